@@ -1,0 +1,22 @@
+// Package dynlib calls C functions of libraries that are loaded at run time.
+package dynlib
+
+import "unsafe"
+
+// Func is a C function that takes integers and pointers and returns an int.
+type Func struct {
+	Name    string
+	address uintptr
+}
+
+// GoString copies a C string. It accepts nil.
+func GoString(text *byte) string {
+	if text == nil {
+		return ""
+	}
+	n := 0
+	for *(*byte)(unsafe.Add(unsafe.Pointer(text), n)) != 0 {
+		n++
+	}
+	return string(unsafe.Slice(text, n))
+}

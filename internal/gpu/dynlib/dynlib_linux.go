@@ -1,0 +1,31 @@
+package dynlib
+
+import (
+	"fmt"
+
+	"github.com/ebitengine/purego"
+)
+
+// Load opens a library for good and looks up each function by its symbol.
+func Load(library string, funcs map[string]*Func) error {
+	handle, err := purego.Dlopen(library, purego.RTLD_NOW|purego.RTLD_LOCAL)
+	if err != nil {
+		return err
+	}
+	for name, f := range funcs {
+		address, err := purego.Dlsym(handle, name)
+		if err != nil {
+			return fmt.Errorf("%s is too old: it lacks %s", library, name)
+		}
+		*f = Func{name, address}
+	}
+	return nil
+}
+
+// Call calls the function.
+//
+//go:uintptrescapes
+func (f Func) Call(args ...uintptr) int32 {
+	result, _, _ := purego.SyscallN(f.address, args...)
+	return int32(result)
+}

@@ -1,0 +1,13 @@
+//go:build !linux
+
+package dynlib
+
+import "errors"
+
+// Load fails: GPU drivers are loaded on Linux only.
+func Load(string, map[string]*Func) error {
+	return errors.New("GPUs are supported on Linux only")
+}
+
+// Call is never reached, since no Func can be loaded.
+func (f Func) Call(...uintptr) int32 { return -1 }

@@ -1,0 +1,12 @@
+// All kernels, as one module.
+#include "adm/adm.cuh"
+#include "cambi/cambi.cuh"
+#include "cambi/cvalues.cuh"
+#include "cambi/topk.cuh"
+#include "moment/moment.cuh"
+#include "motion/motion.cuh"
+#include "psnr/psnr.cuh"
+#include "sample/sample.cuh"
+#include "speed/speed.cuh"
+#include "ssim/ssim.cuh"
+#include "vif/vif.cuh"

@@ -1,0 +1,50 @@
+// Work on samples that belongs to no metric.
+#pragma once
+#include "../device.cuh"
+
+namespace sample {
+
+constexpr int TILE_H = 16;
+
+// Calls visit(x, y) for this thread's samples of a plane that is cut into tiles of BLOCK by TILE_H.
+template <typename Visit> DEVICE void for_each(int width, int height, Visit visit) {
+    const int x = blockIdx.x * BLOCK + threadIdx.x, top = blockIdx.y * TILE_H;
+    if (x >= width) return;
+    if (top + TILE_H <= height) {
+        UNROLL for (int i = 0; i < TILE_H; i++) visit(x, top + i);
+    } else {
+        for (int y = top; y < height; y++) visit(x, y);
+    }
+}
+
+// sample.Area
+struct Area {
+    i32 plane, width, height;
+};
+
+DEVICE void used_bits(const Header &h, const Area &area) {
+    const Plane ref = h.job().ref[area.plane], dis = h.job().dis[area.plane];
+    u32 bits = 0;
+    for_each(area.width, area.height, [&](int x, int y) {
+        if (ref.data) bits |= ref.at<u16>(x, y);
+        if (dis.data) bits |= dis.at<u16>(x, y) << 16;
+    });
+    if (bits & ~*h.result<volatile u32>()) atomicOr(h.result<u32>(), bits);
+}
+
+// sample.raiseArgs
+struct Raise {
+    Plane from;
+    u16 *to;
+    i32 width, height, bits;
+};
+
+template <typename T> DEVICE void raise(const Raise &r) {
+    for_each(r.width, r.height, [&](int x, int y) { r.to[y * r.width + x] = min(r.from.at<T>(x, y) << r.bits, 65535u); });
+}
+
+}  // namespace sample
+
+KERNEL(sample_used_bits, sample::Area, 4, sample::used_bits)
+ENTRY(sample_raise_8, sample::Raise, 4) { sample::raise<u8>(args); }
+ENTRY(sample_raise_16, sample::Raise, 4) { sample::raise<u16>(args); }

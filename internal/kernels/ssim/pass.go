@@ -1,0 +1,79 @@
+// Package ssim holds the pixel work of SSIM.
+package ssim
+
+import (
+	"fmt"
+
+	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+)
+
+// Window is the side of the Gaussian window, and so the least side after decimation.
+const Window = 11
+
+const tile = 32
+
+// Config selects a pass.
+type Config struct {
+	Format frame.Format
+	Scale  int // the side of the boxes that are averaged first
+}
+
+// Sums are totals over window positions. The result of the pass is a list of
+// them; a back end chooses how it shares the positions out.
+type Sums struct{ SSIM, Luminance, Contrast, Structure float64 }
+
+// Size is the pictures' size after decimation. libvmaf adds one to an odd side whatever the scale.
+func (c Config) Size() (width, height int) {
+	if c.Scale == 1 {
+		return c.Format.Width, c.Format.Height
+	}
+	return c.Format.Width/c.Scale + c.Format.Width%2, c.Format.Height/c.Scale + c.Format.Height%2
+}
+
+// Means returns the means over all window positions of a result.
+func (c Config) Means(result []byte) Sums {
+	var t Sums
+	for _, s := range frame.As[Sums](result) {
+		t = Sums{t.SSIM + s.SSIM, t.Luminance + s.Luminance, t.Contrast + s.Contrast, t.Structure + s.Structure}
+	}
+	width, height := c.Size()
+	n := float64((width - Window + 1) * (height - Window + 1))
+	return Sums{t.SSIM / n, t.Luminance / n, t.Contrast / n, t.Structure / n}
+}
+
+// unit takes a sample to the 8-bit range.
+func (c Config) unit() float32 { return 1 / float32(int(1)<<(c.Format.Depth-8)) }
+
+func (c Config) tiles() (x, y int) {
+	width, height := c.Size()
+	return pass.Blocks(width-Window+1, tile), pass.Blocks(height-Window+1, tile)
+}
+
+// NewPass returns the pass.
+func NewPass(c Config) pass.Pass {
+	x, y := c.tiles()
+	return pass.Pass{
+		Key: fmt.Sprint("ssim", c), Ref: frame.Luma, Dis: frame.Luma,
+		ResultSize: x * y * pass.SizeOf[Sums](), NewCPU: c.newCPU, GPU: c.program,
+	}
+}
+
+type params struct {
+	SourceWidth, SourceHeight, Width, Height, Scale int32
+	Unit                                            float32
+}
+
+func (c Config) program() (program pass.Program) {
+	width, height := c.Size()
+	p := params{int32(c.Format.Width), int32(c.Format.Height), int32(width), int32(height), int32(c.Scale), c.unit()}
+	suffix := pass.ByDepth(c.Format.Depth, "_8", "_16")
+	if c.Scale > 1 {
+		program.Scratch.Reserve(2 * 4 * width * height)
+		program.Add("ssim_decimate"+suffix, pass.Blocks(width, gpu.BlockSize), height, p)
+	}
+	x, y := c.tiles()
+	program.Add("ssim_measure"+suffix, x, y, p)
+	return program
+}
