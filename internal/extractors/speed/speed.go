@@ -1,0 +1,137 @@
+// Package speed is the extractor of SpEED chroma: the difference in local
+// entropy between the pictures' chroma, under a Gaussian scale mixture.
+//
+// The covariance is often nearly singular, so the scores depend on libvmaf's
+// float32 arithmetic. This package keeps its order of operations, and converts
+// each product before adding it so that the compiler cannot fuse the two.
+package speed
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
+	kernel "github.com/vmaf-pipe/vmaf-pipe/internal/kernels/speed"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+)
+
+// kernelScales are the values of speed_kernelscale that libvmaf allows.
+var kernelScales = []float64{
+	4.0 / 9, 0.5, 2.0 / 3, 0.711111, 0.74074, 1, 1.06667, 1.111111, 3.5 / 3, 1.25, 4.0 / 3,
+	4.25 / 3, 1.4746, 1.5, 1.54, 1.6, 5.0 / 3, 2, 2.4, 3, 360.0 / 97,
+}
+
+// Definition is the metric.
+var Definition = extractors.Definition{
+	Name: "speed_chroma",
+	Options: []extractors.Option{
+		{Name: "speed_kernelscale", Tag: "ks", Default: 1.0, Min: 0.1, Max: 4},
+		{Name: "speed_prescale", Tag: "ps", Default: 1.0, Min: 0.1, Max: 4},
+		{Name: "speed_prescale_method", Tag: "psm", Default: "nearest", Choices: []string{"nearest", "bilinear", "bicubic", "lanczos4"}},
+		{Name: "speed_sigma_nn", Tag: "snn", Default: 0.29, Min: 0.1, Max: 2},
+		{Name: "speed_nn_floor", Tag: "nnf", Default: 0.0, Max: 1},
+		{Name: "speed_max_val", Tag: "mxv", Default: 1000.0, Max: 1000},
+		{Name: "speed_weight_var_mode", Tag: "wvm", Default: 0, Max: 6},
+	},
+	Provides: map[string]string{
+		"Speed_chroma_feature_speed_chroma_u_score":  "speed_chroma_u",
+		"Speed_chroma_feature_speed_chroma_v_score":  "speed_chroma_v",
+		"Speed_chroma_feature_speed_chroma_uv_score": "speed_chroma_uv",
+	},
+	Check: func(o extractors.Options) error {
+		scale := o.Float("speed_kernelscale")
+		if !slices.ContainsFunc(kernelScales, func(allowed float64) bool { return math.Abs(scale-allowed) < 1e-3 }) {
+			return fmt.Errorf("option speed_kernelscale is %g, but must be one of %.4g", scale, kernelScales)
+		}
+		return nil
+	},
+	New: newExtractor,
+}
+
+func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extractor, error) {
+	if s.Format.Chroma == frame.Gray {
+		return nil, extractors.Unfit("grey pictures have no chroma")
+	}
+	c := kernel.Config{
+		Format: s.Format, KernelScale: float32(o.Float("speed_kernelscale")),
+		Prescale: o.Float("speed_prescale"), Scaler: kernel.Scaler(o.Text("speed_prescale_method")),
+	}
+	if math.Abs(c.Prescale-1) < 1e-3 {
+		c.Prescale = 1
+	}
+	width, height := c.Size()
+	if least := max(side, c.MinSide()); min(width, height) < least {
+		return nil, extractors.Unfit("%dx%d is too small: both sides of a chroma plane must be at least %.0f",
+			s.Format.Width, s.Format.Height, math.Ceil((float64(least*kernel.Decimation)-0.5)/c.Prescale))
+	}
+	return &extractors.Extractor{
+		Features: o.Features("speed_chroma_u", "speed_chroma_v", "speed_chroma_uv"),
+		Passes:   []pass.Pass{kernel.NewPass(c)},
+		NewResidual: func() extractors.Residual {
+			noise := float32(o.Float("speed_sigma_nn"))
+			r := &residual{
+				ref: newMixture(width, height, noise), dis: newMixture(width, height, noise),
+				floor: float32(dimensions * (math.Log2(float64((1+float32(o.Float("speed_nn_floor")))*noise)) + gaussianEntropy)),
+				mode:  o.Int("speed_weight_var_mode"), limit: o.Float("speed_max_val"),
+			}
+			return r.run
+		},
+	}, nil
+}
+
+type residual struct {
+	ref, dis *mixture
+	floor    float32 // blocks whose entropies are both lower do not count
+	mode     int
+	limit    float64
+}
+
+func (r *residual) run(_ int, results [][]byte, values []float64) error {
+	planes := frame.As[float32](results[0])
+	size := len(planes) / kernel.Planes
+	u, regularU := r.compare(planes, planes[2*size:])
+	v, regularV := r.compare(planes[size:], planes[3*size:])
+	both := (u + v) / 2
+	if regularU && !regularV {
+		both = u
+	} else if regularV && !regularU {
+		both = v
+	}
+	for i, score := range [...]float32{u, v, both} {
+		// As in libvmaf, the limit also stands in for a score that is not a number.
+		if values[i] = r.limit; float64(score) < r.limit {
+			values[i] = float64(score)
+		}
+	}
+	return nil
+}
+
+// compare scores one channel. The score is 0 unless both covariances are regular.
+func (r *residual) compare(ref, dis []float32) (score float32, regular bool) {
+	if !r.ref.fit(ref) || !r.dis.fit(dis) {
+		return 0, false
+	}
+	for i, refEntropy := range r.ref.entropies {
+		disEntropy := r.dis.entropies[i]
+		if refEntropy < r.floor && disEntropy < r.floor {
+			continue
+		}
+		refWeight, disWeight := r.weights(r.ref.multipliers[i], r.dis.multipliers[i])
+		difference := float32(float64(refEntropy)*math.Log2(refWeight)) - float32(float64(disEntropy)*math.Log2(disWeight))
+		score += max(difference, -difference)
+	}
+	return score / float32(len(r.ref.entropies)), true
+}
+
+// weights returns one plus the variance that weighs each picture's entropy.
+func (r *residual) weights(ref, dis float32) (float64, float64) {
+	refOnly, disOnly, mean := float64(1+ref), float64(1+dis), 1+float64(ref+dis)/2
+	mix := func(share float64) float64 { return 1 + (share*float64(ref) + (1-share)*float64(dis)) }
+	weights := [...][2]float64{
+		{refOnly, disOnly}, {refOnly, refOnly}, {disOnly, disOnly}, {mean, mean},
+		{refOnly, mean}, {refOnly, mix(0.75)}, {refOnly, mix(0.25)},
+	}[r.mode]
+	return weights[0], weights[1]
+}
