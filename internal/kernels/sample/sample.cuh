@@ -22,12 +22,18 @@ struct Area {
     i32 plane, width, height;
 };
 
-DEVICE void used_bits(const Header &h, const Area &area) {
-    const Plane ref = h.job().ref[area.plane], dis = h.job().dis[area.plane];
+// sample.usedBitsParams
+struct UsedBitsParams {
+    Area area;
+    i32 ref, dis;
+};
+
+DEVICE void used_bits(const Header &h, const UsedBitsParams &p) {
+    const Plane ref = h.job().ref[p.area.plane], dis = h.job().dis[p.area.plane];
     u32 bits = 0;
-    for_each(area.width, area.height, [&](int x, int y) {
-        if (ref.data) bits |= ref.at<u16>(x, y);
-        if (dis.data) bits |= dis.at<u16>(x, y) << 16;
+    for_each(p.area.width, p.area.height, [&](int x, int y) {
+        if (p.ref) bits |= ref.at<u16>(x, y);
+        if (p.dis) bits |= dis.at<u16>(x, y) << 16;
     });
     if (bits & ~*h.result<volatile u32>()) atomicOr(h.result<u32>(), bits);
 }
@@ -45,6 +51,6 @@ template <typename T> DEVICE void raise(const Raise &r) {
 
 }  // namespace sample
 
-KERNEL(sample_used_bits, sample::Area, 4, sample::used_bits)
+KERNEL(sample_used_bits, sample::UsedBitsParams, 4, sample::used_bits)
 ENTRY(sample_raise_8, sample::Raise, 4) { sample::raise<u8>(args); }
 ENTRY(sample_raise_16, sample::Raise, 4) { sample::raise<u16>(args); }

@@ -28,6 +28,11 @@ func (a Area) Grid() (x, y int) {
 // UsedBits is the bitwise or of all the reference's and all the distorted picture's samples.
 type UsedBits [2]uint16
 
+type usedBitsParams struct {
+	Area     Area
+	Ref, Dis int32
+}
+
 // NewUsedBitsPass returns a pass over two-byte samples whose result is a UsedBits.
 func NewUsedBitsPass(f frame.Format, ref, dis frame.PlaneSet) pass.Pass {
 	run := func(in *pass.Input, result []byte) {
@@ -46,7 +51,7 @@ func NewUsedBitsPass(f frame.Format, ref, dis frame.PlaneSet) pass.Pass {
 			if (ref | dis).Has(plane) {
 				area := AreaOf(f, plane)
 				x, y := area.Grid()
-				program.Add("sample_used_bits", x, y, area)
+				program.Add("sample_used_bits", x, y, usedBitsParams{area, pass.Flag(ref.Has(plane)), pass.Flag(dis.Has(plane))})
 			}
 		}
 		return program

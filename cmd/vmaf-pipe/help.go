@@ -1,0 +1,82 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"text/tabwriter"
+
+	vmafpipe "github.com/vmaf-pipe/vmaf-pipe"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
+)
+
+const introduction = `vmaf-pipe scores a distorted video against its reference, with libvmaf's numbers.
+
+  vmaf-pipe -i ref.mp4 -i dis.mp4
+  vmaf-pipe -i ref.mp4 -i dis.mp4 -m v1 --feature psnr --json -o scores.json
+  vmaf-pipe -r ref.yuv -d dis.yuv -w 1920 -h 1080 -p 420 -b 8
+
+Commands:
+  devices   list the back ends, and why each can or cannot be used
+  models    list the models
+  bench     measure how fast this machine scores
+`
+
+const exitCodes = `
+Exit codes: 0 scored; 1 other failure; 2 wrong usage; 3 an input is missing, damaged,
+past a limit or does not match the other; 128 plus the signal when interrupted.
+`
+
+func printHelp(w io.Writer) {
+	fmt.Fprint(w, introduction)
+	for _, group := range new(settings).groups() {
+		fmt.Fprintf(w, "\n%s:\n%s", group.title, group.flags.FlagUsages())
+	}
+	fmt.Fprint(w, exitCodes)
+}
+
+func printVersion(w io.Writer) {
+	decoder := "the ffmpeg program"
+	if version := vmafpipe.FFmpegVersion(); version != "" {
+		decoder = "FFmpeg " + version
+	}
+	fmt.Fprintf(w, "vmaf-pipe %s, decoding with %s\n", vmafpipe.Version(), decoder)
+}
+
+// printTable runs a command that takes no arguments and prints columns.
+func printTable(args []string, stdout io.Writer, rows func(w io.Writer)) error {
+	if len(args) > 0 {
+		return fault.Usage("this command takes no arguments, but got %q", args[0])
+	}
+	table := tabwriter.NewWriter(stdout, 0, 0, 2, ' ', 0)
+	rows(table)
+	return table.Flush()
+}
+
+func listDevices(_ context.Context, args []string, stdout, _ io.Writer) error {
+	return printTable(args, stdout, func(w io.Writer) {
+		fmt.Fprintln(w, "BACKEND\tDEVICE\tSTATUS")
+		for _, d := range vmafpipe.Devices() {
+			device, status := "-", "usable"
+			if d.Name != "" {
+				device = fmt.Sprintf("%d: %s", d.Index, d.Name)
+			}
+			if d.Err != nil {
+				status = fmt.Sprint("not usable: ", d.Err)
+			}
+			fmt.Fprintf(w, "%s\t%s\t%s\n", d.Backend, device, status)
+		}
+	})
+}
+
+func listModels(_ context.Context, args []string, stdout, _ io.Writer) error {
+	return printTable(args, stdout, func(w io.Writer) {
+		fmt.Fprintln(w, "NAME\tVERSION\tFOR\tWHERE")
+		for _, m := range vmafpipe.PublishedModels() {
+			if m.Location == "" {
+				m.Location = "not here: downloaded on first use"
+			}
+			fmt.Fprintf(w, "%s\t%s\t%s\t%s\n", m.ShortName, m.Version, m.Description, m.Location)
+		}
+	})
+}

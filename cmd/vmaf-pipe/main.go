@@ -1,0 +1,65 @@
+// Command vmaf-pipe scores a distorted video against its reference.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	vmafpipe "github.com/vmaf-pipe/vmaf-pipe"
+)
+
+// Exit codes.
+const (
+	exitFailure = 1
+	exitUsage   = 2
+	exitInput   = 3
+	exitSignal  = 128 // plus the signal's number
+)
+
+func main() {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
+	// A closed pipe is then an error of the write, and children and partial files are cleaned up.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	go func() {
+		cancel(interrupted((<-signals).(syscall.Signal)))
+		signal.Stop(signals) // a second one kills
+	}()
+	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
+}
+
+type interrupted syscall.Signal
+
+func (i interrupted) Error() string { return "stopped by signal: " + syscall.Signal(i).String() }
+
+type command func(ctx context.Context, args []string, stdout, stderr io.Writer) error
+
+var commands = map[string]command{"devices": listDevices, "models": listModels, "bench": bench}
+
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	do := command(score)
+	if len(args) > 0 && commands[args[0]] != nil {
+		do, args = commands[args[0]], args[1:]
+	}
+	err := do(ctx, args, stdout, stderr)
+	if err == nil {
+		return 0
+	}
+	fmt.Fprintln(stderr, "vmaf-pipe:", err)
+	var signal interrupted
+	switch {
+	case errors.As(context.Cause(ctx), &signal):
+		return exitSignal + int(signal)
+	case errors.Is(err, vmafpipe.ErrUsage):
+		return exitUsage
+	case errors.Is(err, vmafpipe.ErrInput):
+		return exitInput
+	}
+	return exitFailure
+}

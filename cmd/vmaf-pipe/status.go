@@ -1,0 +1,78 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/term"
+
+	vmafpipe "github.com/vmaf-pipe/vmaf-pipe"
+)
+
+// status writes notices to standard error and, on a terminal, keeps a progress bar below them.
+type status struct {
+	mu             sync.Mutex
+	out            io.Writer
+	quiet          bool
+	columns        int // of the terminal; 0 if there is to be no bar
+	expected       int
+	started, drawn time.Time
+}
+
+func newStatus(stderr io.Writer, quiet bool) *status {
+	s := &status{out: stderr, quiet: quiet}
+	if file, ok := stderr.(*os.File); ok && !quiet && term.IsTerminal(int(file.Fd())) {
+		if s.columns, _, _ = term.GetSize(int(file.Fd())); s.columns <= 0 {
+			s.columns = 80
+		}
+	}
+	return s
+}
+
+func (s *status) start(info vmafpipe.Info) { s.expected, s.started = info.ExpectedFrames, time.Now() }
+
+func (s *status) notice(n vmafpipe.Notice) {
+	if s.quiet && n.Kind == "note" {
+		return
+	}
+	s.clear()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	fmt.Fprintf(s.out, "%s: %s\n", n.Kind, n.Text)
+}
+
+func (s *status) advance(frames []vmafpipe.Frame) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.columns > 0 && time.Since(s.drawn) >= 100*time.Millisecond {
+		s.drawn = time.Now()
+		line := progressLine(frames[len(frames)-1].Index+1, s.expected, time.Since(s.started))
+		fmt.Fprintf(s.out, "\r%.*s\x1b[K", s.columns-1, line)
+	}
+	return nil
+}
+
+func progressLine(done, expected int, elapsed time.Duration) string {
+	const width = 24
+	rate := float64(done) / elapsed.Seconds()
+	if done > expected {
+		return fmt.Sprintf("%d frames, %.0f frames/s", done, rate)
+	}
+	filled := width * done / expected
+	left := time.Duration(float64(expected-done) / rate * float64(time.Second)).Round(time.Second)
+	return fmt.Sprintf("[%s%s] %d of %d frames, %.0f frames/s, %v left",
+		strings.Repeat("#", filled), strings.Repeat("-", width-filled), done, expected, rate, left)
+}
+
+func (s *status) clear() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.drawn.IsZero() {
+		fmt.Fprint(s.out, "\r\x1b[K")
+		s.drawn = time.Time{}
+	}
+}

@@ -1,0 +1,20 @@
+//go:build !linux
+
+package input
+
+import (
+	"context"
+	"io"
+	"os"
+)
+
+const withoutWaiting = 0
+
+// Widen would enlarge a pipe's buffer.
+func Widen(*os.File) {}
+
+// newPipe interrupts a read by closing the file.
+func newPipe(ctx context.Context, file *os.File) io.Reader {
+	context.AfterFunc(ctx, func() { _ = file.Close() })
+	return file
+}

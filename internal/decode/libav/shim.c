@@ -1,0 +1,56 @@
+//go:build libav
+
+#include "shim.h"
+
+#include <libavutil/hwcontext.h>
+#include <stdio.h>
+
+// These stand in for cuda.h, which the build must not need.
+#define CUDA_VERSION 0
+typedef struct CUctx_st *CUcontext;
+typedef struct CUstream_st *CUstream;
+#include <libavutil/hwcontext_cuda.h>
+
+static _Thread_local int capturing;
+static _Thread_local char captured[256];
+
+// Other threads may belong to a host program that uses FFmpeg too, and keep the usual log.
+static void on_log(void *owner, int level, const char *format, va_list arguments) {
+    if (!capturing) {
+        av_log_default_callback(owner, level, format, arguments);
+    } else if ((level & 0xff) <= AV_LOG_ERROR && !captured[0]) {
+        vsnprintf(captured, sizeof captured, format, arguments);
+    }
+}
+
+void shim_install_log(void) { av_log_set_callback(on_log); }
+
+void shim_capture_begin(void) {
+    capturing = 1;
+    captured[0] = 0;
+}
+
+const char *shim_capture_end(void) {
+    capturing = 0;
+    return captured;
+}
+
+static enum AVPixelFormat only_cuda(AVCodecContext *codec, const enum AVPixelFormat *offered) {
+    (void)codec;
+    while (*offered != AV_PIX_FMT_NONE && *offered != AV_PIX_FMT_CUDA) offered++;
+    return *offered;
+}
+
+int shim_use_cuda(AVCodecContext *codec, uintptr_t context, uintptr_t stream) {
+    codec->hw_device_ctx = av_hwdevice_ctx_alloc(AV_HWDEVICE_TYPE_CUDA);
+    if (!codec->hw_device_ctx) return AVERROR(ENOSYS);
+    AVCUDADeviceContext *cuda = ((AVHWDeviceContext *)codec->hw_device_ctx->data)->hwctx;
+    cuda->cuda_ctx = (CUcontext)context;
+    cuda->stream = (CUstream)stream;
+    codec->get_format = only_cuda;
+    return av_hwdevice_ctx_init(codec->hw_device_ctx);
+}
+
+enum AVPixelFormat shim_layout(const AVFrame *frame) {
+    return frame->hw_frames_ctx ? ((AVHWFramesContext *)frame->hw_frames_ctx->data)->sw_format : frame->format;
+}

@@ -1,0 +1,151 @@
+//go:build libav
+
+package libav
+
+/*
+#cgo pkg-config: libavcodec libavutil
+#include <libavutil/pixdesc.h>
+#include "shim.h"
+*/
+import "C"
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"strings"
+	"sync"
+	"unsafe"
+
+	"github.com/asticode/go-astiav"
+
+	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/source"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu"
+)
+
+// Version is FFmpeg's version.
+func Version() string { return C.GoString(C.av_version_info()) }
+
+var installLog = sync.OnceFunc(func() { C.shim_install_log() })
+
+// capture runs calls to FFmpeg, and returns the first error that they log.
+func capture(calls func()) string {
+	installLog()
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	C.shim_capture_begin()
+	calls()
+	return strings.TrimSpace(C.GoString(C.shim_capture_end()))
+}
+
+// explained runs calls to FFmpeg, and adds what they log to their error.
+func explained(calls func() error) (err error) {
+	if message := capture(func() { err = calls() }); err != nil && message != "" {
+		return fmt.Errorf("%w (FFmpeg says %q)", err, message)
+	}
+	return err
+}
+
+func rawCodec(c *astiav.CodecContext) *C.AVCodecContext {
+	return (*C.AVCodecContext)(c.UnsafePointer())
+}
+
+func rawFrame(f *astiav.Frame) *C.AVFrame { return (*C.AVFrame)(f.UnsafePointer()) }
+
+// rawPacket relies on the address being a Packet's only field. Its Data method copies.
+func rawPacket(p *astiav.Packet) *C.AVPacket { return *(**C.AVPacket)(unsafe.Pointer(p)) }
+
+func packetBytes(p *astiav.Packet) []byte {
+	return unsafe.Slice((*byte)(rawPacket(p).data), rawPacket(p).size)
+}
+
+// prepareCodec sets what must be set before a decoder opens.
+func prepareCodec(c *astiav.CodecContext, timeBase astiav.Rational, threads int) {
+	raw := rawCodec(c)
+	raw.pkt_timebase = C.AVRational{C.int(timeBase.Num()), C.int(timeBase.Den())}
+	raw.max_pixels = (frame.MaxSide + 64) * frame.MaxSide
+	// Crop exactly, even where that leaves rows unaligned, and avoid shortcuts that differ between CPUs.
+	raw.flags |= C.AV_CODEC_FLAG_UNALIGNED | C.AV_CODEC_FLAG_BITEXACT
+	// Without this, decoders conceal damage and report nothing. H.264's marks
+	// such frames, and with it would also fail on harmless faults in metadata.
+	if raw.codec_id != C.AV_CODEC_ID_H264 {
+		raw.err_recognition |= C.AV_EF_EXPLODE
+	}
+	if raw.thread_count = C.int(threads); threads > 1 {
+		raw.log_level_offset = C.AV_LOG_TRACE // its threads' logs cannot be captured
+	}
+}
+
+func useCUDA(c *astiav.CodecContext, context, stream uintptr) error {
+	if code := C.shim_use_cuda(rawCodec(c), C.uintptr_t(context), C.uintptr_t(stream)); code < 0 {
+		return astiav.Error(code)
+	}
+	return nil
+}
+
+func flushCodec(c *astiav.CodecContext) { C.avcodec_flush_buffers(rawCodec(c)) }
+
+func bestEffortTime(f *astiav.Frame) int64 { return int64(rawFrame(f).best_effort_timestamp) }
+
+func isDamaged(f *astiav.Frame) bool {
+	return rawFrame(f).decode_error_flags != 0 || rawFrame(f).flags&C.AV_FRAME_FLAG_CORRUPT != 0
+}
+
+// displayMatrix returns a stream's matrix, in the layout of libavutil/display.h.
+func displayMatrix(p *astiav.CodecParameters) ([9]uint32, bool) {
+	if m, ok := p.SideData().DisplayMatrix().Get(); ok {
+		return *m, true
+	}
+	return [9]uint32{}, false
+}
+
+// view describes a decoded frame's samples where they lie. The caller sets OnRelease.
+func view(f *astiav.Frame) (*frame.Frame, error) {
+	raw := rawFrame(f)
+	if raw.hw_frames_ctx != nil {
+		return deviceView(raw)
+	}
+	format, ok := source.FormatOf(f.PixelFormat().String(), f.Width(), f.Height())
+	if !ok {
+		return nil, fmt.Errorf("pixel format %v cannot be scored", f.PixelFormat())
+	}
+	v := &frame.Frame{Format: format}
+	for p := range format.Planes() {
+		_, height := format.StoredSize(p)
+		stride := int(raw.linesize[p])
+		if stride < format.RowBytes(p) {
+			return nil, errUpsideDown
+		}
+		v.Planes[p] = frame.Plane{Data: unsafe.Slice((*byte)(raw.data[p]), (height-1)*stride+format.RowBytes(p)), Stride: stride}
+	}
+	return v, nil
+}
+
+var errUpsideDown = errors.New("a frame's rows run backwards")
+
+func deviceView(raw *C.AVFrame) (*frame.Frame, error) {
+	d := C.av_pix_fmt_desc_get(C.shim_layout(raw))
+	// FFmpeg crops the right and the bottom of a device's frames, and leaves the rest to us.
+	left, top := int(raw.crop_left), int(raw.crop_top)
+	v := &frame.Frame{Place: frame.OnDevice, Format: frame.Format{
+		Width: int(raw.width) - left, Height: int(raw.height) - top, Depth: int(d.comp[0].depth),
+		Chroma: frame.YUV444 - frame.Chroma(d.log2_chroma_w+d.log2_chroma_h),
+	}}
+	if d.nb_components != 3 || d.flags&C.AV_PIX_FMT_FLAG_RGB != 0 {
+		return nil, fmt.Errorf("the card gives the pixel format %s", C.GoString(d.name))
+	}
+	// The addresses are not the host's, and must never be held as pointers.
+	addresses := (*[3]uintptr)(unsafe.Pointer(&raw.data))
+	for p := range v.Device {
+		c, pitch := d.comp[p], int(raw.linesize[d.comp[p].plane])
+		if p == 1 {
+			left, top = left>>d.log2_chroma_w, top>>d.log2_chroma_h
+		}
+		v.Device[p] = frame.DevicePlane{
+			Data:  gpu.Ptr(addresses[c.plane]) + gpu.Ptr(top*pitch+left*int(c.step)+int(c.offset)),
+			Pitch: int32(pitch), Step: uint16(int(c.step) / v.Format.SampleSize()), Shift: uint16(c.shift),
+		}
+	}
+	return v, nil
+}

@@ -1,0 +1,14 @@
+// What go-astiav does not reach of FFmpeg. shim.go wraps it.
+#include <libavcodec/avcodec.h>
+#include <libavutil/frame.h>
+
+// While a thread captures, FFmpeg's log is kept from the terminal, and its first error is kept.
+void shim_capture_begin(void);
+const char *shim_capture_end(void);
+void shim_install_log(void);
+
+// Makes a decoder give frames in a CUDA context, ordered on a stream, or else fail.
+int shim_use_cuda(AVCodecContext *codec, uintptr_t context, uintptr_t stream);
+
+// The layout of a frame's samples, also when they are on a device.
+enum AVPixelFormat shim_layout(const AVFrame *frame);

@@ -1,0 +1,86 @@
+package yuv
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/source"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
+)
+
+// Signature starts a Y4M stream.
+const Signature = "YUV4MPEG2"
+
+// maxLine is the longest Y4M header, of the stream or of a frame.
+const maxLine = 1024
+
+// ErrLayout is wrapped by the error for a Y4M stream whose layout FFmpeg must convert.
+var ErrLayout = errors.New("unsupported Y4M layout")
+
+var layoutName = regexp.MustCompile(`^(?:(420)(?:jpeg|mpeg2|paldv)|(420|422|444)(?:p(\d\d?))?|(mono)(\d\d?)?)$`)
+
+// peekLine returns the next line with its newline, and leaves it unread.
+func peekLine(r *bufio.Reader) (string, error) {
+	for n := 1; n <= maxLine; n++ {
+		data, err := r.Peek(n)
+		if errors.Is(err, io.EOF) && n > 1 {
+			return "", io.ErrUnexpectedEOF
+		} else if err != nil {
+			return "", err
+		}
+		if data[n-1] == '\n' {
+			return string(data), nil
+		}
+	}
+	return "", fmt.Errorf("a Y4M header is longer than the limit of %d bytes", maxLine)
+}
+
+func parseRatio(text string) float64 {
+	a, b, _ := strings.Cut(text, ":")
+	numerator, errA := strconv.ParseUint(a, 10, 32)
+	denominator, errB := strconv.ParseUint(b, 10, 32)
+	if errA != nil || errB != nil || denominator == 0 {
+		return 0
+	}
+	return float64(numerator) / float64(denominator)
+}
+
+// ParseHeader reads the first line of a Y4M stream.
+func ParseHeader(line string) (source.Info, error) {
+	info := source.Info{Format: frame.Format{Depth: 8, Chroma: frame.YUV420}, Codec: "y4m", Decoder: source.Native}
+	fields := strings.Fields(line)
+	if len(fields) == 0 || fields[0] != Signature {
+		return info, errors.New("not a Y4M header")
+	}
+	for _, field := range fields[1:] {
+		var err error
+		switch value := field[1:]; field[0] {
+		case 'W':
+			info.Format.Width, err = strconv.Atoi(value)
+		case 'H':
+			info.Format.Height, err = strconv.Atoi(value)
+		case 'F':
+			info.Rate = parseRatio(value)
+		case 'C':
+			m := layoutName.FindStringSubmatch(value)
+			if m == nil {
+				return info, fmt.Errorf("%w %.20q", ErrLayout, value)
+			}
+			info.Format.Chroma = map[string]frame.Chroma{
+				"420": frame.YUV420, "422": frame.YUV422, "444": frame.YUV444, "mono": frame.Gray,
+			}[m[1]+m[2]+m[4]]
+			if depth := m[3] + m[5]; depth != "" {
+				info.Format.Depth, err = strconv.Atoi(depth)
+			}
+		}
+		if err != nil {
+			return info, fmt.Errorf("the Y4M header has the bad field %.20q", field)
+		}
+	}
+	return info, info.Format.Check()
+}

@@ -1,0 +1,103 @@
+package pipeline
+
+import (
+	"slices"
+
+	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/plan"
+)
+
+const (
+	// slots is the size of the ring: one batch runs, one is queued behind it, and two are read.
+	slots = 4
+	// maxUploaders is more than it takes to fill the bus.
+	maxUploaders = 12
+)
+
+// task is one frame's results, waiting for the host residual.
+type task struct {
+	item *item
+	slot *slot
+	job  int
+}
+
+// startGPU starts the stages from upload to host residual.
+func (r *run) startGPU(items <-chan *item, measured chan<- *item) error {
+	program, err := newProgram(r.Device, r.Plan.Passes)
+	if err != nil {
+		return err
+	}
+	uploaded, running, tasks := make(chan *item), make(chan *slot, slots), make(chan task, r.Batch)
+	free := make(chan *slot, slots)
+	for range slots {
+		free <- &slot{program: program, capacity: r.Batch}
+	}
+	ref, dis := r.Plan.Planes(true)
+	pool := &devicePool{device: r.Device, format: r.Plan.Format, planes: ref | dis}
+
+	r.stage(min(r.Threads, maxUploaders), func() { r.upload(items, uploaded, pool) }, func() { close(uploaded) })
+	r.stage(1, func() { r.dispatch(uploaded, free, running) }, func() { close(running) })
+	r.stage(1, func() { r.readBack(running, tasks) }, func() { close(tasks) })
+	r.stage(r.Threads, func() { r.hostResidual(tasks, free, measured) }, func() { close(measured) })
+	return nil
+}
+
+func (r *run) upload(items <-chan *item, uploaded chan<- *item, pool *devicePool) {
+	u := &uploader{pool: pool}
+	for it := range items {
+		if r.try(func() error { return it.load(u.load) }) {
+			uploaded <- it
+		} else {
+			it.release()
+		}
+	}
+}
+
+func (r *run) dispatch(uploaded <-chan *item, free <-chan *slot, running chan<- *slot) {
+	gather(uploaded, r.Batch, func(batch []*item) {
+		// Most passes run on the sampled frames alone, so those go first.
+		slices.SortStableFunc(batch, func(a, b *item) int { return int(pass.Flag(b.sampled) - pass.Flag(a.sampled)) })
+		s := <-free
+		s.items = batch
+		r.try(s.start)
+		running <- s
+	})
+}
+
+func (r *run) readBack(running <-chan *slot, tasks chan<- task) {
+	for s := range running {
+		// The device reads the frames until the wait is over, even in a run that has stopped.
+		if err := s.wait(); err != nil {
+			r.cancel(err)
+		}
+		batch := s.items
+		s.readers.Store(int32(len(batch)))
+		for _, it := range batch {
+			it.release()
+		}
+		for job, it := range batch {
+			tasks <- task{it, s, job}
+		}
+	}
+}
+
+func (r *run) hostResidual(tasks <-chan task, free chan<- *slot, measured chan<- *item) {
+	var residual plan.Residual
+	results := make([][]byte, len(r.Plan.Passes))
+	for t := range tasks {
+		ok := r.try(func() error {
+			if residual == nil {
+				residual = r.Plan.NewResidual()
+			}
+			t.slot.results(t.job, results)
+			t.item.Row = make([]float64, r.Plan.Width)
+			return residual(t.item.Index, t.item.sampled, results, t.item.Row)
+		})
+		if t.slot.readers.Add(-1) == 0 {
+			free <- t.slot
+		}
+		if ok {
+			measured <- t.item
+		}
+	}
+}

@@ -1,0 +1,167 @@
+package pipeline
+
+import (
+	"sync/atomic"
+
+	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+)
+
+// program is all passes of a run, loaded on a device. They run one after
+// another on a batch, and so share their scratch memory.
+type program struct {
+	device                  gpu.Device
+	passes                  []loadedPass
+	result, zeroed, scratch pass.Arena // of each frame
+}
+
+type loadedPass struct {
+	pass.Pass
+	header   pass.Header
+	launches []pass.Launch
+	kernels  []gpu.Kernel
+}
+
+func newProgram(device gpu.Device, passes []pass.Pass) (*program, error) {
+	p := &program{device: device}
+	var tables pass.Program
+	for _, each := range passes {
+		described := each.GPU()
+		loaded := loadedPass{Pass: each, launches: described.Launches, header: pass.Header{
+			Table:  gpu.Ptr(pass.AddTable(&tables, described.Table)),
+			Result: p.result.Reserve(each.ResultSize), Zeroed: p.zeroed.Reserve(int(described.Zeroed)),
+		}}
+		for _, launch := range described.Launches {
+			kernel, err := device.Kernel(launch.Kernel)
+			if err != nil {
+				return nil, err
+			}
+			loaded.kernels = append(loaded.kernels, kernel)
+		}
+		p.passes, p.scratch = append(p.passes, loaded), max(p.scratch, described.Scratch)
+	}
+	base, err := uploadConstants(device, tables.Table)
+	for i := range p.passes {
+		p.passes[i].header.Table += base
+	}
+	return p, err
+}
+
+func uploadConstants(device gpu.Device, data []byte) (gpu.Ptr, error) {
+	if len(data) == 0 {
+		return 0, nil
+	}
+	memory, err := device.Alloc(len(data))
+	if err != nil {
+		return 0, err
+	}
+	pinned, err := device.AllocPinned(len(data))
+	if err != nil {
+		return 0, err
+	}
+	queue, err := device.NewQueue()
+	if err != nil {
+		return 0, err
+	}
+	copy(pinned, data)
+	queue.Upload(memory, pinned)
+	return memory, queue.Wait()
+}
+
+// slot is the memory and the queue of one batch.
+type slot struct {
+	*program
+	capacity int
+	items    []*item
+	readers  atomic.Int32 // residuals that have yet to read the results
+
+	queue                 gpu.Queue
+	hostJobs, hostResults []byte
+	jobsAt, resultAt      gpu.Ptr // the zeroed memory follows the results
+	zeroedAt, scratchAt   gpu.Ptr
+	args                  []byte
+}
+
+func (s *slot) allocate() error {
+	var arena pass.Arena
+	jobsSize := s.capacity * pass.SizeOf[pass.Job]()
+	arena.Reserve(jobsSize)
+	result := arena.Reserve(s.capacity * int(s.result))
+	zeroed := arena.Reserve(s.capacity * int(s.zeroed))
+	host, err := s.device.AllocPinned(int(zeroed))
+	if err != nil {
+		return err
+	}
+	scratch := arena.Reserve(s.capacity * int(s.scratch))
+	if s.jobsAt, err = s.device.Alloc(int(arena)); err != nil {
+		return err
+	}
+	s.hostJobs, s.hostResults = host[:jobsSize], host[result:]
+	s.resultAt, s.zeroedAt, s.scratchAt = s.jobsAt+gpu.Ptr(result), s.jobsAt+gpu.Ptr(zeroed), s.jobsAt+gpu.Ptr(scratch)
+	s.queue, err = s.device.NewQueue()
+	return err
+}
+
+func (p *picture) devicePlanes() (planes [3]frame.DevicePlane) {
+	for plane := range planes {
+		if p != nil && p.planes.Has(plane) {
+			planes[plane] = p.frame.Device[plane]
+		}
+	}
+	return planes
+}
+
+// start queues all work for the items, of which the sampled ones come first.
+func (s *slot) start() error {
+	if s.queue == nil {
+		if err := s.allocate(); err != nil {
+			return err
+		}
+	}
+	jobs, sampled := frame.As[pass.Job](s.hostJobs)[:len(s.items)], 0
+	for i, it := range s.items {
+		jobs[i] = pass.Job{
+			Ref: it.ref.devicePlanes(), Dis: it.dis.devicePlanes(),
+			Result:  s.resultAt + gpu.Ptr(i*int(s.result)),
+			Zeroed:  s.zeroedAt + gpu.Ptr(i*int(s.zeroed)),
+			Scratch: s.scratchAt + gpu.Ptr(i*int(s.scratch)),
+		}
+		for back, past := range it.past {
+			jobs[i].Past[back] = past.devicePlanes()[0]
+		}
+		sampled += int(pass.Flag(it.sampled))
+	}
+	s.queue.Upload(s.jobsAt, frame.BytesOf(jobs))
+	s.queue.Clear(s.resultAt, int(s.scratchAt-s.resultAt))
+	for i := range s.passes {
+		p, frames := &s.passes[i], sampled
+		if p.EveryFrame {
+			frames = len(jobs)
+		}
+		header := [1]pass.Header{p.header}
+		header[0].Jobs = s.jobsAt
+		for j := 0; j < len(p.launches) && frames > 0; j++ {
+			launch := &p.launches[j]
+			s.args = append(append(s.args[:0], frame.BytesOf(header[:])...), launch.Params...)
+			s.queue.Launch(p.kernels[j], [3]int{launch.X, launch.Y, frames}, s.args)
+		}
+	}
+	s.queue.Download(s.hostResults[:len(jobs)*int(s.result)], s.resultAt)
+	return nil
+}
+
+func (s *slot) wait() error {
+	if s.queue == nil {
+		return nil
+	}
+	return s.queue.Wait()
+}
+
+// results points out at the result of each pass for one job.
+func (s *slot) results(job int, out [][]byte) {
+	for i := range s.passes {
+		p := &s.passes[i]
+		out[i] = s.hostResults[job*int(s.result)+int(p.header.Result):][:p.ResultSize]
+	}
+}

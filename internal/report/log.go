@@ -1,0 +1,185 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"math"
+	"strconv"
+	"time"
+
+	"github.com/vmaf-pipe/vmaf-pipe/internal/atomicfile"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
+)
+
+// FormatVersion is the version of what logs hold beyond libvmaf's keys.
+const FormatVersion = 1
+
+// The precisions that are not a number of decimals.
+const (
+	LibvmafPrecision = -1 // six decimals, or sixteen where that would hide a value
+	MaxPrecision     = -2 // the fewest digits that read back as the same float64
+)
+
+// Header is what a log knows before the first frame.
+type Header struct {
+	Version       string
+	Width, Height int
+	Keys          []string
+}
+
+// Frame is one pair's scores.
+type Frame struct {
+	Index, RefIndex, DisIndex int
+	Time                      time.Duration
+	Values                    []float64 // one for each key
+}
+
+// Footer is what a log knows after the last frame.
+type Footer struct {
+	FPS        float64
+	Pooled     []Pooled // one for each key
+	Aggregates []extractors.Aggregate
+	Run        Run
+}
+
+// Run is what logs hold beyond libvmaf's keys.
+type Run struct {
+	FormatVersion int      `json:"format_version" xml:"format_version,attr"`
+	Complete      bool     `json:"complete" xml:"complete,attr"`
+	Error         string   `json:"error,omitempty" xml:"error,attr,omitempty"`
+	Backend       string   `json:"backend" xml:"backend,attr"`
+	Reference     Input    `json:"reference" xml:"reference"`
+	Distorted     Input    `json:"distorted" xml:"distorted"`
+	Notices       []Notice `json:"notices" xml:"notice"`
+}
+
+// Input is what became of one input.
+type Input struct {
+	Path     string `json:"path" xml:"path,attr"`
+	Read     int    `json:"frames_read" xml:"frames_read,attr"`
+	Paired   int    `json:"frames_paired" xml:"frames_paired,attr"`
+	LeftOver int    `json:"frames_left_over" xml:"frames_left_over,attr"`
+}
+
+// Notice is a note or a warning.
+type Notice struct {
+	Kind string `json:"kind" xml:"kind,attr"`
+	Text string `json:"text" xml:",chardata"`
+}
+
+// encoder is a log format.
+type encoder interface {
+	begin(Header)
+	frame(Frame)
+	end(Footer)
+}
+
+// Formats lists the formats' names.
+var Formats = []string{"xml", "json", "csv", "sub", "ndjson"}
+
+// Log is a log being written.
+type Log struct {
+	name    string
+	file    *atomicfile.File // nil for a writer
+	out     *output
+	encoder encoder
+}
+
+// Create starts a log in a file or, if w is not nil, on w. The log must be closed or discarded.
+func Create(path string, w io.Writer, format string, precision int) (_ *Log, err error) {
+	l := &Log{name: path, out: &output{precision: precision}}
+	l.encoder = map[string]encoder{
+		"xml": &xmlLog{output: l.out}, "json": &jsonLog{output: l.out}, "ndjson": &ndjsonLog{jsonLog: jsonLog{output: l.out}},
+		"csv": &csvLog{l.out}, "sub": &subLog{output: l.out},
+	}[format]
+	if l.encoder == nil {
+		return nil, fault.Usage("there is no log format %q; there are %v", format, Formats)
+	}
+	if w == nil {
+		if l.file, err = atomicfile.Create(path); err != nil {
+			return nil, l.blame(err)
+		}
+		w = l.file
+	}
+	l.out.Writer = bufio.NewWriterSize(w, 1<<16)
+	return l, nil
+}
+
+func (l *Log) blame(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case l.name == "":
+		return fmt.Errorf("cannot write the log: %w", err)
+	}
+	return fmt.Errorf("cannot write the log %w", fault.Named(l.name, err))
+}
+
+// Begin writes the header.
+func (l *Log) Begin(h Header) { l.encoder.begin(h) }
+
+// Write writes a batch of frames through to the file.
+func (l *Log) Write(frames []Frame) error {
+	for _, f := range frames {
+		l.encoder.frame(f)
+	}
+	return l.blame(l.out.Flush())
+}
+
+// Close ends the log and puts its file in place.
+func (l *Log) Close(f Footer) error {
+	defer l.Discard()
+	f.Run.FormatVersion = FormatVersion
+	l.encoder.end(f)
+	err := l.out.Flush()
+	if err == nil && l.file != nil {
+		err = l.file.Commit()
+	}
+	return l.blame(err)
+}
+
+// Discard leaves the log's file as it was before, unless the log has been closed.
+func (l *Log) Discard() {
+	if l.file != nil {
+		l.file.Discard()
+	}
+}
+
+// output is where an encoder writes. A failure shows at Flush.
+type output struct {
+	*bufio.Writer
+	precision int
+}
+
+func (o *output) text(parts ...string) {
+	for _, part := range parts {
+		_, _ = o.WriteString(part)
+	}
+}
+
+func (o *output) integer(n int) { _, _ = o.Write(strconv.AppendInt(o.AvailableBuffer(), int64(n), 10)) }
+
+// number writes a value as C's printf does.
+func (o *output) number(value float64) {
+	format, digits := byte('f'), o.precision
+	switch {
+	case math.IsNaN(value):
+		o.text("nan")
+		return
+	case math.IsInf(value, 0):
+		o.text(map[bool]string{true: "inf", false: "-inf"}[value > 0])
+		return
+	case digits == MaxPrecision:
+		format, digits = 'g', -1
+	case digits == LibvmafPrecision:
+		digits = 6
+		if _, fraction := math.Modf(math.Abs(value)); fraction != 0 && fraction < 1e-6 {
+			digits = 16
+		}
+	}
+	_, _ = o.Write(strconv.AppendFloat(o.AvailableBuffer(), value, format, digits, 64))
+}
+
+func decimals(value float64, digits int) string { return strconv.FormatFloat(value, 'f', digits, 64) }

@@ -1,0 +1,202 @@
+package vmafpipe
+
+import (
+	"cmp"
+	"io"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/vmaf-pipe/vmaf-pipe/internal/backend"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/decode"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/model"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/report"
+)
+
+// Options describes a run. Only the two paths are needed; the zero value of
+// every other field is its default. The command's flags have the same meanings.
+type Options struct {
+	Reference, Distorted Input
+
+	// Models are written as for --model: "v1", "version=vmaf_v0.6.1neg:name=neg",
+	// "path=my.json". The default is vmaf_v0.6.1.
+	Models []string
+	// NoPrediction leaves out the default model, and the scores of any others.
+	NoPrediction bool
+	// Features are written as for --feature: "psnr", "cambi=full_ref=true".
+	Features []string
+
+	// FrameCount is the most pairs to score; 0 means all.
+	FrameCount int
+	// Subsample scores every so many pairs.
+	Subsample int
+	// Shortest accepts inputs of unequal length.
+	Shortest bool
+	// BitDepth, if not 0, raises shallower inputs to that depth before scoring.
+	BitDepth int
+
+	// Backend is "auto", "cpu" or "cuda". Device counts its devices from 0.
+	Backend string
+	Device  int
+	// Decoder is "auto", "libav" or "ffmpeg".
+	Decoder string
+	// HWAccel is "auto", "none" or "cuda".
+	HWAccel string
+	// Decoders is how many stretches of a file are decoded at once; 0 chooses, and 1 decodes serially.
+	Decoders int
+	// CAMBIResidual is "device" or "host": where a GPU back end pools CAMBI.
+	CAMBIResidual string
+	// Batch is the number of frames in a batch, by default 8.
+	Batch int
+	// Threads is the number of workers, by default one for each usable core.
+	Threads int
+
+	// Logs are written as the run goes.
+	Logs []Log
+
+	// OnStart is called once the inputs are open, before any frame is scored.
+	OnStart func(Info)
+	// OnFrames receives the scores in order, a batch at a time, and may keep them.
+	// While it runs, the pipeline fills and then waits. An error from it ends the run.
+	OnFrames func([]Frame) error
+	// OnNotice receives notes and warnings as they arise, one call at a time.
+	OnNotice func(Notice)
+}
+
+// Input is a video.
+type Input struct {
+	// Path is a file, a URL, or "-" for standard input.
+	Path string
+	// Raw is the format of a file that has no header. Other files ignore it.
+	Raw *Format
+	// Skip is the number of frames to leave out at the start.
+	Skip int
+}
+
+// Format is the format of planar YUV pictures.
+type Format struct {
+	Width, Height int
+	BitDepth      int
+	// Chroma is "420", "422", "444", or "400" for grey.
+	Chroma string
+}
+
+var chromaNames = []string{frame.Gray: "400", frame.YUV420: "420", frame.YUV422: "422", frame.YUV444: "444"}
+
+func publicFormat(f frame.Format) Format {
+	return Format{f.Width, f.Height, f.Depth, chromaNames[f.Chroma]}
+}
+
+func (f Format) internal() frame.Format {
+	return frame.Format{Width: f.Width, Height: f.Height, Depth: f.BitDepth, Chroma: frame.Chroma(max(slices.Index(chromaNames, f.Chroma), 0))}
+}
+
+func (f Format) String() string { return f.internal().String() }
+
+// Log is a log of a run.
+type Log struct {
+	// Path is put in place when the run ends, so an earlier file there survives a crash.
+	Path string
+	// Writer, if not nil, is written to instead.
+	Writer io.Writer
+	// Format is "xml" (the default), "json", "csv", "sub" or "ndjson".
+	Format string
+	// Precision is the number of decimals. The default is libvmaf's.
+	Precision Precision
+}
+
+// Precision is a number of decimals from 1 to 17, or one of the constants.
+type Precision int
+
+// The precisions that a positive number cannot give.
+const (
+	DefaultPrecision Precision = 0
+	// MaxPrecision writes as many digits as read back as the same float64.
+	MaxPrecision Precision = -1
+	// NoDecimals rounds to whole numbers.
+	NoDecimals Precision = -2
+)
+
+func (p Precision) digits() int {
+	switch p {
+	case DefaultPrecision:
+		return report.LibvmafPrecision
+	case MaxPrecision:
+		return report.MaxPrecision
+	}
+	return max(int(p), 0)
+}
+
+const maxBatch = 256
+
+// complete checks the options and fills in the defaults.
+func (o *Options) complete() error {
+	choices := []struct {
+		flag    string
+		value   *string
+		allowed []string // the first is the default
+	}{
+		{"--backend", &o.Backend, backend.Names},
+		{"--decoder", &o.Decoder, []string{"auto", "libav", "ffmpeg"}},
+		{"--hwaccel", &o.HWAccel, []string{"auto", "none", "cuda"}},
+		{"--cambi-residual", &o.CAMBIResidual, []string{"device", "host"}},
+	}
+	for _, c := range choices {
+		if *c.value = cmp.Or(*c.value, c.allowed[0]); !slices.Contains(c.allowed, *c.value) {
+			return fault.Usage("%s is %q, but must be one of %s", c.flag, *c.value, strings.Join(c.allowed, ", "))
+		}
+	}
+	const unlimited = 1<<31 - 1
+	numbers := []struct {
+		flag                 string
+		value                *int
+		initial, least, most int
+	}{
+		{"--batch", &o.Batch, 8, 1, maxBatch},
+		{"--threads", &o.Threads, runtime.GOMAXPROCS(0), 1, 1024},
+		{"--subsample", &o.Subsample, 1, 1, unlimited},
+		{"--score-depth", &o.BitDepth, 8, 8, 16},
+		{"--device", &o.Device, 0, 0, unlimited},
+		{"--decoders", &o.Decoders, 0, 0, 64},
+		{"--frame_cnt", &o.FrameCount, 0, 0, unlimited},
+		{"--frame_skip_ref", &o.Reference.Skip, 0, 0, unlimited},
+		{"--frame_skip_dist", &o.Distorted.Skip, 0, 0, unlimited},
+	}
+	for _, n := range numbers {
+		if *n.value = cmp.Or(*n.value, n.initial); *n.value < n.least || *n.value > n.most {
+			return fault.Usage("%s is %d, but must be from %d to %d", n.flag, *n.value, n.least, n.most)
+		}
+	}
+	if len(o.Models) == 0 && !o.NoPrediction {
+		o.Models = []string{model.Default}
+	}
+	return o.checkInputs()
+}
+
+func (o *Options) checkInputs() error {
+	libav := decode.LibavVersion() != ""
+	switch {
+	case o.Reference.Path == "" || o.Distorted.Path == "":
+		return fault.Usage("two inputs are needed: -i REFERENCE -i DISTORTED")
+	case o.Reference.Path == "-" && o.Distorted.Path == "-":
+		return fault.Usage("only one input can be standard input")
+	case o.Decoder == "libav" && !libav:
+		return fault.Usage("--decoder libav needs a build with FFmpeg's libraries, which `make` gives")
+	case o.HWAccel == "cuda" && (o.Decoder == "ffmpeg" || !libav):
+		return fault.Usage("--hwaccel cuda needs --decoder libav")
+	case o.HWAccel == "cuda" && o.Backend == backend.CPU:
+		return fault.Usage("--hwaccel cuda needs --backend cuda")
+	case o.HWAccel == "cuda":
+		o.Backend = backend.CUDA
+	}
+	for _, in := range o.inputs() {
+		if in.Raw != nil && !slices.Contains(chromaNames, in.Raw.Chroma) {
+			return fault.Usage("--pixel_format is %q, but must be one of %s", in.Raw.Chroma, strings.Join(chromaNames, ", "))
+		}
+	}
+	return nil
+}
+
+func (o *Options) inputs() [2]Input { return [2]Input{o.Reference, o.Distorted} }
