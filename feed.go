@@ -2,6 +2,7 @@ package vmafpipe
 
 import (
 	"errors"
+	"math"
 	"sync"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/source"
@@ -11,8 +12,9 @@ import (
 )
 
 const (
-	// worthSplitting is the fewest frames for which more decoders repay their start-up.
-	worthSplitting = 100
+	// Opening a session on the card takes as long as one core takes to decode
+	// corePixels, and another lane repays that only if it gets lanePixels to decode.
+	lanePixels, corePixels = 200e6, 4e6
 	// decoderMemory is the most device memory that decoders may take.
 	decoderMemory = 4 << 30
 )
@@ -26,10 +28,12 @@ func (j *job) feed(allowParallel bool) (pipeline.Feed, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Decoding holds up only a GPU.
-	worthIt := j.backend.Device != nil && (j.expectedFrames() == 0 || j.expectedFrames() >= worthSplitting)
-	if splitters, ok := c.Splitters(); ok && allowParallel && (j.Decoders > 1 || j.Decoders == 0 && worthIt) {
-		if lanes := pairing.Lanes(splitters, resources, j.Decoders); len(lanes) > 1 {
+	limit := j.Decoders
+	if limit == 0 && j.backend.Device != nil { // decoding holds up only a GPU
+		limit = int(min(1+j.expectedPixels()/lanePixels, 64))
+	}
+	if splitters, ok := c.Splitters(); ok && allowParallel && limit > 1 {
+		if lanes := pairing.Lanes(splitters, resources, limit, j.Decoders > 0); len(lanes) > 1 {
 			return pairing.Parallel(c, lanes, &j.outcome), nil
 		}
 	}
@@ -46,7 +50,8 @@ func (j *job) feed(allowParallel bool) (pipeline.Feed, error) {
 func (j *job) resources() (pairing.Resources, error) {
 	r, card := pairing.Resources{Cores: j.Threads}, j.backend.CUDA
 	libav := j.videos[pairing.Ref].Info().Decoder == "libav" || j.videos[pairing.Dis].Info().Decoder == "libav"
-	if card == nil || j.HWAccel == "none" || !libav {
+	short := j.HWAccel == "auto" && j.expectedPixels() <= float64(j.Threads)*corePixels
+	if card == nil || j.HWAccel == "none" || !libav || short {
 		return r, nil
 	}
 	if r.Engines = card.VideoEngines(); r.Engines == 0 {
@@ -67,6 +72,15 @@ func (j *job) resources() (pairing.Resources, error) {
 		}}
 	}
 	return r, err
+}
+
+// expectedPixels estimates the work of decoding one video; it is infinite if unknown.
+func (j *job) expectedPixels() float64 {
+	frames, f := j.expectedFrames(), j.videos[pairing.Ref].Info().Format
+	if frames == 0 {
+		return math.Inf(1)
+	}
+	return float64(frames) * float64(f.Width*f.Height)
 }
 
 // expectedFrames estimates the number of pairs; 0 if it is unknown.

@@ -29,6 +29,7 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pairing"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pipeline"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/plan"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/process"
 )
 
 // Score compares two videos. Any number of calls may run at once.
@@ -213,7 +214,7 @@ func (j *job) close() {
 		log.Discard()
 	}
 	// Decoders use the device, so they go first.
-	if j.closeVideos(); j.backend != nil {
+	if j.closeVideos(); j.backend != nil && !process.Owned {
 		_ = j.backend.Close() // every result has been read and checked
 	}
 }

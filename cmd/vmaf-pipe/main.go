@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	vmafpipe "github.com/vmaf-pipe/vmaf-pipe"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/process"
 )
 
 // Exit codes.
@@ -22,6 +23,7 @@ const (
 )
 
 func main() {
+	process.Owned = true
 	ctx, cancel := context.WithCancelCause(context.Background())
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)

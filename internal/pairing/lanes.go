@@ -1,6 +1,8 @@
 package pairing
 
 import (
+	"slices"
+
 	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/source"
 )
 
@@ -13,49 +15,82 @@ type Resources struct {
 	DeviceMemory int64 // bytes that decoders may take there
 }
 
+// What decoders take, in frames, as measured with H.264.
 const (
-	// softwareMemory is the host memory that software decoders may take.
-	softwareMemory = 1 << 30
-	// What a decoder holds, counted in frames: references, output, and frames on their way to the passes.
-	hardwareFrames, softwareFrames = 20, 10
+	sessionHostFrames, sessionDeviceFrames = 8, 24
+	softwareFrames, framesPerThread        = 14, 2
+
+	// hostMemory is the most that all decoders may take on the host.
+	hostMemory = 1440 << 20
 )
 
-// Lanes shares the resources out. wanted, if not 0, is the number of lanes.
-func Lanes(splitters [2]source.Splitter, r Resources, wanted int) []Lane {
-	var onCard [2]bool
-	frameBytes := 1
+// Lanes shares the resources out among at most limit lanes. With exact set, it makes just that many.
+//
+// One session more than the card has engines keeps them all busy. The cores
+// add most by taking the lighter video off the card in two further lanes.
+func Lanes(splitters [2]source.Splitter, r Resources, limit int, exact bool) []Lane {
+	p := lanePlanner{Resources: r}
 	for side, s := range splitters {
-		onCard[side] = r.Hardware[side].CUDA != nil && s.HardwareDecodes()
-		frameBytes = max(frameBytes, s.Info().Format.Bytes())
+		p.onCard[side] = r.Hardware[side].CUDA != nil && s.HardwareDecodes()
+		p.frameBytes[side] = int64(s.Info().Format.Bytes())
 	}
-	lane := func(hardware [2]bool, threads int) (l Lane) {
-		for side := range l {
-			// One that cannot be on the card says so.
-			if l[side] = r.Hardware[side]; onCard[side] && !hardware[side] {
-				l[side].CUDA = nil
+	plain := func(n int) []Lane { return p.lanes(n, p.onCard, (r.Cores+n-1)/n) }
+	if exact {
+		return plain(limit)
+	}
+	var choices [][]Lane // from the fastest down
+	most := max(r.Cores/4, 1)
+	if p.onCard[Ref] && p.onCard[Dis] {
+		most = r.Engines/2 + 1
+		var heavyOnCard [2]bool
+		heavyOnCard[heavier(splitters)] = true
+		for mixed := min(r.Cores/4, 2); mixed > 0; mixed-- {
+			helpers := p.lanes(mixed, heavyOnCard, min(r.Cores/mixed-1, 7))
+			for n := most; n > 0 && 2*n+mixed > r.Engines; n-- {
+				choices = append(choices, slices.Concat(plain(n), helpers))
 			}
-			l[side].Threads = threads
 		}
-		return l
 	}
-	repeat := func(lanes []Lane, n int, l Lane) []Lane {
-		for range n {
-			lanes = append(lanes, l)
+	for n := most; n > 1; n-- {
+		choices = append(choices, plain(n))
+	}
+	for _, lanes := range choices {
+		if len(lanes) <= limit && p.fits(lanes) {
+			return lanes
 		}
-		return lanes
 	}
-	sessions := min(2*r.Engines, int(r.DeviceMemory/int64(hardwareFrames*frameBytes)))
-	decoders := softwareMemory / (softwareFrames * frameBytes)
-	count := wanted
-	switch {
-	case count > 0:
-	case onCard[Ref] && onCard[Dis]:
-		count = sessions / 2
-	case onCard[Ref] || onCard[Dis]:
-		count = min(sessions/2, decoders, r.Cores/2)
-	default:
-		count = min(decoders/2, r.Cores/4)
+	return plain(1)
+}
+
+type lanePlanner struct {
+	Resources
+	onCard     [2]bool
+	frameBytes [2]int64
+}
+
+func (p *lanePlanner) lanes(n int, onCard [2]bool, threads int) []Lane {
+	var lane Lane
+	for side := range lane {
+		// A video that the card cannot decode keeps its settings, so that its decoder says why.
+		if lane[side] = p.Hardware[side]; p.onCard[side] && !onCard[side] {
+			lane[side].CUDA = nil
+		}
+		lane[side].Threads = min(threads, 16)
 	}
-	count = max(count, 1)
-	return repeat(nil, count, lane(onCard, (r.Cores+count-1)/count))
+	return slices.Repeat([]Lane{lane}, n)
+}
+
+func (p *lanePlanner) fits(lanes []Lane) bool {
+	var host, device int64
+	for _, lane := range lanes {
+		for side, settings := range lane {
+			if p.onCard[side] && settings.CUDA != nil {
+				host += sessionHostFrames * p.frameBytes[side]
+				device += sessionDeviceFrames * p.frameBytes[side]
+			} else {
+				host += int64(softwareFrames+framesPerThread*settings.Threads) * p.frameBytes[side]
+			}
+		}
+	}
+	return host <= hostMemory && device <= p.DeviceMemory
 }

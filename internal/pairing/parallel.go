@@ -11,6 +11,7 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/source"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pipeline"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/process"
 )
 
 // packetBudget bounds the compressed data that lanes hold.
@@ -137,11 +138,13 @@ func (a *assignment) release() {
 	release(a.pieces[Dis].groups)
 }
 
-func (p *parallel) runLane(ctx context.Context, lane Lane) error {
+func (p *parallel) runLane(ctx context.Context, lane Lane) (err error) {
 	var decoders [2]source.GroupDecoder
 	defer func() {
+		// After a failure there may be a second attempt, which needs the memory.
+		leave := process.Owned && ctx.Err() == nil && err == nil
 		for _, d := range decoders {
-			if d != nil {
+			if d != nil && !leave {
 				d.Close()
 			}
 		}

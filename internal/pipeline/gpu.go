@@ -10,8 +10,8 @@ import (
 const (
 	// slots is the size of the ring: one batch runs, one is queued behind it, and two are read.
 	slots = 4
-	// maxUploaders is more than it takes to fill the bus.
-	maxUploaders = 12
+	// maxUploaders is what it takes to fill the bus from memory that is not pinned.
+	maxUploaders = 24
 )
 
 // task is one frame's results, waiting for the host residual.
@@ -35,7 +35,8 @@ func (r *run) startGPU(items <-chan *item, measured chan<- *item) error {
 	ref, dis := r.Plan.Planes(true)
 	pool := &devicePool{device: r.Device, format: r.Plan.Format, planes: ref | dis}
 
-	r.stage(min(r.Threads, maxUploaders), func() { r.upload(items, uploaded, pool) }, func() { close(uploaded) })
+	// An uploader spends a third of its time waiting for the bus.
+	r.stage(min((3*r.Threads+1)/2, maxUploaders), func() { r.upload(items, uploaded, pool) }, func() { close(uploaded) })
 	r.stage(1, func() { r.dispatch(uploaded, free, running) }, func() { close(running) })
 	r.stage(1, func() { r.readBack(running, tasks) }, func() { close(tasks) })
 	r.stage(r.Threads, func() { r.hostResidual(tasks, free, measured) }, func() { close(measured) })

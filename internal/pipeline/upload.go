@@ -12,7 +12,7 @@ import (
 // chunkSize is the size of a pinned buffer. Frames pass through two of them in
 // turn, which is faster than pinning whole frames: that costs half a
 // millisecond a megabyte, and small buffers stay in the cache.
-const chunkSize = 1 << 20
+const chunkSize = 2 << 20
 
 // devicePool recycles frames in device memory.
 type devicePool struct {

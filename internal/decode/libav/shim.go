@@ -22,16 +22,21 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/source"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/process"
 )
 
 // Version is FFmpeg's version.
 func Version() string { return C.GoString(C.av_version_info()) }
 
-var installLog = sync.OnceFunc(func() { C.shim_install_log() })
+var setUp = sync.OnceFunc(func() {
+	if C.shim_install_log(); process.Owned {
+		C.shim_limit_arenas()
+	}
+})
 
 // capture runs calls to FFmpeg, and returns the first error that they log.
 func capture(calls func()) string {
-	installLog()
+	setUp()
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	C.shim_capture_begin()

@@ -7,6 +7,10 @@ void shim_capture_begin(void);
 const char *shim_capture_end(void);
 void shim_install_log(void);
 
+// Decoders run on whichever thread Go gives them, so with an arena for each
+// thread, what one frees is seldom used again: that costs hundreds of megabytes.
+void shim_limit_arenas(void);
+
 // Makes a decoder give frames in a CUDA context, ordered on a stream, or else fail.
 int shim_use_cuda(AVCodecContext *codec, uintptr_t context, uintptr_t stream);
 

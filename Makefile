@@ -1,0 +1,56 @@
+# `make` builds bin/vmaf-pipe. README.md describes the other targets.
+
+GO ?= go
+BUILD := .build
+STATIC := $(abspath $(BUILD)/static)
+# Runs a command with FFmpeg found or installed, and with GOFLAGS and PATH set for it.
+WITH_FFMPEG := scripts/with-ffmpeg
+
+.PHONY: all build models demo test conformance static kernels lint bench clean
+
+all: build
+
+build: models
+	@$(WITH_FFMPEG) --say $(GO) build -o bin/vmaf-pipe ./cmd/vmaf-pipe
+
+models:
+	@$(GO) run ./internal/model/gather internal/model/bundled ../shared/models
+
+demo: build
+	@$(WITH_FFMPEG) scripts/demo
+
+# The race detector makes pixel work ten times as slow, so it gets only the tests of concurrency.
+test: build
+	$(WITH_FFMPEG) $(GO) test ./...
+	$(WITH_FFMPEG) $(GO) test -race -run 'Concurrent' . ./internal/pipeline
+	@$(MAKE) --no-print-directory conformance
+
+conformance:
+	@$(WITH_FFMPEG) scripts/conformance
+
+static: models $(STATIC)/done
+	PKG_CONFIG_PATH=$(STATIC)/lib/pkgconfig CGO_CFLAGS="-O2 -I$(STATIC)/include" \
+		$(GO) build -tags libav -trimpath -ldflags=-s -o bin/vmaf-pipe-static ./cmd/vmaf-pipe
+
+$(STATIC)/done: scripts/build-static-ffmpeg
+	scripts/build-static-ffmpeg $(STATIC)
+	touch $@
+
+kernels:
+	scripts/build-kernels
+
+lint:
+	@test -z "$$(gofmt -l $$(git ls-files '*.go'))" || { gofmt -d $$(git ls-files '*.go'); exit 1; }
+	$(GO) vet ./...
+	CGO_ENABLED=0 GOOS=linux GOARCH=arm64 $(GO) vet ./...
+	CGO_ENABLED=0 GOOS=darwin $(GO) vet ./...
+	$(WITH_FFMPEG) $(GO) vet -tags libav ./...
+	golangci-lint run
+	$(WITH_FFMPEG) golangci-lint run --build-tags libav
+
+# For example: make bench CLIPS='ref.mp4 dis.mp4' FFMPEG=/opt/ffmpeg VMAF=/opt/vmaf
+bench: build
+	scripts/bench --ffmpeg '$(FFMPEG)' --vmaf '$(VMAF)' $(BENCHFLAGS) $(CLIPS)
+
+clean:
+	rm -rf bin $(BUILD) internal/model/bundled/*.json
