@@ -149,7 +149,9 @@ func (j *job) bind() (*plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := j.request.Bind(extractors.Setting{Format: format, CAMBIOnHost: j.CAMBIResidual == "host"})
+	p, err := j.request.Bind(extractors.Setting{
+		Format: format, Encode: j.videos[pairing.Dis].Info().Format, CAMBIOnHost: j.CAMBIResidual == "host",
+	})
 	if unfit := (*extractors.UnfitError)(nil); errors.As(err, &unfit) {
 		return nil, fault.InFile(j.Reference.Path, err)
 	} else if err != nil {

@@ -25,6 +25,8 @@ type Definition struct {
 // Setting is what an extractor may know of a run.
 type Setting struct {
 	Format frame.Format
+	// Encode is the distorted video's own format, if it is converted for scoring.
+	Encode frame.Format
 	// CAMBIOnHost pools CAMBI's c-values in the host residual.
 	CAMBIOnHost bool
 }

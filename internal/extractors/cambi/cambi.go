@@ -2,6 +2,7 @@
 package cambi
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors"
@@ -46,16 +47,17 @@ var Definition = extractors.Definition{
 // configs returns the settings for the distorted picture and, with full_ref, for the reference.
 func configs(o extractors.Options, s extractors.Setting) ([]kernel.Config, error) {
 	f := s.Format
-	depth := o.Int("enc_bitdepth")
-	if depth == 0 {
-		depth = f.Depth
-	}
+	depth := cmp.Or(o.Int("enc_bitdepth"), s.Encode.Depth, f.Depth)
 	dis := kernel.Config{
 		Pyramid:   kernel.Pyramid{Format: f, Width: o.Int("enc_width"), Height: o.Int("enc_height"), AntiDither: depth < 10},
 		Contrasts: visibleContrasts(o), TopK: o.Float("topk"),
 	}
 	if dis.TopK == defaultTopK {
 		dis.TopK = o.Float("cambi_topk")
+	}
+	// An encode that is too small for CAMBI is measured as it is shown.
+	if (dis.Width == 0 || dis.Height == 0) && max(s.Encode.Width, s.Encode.Height) >= minSide {
+		dis.Width, dis.Height = s.Encode.Width, s.Encode.Height
 	}
 	if dis.Width == 0 || dis.Height == 0 || dis.Width > f.Width || dis.Height > f.Height {
 		dis.Width, dis.Height = f.Width, f.Height

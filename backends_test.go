@@ -1,0 +1,111 @@
+package vmafpipe_test
+
+import (
+	"errors"
+	"strings"
+	"sync"
+	"testing"
+
+	vmafpipe "github.com/vmaf-pipe/vmaf-pipe"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/testkit"
+)
+
+func withEverything(o vmafpipe.Options) vmafpipe.Options {
+	o.Models, o.NoPrediction = []string{smallModel}, false
+	o.Features = []string{"motion=motion_five_frame_window=true:motion_moving_average=true", "psnr", "float_moment", "cambi=full_ref=true"}
+	return o
+}
+
+func TestDevicesEqualTheCPUForAnyBatchAndLength(t *testing.T) {
+	testkit.EachDevice(t, func(t *testing.T) {
+		f := format(216, 40, 8, frame.YUV420)
+		if testkit.OnCard(t) {
+			f = format(1281, 721, 10, frame.YUV420)
+		}
+		o := withEverything(generated(t, f, 17))
+		for _, o.FrameCount = range []int{1, 7, 8, 9, 17} {
+			o.Backend, o.Batch = "cpu", 0
+			want := score(t, o)
+			for i, batch := range []int{1, 3, 8, 32} {
+				o.Backend, o.Batch, o.CAMBIResidual = "cuda", batch, []string{"device", "host"}[i%2]
+				score(t, o).mustEqual(t, want, "frames", o.FrameCount, "batch", batch)
+			}
+		}
+	})
+}
+
+func TestDevicesRepeatThemselves(t *testing.T) {
+	testkit.EachDevice(t, func(t *testing.T) {
+		f := format(216, 40, 10, frame.YUV420)
+		if testkit.OnCard(t) {
+			f = format(1920, 1080, 8, frame.YUV420)
+		}
+		o := withEverything(generated(t, f, 9))
+		o.Batch = 2
+		want := score(t, o)
+		o.Backend = "cuda"
+		for run := range 20 {
+			score(t, o).mustEqual(t, want, "run", run)
+		}
+	})
+}
+
+func TestConcurrentJobsShareADevice(t *testing.T) {
+	testkit.EachDevice(t, func(t *testing.T) {
+		o := withEverything(generated(t, format(216, 40, 8, frame.YUV420), 9))
+		o.Subsample = 2
+		want := score(t, o)
+		o.Backend = "cuda"
+		var results [4]result
+		var wg sync.WaitGroup
+		for i := range results {
+			wg.Go(func() { results[i] = try(t, o) })
+		}
+		wg.Wait()
+		for i, r := range results {
+			testkit.Must(t, r.err)
+			r.mustEqual(t, want, "job", i)
+		}
+	})
+}
+
+func TestScoreDepthEqualsShiftedInput(t *testing.T) {
+	o := withEverything(generated(t, format(216, 40, 8, frame.YUV420), 3))
+	deep := o
+	deep.Reference.Path = testkit.FFmpeg(t, o.Reference.Path, "-pix_fmt yuv420p10le -strict -1", "ref.y4m")
+	deep.Distorted.Path = testkit.FFmpeg(t, o.Distorted.Path, "-pix_fmt yuv420p10le -strict -1", "dis.y4m")
+	// CAMBI must still know that the encode had 8 bits.
+	deep.Features = []string{"psnr", "cambi=enc_bitdepth=8"}
+	o.Features, o.BitDepth = []string{"psnr", "cambi"}, 10
+	want := score(t, deep)
+	score(t, o).mustEqual(t, want)
+	o.Backend = "cuda"
+	testkit.EachDevice(t, func(t *testing.T) { score(t, o).mustEqual(t, want) })
+}
+
+func TestLackOfDeviceMemoryIsAClearError(t *testing.T) {
+	testkit.Emulate(t, 32)
+	t.Setenv("VMAF_EMULATED_MEMORY", "1")
+	o := generated(t, format(640, 360, 8, frame.YUV420), 20, "vif")
+	o.Backend = "cuda"
+	if r := try(t, o); !errors.Is(r.err, gpu.ErrOutOfMemory) || !strings.Contains(r.err.Error(), "--batch") {
+		t.Errorf("got %v", r.err)
+	}
+}
+
+func TestANamedBackendWorksOrFails(t *testing.T) {
+	t.Setenv("VMAF_CUDA_LIBRARY", "/no/such/libcuda.so")
+	o := generated(t, small, 1, "psnr")
+	if o.Backend = "auto"; score(t, o).Backend != "cpu" {
+		t.Error("auto did not end with the CPU")
+	}
+	o.Backend = "cuda"
+	if r := try(t, o); r.err == nil || !strings.Contains(r.err.Error(), "no NVIDIA driver") {
+		t.Errorf("got %v", r.err)
+	}
+	if d := vmafpipe.Devices(); len(d) != 2 || d[0].Err != nil || d[1].Err == nil {
+		t.Errorf("the devices are %v", d)
+	}
+}
