@@ -6,7 +6,7 @@ STATIC := $(abspath $(BUILD)/static)
 # Runs a command with FFmpeg found or installed, and with GOFLAGS and PATH set for it.
 WITH_FFMPEG := scripts/with-ffmpeg
 
-.PHONY: all build models demo test conformance static kernels lint bench clean
+.PHONY: all build models demo test conformance static kernels simd lint bench clean
 
 all: build
 
@@ -39,7 +39,12 @@ $(STATIC)/done: scripts/build-static-ffmpeg
 kernels:
 	scripts/build-kernels
 
-lint:
+simd:
+	cd internal/kernels/_gen && $(GO) run . -pkg linear -out ../linear/avx2_amd64.s -stubs ../linear/avx2_amd64.go
+
+lint: simd
+	git diff --exit-code -- '*_amd64.s' '*_amd64.go'
+	cd internal/kernels/_gen && $(GO) vet .
 	@test -z "$$(gofmt -l $$(git ls-files '*.go'))" || { gofmt -d $$(git ls-files '*.go'); exit 1; }
 	$(GO) vet ./...
 	CGO_ENABLED=0 GOOS=linux GOARCH=arm64 $(GO) vet ./...

@@ -53,6 +53,9 @@ type Options struct {
 	// Threads is the number of workers, by default one for each usable core.
 	Threads int
 
+	// CPUMask switches instruction sets off, with libvmaf's bits. No score depends on it.
+	CPUMask uint64
+
 	// Logs are written as the run goes.
 	Logs []Log
 

@@ -19,6 +19,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/backend"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/decode"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/source"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors"
@@ -151,6 +152,7 @@ func (j *job) bind() (*plan.Plan, error) {
 	}
 	p, err := j.request.Bind(extractors.Setting{
 		Format: format, Encode: j.videos[pairing.Dis].Info().Format, CAMBIOnHost: j.CAMBIResidual == "host",
+		CPU: cpu.Usable(cpu.Set(j.CPUMask)),
 	})
 	if unfit := (*extractors.UnfitError)(nil); errors.As(err, &unfit) {
 		return nil, fault.InFile(j.Reference.Path, err)

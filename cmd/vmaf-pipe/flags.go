@@ -81,7 +81,7 @@ func (s *settings) groups() (groups []flagGroup) {
 	f.IntVar(&s.Batch, "batch", 0, "`N` frames in a batch (default 8)")
 	f.IntVar(&s.Threads, "threads", 0, "`N` workers (default: all cores)")
 	f.StringVar(&s.CAMBIResidual, "cambi-residual", "", "the `PLACE` where CAMBI is pooled: device or host")
-	f.Uint64P("cpumask", "c", 0, "libvmaf's `MASK` of instruction sets not to use")
+	f.Uint64VarP(&s.CPUMask, "cpumask", "c", 0, "libvmaf's `MASK` of instruction sets not to use")
 	f.Uint64Var(&s.gpuMask, "gpumask", 0, "any `MASK` but 0 means --backend cpu")
 
 	f = group("Other")

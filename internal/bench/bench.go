@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu"
@@ -94,7 +95,7 @@ func (clip *Clip) Measure(ctx context.Context, c Config) (rates []Rate, err erro
 	}
 	var expected [length][]float64
 	for _, place := range clip.places {
-		p, err := request.Bind(extractors.Setting{Format: c.Format, CAMBIOnHost: c.CAMBIOnHost})
+		p, err := request.Bind(extractors.Setting{Format: c.Format, CPU: cpu.Usable(0), CAMBIOnHost: c.CAMBIOnHost})
 		if err != nil {
 			return nil, err
 		}

@@ -6,6 +6,7 @@ package extractors
 import (
 	"fmt"
 
+	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
 )
@@ -27,6 +28,8 @@ type Setting struct {
 	Format frame.Format
 	// Encode is the distorted video's own format, if it is converted for scoring.
 	Encode frame.Format
+	// CPU is the instruction sets that may be used.
+	CPU cpu.Set
 	// CAMBIOnHost pools CAMBI's c-values in the host residual.
 	CAMBIOnHost bool
 }

@@ -73,7 +73,7 @@ func (p *lanePlanner) lanes(n int, onCard [2]bool, threads int) []Lane {
 	for side := range lane {
 		// A video that the card cannot decode keeps its settings, so that its decoder says why.
 		if lane[side] = p.Hardware[side]; p.onCard[side] && !onCard[side] {
-			lane[side].CUDA = nil
+			lane[side].CUDA, lane[side].Spare = nil, true
 		}
 		lane[side].Threads = min(threads, 16)
 	}

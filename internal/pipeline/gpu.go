@@ -44,9 +44,8 @@ func (r *run) startGPU(items <-chan *item, measured chan<- *item) error {
 }
 
 func (r *run) upload(items <-chan *item, uploaded chan<- *item, pool *devicePool) {
-	u := &uploader{pool: pool}
 	for it := range items {
-		if r.try(func() error { return it.load(u.load) }) {
+		if r.try(func() error { return it.load(pool.upload) }) {
 			uploaded <- it
 		} else {
 			it.release()

@@ -20,6 +20,18 @@ type devicePool struct {
 	format frame.Format
 	planes frame.PlaneSet
 	pool   frame.Pool[*frame.Frame]
+
+	uploaders frame.Pool[*uploader]
+}
+
+// upload is a loader.
+func (d *devicePool) upload(f *frame.Frame, planes frame.PlaneSet) (*frame.Frame, error) {
+	if f.Place == frame.OnDevice && f.Format.Depth == d.format.Depth {
+		return nil, nil
+	}
+	u, _ := d.uploaders.Get(func() (*uploader, error) { return &uploader{pool: d}, nil })
+	defer d.uploaders.Put(u)
+	return u.load(f, planes)
 }
 
 func (d *devicePool) get() (*frame.Frame, error) {
@@ -48,8 +60,7 @@ func packedPlane(data gpu.Ptr, f frame.Format, plane int) frame.DevicePlane {
 	return frame.DevicePlane{Data: data, Pitch: int32(f.RowBytes(plane)), Step: 1}
 }
 
-// uploader brings frames to the device, for one goroutine. It allocates on
-// first use, since frames that are decoded there need none of it.
+// uploader brings one frame at a time to the device. It allocates on first use.
 type uploader struct {
 	pool    *devicePool
 	chunks  [2]chunk
@@ -63,12 +74,8 @@ type chunk struct {
 	busy   bool
 }
 
-// load is a loader.
 func (u *uploader) load(f *frame.Frame, planes frame.PlaneSet) (*frame.Frame, error) {
 	deep := f.Format.Depth == u.pool.format.Depth
-	if f.Place == frame.OnDevice && deep {
-		return nil, nil
-	}
 	loaded, err := u.pool.get()
 	if err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 
 	"github.com/asticode/go-astiav"
 
@@ -16,6 +17,10 @@ import (
 
 // exactOnCards lists the codecs whose standards fix every sample.
 var exactOnCards = map[string]bool{"h264": true, "hevc": true, "vp8": true, "vp9": true, "av1": true}
+
+// opening is held while a session on the card opens, which its first packet does. The driver opens
+// one at a time anyway, but left to itself takes turns among them, and none can start until all can.
+var opening sync.Mutex
 
 // decoder turns packets into FFmpeg's frames, on the card or in software.
 type decoder struct {
@@ -69,7 +74,13 @@ func (d *decoder) open(codec *astiav.Codec, threads int, prepare func() error) e
 
 func (d *decoder) openSoftware() error {
 	d.queue, d.proven = nil, true
-	return d.open(astiav.FindDecoder(d.track.parameters.CodecID()), d.settings.Threads, func() error { return nil })
+	open := func() error {
+		return d.open(astiav.FindDecoder(d.track.parameters.CodecID()), d.settings.Threads, func() error { return nil })
+	}
+	if d.settings.Spare {
+		return withLowPriority(open)
+	}
+	return open()
 }
 
 func (d *decoder) openOnCard() (err error) {
@@ -145,6 +156,10 @@ func (d *decoder) send(packet *astiav.Packet) error {
 	}
 	if packet != nil && packet.Size() == 0 {
 		return nil // FFmpeg would take it for the end
+	}
+	if !d.proven && len(d.sent) == 1 {
+		opening.Lock()
+		defer opening.Unlock()
 	}
 	return explained(func() error { return d.codec.SendPacket(packet) })
 }

@@ -25,6 +25,8 @@ const Native = "native"
 // Settings say how to decode. A source uses those that apply to it.
 type Settings struct {
 	Threads int
+	// Spare marks a decoder that only helps the card, and must not take the cores from the threads that feed it.
+	Spare bool
 	// CUDA, if not nil, decodes on the card where it can. The frames stay there.
 	CUDA *cuda.Device
 	// Software is told why the card does not decode the video.

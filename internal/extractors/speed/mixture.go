@@ -1,6 +1,11 @@
 package speed
 
-import "math"
+import (
+	"math"
+	"slices"
+
+	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/linear"
+)
 
 // A plane is modelled in blocks of side by side samples.
 const (
@@ -19,20 +24,18 @@ type mixture struct {
 	// multipliers and entropies hold the fit's result for each block.
 	multipliers, entropies []float32
 
-	blocks, solution [dimensions][]float32 // a row for each place in a block
-	samples          []float64
+	solver
+	blocks, solution rows // a row for each place in a block
+	samples, ones    []float64
 }
 
-func newMixture(width, height int, noise float32) *mixture {
+func newMixture(width, height int, noise float32, funcs linear.Funcs) *mixture {
 	count := (width / side) * (height / side)
-	m := &mixture{
+	return &mixture{
+		solver: newSolver(funcs), blocks: newRows(count), solution: newRows(count), ones: slices.Repeat([]float64{1}, width),
 		stride: width, width: width / side * side, height: height / side * side, noise: noise,
 		multipliers: make([]float32, count), entropies: make([]float32, count), samples: make([]float64, width*height),
 	}
-	for i := range dimensions {
-		m.blocks[i], m.solution[i] = make([]float32, count), make([]float32, count)
-	}
-	return m
 }
 
 // fit reports whether the plane's covariance is regular; if not, it has no result.
@@ -45,20 +48,28 @@ func (m *mixture) fit(plane []float32) bool {
 		}
 	}
 	for y := range m.height {
-		for x := range m.width {
-			m.blocks[y%side*side+x%side][y/side*(m.width/side)+x/side] = plane[y*m.stride+x]
+		for left := range side {
+			row := m.blocks.row(y%side*side + left)[y/side*(m.width/side):][:m.width/side]
+			for block := range row {
+				row[block] = plane[y*m.stride+block*side+left]
+			}
 		}
 	}
-	if !solve(&covariance, &m.solution, &m.blocks) {
+	if !m.solve(&covariance, m.solution, m.blocks) {
 		return false
 	}
 	for block := range m.multipliers {
 		var multiplier, entropy float32
 		for i := range dimensions {
-			multiplier += m.solution[i][block] * m.blocks[i][block] / dimensions
+			multiplier += m.solution.from(i)[block] * m.blocks.from(i)[block] / dimensions
 		}
-		for _, variance := range variances {
-			entropy = float32(float64(entropy) + (math.Log2(float64(float32(variance*multiplier)+m.noise)) + gaussianEntropy))
+		// Taking the logarithms first lets the processor overlap them.
+		var logs [dimensions]float64
+		for i, variance := range variances {
+			logs[i] = math.Log(float64(float32(variance*multiplier) + m.noise))
+		}
+		for _, log := range logs {
+			entropy = float32(float64(entropy) + (float64(log*math.Log2E) + gaussianEntropy))
 		}
 		m.multipliers[block], m.entropies[block] = multiplier, entropy
 	}
@@ -101,10 +112,7 @@ func (m *mixture) covariance(plane []float32) (covariance matrix) {
 		first := m.samples[y*m.stride:][:m.width]
 		tops := func(below int) (from, to int) { return max(y-rows+1, 0), min(y, side-1-below) }
 		for left := range side {
-			var sum float64
-			for _, v := range first[left:][:columns] {
-				sum += v
-			}
+			sum := m.dot(first[left:][:columns], m.ones)
 			for top, last := tops(0); top <= last; top++ {
 				totals[top*side+left] += sum
 			}
@@ -116,7 +124,7 @@ func (m *mixture) covariance(plane []float32) (covariance matrix) {
 					continue
 				}
 				left := max(-shift, 0)
-				sum := dot64(first[left:][:columns], second[left+shift:])
+				sum := m.dot(first[left:][:columns], second[left+shift:])
 				for {
 					for top, last := tops(below); top <= last; top++ {
 						products[top*side+left][(top+below)*side+left+shift] += sum
@@ -141,17 +149,11 @@ func (m *mixture) covariance(plane []float32) (covariance matrix) {
 	return covariance
 }
 
-func dot64(a, b []float64) float64 {
-	var s0, s1, s2, s3 float64
-	b = b[:len(a)]
-	for ; len(a) >= 4 && len(b) >= 4; a, b = a[4:], b[4:] {
-		s0 += float64(a[0] * b[0])
-		s1 += float64(a[1] * b[1])
-		s2 += float64(a[2] * b[2])
-		s3 += float64(a[3] * b[3])
+func (m *mixture) dot(a, b []float64) float64 {
+	whole := len(a) - len(a)%linear.DotUnit
+	sum := m.Dot(a[:whole], b[:whole])
+	for i := whole; i < len(a); i++ {
+		sum += float64(a[i] * b[i])
 	}
-	for i := range a {
-		s0 += float64(a[i] * b[i])
-	}
-	return s0 + s1 + (s2 + s3)
+	return sum
 }

@@ -1,6 +1,10 @@
 package speed
 
-import "math"
+import (
+	"math"
+
+	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/linear"
+)
 
 type (
 	vector [dimensions]float32
@@ -21,45 +25,46 @@ func dot(a, b []float32) (sum float32) {
 	return sum
 }
 
-// addRows adds weights[k] times row(k) to out, for each k in order.
-func addRows(out, weights []float32, row func(k int) []float32) {
-	k := 0
-	for ; k+4 <= len(weights); k += 4 {
-		a, b, c, d := row(k)[:len(out)], row(k + 1)[:len(out)], row(k + 2)[:len(out)], row(k + 3)[:len(out)]
-		wa, wb, wc, wd := weights[k], weights[k+1], weights[k+2], weights[k+3]
-		for j := range out {
-			out[j] = out[j] + float32(wa*a[j]) + float32(wb*b[j]) + float32(wc*c[j]) + float32(wd*d[j])
-		}
-	}
-	for ; k < len(weights); k++ {
-		for j, v := range row(k)[:len(out)] {
-			out[j] += float32(weights[k] * v)
-		}
-	}
+// rows is a matrix of dimensions rows, each padded for linear.Funcs.
+type rows struct {
+	values []float32
+	stride int
 }
 
-// multiply replaces m by left times m, in the rows from top on and the columns from first on.
-// left must be the identity outside the rows and columns from top on.
-func (m *matrix) multiply(left *matrix, top, first int) {
-	old := *m
-	for i := top; i < dimensions; i++ {
-		clear(m[i][first:])
-		addRows(m[i][first:], left[i][top:], func(k int) []float32 { return old[top+k][first:] })
-	}
+func newRows(columns int) rows {
+	stride := (columns + linear.RowUnit - 1) / linear.RowUnit * linear.RowUnit
+	return rows{make([]float32, dimensions*stride), stride}
 }
 
-// triangulator returns the product of the Householder reflections that make a upper triangular.
-func triangulator(a *matrix) (q matrix) {
-	for i := range q {
-		q[i][i] = 1
+func (r rows) row(i int) []float32  { return r.values[i*r.stride:][:r.stride] }
+func (r rows) from(i int) []float32 { return r.values[i*r.stride:] }
+
+// solver solves linear systems by QR decomposition.
+type solver struct {
+	linear.Funcs
+	// pair holds side by side what is left of the matrix, and the product of the reflections so far.
+	pair, next, original rows
+}
+
+const productColumn = linear.RowUnit // where that product starts
+
+func newSolver(funcs linear.Funcs) solver {
+	return solver{funcs, newRows(productColumn + dimensions), newRows(productColumn + dimensions), newRows(dimensions)}
+}
+
+// triangulate finds the Householder reflections that make a upper triangular.
+func (s *solver) triangulate(a *matrix) {
+	clear(s.pair.values)
+	for i := range a {
+		copy(s.original.row(i), a[i][:])
+		copy(s.pair.row(i), a[i][:])
+		s.pair.row(i)[productColumn+i] = 1
 	}
-	rest := *a
-	var reflection matrix
 	for k := range dimensions - 1 {
-		var normal vector
+		var normal, reflection vector
 		v := normal[k:]
 		for i := range v {
-			v[i] = rest[k+i][k]
+			v[i] = s.pair.row(k + i)[k]
 		}
 		// The sign is that of the original diagonal, as in libvmaf; a variance is not negative.
 		v[0] += sqrt(dot(v, v))
@@ -67,36 +72,37 @@ func triangulator(a *matrix) (q matrix) {
 		for i := range v {
 			v[i] /= length
 		}
+		clear(s.next.from(k))
 		for i := range v {
 			for j := range v {
-				reflection[k+i][k+j] = float32(-2 * v[i] * v[j])
+				reflection[j] = float32(-2 * v[i] * v[j])
 			}
-			reflection[k+i][k+i]++
+			reflection[i]++
+			s.AddRows(s.next.row(k+i), reflection[:len(v)], s.pair.from(k), s.pair.stride)
 		}
-		rest.multiply(&reflection, k, k+1)
-		q.multiply(&reflection, k, 0)
+		copy(s.pair.from(k), s.next.from(k))
 	}
-	return q
 }
 
-// solve finds x in a·x = b by QR decomposition, and reports whether a is regular.
-func solve(a *matrix, x, b *[dimensions][]float32) bool {
-	q, r := triangulator(a), *a
-	r.multiply(&q, 0, 0)
+// solve finds x in a·x = b, and reports whether a is regular.
+func (s *solver) solve(a *matrix, x, b rows) bool {
+	s.triangulate(a)
+	clear(x.values)
 	for i := dimensions - 1; i >= 0; i-- {
-		pivot := r[i][i]
+		q, r := s.pair.row(i)[productColumn:][:dimensions], s.next.row(0)[:s.original.stride]
+		clear(r)
+		s.AddRows(r, q, s.original.values, s.original.stride)
+		pivot, later, row := r[i], r[i+1:dimensions], x.row(i)
 		if !(float64(abs(pivot)) >= tiny) {
 			return false
 		}
-		clear(x[i])
-		addRows(x[i], q[i][:], func(k int) []float32 { return b[k] })
-		later := r[i][i+1:]
 		for k := range later {
 			later[k] = -later[k]
 		}
-		addRows(x[i], later, func(k int) []float32 { return x[i+1+k] })
-		for j := range x[i] {
-			x[i][j] /= pivot
+		s.AddRows(row, q, b.values, b.stride)
+		s.AddRows(row, later, x.from(i+1), x.stride)
+		for j := range row {
+			row[j] /= pivot
 		}
 	}
 	return true

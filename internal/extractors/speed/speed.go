@@ -13,6 +13,7 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/linear"
 	kernel "github.com/vmaf-pipe/vmaf-pipe/internal/kernels/speed"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
 )
@@ -72,7 +73,7 @@ func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extra
 		NewResidual: func() extractors.Residual {
 			noise := float32(o.Float("speed_sigma_nn"))
 			r := &residual{
-				ref: newMixture(width, height, noise), dis: newMixture(width, height, noise),
+				ref: newMixture(width, height, noise, linear.For(s.CPU)), dis: newMixture(width, height, noise, linear.For(s.CPU)),
 				floor: float32(dimensions * (math.Log2(float64((1+float32(o.Float("speed_nn_floor")))*noise)) + gaussianEntropy)),
 				mode:  o.Int("speed_weight_var_mode"), limit: o.Float("speed_max_val"),
 			}

@@ -1,0 +1,5 @@
+//go:build libav && !linux
+
+package libav
+
+func withLowPriority(start func() error) error { return start() }
