@@ -1,8 +1,10 @@
 package vmafpipe
 
 import (
+	"context"
 	"errors"
 	"math"
+	"os"
 	"sync"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/source"
@@ -19,11 +21,54 @@ const (
 	decoderMemory = 4 << 30
 )
 
-// feed chooses how the videos are decoded.
-func (j *job) feed(allowParallel bool) (pipeline.Feed, error) {
+// pairing chooses how the frames are paired.
+func (j *job) pairing() pairing.Config {
 	c := pairing.Config{
-		Videos: j.videos, Skip: [2]int{j.Reference.Skip, j.Distorted.Skip}, Limit: j.FrameCount, Shortest: j.Shortest,
+		Videos: j.videos, Limit: j.FrameCount, Shortest: j.Shortest, Start: j.start, Device: j.backend.Device, Method: pairing.ByTime,
 	}
+	ref, dis := j.videos[pairing.Ref].Original, j.videos[pairing.Dis].Original
+	untimed := ref.Clock == source.Untimed || dis.Clock == source.Untimed || ref.Decoder == source.Native && dis.Decoder == source.Native
+	if j.Pair == "index" || j.Pair == "auto" && untimed {
+		c.Method = pairing.ByIndex
+	}
+	if c.Ratio = c.FrameRatio(); j.AutoOffset {
+		c.Method = pairing.ByPicture
+	}
+	c.Skip = [2]int{j.Reference.Skip + max(j.offset(), 0), j.Distorted.Skip + int(math.Round(float64(max(-j.offset(), 0))/c.Ratio))}
+	return c
+}
+
+// findOffset searches far for --offset auto, where the inputs can be read twice.
+func (j *job) findOffset(ctx context.Context) error {
+	for _, in := range j.inputs() {
+		if stat, err := os.Stat(in.Path); !j.AutoOffset || in.Path == "-" || err != nil || !stat.Mode().IsRegular() {
+			return nil
+		}
+	}
+	// Thumbnails are alike whatever the pictures' size, so nothing needs converting.
+	if err := j.startVideos(pairing.Resources{}); err != nil {
+		return err
+	}
+	offset, err := pairing.FindOffset(ctx, j.pairing())
+	if j.start = &offset; err != nil {
+		return err
+	}
+	return j.openVideos(ctx)
+}
+
+func (j *job) startVideos(r pairing.Resources) error {
+	for side, video := range j.videos {
+		settings := r.Hardware[side]
+		settings.Threads = min(j.Threads, 16)
+		if err := video.Start(settings); err != nil {
+			return fault.InFile(video.Name, err)
+		}
+	}
+	return nil
+}
+
+// feed chooses how the videos are decoded.
+func (j *job) feed(c pairing.Config, allowParallel bool) (pipeline.Feed, error) {
 	resources, err := j.resources()
 	if err != nil {
 		return nil, err
@@ -37,14 +82,7 @@ func (j *job) feed(allowParallel bool) (pipeline.Feed, error) {
 			return pairing.Parallel(c, lanes, &j.outcome), nil
 		}
 	}
-	for side, video := range j.videos {
-		settings := resources.Hardware[side]
-		settings.Threads = min(j.Threads, 16)
-		if err := video.Start(settings); err != nil {
-			return nil, fault.InFile(video.Name, err)
-		}
-	}
-	return pairing.Serial(c, &j.outcome), nil
+	return pairing.Serial(c, &j.outcome), j.startVideos(resources)
 }
 
 func (j *job) resources() (pairing.Resources, error) {
@@ -85,9 +123,10 @@ func (j *job) expectedPixels() float64 {
 
 // expectedFrames estimates the number of pairs; 0 if it is unknown.
 func (j *job) expectedFrames() int {
-	expected := j.FrameCount
+	expected, c := j.FrameCount, j.pairing()
 	for side, video := range j.videos {
-		if frames := video.Info().Frames - j.inputs()[side].Skip; frames > 0 && (expected == 0 || frames < expected) {
+		frames := int(float64(video.Info().Frames-c.Skip[side]) / [2]float64{c.Ratio, 1}[side])
+		if frames > 0 && (expected == 0 || frames < expected) {
 			expected = frames
 		}
 	}

@@ -34,6 +34,17 @@ type Options struct {
 	Subsample int
 	// Shortest accepts inputs of unequal length.
 	Shortest bool
+	// Pair is "auto", "time" or "index".
+	Pair string
+	// Offset, if not nil, says that the distorted video starts that many frames into the reference. It may be negative.
+	Offset *int
+	// AutoOffset finds the offset from the pictures, and follows them through dropped and repeated frames.
+	AutoOffset bool
+
+	// Scale, if not zero, is the size at which both videos are scored. The default is the reference's.
+	Scale Size
+	// NoFilmGrain leaves out the grain that AV1 and other decoders synthesise.
+	NoFilmGrain bool
 	// BitDepth, if not 0, raises shallower inputs to that depth before scoring.
 	BitDepth int
 
@@ -76,7 +87,14 @@ type Input struct {
 	Raw *Format
 	// Skip is the number of frames to leave out at the start.
 	Skip int
+	// Filter is an FFmpeg filter chain that is applied first, such as "crop=1920:800:0:140".
+	Filter string
+	// Stream, if not nil, chooses among the video streams, from 0. The default is the first that is no cover art.
+	Stream *int
 }
+
+// Size is a picture's size.
+type Size struct{ Width, Height int }
 
 // Format is the format of planar YUV pictures.
 type Format struct {
@@ -144,6 +162,7 @@ func (o *Options) complete() error {
 		{"--backend", &o.Backend, backend.Names},
 		{"--decoder", &o.Decoder, []string{"auto", "libav", "ffmpeg"}},
 		{"--hwaccel", &o.HWAccel, []string{"auto", "none", "cuda"}},
+		{"--pair", &o.Pair, []string{"auto", "time", "index"}},
 		{"--cambi-residual", &o.CAMBIResidual, []string{"device", "host"}},
 	}
 	for _, c := range choices {
@@ -163,6 +182,7 @@ func (o *Options) complete() error {
 		{"--score-depth", &o.BitDepth, 8, 8, 16},
 		{"--device", &o.Device, 0, 0, unlimited},
 		{"--decoders", &o.Decoders, 0, 0, 64},
+		{"--offset", new(o.offset()), 0, -unlimited, unlimited},
 		{"--frame_cnt", &o.FrameCount, 0, 0, unlimited},
 		{"--frame_skip_ref", &o.Reference.Skip, 0, 0, unlimited},
 		{"--frame_skip_dist", &o.Distorted.Skip, 0, 0, unlimited},
@@ -185,6 +205,8 @@ func (o *Options) checkInputs() error {
 		return fault.Usage("two inputs are needed: -i REFERENCE -i DISTORTED")
 	case o.Reference.Path == "-" && o.Distorted.Path == "-":
 		return fault.Usage("only one input can be standard input")
+	case o.AutoOffset && o.Offset != nil:
+		return fault.Usage("an offset is either given or found, not both")
 	case o.Decoder == "libav" && !libav:
 		return fault.Usage("--decoder libav needs a build with FFmpeg's libraries, which `make` gives")
 	case o.HWAccel == "cuda" && (o.Decoder == "ffmpeg" || !libav):
@@ -195,11 +217,16 @@ func (o *Options) checkInputs() error {
 		o.Backend = backend.CUDA
 	}
 	for _, in := range o.inputs() {
+		if in.Stream != nil && *in.Stream < 0 {
+			return fault.Usage("streams are counted from 0, not %d", *in.Stream)
+		}
 		if in.Raw != nil && !slices.Contains(chromaNames, in.Raw.Chroma) {
 			return fault.Usage("--pixel_format is %q, but must be one of %s", in.Raw.Chroma, strings.Join(chromaNames, ", "))
 		}
 	}
 	return nil
 }
+
+func (o *Options) offset() int { return *cmp.Or(o.Offset, new(0)) }
 
 func (o *Options) inputs() [2]Input { return [2]Input{o.Reference, o.Distorted} }

@@ -68,7 +68,7 @@ func (j *job) begin(p *plan.Plan) {
 		Backend: j.backend.Name, Device: j.backend.DeviceName,
 	}
 	for side, to := range []*InputInfo{&j.info.Reference, &j.info.Distorted} {
-		info := j.videos[side].Info()
+		info := j.videos[side].Original
 		*to = InputInfo{j.videos[side].Name, publicFormat(info.Format), info.Rate, info.Codec, info.Decoder}
 	}
 	for _, m := range j.request.Models {
@@ -144,6 +144,8 @@ func (j *job) finish(err error) (*Summary, error) {
 		c := j.outcome.Counts[side]
 		return FrameCounts{c.Read, c.Paired, c.LeftOver}, report.Input{Path: j.inputs()[side].Path, Read: c.Read, Paired: c.Paired, LeftOver: c.LeftOver}
 	}
+	s.Offset, s.Dropped, s.Repeated = j.offset()+j.outcome.Offset, j.outcome.Dropped, j.outcome.Repeated
+	footer.Run.Offset, footer.Run.Dropped, footer.Run.Repeated = s.Offset, s.Dropped, s.Repeated
 	s.ReferenceFrames, footer.Run.Reference = counts(pairing.Ref)
 	s.DistortedFrames, footer.Run.Distorted = counts(pairing.Dis)
 	for _, log := range j.logs {

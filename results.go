@@ -70,8 +70,11 @@ type Summary struct {
 	Aggregates map[string]float64
 
 	ReferenceFrames, DistortedFrames FrameCounts
-	Notices                          []Notice
-	Elapsed                          time.Duration
+	// Offset is the one given or found. Dropped and Repeated count what AutoOffset found the distorted video to have done.
+	Offset, Dropped, Repeated int
+
+	Notices []Notice
+	Elapsed time.Duration
 }
 
 // Score is the mean score of the first model. ok is false if the run had none.

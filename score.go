@@ -9,6 +9,7 @@
 package vmafpipe
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,7 +25,6 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/source"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/model"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pairing"
@@ -57,13 +57,15 @@ func Score(ctx context.Context, options Options) (*Summary, error) {
 	if err := j.open(ctx); err != nil {
 		return nil, err
 	}
+	if err := j.findOffset(ctx); err != nil {
+		return nil, err
+	}
 	err = j.run(ctx, true)
 	if errors.Is(err, source.ErrSerial) {
 		// The frames that were emitted are right. They are scored again, but not emitted again.
 		if j.Decoders > 1 || j.scored > 0 {
 			j.notify("note", "decoding again, serially: %v", err)
 		}
-		j.closeVideos()
 		if err = j.openVideos(ctx); err == nil {
 			err = j.run(ctx, false)
 		}
@@ -82,6 +84,7 @@ type job struct {
 	backend    *backend.Backend
 	videos     [2]*decode.Video
 	stopVideos func()
+	start      *int // what findOffset found
 	outcome    pairing.Outcome
 	output
 
@@ -106,14 +109,23 @@ func (j *job) open(ctx context.Context) error {
 	return inputErr
 }
 
-// openVideos opens both at once, since one writer may feed two pipes in either order.
+// openVideos opens both at once, or opens them again, since one writer may feed two pipes in either order.
 func (j *job) openVideos(ctx context.Context) error {
+	j.closeVideos()
 	// The context outlives the group: the videos read under it.
 	ctx, cancel := context.WithCancelCause(ctx)
 	j.stopVideos = func() { cancel(nil) }
 	var group errgroup.Group
 	for side, in := range j.inputs() {
-		spec := decode.Spec{Name: in.Path, Child: j.Decoder == "ffmpeg"}
+		spec := decode.Spec{Child: j.Decoder == "ffmpeg", Request: source.Request{
+			Name: in.Path, Filter: in.Filter, NoFilmGrain: j.NoFilmGrain,
+			Changed: func(width, height int) {
+				j.notify("note", "%s: its format changes midway; the frames of %dx%d are converted (%s)", fault.Name(in.Path), width, height, source.ExactScaling)
+			},
+		}}
+		if in.Stream != nil {
+			spec.Stream = *in.Stream + 1
+		}
 		if in.Raw != nil {
 			raw := in.Raw.internal()
 			spec.Raw = &raw
@@ -128,30 +140,14 @@ func (j *job) openVideos(ctx context.Context) error {
 	return group.Wait()
 }
 
-// format returns the format in which the pictures are scored.
-func (j *job) format() (frame.Format, error) {
-	ref, dis := j.videos[pairing.Ref].Info().Format, j.videos[pairing.Dis].Info().Format
-	format := ref
-	format.Depth = max(ref.Depth, dis.Depth, j.BitDepth)
-	if ref.Width != dis.Width || ref.Height != dis.Height || ref.Chroma != dis.Chroma {
-		return format, fault.Input("the formats differ: %s is %v, and %s is %v",
-			fault.Name(j.Reference.Path), ref, fault.Name(j.Distorted.Path), dis)
-	}
-	for _, video := range j.videos {
-		if depth := video.Info().Format.Depth; depth < format.Depth {
-			j.notify("note", "%s: raised from %d to %d bits", fault.Name(video.Name), depth, format.Depth)
-		}
-	}
-	return format, nil
-}
-
 func (j *job) bind() (*plan.Plan, error) {
-	format, err := j.format()
+	format, err := j.convert()
 	if err != nil {
 		return nil, err
 	}
+	j.warnOfInputs(format)
 	p, err := j.request.Bind(extractors.Setting{
-		Format: format, Encode: j.videos[pairing.Dis].Info().Format, CAMBIOnHost: j.CAMBIResidual == "host",
+		Format: format, Encode: j.videos[pairing.Dis].Original.Format, CAMBIOnHost: j.CAMBIResidual == "host",
 		CPU: cpu.Usable(cpu.Set(j.CPUMask)),
 	})
 	if unfit := (*extractors.UnfitError)(nil); errors.As(err, &unfit) {
@@ -175,7 +171,10 @@ func (j *job) run(ctx context.Context, allowParallel bool) error {
 		return err
 	}
 	j.outcome = pairing.Outcome{}
-	feed, err := j.feed(allowParallel)
+	var check pairing.Check
+	p.Add(check.Extractor(p.Format))
+	c := j.pairing()
+	feed, err := j.feed(c, allowParallel)
 	if err == nil {
 		j.begin(p)
 		err = pipeline.Run(ctx, pipeline.Config{
@@ -183,7 +182,11 @@ func (j *job) run(ctx context.Context, allowParallel bool) error {
 		}, feed)
 	}
 	if err == nil {
-		err = j.outcome.Err
+		if o := &j.outcome; j.AutoOffset {
+			j.notify("note", "--offset auto found the offset %d, %d dropped frames and %d repeated ones", o.Offset, o.Dropped, o.Repeated)
+		}
+		// A shift explains unequal lengths, and damage explains both.
+		err = cmp.Or(j.outcome.Damage, j.judge(&c, check.Verdict()), j.outcome.Lengths)
 	}
 	return errors.Join(err, p.Close())
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"io"
 	"path/filepath"
 	"slices"
@@ -54,12 +55,22 @@ func (s *settings) groups() (groups []flagGroup) {
 	f.IntVar(&s.Distorted.Skip, "frame_skip_dist", 0, "leave out the distorted video's first `N` frames")
 	f.IntVar(&s.Subsample, "subsample", 0, "score every `N`th pair")
 	f.BoolVar(&s.Shortest, "shortest", false, "accept inputs of unequal length")
+	f.Func("offset", "the distorted video starts `N` frames into the reference; negative, or auto", s.setOffset)
+	f.StringVar(&s.Pair, "pair", "", "pair frames by `METHOD`: time or index")
+	f.Func("ref-stream", "use the reference's video stream `N`, from 0", setStream(&s.Reference))
+	f.Func("dis-stream", "use the distorted file's video stream `N`, from 0", setStream(&s.Distorted))
+
+	f = group("Conversions")
+	f.Func("scale", "score both at `WxH` (default: the reference's size)", s.setScale)
+	f.StringVar(&s.Reference.Filter, "ref-filter", "", "FFmpeg `FILTERS` for the reference")
+	f.StringVar(&s.Distorted.Filter, "dis-filter", "", "FFmpeg `FILTERS` for the distorted video")
+	f.IntVar(&s.BitDepth, "score-depth", 0, "raise shallower inputs to `N` bits; Netflix advises 10 for v1")
+	f.BoolVar(&s.NoFilmGrain, "no-film-grain", false, "decode AV1 without its synthetic grain")
 
 	f = group("What to compute")
 	f.StringArrayVarP(&s.Models, "model", "m", nil, "a `MODEL`: v1, neg, version=NAME, path=FILE, with :name=KEY and so on; repeatable")
 	f.StringArrayVar(&s.Features, "feature", nil, "a `FEATURE`, as NAME or NAME=option=value:...; repeatable")
 	f.BoolVarP(&s.NoPrediction, "no_prediction", "n", false, "extract features only")
-	f.IntVar(&s.BitDepth, "score-depth", 0, "raise shallower inputs to `N` bits; Netflix advises 10 for v1")
 
 	f = group("Output")
 	f.StringVarP(&s.output, "output", "o", "", "write a log to `FILE`; - is standard output")
@@ -88,6 +99,37 @@ func (s *settings) groups() (groups []flagGroup) {
 	f.BoolVarP(&s.version, "version", "v", false, "print the version")
 	f.BoolVar(&s.help, "help", false, "print this help")
 	return groups
+}
+
+func (s *settings) setOffset(text string) error {
+	if s.Offset, s.AutoOffset = nil, text == "auto"; s.AutoOffset {
+		return nil
+	}
+	offset, err := strconv.Atoi(text)
+	if s.Offset = &offset; err != nil {
+		return errors.New("it must be a whole number, or auto")
+	}
+	return nil
+}
+
+func (s *settings) setScale(text string) error {
+	width, height, _ := strings.Cut(text, "x")
+	s.Scale.Width, _ = strconv.Atoi(width)
+	s.Scale.Height, _ = strconv.Atoi(height)
+	if s.Scale.Width < 1 || s.Scale.Height < 1 {
+		return errors.New("it must be a size such as 1920x1080")
+	}
+	return nil
+}
+
+func setStream(in *vmafpipe.Input) func(string) error {
+	return func(text string) error {
+		stream, err := strconv.Atoi(text)
+		if in.Stream = &stream; err != nil {
+			return errors.New("it must be a whole number")
+		}
+		return nil
+	}
 }
 
 func parse(args []string, stdout io.Writer) (*settings, error) {

@@ -44,7 +44,7 @@ func TestOutputAndExitCodes(t *testing.T) {
 		stdout, stderr string
 	}{
 		{"-i REF -i DIS -m MODEL --backend cpu", 0, `(?s)^Reference .*ref.y4m.*Distorted .*dis.y4m.*Model .*small.json.*Back end +cpu.*frames/s.*\nVMAF score: \d+\.\d{6}\n$`, "^$"},
-		{"-d DIS -r REF -m MODEL -q --threads 0 --cpumask 0xff --gpumask 1 --subsample 2", 0, `^VMAF score: \d+\.\d{6}\n$`, "^$"},
+		{"-d DIS -r REF -m MODEL -q --threads 0 --cpumask 0xff --gpumask 1 --subsample 3", 0, `^VMAF score: \d+\.\d{6}\n$`, "^$"},
 		{"-i REF -i DIS -m MODEL --csv -o -", 0, `^Frame,integer_adm2,.*,vmaf,\n0,`, `VMAF score: \S+\n$`},
 		{"-i REF -i DIS -n --feature psnr -o - --frame_cnt 1", 0, `(?s)^<VMAF .*</VMAF>\n$`, "psnr_y"},
 		{"-i REF -i DIS -n --feature psnr --ndjson -q", 0, `^(\{"frameNum".*\n){6}\{"version".*\n$`, "^$"},

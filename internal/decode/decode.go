@@ -4,10 +4,12 @@ package decode
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/ffmpeg"
@@ -20,7 +22,7 @@ import (
 
 // Spec says what to open, and how.
 type Spec struct {
-	Name string // a path, a URL, or "-"
+	source.Request // its Name is a path, a URL, or "-"
 	// Raw is the format of an input that has no header to give one.
 	Raw *frame.Format
 	// Child decodes with the ffmpeg program even if FFmpeg's libraries are there.
@@ -33,23 +35,71 @@ type Video struct {
 	Name string
 	// Interrupt makes the source stop blocking, for good. Any goroutine may call it.
 	Interrupt context.CancelFunc
+	// Original describes the video before any conversion.
+	Original source.Info
+
+	ctx  context.Context
+	spec Spec
 }
 
 // Open opens an input and reads enough of it to know its format.
 func Open(ctx context.Context, spec Spec) (*Video, error) {
 	ctx, interrupt := context.WithCancel(ctx)
+	v := &Video{Name: spec.Name, Interrupt: interrupt, ctx: ctx, spec: spec}
 	s, err := open(ctx, spec)
 	if err != nil {
 		defer interrupt()
-		switch {
-		case ctx.Err() != nil:
-			return nil, context.Cause(ctx)
-		case errors.Is(err, ffmpeg.ErrMissing):
-			return nil, fault.Named(spec.Name, err)
-		}
-		return nil, fault.InFile(spec.Name, err)
+		return nil, v.blame(err)
 	}
-	return &Video{s, spec.Name, interrupt}, nil
+	if v.Source = s; spec.Filter != "" && s.Info().Decoder == source.Native {
+		if err := v.relay(spec.Filter, false); err != nil {
+			defer v.Close()
+			return nil, v.blame(err)
+		}
+	}
+	v.Original = v.Info()
+	return v, nil
+}
+
+func (v *Video) blame(err error) error {
+	switch {
+	case v.ctx.Err() != nil:
+		return context.Cause(v.ctx)
+	case errors.Is(err, ffmpeg.ErrMissing):
+		return fault.Named(v.Name, err)
+	case errors.Is(err, source.ErrFilter):
+		return fault.Usage("%w", fault.Named(v.Name, err))
+	}
+	return fault.InFile(v.Name, err)
+}
+
+func (v *Video) relay(filter string, converts bool) error {
+	if err := v.Start(source.Settings{Threads: runtime.GOMAXPROCS(0)}); err != nil {
+		return err
+	}
+	r, err := newRelay(v.ctx, v.spec, v.Source, filter, converts)
+	if err == nil {
+		v.Source = r
+	}
+	return err
+}
+
+// Convert makes the video deliver converted frames. It comes before Start.
+func (v *Video) Convert(c source.Conversion) error {
+	err := errors.ErrUnsupported
+	if converter, ok := v.Source.(source.Converter); ok {
+		err = converter.Convert(c)
+	}
+	if errors.Is(err, errors.ErrUnsupported) {
+		err = v.relay(c.Filter(), true)
+	}
+	if err == nil && v.Info().Format != c.Format {
+		err = fmt.Errorf("FFmpeg converts it to %v, not to %v", v.Info().Format, c.Format)
+	}
+	if err != nil {
+		return v.blame(err)
+	}
+	return nil
 }
 
 var (
@@ -97,7 +147,7 @@ func open(ctx context.Context, spec Spec) (_ source.Source, err error) {
 
 func openCompressed(ctx context.Context, spec Spec, pipe *input.File) (source.Source, error) {
 	if spec.Child || LibavVersion() == "" {
-		return ffmpeg.Open(ctx, spec.Name, pipe)
+		return ffmpeg.Open(ctx, spec.Request, pipe)
 	}
 	return openLibav(ctx, spec, pipe)
 }
@@ -106,7 +156,7 @@ func openCompressed(ctx context.Context, spec Spec, pipe *input.File) (source.So
 func (v *Video) Next() (*frame.Frame, error) {
 	f, err := v.Source.Next()
 	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, fault.InFile(v.Name, err)
+		return nil, v.blame(err)
 	}
 	return f, err
 }

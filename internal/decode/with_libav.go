@@ -14,5 +14,5 @@ import (
 func LibavVersion() string { return libav.Version() }
 
 func openLibav(ctx context.Context, spec Spec, pipe *input.File) (source.Source, error) {
-	return libav.Open(ctx, spec.Name, pipe)
+	return libav.Open(ctx, spec.Request, pipe)
 }

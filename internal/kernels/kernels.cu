@@ -9,4 +9,5 @@
 #include "sample/sample.cuh"
 #include "speed/speed.cuh"
 #include "ssim/ssim.cuh"
+#include "thumbnail/thumbnail.cuh"
 #include "vif/vif.cuh"

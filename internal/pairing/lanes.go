@@ -21,13 +21,13 @@ const (
 	softwareFrames, framesPerThread        = 14, 2
 
 	// hostMemory is the most that all decoders may take on the host.
-	hostMemory = 1440 << 20
+	hostMemory = 1280 << 20
 )
 
 // Lanes shares the resources out among at most limit lanes. With exact set, it makes just that many.
 //
 // One session more than the card has engines keeps them all busy. The cores
-// add most by taking the lighter video off the card in two further lanes.
+// add most by taking the lighter video off the card in one or two further lanes.
 func Lanes(splitters [2]source.Splitter, r Resources, limit int, exact bool) []Lane {
 	p := lanePlanner{Resources: r}
 	for side, s := range splitters {
@@ -40,15 +40,15 @@ func Lanes(splitters [2]source.Splitter, r Resources, limit int, exact bool) []L
 	}
 	var choices [][]Lane // from the fastest down
 	most := max(r.Cores/4, 1)
-	if p.onCard[Ref] && p.onCard[Dis] {
+	if p.onCard[Ref] != p.onCard[Dis] {
+		// One decoder's threads cannot also share out its scaling well, so more and narrower lanes do better.
+		most = max(r.Cores/2, 1)
+	} else if p.onCard[Ref] {
 		most = r.Engines/2 + 1
 		var heavyOnCard [2]bool
 		heavyOnCard[heavier(splitters)] = true
 		for mixed := min(r.Cores/4, 2); mixed > 0; mixed-- {
-			helpers := p.lanes(mixed, heavyOnCard, min(r.Cores/mixed-1, 7))
-			for n := most; n > 0 && 2*n+mixed > r.Engines; n-- {
-				choices = append(choices, slices.Concat(plain(n), helpers))
-			}
+			choices = append(choices, slices.Concat(plain(most), p.lanes(mixed, heavyOnCard, min(r.Cores/mixed-1, 7))))
 		}
 	}
 	for n := most; n > 1; n-- {

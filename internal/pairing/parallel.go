@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
@@ -20,14 +22,14 @@ const packetBudget = 384 << 20
 // Lane is the settings of a decoder for each video. A lane decodes one stretch at a time.
 type Lane [2]source.Settings
 
-// Splitters returns the videos as splitters, if both may be decoded in pieces.
+// Splitters returns the videos as splitters, if both may be decoded in pieces and their frames should pair one for one.
 func (c *Config) Splitters() (splitters [2]source.Splitter, ok bool) {
 	for side, video := range c.Videos {
 		if splitters[side], ok = video.Source.(source.Splitter); !ok || !splitters[side].CanSplit() {
 			return splitters, false
 		}
 	}
-	return splitters, true
+	return splitters, c.Method != ByPicture && c.Ratio == 1
 }
 
 // assignment is a stretch for a lane to decode.
@@ -35,6 +37,7 @@ type assignment struct {
 	stretch      *pipeline.Stretch
 	first, count int
 	pieces       [2]piece
+	times        []time.Duration // of the distorted frames
 	bytes        int64
 }
 
@@ -43,6 +46,7 @@ type parallel struct {
 	splitters [2]source.Splitter
 	budget    *semaphore.Weighted
 	work      chan assignment
+	clocks    [2]clock
 }
 
 // Parallel cuts the videos at keyframes and decodes several stretches at once.
@@ -53,6 +57,7 @@ func Parallel(c Config, lanes []Lane, outcome *Outcome) pipeline.Feed {
 	return func(ctx context.Context, intake *pipeline.Intake) error {
 		p := &parallel{Config: c, budget: semaphore.NewWeighted(packetBudget), work: make(chan assignment)}
 		p.splitters, _ = c.Splitters()
+		p.clocks = [2]clock{c.newClock(Ref), c.newClock(Dis)}
 		group, ctx := errgroup.WithContext(ctx)
 		for _, lane := range lanes {
 			group.Go(func() error { return p.runLane(ctx, lane) })
@@ -102,7 +107,7 @@ func (p *parallel) plan(ctx context.Context, intake *pipeline.Intake, outcome *O
 		count.LeftOver, count.More = min(max(t.end-first, 0), countedLeftOver), t.end-first >= countedLeftOver
 		count.Read = p.Skip[side] + min(t.end, first) + count.LeftOver
 	}
-	outcome.Err = p.checkLengths(outcome.Counts)
+	outcome.Lengths = p.checkLengths(outcome.Counts)
 	return nil
 }
 
@@ -116,9 +121,22 @@ func heavier(splitters [2]source.Splitter) int {
 
 func (p *parallel) assign(ctx context.Context, intake *pipeline.Intake, timelines [2]*timeline, first, end int) (err error) {
 	a := assignment{first: first, count: end - first}
+	var times [2][]time.Duration
 	for side, t := range timelines {
 		a.pieces[side] = t.piece(first, end)
 		a.bytes = min(a.bytes+int64(size(a.pieces[side].groups)), packetBudget)
+		for _, g := range a.pieces[side].groups {
+			times[side] = append(times[side], g.Times()...)
+		}
+		times[side] = times[side][a.pieces[side].skip:][:a.count]
+		for i, stamp := range times[side] {
+			times[side][i] = p.clocks[side].tell(stamp)
+		}
+	}
+	a.times = times[Dis]
+	if p.Method == ByTime && !slices.EqualFunc(times[Ref], times[Dis], func(a, b time.Duration) bool { return (a - b).Abs() <= p.tolerance() }) {
+		a.release()
+		return fmt.Errorf("%w: the frames' times do not match one for one", source.ErrSerial)
 	}
 	if err = p.budget.Acquire(ctx, a.bytes); err == nil {
 		if a.stretch, err = intake.Reserve(ctx, a.count); err == nil {
@@ -172,10 +190,6 @@ func (p *parallel) decodeStretch(ctx context.Context, lane Lane, decoders *[2]so
 				}
 			}
 			return decoders[side].Decode(piece.groups, piece.skip, a.count, func(f *frame.Frame) error {
-				if f.Format != p.Videos[side].Info().Format {
-					f.Release()
-					return fmt.Errorf("%w: its format changes", source.ErrSerial)
-				}
 				frames[side] <- f
 				return context.Cause(ctx)
 			})
@@ -194,7 +208,9 @@ func (p *parallel) decodeStretch(ctx context.Context, lane Lane, decoders *[2]so
 			dis.Release()
 			continue
 		}
-		origin := pipeline.Origin{RefIndex: p.Skip[Ref] + a.first + i, DisIndex: p.Skip[Dis] + a.first + i}
+		origin := pipeline.Origin{
+			RefIndex: p.Skip[Ref] + a.first + i, DisIndex: p.Skip[Dis] + a.first + i, Time: a.times[i].Round(time.Microsecond),
+		}
 		// The run's failure reaches the decoders through ctx.
 		_ = a.stretch.Add(pipeline.Pair{Ref: ref, Dis: dis, Origin: origin})
 	}

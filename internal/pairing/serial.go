@@ -1,127 +1,145 @@
 package pairing
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"io"
+	"time"
 
-	"github.com/vmaf-pipe/vmaf-pipe/internal/decode"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pipeline"
 )
 
-// stream is a video that a goroutine decodes into a channel.
-type stream struct {
-	video  *decode.Video
-	frames chan *frame.Frame
-	err    error // why frames was closed; nil at the video's end
-	ended  bool
-	count  *Count
-}
-
-func startStream(ctx context.Context, video *decode.Video, count *Count) *stream {
-	s := &stream{video: video, frames: make(chan *frame.Frame, 2), count: count}
-	go func() {
-		defer close(s.frames)
-		for index := 0; ctx.Err() == nil; index++ {
-			f, err := video.Next()
-			if err == nil && f.Format != video.Info().Format {
-				err = fault.Input("%s: it changes from %v to %v at frame %d", fault.Name(video.Name), video.Info().Format, f.Format, index)
-				f.Release()
-			}
-			if err != nil {
-				if !errors.Is(err, io.EOF) {
-					s.err = err
-				}
-				return
-			}
-			s.frames <- f
-		}
-	}()
-	return s
-}
-
-// next returns nil at the end, and after a failure.
-func (s *stream) next() *frame.Frame {
-	f, ok := <-s.frames
-	if s.ended = !ok; ok {
-		s.count.Read++
-	}
-	return f
-}
-
-// failure is the error that next has run into, if any.
-func (s *stream) failure() error {
-	if !s.ended {
-		return nil
-	}
-	return s.err
-}
-
-// drop reads past up to n frames, and returns how many there were.
-func (s *stream) drop(n int) (dropped int) {
-	for ; dropped < n; dropped++ {
-		f := s.next()
-		if f == nil {
-			break
-		}
-		f.Release()
-	}
-	return dropped
-}
+// A matcher moves the windows on until they start with the next pair, and
+// returns the place of its reference in that window; or -1 when there is none.
+type matcher func(ref, dis *stream) int
 
 // Serial decodes each video from its start to its end. The videos must have been started.
 func Serial(c Config, outcome *Outcome) pipeline.Feed {
-	return func(runCtx context.Context, intake *pipeline.Intake) error {
-		ctx, stop := context.WithCancel(runCtx)
-		var streams [2]*stream
-		for side, video := range c.Videos {
-			context.AfterFunc(ctx, video.Interrupt)
-			streams[side] = startStream(ctx, video, &outcome.Counts[side])
-		}
-		defer func() {
-			stop()
-			for _, s := range streams {
-				for f := range s.frames {
-					f.Release()
-				}
-			}
-		}()
+	return func(ctx context.Context, intake *pipeline.Intake) error {
+		streams, stop := c.startStreams(ctx, &outcome.Counts)
+		defer stop()
 		stretch := intake.All()
 		defer stretch.Close()
 
-		if err := c.pairByIndex(streams, stretch); err != nil {
-			return err
+		var match matcher = matchByIndex
+		switch c.Method {
+		case ByTime:
+			match = (&timeMatcher{Config: &c, irregular: c.Ratio != 1}).match
+		case ByPicture:
+			match = newTracker(&c, outcome).match
 		}
-		if outcome.Err = errors.Join(streams[Ref].failure(), streams[Dis].failure()); outcome.Err == nil {
-			outcome.Err = c.checkLengths(outcome.Counts)
+		ref, dis := streams[Ref], streams[Dis]
+		for pairs := 0; c.Limit == 0 || pairs < c.Limit; pairs++ {
+			place := match(ref, dis)
+			if err := cmp.Or(ref.probeErr, dis.probeErr); err != nil {
+				return err
+			} else if place < 0 {
+				c.countLeftOver(streams)
+				break
+			}
+			ref.drop(place)
+			r, d := ref.at(0), dis.at(0)
+			if dis.count.Paired++; !r.paired {
+				r.paired = true
+				ref.count.Paired++
+			}
+			origin := pipeline.Origin{RefIndex: r.index, DisIndex: d.index, Time: d.time.Round(time.Microsecond)}
+			if err := stretch.Add(pipeline.Pair{Ref: r.Share(), Dis: d.Share(), Origin: origin}); err != nil {
+				return err
+			}
+			dis.drop(1)
 		}
-		return context.Cause(runCtx)
+		if outcome.Damage = errors.Join(ref.failure(), dis.failure()); outcome.Damage == nil {
+			outcome.Lengths = c.checkLengths(outcome.Counts)
+		}
+		return context.Cause(ctx)
 	}
 }
 
-func (c *Config) pairByIndex(streams [2]*stream, stretch *pipeline.Stretch) error {
-	for side, s := range streams {
-		s.drop(c.Skip[side])
-	}
-	for i := 0; c.Limit == 0 || i < c.Limit; i++ {
-		frames := [2]*frame.Frame{streams[Ref].next(), streams[Dis].next()}
-		if frames[Ref] == nil || frames[Dis] == nil {
-			for side, s := range streams {
-				if frames[side].Release(); frames[side] != nil && streams[1-side].failure() == nil {
-					s.count.LeftOver = 1 + s.drop(countedLeftOver-1)
-					s.count.More = !s.ended
-				}
+// countLeftOver counts what follows the last pair. The reference frames
+// that were on display with the last distorted one are not left over.
+func (c *Config) countLeftOver(streams [2]*stream) {
+	ref := streams[Ref]
+	if first := ref.at(0); first != nil && first.paired {
+		for end := first.time + c.interval(Dis) - c.tolerance(); ref.drop(1) > 0; {
+			if next := ref.at(0); next == nil || c.Ratio <= 1 || next.time >= end {
+				break
 			}
-			break
-		}
-		streams[Ref].count.Paired++
-		streams[Dis].count.Paired++
-		origin := pipeline.Origin{RefIndex: c.Skip[Ref] + i, DisIndex: c.Skip[Dis] + i}
-		if err := stretch.Add(pipeline.Pair{Ref: frames[Ref], Dis: frames[Dis], Origin: origin}); err != nil {
-			return err
 		}
 	}
-	return nil
+	for side, s := range streams {
+		if streams[1-side].failure() == nil {
+			s.count.LeftOver = s.drop(countedLeftOver)
+			s.count.More = s.count.LeftOver == countedLeftOver
+		}
+	}
 }
+
+// unpaired is the place of the first reference that has had no partner.
+func unpaired(ref *stream) int {
+	if first := ref.at(0); first != nil && first.paired {
+		return 1
+	}
+	return 0
+}
+
+func matchByIndex(ref, dis *stream) int {
+	if place := unpaired(ref); ref.at(place) != nil && dis.at(0) != nil {
+		return place
+	}
+	dis.at(0) // so that an empty video is told from one that was not read
+	return -1
+}
+
+// timeMatcher gives each distorted frame the reference frame on display at its time.
+type timeMatcher struct {
+	*Config
+	// irregular is set once the times have failed to match one for one. Rate
+	// converters round in different ways, so the pictures then decide among the neighbours.
+	irregular bool
+}
+
+func (m *timeMatcher) match(ref, dis *stream) int {
+	d, tolerance := dis.at(0), m.tolerance()
+	if ref.at(0) == nil || d == nil {
+		return -1
+	}
+	if !m.irregular {
+		next := ref.at(unpaired(ref))
+		if next == nil {
+			return -1
+		} else if (next.time - d.time).Abs() <= tolerance {
+			return unpaired(ref)
+		}
+		m.irregular = true
+	}
+
+	// The window starts with the last pair's reference, or with the last one that is in reach.
+	reach := max(m.interval(Ref), m.interval(Dis)) + tolerance
+	for ref.at(1) != nil && ref.at(1).time <= d.time-reach {
+		ref.drop(1)
+	}
+	shown, end := 0, 1
+	for ; end < maxNeighbours && ref.at(end) != nil && ref.at(end).time <= d.time+reach; end++ {
+		if ref.at(end).time <= d.time+tolerance {
+			shown = end
+		}
+	}
+	if ref.at(shown+1) == nil && d.time >= ref.at(shown).time+m.interval(Ref)-time.Millisecond {
+		return -1
+	}
+	best, least := shown, distance(dis.look(d), ref.look(ref.at(shown)))/clearlyNearer
+	for place := range end {
+		if e := distance(dis.look(d), ref.look(ref.at(place))); e < least {
+			best, least = place, e
+		}
+	}
+	return best
+}
+
+const (
+	// maxNeighbours bounds the frames that are held where one video is much the faster.
+	maxNeighbours = 256
+	// clearlyNearer is the ratio of distances at which the pictures overrule the times.
+	clearlyNearer = 1.2
+)

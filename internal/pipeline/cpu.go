@@ -41,10 +41,14 @@ type cpuWorker struct {
 func newCPUWorker(p *plan.Plan, pool *frame.MemoryPool) *cpuWorker {
 	w := &cpuWorker{plan: p, residual: p.NewResidual(), pool: pool}
 	for _, each := range p.Passes {
-		aligned := frame.BytesOf(make([]uint64, pass.Blocks(each.ResultSize, 8)))
-		w.passes, w.results = append(w.passes, each.NewCPU()), append(w.results, aligned[:each.ResultSize])
+		w.passes, w.results = append(w.passes, each.NewCPU()), append(w.results, newResult(each))
 	}
 	return w
+}
+
+// newResult allocates a pass's result, aligned as it must be.
+func newResult(p pass.Pass) []byte {
+	return frame.BytesOf(make([]uint64, pass.Blocks(p.ResultSize, 8)))[:p.ResultSize]
 }
 
 func (p *picture) hostPlanes() (planes [3]frame.Plane) {

@@ -72,8 +72,8 @@ func (r *Request) Bind(setting extractors.Setting) (_ *Plan, err error) {
 	return p, nil
 }
 
-// Add adds an extractor whose features stay out of the log. It returns their first place in a row.
-func (p *Plan) Add(e *extractors.Extractor) int {
+// Add adds an extractor whose features stay out of the log.
+func (p *Plan) Add(e *extractors.Extractor) {
 	s := step{Extractor: e, first: p.Width, everyFrame: true}
 	for _, needed := range e.Passes {
 		i := slices.IndexFunc(p.Passes, func(other pass.Pass) bool { return other.Key == needed.Key })
@@ -83,7 +83,6 @@ func (p *Plan) Add(e *extractors.Extractor) int {
 		s.passes, s.everyFrame = append(s.passes, i), s.everyFrame && needed.EveryFrame
 	}
 	p.steps, p.Width, p.Ahead = append(p.steps, s), p.Width+len(e.Features), max(p.Ahead, e.Ahead)
-	return s.first
 }
 
 // Planes returns the planes that the passes read of a frame that subsampling keeps, or of one that it does not.

@@ -50,6 +50,9 @@ type Run struct {
 	Complete      bool     `json:"complete" xml:"complete,attr"`
 	Error         string   `json:"error,omitempty" xml:"error,attr,omitempty"`
 	Backend       string   `json:"backend" xml:"backend,attr"`
+	Offset        int      `json:"offset" xml:"offset,attr"`
+	Dropped       int      `json:"frames_dropped" xml:"frames_dropped,attr"`
+	Repeated      int      `json:"frames_repeated" xml:"frames_repeated,attr"`
 	Reference     Input    `json:"reference" xml:"reference"`
 	Distorted     Input    `json:"distorted" xml:"distorted"`
 	Notices       []Notice `json:"notices" xml:"notice"`

@@ -35,7 +35,7 @@ func TestFormatsAreLibvmafs(t *testing.T) {
 		"sub": {"{0}{1}frame: 0|a: 93.123457|b: 0.0000002000000000|\n{2}{3}frame: 2|a: 100.000000|b: inf|\n"},
 		"xml": {
 			"<VMAF version=\"v\">\n  <params qualityWidth=\"64\" qualityHeight=\"48\" />\n", `<fyi fps="12.35" />`,
-			`    <frame frameNum="0" a="93.123457" b="0.0000002000000000" />`, `<aggregate_metrics apsnr_y="9.000000" />`,
+			`    <frame frameNum="0" a="93.123457" b="0.0000002000000000" ><source refFrame="3" disFrame="0" time="0.000000" /></frame>`, `<aggregate_metrics apsnr_y="9.000000" />`,
 			`    <metric name="b" min="5.000000" max="6.000000" mean="7.000000" harmonic_mean="8.000000" />`,
 		},
 		"json": {

@@ -53,7 +53,12 @@ func (l *xmlLog) frame(f Frame) {
 	for i, value := range f.Values {
 		l.attribute(l.attributes[i], value)
 	}
-	l.text("/>\n")
+	// Readers take every attribute of a frame for a metric, so its origin is an element.
+	l.text(`><source refFrame="`)
+	l.integer(f.RefIndex)
+	l.text(`" disFrame="`)
+	l.integer(f.DisIndex)
+	l.text(`" time="`, decimals(f.Time.Seconds(), 6), "\" /></frame>\n")
 }
 
 func (l *xmlLog) end(f Footer) {

@@ -4,9 +4,10 @@
 package synth
 
 import (
-	"fmt"
 	"io"
 
+	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/source"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/yuv"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 )
 
@@ -72,14 +73,7 @@ func Picture(f frame.Format, index int, distorted bool) []byte {
 
 // WriteY4M writes a video at 25 frames a second.
 func WriteY4M(w io.Writer, f frame.Format, frames int, distorted bool) error {
-	layout := [...]string{"mono", "420", "422", "444"}[f.Chroma]
-	switch {
-	case f.Depth > 8 && f.Chroma == frame.Gray:
-		layout += fmt.Sprint(f.Depth)
-	case f.Depth > 8:
-		layout += fmt.Sprint("p", f.Depth)
-	}
-	_, err := fmt.Fprintf(w, "YUV4MPEG2 W%d H%d F25:1 Ip A1:1 C%s\n", f.Width, f.Height, layout)
+	_, err := io.WriteString(w, yuv.Header(source.Info{Format: f, Rate: 25, PixelAspect: 1}))
 	for index := 0; index < frames && err == nil; index++ {
 		_, err = w.Write(append([]byte("FRAME\n"), Picture(f, index, distorted)...))
 	}

@@ -60,7 +60,7 @@ func (d *decoder) open(codec *astiav.Codec, threads int, prepare func() error) e
 		if err := d.track.parameters.ToCodecContext(d.codec); err != nil {
 			return err
 		}
-		prepareCodec(d.codec, d.track.timeBase, threads)
+		prepareCodec(d.codec, d.track, threads)
 		if err := prepare(); err != nil {
 			return err
 		}
@@ -172,8 +172,8 @@ func (d *decoder) accept(f *astiav.Frame) error {
 		return nil
 	}
 	v, err := view(f)
-	if err == nil && v.Format != d.track.format {
-		err = fmt.Errorf("it gives %v for %v", v.Format, d.track.format)
+	if err == nil && !d.proven && (v.Format.Depth != d.track.native.Depth || v.Format.Chroma != d.track.native.Chroma) {
+		err = fmt.Errorf("it gives %v for %v", v.Format, d.track.native)
 	}
 	if err = errors.Join(err, d.queue.Wait()); err == nil && !d.proven {
 		freeAll(d.sent)

@@ -13,6 +13,7 @@ import (
 	"github.com/asticode/go-astiav"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/input"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/source"
 )
 
 // demuxer reads the packets of one video stream.
@@ -24,9 +25,10 @@ type demuxer struct {
 	pipe        *input.File
 	pipeIO      *astiav.IOContext
 	stream      *astiav.Stream
+	peeked      []*astiav.Packet
 }
 
-func openDemuxer(ctx context.Context, name string, pipe *input.File) (_ *demuxer, err error) {
+func openDemuxer(ctx context.Context, request source.Request, pipe *input.File) (_ *demuxer, err error) {
 	d := &demuxer{ctx: ctx, format: astiav.AllocFormatContext(), interrupter: astiav.NewIOInterrupter()}
 	interrupted := make(chan struct{})
 	stop := context.AfterFunc(ctx, func() {
@@ -47,7 +49,7 @@ func openDemuxer(ctx context.Context, name string, pipe *input.File) (_ *demuxer
 
 	options := astiav.NewDictionary()
 	defer options.Free()
-	url, protocols := input.Locate(name, pipe != nil)
+	url, protocols := input.Locate(request.Name, pipe != nil)
 	if protocols != "" {
 		_ = options.Set("protocol_whitelist", protocols, 0)
 	}
@@ -66,8 +68,8 @@ func openDemuxer(ctx context.Context, name string, pipe *input.File) (_ *demuxer
 	if err != nil {
 		return nil, fmt.Errorf("it cannot be read as a video: %w", err)
 	}
-	if d.stream = chooseStream(d.format.Streams()); d.stream == nil {
-		return nil, errors.New("it has no video stream")
+	if d.stream, err = chooseStream(d.format.Streams(), request); err != nil {
+		return nil, err
 	}
 	for _, s := range d.format.Streams() {
 		if s.Index() != d.stream.Index() {
@@ -78,18 +80,41 @@ func openDemuxer(ctx context.Context, name string, pipe *input.File) (_ *demuxer
 	return d, nil
 }
 
-func chooseStream(streams []*astiav.Stream) *astiav.Stream {
-	i := slices.IndexFunc(streams, func(s *astiav.Stream) bool {
-		return s.CodecParameters().MediaType() == astiav.MediaTypeVideo && !s.DispositionFlags().Has(astiav.DispositionFlagAttachedPic)
-	})
-	if i < 0 {
-		return nil
+func chooseStream(streams []*astiav.Stream, request source.Request) (*astiav.Stream, error) {
+	streams = slices.DeleteFunc(streams, func(s *astiav.Stream) bool { return s.CodecParameters().MediaType() != astiav.MediaTypeVideo })
+	var described []source.Stream
+	for _, s := range streams {
+		described = append(described, source.Stream{
+			Codec: s.CodecParameters().CodecID().Name(), Attached: s.DispositionFlags().Has(astiav.DispositionFlagAttachedPic),
+		})
 	}
-	return streams[i]
+	i, err := request.ChooseStream(described)
+	if err != nil {
+		return nil, err
+	}
+	return streams[i], nil
+}
+
+// peek reads on like next, but next will return the packet again.
+func (d *demuxer) peek() (*astiav.Packet, error) {
+	packet, err := d.read()
+	if err == nil {
+		d.peeked = append(d.peeked, packet.Clone())
+	}
+	return packet, err
 }
 
 // next returns the stream's next packet, which the caller frees, or io.EOF.
 func (d *demuxer) next() (*astiav.Packet, error) {
+	if len(d.peeked) == 0 {
+		return d.read()
+	}
+	packet := d.peeked[0]
+	d.peeked = d.peeked[1:]
+	return packet, nil
+}
+
+func (d *demuxer) read() (*astiav.Packet, error) {
 	packet := astiav.AllocPacket()
 	for {
 		var err error
@@ -122,6 +147,7 @@ func toDuration(ticks int64, timeBase astiav.Rational) time.Duration {
 
 func (d *demuxer) close() error {
 	d.unwatch()
+	freeAll(d.peeked)
 	d.format.CloseInput()
 	d.interrupter.Free()
 	if d.pipeIO != nil {

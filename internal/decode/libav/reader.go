@@ -6,47 +6,56 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/asticode/go-astiav"
 
+	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/source"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 )
 
-// reader takes a decoder's frames through the track's filters.
+// timed is a frame of FFmpeg's with its time.
+type timed struct {
+	*astiav.Frame
+	time time.Duration
+}
+
+// reader takes a decoder's frames through the track's filters, and then its conversion.
 type reader struct {
 	*decoder
-	graph *graph
-	// waiting is a frame of another shape, kept until the old graph has given all that it holds.
+	filters, converter *graph
+	// waiting is a frame of another shape, kept until the old filters have given all that they hold.
 	waiting  *astiav.Frame
 	lastTime int64
 }
 
-// next returns the next frame, or io.EOF.
-func (r *reader) next(read func() (*astiav.Packet, error)) (*frame.Frame, error) {
+// next returns the next frame after the filters, or io.EOF.
+func (r *reader) next(read func() (*astiav.Packet, error)) (timed, error) {
 	for {
-		if r.graph != nil {
-			f, err := r.graph.pull()
+		if r.filters != nil {
+			f, err := r.filters.pull()
 			switch {
 			case err == nil:
-				return deliver(f, r.graph.out.TimeBase())
+				return timed{f, toDuration(f.Pts(), r.filters.out.TimeBase())}, nil
 			case errors.Is(err, io.EOF) && r.waiting != nil:
-				r.dropGraph()
+				r.filters.close()
+				r.filters = nil
 			case !errors.Is(err, errHungry):
-				return nil, err
+				return timed{}, err
 			}
 		}
 		f, err := r.decode(read)
 		switch {
-		case errors.Is(err, io.EOF) && r.graph != nil:
-			err = r.graph.push(nil)
+		case errors.Is(err, io.EOF) && r.filters != nil:
+			err = r.filters.push(nil)
 		case err != nil:
 		case r.track.filters == "":
-			return deliver(f, r.track.timeBase)
+			return timed{f, toDuration(f.Pts(), r.track.timeBase)}, nil
 		default:
 			err = r.filter(f)
 		}
 		if err != nil {
-			return nil, err
+			return timed{}, err
 		}
 	}
 }
@@ -64,52 +73,112 @@ func (r *reader) decode(read func() (*astiav.Packet, error)) (f *astiav.Frame, e
 		r.lastTime += astiav.RescaleQ(1, rate.Invert(), r.track.timeBase)
 	}
 	f.SetPts(r.lastTime)
+	f.SetSampleAspectRatio(r.track.aspect)
 	return f, nil
 }
 
-func (r *reader) filter(f *astiav.Frame) (err error) {
-	switch t := r.track; {
-	case r.graph == nil:
-		if r.graph, err = newGraph(t.filters, f, t.timeBase, t.rate, r.settings.Threads); err != nil {
-			f.Free()
-			return fmt.Errorf("its frames cannot be filtered: %w", err)
-		}
-	case r.graph.shape != shapeOf(f):
-		r.waiting = f
-		return r.graph.push(nil)
-	}
-	return r.graph.push(f)
+func (r *reader) newGraph(chain string, first *astiav.Frame) (*graph, error) {
+	return newGraph(chain, first, r.track.timeBase, r.track.rate, r.settings.Threads)
 }
 
-// deliver hands FFmpeg's frame on without copying it.
-func deliver(f *astiav.Frame, timeBase astiav.Rational) (*frame.Frame, error) {
-	v, err := view(f)
-	if errors.Is(err, errUpsideDown) {
+func (r *reader) filter(f *astiav.Frame) (err error) {
+	switch {
+	case r.filters == nil:
+		if r.filters, err = r.newGraph(r.track.filters, f); err != nil {
+			f.Free()
+			return fmt.Errorf("%w: %w", source.ErrFilter, err)
+		}
+	case r.filters.shape != shapeOf(f):
+		r.waiting = f
+		return r.filters.push(nil)
+	}
+	return r.filters.push(f)
+}
+
+// convert takes over a frame, and puts it through a chain that gives one frame for each.
+func (r *reader) convert(f *astiav.Frame, chain string) (_ *astiav.Frame, err error) {
+	if r.converter != nil && r.converter.shape != shapeOf(f) {
+		r.dropConverter()
+	}
+	if r.converter == nil {
+		if r.converter, err = r.newGraph(chain, f); err != nil {
+			f.Free()
+			return nil, fmt.Errorf("its frames cannot be converted: %w", err)
+		}
+	}
+	if err := r.converter.push(f); err != nil {
+		return nil, err
+	}
+	return r.converter.pull()
+}
+
+func (r *reader) dropConverter() {
+	if r.converter != nil {
+		r.converter.close()
+		r.converter = nil
+	}
+}
+
+// deliver takes over a frame and hands it on, without a copy unless it must be converted.
+func (r *reader) deliver(f timed) (*frame.Frame, error) {
+	t := r.track
+	v, err := view(f.Frame)
+	width, height := f.Width(), f.Height()
+	if err == nil {
+		width, height = v.Format.Width, v.Format.Height
+	}
+	if (width != t.native.Width || height != t.native.Height || err == nil && v.Format != t.native) && t.request.Changed != nil {
+		t.request.Changed(width, height)
+	}
+	if err != nil || t.converted || v.Format != t.conversion.Format {
+		if v, err = r.deliverConverted(&f); err != nil {
+			return nil, err
+		}
+	}
+	v.Time, v.OnRelease = f.time, f.Free
+	return v, nil
+}
+
+// deliverConverted replaces the frame by its conversion. If it fails, the frame is freed.
+func (r *reader) deliverConverted(f *timed) (v *frame.Frame, err error) {
+	chain := r.track.conversion.Filter()
+	if onDevice(f.Frame) {
+		// Making it planar first gives the scaler what a software decoder would.
+		if chain, err = source.PlanarFilter()+","+chain, download(f.Frame); err != nil {
+			f.Free()
+			return nil, err
+		}
+	}
+	if f.Frame, err = r.convert(f.Frame, chain); err != nil {
+		return nil, err
+	}
+	if v, err = view(f.Frame); errors.Is(err, errUpsideDown) {
 		// A second reference makes FFmpeg copy the samples, top row first.
 		other := f.Clone()
 		if err = f.MakeWritable(); err == nil {
-			v, err = view(f)
+			v, err = view(f.Frame)
 		}
 		other.Free()
 	}
 	if err != nil {
 		f.Free()
-		return nil, err
 	}
-	v.Time, v.OnRelease = toDuration(f.Pts(), timeBase), f.Free
-	return v, nil
+	return v, err
 }
 
-func (r *reader) dropGraph() {
-	if r.graph != nil {
-		r.graph.close()
-		r.graph = nil
+// resetFilters forgets the frames that the filters hold.
+func (r *reader) resetFilters() {
+	if r.filters != nil {
+		r.filters.close()
 	}
+	if r.waiting != nil {
+		r.waiting.Free()
+	}
+	r.filters, r.waiting = nil, nil
 }
 
 func (r *reader) close() {
-	if r.dropGraph(); r.waiting != nil {
-		r.waiting.Free()
-	}
+	r.resetFilters()
+	r.dropConverter()
 	r.decoder.close()
 }

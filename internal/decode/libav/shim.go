@@ -66,9 +66,12 @@ func packetBytes(p *astiav.Packet) []byte {
 }
 
 // prepareCodec sets what must be set before a decoder opens.
-func prepareCodec(c *astiav.CodecContext, timeBase astiav.Rational, threads int) {
+func prepareCodec(c *astiav.CodecContext, t *track, threads int) {
 	raw := rawCodec(c)
-	raw.pkt_timebase = C.AVRational{C.int(timeBase.Num()), C.int(timeBase.Den())}
+	raw.pkt_timebase = C.AVRational{C.int(t.timeBase.Num()), C.int(t.timeBase.Den())}
+	if t.request.NoFilmGrain {
+		raw.export_side_data |= C.AV_CODEC_EXPORT_DATA_FILM_GRAIN // instead of applying it
+	}
 	raw.max_pixels = (frame.MaxSide + 64) * frame.MaxSide
 	// Crop exactly, even where that leaves rows unaligned, and avoid shortcuts that differ between CPUs.
 	raw.flags |= C.AV_CODEC_FLAG_UNALIGNED | C.AV_CODEC_FLAG_BITEXACT
@@ -97,6 +100,42 @@ func isDamaged(f *astiav.Frame) bool {
 	return rawFrame(f).decode_error_flags != 0 || rawFrame(f).flags&C.AV_FRAME_FLAG_CORRUPT != 0
 }
 
+func colorOf(pixels C.int, colorRange C.enum_AVColorRange, space C.enum_AVColorSpace, transfer C.enum_AVColorTransferCharacteristic) source.Color {
+	return source.ColorOf(astiav.PixelFormat(pixels).String(), C.GoString(C.av_color_range_name(colorRange)),
+		C.GoString(C.av_color_space_name(space)), C.GoString(C.av_color_transfer_name(transfer)))
+}
+
+// describeStream fills in how a stream says that its pictures look.
+func describeStream(info *source.Info, p *astiav.CodecParameters) {
+	raw := *(**C.AVCodecParameters)(unsafe.Pointer(p)) // as in rawPacket
+	info.Color = colorOf(raw.format, raw.color_range, raw.color_space, raw.color_trc)
+	info.Interlaced = raw.field_order > C.AV_FIELD_PROGRESSIVE
+}
+
+// describeFrame is describeStream for one frame.
+func describeFrame(info *source.Info, f *astiav.Frame) {
+	raw := rawFrame(f)
+	info.Color = colorOf(raw.format, raw.color_range, raw.colorspace, raw.color_trc)
+	info.Interlaced, info.PixelAspect = raw.flags&C.AV_FRAME_FLAG_INTERLACED != 0, f.SampleAspectRatio().Float64()
+}
+
+func onDevice(f *astiav.Frame) bool { return rawFrame(f).hw_frames_ctx != nil }
+
+// download replaces a frame on the device by a copy in host memory.
+func download(f *astiav.Frame) error {
+	host := astiav.AllocFrame()
+	defer host.Free()
+	if err := f.TransferHardwareData(host); err != nil {
+		return err
+	}
+	if C.av_frame_copy_props(rawFrame(host), rawFrame(f)) < 0 || C.av_frame_apply_cropping(rawFrame(host), C.AV_FRAME_CROP_UNALIGNED) < 0 {
+		return errors.New("a frame cannot be copied from the card")
+	}
+	f.Unref()
+	f.MoveRef(host)
+	return nil
+}
+
 // displayMatrix returns a stream's matrix, in the layout of libavutil/display.h.
 func displayMatrix(p *astiav.CodecParameters) ([9]uint32, bool) {
 	if m, ok := p.SideData().DisplayMatrix().Get(); ok {
@@ -108,7 +147,7 @@ func displayMatrix(p *astiav.CodecParameters) ([9]uint32, bool) {
 // view describes a decoded frame's samples where they lie. The caller sets OnRelease.
 func view(f *astiav.Frame) (*frame.Frame, error) {
 	raw := rawFrame(f)
-	if raw.hw_frames_ctx != nil {
+	if onDevice(f) {
 		return deviceView(raw)
 	}
 	format, ok := source.FormatOf(f.PixelFormat().String(), f.Width(), f.Height())

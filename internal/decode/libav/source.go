@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"runtime"
 
 	"github.com/asticode/go-astiav"
 
@@ -17,7 +16,7 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 )
 
-// Source is a compressed video. It is a source.Splitter.
+// Source is a compressed video. It is a source.Splitter and a source.Converter.
 type Source struct {
 	demuxer  *demuxer
 	track    *track
@@ -25,81 +24,113 @@ type Source struct {
 	seekable bool // it can be opened again
 
 	reader *reader
-	first  *frame.Frame // decoded to learn the format
 	count  int
 	splitter
 }
 
 // Open opens a path or a URL, or else pipe, which it takes over.
-func Open(ctx context.Context, name string, pipe *input.File) (*Source, error) {
-	d, err := openDemuxer(ctx, name, pipe)
+func Open(ctx context.Context, request source.Request, pipe *input.File) (*Source, error) {
+	d, err := openDemuxer(ctx, request, pipe)
 	if err != nil {
 		return nil, err
 	}
-	t, err := newTrack(d)
+	t, err := newTrack(d, request)
 	if err != nil {
 		return nil, errors.Join(err, d.close())
 	}
-	s := &Source{demuxer: d, track: t, seekable: pipe == nil && !input.IsURL(name)}
+	s := &Source{demuxer: d, track: t, seekable: pipe == nil && !input.IsURL(request.Name)}
 	if err := s.describe(); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
 
-func (s *Source) describe() (err error) {
-	t := s.track
-	if t.format.Width > frame.MaxSide || t.format.Height > frame.MaxSide {
-		return t.format.Check()
+func (s *Source) describe() error {
+	t, d := s.track, s.demuxer
+	if t.native.Width > frame.MaxSide || t.native.Height > frame.MaxSide {
+		return t.native.Check()
 	}
-	if t.filters != "" {
-		if err := s.Start(source.Settings{Threads: min(runtime.GOMAXPROCS(0), 8)}); err != nil {
+	s.info = source.Info{
+		Rate: t.rate.Float64(), Frames: int(d.stream.NbFrames()), Codec: t.codecName(), Decoder: "libav",
+		Clock: source.ClockOf(d.format.InputFormat().Name()), PixelAspect: t.aspect.Float64(),
+	}
+	describeStream(&s.info, t.parameters)
+	if s.info.Frames == 0 {
+		s.info.Frames = int(math.Round(float64(max(d.format.Duration(), 0)) / float64(astiav.TimeBase) * s.info.Rate))
+	}
+	// Streams without a header are probed over many frames, and described by the last of them.
+	if t.filters != "" || t.converted || s.info.Clock != source.Timed {
+		if err := s.describeFirstFrame(); err != nil {
 			return err
 		}
-		if s.first, err = s.Next(); errors.Is(err, io.EOF) {
-			return errors.New("it has no frames")
-		} else if err != nil {
-			return err
-		}
-		t.format = s.first.Format
 	}
-	s.info = source.Info{Format: t.format, Rate: t.rate.Float64(), Codec: t.codecName(), Decoder: "libav"}
-	if s.info.Frames = int(s.demuxer.stream.NbFrames()); s.info.Frames == 0 {
-		seconds := float64(max(s.demuxer.format.Duration(), 0)) / float64(astiav.TimeBase)
-		s.info.Frames = int(math.Round(seconds * s.info.Rate))
+	s.info.Format = t.native
+	t.conversion = source.Conversion{Format: t.native, From: s.info.Color, To: s.info.Color}
+	return t.native.Check()
+}
+
+// describeFirstFrame is for streams whose headers do not tell what the frames will be.
+func (s *Source) describeFirstFrame() (err error) {
+	d, err := newDecoder(s.track, source.Settings{Threads: 1})
+	r := &reader{decoder: d}
+	defer r.close()
+	if err != nil {
+		return err
 	}
-	return t.format.Check()
+	first, err := r.next(s.demuxer.peek)
+	if errors.Is(err, io.EOF) {
+		return source.ErrNoFrames
+	} else if err != nil {
+		return s.explain(err)
+	}
+	if describeFrame(&s.info, first.Frame); s.track.request.Filter != "" {
+		s.info.Rate, s.info.Frames = r.filters.out.FrameRate().Float64(), 0
+	}
+	planar, err := r.convert(first.Frame, source.PlanarFilter())
+	if err != nil {
+		return err
+	}
+	defer planar.Free()
+	s.track.native, _ = source.FormatOf(planar.PixelFormat().String(), planar.Width(), planar.Height())
+	return nil
 }
 
 // Info implements source.Source.
 func (s *Source) Info() source.Info { return s.info }
 
+// Convert implements source.Converter.
+func (s *Source) Convert(c source.Conversion) error {
+	s.track.conversion, s.track.converted, s.info.Format = c, true, c.Format
+	return nil
+}
+
 // Start implements source.Source.
 func (s *Source) Start(settings source.Settings) error {
-	if s.reader != nil {
-		return nil
-	}
 	d, err := newDecoder(s.track, settings)
 	s.reader = &reader{decoder: d}
 	return err
 }
 
+func (s *Source) explain(err error) error {
+	if errors.Is(err, io.EOF) || errors.Is(err, source.ErrFilter) {
+		return err
+	}
+	return fmt.Errorf("it is truncated or damaged after %d frames: %w", s.count, err)
+}
+
 // Next implements source.Source.
-func (s *Source) Next() (f *frame.Frame, err error) {
-	if f, s.first = s.first, nil; f != nil {
-		return f, nil
+func (s *Source) Next() (*frame.Frame, error) {
+	f, err := s.reader.next(s.demuxer.next)
+	if err != nil {
+		return nil, s.explain(err)
 	}
-	if f, err = s.reader.next(s.demuxer.next); err == nil {
-		s.count++
-	} else if !errors.Is(err, io.EOF) {
-		err = fmt.Errorf("it is truncated or damaged after %d frames: %w", s.count, err)
-	}
-	return f, err
+	s.count++
+	return s.reader.deliver(f)
 }
 
 // Close implements source.Source.
 func (s *Source) Close() error {
-	if s.first.Release(); s.reader != nil {
+	if s.reader != nil {
 		s.reader.close()
 	}
 	if freeAll(s.ahead); s.peeked != nil {

@@ -59,8 +59,9 @@ func (g *group) Release() {
 func (s *Source) CanSplit() bool {
 	t := s.track
 	// FFmpeg decodes 4:4:4 from old versions of x264 by a note that only the first packet holds.
-	quirky := t.codecName() == "h264" && t.format.Chroma == frame.YUV444
-	return s.seekable && s.reader == nil && !quirky && bitstream.Knows(t.codecName())
+	quirky := t.codecName() == "h264" && t.native.Chroma == frame.YUV444
+	// A user's filters may keep state from frame to frame.
+	return s.seekable && t.request.Filter == "" && !quirky && bitstream.Knows(t.codecName())
 }
 
 // BitRate implements source.Splitter.
@@ -212,7 +213,7 @@ func (d *groupDecoder) Decode(groups []source.Group, skip, count int, yield func
 		return packet, nil
 	}
 	defer d.reset()
-	defer d.dropGraph()
+	defer d.resetFilters()
 
 	entry := toDuration(packets[0].Pts(), d.track.timeBase)
 	for i := 0; i < skip+count; {
@@ -220,19 +221,23 @@ func (d *groupDecoder) Decode(groups []source.Group, skip, count int, yield func
 		switch {
 		case err != nil:
 			return doubt("%w", err)
-		case i == 0 && f.Time < min(entry, times[0]): // the last group's
-			f.Release()
-		case f.Time != times[i]:
-			f.Release()
+		case i == 0 && f.time < min(entry, times[0]): // the last group's
+			f.Free()
+			continue
+		case f.time != times[i]:
+			f.Free()
 			return doubt("the decoder's frames are not those of the packets")
-		case i < skip:
-			f.Release()
-			i++
-		default:
-			if err := yield(f); err != nil {
-				return err
-			}
-			i++
+		}
+		if i++; i <= skip {
+			f.Free()
+			continue
+		}
+		delivered, err := d.deliver(f)
+		if err != nil {
+			return doubt("%w", err)
+		}
+		if err := yield(delivered); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/asticode/go-astiav"
 
@@ -18,15 +19,21 @@ type track struct {
 	parameters *astiav.CodecParameters
 	timeBase   astiav.Rational
 	rate       astiav.Rational
-	// filters, if not empty, is the chain that every frame must go through.
+	aspect     astiav.Rational // of a pixel; the container's word goes before the codec's
+	request    source.Request
+	// filters, if not empty, is the chain of the rotation and the user's filters.
 	filters string
-	// format is that of the frames that are delivered.
-	format frame.Format
+	// native is the format after those, or the nearest that can be scored.
+	native frame.Format
+	// conversion is applied to every frame if converted is set, and else to those that are not of its format.
+	conversion source.Conversion
+	converted  bool
 }
 
-func newTrack(d *demuxer) (*track, error) {
+func newTrack(d *demuxer, request source.Request) (*track, error) {
 	t := &track{
-		parameters: astiav.AllocCodecParameters(), timeBase: d.stream.TimeBase(), rate: d.format.GuessFrameRate(d.stream, nil),
+		parameters: astiav.AllocCodecParameters(), timeBase: d.stream.TimeBase(), request: request,
+		rate: d.format.GuessFrameRate(d.stream, nil), aspect: d.format.GuessSampleAspectRatio(d.stream, nil),
 	}
 	if err := d.stream.CodecParameters().Copy(t.parameters); err != nil {
 		t.parameters.Free()
@@ -35,11 +42,10 @@ func newTrack(d *demuxer) (*track, error) {
 	if m, ok := displayMatrix(t.parameters); ok {
 		t.filters = uprightFilters(m)
 	}
-	p := t.parameters
-	format, ok := source.FormatOf(p.PixelFormat().String(), p.Width(), p.Height())
-	if t.format = format; !ok || t.filters != "" {
-		t.filters += source.PlanarFilter()
-	}
+	t.filters = strings.TrimSuffix(t.filters+request.Filter, ",")
+	var planar bool
+	t.native, planar = source.FormatOf(t.parameters.PixelFormat().String(), t.parameters.Width(), t.parameters.Height())
+	t.converted = !planar
 	return t, nil
 }
 
@@ -50,9 +56,9 @@ func (t *track) unfitForCards() error {
 	switch {
 	case !exactOnCards[t.codecName()]:
 		return fmt.Errorf("cards do not decode %s exactly", t.codecName())
-	case t.filters != "":
+	case t.filters != "" || t.converted:
 		return errors.New("its frames must be converted")
-	case t.format.Width%2 != 0 || t.format.Height%2 != 0:
+	case t.native.Width%2 != 0 || t.native.Height%2 != 0:
 		return errors.New("its size is odd")
 	}
 	return nil

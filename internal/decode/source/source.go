@@ -17,6 +17,35 @@ type Info struct {
 	Codec  string
 	// Decoder is "libav", "ffmpeg", or "native" for Y4M and raw video.
 	Decoder string
+
+	Clock       Clock
+	Color       Color
+	PixelAspect float64 // 0 if unstated
+	Interlaced  bool
+}
+
+// Clock says what a video's timestamps are worth.
+type Clock uint8
+
+// The kinds of timestamps.
+const (
+	Untimed   Clock = iota // there are none, or FFmpeg has made them up
+	Timed                  // the file states them
+	Broadcast              // the file states them, but they may jump where it was spliced
+)
+
+// Errors that several sources have.
+var (
+	ErrNoVideo  = errors.New("it has no video stream")
+	ErrNoFrames = errors.New("it has no frames")
+	// ErrFilter is wrapped by the error for a user's filter chain that FFmpeg does not accept.
+	ErrFilter = errors.New("its filters do not work")
+)
+
+// Converter is a Source that may be able to convert its own frames.
+type Converter interface {
+	// Convert is called before Start. It fails with errors.ErrUnsupported if the source cannot.
+	Convert(Conversion) error
 }
 
 // Native is the Decoder of uncompressed inputs.

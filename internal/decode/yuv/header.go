@@ -2,6 +2,7 @@ package yuv
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -50,6 +51,24 @@ func parseRatio(text string) float64 {
 	return float64(numerator) / float64(denominator)
 }
 
+// Header returns the first line of a Y4M stream.
+func Header(info source.Info) string {
+	f := info.Format
+	layout := [...]string{"mono", "420", "422", "444"}[f.Chroma]
+	switch {
+	case f.Depth > 8 && f.Chroma == frame.Gray:
+		layout += fmt.Sprint(f.Depth)
+	case f.Depth > 8:
+		layout += fmt.Sprint("p", f.Depth)
+	}
+	// NTSC rates are whole numbers over 1001, and so are all whole rates.
+	const denominator = 1001 * 1000
+	ratio := func(value float64) string { return fmt.Sprintf("%.0f:%d", min(value, 2000)*denominator, denominator) }
+	return fmt.Sprintf("%s W%d H%d F%s I%s A%s C%s%s\n", Signature, f.Width, f.Height, ratio(cmp.Or(info.Rate, 25)),
+		map[bool]string{false: "p", true: "t"}[info.Interlaced], ratio(info.PixelAspect), layout,
+		map[string]string{"tv": " XCOLORRANGE=LIMITED", "pc": " XCOLORRANGE=FULL"}[info.Color.Range])
+}
+
 // ParseHeader reads the first line of a Y4M stream.
 func ParseHeader(line string) (source.Info, error) {
 	info := source.Info{Format: frame.Format{Depth: 8, Chroma: frame.YUV420}, Codec: "y4m", Decoder: source.Native}
@@ -65,7 +84,17 @@ func ParseHeader(line string) (source.Info, error) {
 		case 'H':
 			info.Format.Height, err = strconv.Atoi(value)
 		case 'F':
-			info.Rate = parseRatio(value)
+			if info.Rate = parseRatio(value); info.Rate > 0 {
+				info.Clock = source.Timed
+			}
+		case 'A':
+			info.PixelAspect = parseRatio(value)
+		case 'I':
+			info.Interlaced = value == "t" || value == "b" || value == "m"
+		case 'X':
+			if name, ok := strings.CutPrefix(value, "COLORRANGE="); ok {
+				info.Color.Range = map[string]string{"LIMITED": "tv", "FULL": "pc"}[name]
+			}
 		case 'C':
 			m := layoutName.FindStringSubmatch(value)
 			if m == nil {

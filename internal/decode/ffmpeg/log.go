@@ -1,0 +1,138 @@
+package ffmpeg
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/source"
+)
+
+// shown is what the filter showinfo says of a frame, before it is converted.
+type shown struct {
+	time          time.Duration
+	width, height int
+	pixelFormat   string
+}
+
+// log is what a child's standard error has told.
+type log struct {
+	// frames has each frame before its samples are in the output.
+	frames chan shown
+	// started is closed when the first frame is described, or the log ends; ended, only then.
+	started, ended chan struct{}
+
+	// These are fixed once started is closed.
+	info    source.Info // all but the format
+	streams []source.Stream
+	opened  bool // the input was, so the streams are all there are
+
+	// complaint is the first error. It is fixed once ended is closed.
+	complaint string
+
+	tick, seconds float64
+	inInput       bool
+	first         shown
+}
+
+func newLog() *log {
+	// The child blocks on its output long before this many frames are waiting.
+	return &log{frames: make(chan shown, 1<<14), started: make(chan struct{}), ended: make(chan struct{})}
+}
+
+const (
+	anyPart  = `^(?:\[[^\]]*\] )*`
+	showinfo = `^\[Parsed_showinfo_\d+ @ \w+\] \[info\] `
+)
+
+var (
+	problemLine = regexp.MustCompile(anyPart + `(?:\[(?:error|fatal|panic)\] (.*)|\[warning\] (.*(?:corrupt decoded frame|corrupt input packet|Packet corrupt).*))`)
+	frameLine   = regexp.MustCompile(showinfo + `n: *\d+ pts: *(\S+) .* fmt:(\S+) .*sar:(\d+)/(\d+) s:(\d+)x(\d+) i:(.)`)
+	colorLine   = regexp.MustCompile(showinfo + `color_range:(\S+).* color_space:(\S+).* color_trc:(\S+)`)
+	clockLine   = regexp.MustCompile(showinfo + `config in time_base: (\d+)/(\d+), frame_rate: (\d+)/(\d+)`)
+
+	inputLine    = regexp.MustCompile(`^\[info\] Input #0, (\w+)`)
+	durationLine = regexp.MustCompile(`^\[info\]   Duration: (\d+):(\d+):([\d.]+)`)
+	streamLine   = regexp.MustCompile(`^\[info\] {3,5}Stream #0:\d+\S*: Video: (\w+)`)
+	endOfInput   = regexp.MustCompile(`^\[info\] (Stream mapping|Output #)`)
+)
+
+func number(text string) float64 {
+	value, _ := strconv.ParseFloat(text, 64)
+	return value
+}
+
+func ratio(numerator, denominator string) float64 {
+	return number(numerator) / max(number(denominator), 1)
+}
+
+// read follows the log of a child whose input has the given name.
+func (l *log) read(ctx context.Context, stderr io.Reader, name string) {
+	defer close(l.ended)
+	defer close(l.frames)
+	starting := true
+	start := sync.OnceFunc(func() {
+		starting = false
+		close(l.started)
+	})
+	defer start()
+	for lines := bufio.NewReader(stderr); ; {
+		line, err := lines.ReadString('\n')
+		if err != nil {
+			return
+		}
+		if inputLine.MatchString(line) {
+			// The line ends with the name, which must not pass for lines of the log.
+			for range strings.Count(name, "\n") {
+				_, _ = lines.ReadString('\n')
+			}
+		}
+		if m := frameLine.FindStringSubmatch(line); m != nil {
+			f := shown{time.Duration(number(m[1]) * l.tick * float64(time.Second)), int(number(m[5])), int(number(m[6])), m[2]}
+			if l.first == (shown{}) {
+				l.first, l.info.PixelAspect, l.info.Interlaced = f, ratio(m[3], m[4]), m[7] != "P"
+			} else {
+				start() // this version of FFmpeg logs no colours
+			}
+			select {
+			case l.frames <- f:
+			case <-ctx.Done():
+			}
+		} else if m := clockLine.FindStringSubmatch(line); m != nil {
+			if l.tick = ratio(m[1], m[2]); starting {
+				l.info.Rate = ratio(m[3], m[4])
+				l.info.Frames = int(l.seconds*l.info.Rate + 0.5)
+			}
+		} else if m := problemLine.FindStringSubmatch(line); m != nil {
+			// What comes before a broadcast's first keyframe cannot be decoded, and is no damage.
+			if l.complaint == "" && !(starting && l.opened && l.info.Clock == source.Broadcast) {
+				l.complaint = strings.TrimSpace(m[1] + m[2])
+			}
+		} else if starting && l.readHeader(line) {
+			start()
+		}
+	}
+}
+
+// readHeader takes a line from before the first frame's description is complete, and reports whether it is now.
+func (l *log) readHeader(line string) bool {
+	if m := colorLine.FindStringSubmatch(line); m != nil {
+		l.info.Color = source.ColorOf(l.first.pixelFormat, m[1], m[2], m[3])
+		return true
+	} else if m := inputLine.FindStringSubmatch(line); m != nil && !l.opened {
+		// What the probing complained of, decoding will meet again if it matters.
+		l.info.Clock, l.opened, l.inInput, l.complaint = source.ClockOf(m[1]), true, true, ""
+	} else if m := durationLine.FindStringSubmatch(line); m != nil {
+		l.seconds = number(m[1])*3600 + number(m[2])*60 + number(m[3])
+	} else if m := streamLine.FindStringSubmatch(line); m != nil && l.inInput {
+		l.streams = append(l.streams, source.Stream{Codec: m[1], Attached: strings.Contains(line, "(attached pic)")})
+	} else if endOfInput.MatchString(line) {
+		l.inInput = false
+	}
+	return false
+}

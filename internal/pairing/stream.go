@@ -1,0 +1,145 @@
+package pairing
+
+import (
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"github.com/vmaf-pipe/vmaf-pipe/internal/decode"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/source"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/thumbnail"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/pipeline"
+)
+
+// clock turns a video's timestamps into times that start at 0 and always rise.
+type clock struct {
+	interval  time.Duration
+	kind      source.Clock
+	started   bool
+	last, now time.Duration
+}
+
+func (c *Config) newClock(side int) clock {
+	return clock{interval: c.interval(side), kind: c.Videos[side].Info().Clock}
+}
+
+func (c *clock) tell(stamp time.Duration) time.Duration {
+	const splice = 10 * time.Second // as in FFmpeg
+	step := stamp - c.last
+	if c.kind == source.Untimed || step <= 0 || c.kind == source.Broadcast && step > splice {
+		step = c.interval
+	}
+	if c.last = stamp; c.started {
+		c.now += step
+	}
+	c.started = true
+	return c.now
+}
+
+// entry is a decoded frame that may yet be paired.
+type entry struct {
+	*frame.Frame
+	index     int
+	time      time.Duration
+	thumbnail *thumbnail.Thumbnail
+	paired    bool
+}
+
+// stream is a video that a goroutine decodes into a channel, with a window on its next frames.
+type stream struct {
+	frames chan *frame.Frame
+	err    error // why frames was closed; nil at the video's end
+	ended  bool
+	window []*entry
+	count  *Count
+	clock  clock
+
+	probe    *pipeline.Probe
+	probeErr error
+}
+
+// startStreams starts decoding, and reads past the skipped frames. stop must be called.
+func (c *Config) startStreams(ctx context.Context, counts *[2]Count) (streams [2]*stream, stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	for side, video := range c.Videos {
+		context.AfterFunc(ctx, video.Interrupt)
+		streams[side] = &stream{
+			frames: make(chan *frame.Frame, 2), count: &counts[side], clock: c.newClock(side),
+			probe: pipeline.NewProbe(thumbnail.NewPass(video.Info().Format, false), c.Device),
+		}
+		go streams[side].decode(ctx, video)
+	}
+	for side, s := range streams {
+		s.drop(c.Skip[side])
+		s.clock = c.newClock(side)
+	}
+	return streams, func() {
+		cancel()
+		for _, s := range streams {
+			s.drop(len(s.window))
+			for f := range s.frames {
+				f.Release()
+			}
+		}
+	}
+}
+
+func (s *stream) decode(ctx context.Context, video *decode.Video) {
+	defer close(s.frames)
+	for ctx.Err() == nil {
+		f, err := video.Next()
+		if err != nil {
+			if !errors.Is(err, io.EOF) {
+				s.err = err
+			}
+			return
+		}
+		s.frames <- f
+	}
+}
+
+// at returns the i-th frame of the window, or nil past the video's end or a failure.
+func (s *stream) at(i int) *entry {
+	for len(s.window) <= i {
+		f, ok := <-s.frames
+		if !ok {
+			s.ended = true
+			return nil
+		}
+		s.window = append(s.window, &entry{Frame: f, index: s.count.Read, time: s.clock.tell(f.Time)})
+		s.count.Read++
+	}
+	return s.window[i]
+}
+
+// drop moves the window on by up to n frames, and returns how many there were.
+func (s *stream) drop(n int) (dropped int) {
+	for ; dropped < n && s.at(0) != nil; dropped++ {
+		s.window[0].Release()
+		s.window[0], s.window = nil, s.window[1:]
+	}
+	return dropped
+}
+
+// look returns the thumbnail of a frame in the window.
+func (s *stream) look(e *entry) *thumbnail.Thumbnail {
+	if e.thumbnail == nil {
+		e.thumbnail = new(thumbnail.Thumbnail)
+		if result, err := s.probe.Run(e.Frame); err == nil {
+			e.thumbnail.Set(result, 0, e.Format)
+		} else {
+			s.probeErr = err
+		}
+	}
+	return e.thumbnail
+}
+
+// failure is the error that reading has run into, if any.
+func (s *stream) failure() error {
+	if !s.ended {
+		return nil
+	}
+	return s.err
+}
