@@ -46,7 +46,7 @@ var encodings = map[string]struct {
 	"one long GOP":    {ref: "-c:v libx264 -g 20 -crf 10", dis: "-c:v libx264 -g 999 -crf 35", suffix: ".mp4"},
 	"open H.264":      {ref: "-c:v libx264 -g 20 -x264-params open-gop=1:b-adapt=0", dis: "-c:v libx264 -g 20 -crf 35", suffix: ".mp4"},
 	"open HEVC":       {ref: "-c:v libx265 -x265-params keyint=14:bframes=4:b-adapt=0:log-level=0", dis: "-c:v libx265 -x265-params keyint=27:log-level=0 -crf 35", suffix: ".mp4"},
-	"edit list":       {ref: "-c:v libx264 -g 25", dis: "-c:v libx264 -g 18 -crf 35", suffix: ".mp4", cut: "-ss 0.4 INPUT -t 4 -c copy"},
+	"edit list":       {ref: "-c:v libx264 -g 25", dis: "-c:v libx264 -g 18 -crf 35", suffix: ".mp4", cut: "-ss 0.4 INPUT -c copy"},
 	"transport":       {ref: "-c:v libx264 -g 25", dis: "-c:v libx264 -g 25 -crf 35", suffix: ".ts"},
 	"VP9":             {ref: "-c:v libvpx-vp9 -g 25 -cpu-used 8", dis: "-c:v libvpx-vp9 -g 30 -crf 50 -cpu-used 8", suffix: ".webm"},
 	"no timestamps":   {ref: "-c:v libx264 -g 25", dis: "-c:v libx264 -g 25 -crf 35", suffix: ".h264", serial: true},
@@ -75,7 +75,6 @@ func checkParallelDecoding(t *testing.T, f frame.Format, only string, adjust fun
 				return path
 			}
 			o := pair(encode(e.ref), encode(e.dis), "psnr", "motion", "motion=motion_five_frame_window=true:motion_moving_average=true")
-			o.Shortest = e.cut != ""
 			for _, v := range []struct{ skip, count, subsample int }{{0, 0, 1}, {29, 51, 1}, {3, 0, 4}} {
 				o.Reference.Skip, o.Distorted.Skip, o.FrameCount, o.Subsample, o.Decoders = v.skip, v.skip, v.count, v.subsample, 1
 				want, parallel := score(t, o), o

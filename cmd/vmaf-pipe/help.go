@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"strings"
 	"text/tabwriter"
 
 	vmafpipe "github.com/vmaf-pipe/vmaf-pipe"
@@ -30,7 +31,8 @@ past a limit or does not match the other; 128 plus the signal when interrupted.
 func printHelp(w io.Writer) {
 	fmt.Fprint(w, introduction)
 	for _, group := range new(settings).groups() {
-		fmt.Fprintf(w, "\n%s:\n%s", group.title, group.flags.FlagUsages())
+		const optionalValue = "[=true|false]" // pflag's mark on every switch
+		fmt.Fprintf(w, "\n%s:\n%s", group.title, strings.ReplaceAll(group.flags.FlagUsages(), optionalValue, strings.Repeat(" ", len(optionalValue))))
 	}
 	fmt.Fprint(w, exitCodes)
 }
