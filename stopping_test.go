@@ -38,13 +38,12 @@ func TestConcurrentStopsLeaveNothing(t *testing.T) {
 	y4m := testkit.Y4M(t, small, 600, false)
 	mp4 := testkit.FFmpeg(t, y4m, "-c:v libx264 -preset ultrafast -g 25", "video.mp4")
 	stop := errors.New("stop")
-	consumers := map[string]func(context.Context, context.CancelCauseFunc) error{
-		"cancelled": func(_ context.Context, cancel context.CancelCauseFunc) error { cancel(stop); return nil },
-		"failing":   func(context.Context, context.CancelCauseFunc) error { return stop },
-		"blocked": func(ctx context.Context, cancel context.CancelCauseFunc) error {
+	consumers := map[string]func(context.Context, context.CancelCauseFunc){
+		"cancelled": func(_ context.Context, cancel context.CancelCauseFunc) { cancel(stop) },
+		"failing":   nil,
+		"blocked": func(ctx context.Context, cancel context.CancelCauseFunc) {
 			time.AfterFunc(50*time.Millisecond, func() { cancel(stop) })
 			<-ctx.Done()
-			return nil
 		},
 	}
 	testkit.Emulate(t, 32)
@@ -61,7 +60,13 @@ func TestConcurrentStopsLeaveNothing(t *testing.T) {
 			for _, o.Backend = range []string{"cpu", "cuda"} {
 				openFiles := countOpenFiles(t)
 				ctx, cancel := context.WithCancelCause(t.Context())
-				o.OnFrames = func([]vmafpipe.Frame) error { return consume(ctx, cancel) }
+				o.OnFrames = func([]vmafpipe.Frame) error {
+					if consume == nil {
+						return stop
+					}
+					consume(ctx, cancel)
+					return nil
+				}
 				if s, err := vmafpipe.Score(ctx, o); !errors.Is(err, stop) || s == nil || s.Complete {
 					t.Errorf("%s, %s, %s: got %v", name, o.Backend, o.Decoder, err)
 				}

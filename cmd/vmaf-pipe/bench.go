@@ -35,7 +35,7 @@ func bench(ctx context.Context, args []string, stdout, _ io.Writer) error {
 		return fault.Usage("%w; see bench --help", err)
 	}
 	if *help {
-		fmt.Fprint(stdout, "vmaf-pipe bench scores generated frames, without decoding or start-up.\n\n", f.FlagUsages())
+		fmt.Fprint(stdout, "vmaf-pipe bench scores generated frames, without decoding or start-up.\n\n", usages(f))
 		return nil
 	}
 	if err := c.Format.Check(); err != nil || c.Batch < 1 || c.Batch > 256 || f.NArg() > 0 {

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/spf13/pflag"
+
 	vmafpipe "github.com/vmaf-pipe/vmaf-pipe"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 )
@@ -28,11 +30,16 @@ Exit codes: 0 scored; 1 other failure; 2 wrong usage; 3 an input is missing, dam
 past a limit or does not match the other; 128 plus the signal when interrupted.
 `
 
+// usages lists flags, without the mark that pflag puts on every switch.
+func usages(flags *pflag.FlagSet) string {
+	const mark = "[=true|false]"
+	return strings.ReplaceAll(flags.FlagUsages(), mark, strings.Repeat(" ", len(mark)))
+}
+
 func printHelp(w io.Writer) {
 	fmt.Fprint(w, introduction)
 	for _, group := range new(settings).groups() {
-		const optionalValue = "[=true|false]" // pflag's mark on every switch
-		fmt.Fprintf(w, "\n%s:\n%s", group.title, strings.ReplaceAll(group.flags.FlagUsages(), optionalValue, strings.Repeat(" ", len(optionalValue))))
+		fmt.Fprintf(w, "\n%s:\n%s", group.title, usages(group.flags))
 	}
 	fmt.Fprint(w, exitCodes)
 }

@@ -110,7 +110,7 @@ func (l *log) read(ctx context.Context, stderr io.Reader, name string) {
 			}
 		} else if m := problemLine.FindStringSubmatch(line); m != nil {
 			// What comes before a broadcast's first keyframe cannot be decoded, and is no damage.
-			if l.complaint == "" && !(starting && l.opened && l.info.Clock == source.Broadcast) {
+			if leadIn := starting && l.opened && l.info.Clock == source.Broadcast; l.complaint == "" && !leadIn {
 				l.complaint = strings.TrimSpace(m[1] + m[2])
 			}
 		} else if starting && l.readHeader(line) {

@@ -2,12 +2,16 @@ package dynlib
 
 import (
 	"fmt"
+	"runtime"
 
 	"github.com/ebitengine/purego"
 )
 
 // Load opens a library for good and looks up each function by its symbol.
 func Load(library string, funcs map[string]*Func) error {
+	// The cause of a failure is kept by the thread that met it.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
 	handle, err := purego.Dlopen(library, purego.RTLD_NOW|purego.RTLD_LOCAL)
 	if err != nil {
 		return err
