@@ -17,8 +17,8 @@ typedef long long i64;
 
 constexpr int BLOCK = 256;
 
-// The host emulation brings its own definitions of these.
-#ifndef EMULATION
+// The host emulation and amdgpu/prelude.h bring their own definitions of these.
+#if !defined(EMULATION) && !defined(__HIP__)
 #define DEVICE __device__ __forceinline__
 #define UNROLL _Pragma("unroll")
 #define ENTRY(name, Argument, min_blocks) \

@@ -1,5 +1,5 @@
-// Package emulator builds a stand-in for the CUDA driver that runs the
-// kernels' own source on the host, so that tests check them with no GPU.
+// Package emulator builds a stand-in for the CUDA driver and the HIP runtime that
+// runs the kernels' own source on the host, so that tests check them with no GPU.
 package emulator
 
 import (
@@ -23,7 +23,8 @@ func Build(warp int) (string, error) {
 		// A GPU's integers wrap, its products are not fused here, and a fiber switch keeps no shadow stack and no scratch register.
 		"-fwrapv", "-ffp-contract=off", "-fno-strict-aliasing", "-fcf-protection=none", "-fno-gnu-unique", "-fno-ipa-ra",
 		fmt.Sprint("-DWARP_WIDTH=", warp), "-include", filepath.Join(own, "emulation.h"),
-		"-x", "c++", filepath.Join(kernels, "kernels.cu"), filepath.Join(own, "scheduler.cpp"), filepath.Join(own, "driver.cpp"),
+		"-x", "c++", filepath.Join(kernels, "kernels.cu"), filepath.Join(own, "scheduler.cpp"),
+		filepath.Join(own, "driver.cpp"), filepath.Join(own, "hip.cpp"),
 	}
 	hash := sha256.New()
 	fmt.Fprint(hash, strings.Join(args, " "))

@@ -12,13 +12,11 @@
 #include <mutex>
 #include <vector>
 
-#include "scheduler.h"
+#include "driver.h"
 
 namespace {
 
 enum Status { SUCCESS = 0, INVALID_VALUE = 1, OUT_OF_MEMORY = 2, INVALID_CONTEXT = 201, NOT_FOUND = 500 };
-
-using Stream = std::vector<std::function<void()>>;
 
 struct Allocation {
     char *mapping;
@@ -159,6 +157,6 @@ int cuLaunchKernel(const emulation::Kernel *kernel, unsigned x, unsigned y, unsi
     const char *bytes = static_cast<char *>(extra[1]);
     const std::vector<char> argument(bytes, bytes + *static_cast<size_t *>(extra[3]));
     const bool valid = argument.size() == kernel->argument_size && threads == 256 && x && y && z && y < 65536 && z < 65536;
-    return enqueue(stream, [&] { return valid; }, [=] { emulation::run_grid(kernel, {x, y, z}, argument.data()); });
+    return enqueue(stream, [&] { return valid && !extra[4]; }, [=] { emulation::run_grid(kernel, {x, y, z}, argument.data()); });
 }
 }
