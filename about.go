@@ -33,6 +33,8 @@ type Device struct {
 	Name    string
 	// Err says why it cannot be used, or is nil.
 	Err error
+	// Note is what else a user should know of it, or "".
+	Note string
 }
 
 // Devices tries every device. A back end that has none gets an entry that says why.

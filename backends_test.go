@@ -19,7 +19,7 @@ func withEverything(o vmafpipe.Options) vmafpipe.Options {
 }
 
 func TestDevicesEqualTheCPUForAnyBatchAndLength(t *testing.T) {
-	testkit.EachDevice(t, func(t *testing.T) {
+	testkit.EachDevice(t, func(t *testing.T, backend string) {
 		f := format(216, 40, 8, frame.YUV420)
 		if testkit.OnCard(t) {
 			f = format(1281, 721, 10, frame.YUV420)
@@ -29,7 +29,7 @@ func TestDevicesEqualTheCPUForAnyBatchAndLength(t *testing.T) {
 			o.Backend, o.Batch = "cpu", 0
 			want := score(t, o)
 			for i, batch := range []int{1, 3, 8, 32} {
-				o.Backend, o.Batch, o.CAMBIResidual = "cuda", batch, []string{"device", "host"}[i%2]
+				o.Backend, o.Batch, o.CAMBIResidual = backend, batch, []string{"device", "host"}[i%2]
 				score(t, o).mustEqual(t, want, "frames", o.FrameCount, "batch", batch)
 			}
 		}
@@ -37,7 +37,7 @@ func TestDevicesEqualTheCPUForAnyBatchAndLength(t *testing.T) {
 }
 
 func TestDevicesRepeatThemselves(t *testing.T) {
-	testkit.EachDevice(t, func(t *testing.T) {
+	testkit.EachDevice(t, func(t *testing.T, backend string) {
 		f := format(216, 40, 10, frame.YUV420)
 		if testkit.OnCard(t) {
 			f = format(1920, 1080, 8, frame.YUV420)
@@ -45,7 +45,7 @@ func TestDevicesRepeatThemselves(t *testing.T) {
 		o := withEverything(generated(t, f, 9))
 		o.Batch = 2
 		want := score(t, o)
-		o.Backend = "cuda"
+		o.Backend = backend
 		for run := range 20 {
 			score(t, o).mustEqual(t, want, "run", run)
 		}
@@ -53,11 +53,11 @@ func TestDevicesRepeatThemselves(t *testing.T) {
 }
 
 func TestConcurrentJobsShareADevice(t *testing.T) {
-	testkit.EachDevice(t, func(t *testing.T) {
+	testkit.EachDevice(t, func(t *testing.T, backend string) {
 		o := withEverything(generated(t, format(216, 40, 8, frame.YUV420), 9))
 		o.Subsample = 2
 		want := score(t, o)
-		o.Backend = "cuda"
+		o.Backend = backend
 		var results [4]result
 		var wg sync.WaitGroup
 		for i := range results {
@@ -81,8 +81,10 @@ func TestScoreDepthEqualsShiftedInput(t *testing.T) {
 	o.Features, o.BitDepth = []string{"psnr", "cambi"}, 10
 	want := score(t, deep)
 	score(t, o).mustEqual(t, want)
-	o.Backend = "cuda"
-	testkit.EachDevice(t, func(t *testing.T) { score(t, o).mustEqual(t, want) })
+	testkit.EachDevice(t, func(t *testing.T, backend string) {
+		o.Backend = backend
+		score(t, o).mustEqual(t, want)
+	})
 }
 
 func TestLackOfDeviceMemoryIsAClearError(t *testing.T) {
@@ -96,16 +98,19 @@ func TestLackOfDeviceMemoryIsAClearError(t *testing.T) {
 }
 
 func TestANamedBackendWorksOrFails(t *testing.T) {
-	t.Setenv("VMAF_CUDA_LIBRARY", "/no/such/libcuda.so")
 	o := generated(t, small, 1, "psnr")
+	for name, want := range map[string]string{"cuda": "no NVIDIA driver", "hip": "no HIP runtime", "vulkan": "no Vulkan loader"} {
+		t.Setenv("VMAF_"+strings.ToUpper(name)+"_LIBRARY", "/no/such/library.so")
+		o.Backend = name
+		if r := try(t, o); r.err == nil || !strings.Contains(r.err.Error(), want) {
+			t.Errorf("%s: got %v", name, r.err)
+		}
+	}
 	if o.Backend = "auto"; score(t, o).Backend != "cpu" {
 		t.Error("auto did not end with the CPU")
 	}
-	o.Backend = "cuda"
-	if r := try(t, o); r.err == nil || !strings.Contains(r.err.Error(), "no NVIDIA driver") {
-		t.Errorf("got %v", r.err)
-	}
-	if d := vmafpipe.Devices(); len(d) != 2 || d[0].Err != nil || d[1].Err == nil {
+	d := vmafpipe.Devices()
+	if len(d) != 4 || d[0].Err != nil || d[1].Err == nil || !strings.Contains(d[2].Note, "not run on AMD hardware") {
 		t.Errorf("the devices are %v", d)
 	}
 }

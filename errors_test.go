@@ -119,11 +119,11 @@ func TestAWrongRawDepthIsCaught(t *testing.T) {
 	o := pair(fine, write(t, filepath.Join(t.TempDir(), "deep.yuv"), synth.Picture(deep, 0, false)), "adm", "vif")
 	raw := &vmafpipe.Format{Width: 96, Height: 64, BitDepth: 10, Chroma: "420"}
 	o.Reference.Raw, o.Distorted.Raw = raw, raw
-	check := func(t *testing.T) {
+	check := func(t *testing.T, backend string) {
+		o.Backend = backend
 		try(t, o).mustFail(t, vmafpipe.ErrInput, "deep.yuv", "too large for its bit depth")
 	}
-	check(t)
-	o.Backend = "cuda"
+	check(t, "cpu")
 	testkit.EachDevice(t, check)
 }
 

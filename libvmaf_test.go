@@ -180,7 +180,7 @@ func checkLibvmafCases(t *testing.T, backend string) {
 func TestLibvmafValuesOnTheCPU(t *testing.T) { checkLibvmafCases(t, "cpu") }
 
 func TestLibvmafValuesOnDevices(t *testing.T) {
-	testkit.EachDevice(t, func(t *testing.T) { checkLibvmafCases(t, "cuda") })
+	testkit.EachDevice(t, checkLibvmafCases)
 }
 
 func TestLibvmafHeatMaps(t *testing.T) {
@@ -198,12 +198,12 @@ func TestLibvmafHeatMaps(t *testing.T) {
 		runLibvmaf(t, o, "csv")
 		write(t, path, digest())
 	}
-	check := func(t *testing.T) {
+	check := func(t *testing.T, backend string) {
+		o.Backend = backend
 		if score(t, o); string(digest()) != string(read(t, path)) {
 			t.Errorf("the heat maps are\n%swant\n%s", digest(), read(t, path))
 		}
 	}
-	check(t)
-	o.Backend = "cuda"
+	check(t, "cpu")
 	testkit.EachDevice(t, check)
 }

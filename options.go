@@ -48,9 +48,11 @@ type Options struct {
 	// BitDepth, if not 0, raises shallower inputs to that depth before scoring.
 	BitDepth int
 
-	// Backend is "auto", "cpu" or "cuda". Device counts its devices from 0.
+	// Backend is "auto", "cpu", "cuda", "hip" or "vulkan". Device counts its devices from 0.
 	Backend string
 	Device  int
+	// Vulkan, if not nil, scores on the caller's own device. It implies the back end "vulkan".
+	Vulkan *VulkanDevice
 	// Decoder is "auto", "libav" or "ffmpeg".
 	Decoder string
 	// HWAccel is "auto", "none" or "cuda".
@@ -211,7 +213,9 @@ func (o *Options) checkInputs() error {
 		return fault.Usage("--decoder libav needs a build with FFmpeg's libraries, which `make` gives")
 	case o.HWAccel == "cuda" && (o.Decoder == "ffmpeg" || !libav):
 		return fault.Usage("--hwaccel cuda needs --decoder libav")
-	case o.HWAccel == "cuda" && o.Backend == backend.CPU:
+	case o.Vulkan != nil && o.Backend != backend.Auto && o.Backend != backend.Vulkan:
+		return fault.Usage("a Vulkan device is given, but the back end is %s", o.Backend)
+	case o.HWAccel == "cuda" && (o.Vulkan != nil || o.Backend != backend.Auto && o.Backend != backend.CUDA):
 		return fault.Usage("--hwaccel cuda needs --backend cuda")
 	case o.HWAccel == "cuda":
 		o.Backend = backend.CUDA

@@ -96,7 +96,7 @@ type job struct {
 func (j *job) open(ctx context.Context) error {
 	var group errgroup.Group
 	group.Go(func() (err error) {
-		j.backend, err = backend.Open(j.Backend, j.Device)
+		j.backend, err = j.openBackend()
 		return err
 	})
 	inputErr := j.openVideos(ctx)
@@ -104,7 +104,7 @@ func (j *job) open(ctx context.Context) error {
 		return err
 	}
 	if j.backend.Passed != nil {
-		j.notify("warning", "scoring on the CPU, because the GPU cannot be used: %v", j.backend.Passed)
+		j.notify("warning", "scoring with the back end %s, because %v", j.backend.Name, j.backend.Passed)
 	}
 	return inputErr
 }
@@ -221,7 +221,9 @@ func (j *job) close() {
 		log.Discard()
 	}
 	// Decoders use the device, so they go first.
-	if j.closeVideos(); j.backend != nil && !process.Owned {
+	if j.closeVideos(); j.backend != nil && process.Owned {
+		j.backend.Abandon()
+	} else if j.backend != nil {
 		_ = j.backend.Close() // every result has been read and checked
 	}
 }

@@ -84,7 +84,7 @@ func (s *settings) groups() (groups []flagGroup) {
 	f.BoolVarP(&s.quiet, "quiet", "q", false, "print only warnings and the score")
 
 	f = group("Hardware")
-	f.StringVar(&s.Backend, "backend", "", "the `NAME` of what scores: auto, cpu or cuda")
+	f.StringVar(&s.Backend, "backend", "", "the `NAME` of what scores: auto, cpu, cuda, hip or vulkan")
 	f.IntVar(&s.Device, "device", 0, "use the back end's device `N`")
 	f.StringVar(&s.Decoder, "decoder", "", "the `NAME` of what decodes: auto, libav or ffmpeg")
 	f.StringVar(&s.HWAccel, "hwaccel", "", "the `NAME` of the hardware decoder: auto, none or cuda")

@@ -73,6 +73,9 @@ func listDevices(_ context.Context, args []string, stdout, _ io.Writer) error {
 			if d.Err != nil {
 				status = fmt.Sprint("not usable: ", d.Err)
 			}
+			if d.Note != "" {
+				status += " (" + d.Note + ")"
+			}
 			fmt.Fprintf(w, "%s\t%s\t%s\n", d.Backend, device, status)
 		}
 	})

@@ -2,24 +2,27 @@
 package backend
 
 import (
+	"errors"
 	"fmt"
-	"os"
 	"runtime"
+	"slices"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu/cuda"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu/vulkan"
 )
 
 // The names of the back ends.
 const (
-	Auto = "auto"
-	CPU  = "cpu"
-	CUDA = "cuda"
+	Auto   = "auto"
+	CPU    = "cpu"
+	CUDA   = "cuda"
+	HIP    = "hip"
+	Vulkan = "vulkan"
 )
 
 // Names lists what Open accepts.
-var Names = []string{Auto, CPU, CUDA}
+var Names = []string{Auto, CPU, CUDA, HIP, Vulkan}
 
 // Backend is an open back end.
 type Backend struct {
@@ -30,30 +33,49 @@ type Backend struct {
 	Passed error
 }
 
-func loadCUDA() (*cuda.Driver, error) { return cuda.Load(os.Getenv("VMAF_CUDA_LIBRARY")) }
-
-func cpuName() string { return fmt.Sprintf("%s, %d threads", runtime.GOARCH, runtime.GOMAXPROCS(0)) }
-
 // Open opens a back end. One that is named works or fails; Auto ends with the CPU.
-func Open(name string, index int) (*Backend, error) {
-	cpu := &Backend{Name: CPU, DeviceName: runtime.GOARCH}
-	if name == CPU {
-		return cpu, nil
-	}
-	driver, err := loadCUDA()
-	if err != nil && name == Auto && index == 0 {
-		return cpu, nil
-	}
-	if err == nil {
-		var device *cuda.Device
-		if device, err = driver.Open(index, kernels.CUDA); err == nil {
-			return &Backend{Name: CUDA, DeviceName: device.Info().Name, Device: device, CUDA: device}, nil
+func Open(name string, index int) (*Backend, error) { return choose(drivers, name, index) }
+
+func choose(drivers []driver, name string, index int) (*Backend, error) {
+	var passed error
+	for _, d := range drivers {
+		if name != d.name && (name != Auto || d.pointless != nil && d.pointless()) {
+			continue
 		}
+		cards, err := d.cards()
+		if name == Auto && (index >= len(cards) || cards[index].software) {
+			continue
+		}
+		if err == nil && index >= len(cards) {
+			err = fmt.Errorf("the driver reports %d", len(cards))
+		}
+		if err == nil {
+			var b *Backend
+			if b, err = cards[index].open(); err == nil {
+				b.Passed = passed
+				return b, nil
+			}
+		}
+		passed = errors.Join(passed, fmt.Errorf("%s device %d cannot be used: %w", d.title, index, err))
 	}
-	if cpu.Passed = err; name == Auto && index == 0 {
-		return cpu, nil
+	switch {
+	case name == CPU || name == Auto && index == 0:
+		return &Backend{Name: CPU, DeviceName: runtime.GOARCH, Passed: passed}, nil
+	case passed == nil:
+		passed = fmt.Errorf("the back end %s has no device %d", name, index)
 	}
-	return nil, fmt.Errorf("CUDA device %d cannot be used: %w; --backend cpu needs no GPU", index, err)
+	return nil, fmt.Errorf("%w; `vmaf-pipe devices` lists them, and --backend cpu needs no GPU", passed)
+}
+
+// HasCard reports whether a back end's first device is a real one, usable or not.
+func HasCard(name string) bool {
+	return slices.ContainsFunc(drivers, func(d driver) bool {
+		if d.name != name {
+			return false
+		}
+		cards, _ := d.cards()
+		return len(cards) > 0 && !cards[0].software
+	})
 }
 
 // Close closes the device.
@@ -64,33 +86,44 @@ func (b *Backend) Close() error {
 	return b.Device.Close()
 }
 
+// Abandon takes the place of Close in a process that is about to exit.
+func (b *Backend) Abandon() {
+	if device, ok := b.Device.(*vulkan.Device); ok {
+		device.SaveCache()
+	}
+}
+
 // Status says whether a device can be used.
 type Status struct {
 	Backend string
 	Index   int
 	Name    string
 	Err     error
+	Note    string
 }
 
 // List tries every device.
 func List() []Status {
-	list := []Status{{Backend: CPU, Name: cpuName()}}
-	driver, err := loadCUDA()
-	var infos []gpu.Info
-	if err == nil {
-		infos, err = driver.Devices()
-	}
-	if err != nil {
-		return append(list, Status{Backend: CUDA, Err: err})
-	}
-	for _, info := range infos {
-		status := Status{Backend: CUDA, Index: info.Index, Name: fmt.Sprintf("%s, %d GiB", info.Name, (info.Memory+1<<29)>>30)}
-		var device *cuda.Device
-		if device, status.Err = driver.Open(info.Index, kernels.CUDA); status.Err == nil {
-			status.Name += fmt.Sprintf(", %d video decoders", device.VideoEngines())
-			status.Err = device.Close()
+	list := []Status{{Backend: CPU, Name: fmt.Sprintf("%s, %d threads", runtime.GOARCH, runtime.GOMAXPROCS(0))}}
+	for _, d := range drivers {
+		cards, err := d.cards()
+		if err != nil {
+			list = append(list, Status{Backend: d.name, Err: err, Note: d.note})
 		}
-		list = append(list, status)
+		for index, c := range cards {
+			status := Status{Backend: d.name, Index: index, Name: fmt.Sprintf("%s, %d GiB", c.Name, (c.Memory+1<<29)>>30), Note: d.note}
+			if c.software {
+				status.Note = "runs on the CPU, so auto leaves it out"
+			}
+			var b *Backend
+			if b, status.Err = c.open(); status.Err == nil {
+				if b.CUDA != nil {
+					status.Name += fmt.Sprintf(", %d video decoders", b.CUDA.VideoEngines())
+				}
+				status.Err = b.Close()
+			}
+			list = append(list, status)
+		}
 	}
 	return list
 }

@@ -12,7 +12,6 @@ import (
 
 	"go.uber.org/goleak"
 
-	"github.com/vmaf-pipe/vmaf-pipe/internal/backend"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu"
@@ -95,12 +94,7 @@ func config(t *testing.T, device gpu.Device, emit func([]pipeline.Scored) error)
 
 func onEachBackend(t *testing.T, test func(t *testing.T, device gpu.Device)) {
 	t.Run("cpu", func(t *testing.T) { test(t, nil) })
-	testkit.EachDevice(t, func(t *testing.T) {
-		b, err := backend.Open(backend.CUDA, 0)
-		testkit.Must(t, err)
-		test(t, b.Device)
-		testkit.Must(t, b.Close())
-	})
+	testkit.EachDevice(t, func(t *testing.T, backend string) { test(t, testkit.Open(t, backend)) })
 }
 
 func TestConcurrentStretchesEqualOne(t *testing.T) {

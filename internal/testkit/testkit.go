@@ -2,17 +2,13 @@
 package testkit
 
 import (
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
-	"github.com/vmaf-pipe/vmaf-pipe/internal/backend"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu/emulator"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/synth"
 )
 
@@ -23,45 +19,6 @@ func Must(t testing.TB, err error) {
 		t.Fatal(err)
 	}
 }
-
-// Emulate makes the CUDA back end the host emulation, for the rest of the test.
-func Emulate(t *testing.T, warp int) {
-	t.Helper()
-	if _, err := exec.LookPath("c++"); runtime.GOOS != "linux" || err != nil && os.Getenv("CI") == "" {
-		t.Skip("the emulation needs Linux and a C++ compiler")
-	}
-	library, err := emulator.Build(warp)
-	Must(t, err)
-	t.Setenv("VMAF_CUDA_LIBRARY", library)
-}
-
-// NeedGPU skips the test unless there is a real card.
-func NeedGPU(t *testing.T) {
-	t.Helper()
-	b, err := backend.Open(backend.CUDA, 0)
-	if err != nil {
-		t.Skip("needs a GPU: ", err)
-	}
-	// Holding the context saves each run of the test from creating one.
-	t.Cleanup(func() { Must(t, b.Close()) })
-}
-
-// EachDevice runs a test with the CUDA back end on the emulation, at both warp widths, and on the real card.
-func EachDevice(t *testing.T, test func(t *testing.T)) {
-	for _, warp := range []int{32, 64} {
-		t.Run(fmt.Sprint("emulated", warp), func(t *testing.T) {
-			Emulate(t, warp)
-			test(t)
-		})
-	}
-	t.Run("card", func(t *testing.T) {
-		NeedGPU(t)
-		test(t)
-	})
-}
-
-// OnCard reports whether a test of EachDevice has the real card, and so time for more.
-func OnCard(t *testing.T) bool { return strings.Contains(t.Name(), "/card") }
 
 // Y4M writes a generated video into the test's folder, and returns its path.
 func Y4M(t testing.TB, f frame.Format, frames int, distorted bool) string {

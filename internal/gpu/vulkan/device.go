@@ -93,7 +93,7 @@ func (d *Device) Close() error {
 		err = errors.Join(err, q.drain())
 	}
 	if err == nil {
-		d.saveCache()
+		d.SaveCache()
 	}
 	for _, each := range slices.Backward(d.objects) {
 		each.destroy.Call(d.handles.Device, each.handle, 0)

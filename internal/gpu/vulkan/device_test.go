@@ -24,7 +24,7 @@ func usable(t *testing.T) (*Driver, int) {
 	driver, err := Load("")
 	if err == nil {
 		for _, candidate := range must(driver.Devices()) {
-			if err = candidate.Err; err == nil {
+			if err = describe(driver.vk, must(driver.handles())[candidate.Index]).check(); err == nil {
 				return driver, candidate.Index
 			}
 		}

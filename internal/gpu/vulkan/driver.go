@@ -48,11 +48,20 @@ func Load(library string) (*Driver, error) {
 
 func cString(text string) *byte { return &append([]byte(text), 0)[0] }
 
+// Kind is a kind of device. The faster kinds come first.
+type Kind int
+
+// The kinds.
+const (
+	Discrete Kind = iota
+	Integrated
+	Software
+)
+
 // Candidate is a device that the driver reports.
 type Candidate struct {
 	gpu.Info
-	Software, Discrete bool
-	Err                error // why it cannot be used
+	Kind Kind
 }
 
 // Devices lists the devices, usable or not.
@@ -64,7 +73,13 @@ func (d *Driver) Devices() ([]Candidate, error) {
 	candidates := make([]Candidate, len(handles))
 	for i, handle := range handles {
 		p := describe(d.vk, handle)
-		candidates[i] = Candidate{p.info(i), p.class == deviceCPU, p.class == deviceDiscrete, p.check()}
+		candidates[i] = Candidate{p.info(i), Integrated}
+		switch p.class {
+		case deviceDiscrete:
+			candidates[i].Kind = Discrete
+		case deviceCPU:
+			candidates[i].Kind = Software
+		}
 	}
 	return candidates, nil
 }

@@ -81,7 +81,8 @@ func (d *Device) createCache() (err error) {
 	return err
 }
 
-func (d *Device) saveCache() {
+// SaveCache writes the pipeline cache if it has changed. Close does so too.
+func (d *Device) SaveCache() {
 	var size uintptr
 	if d.file.path == "" || !d.compiled.Load() ||
 		call(d.vk.getPipelineCacheData, d.handles.Device, d.cache, uintptr(unsafe.Pointer(&size)), 0) != nil || size == 0 {

@@ -1,0 +1,111 @@
+package backend
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu/cuda"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu/hip"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu/vulkan"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels"
+)
+
+// driver is one way to reach cards.
+type driver struct {
+	name, title, note string
+	// cards fails if there are none.
+	cards func() ([]card, error)
+	// pointless, if not nil, reports that Auto need not load the driver.
+	pointless func() bool
+}
+
+type card struct {
+	gpu.Info
+	software bool
+	open     func() (*Backend, error)
+}
+
+// drivers are in the order in which Auto tries them.
+var drivers = []driver{
+	{name: CUDA, title: "CUDA", cards: cudaCards},
+	{name: HIP, title: "HIP", cards: hipCards, note: "this back end has not run on AMD hardware"},
+	{name: Vulkan, title: "Vulkan", cards: vulkanCards, pointless: noDeviceFile},
+}
+
+func cudaCards() (cards []card, err error) {
+	d, err := cuda.Load(os.Getenv("VMAF_CUDA_LIBRARY"))
+	if err != nil {
+		return nil, err
+	}
+	infos, err := d.Devices()
+	for _, info := range infos {
+		cards = append(cards, card{Info: info, open: func() (*Backend, error) {
+			device, err := d.Open(info.Index, kernels.CUDA)
+			if err != nil {
+				return nil, err
+			}
+			return &Backend{Name: CUDA, DeviceName: info.Name, Device: device, CUDA: device}, nil
+		}})
+	}
+	return cards, err
+}
+
+func hipCards() (cards []card, err error) {
+	d, err := hip.Load(os.Getenv("VMAF_HIP_LIBRARY"))
+	if err != nil {
+		return nil, err
+	}
+	infos, err := d.Devices()
+	for _, info := range infos {
+		cards = append(cards, card{Info: info, open: func() (*Backend, error) {
+			device, err := d.Open(info.Index, kernels.HIP())
+			if err != nil {
+				return nil, err
+			}
+			return checked(HIP, device, device.Identity())
+		}})
+	}
+	return cards, err
+}
+
+// vulkanCards lists the fastest kinds of device first.
+func vulkanCards() (cards []card, err error) {
+	d, err := vulkan.Load(os.Getenv("VMAF_VULKAN_LIBRARY"))
+	if err != nil {
+		return nil, err
+	}
+	candidates, err := d.Devices()
+	if err == nil && len(candidates) == 0 {
+		err = errors.New("the Vulkan loader reports no device")
+	}
+	slices.SortStableFunc(candidates, func(a, b vulkan.Candidate) int { return int(a.Kind - b.Kind) })
+	for _, c := range candidates {
+		cards = append(cards, card{Info: c.Info, software: c.Kind == vulkan.Software, open: func() (*Backend, error) {
+			return checkedVulkan(d.Open(c.Index, kernels.Vulkan()))
+		}})
+	}
+	return cards, err
+}
+
+// AdoptVulkan opens the Vulkan back end on the caller's own device.
+func AdoptVulkan(h vulkan.Handles) (*Backend, error) {
+	return checkedVulkan(vulkan.Adopt(os.Getenv("VMAF_VULKAN_LIBRARY"), h, kernels.Vulkan()))
+}
+
+func checkedVulkan(device *vulkan.Device, err error) (*Backend, error) {
+	if err != nil {
+		return nil, err
+	}
+	return checked(Vulkan, device, device.Identity()+kernels.VulkanVersion)
+}
+
+// noDeviceFile spares a machine without a GPU the time and the memory that loading a software driver takes.
+func noDeviceFile() bool {
+	return !slices.ContainsFunc([]string{"/dev/dri/renderD*", "/dev/nvidia*", "/dev/dxg", "/dev/mali*"}, func(pattern string) bool {
+		names, _ := filepath.Glob(pattern)
+		return len(names) > 0
+	})
+}

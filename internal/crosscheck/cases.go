@@ -1,0 +1,109 @@
+package crosscheck
+
+import (
+	"math/rand/v2"
+
+	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/adm"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/cambi"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/moment"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/motion"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/psnr"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/sample"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/speed"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/ssim"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/thumbnail"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/vif"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/synth"
+)
+
+// Case is a few pairs of pictures and every pass, with some choice of its options.
+type Case struct {
+	format frame.Format
+	passes []pass.Pass
+	pairs  [][2]*frame.Frame
+}
+
+// Random makes a case with sides up to about largest.
+func Random(seed uint64, largest int) Case {
+	r := rand.New(rand.NewPCG(seed, 0))
+	side := func() int { return pick(r, adm.MinSide+r.IntN(30), adm.MinSide+r.IntN(largest), 238+r.IntN(20)) }
+	f := frame.Format{Width: side(), Height: side(), Depth: pick(r, 8, 8, 9, 10, 12, 16), Chroma: frame.Chroma(r.IntN(4))}
+	return newCase(r, f, pick(r, f.Depth, f.Depth, f.Depth, 8, min(f.Depth, 10)), int(seed%4))
+}
+
+// newCase makes a case whose distorted pictures are stored with disDepth bits.
+func newCase(r *rand.Rand, f frame.Format, disDepth, kind int) Case {
+	c, stored := Case{format: f, passes: randomPasses(r, f)}, f
+	stored.Depth = disDepth
+	for i := range pass.MaxLag + 1 {
+		c.pairs = append(c.pairs, [2]*frame.Frame{picture(r, kind, f, i, false), picture(r, kind, stored, i, true)})
+	}
+	return c
+}
+
+func pick[T any](r *rand.Rand, values ...T) T { return values[r.IntN(len(values))] }
+
+// picture returns a natural picture, noise, the two extremes, or steps that band.
+func picture(r *rand.Rand, kind int, f frame.Format, index int, distorted bool) *frame.Frame {
+	data := synth.Picture(f, index, distorted)
+	top := 1<<f.Depth - 1
+	for i := 0; i < len(data)/f.SampleSize() && kind > 0; i++ {
+		x, y := i%f.Width, i/f.Width
+		value := [...]int{1: r.IntN(top + 1), 2: r.IntN(2) * top, 3: (x/9 + y/7 + index + r.IntN(40)/39) << max(f.Depth-10, 0) & top}[kind]
+		if f.Depth == 8 {
+			data[i] = uint8(value)
+		} else {
+			frame.As[uint16](data)[i] = uint16(value)
+		}
+	}
+	return &frame.Frame{Format: f, Planes: frame.Packed(f, data)}
+}
+
+func randomCAMBI(r *rand.Rand, f frame.Format) cambi.Config {
+	c := cambi.Config{
+		Pyramid: cambi.Pyramid{
+			Format: f, Reference: r.IntN(2) == 0, Width: f.Width, Height: f.Height, AntiDither: r.IntN(2) == 0, Halve: r.IntN(3) == 0,
+		},
+		Window: pick(r, 1, 3, 9, 17, 33, 65), TopK: pick(r, 0.0001, 0.02, 0.6, 1),
+	}
+	if r.IntN(3) == 0 {
+		c.Width, c.Height = f.Width*2/3, f.Height*3/4
+	}
+	for i := range pick(r, 1, 4, 4, 32) {
+		c.Contrasts = append(c.Contrasts, cambi.Contrast{Lowest: int32(r.IntN(40) - 20), Highest: int32(200 + r.IntN(824)), Weight: int32(1 + i%9)})
+	}
+	return c
+}
+
+func randomPasses(r *rand.Rand, f frame.Format) []pass.Pass {
+	a := adm.Config{Format: f, GainLimit: pick(r, 1, 1.2, 100), SkipScale0: r.IntN(5) == 0, SkipAIM: r.IntN(5) == 0}
+	for scale := range a.Weights {
+		for band := range 3 {
+			a.Weights[scale][band] = r.Uint32() >> pick(r, 0, 4, 4)
+			if scale == 0 {
+				a.Weights[scale][band] &= 0xffff
+			}
+		}
+	}
+	c := randomCAMBI(r, f)
+	passes := []pass.Pass{
+		ssim.NewPass(ssim.Config{Format: f, Scale: 1 + r.IntN(min(f.Width, f.Height, 110)/ssim.Window)}),
+		vif.NewPass(vif.Config{Format: f, GainLimit: pick(r, 1, 1.2, 100), SkipScale0: r.IntN(5) == 0}),
+		adm.NewPass(a), cambi.NewPass(c), cambi.NewPyramidPass(c.Pyramid), moment.NewPass(f), thumbnail.NewPass(f, true),
+		motion.NewPass(motion.Config{Format: f, Lag: 1}), motion.NewPass(motion.Config{Format: f, Lag: 2}),
+		psnr.NewPass(psnr.Config{Format: f, Planes: frame.AllPlanes, Rounded: r.IntN(2) == 0}),
+	}
+	s := speed.Config{
+		Format: f, KernelScale: pick[float32](r, 0.5, 1, 2), Prescale: pick(r, 1, 1, 0.6, 2.5),
+		Scaler: pick(r, speed.Nearest, speed.Bilinear, speed.Bicubic, speed.Lanczos4),
+	}
+	if width, height := s.Size(); f.Chroma != frame.Gray && min(width, height) >= s.MinSide() {
+		passes = append(passes, speed.NewPass(s))
+	}
+	if f.Depth > 8 {
+		passes = append(passes, sample.NewUsedBitsPass(f, frame.AllPlanes, frame.Luma))
+	}
+	return passes
+}

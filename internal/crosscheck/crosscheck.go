@@ -1,0 +1,107 @@
+// Package crosscheck compares a device's kernels with the Go kernels, which define what is right.
+package crosscheck
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/pipeline"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/plan"
+)
+
+// KnownAnswers runs every kernel on small pictures, and fails if a result is wrong.
+func KnownAnswers(device gpu.Device) error {
+	var group errgroup.Group
+	for _, known := range []struct {
+		seed            uint64
+		depth, disDepth int
+		kind            int
+	}{{1, 8, 8, 0}, {2, 10, 8, 3}, {3, 16, 10, 1}} {
+		group.Go(func() error {
+			f := frame.Format{Width: 131, Height: 83, Depth: known.depth, Chroma: frame.YUV444}
+			return newCase(rand.New(rand.NewPCG(known.seed, 0)), f, known.disDepth, known.kind).Check(device)
+		})
+	}
+	return group.Wait()
+}
+
+// Check names each pass whose results on the device are not those of the Go kernels.
+func (c Case) Check(device gpu.Device) error {
+	want, err := c.results(nil)
+	if err != nil {
+		return err
+	}
+	got, err := c.results(device)
+	if err != nil {
+		return err
+	}
+	for j, p := range c.passes {
+		for i := range c.pairs {
+			if !agree(p, got[i][j], want[i][j]) {
+				err = errors.Join(err, fmt.Errorf("%s is wrong on frame %d: %s", p.Key, i, difference(got[i][j], want[i][j])))
+				break
+			}
+		}
+	}
+	return err
+}
+
+func agree(p pass.Pass, got, want []byte) bool {
+	if !strings.HasPrefix(p.Key, "ssim") {
+		return bytes.Equal(got, want)
+	}
+	// Back ends add up SSIM's terms in different orders.
+	total := func(result []byte) (sum float64) {
+		for _, value := range frame.As[float64](result) {
+			sum += value
+		}
+		return sum
+	}
+	return math.Abs(total(got)-total(want)) <= 1e-12*math.Abs(total(want))
+}
+
+func difference(got, want []byte) string {
+	at := 0
+	for got[at] == want[at] && at < len(got)-1 {
+		at++
+	}
+	at &^= 7
+	return fmt.Sprintf("from byte %d it has %.16x, not %.16x", at, got[at:], want[at:])
+}
+
+// results returns the bytes of each pass for each pair.
+func (c Case) results(device gpu.Device) ([][][]byte, error) {
+	all := make([][][]byte, len(c.pairs))
+	p := &plan.Plan{Format: c.format}
+	p.Add(&extractors.Extractor{Passes: c.passes, NewResidual: func() extractors.Residual {
+		return func(index int, results [][]byte, _ []float64) error {
+			for _, result := range results {
+				all[index] = append(all[index], slices.Clone(result))
+			}
+			return nil
+		}
+	}})
+	config := pipeline.Config{Plan: p, Device: device, Batch: 2, Threads: 2, Subsample: 1, Emit: func([]pipeline.Scored) error { return nil }}
+	return all, pipeline.Run(context.Background(), config, func(_ context.Context, intake *pipeline.Intake) error {
+		stretch := intake.All()
+		defer stretch.Close()
+		for _, pair := range c.pairs {
+			if err := stretch.Add(pipeline.Pair{Ref: pair[0].Share(), Dis: pair[1].Share()}); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
