@@ -7,8 +7,10 @@ import (
 	"testing"
 
 	vmafpipe "github.com/vmaf-pipe/vmaf-pipe"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/backend"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu/vulkan"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/testkit"
 )
 
@@ -113,4 +115,22 @@ func TestANamedBackendWorksOrFails(t *testing.T) {
 	if len(d) != 4 || d[0].Err != nil || d[1].Err == nil || !strings.Contains(d[2].Note, "not run on AMD hardware") {
 		t.Errorf("the devices are %v", d)
 	}
+}
+
+func TestACallersOwnVulkanDevice(t *testing.T) {
+	if !backend.HasCard(backend.Vulkan) {
+		testkit.NeedSoftwareVulkan(t)
+	}
+	handles := testkit.Open(t, backend.Vulkan).(*vulkan.Device).Handles()
+	o := generated(t, small, 9, "psnr", "motion")
+	want := score(t, o)
+	o.Backend, o.Vulkan = "", (*vmafpipe.VulkanDevice)(&handles)
+	for range 2 {
+		got := score(t, o)
+		if got.mustEqual(t, want); got.Backend != "vulkan" {
+			t.Errorf("it ran on %s", got.Backend)
+		}
+	}
+	o.Backend = "cuda"
+	try(t, o).mustFail(t, vmafpipe.ErrUsage, "Vulkan device")
 }

@@ -11,10 +11,12 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/internal/testkit"
 )
 
-// eachSource visits the source of kernels.cu and then the extra files, in the order of kernels.sum.
-func eachSource(t *testing.T, extra []string, visit func(name string, text []byte)) {
+var cudaSource = []string{"kernels.cu", "*.cuh", "*/*.cuh"}
+
+// eachFile visits files in the order in which the build scripts list them.
+func eachFile(t *testing.T, patterns []string, visit func(name string, text []byte)) {
 	t.Helper()
-	for _, pattern := range append([]string{"kernels.cu", "*.cuh", "*/*.cuh"}, extra...) {
+	for _, pattern := range patterns {
 		names, _ := filepath.Glob(pattern)
 		for _, name := range names {
 			text, err := os.ReadFile(name)
@@ -24,23 +26,18 @@ func eachSource(t *testing.T, extra []string, visit func(name string, text []byt
 	}
 }
 
-func isCurrent(t *testing.T, sums string, extra ...string) bool {
-	t.Helper()
-	recorded, err := os.ReadFile(sums)
-	testkit.Must(t, err)
-	var current strings.Builder
-	eachSource(t, extra, func(name string, text []byte) { fmt.Fprintf(&current, "%x  %s\n", sha256.Sum256(text), name) })
-	return current.String() == string(recorded)
-}
-
-func TestFatBinaryIsCurrent(t *testing.T) {
-	if !isCurrent(t, "kernels.sum") {
-		t.Error("kernels.fatbin is older than its source: run `scripts/build-kernels cuda`")
-	}
-}
-
-func TestCodeObjectsAreCurrent(t *testing.T) {
-	if !isCurrent(t, "amdgpu/kernels.sum", "amdgpu/prelude.h") {
-		t.Error("the code objects are older than their source: run `scripts/build-kernels hip`")
+func TestCompiledKernelsAreCurrent(t *testing.T) {
+	for sums, source := range map[string][]string{
+		"kernels.sum":        cudaSource,
+		"amdgpu/kernels.sum": append(cudaSource[:3:3], "amdgpu/prelude.h"),
+		"spirv/sources.sum":  {"*.glsl", "*/*.glsl", "*/*.comp"},
+	} {
+		recorded, err := os.ReadFile(sums)
+		testkit.Must(t, err)
+		var current strings.Builder
+		eachFile(t, source, func(name string, text []byte) { fmt.Fprintf(&current, "%x  %s\n", sha256.Sum256(text), name) })
+		if current.String() != string(recorded) {
+			t.Errorf("the source has changed since %s was written: run `make kernels`", sums)
+		}
 	}
 }

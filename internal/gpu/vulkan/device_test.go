@@ -3,7 +3,9 @@ package vulkan
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu"
@@ -97,4 +99,29 @@ func TestCommandsRunInOrder(t *testing.T) {
 	compute(t, d, 300, 3)
 	compute(t, d, eagerUpload, 2)
 	compute(t, d, 10, 2*argumentSlots+1)
+}
+
+func TestADeviceThatLacksSomethingIsRefusedWithTheReason(t *testing.T) {
+	driver, index := usable(t)
+	for want, spoil := range map[string]func(p *physical){
+		"lacks Vulkan 1.2: it has 1.1": func(p *physical) { p.api = 1<<22 | 1<<12 },
+		"lacks shaderFloat64, subgroup ballots": func(p *physical) {
+			p.features.core.shaderFloat64, p.more.subgroupOperations = 0, subgroupBasic|subgroupArithmetic
+		},
+		"lacks workgroups of 256 invocations": func(p *physical) { p.invocations = 128 },
+		"lacks 32768 bytes of shared memory":  func(p *physical) { p.sharedMemory = 16384 },
+		"lacks a compute queue":               func(p *physical) { p.families = nil },
+	} {
+		p := describe(driver.vk, must(driver.handles())[index])
+		spoil(p)
+		if err := p.check(); err == nil || !strings.HasSuffix(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestTooMuchMemoryIsAnError(t *testing.T) {
+	if _, err := open(t).Alloc(1 << 45); !errors.Is(err, gpu.ErrOutOfMemory) {
+		t.Errorf("got %v", err)
+	}
 }
