@@ -39,7 +39,7 @@ func Open(name string, index int) (*Backend, error) { return choose(drivers, nam
 func choose(drivers []driver, name string, index int) (*Backend, error) {
 	var passed error
 	for _, d := range drivers {
-		if name != d.name && (name != Auto || d.pointless != nil && d.pointless()) {
+		if name != d.name && (name != Auto || !d.promising()) {
 			continue
 		}
 		cards, err := d.cards()

@@ -26,7 +26,7 @@ func emulate(t *testing.T, variable string) {
 // withVulkan returns the drivers with a made-up Vulkan card.
 func withVulkan(software bool) []driver {
 	made := slices.Clone(drivers)
-	made[2].pointless, made[2].cards = nil, func() ([]card, error) {
+	made[2].files, made[2].cards = nil, func() ([]card, error) {
 		return []card{{software: software, open: func() (*Backend, error) { return &Backend{Name: Vulkan}, nil }}}, nil
 	}
 	return made

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu/cuda"
@@ -18,8 +19,19 @@ type driver struct {
 	name, title, note string
 	// cards fails if there are none.
 	cards func() ([]card, error)
-	// pointless, if not nil, reports that Auto need not load the driver.
-	pointless func() bool
+	// files, if any, are patterns of which one matches wherever there is a card.
+	files []string
+}
+
+// library is the one that the user has named in place of the system's, or "".
+func library(name string) string { return os.Getenv("VMAF_" + strings.ToUpper(name) + "_LIBRARY") }
+
+// promising spares a machine without a card the time and the memory that loading a driver takes.
+func (d driver) promising() bool {
+	return d.files == nil || library(d.name) != "" || slices.ContainsFunc(d.files, func(pattern string) bool {
+		names, _ := filepath.Glob(pattern)
+		return len(names) > 0
+	})
 }
 
 type card struct {
@@ -31,12 +43,12 @@ type card struct {
 // drivers are in the order in which Auto tries them.
 var drivers = []driver{
 	{name: CUDA, title: "CUDA", cards: cudaCards},
-	{name: HIP, title: "HIP", cards: hipCards, note: "this back end has not run on AMD hardware"},
-	{name: Vulkan, title: "Vulkan", cards: vulkanCards, pointless: noDeviceFile},
+	{name: HIP, title: "HIP", cards: hipCards, note: "this back end has not run on AMD hardware", files: []string{"/dev/kfd", "/dev/dxg"}},
+	{name: Vulkan, title: "Vulkan", cards: vulkanCards, files: []string{"/dev/dri/renderD*", "/dev/nvidia*", "/dev/dxg", "/dev/mali*"}},
 }
 
 func cudaCards() (cards []card, err error) {
-	d, err := cuda.Load(os.Getenv("VMAF_CUDA_LIBRARY"))
+	d, err := cuda.Load(library(CUDA))
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +66,7 @@ func cudaCards() (cards []card, err error) {
 }
 
 func hipCards() (cards []card, err error) {
-	d, err := hip.Load(os.Getenv("VMAF_HIP_LIBRARY"))
+	d, err := hip.Load(library(HIP))
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +85,7 @@ func hipCards() (cards []card, err error) {
 
 // vulkanCards lists the fastest kinds of device first.
 func vulkanCards() (cards []card, err error) {
-	d, err := vulkan.Load(os.Getenv("VMAF_VULKAN_LIBRARY"))
+	d, err := vulkan.Load(library(Vulkan))
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +104,7 @@ func vulkanCards() (cards []card, err error) {
 
 // AdoptVulkan opens the Vulkan back end on the caller's own device.
 func AdoptVulkan(h vulkan.Handles) (*Backend, error) {
-	return checkedVulkan(vulkan.Adopt(os.Getenv("VMAF_VULKAN_LIBRARY"), h, kernels.Vulkan()))
+	return checkedVulkan(vulkan.Adopt(library(Vulkan), h, kernels.Vulkan()))
 }
 
 func checkedVulkan(device *vulkan.Device, err error) (*Backend, error) {
@@ -100,12 +112,4 @@ func checkedVulkan(device *vulkan.Device, err error) (*Backend, error) {
 		return nil, err
 	}
 	return checked(Vulkan, device, device.Identity()+kernels.VulkanVersion)
-}
-
-// noDeviceFile spares a machine without a GPU the time and the memory that loading a software driver takes.
-func noDeviceFile() bool {
-	return !slices.ContainsFunc([]string{"/dev/dri/renderD*", "/dev/nvidia*", "/dev/dxg", "/dev/mali*"}, func(pattern string) bool {
-		names, _ := filepath.Glob(pattern)
-		return len(names) > 0
-	})
 }
