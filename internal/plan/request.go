@@ -8,41 +8,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors/adm"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors/cambi"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors/moment"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors/motion"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors/psnr"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors/speed"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors/ssim"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors/vif"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/model"
 )
-
-// Definitions lists the metrics.
-var Definitions = []*extractors.Definition{
-	&adm.Definition, &cambi.Definition, &moment.Definition, &psnr.FloatDefinition, &ssim.Definition,
-	&motion.Definition, &psnr.Definition, &speed.Definition, &vif.Definition,
-}
-
-func definitionNamed(name string) (*extractors.Definition, error) {
-	plain := name
-	for _, suffix := range []string{"_cpu", "_cuda", "_hip", "_vulkan"} {
-		plain = strings.TrimSuffix(plain, suffix)
-	}
-	var names []string
-	for _, d := range Definitions {
-		if d.Name == plain {
-			return d, nil
-		}
-		names = append(names, d.Name)
-	}
-	return nil, fmt.Errorf("there is no feature %q; there are %s", name, strings.Join(names, ", "))
-}
 
 // Request is what a run asks for, checked as far as it can be before the pictures are known.
 type Request struct {

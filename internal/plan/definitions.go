@@ -1,0 +1,44 @@
+package plan
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors/adm"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors/cambi"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors/moment"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors/motion"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors/psnr"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors/speed"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors/ssim"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors/vif"
+)
+
+// Definitions lists the metrics.
+var Definitions = []*extractors.Definition{
+	&adm.Definition,
+	&cambi.Definition,
+	&moment.Definition,
+	&psnr.FloatDefinition,
+	&ssim.Definition,
+	&motion.Definition,
+	&psnr.Definition,
+	&speed.Definition,
+	&vif.Definition,
+}
+
+func definitionNamed(name string) (*extractors.Definition, error) {
+	plain := name
+	for _, suffix := range []string{"_cpu", "_cuda", "_hip", "_vulkan"} {
+		plain = strings.TrimSuffix(plain, suffix)
+	}
+	var names []string
+	for _, d := range Definitions {
+		if d.Name == plain {
+			return d, nil
+		}
+		names = append(names, d.Name)
+	}
+	return nil, fmt.Errorf("there is no feature %q; there are %s", name, strings.Join(names, ", "))
+}
