@@ -41,15 +41,13 @@ func program() (string, error) {
 
 // startChild runs a command that reads url. stdin may be nil.
 func startChild(ctx context.Context, command *ffmpeggo.Stream, url string, stdin io.Reader) (*child, error) {
-	path, err := program()
+	ctx, kill := context.WithCancel(ctx)
+	cmd, err := newCommand(ctx, append([]string{"-loglevel", "repeat+level+info"}, command.GetArgs()...))
 	if err != nil {
+		kill()
 		return nil, err
 	}
-	ctx, kill := context.WithCancel(ctx)
-	c := &child{kill: kill, log: newLog()}
-	c.cmd = exec.CommandContext(ctx, path, append([]string{"-hide_banner", "-nostdin", "-nostats", "-loglevel", "repeat+level+info"}, command.GetArgs()...)...)
-	c.cmd.Env = append(os.Environ(), "AV_LOG_FORCE_NOCOLOR=1")
-	detach(c.cmd)
+	c := &child{cmd: cmd, kill: kill, log: newLog()}
 	stdout, errOut := c.cmd.StdoutPipe()
 	stderr, errLog := c.cmd.StderrPipe()
 	var feed io.WriteCloser

@@ -1,0 +1,206 @@
+// Package encode runs FFmpeg on a user's arguments, and offers the video for
+// scoring while it is made. The file is the one that FFmpeg alone would write.
+//
+//	e, err := encode.Start(ctx, job)
+//	if err != nil { ... }
+//	defer e.Close()
+//	if e.Stream != nil {
+//		summary, scoreErr = score(e.Stream)
+//	}
+//	result, err := e.Wait()
+//	if err != nil { ... } // it explains scoreErr, so it goes first
+//	if result.Rescore != "" {
+//		summary, scoreErr = score(result.Path)
+//	}
+//	if the gates hold { err = e.Commit() } else { name, err = e.Keep() }
+package encode
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"sync"
+
+	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/ffmpeg"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/input"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
+)
+
+// Job is the command `ffmpeg SourceArgs -i Source Args Output`.
+type Job struct {
+	// Source is a file or a URL. It is no pipe, since the scorer reads it too.
+	Source string
+	// SourceArgs describe a source that has no header: -f rawvideo and so on.
+	SourceArgs []string
+	// Args are passed on in their order.
+	Args []string
+	// Output is a file's name, whatever it looks like.
+	Output string
+	// Overwrite allows replacing a file at Output, and so does -y among Args.
+	Overwrite bool
+	// NoStream is for a caller that needs the finished file anyway, as a search for the offset does.
+	NoStream bool
+	// Log, if not nil, receives FFmpeg's standard error: its errors alone, unless Args ask for more.
+	Log io.Writer
+}
+
+// Encode is a running or finished job. One goroutine uses it.
+type Encode struct {
+	// Stream is the reading end of a pipe that carries the encoded video in a
+	// container, or nil if the arguments allow none. FFmpeg may wait for its
+	// reader, who is free to stop early or to close it. Wait closes it.
+	Stream *os.File
+
+	*output
+	ctx    context.Context
+	cancel context.CancelFunc
+	wait   func() (Result, error)
+}
+
+// Result describes a finished encode.
+type Result struct {
+	// Path is the file, under its temporary name until Commit, Keep or Close.
+	Path string
+	// Rescore is empty if Stream was checked to hold the file's very packets, at the same
+	// times. Otherwise it says why Path must be scored, and what came of Stream is void.
+	Rescore string
+}
+
+// Start checks the job and starts FFmpeg, which the end of ctx kills. It returns when the
+// stream has begun, or with FFmpeg's error. An Output that exists unasked or is an input is a fault.ErrUsage.
+func Start(ctx context.Context, job Job) (*Encode, error) {
+	args := parseArguments(job.Args)
+	if err := job.check(args); err != nil {
+		return nil, err
+	}
+	out, err := newOutput(job.Output, job.Overwrite || args.has("y"), append(args.values("i"), job.Source))
+	if err != nil {
+		return nil, err
+	}
+	e := &Encode{output: out}
+	e.ctx, e.cancel = context.WithCancel(ctx)
+	if err := e.start(job, args); err != nil {
+		e.Close()
+		return nil, err
+	}
+	return e, nil
+}
+
+func (j Job) check(args arguments) error {
+	stat, err := os.Stat(j.Source)
+	switch {
+	case j.Source == "" || j.Output == "":
+		return fault.Usage("an encode needs a source and an output")
+	case j.Source == "-" || err == nil && !stat.Mode().IsRegular() && !stat.IsDir():
+		return fault.Usage("%s: the source of an encode is read twice, so it cannot be a pipe", fault.Name(j.Source))
+	case err != nil && !input.IsURL(j.Source) && !sequencePattern.MatchString(j.Source):
+		return fault.InFile(j.Source, err)
+	case j.Output == "-":
+		return fault.Usage("an encode goes to a file; to score one in a pipe, use --passthrough")
+	case slices.Contains(notOneFile, args.format(j.Output)):
+		return fault.Usage("%s: an encode must be one file, which the format %s is not", fault.Name(j.Output), args.format(j.Output))
+	}
+	return nil
+}
+
+// call is the user's command, writing to a path.
+func (j Job) call(path string) ffmpeg.Call {
+	url, protocols := input.Locate(j.Source, false)
+	c := ffmpeg.Call{InputArgs: []string{"-loglevel", "error"}, Input: url, Args: j.Args, Output: "file:" + path}
+	if protocols != "" {
+		c.InputArgs = append(c.InputArgs, "-protocol_whitelist", protocols)
+	}
+	c.InputArgs = append(c.InputArgs, j.SourceArgs...)
+	return c
+}
+
+func (e *Encode) start(job Job, args arguments) error {
+	format := args.format(job.Output)
+	why := "FFmpeg's output can be read only when it is whole"
+	switch {
+	case job.NoStream:
+		why = "the finished file is needed"
+	case slices.Contains(growing, format):
+		encoder, err := e.run(job, job.call(e.path), nil)
+		if err != nil {
+			return err
+		}
+		return e.offer(encoder, follow(e.path, encoder.done))
+	case slices.Contains(indexedAtEnd, format):
+		var err error
+		if why, err = e.startTee(job, args); why == "" {
+			return err
+		}
+	}
+	encoder, err := e.run(job, job.call(e.path), nil)
+	if err == nil {
+		e.wait = sync.OnceValues(func() (Result, error) { return Result{e.path, why}, e.finish(encoder) })
+	}
+	return err
+}
+
+// startTee starts FFmpeg with a second muxer for the stream, or says why not.
+func (e *Encode) startTee(job Job, args arguments) (why string, err error) {
+	call, why := teeCall(e.ctx, job, args, e.path)
+	if err := e.clear(); err != nil || why != "" {
+		return why, err
+	}
+	stream, stdout, err := os.Pipe()
+	if err != nil {
+		return "", err
+	}
+	encoder, err := e.run(job, call, stdout)
+	if _ = stdout.Close(); err != nil {
+		return "", errors.Join(err, stream.Close())
+	}
+	if err = e.offer(encoder, stream); err == nil || e.ctx.Err() != nil {
+		return "", err
+	}
+	// Either the second muxer is at fault, or the user's own command will tell what is.
+	return "FFmpeg cannot write a second copy of this video", e.clear()
+}
+
+func (e *Encode) run(job Job, call ffmpeg.Call, stdout io.Writer) (*child, error) {
+	return startChild(e.ctx, call, nil, stdout, &complaints{copy: job.Log})
+}
+
+// finish waits for the encoder, and tells its failure in the user's names.
+func (e *Encode) finish(encoder *child) error {
+	err := encoder.wait()
+	if e.ctx.Err() != nil {
+		return context.Cause(e.ctx)
+	}
+	if err = encoder.log.(*complaints).explain(err, e.path, e.name); err != nil {
+		return fault.Named(e.name, err)
+	}
+	return e.checkAlone()
+}
+
+// Wait gives up what is unread of Stream, and waits for FFmpeg to end. Its error quotes FFmpeg's.
+func (e *Encode) Wait() (Result, error) { return e.wait() }
+
+// Commit waits, and gives the file its final name. If that fails, the file is kept as by Keep, and the error says where.
+func (e *Encode) Commit() error {
+	if _, err := e.Wait(); err != nil {
+		return err
+	}
+	return e.commit()
+}
+
+// Keep waits, and puts the file beside Output under a name that is free: out.rejected.mp4, then out.rejected-2.mp4.
+func (e *Encode) Keep() (name string, err error) {
+	if _, err := e.Wait(); err != nil {
+		return "", err
+	}
+	return e.keep()
+}
+
+// Close kills FFmpeg if it still runs, and removes all that was not committed or kept. It leaves no goroutine.
+func (e *Encode) Close() {
+	if e.cancel(); e.wait != nil {
+		_, _ = e.wait()
+	}
+	e.discard()
+}

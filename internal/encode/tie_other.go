@@ -1,0 +1,7 @@
+//go:build !linux
+
+package encode
+
+import "os/exec"
+
+func tie(*exec.Cmd) {}
