@@ -9,6 +9,7 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/moment"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/motion"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/psnr"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/resample"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/sample"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/speed"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/ssim"
@@ -97,7 +98,7 @@ func randomPasses(r *rand.Rand, f frame.Format) []pass.Pass {
 	}
 	s := speed.Config{
 		Format: f, KernelScale: pick[float32](r, 0.5, 1, 2), Prescale: pick(r, 1, 1, 0.6, 2.5),
-		Scaler: pick(r, speed.Nearest, speed.Bilinear, speed.Bicubic, speed.Lanczos4),
+		Scaler: pick(r, resample.Nearest, resample.Bilinear, resample.Bicubic, resample.Lanczos4),
 	}
 	if width, height := s.Size(); f.Chroma != frame.Gray && min(width, height) >= s.MinSide() {
 		passes = append(passes, speed.NewPass(s))

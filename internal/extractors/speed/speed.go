@@ -7,22 +7,15 @@
 package speed
 
 import (
-	"fmt"
 	"math"
-	"slices"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/linear"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/resample"
 	kernel "github.com/vmaf-pipe/vmaf-pipe/internal/kernels/speed"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
 )
-
-// kernelScales are the values of speed_kernelscale that libvmaf allows.
-var kernelScales = []float64{
-	4.0 / 9, 0.5, 2.0 / 3, 0.711111, 0.74074, 1, 1.06667, 1.111111, 3.5 / 3, 1.25, 4.0 / 3,
-	4.25 / 3, 1.4746, 1.5, 1.54, 1.6, 5.0 / 3, 2, 2.4, 3, 360.0 / 97,
-}
 
 // Definition is the metric.
 var Definition = extractors.Definition{
@@ -30,7 +23,7 @@ var Definition = extractors.Definition{
 	Options: []extractors.Option{
 		{Name: "speed_kernelscale", Tag: "ks", Default: 1.0, Min: 0.1, Max: 4},
 		{Name: "speed_prescale", Tag: "ps", Default: 1.0, Min: 0.1, Max: 4},
-		{Name: "speed_prescale_method", Tag: "psm", Default: "nearest", Choices: []string{"nearest", "bilinear", "bicubic", "lanczos4"}},
+		{Name: "speed_prescale_method", Tag: "psm", Default: "nearest", Choices: extractors.Scalers},
 		{Name: "speed_sigma_nn", Tag: "snn", Default: 0.29, Min: 0.1, Max: 2},
 		{Name: "speed_nn_floor", Tag: "nnf", Default: 0.0, Max: 1},
 		{Name: "speed_max_val", Tag: "mxv", Default: 1000.0, Max: 1000},
@@ -41,14 +34,8 @@ var Definition = extractors.Definition{
 		"Speed_chroma_feature_speed_chroma_v_score":  "speed_chroma_v",
 		"Speed_chroma_feature_speed_chroma_uv_score": "speed_chroma_uv",
 	},
-	Check: func(o extractors.Options) error {
-		scale := o.Float("speed_kernelscale")
-		if !slices.ContainsFunc(kernelScales, func(allowed float64) bool { return math.Abs(scale-allowed) < 1e-3 }) {
-			return fmt.Errorf("option speed_kernelscale is %g, but must be one of %.4g", scale, kernelScales)
-		}
-		return nil
-	},
-	New: newExtractor,
+	Check: extractors.CheckKernelScale("speed_kernelscale"),
+	New:   newExtractor,
 }
 
 func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extractor, error) {
@@ -57,7 +44,7 @@ func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extra
 	}
 	c := kernel.Config{
 		Format: s.Format, KernelScale: float32(o.Float("speed_kernelscale")),
-		Prescale: o.Float("speed_prescale"), Scaler: kernel.Scaler(o.Text("speed_prescale_method")),
+		Prescale: o.Float("speed_prescale"), Scaler: resample.Scaler(o.Text("speed_prescale_method")),
 	}
 	if math.Abs(c.Prescale-1) < 1e-3 {
 		c.Prescale = 1

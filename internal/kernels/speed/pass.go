@@ -4,10 +4,10 @@ package speed
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/resample"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
 )
 
@@ -23,12 +23,12 @@ type Config struct {
 	Format      frame.Format
 	KernelScale float32
 	Prescale    float64
-	Scaler      Scaler
+	Scaler      resample.Scaler
 }
 
 func (c Config) scaledSize() (width, height int) {
 	width, height = c.Format.ScoredSize(1)
-	return int(float64(float64(width)*c.Prescale) + 0.5), int(float64(float64(height)*c.Prescale) + 0.5)
+	return resample.Size(width, c.Prescale), resample.Size(height, c.Prescale)
 }
 
 // Size is the size of a plane of the result.
@@ -38,7 +38,7 @@ func (c Config) Size() (width, height int) {
 }
 
 // MinSide is the smallest side of a result that the local mean's filter can mirror.
-func (c Config) MinSide() int { return c.filterSize(2)/2 + 1 }
+func (c Config) MinSide() int { return resample.FilterSize(2, c.KernelScale)/2 + 1 }
 
 // NewPass returns the pass.
 func NewPass(c Config) pass.Pass {
@@ -49,44 +49,24 @@ func NewPass(c Config) pass.Pass {
 	}
 }
 
-func (c Config) filterSize(base float32) int {
-	return max(int(math.Ceil(float64(float32(base*c.KernelScale))))|1, 3)
-}
-
-// gaussian rounds where libvmaf does, since the covariance magnifies a tap's last bit.
-func gaussian(size int, deviation float32) []float32 {
-	taps, sigma := make([]float32, size), float64(deviation)
-	peak := float32(1 / (sigma * math.Sqrt(2*math.Pi)))
-	var sum float32
-	for i := range taps {
-		x := float64(i - size/2)
-		taps[i] = float32(math.Exp(-0.5*x/sigma*x/sigma)) / peak
-		sum += taps[i]
-	}
-	for i := range taps {
-		taps[i] /= sum
-	}
-	return taps
-}
-
 // filters are the tables that every back end works from.
 type filters struct {
 	antialias, localMean []float32
-	columns, rows        []tap
+	columns, rows        []resample.Tap
 	scalerTaps           int // for each scaled column and row; 0 when nothing is scaled
 	unit                 float32
 }
 
 func (c Config) filters() filters {
-	wide, narrow := c.filterSize(9), c.filterSize(2)
+	wide, narrow := resample.FilterSize(9, c.KernelScale), resample.FilterSize(2, c.KernelScale)
 	f := filters{
-		antialias: gaussian(wide, float32(2*float64(wide)/5)),
-		localMean: gaussian(narrow, float32(narrow)/5),
+		antialias: resample.Gaussian(wide, float32(2*float64(wide)/5)),
+		localMean: resample.Gaussian(narrow, float32(narrow)/5),
 		unit:      1 / float32(int(1)<<(c.Format.Depth-8)),
 	}
 	width, height := c.Format.ScoredSize(1)
 	if scaledWidth, scaledHeight := c.scaledSize(); scaledWidth != width || scaledHeight != height {
-		f.columns, f.rows = c.Scaler.taps(width, scaledWidth), c.Scaler.taps(height, scaledHeight)
+		f.columns, f.rows = c.Scaler.Taps(width, scaledWidth), c.Scaler.Taps(height, scaledHeight)
 		f.scalerTaps = len(f.columns) / scaledWidth
 	}
 	return f
@@ -108,7 +88,7 @@ func (c Config) program() (program pass.Program) {
 		Antialias: pass.AddTable(&program, f.antialias), LocalMean: pass.AddTable(&program, f.localMean),
 		ScaledWidth: int32(scaledWidth), ScaledHeight: int32(scaledHeight), Width: int32(width), Height: int32(height),
 		ScalerTaps: int32(f.scalerTaps), AntialiasTaps: int32(len(f.antialias)), LocalMeanTaps: int32(len(f.localMean)),
-		Normalize: pass.Flag(c.Scaler == Lanczos4), Unit: f.unit,
+		Normalize: pass.Flag(c.Scaler == resample.Lanczos4), Unit: f.unit,
 	}
 	program.Scratch.Reserve(Planes * 4 * width * height)
 	blocks := pass.Blocks(width*height, gpu.BlockSize)

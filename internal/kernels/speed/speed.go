@@ -2,6 +2,7 @@ package speed
 
 import (
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/resample"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/sample"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
 )
@@ -46,31 +47,15 @@ func decimate[T frame.Sample](out []float32, p frame.Plane, c Config, f *filters
 					}
 					continue
 				}
+				n := f.scalerTaps
 				for i := range columns {
 					u := sample.Mirror(Decimation*x-radius+i, scaledWidth)
-					columns[i] += float32(tap * interpolate[T](p, f, u, v, c.Scaler == Lanczos4))
+					columns[i] += float32(tap * resample.At[T](p, f.columns[u*n:][:n], f.rows[v*n:][:n], f.unit, c.Scaler == resample.Lanczos4))
 				}
 			}
 			out[y*width+x] = dot(f.antialias, columns)
 		}
 	}
-}
-
-func interpolate[T frame.Sample](p frame.Plane, f *filters, x, y int, normalize bool) float32 {
-	var sum, weights float32
-	n := f.scalerTaps
-	for _, down := range f.rows[y*n:][:n] {
-		row := frame.As[T](p.Data[int(down.index)*p.Stride:])
-		for _, across := range f.columns[x*n:][:n] {
-			weight := float32(across.weight * down.weight)
-			sum += float32((float32(row[across.index])*f.unit - 128) * weight)
-			weights += weight
-		}
-	}
-	if normalize {
-		return sum / weights
-	}
-	return sum
 }
 
 func subtractMean(out, plane []float32, width, height int, taps []float32) {

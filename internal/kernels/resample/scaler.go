@@ -1,8 +1,10 @@
-package speed
+// Package resample holds the scalers and Gaussian filters that SpEED and float VIF share.
+package resample
 
 import (
 	"math"
 
+	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/sample"
 )
 
@@ -17,16 +19,19 @@ const (
 	Lanczos4 Scaler = "lanczos4"
 )
 
-// tap is one source column or row of a scaled one.
-type tap struct {
-	index  int32
-	weight float32
+// Size is the length of a side after scaling.
+func Size(side int, factor float64) int { return int(float64(float64(side)*factor) + 0.5) }
+
+// Tap is one source column or row of a scaled one.
+type Tap struct {
+	Index  int32
+	Weight float32
 }
 
-// taps lists equally many taps for each of the scaled positions along one axis.
-func (s Scaler) taps(size, scaled int) (taps []tap) {
+// Taps lists equally many taps for each of the scaled positions along one axis.
+func (s Scaler) Taps(size, scaled int) (taps []Tap) {
 	ratio := float32(size) / float32(scaled)
-	add := func(index int, weight float32) { taps = append(taps, tap{int32(sample.Mirror(index, size)), weight}) }
+	add := func(index int, weight float32) { taps = append(taps, Tap{int32(sample.Mirror(index, size)), weight}) }
 	for i := range scaled {
 		centre := float32(float64((float64(i)+0.5)*float64(ratio)) - 0.5)
 		before := int(math.Floor(float64(centre)))
@@ -50,6 +55,24 @@ func (s Scaler) taps(size, scaled int) (taps []tap) {
 		}
 	}
 	return taps
+}
+
+// At returns a scaled sample, times unit and centred on zero, from the taps of
+// its column and row. Lanczos4's weights must be normalized.
+func At[T frame.Sample](p frame.Plane, column, row []Tap, unit float32, normalize bool) float32 {
+	var sum, weights float32
+	for _, down := range row {
+		samples := frame.As[T](p.Data[int(down.Index)*p.Stride:])
+		for _, across := range column {
+			weight := float32(across.Weight * down.Weight)
+			sum += float32((float32(samples[across.Index])*unit - 128) * weight)
+			weights += weight
+		}
+	}
+	if normalize {
+		return sum / weights
+	}
+	return sum
 }
 
 // cubic is Keys' kernel with a = -0.75.
