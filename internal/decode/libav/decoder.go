@@ -184,7 +184,15 @@ func (d *decoder) accept(f *astiav.Frame) error {
 
 // reset makes the decoder ready to start at another keyframe.
 func (d *decoder) reset() {
-	capture(func() { flushCodec(d.codec) })
+	capture(func() {
+		flushCodec(d.codec)
+		// The HEVC decoder keeps the frames that were ready but not yet taken.
+		f := astiav.AllocFrame()
+		defer f.Free()
+		for d.codec.ReceiveFrame(f) == nil {
+			f.Unref()
+		}
+	})
 	freeAll(d.sent, d.unsent)
 	d.sent, d.unsent = nil, nil
 }
