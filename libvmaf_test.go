@@ -25,6 +25,8 @@ type libvmafCase struct {
 	format            frame.Format
 	frames, subsample int
 	models, features  string // parted by spaces
+	// approximate marks CIEDE2000, which skips some of libvmaf's roundings to float32.
+	approximate bool
 }
 
 func format(width, height, depth int, chroma frame.Chroma) frame.Format {
@@ -61,6 +63,13 @@ var libvmafCases = map[string]libvmafCase{
 	"ssim-auto": {format: format(640, 385, 8, frame.YUV422), frames: 1, features: basics + "float_ssim=enable_lcs=true"},
 	"cambi": {format: format(641, 361, 8, frame.YUV444), frames: 2, features: "cambi=full_ref=true cambi=max_log_contrast=5:window_size=127:cambi_topk=0.01 " +
 		"cambi=enc_width=427:enc_height=240:enc_bitdepth=10:cambi_eotf=pq:tvi_threshold=0.03 cambi=cambi_vis_lum_threshold=1.5:max_log_contrast=3:topk=1"},
+	"hvs-ansnr": {format: format(301, 117, 8, frame.YUV444), frames: 2, features: "psnr_hvs float_ansnr"},
+	"hvs-deep":  {format: format(200, 100, 12, frame.YUV422), frames: 1, features: "psnr_hvs float_ansnr"},
+	"ciede-420": {format: format(130, 66, 8, frame.YUV420), frames: 2, features: "ciede", approximate: true},
+	"ciede-422": {format: format(200, 50, 10, frame.YUV422), frames: 1, features: "ciede", approximate: true},
+	"ciede-444": {format: format(67, 35, 16, frame.YUV444), frames: 1, features: "ciede", approximate: true},
+	"float-motion": {format: format(301, 35, 10, frame.YUV444), frames: 4, features: "float_motion=motion_force_zero=true float_motion " +
+		"float_motion=motion_filter_size=3:motion_max_val=4:motion_blend_factor=0.4:motion_blend_offset=3:motion_fps_weight=2:debug=false"},
 	"cambi-deep": {format: format(640, 360, 16, frame.YUV420), frames: 1, features: "cambi=full_ref=true:src_width=480:src_height=270:enc_width=320:enc_height=180:enc_bitdepth=8"},
 	"cambi-hd":   {format: format(1920, 1080, 8, frame.YUV420), frames: 1, features: "cambi=cambi_high_res_speedup=1080"},
 	"speed": {format: format(1001, 963, 8, frame.YUV444), frames: 1, features: "speed_chroma speed_chroma=speed_kernelscale=2:speed_weight_var_mode=1:speed_nn_floor=0.9 " +
@@ -138,13 +147,13 @@ func record(t *testing.T, o vmafpipe.Options, path string) {
 	write(t, path, append([]byte(strings.ReplaceAll(string(data), "],", "],\n")), '\n'))
 }
 
-func (want recorded) check(t *testing.T, got result) {
+func (want recorded) check(t *testing.T, got result, tolerance float64) {
 	if !slices.Equal(got.Keys, want.Keys) || len(got.frames) != len(want.Frames) || len(got.Aggregates) != len(want.Aggregates) {
 		t.Fatalf("%d frames of %v and %v, want %d of %v and %v", len(got.frames), got.Keys, got.Aggregates, len(want.Frames), want.Keys, want.Aggregates)
 	}
 	near := func(what string, got, want float64) {
 		t.Helper()
-		if !(math.Abs(got-want) <= 1e-9*max(1, math.Abs(want))) {
+		if !(math.Abs(got-want) <= tolerance*max(1, math.Abs(want))) {
 			t.Errorf("%s is %v, want %v", what, got, want)
 		}
 	}
@@ -172,7 +181,7 @@ func checkLibvmafCases(t *testing.T, backend string) {
 			}
 			var want recorded
 			testkit.Must(t, json.Unmarshal(read(t, path), &want))
-			want.check(t, score(t, o))
+			want.check(t, score(t, o), map[bool]float64{false: 1e-9, true: 1e-8}[c.approximate])
 		})
 	}
 }

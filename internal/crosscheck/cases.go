@@ -5,10 +5,14 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/adm"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/ansnr"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/cambi"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/ciede"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/floatmotion"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/moment"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/motion"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/psnr"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/psnrhvs"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/resample"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/sample"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/speed"
@@ -102,6 +106,12 @@ func randomPasses(r *rand.Rand, f frame.Format) []pass.Pass {
 	}
 	if width, height := s.Size(); f.Chroma != frame.Gray && min(width, height) >= s.MinSide() {
 		passes = append(passes, speed.NewPass(s))
+	}
+	passes = append(passes, ansnr.NewPass(f, 0), floatmotion.NewPass(floatmotion.Config{Format: f, Taps: pick(r, 1, 3, 5, 5)}, 0))
+	if f.Chroma != frame.Gray {
+		if passes = append(passes, ciede.NewPass(f)); f.Depth <= psnrhvs.MaxDepth {
+			passes = append(passes, psnrhvs.NewPass(f, 0))
+		}
 	}
 	if f.Depth > 8 {
 		passes = append(passes, sample.NewUsedBitsPass(f, frame.AllPlanes, frame.Luma))

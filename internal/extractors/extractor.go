@@ -38,7 +38,7 @@ type Setting struct {
 type Feature struct {
 	// Key is the name in logs. A feature without one is for the extractor's own use.
 	Key string
-	// Temporal features are left to Extractor.Temporal.
+	// Temporal features come after the others in logs.
 	Temporal bool
 }
 
@@ -94,6 +94,17 @@ func Unfit(format string, args ...any) error { return &UnfitError{fmt.Sprintf(fo
 func NeedSides(f frame.Format, side int) error {
 	if f.Width < side || f.Height < side {
 		return Unfit("%dx%d is too small: both sides must be at least %d", f.Width, f.Height, side)
+	}
+	return nil
+}
+
+// NeedChroma fails unless the pictures have chroma planes with both sides at least side.
+func NeedChroma(f frame.Format, side int) error {
+	if f.Chroma == frame.Gray {
+		return Unfit("it needs colour, and the pictures are grey")
+	}
+	if width, height := f.ScoredSize(1); width < side || height < side {
+		return Unfit("%v is too small: both sides of the chroma must be at least %d", f, side)
 	}
 	return nil
 }

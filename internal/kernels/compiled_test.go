@@ -5,13 +5,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/testkit"
 )
 
-var cudaSource = []string{"kernels.cu", "*.cuh", "*/*.cuh"}
+var cudaSource = []string{"kernels.cu", "*.cuh", "*/*.cuh", "*/*.kernel", "*/*.inc"}
 
 // eachFile visits files in the order in which the build scripts list them.
 func eachFile(t *testing.T, patterns []string, visit func(name string, text []byte)) {
@@ -29,8 +30,8 @@ func eachFile(t *testing.T, patterns []string, visit func(name string, text []by
 func TestCompiledKernelsAreCurrent(t *testing.T) {
 	for sums, source := range map[string][]string{
 		"kernels.sum":        cudaSource,
-		"amdgpu/kernels.sum": append(cudaSource[:3:3], "amdgpu/prelude.h"),
-		"spirv/sources.sum":  {"*.glsl", "*/*.glsl", "*/*.comp"},
+		"amdgpu/kernels.sum": append(slices.Clip(cudaSource), "amdgpu/prelude.h"),
+		"spirv/sources.sum":  {"*.glsl", "*/*.glsl", "*/*.comp", "*/*.kernel", "*/*.inc"},
 	} {
 		recorded, err := os.ReadFile(sums)
 		testkit.Must(t, err)

@@ -11,3 +11,26 @@
 #include "ssim/ssim.cuh"
 #include "thumbnail/thumbnail.cuh"
 #include "vif/vif.cuh"
+
+// These come last, since their macros have common names.
+#include "portable.cuh"
+
+namespace ansnr {
+#include "ansnr/ansnr.kernel"
+}
+KERNEL(ansnr_rows, ansnr::Params, 4, ansnr::run)
+
+namespace ciede {
+#include "ciede/ciede.kernel"
+}
+KERNEL(ciede_sum, ciede::Params, 2, ciede::run)
+
+namespace float_motion {
+#include "floatmotion/floatmotion.kernel"
+}
+KERNEL(float_motion_rows, float_motion::Params, 4, float_motion::run)
+
+namespace psnr_hvs {
+#include "psnrhvs/psnrhvs.kernel"
+}
+KERNEL(psnr_hvs_sum, psnr_hvs::Params, 1, psnr_hvs::run)

@@ -38,6 +38,7 @@ type Pass struct {
 type Input struct {
 	Ref, Dis [3]frame.Plane
 	Past     frame.Plane // see Pass.Lag
+	PastRef  [3]frame.Plane
 }
 
 // CPUFunc runs a pass on one pair.

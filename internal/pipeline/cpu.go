@@ -69,7 +69,8 @@ func (w *cpuWorker) measure(it *item) error {
 			continue
 		}
 		if p.Lag > 0 {
-			in.Past = it.past[p.Lag-1].hostPlanes()[0]
+			in.PastRef = it.past[p.Lag-1].hostPlanes()
+			in.Past = in.PastRef[0]
 		}
 		w.passes[i](&in, w.results[i])
 	}

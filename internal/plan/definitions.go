@@ -6,10 +6,13 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors/adm"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors/ansnr"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors/cambi"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors/ciede"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors/moment"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors/motion"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors/psnr"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors/psnrhvs"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors/speed"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors/ssim"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors/vif"
@@ -18,12 +21,16 @@ import (
 // Definitions lists the metrics.
 var Definitions = []*extractors.Definition{
 	&adm.Definition,
+	&ansnr.Definition,
 	&cambi.Definition,
+	&ciede.Definition,
 	&moment.Definition,
+	&motion.FloatDefinition,
 	&psnr.FloatDefinition,
 	&ssim.Definition,
 	&motion.Definition,
 	&psnr.Definition,
+	&psnrhvs.Definition,
 	&speed.Definition,
 	&vif.Definition,
 }

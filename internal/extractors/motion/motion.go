@@ -2,6 +2,8 @@
 package motion
 
 import (
+	"slices"
+
 	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors"
 	kernel "github.com/vmaf-pipe/vmaf-pipe/internal/kernels/motion"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
@@ -9,19 +11,22 @@ import (
 
 const sadName = "VMAF_integer_feature_motion_sad_score"
 
+var sharedOptions = []extractors.Option{
+	{Name: "motion_force_zero", Tag: "force_0", Default: false},
+	{Name: "motion_blend_factor", Tag: "mbf", Default: 1.0, Max: 1},
+	{Name: "motion_blend_offset", Tag: "mbo", Default: 40.0, Max: 1000},
+	{Name: "motion_fps_weight", Tag: "mfw", Default: 1.0, Max: 5},
+	{Name: "motion_max_val", Tag: "mmxv", Default: 10000.0, Max: 10000},
+}
+
 // Definition is the metric.
 var Definition = extractors.Definition{
 	Name: "motion",
-	Options: []extractors.Option{
+	Options: slices.Concat(sharedOptions, []extractors.Option{
 		extractors.Debug,
-		{Name: "motion_force_zero", Tag: "force_0", Default: false},
-		{Name: "motion_blend_factor", Tag: "mbf", Default: 1.0, Max: 1},
-		{Name: "motion_blend_offset", Tag: "mbo", Default: 40.0, Max: 1000},
-		{Name: "motion_fps_weight", Tag: "mfw", Default: 1.0, Max: 5},
-		{Name: "motion_max_val", Tag: "mmxv", Default: 10000.0, Max: 10000},
 		{Name: "motion_five_frame_window", Tag: "mffw", Default: false},
 		{Name: "motion_moving_average", Tag: "mma", Default: false},
-	},
+	}),
 	Provides: map[string]string{
 		sadName:                              sadName,
 		"VMAF_integer_feature_motion2_score": "integer_motion2",
@@ -39,25 +44,25 @@ const (
 )
 
 type smoother struct {
-	lag                             int
-	blendFactor, blendOffset, limit float64
-	movingAverage                   bool
+	lag                                     int
+	weight, blendFactor, blendOffset, limit float64
+}
+
+func newSmoother(o extractors.Options) smoother {
+	m := smoother{1, o.Float("motion_fps_weight"), o.Float("motion_blend_factor"), o.Float("motion_blend_offset"), o.Float("motion_max_val")}
+	if o.Bool("motion_force_zero") {
+		m.weight = 0
+	}
+	return m
 }
 
 func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extractor, error) {
 	if err := extractors.NeedSides(s.Format, kernel.MinSide); err != nil {
 		return nil, err
 	}
-	m := smoother{
-		lag: 1, blendFactor: o.Float("motion_blend_factor"), blendOffset: o.Float("motion_blend_offset"),
-		limit: o.Float("motion_max_val"), movingAverage: o.Bool("motion_moving_average"),
-	}
+	m, movingAverage := newSmoother(o), o.Bool("motion_moving_average")
 	if o.Bool("motion_five_frame_window") {
 		m.lag = 2
-	}
-	weight := o.Float("motion_fps_weight")
-	if o.Bool("motion_force_zero") {
-		weight = 0
 	}
 	features := o.Features(sadName, "integer_motion2", "integer_motion3", "integer_motion")
 	features[motion2].Temporal, features[motion3].Temporal = true, true
@@ -69,14 +74,14 @@ func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extra
 		Features: features,
 		Passes:   []pass.Pass{kernel.NewPass(kernel.Config{Format: s.Format, Lag: m.lag})},
 		NewResidual: extractors.Stateless(func(results [][]byte, values []float64) {
-			values[sad] = min(float64(*pass.Result[kernel.Result](results[0]))/256/area*weight, m.limit)
+			values[sad] = min(float64(*pass.Result[kernel.Result](results[0]))/256/area*m.weight, m.limit)
 			values[debug] = values[sad]
 		}),
 		Ahead: m.lag,
 		Temporal: func(index int, at extractors.Neighbours) {
 			values := at(index)
 			values[motion2], values[motion3] = m.motion2(index, at), m.blended(index, at)
-			if m.movingAverage && index >= m.lag {
+			if movingAverage && index >= m.lag {
 				values[motion3] = (values[motion3] + m.blended(index-1, at)) / 2
 			}
 		},

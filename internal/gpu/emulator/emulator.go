@@ -22,13 +22,15 @@ func Build(warp int) (string, error) {
 		"-std=c++17", "-O2", "-shared", "-fPIC", "-Wall", "-Wno-maybe-uninitialized", "-Wl,-Bsymbolic",
 		// A GPU's integers wrap, its products are not fused here, and a fiber switch keeps no shadow stack and no scratch register.
 		"-fwrapv", "-ffp-contract=off", "-fno-strict-aliasing", "-fcf-protection=none", "-fno-gnu-unique", "-fno-ipa-ra",
+		// GCC 12's vectorizer drops a conversion to float and back.
+		"-fno-tree-vectorize",
 		fmt.Sprint("-DWARP_WIDTH=", warp), "-include", filepath.Join(own, "emulation.h"),
 		"-x", "c++", filepath.Join(kernels, "kernels.cu"), filepath.Join(own, "scheduler.cpp"),
 		filepath.Join(own, "driver.cpp"), filepath.Join(own, "hip.cpp"),
 	}
 	hash := sha256.New()
 	fmt.Fprint(hash, strings.Join(args, " "))
-	for _, pattern := range []string{own + "/*", kernels + "/*.cu*", kernels + "/*/*.cuh"} {
+	for _, pattern := range []string{own + "/*", kernels + "/*.cu*", kernels + "/*/*.cuh", kernels + "/*/*.kernel", kernels + "/*/*.inc"} {
 		names, _ := filepath.Glob(pattern)
 		for _, name := range names {
 			text, err := os.ReadFile(name)

@@ -50,6 +50,9 @@ template <typename T> DEVICE T max(T a, T b) { return a < b ? b : a; }
 DEVICE int abs(int v) { return v < 0 ? -v : v; }
 DEVICE long long abs(long long v) { return v < 0 ? -v : v; }
 DEVICE float fmaxf(float a, float b) { return __builtin_fmaxf(a, b); }
+DEVICE float fabsf(float v) { return __builtin_fabsf(v); }
+DEVICE double fabs(double v) { return __builtin_fabs(v); }
+DEVICE double sqrt(double v) { return __builtin_sqrt(v); }
 DEVICE float sqrtf(float v) { return __builtin_sqrtf(v); }
 
 template <typename T> DEVICE T __ldg(const T *address) { return *address; }

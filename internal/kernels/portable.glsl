@@ -1,0 +1,29 @@
+#version 460
+#extension GL_GOOGLE_include_directive : require
+// Goes before a .kernel file to build it for Vulkan; see portable.cuh.
+#include "device.glsl"
+
+#define DEVICE
+#define EXACT precise
+#define SHARED shared
+#define INOUT(T) inout T
+#define MAIN ARGS(Params); void main()
+#define GROUP_X GROUP.x
+#define GROUP_Y GROUP.y
+#define REFERENCE(plane) JOB.planes[REF + plane]
+#define DISTORTED(plane) JOB.planes[DIS + plane]
+#define PREVIOUS JOB.planes[PAST]
+#define TABLES h.tables
+#define fabs abs
+#define fabsf abs
+
+bool exists(Plane plane) { return plane.data != 0ul; }
+
+uint sample_at(Plane plane, int wide, int x, int y) {
+    if (wide != 0) return at(plane, x, y);
+    return uint(U8s(plane.data).v[y * plane.pitch + x * int(plane.step_and_shift & 0xffffu)]);
+}
+
+float load_float(u64 address, int i) { return Floats(address).v[i]; }
+double load_double(u64 address, int i) { return Doubles(address).v[i]; }
+void store_float(u64 address, int i, float value) { Floats(address).v[i] = value; }
