@@ -1,0 +1,82 @@
+// Package page writes a run's report as one HTML page that needs no other file and no network.
+package page
+
+import (
+	"image"
+	"time"
+)
+
+// Report is all that the page shows. Every string is shown as text, and any number may be NaN or infinite.
+type Report struct {
+	// Reference is its file's name.
+	Reference string
+	// Facts describe the run, in their order: the reference's format, the models, the back end, the version.
+	Facts []Fact
+	// Headline is the key of the metric that the page opens with. The default is the first of the first rendition.
+	Headline   string
+	Renditions []Rendition
+	// Notices are those that concern no single rendition.
+	Notices []Notice
+}
+
+// Fact is a line of a description, such as {"Back end", "cuda"}.
+type Fact struct{ Name, Value string }
+
+// Notice is a "warning" or a "note", which is what conversions are.
+type Notice struct{ Kind, Text string }
+
+// Rendition is one distorted video.
+type Rendition struct {
+	// Name is its file's. Description is a few words, such as "1280x720 h264".
+	Name, Description string
+	// BitRate is in bits a second; 0 if unknown.
+	BitRate float64
+	// Complete is false if the scores cover only a part of it. Error then says why.
+	Complete bool
+	Error    string
+
+	// Frames and Times have the number and the time of each scored frame, in rising order. They may be empty.
+	Frames  []int
+	Times   []time.Duration
+	Metrics []Metric
+
+	Gates   []Gate
+	Moments []Moment
+	Notices []Notice
+}
+
+// Metric is the scores of one key.
+type Metric struct {
+	Key string
+	// Values has one for each of the rendition's frames.
+	Values []float64
+	// Pooled are shown in their order. Renditions are compared by the first, which should be the mean.
+	Pooled []Pooled
+}
+
+// Pooled is a value over all frames, such as {"p5", 81.2}.
+type Pooled struct {
+	Name  string
+	Value float64
+}
+
+// Gate is the outcome of a gate.
+type Gate struct {
+	// Text is the gate as it was written. Key is its metric's, on whose chart Limit is drawn.
+	Text, Key    string
+	Value, Limit float64
+	Passed       bool
+	// Start and End are the stretch to blame if it failed. An End of 0 means none.
+	Start, End time.Duration
+}
+
+// Moment is one of the worst frames.
+type Moment struct {
+	Frame int
+	Time  time.Duration
+	Key   string
+	Value float64
+	// Reference and Distorted are shown as they are, at any size. Note that image.YCbCr
+	// means full-range BT.601, which video seldom is. Either may be nil.
+	Reference, Distorted image.Image
+}
