@@ -1,4 +1,4 @@
-// Package cpu says which instruction sets kernels may use.
+// Package cpu says which instruction sets kernels may use, and gives them aligned memory.
 package cpu
 
 import "golang.org/x/sys/cpu"
@@ -6,13 +6,34 @@ import "golang.org/x/sys/cpu"
 // Set is a set of instruction sets, with the bits of libvmaf's --cpumask.
 type Set uint64
 
-// AVX2 is the only one that kernels have.
-const AVX2 Set = 1 << 3
+// The sets that kernels are written for.
+const (
+	AVX2   Set = 1 << 3 // with FMA
+	AVX512 Set = 1 << 4 // F, BW, DQ and VL
+)
 
-// Usable returns the sets that this CPU has, less those in mask.
-func Usable(mask Set) (usable Set) {
-	if cpu.X86.HasAVX2 {
-		usable |= AVX2
+// Usable returns the sets that this CPU has, less those in mask. AVX-512 goes when AVX2 does.
+func Usable(mask Set) Set {
+	x := &cpu.X86
+	switch {
+	case !x.HasAVX2 || !x.HasFMA || mask&AVX2 != 0:
+		return 0
+	case !x.HasAVX512F || !x.HasAVX512BW || !x.HasAVX512DQ || !x.HasAVX512VL || mask&AVX512 != 0:
+		return AVX2
 	}
-	return usable &^ mask
+	return AVX2 | AVX512
+}
+
+// Versions holds a kernel family's loops for each set that it has them for.
+type Versions[T any] struct{ AVX2, AVX512 *T }
+
+// Best returns the widest version that sets allows, or nil if plain Go must do.
+func (v Versions[T]) Best(sets Set) *T {
+	switch {
+	case sets&AVX512 != 0 && v.AVX512 != nil:
+		return v.AVX512
+	case sets&AVX2 != 0:
+		return v.AVX2
+	}
+	return nil
 }

@@ -62,7 +62,7 @@ func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extra
 	}
 	c := kernel.Config{
 		Format: s.Format, GainLimit: o.Float("adm_enhn_gain_limit"), Weights: v.fixedPoint(csf),
-		SkipScale0: o.Bool("adm_skip_scale0"), SkipAIM: o.Bool("adm_skip_aim"),
+		SkipScale0: o.Bool("adm_skip_scale0"), SkipAIM: o.Bool("adm_skip_aim"), CPU: s.CPU,
 	}
 	r := scorer{c, c.Layouts(), csf, o.Float("adm_noise_weight"), o.Float("adm_dlm_weight"), o.Float("adm_min_val")}
 

@@ -30,7 +30,7 @@ func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extra
 	if err := extractors.NeedSides(s.Format, kernel.MinSide); err != nil {
 		return nil, err
 	}
-	c := kernel.Config{Format: s.Format, GainLimit: o.Float("vif_enhn_gain_limit"), SkipScale0: o.Bool("vif_skip_scale0")}
+	c := kernel.Config{Format: s.Format, GainLimit: o.Float("vif_enhn_gain_limit"), SkipScale0: o.Bool("vif_skip_scale0"), CPU: s.CPU}
 	names := []string{"integer_vif_scale0", "integer_vif_scale1", "integer_vif_scale2", "integer_vif_scale3"}
 	if o.Bool("debug") {
 		names = append(names, "integer_vif", "integer_vif_num", "integer_vif_den")

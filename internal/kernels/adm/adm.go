@@ -21,8 +21,8 @@ type part struct {
 	spread, own int32
 }
 
-// cpu works through a scale row by row, keeping the three rows that masking needs.
-type cpu struct {
+// plain works through a scale row by row, keeping the three rows that masking needs.
+type plain struct {
 	scales    [Scales]scale
 	sources   [Scales][2]frame.Plane // reference and distorted
 	low, high []int32
@@ -33,7 +33,10 @@ type cpu struct {
 type columnFunc func(low, high []int32, source frame.Plane, y int, s *scale, samples bool)
 
 func (c Config) newCPU() pass.CPUFunc {
-	k := &cpu{scales: c.scales(), low: make([]int32, c.Format.Width+3), high: make([]int32, c.Format.Width+3)}
+	if l := versions.Best(c.CPU); l != nil {
+		return c.newSIMD(l)
+	}
+	k := &plain{scales: c.scales(), low: make([]int32, c.Format.Width+3), high: make([]int32, c.Format.Width+3)}
 	width := k.scales[0].Width
 	k.details = [2][]bands{make([]bands, width), make([]bands, width)}
 	for i := range k.parts {
@@ -56,11 +59,10 @@ func (c Config) newCPU() pass.CPUFunc {
 	}
 }
 
-func (k *cpu) runScale(index int, transformColumns columnFunc, sums *Sums) {
+func (k *plain) runScale(index int, transformColumns columnFunc, sums *Sums) {
 	s, first := &k.scales[index], index == 0
-	width, height, left, top := int(s.Width), int(s.Height), int(s.Left), int(s.Top)
-	from, to := max(left-1, 0), min(width-left+1, width) // the measured columns and their neighbours
-	measured := func(y int) bool { return s.Measure != 0 && y >= top && y < height-top }
+	width, height, left, measured := int(s.Width), int(s.Height), int(s.Left), s.measures
+	from, to := s.needed()
 	for y := range height {
 		needed := measured(y-1) || measured(y) || measured(y+1)
 		for picture, source := range k.sources[index] {
@@ -190,7 +192,7 @@ func addReferenceRow(sums *[3]uint64, details []bands, s *scale, first bool) {
 }
 
 // maskRow adds the cubes of what stands above the other part's threshold in row y.
-func (k *cpu) maskRow(sums *Sums, y int, s *scale, first bool) {
+func (k *plain) maskRow(sums *Sums, y int, s *scale, first bool) {
 	width, height := int(s.Width), int(s.Height)
 	above, here, below := k.parts[reflect(y-1, height)%3], k.parts[y%3], k.parts[reflect(y+1, height)%3]
 	thresholdShift, squareShift := bands{}, bands{30, 30, 30}

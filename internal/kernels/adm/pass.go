@@ -8,6 +8,7 @@ import (
 	"math/bits"
 	"sync"
 
+	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
 )
@@ -23,10 +24,11 @@ const MinSide = 33
 type Config struct {
 	Format    frame.Format
 	GainLimit float64
-	// Weights is the contrast sensitivity: Q21 (diagonal: Q23) at scale 0, and Q32 after.
+	// Weights is the contrast sensitivity: 16 bits of Q21 (diagonal: Q23) at scale 0, and Q32 after.
 	Weights    [Scales][3]uint32
 	SkipScale0 bool
 	SkipAIM    bool
+	CPU        cpu.Set
 }
 
 // Sums are one scale's sums of cubes for each band. Layout gives their units.
@@ -83,6 +85,15 @@ type scale struct {
 	CubeShift                      [3]int32
 	DenSquareShift, DenCubeShift   int32
 	DenRowShift, RowShift          int32
+}
+
+// needed spans the measured columns and their neighbours.
+func (s *scale) needed() (from, to int) {
+	return int(max(s.Left-1, 0)), int(min(s.Width-s.Left+1, s.Width))
+}
+
+func (s *scale) measures(y int) bool {
+	return s.Measure != 0 && y >= int(s.Top) && y < int(s.Height-s.Top)
 }
 
 func ceilLog2(n int32) int32 { return int32(bits.Len32(uint32(n - 1))) }

@@ -35,9 +35,13 @@ func transformColumns[T uint8 | uint16 | int32](low, high []int32, source frame.
 		lo, hi := daubechies(int64(a[x]), int64(b[x]), int64(c[x]), int64(d[x]))
 		l[x], h[x] = int32((lo+lowBias)>>shift), int32((hi+half)>>shift)
 	}
-	for _, padded := range [2][]int32{low, high} {
-		padded[0], padded[width+1], padded[width+2] = padded[2], padded[width], padded[width-1]
-	}
+	pad(low, width)
+	pad(high, width)
+}
+
+// pad reflects a line's columns into its one place before them and two after.
+func pad[T int16 | int32](line []T, width int) {
+	line[0], line[width+1], line[width+2] = line[2], line[width], line[width-1]
 }
 
 // approximateRow makes a row of the next scale's source.

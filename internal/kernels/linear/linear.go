@@ -20,9 +20,10 @@ type Funcs struct {
 
 // For returns the loops for some instruction sets.
 func For(sets cpu.Set) Funcs {
-	f := Funcs{addRows, dot}
-	f.useSIMD(sets)
-	return f
+	if l := versions.Best(sets); l != nil {
+		return Funcs{l.addRows, l.dot}
+	}
+	return Funcs{addRows, dot}
 }
 
 func addRows(out, weights, rows []float32, stride int) {

@@ -5,6 +5,7 @@ package motion
 import (
 	"fmt"
 
+	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/sample"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
@@ -19,6 +20,7 @@ const radius = 2
 type Config struct {
 	Format frame.Format
 	Lag    int
+	CPU    cpu.Set
 }
 
 // Result is the sum, in Q8 of an 8-bit sample.
@@ -44,6 +46,9 @@ func (c Config) program() (program pass.Program) {
 }
 
 func (c Config) newCPU() pass.CPUFunc {
+	if l := versions.Best(c.CPU); l != nil && c.Format.Width >= l.vectorBytes/2 {
+		return c.newSIMD(l)
+	}
 	row := make([]int32, c.Format.Width+2*radius)
 	blurColumns := pass.ByDepth(c.Format.Depth, blurColumns[uint8], blurColumns[uint16])
 	return func(in *pass.Input, result []byte) {

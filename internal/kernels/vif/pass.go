@@ -6,6 +6,7 @@ import (
 	"math"
 	"sync"
 
+	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
 )
@@ -21,6 +22,7 @@ type Config struct {
 	Format     frame.Format
 	GainLimit  float64
 	SkipScale0 bool
+	CPU        cpu.Set
 }
 
 // Sums are one scale's totals. A pixel is flat where the reference varies less than the visual noise.

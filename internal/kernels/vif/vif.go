@@ -3,6 +3,7 @@ package vif
 import (
 	"math/bits"
 
+	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/sample"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
@@ -31,24 +32,34 @@ type level struct {
 	width, height, depth int
 }
 
-type cpu struct {
+type plain struct {
 	Config
 	levels [Scales]level
 	row    []moments
 	packed []uint64
 }
 
-func (c Config) newCPU() pass.CPUFunc {
-	k := &cpu{
-		Config: c,
-		row:    make([]moments, c.Format.Width+2*maxRadius),
-		packed: make([]uint64, c.Format.Width+2*maxRadius),
-	}
-	k.levels[0] = level{width: c.Format.Width, height: c.Format.Height, depth: c.Format.Depth}
+// newLevels allocates the scales after the first. Assembly may write a vector past the end of a row.
+func (c Config) newLevels() (levels [Scales]level) {
+	levels[0] = level{width: c.Format.Width, height: c.Format.Height, depth: c.Format.Depth}
 	for scale := 1; scale < Scales; scale++ {
 		width, height := c.Format.Width>>scale, c.Format.Height>>scale
-		plane := func() frame.Plane { return frame.Plane{Data: make([]byte, 2*width*height), Stride: 2 * width} }
-		k.levels[scale] = level{plane(), plane(), width, height, 16}
+		stride := cpu.RoundUp(2*width+1, cpu.VectorBytes)
+		plane := func() frame.Plane { return frame.Plane{Data: cpu.Make[byte](stride * height), Stride: stride} }
+		levels[scale] = level{plane(), plane(), width, height, 16}
+	}
+	return levels
+}
+
+func (c Config) newCPU() pass.CPUFunc {
+	if l := versions.Best(c.CPU); l != nil {
+		return c.newSIMD(l)
+	}
+	k := &plain{
+		Config: c,
+		levels: c.newLevels(),
+		row:    make([]moments, c.Format.Width+2*maxRadius),
+		packed: make([]uint64, c.Format.Width+2*maxRadius),
 	}
 	first := pass.ByDepth(c.Format.Depth, runScale[uint8], runScale[uint16])
 	return func(in *pass.Input, result []byte) {
@@ -61,7 +72,7 @@ func (c Config) newCPU() pass.CPUFunc {
 	}
 }
 
-func runScale[T frame.Sample](k *cpu, scale int, sums *Sums) {
+func runScale[T frame.Sample](k *plain, scale int, sums *Sums) {
 	l := &k.levels[scale]
 	if scale > 0 || !k.SkipScale0 {
 		radius := len(taps[scale]) - 1

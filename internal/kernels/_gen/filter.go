@@ -1,0 +1,54 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/x86"
+)
+
+// term is some words and their weight.
+type term struct {
+	values func() vec
+	weight int
+}
+
+// weighWords sums terms, of which there is an even number, into two vectors of dwords.
+func weighWords(terms []term) (sum vec) {
+	for i := 0; i < len(terms); i += 2 {
+		product := dotW(zipW(terms[i].values(), terms[i+1].values()), load(words(terms[i].weight, terms[i+1].weight)))
+		if i == 0 {
+			sum = product
+		} else {
+			sum = addD(sum, product)
+		}
+	}
+	return sum
+}
+
+// filterWords filters lines horizontally at every other word, from each of some centres on, into dwords.
+func filterWords(taps []int, centres ...pointer) (sums vec) {
+	radius := len(taps) - 1
+	weight := func(k int) int {
+		if k > radius {
+			return 0
+		}
+		return taps[max(k, -k)]
+	}
+	pair := func(k, first, second int) {
+		weights := load(words(first, second))
+		for i, centre := range centres {
+			if product := dotW(centre.at(2*k), weights); len(sums) == i {
+				sums = join(sums, product)
+			} else {
+				accumulate(VPADDD, sums.one(i), product)
+			}
+		}
+	}
+	if taps[0] >= 1<<15 {
+		pair(-1, taps[1], taps[0]/2)
+		pair(0, taps[0]/2, taps[1])
+		return sums
+	}
+	for k := -radius; k <= radius; k += 2 {
+		pair(k, weight(k), weight(k+1))
+	}
+	return sums
+}
