@@ -49,7 +49,7 @@ func configs(o extractors.Options, s extractors.Setting) ([]kernel.Config, error
 	f := s.Format
 	depth := cmp.Or(o.Int("enc_bitdepth"), s.Encode.Depth, f.Depth)
 	dis := kernel.Config{
-		Pyramid:   kernel.Pyramid{Format: f, Width: o.Int("enc_width"), Height: o.Int("enc_height"), AntiDither: depth < 10},
+		Pyramid:   kernel.Pyramid{Format: f, Width: o.Int("enc_width"), Height: o.Int("enc_height"), AntiDither: depth < 10, CPU: s.CPU},
 		Contrasts: visibleContrasts(o), TopK: o.Float("topk"),
 	}
 	if dis.TopK == defaultTopK {

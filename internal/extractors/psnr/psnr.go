@@ -45,7 +45,7 @@ func ceiling(depth int) float64 { return float64(6*depth + 12) }
 
 func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extractor, error) {
 	f := s.Format
-	c := kernel.Config{Format: f, Planes: frame.AllPlanes, EveryFrame: o.Bool("enable_apsnr")}
+	c := kernel.Config{Format: f, CPU: s.CPU, Planes: frame.AllPlanes, EveryFrame: o.Bool("enable_apsnr")}
 	planes := []plane{{name: "y"}, {name: "cb"}, {name: "cr"}}
 	if !o.Bool("enable_chroma") || f.Chroma == frame.Gray {
 		c.Planes, planes = frame.Luma, planes[:1]
@@ -109,7 +109,7 @@ func newFloatExtractor(o extractors.Options, s extractors.Setting) (*extractors.
 	peak := math.Ldexp(float64(int(1)<<f.Depth-1), 8-f.Depth)
 	return &extractors.Extractor{
 		Features: o.Features("float_psnr"),
-		Passes:   []pass.Pass{kernel.NewPass(kernel.Config{Format: f, Planes: frame.Luma, Rounded: true})},
+		Passes:   []pass.Pass{kernel.NewPass(kernel.Config{Format: f, CPU: s.CPU, Planes: frame.Luma, Rounded: true})},
 		NewResidual: extractors.Stateless(func(results [][]byte, values []float64) {
 			noise := math.Ldexp(float64(pass.Result[kernel.Result](results[0])[0]), 2*(8-f.Depth)) / float64(f.Width*f.Height)
 			values[0] = min(10*math.Log10(peak*peak/max(noise, 1e-10)), ceiling(f.Depth))

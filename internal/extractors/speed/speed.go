@@ -43,7 +43,7 @@ func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extra
 		return nil, extractors.Unfit("grey pictures have no chroma")
 	}
 	c := kernel.Config{
-		Format: s.Format, KernelScale: float32(o.Float("speed_kernelscale")),
+		Format: s.Format, CPU: s.CPU, KernelScale: float32(o.Float("speed_kernelscale")),
 		Prescale: o.Float("speed_prescale"), Scaler: resample.Scaler(o.Text("speed_prescale_method")),
 	}
 	if math.Abs(c.Prescale-1) < 1e-3 {

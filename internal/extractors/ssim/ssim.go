@@ -24,7 +24,7 @@ var Definition = extractors.Definition{
 
 func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extractor, error) {
 	f := s.Format
-	c := kernel.Config{Format: f, Scale: o.Int("scale")}
+	c := kernel.Config{Format: f, Scale: o.Int("scale"), CPU: s.CPU}
 	if c.Scale == 0 {
 		c.Scale = max((min(f.Width, f.Height)+128)/256, 1)
 	}

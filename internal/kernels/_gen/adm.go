@@ -43,7 +43,7 @@ func admCubes(name, doc string, size int) {
 				detail := and(inside, records.field(admRef+band))
 				if size == 2 {
 					x := absW(detail)
-					both := join(and(x, dwords(1<<16-1)), rightUD(x, 16))
+					both := splitW(x)
 					accumulate(VPADDQ, sums.one(band), mulEvenUD(bothD(dotW(both, both)), bothD(both)))
 					continue
 				}

@@ -38,6 +38,12 @@ var families = []struct {
 	{"vif", vifKernels, []level{avx2, avx512}},
 	{"adm", admKernels, []level{avx2, avx512}},
 	{"motion", motionKernels, []level{avx2, avx512}},
+	{"ssim", ssimKernels, []level{avx2, avx512}},
+	{"cambi", cambiKernels, []level{avx2}},
+	// These wait for memory.
+	{"speed", speedKernels, []level{avx2}},
+	{"psnr", psnrKernels, []level{avx2}},
+	{"moment", momentKernels, []level{avx2}},
 }
 
 // function is an entry in a family's table.

@@ -38,14 +38,6 @@ in past and then in now. shift is depth-1, and half is 2^(depth-2).`)
 	})
 }
 
-// sampleWords loads samples of a size as words.
-func sampleWords(from vec, size int) vec {
-	if size == 1 {
-		return bToW(from)
-	}
-	return load(from)
-}
-
 func motionWords(name string, size int, doc string) {
 	kernel(name, "(out, newest, d0, d1, d2, d3 []int16, past, now []byte, n, depth int, half uint16) bool", doc, func() {
 		out, newest, past, now := start("out"), start("newest"), start("past"), start("now")
@@ -83,13 +75,13 @@ func motionDwords(name string, size int, doc string) {
 			rows = append(rows, start([]string{"past", "now"}[i/5]))
 			rows[i].advanceBy(offsets.Offset(8 * i))
 		}
-		out, widen := start("out"), map[int]func(vec) vec{1: bToD, 2: wToD}[size]
+		out := start("out")
 		within(param("n"), lanes(4), func(x reg.Register) {
 			var samples vec
 			for _, row := range rows {
 				samples = join(samples, row.indexed(x, size).at(0))
 			}
-			store(out.indexed(x, 4).at(0), blurDwords(subD(widen(samples).halves()), splatD(param("half")), param("shift")))
+			store(out.indexed(x, 4).at(0), blurDwords(subD(sampleDwords(samples, size).halves()), splatD(param("half")), param("shift")))
 		})
 	})
 }

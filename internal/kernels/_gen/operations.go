@@ -26,6 +26,7 @@ var (
 	mulHighW, mulHighUW = commutative(VPMULHW), commutative(VPMULHUW)
 	mulRoundW           = commutative(VPMULHRSW) // (a*b + 2^14) >> 15
 	dotW                = commutative(VPMADDWD)  // sums of two products, as dwords
+	dotB                = op2(VPMADDUBSW)        // the same of unsigned and signed bytes, as words
 	mulEvenD, mulEvenUD = commutative(VPMULDQ), commutative(VPMULUDQ)
 	packD, packUD       = op2(VPACKSSDW), op2(VPACKUSDW) // the inverse of zipW, with saturation
 	shuffleB            = op2(VPSHUFB)
@@ -48,7 +49,7 @@ var (
 	rightUW, rightUD, rightUQ = shift(VPSRLW), shift(VPSRLD), shift(VPSRLQ)
 
 	// These widen half a vector in memory, in order.
-	bToW, bToD, wToD, dToF, sToF = op1(VPMOVZXBW), op1(VPMOVZXBD), op1(VPMOVZXWD), op1(VCVTDQ2PD), op1(VCVTPS2PD)
+	bToW, bToD, wToD = op1(VPMOVZXBW), op1(VPMOVZXBD), op1(VPMOVZXWD)
 
 	splatW, splatD, splatQ = splat(VPBROADCASTW), splat(VBROADCASTSS), splat(VBROADCASTSD)
 )
@@ -178,4 +179,26 @@ func clearBeyond(left reg.Register, v vec, columns ...func(i int) int) {
 func flag(v vec) {
 	emit(MOVB(U8(0), result()))
 	ifAny(v, func() { emit(MOVB(U8(1), result())) })
+}
+
+// widenS converts a vector of float32 to two of float64, in order.
+func widenS(v vec) vec {
+	upper := lowHalf(newVector())
+	emit(either(fixed3(VEXTRACTF128), VEXTRACTF64X4)(U8(1), v[0], upper))
+	return op1(VCVTPS2PD)(vec{lowHalf(v[0]), upper})
+}
+
+// sampleWords and sampleDwords load samples of a size, in order.
+func sampleWords(from vec, size int) vec {
+	if size == 1 {
+		return bToW(from)
+	}
+	return load(from)
+}
+
+func sampleDwords(from vec, size int) vec {
+	if size == 1 {
+		return bToD(from)
+	}
+	return wToD(from)
 }

@@ -33,6 +33,29 @@ func (c Config) visibleRange() (lowest, highest int32) {
 // Pooler turns pyramids into Sums on the CPU. One goroutine uses it at a time.
 type Pooler struct {
 	Config
+	runs  *runPooler
+	plain *plainPooler
+}
+
+// NewPooler returns a Pooler.
+func NewPooler(c Config) *Pooler { return &Pooler{Config: c} }
+
+// Pool returns a pyramid's sums. It shows every row of c-values, in order, to see, which may be nil.
+func (p *Pooler) Pool(pyramid []uint16, see func(scale, y int, row []float32)) Sums {
+	if l := versions.Best(p.CPU); l != nil && see == nil {
+		if p.runs == nil {
+			p.runs = newRunPooler(p.Config, l)
+		}
+		return p.runs.pool(pyramid)
+	}
+	if p.plain == nil {
+		p.plain = newPlainPooler(p.Config)
+	}
+	return p.plain.pool(pyramid, see)
+}
+
+type plainPooler struct {
+	Config
 	lowest, highest int
 	// histograms holds, for each column, the counts of the masked values in
 	// the window's rows. Bin 0 is the value lowest-len(Contrasts).
@@ -41,18 +64,16 @@ type Pooler struct {
 	row, found []float32
 }
 
-// NewPooler returns a Pooler.
-func NewPooler(c Config) *Pooler {
+func newPlainPooler(c Config) *plainPooler {
 	lowest, highest := c.visibleRange()
-	width, _ := c.Size(0)
-	p := &Pooler{Config: c, lowest: int(lowest), highest: int(highest), row: make([]float32, width)}
+	width, height := c.Size(0)
+	p := &plainPooler{Config: c, found: make([]float32, width*height), lowest: int(lowest), highest: int(highest), row: make([]float32, width)}
 	p.bins = max(p.highest-p.lowest, 0) + 2*len(c.Contrasts) + 4 // bins are read in fours
 	p.histograms = make([]uint16, (width+c.Window)*p.bins)
 	return p
 }
 
-// Pool returns a pyramid's sums. It shows every row of c-values, in order, to see, which may be nil.
-func (p *Pooler) Pool(pyramid []uint16, see func(scale, y int, row []float32)) (sums Sums) {
+func (p *plainPooler) pool(pyramid []uint16, see func(scale, y int, row []float32)) (sums Sums) {
 	radius := p.Window / 2
 	for scale := range Scales {
 		width, height := p.Size(scale)
@@ -79,7 +100,7 @@ func (p *Pooler) Pool(pyramid []uint16, see func(scale, y int, row []float32)) (
 	return sums
 }
 
-func (p *Pooler) slide(texels []uint16, change uint16) {
+func (p *plainPooler) slide(texels []uint16, change uint16) {
 	histograms, first := p.histograms[p.Window/2*p.bins:], p.lowest-len(p.Contrasts)
 	for x, texel := range texels {
 		if bin := int(texel^flat) - first; uint(bin) < uint(p.bins) {
@@ -90,7 +111,7 @@ func (p *Pooler) slide(texels []uint16, change uint16) {
 
 // measureRow computes a row's c-values. The counts around a value are summed
 // over the window four at a time, and slide on while the value repeats.
-func (p *Pooler) measureRow(out []float32, texels []uint16) {
+func (p *plainPooler) measureRow(out []float32, texels []uint16) {
 	var words [(2*maxDiffs + 4) / 4]uint64
 	diffs, table := len(p.Contrasts), reciprocals()
 	sums, counts := words[:(2*diffs+4)/4], frame.As[uint16](frame.BytesOf(words[:]))

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/bits"
 
+	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
 )
@@ -31,6 +32,7 @@ type Pyramid struct {
 	Width, Height int  // the size to which the picture is resampled first
 	AntiDither    bool
 	Halve         bool // start the pyramid at half that size
+	CPU           cpu.Set
 }
 
 // Contrast is a step in value that may be banding, and the values from which it is visible.
@@ -113,7 +115,7 @@ func NewPyramidPass(p Pyramid) pass.Pass {
 func NewPass(c Config) pass.Pass {
 	result := c.pass(fmt.Sprint("cambi", c), pass.SizeOf[Sums]())
 	result.NewCPU = func() pass.CPUFunc {
-		builder, pooler, pyramid := newBuilder(c.Pyramid), NewPooler(c), make([]uint16, c.offset(Scales))
+		builder, pooler, pyramid := newBuilder(c.Pyramid), NewPooler(c), cpu.Make[uint16](c.offset(Scales))
 		return func(in *pass.Input, result []byte) {
 			builder.build(pyramid, in)
 			*pass.Result[Sums](result) = pooler.Pool(pyramid, nil)

@@ -4,7 +4,7 @@ import "math"
 
 func q24(value float32) uint64 { return uint64(int64(value * (1 << 24))) }
 
-// sumTop returns the sum, in Q24, of the k largest of some positive values and
+// sumTop returns the sum, in Q24, of the k largest of some values, none negative, and
 // any number of zeros. It selects by radix, and overwrites values.
 func sumTop(values []float32, k int) (sum uint64) {
 	for shift := 21; k < len(values) && shift >= 0; shift -= 7 {

@@ -4,6 +4,7 @@ package moment
 import (
 	"fmt"
 
+	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/sample"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
@@ -15,13 +16,16 @@ type Result struct {
 	Squares [2]uint64 // each rounded to float32, as in libvmaf
 }
 
-// NewPass returns the pass.
-func NewPass(f frame.Format) pass.Pass {
-	sum := pass.ByDepth(f.Depth, sums[uint8], sums[uint16])
+// NewPass returns the pass in plain Go.
+func NewPass(f frame.Format) pass.Pass { return NewPassFor(f, 0) }
+
+// NewPassFor returns the pass for some instruction sets.
+func NewPassFor(f frame.Format, sets cpu.Set) pass.Pass {
+	sum, l := pass.ByDepth(f.Depth, sums[uint8], sums[uint16]), versions.Best(sets)
 	run := func(in *pass.Input, result []byte) {
 		r := pass.Result[Result](result)
-		r.Samples[0], r.Squares[0] = sum(in.Ref[0], f)
-		r.Samples[1], r.Squares[1] = sum(in.Dis[0], f)
+		r.Samples[0], r.Squares[0] = sum(in.Ref[0], f, l)
+		r.Samples[1], r.Squares[1] = sum(in.Dis[0], f, l)
 	}
 	describe := func() (program pass.Program) {
 		area := sample.AreaOf(f, 0)
@@ -35,9 +39,22 @@ func NewPass(f frame.Format) pass.Pass {
 	}
 }
 
-func sums[T frame.Sample](p frame.Plane, f frame.Format) (samples, squares uint64) {
+// sums leaves the whole vectors of each row to l, which may be nil.
+func sums[T frame.Sample](p frame.Plane, f frame.Format, l *loops) (samples, squares uint64) {
+	var loop func(row []byte, n int) (samples, squares uint64)
+	columns := 0
+	if l != nil {
+		loop, columns = pass.ByDepth(f.Depth, l.sums8, l.sums12), f.Width-f.Width%(l.vectorBytes/2)
+		if f.Depth > 12 {
+			loop = l.sums16
+		}
+	}
 	for y := range f.Height {
-		for _, v := range frame.Row[T](p, y, f.Width) {
+		if columns > 0 {
+			first, second := loop(p.Data[y*p.Stride:], columns)
+			samples, squares = samples+first, squares+second
+		}
+		for _, v := range frame.Row[T](p, y, f.Width)[columns:] {
 			samples += uint64(v)
 			squares += sample.FloatSquare(int32(v))
 		}

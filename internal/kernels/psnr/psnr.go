@@ -4,6 +4,7 @@ package psnr
 import (
 	"fmt"
 
+	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/sample"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
@@ -16,6 +17,7 @@ type Config struct {
 	// Rounded rounds each square to float32, as float_psnr does.
 	Rounded    bool
 	EveryFrame bool
+	CPU        cpu.Set
 }
 
 // Result is each plane's sum.
@@ -24,11 +26,10 @@ type Result [3]uint64
 // NewPass returns the pass.
 func NewPass(c Config) pass.Pass {
 	c.Rounded = c.Rounded && c.Format.Depth > 12
-	sum := pass.ByDepth(c.Format.Depth, squaredError[uint8], squaredError[uint16])
 	run := func(in *pass.Input, result []byte) {
 		for plane := range c.Format.Planes() {
 			if c.Planes.Has(plane) {
-				pass.Result[Result](result)[plane] = sum(in.Ref[plane], in.Dis[plane], sample.AreaOf(c.Format, plane), c.Rounded)
+				pass.Result[Result](result)[plane] = c.sum(in.Ref[plane], in.Dis[plane], plane)
 			}
 		}
 	}
@@ -38,16 +39,44 @@ func NewPass(c Config) pass.Pass {
 	}
 }
 
-func squaredError[T frame.Sample](ref, dis frame.Plane, area sample.Area, rounded bool) (sum uint64) {
-	for y := range int(area.Height) {
-		a, b := frame.Row[T](ref, y, int(area.Width)), frame.Row[T](dis, y, int(area.Width))
-		for x := range a {
-			e := int32(a[x]) - int32(b[x])
-			if rounded {
-				sum += sample.FloatSquare(e)
-			} else {
-				sum += uint64(uint32(e * e))
-			}
+// assembly returns the loop for the depth, and the columns of a row that it takes.
+func (c Config) assembly(width int) (loop func(a, b []byte, n int) uint64, columns int) {
+	l := versions.Best(c.CPU)
+	switch {
+	case l == nil:
+		return nil, 0
+	case c.Rounded:
+		loop = l.errorsRounded
+	case c.Format.Depth == 16:
+		loop = l.errors16
+	default:
+		loop = pass.ByDepth(c.Format.Depth, l.errors8, l.errors15)
+	}
+	return loop, width - width%(l.vectorBytes/2)
+}
+
+func (c Config) sum(ref, dis frame.Plane, plane int) (sum uint64) {
+	width, height := c.Format.ScoredSize(plane)
+	loop, columns := c.assembly(width)
+	rest := pass.ByDepth(c.Format.Depth, squaredErrors[uint8], squaredErrors[uint16])
+	for y := range height {
+		a, b := ref.Data[y*ref.Stride:], dis.Data[y*dis.Stride:]
+		if columns > 0 {
+			sum += loop(a, b, columns)
+		}
+		sum += rest(a, b, columns, width, c.Rounded)
+	}
+	return sum
+}
+
+func squaredErrors[T frame.Sample](ref, dis []byte, from, to int, rounded bool) (sum uint64) {
+	a, b := frame.As[T](ref)[from:to], frame.As[T](dis)[from:to]
+	for x := range a {
+		e := int32(a[x]) - int32(b[x])
+		if rounded {
+			sum += sample.FloatSquare(e)
+		} else {
+			sum += uint64(uint32(e * e))
 		}
 	}
 	return sum

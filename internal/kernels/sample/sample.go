@@ -3,6 +3,7 @@
 package sample
 
 import (
+	"encoding/binary"
 	"fmt"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
@@ -63,13 +64,20 @@ func NewUsedBitsPass(f frame.Format, ref, dis frame.PlaneSet) pass.Pass {
 }
 
 func usedBits(p frame.Plane, area Area) (bits uint16) {
+	var four uint64
 	for y := range int(area.Height) {
-		for _, v := range frame.Row[uint16](p, y, int(area.Width)) {
+		row := p.Data[y*p.Stride:][:2*area.Width]
+		for ; len(row) >= 32; row = row[32:] {
+			four |= word(row) | word(row[8:]) | word(row[16:]) | word(row[24:])
+		}
+		for _, v := range frame.As[uint16](row) {
 			bits |= v
 		}
 	}
-	return bits
+	return bits | uint16(four|four>>16|four>>32|four>>48)
 }
+
+func word(data []byte) uint64 { return binary.LittleEndian.Uint64(data) }
 
 // Raise copies a plane of format f to two-byte samples of a greater depth.
 // A sample that was out of range stays so.

@@ -57,6 +57,9 @@ func (k *kernel) check(t *testing.T, seed int) {
 		Depth:  []int{8, pick(r, 9, 10, 10, 12), pick(r, 13, 14, 15, 16, 16, 16)}[seed%3],
 		Chroma: k.chroma,
 	}
+	if k.tall {
+		f.Height += pick(r, 0, 40, 80)
+	}
 	g := &guards{t: t, atEnd: r.IntN(3) > 0}
 	defer g.free()
 	defer func(usual func(int) []byte) { cpu.Allocate = usual }(cpu.Allocate)

@@ -8,7 +8,12 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/adm"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/cambi"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/moment"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/motion"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/psnr"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/speed"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/ssim"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/vif"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
 )
@@ -17,6 +22,7 @@ import (
 type kernel struct {
 	name    string
 	minSide int
+	tall    bool // some settings need a hundred rows
 	chroma  frame.Chroma
 	// typical returns the pass as the models use it, and random, if there are settings, with any.
 	typical func(frame.Format, cpu.Set) pass.Pass
@@ -57,4 +63,62 @@ var kernels = []kernel{
 			return motion.NewPass(motion.Config{Format: f, Lag: 1, CPU: sets})
 		},
 	},
+	{
+		name: "cambi", minSide: 2,
+		typical: func(f frame.Format, sets cpu.Set) pass.Pass {
+			return cambi.NewPass(cambi.Config{
+				Pyramid: cambi.Pyramid{Format: f, Width: f.Width, Height: f.Height, AntiDither: f.Depth < 10, CPU: sets},
+				Window:  33, TopK: 0.6, Contrasts: []cambi.Contrast{
+					{Highest: 178, Weight: 1}, {Highest: 305, Weight: 2}, {Highest: 432, Weight: 3}, {Highest: 559, Weight: 4},
+				},
+			})
+		},
+		random: func(r *rand.Rand, f frame.Format) func(cpu.Set) pass.Pass {
+			c := cambi.Config{
+				Pyramid: cambi.Pyramid{Format: f, Width: f.Width, Height: f.Height, AntiDither: r.IntN(2) == 0, Halve: r.IntN(3) == 0},
+				Window:  pick(r, 1, 3, 9, 17, 33, 65), TopK: pick(r, 0.0001, 0.02, 0.6, 1),
+			}
+			if r.IntN(4) == 0 {
+				c.Width, c.Height = f.Width*pick(r, 2, 4)/3, f.Height*3/4
+			}
+			for i := range pick(r, 1, 4, 4, 32) {
+				c.Contrasts = append(c.Contrasts, cambi.Contrast{Lowest: int32(r.IntN(pick(r, 40, 40, 700)) - 20), Highest: int32(400 + r.IntN(624)), Weight: int32(1 + i%9)})
+			}
+			if r.IntN(4) == 0 {
+				return func(sets cpu.Set) pass.Pass { c.CPU = sets; return cambi.NewPyramidPass(c.Pyramid) }
+			}
+			return func(sets cpu.Set) pass.Pass { c.CPU = sets; return cambi.NewPass(c) }
+		},
+	},
+	{
+		name: "ssim", minSide: ssim.Window, tall: true,
+		typical: func(f frame.Format, sets cpu.Set) pass.Pass {
+			return ssim.NewPass(ssim.Config{Format: f, Scale: 4, CPU: sets})
+		},
+		random: func(r *rand.Rand, f frame.Format) func(cpu.Set) pass.Pass {
+			c := ssim.Config{Format: f, Scale: 1 + r.IntN(min(f.Width, f.Height, 110)/ssim.Window)}
+			return func(sets cpu.Set) pass.Pass { c.CPU = sets; return ssim.NewPass(c) }
+		},
+	},
+	{
+		name: "speed", minSide: 3 * speed.Decimation, chroma: frame.YUV444,
+		typical: func(f frame.Format, sets cpu.Set) pass.Pass {
+			return speed.NewPass(speed.Config{Format: f, KernelScale: 1, Prescale: 1, CPU: sets})
+		},
+		random: func(r *rand.Rand, f frame.Format) func(cpu.Set) pass.Pass {
+			c := speed.Config{Format: f, KernelScale: pick[float32](r, 0.5, 1, 2), Prescale: 1}
+			return func(sets cpu.Set) pass.Pass { c.CPU = sets; return speed.NewPass(c) }
+		},
+	},
+	{
+		name: "psnr", minSide: 2, chroma: frame.YUV420,
+		typical: func(f frame.Format, sets cpu.Set) pass.Pass {
+			return psnr.NewPass(psnr.Config{Format: f, Planes: frame.AllPlanes, CPU: sets})
+		},
+		random: func(r *rand.Rand, f frame.Format) func(cpu.Set) pass.Pass {
+			c := psnr.Config{Format: f, Planes: frame.AllPlanes, Rounded: r.IntN(2) == 0}
+			return func(sets cpu.Set) pass.Pass { c.CPU = sets; return psnr.NewPass(c) }
+		},
+	},
+	{name: "moment", minSide: 1, typical: moment.NewPassFor},
 }

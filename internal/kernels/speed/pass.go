@@ -5,6 +5,7 @@ package speed
 import (
 	"fmt"
 
+	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/resample"
@@ -24,6 +25,7 @@ type Config struct {
 	KernelScale float32
 	Prescale    float64
 	Scaler      resample.Scaler
+	CPU         cpu.Set
 }
 
 func (c Config) scaledSize() (width, height int) {

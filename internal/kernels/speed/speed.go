@@ -13,11 +13,15 @@ func (c Config) newCPU() pass.CPUFunc {
 	f := c.filters()
 	width, height := c.Size()
 	small, sums := make([]float32, width*height), make([]float32, len(f.antialias))
-	decimate := pass.ByDepth(c.Format.Depth, decimate[uint8], decimate[uint16])
+	plain := pass.ByDepth(c.Format.Depth, decimate[uint8], decimate[uint16])
+	decimate := func(out []float32, p frame.Plane) { plain(out, p, c, &f, sums) }
+	if l := versions.Best(c.CPU); l != nil && f.scalerTaps == 0 {
+		decimate = c.newDecimator(l, &f)
+	}
 	return func(in *pass.Input, result []byte) {
 		out := frame.As[float32](result)
 		for i, plane := range [Planes]frame.Plane{in.Ref[1], in.Ref[2], in.Dis[1], in.Dis[2]} {
-			decimate(small, plane, c, &f, sums)
+			decimate(small, plane)
 			subtractMean(out[i*len(small):], small, width, height, f.localMean)
 		}
 	}

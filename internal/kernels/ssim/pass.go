@@ -4,6 +4,7 @@ package ssim
 import (
 	"fmt"
 
+	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
@@ -18,11 +19,16 @@ const tile = 32
 type Config struct {
 	Format frame.Format
 	Scale  int // the side of the boxes that are averaged first
+	CPU    cpu.Set
 }
 
 // Sums are totals over window positions. The result of the pass is a list of
 // them; a back end chooses how it shares the positions out.
 type Sums struct{ SSIM, Luminance, Contrast, Structure float64 }
+
+func (s *Sums) include(t Sums) {
+	*s = Sums{s.SSIM + t.SSIM, s.Luminance + t.Luminance, s.Contrast + t.Contrast, s.Structure + t.Structure}
+}
 
 // Size is the pictures' size after decimation. libvmaf adds one to an odd side whatever the scale.
 func (c Config) Size() (width, height int) {
@@ -36,7 +42,7 @@ func (c Config) Size() (width, height int) {
 func (c Config) Means(result []byte) Sums {
 	var t Sums
 	for _, s := range frame.As[Sums](result) {
-		t = Sums{t.SSIM + s.SSIM, t.Luminance + s.Luminance, t.Contrast + s.Contrast, t.Structure + s.Structure}
+		t.include(s)
 	}
 	width, height := c.Size()
 	n := float64((width - Window + 1) * (height - Window + 1))

@@ -19,7 +19,11 @@ var taps = [Window]float32{
 type moments [5]float32
 
 func (c Config) newCPU() pass.CPUFunc {
+	if l := versions.Best(c.CPU); l != nil {
+		return c.newSIMD(l)
+	}
 	width, height := c.Size()
+	sums := make([]Sums, width-Window+1) // by column, an order that vectors of any width can keep
 	ref, dis, products := make([]float32, width), make([]float32, width), make([]moments, width)
 	var rows [Window][]moments // the last rows, filtered horizontally
 	for i := range rows {
@@ -27,10 +31,10 @@ func (c Config) newCPU() pass.CPUFunc {
 	}
 	decimateRow := pass.ByDepth(c.Format.Depth, decimateRow[uint8], decimateRow[uint16])
 	return func(in *pass.Input, result []byte) {
-		sums := pass.Result[Sums](result)
+		clear(sums)
 		for y := range height {
-			decimateRow(ref, in.Ref[0], y, c)
-			decimateRow(dis, in.Dis[0], y, c)
+			decimateRow(ref, in.Ref[0], 0, y, c)
+			decimateRow(dis, in.Dis[0], 0, y, c)
 			for x, a := range ref {
 				b := dis[x]
 				products[x] = moments{a, b, a * a, b * b, a * b}
@@ -49,22 +53,26 @@ func (c Config) newCPU() pass.CPUFunc {
 				for k := range column {
 					column[k] = rows[k][x]
 				}
-				sums.add(filter(&column))
+				sums[x].add(filter(&column))
 			}
+		}
+		for _, column := range sums {
+			pass.Result[Sums](result).include(column)
 		}
 	}
 }
 
 func symmetric(i, size int) int { return min(max(i, -1-i), 2*size-1-i) }
 
-func decimateRow[T frame.Sample](out []float32, p frame.Plane, y int, c Config) {
+// decimateRow averages the boxes of row y, from box left on.
+func decimateRow[T frame.Sample](out []float32, p frame.Plane, left, y int, c Config) {
 	f, unit, weight := c.Format, c.unit(), 1/float32(c.Scale*c.Scale)
 	for x := range out {
 		var sum float64
 		for v := range c.Scale {
 			row := frame.Row[T](p, symmetric(y*c.Scale-c.Scale/2+v, f.Height), f.Width)
 			for u := range c.Scale {
-				sum += float64(float32(float32(row[symmetric(x*c.Scale-c.Scale/2+u, f.Width)]) * unit * weight))
+				sum += float64(float32(float32(row[symmetric((left+x)*c.Scale-c.Scale/2+u, f.Width)]) * unit * weight))
 			}
 		}
 		out[x] = float32(sum)

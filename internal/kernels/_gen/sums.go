@@ -1,0 +1,66 @@
+package main
+
+import (
+	"github.com/mmcloughlin/avo/reg"
+	. "github.com/mmcloughlin/avo/x86"
+)
+
+// These families take one row, of a whole number of vectors of words.
+
+// rowSum emits a function that adds up the qwords that terms makes of two rows' words.
+func rowSum(name, doc string, size int, terms func(a, b vec) vec) {
+	kernel(name, "(a, b []byte, n int) uint64", doc, func() {
+		a, b, sum := start("a"), start("b"), zeros(1)
+		across(param("n"), lanes(2), func(x reg.Register) {
+			accumulate(VPADDQ, sum, terms(sampleWords(a.indexed(x, size).at(0), size), sampleWords(b.indexed(x, size).at(0), size)))
+		})
+		reduce(VPADDQ, sum, result())
+	})
+}
+
+// splitW returns the even and the odd words as unsigned dwords.
+func splitW(v vec) vec { return join(and(v, dwords(1<<16-1)), rightUD(v, 16)) }
+
+func distanceW(a, b vec) vec { return subW(maxUW(a, b), minUW(a, b)) }
+
+// smallSquares takes words of up to 15 bits and a sign.
+func smallSquares(v vec) vec { return widenUD(dotW(v, v)) }
+
+func squares(v vec) vec {
+	d := bothD(splitW(v))
+	return mulEvenUD(d, d)
+}
+
+// floatSquares is sample.FloatSquare. With 2^52 added, a whole number is in the low bits.
+func floatSquares(v vec) vec {
+	values := dToS(splitW(v))
+	values = mulS(values, values)
+	return xor(addF(addF(widenS(values.one(0)), widenS(values.one(1))), doubles(1<<52)), doubles(1<<52))
+}
+
+func psnrKernels() {
+	small := func(a, b vec) vec { return smallSquares(subW(a, b)) }
+	rowSum("errors8", "sums the squared errors of n samples, which make up whole vectors of words.", 1, small)
+	rowSum("errors15", "is errors8 for two-byte samples of up to 15 bits.", 2, small)
+	rowSum("errors16", "is errors15 for any depth.", 2, func(a, b vec) vec { return squares(distanceW(a, b)) })
+	rowSum("errorsRounded", "is errors16 with each square rounded to float32.", 2, func(a, b vec) vec { return floatSquares(distanceW(a, b)) })
+}
+
+func momentKernels() {
+	momentSums("sums8", "sums n samples, which make up whole vectors of words, and their squares.", 1, smallSquares)
+	momentSums("sums12", "is sums8 for two-byte samples whose squares float32 holds.", 2, smallSquares)
+	momentSums("sums16", "is sums12 with each square rounded to float32.", 2, floatSquares)
+}
+
+func momentSums(name, doc string, size int, square func(vec) vec) {
+	kernel(name, "(row []byte, n int) (samples, squares uint64)", doc, func() {
+		row, samples, squares := start("row"), zeros(1), zeros(1)
+		across(param("n"), lanes(2), func(x reg.Register) {
+			v := sampleWords(row.indexed(x, size).at(0), size)
+			accumulate(VPADDD, samples, splitW(v))
+			accumulate(VPADDQ, squares, square(v))
+		})
+		reduce(VPADDQ, widenUD(samples), result())
+		reduce(VPADDQ, squares, address(ctx.ReturnIndex(1)))
+	})
+}
