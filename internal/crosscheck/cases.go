@@ -109,7 +109,7 @@ func randomPasses(r *rand.Rand, f frame.Format) []pass.Pass {
 	}
 	passes = append(passes, ansnr.NewPass(f, 0), floatmotion.NewPass(floatmotion.Config{Format: f, Taps: pick(r, 1, 3, 5, 5)}, 0))
 	if f.Chroma != frame.Gray {
-		if passes = append(passes, ciede.NewPass(f)); f.Depth <= psnrhvs.MaxDepth {
+		if passes = append(passes, ciede.NewPass(f, 0)); f.Depth <= psnrhvs.MaxDepth {
 			passes = append(passes, psnrhvs.NewPass(f, 0))
 		}
 	}

@@ -55,6 +55,9 @@ func ByDepth[T any](depth int, narrow, wide T) T {
 // Result views a pass's result as the type that the pass documents.
 func Result[T any](result []byte) *T { return &frame.As[T](result)[0] }
 
+// Flat views a struct or an array of E as a slice, for assembly.
+func Flat[E, T any](v *T) []E { return frame.As[E](frame.BytesOf(unsafe.Slice(v, 1))) }
+
 // SizeOf is the ResultSize of a pass whose result is a T.
 func SizeOf[T any]() int {
 	var zero T

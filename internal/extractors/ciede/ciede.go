@@ -16,7 +16,7 @@ func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extra
 	f := s.Format
 	return &extractors.Extractor{
 		Features: o.Features("ciede2000"),
-		Passes:   []pass.Pass{kernel.NewPass(f)},
+		Passes:   []pass.Pass{kernel.NewPass(f, s.CPU)},
 		NewResidual: extractors.Stateless(func(results [][]byte, values []float64) {
 			values[0] = 45 - float64(20*math.Log10(float64(*pass.Result[kernel.Result](results[0]))/kernel.Unit/float64(f.Width*f.Height)))
 		}),

@@ -34,6 +34,8 @@ var families = []struct {
 	kernels func()
 	levels  []level
 }{
+	{"ciede", ciedeKernels, []level{avx2}},
+	{"psnrhvs", psnrHVSKernels, []level{avx2}},
 	{"linear", linearKernels, []level{avx2}},
 	{"vif", vifKernels, []level{avx2, avx512}},
 	{"adm", admKernels, []level{avx2, avx512}},

@@ -1,10 +1,6 @@
 package ciede
 
-import (
-	"math"
-
-	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
-)
+import "math"
 
 // The conversions to float64 in this file stop the compiler from fusing, and
 // those to float32 round where libvmaf does and a flat picture would show it.
@@ -36,47 +32,27 @@ func newConstants(depth int) constants {
 	}
 }
 
-type triple [3]float64
-
-func flat(row []triple) []float64 { return frame.As[float64](frame.BytesOf(row)) }
+type lab struct{ l, a, b float64 }
 
 func rounded(v float64) float64 { return float64(float32(v)) }
 
-// toLab converts a row from Y'CbCr, read as video-range BT.709, to CIELAB. It
-// goes over the row once for each step, so that the processor overlaps the pixels.
-func (k *constants) toLab(row []triple, c *curves) {
-	for i := range row {
-		p := &row[i]
-		y, u, v := float64((p[0]-k.Black)*k.LumaUnit), (p[1]-k.Grey)*k.ChromaUnit, (p[2]-k.Grey)*k.ChromaUnit
-		p[0], p[1], p[2] = y+float64(k.RedV*v), y-float64(k.GreenU*u)-float64(k.GreenV*v), y+float64(k.BlueU*u)
-	}
-	values := flat(row)
-	for i, v := range values {
-		if v > k.Knee {
-			values[i] = c.Linear.power((v + k.Lift) * k.Gain)
-		} else {
-			values[i] = v * k.Toe
+// toLab reads a pixel as video-range BT.709.
+func (k *constants) toLab(luma, cb, cr int32, c *curves) lab {
+	y, u, v := float64((float64(luma)-k.Black)*k.LumaUnit), (float64(cb)-k.Grey)*k.ChromaUnit, (float64(cr)-k.Grey)*k.ChromaUnit
+	rgb := [3]float64{y + float64(k.RedV*v), y - float64(k.GreenU*u) - float64(k.GreenV*v), y + float64(k.BlueU*u)}
+	for i, coded := range rgb {
+		if rgb[i] = coded * k.Toe; coded > k.Knee {
+			rgb[i] = c.Linear.power(float64((coded + k.Lift) * k.Gain))
 		}
 	}
-	for i := range row {
-		p, m := &row[i], &k.ToXYZ
-		r, g, b := p[0], p[1], p[2]
-		p[0] = float64(r*m[0]) + float64(g*m[1]) + float64(b*m[2])
-		p[1] = float64(r*m[3]) + float64(g*m[4]) + float64(b*m[5])
-		p[2] = float64(r*m[6]) + float64(g*m[7]) + float64(b*m[8])
-	}
-	for i, v := range values {
-		if v > k.Dark {
-			values[i] = c.CubeRoot.power(v)
-		} else {
-			values[i] = float64(v*k.DarkSlope) + k.DarkStart
+	var f [3]float64
+	for i := range f {
+		light := float64(rgb[0]*k.ToXYZ[3*i]) + float64(rgb[1]*k.ToXYZ[3*i+1]) + float64(rgb[2]*k.ToXYZ[3*i+2])
+		if f[i] = rounded(float64(light*k.DarkSlope) + k.DarkStart); light > k.Dark {
+			f[i] = rounded(c.CubeRoot.power(light))
 		}
 	}
-	for i := range row {
-		p := &row[i]
-		x, y, z := rounded(p[0]), rounded(p[1]), rounded(p[2])
-		p[0], p[1], p[2] = rounded(116*y-16), rounded(500*(x-y)), rounded(200*(y-z))
-	}
+	return lab{rounded(116*f[1] - 16), rounded(500 * (f[0] - f[1])), rounded(200 * (f[1] - f[2]))}
 }
 
 func length(a, b float64) float64 { return rounded(math.Sqrt(float64(a*a) + float64(b*b))) }
@@ -88,42 +64,35 @@ func vividness(chroma float64) float64 {
 	return math.Sqrt(seventh / (seventh + 25*25*25*25*25*25*25))
 }
 
-// toPolar turns a and b of two rows into chroma and hue, after it widens the a axis where the colours are dull.
-func toPolar(one, other []triple, c *curves) {
-	for i := range one {
-		p, q := &one[i], &other[i]
-		gain := (1 - vividness(rounded(length(p[1], p[2])+length(q[1], q[2]))/2)) / 2
-		p[1], q[1] = rounded(p[1]+float64(p[1]*gain)), rounded(q[1]+float64(q[1]*gain))
+// polar returns a colour's chroma and hue, once its a axis is widened by a gain.
+func (p lab) polar(gain float64, c *curves) (chroma, hue float64) {
+	a := rounded(p.a + float64(p.a*gain))
+	if a == 0 && p.b == 0 {
+		return 0, 0
 	}
-	for _, row := range [...][]triple{one, other} {
-		for i := range row {
-			a, b := row[i][1], row[i][2]
-			if a == 0 && b == 0 {
-				continue
-			}
-			hue := rounded(c.Hue.even(2 - 2*a/(math.Abs(a)+math.Abs(b))))
-			if b < 0 {
-				hue = rounded(2*math.Pi - hue)
-			}
-			row[i][1], row[i][2] = length(a, b), hue
-		}
+	if hue = rounded(c.Hue.even(2 - 2*a/(math.Abs(a)+math.Abs(p.b)))); p.b < 0 {
+		hue = rounded(2*math.Pi - hue)
 	}
+	return length(a, p.b), hue
 }
 
-// difference is the CIEDE2000 of two polar colours, with libvmaf's weights: 0.65 for lightness and 4 for hue.
-func (k *constants) difference(p, q *triple, c *curves) float64 {
-	middle := rounded(p[0]+q[0])/2 - 50
+// difference is CIEDE2000 with libvmaf's weights: 0.65 for lightness and 4 for hue.
+func (k *constants) difference(p, q lab, c *curves) float64 {
+	middle := rounded(p.l+q.l)/2 - 50
 	middle = float64(middle * middle)
-	lightness := (q[0] - p[0]) / (k.Lightness * (1 + k.Weak*middle/math.Sqrt(20+middle)))
+	lightness := (q.l - p.l) / (k.Lightness * (1 + k.Weak*middle/math.Sqrt(20+middle)))
 
-	mean := rounded(p[1]+q[1]) / 2
-	chroma := (q[1] - p[1]) / (1 + float64(k.Strong*mean))
+	gain := (1 - vividness(rounded(length(p.a, p.b)+length(q.a, q.b))/2)) / 2
+	c1, h1 := p.polar(gain, c)
+	c2, h2 := q.polar(gain, c)
+	mean := rounded(c1+c2) / 2
+	chroma := (c2 - c1) / (1 + float64(k.Strong*mean))
 
-	arc, between := rounded(q[2]-p[2]), rounded(p[2]+q[2])/2
+	arc, between := rounded(h2-h1), rounded(h1+h2)/2
 	if math.Abs(arc) > k.Pi {
 		arc, between = arc-math.Copysign(2*k.Pi, arc), between+k.Pi
 	}
-	hue := math.Sqrt(p[1]*q[1]) * arc * c.Chord.even(math.Abs(arc)) / (4 * (1 + float64(k.Weak*mean*c.HueWeight.even(between))))
+	hue := math.Sqrt(c1*c2) * arc * c.Chord.even(math.Abs(arc)) / (4 * (1 + float64(k.Weak*mean*c.HueWeight.even(between))))
 	turned := hue + float64(c.Rotation.even(between)*vividness(mean)*chroma)
 	return rounded(math.Sqrt(float64(lightness*lightness) + float64(chroma*chroma) + float64(hue*turned)))
 }

@@ -87,6 +87,6 @@ func (c *curve) power(v float64) float64 {
 }
 
 func (c *curve) even(v float64) float64 {
-	i := int(v * perUnit)
-	return c[min(uint(i), pieces-1)].at(v - float64(i)/perUnit)
+	i := min(uint(int(v*perUnit)), pieces-1)
+	return c[i].at(v - float64(i)/perUnit)
 }

@@ -4,6 +4,7 @@ package ciede
 import (
 	"fmt"
 
+	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
@@ -32,29 +33,47 @@ func newLayout(f frame.Format) layout {
 	}
 }
 
+// run is how many pixels of a row are worked on together. They stay in the first cache beside the tables.
+const run = 128
+
+// pixels holds a run of luma, of Cb and of Cr.
+type pixels [3 * run]int32
+
+// newSum returns a function that adds up the differences of the first n pixels. The others are equal.
+func (k *constants) newSum(l *loops) func(ref, dis *pixels, n int) Result {
+	c := tables()
+	if l == nil {
+		return func(ref, dis *pixels, n int) (sum Result) {
+			for i := range n {
+				p, q := k.toLab(ref[i], ref[run+i], ref[2*run+i], c), k.toLab(dis[i], dis[run+i], dis[2*run+i], c)
+				sum += Result(k.difference(p, q, c) * Unit)
+			}
+			return sum
+		}
+	}
+	colours, constants, tables := cpu.Make[float64](6*run), pass.Flat[float64](k), pass.Flat[float64](c)
+	return func(ref, dis *pixels, n int) Result {
+		l.toLab(colours, ref[:], constants, tables, n)
+		l.toLab(colours[3*run:], dis[:], constants, tables, n)
+		l.toPolar(colours, constants, tables, n)
+		return Result(l.sum(colours, constants, tables, n))
+	}
+}
+
 // NewPass returns the pass. The pictures have colour, and sides of at least 2.
-func NewPass(f frame.Format) pass.Pass {
+func NewPass(f frame.Format, sets cpu.Set) pass.Pass {
 	l, k := newLayout(f), newConstants(f.Depth)
 	newCPU := func() pass.CPUFunc {
-		const run = 128 // pixels that stay in the first cache beside the tables
-		ref, dis, c := make([]triple, run), make([]triple, run), tables()
+		ref, dis, sum := new(pixels), new(pixels), k.newSum(versions.Best(sets))
 		read := pass.ByDepth(f.Depth, read[uint8], read[uint16])
 		return func(in *pass.Input, result []byte) {
-			var sum Result
 			for y := range f.Height {
 				for x := 0; x < f.Width; x += run {
-					ref, dis := ref[:min(run, f.Width-x)], dis[:min(run, f.Width-x)]
 					read(ref, &in.Ref, &l, x, y)
 					read(dis, &in.Dis, &l, x, y)
-					k.toLab(ref, c)
-					k.toLab(dis, c)
-					toPolar(ref, dis, c)
-					for i := range ref {
-						sum += Result(int64(k.difference(&ref[i], &dis[i], c) * Unit))
-					}
+					*pass.Result[Result](result) += sum(ref, dis, min(run, f.Width-x))
 				}
 			}
-			*pass.Result[Result](result) = sum
 		}
 	}
 	describe := func() (program pass.Program) {
@@ -72,20 +91,23 @@ func NewPass(f frame.Format) pass.Pass {
 	}
 }
 
-func read[T frame.Sample](out []triple, planes *[3]frame.Plane, l *layout, left, y int) {
-	luma := frame.Row[T](planes[0], y, int(l.Width))[left:]
-	var u, v []T
-	row, start := y>>l.ShiftY-1, -int(l.Padded) // of the chroma at hand
-	for i := range out {
-		column := (left + i) >> (l.ShiftX & 1)
-		for column-start >= int(l.Padded) {
-			row, start = row+1, start+int(l.Padded)
-			at := min(row, int(l.Rows)-1) // libvmaf reads past the plane here
-			u, v = frame.Row[T](planes[1], at, int(l.ChromaWidth)), frame.Row[T](planes[2], at, int(l.ChromaWidth))
+func read[T frame.Sample](out *pixels, planes *[3]frame.Plane, l *layout, left, y int) {
+	*out = pixels{}
+	luma := frame.Row[T](planes[0], y, int(l.Width))[left:min(left+run, int(l.Width))]
+	for i, v := range luma {
+		out[i] = int32(v)
+	}
+	shift, padded, width := uint(l.ShiftX&1), int(l.Padded), int(l.ChromaWidth)
+	for done := 0; done < len(luma); {
+		along := (left + done) >> shift
+		column, row := along%padded, min(y>>l.ShiftY+along/padded, int(l.Rows)-1) // libvmaf reads past the last row
+		count := min(len(luma)-done, (padded-column)<<shift)
+		for plane := 1; plane < 3 && column < width; plane++ {
+			from, to := frame.Row[T](planes[plane], row, width)[column:], out[plane*run+done:][:min(count, (width-column)<<shift)]
+			for i := range to {
+				to[i] = int32(from[i>>shift])
+			}
 		}
-		p := &out[i]
-		if p[0], p[1], p[2] = float64(luma[i]), 0, 0; column-start < len(u) {
-			p[1], p[2] = float64(u[column-start]), float64(v[column-start])
-		}
+		done += count
 	}
 }

@@ -1,12 +1,28 @@
 package psnrhvs
 
-import "math"
+import (
+	"math"
+
+	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
+)
 
 // lanes is how many blocks are worked on side by side.
 const lanes = 8
 
 // batch holds a value for each place of an 8x8 block, in each lane.
 type batch[T any] [64][lanes]T
+
+// gather reads count blocks of a row, of which the first is at x, y.
+func gather[T frame.Sample](blocks *batch[int32], p frame.Plane, x, y, count int) {
+	for v := range Side {
+		row := frame.Row[T](p, y+v, x+count*step+1)[x:]
+		for lane := range count {
+			for u, sample := range row[lane*step:][:Side] {
+				blocks[v*Side+u][lane] = int32(sample)
+			}
+		}
+	}
+}
 
 // analyse turns samples into coefficients, and gives how much each block masks:
 // the root of its weighted energy, less so where an edge rather than texture causes that.

@@ -40,15 +40,34 @@ func Terms(f frame.Format, plane int) int { return Side * Side * int(newParams(f
 
 // funcs holds the fastest version of each step.
 type funcs struct {
+	gather  func(blocks *batch[int32], p frame.Plane, x, y, count int)
 	analyse func(blocks *batch[int32], w *weights, masks *[lanes]float32)
 	weigh   func(terms *batch[float32], ref, dis *batch[int32], w *weights, masks *[lanes]float32)
+}
+
+func funcsFor(f frame.Format, sets cpu.Set) funcs {
+	l := versions.Best(sets)
+	if l == nil {
+		return funcs{pass.ByDepth(f.Depth, gather[uint8], gather[uint16]), analyse, weigh}
+	}
+	return funcs{
+		func(blocks *batch[int32], p frame.Plane, x, y, count int) {
+			pass.ByDepth(f.Depth, l.gather8, l.gather16)(pass.Flat[int32](blocks), p.Data[y*p.Stride+x*f.SampleSize():], p.Stride, count)
+		},
+		func(blocks *batch[int32], w *weights, masks *[lanes]float32) {
+			l.analyse(pass.Flat[int32](blocks), pass.Flat[float32](w), masks[:])
+		},
+		func(terms *batch[float32], ref, dis *batch[int32], w *weights, masks *[lanes]float32) {
+			l.weigh(pass.Flat[float32](terms), pass.Flat[int32](ref), pass.Flat[int32](dis), pass.Flat[float32](w), masks[:])
+		},
+	}
 }
 
 // NewPass returns the pass.
 func NewPass(f frame.Format, sets cpu.Set) pass.Pass {
 	p, tables := newParams(f), [3]weights{weightsOf(0), weightsOf(1), weightsOf(2)}
 	newCPU := func() pass.CPUFunc {
-		w := &worker{funcs: funcs{analyse, weigh}, gather: pass.ByDepth(f.Depth, gather[uint8], gather[uint16])}
+		w := &worker{funcs: funcsFor(f, sets)}
 		return func(in *pass.Input, result []byte) {
 			for plane := range tables {
 				pass.Result[Result](result)[plane] = w.sum(in.Ref[plane], in.Dis[plane], &tables[plane], int(p.Columns[plane]), int(p.Blocks[plane]))
@@ -68,22 +87,9 @@ func NewPass(f frame.Format, sets cpu.Set) pass.Pass {
 
 type worker struct {
 	funcs
-	gather          func(blocks *batch[int32], p frame.Plane, x, y, count int)
 	ref, dis        batch[int32]
 	terms           batch[float32]
 	masks, disMasks [lanes]float32
-}
-
-func gather[T frame.Sample](blocks *batch[int32], p frame.Plane, x, y, count int) {
-	for v := range Side {
-		row := frame.Row[T](p, y+v, x+count*step+1)[x:]
-		to := (*[Side][lanes]int32)(blocks[v*Side:])
-		for lane := range min(count, lanes) {
-			from := (*[Side]T)(row[lane*step:])
-			to[0][lane], to[1][lane], to[2][lane], to[3][lane] = int32(from[0]), int32(from[1]), int32(from[2]), int32(from[3])
-			to[4][lane], to[5][lane], to[6][lane], to[7][lane] = int32(from[4]), int32(from[5]), int32(from[6]), int32(from[7])
-		}
-	}
 }
 
 func (w *worker) sum(ref, dis frame.Plane, table *weights, columns, blocks int) (sum float32) {
