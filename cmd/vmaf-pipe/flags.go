@@ -70,6 +70,8 @@ func (s *settings) groups() (groups []flagGroup) {
 	f = group("What to compute")
 	f.StringArrayVarP(&s.Models, "model", "m", nil, "a `MODEL`: v1, neg, version=NAME, path=FILE, with :name=KEY and so on; repeatable")
 	f.StringArrayVar(&s.Features, "feature", nil, "a `FEATURE`, as NAME or NAME=option=value:...; repeatable")
+	f.Func("aom_ctc", "add the models and features of a `VERSION` of AOM's common test conditions, v1.0 to v7.0", s.aomCTC)
+	f.Func("nflx_ctc", "the same for a `VERSION` of Netflix's, v1.0", s.netflixCTC)
 	f.BoolVarP(&s.NoPrediction, "no_prediction", "n", false, "extract features only")
 
 	f = group("Output")

@@ -108,6 +108,9 @@ func randomPasses(r *rand.Rand, f frame.Format) []pass.Pass {
 		passes = append(passes, speed.NewPass(s))
 	}
 	passes = append(passes, ansnr.NewPass(f, 0), floatmotion.NewPass(floatmotion.Config{Format: f, Taps: pick(r, 1, 3, 5, 5)}, 0))
+	if min(f.Width, f.Height) >= ssim.MinMultiscaleSide {
+		passes = append(passes, ssim.NewMultiscalePass(ssim.Multiscale{Format: f}))
+	}
 	if f.Chroma != frame.Gray {
 		if passes = append(passes, ciede.NewPass(f, 0)); f.Depth <= psnrhvs.MaxDepth {
 			passes = append(passes, psnrhvs.NewPass(f, 0))

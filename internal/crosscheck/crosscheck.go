@@ -25,12 +25,11 @@ import (
 func KnownAnswers(device gpu.Device) error {
 	var group errgroup.Group
 	for _, known := range []struct {
-		seed            uint64
-		depth, disDepth int
-		kind            int
-	}{{1, 8, 8, 0}, {2, 10, 8, 3}, {3, 16, 10, 1}} {
+		seed                          uint64
+		height, depth, disDepth, kind int
+	}{{1, 177, 8, 8, 0}, {2, 83, 10, 8, 3}, {3, 83, 16, 10, 1}} {
 		group.Go(func() error {
-			f := frame.Format{Width: 131, Height: 83, Depth: known.depth, Chroma: frame.YUV444}
+			f := frame.Format{Width: known.height + 48, Height: known.height, Depth: known.depth, Chroma: frame.YUV444}
 			return newCase(rand.New(rand.NewPCG(known.seed, 0)), f, known.disDepth, known.kind).Check(device)
 		})
 	}

@@ -34,3 +34,8 @@ namespace psnr_hvs {
 #include "psnrhvs/psnrhvs.kernel"
 }
 KERNEL(psnr_hvs_sum, psnr_hvs::Params, 1, psnr_hvs::run)
+
+namespace ssim_halving {
+#include "ssim/halve.kernel"
+}
+KERNEL(ssim_halve, ssim_halving::Params, 4, ssim_halving::run)

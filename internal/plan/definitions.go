@@ -28,6 +28,7 @@ var Definitions = []*extractors.Definition{
 	&motion.FloatDefinition,
 	&psnr.FloatDefinition,
 	&ssim.Definition,
+	&ssim.MultiscaleDefinition,
 	&motion.Definition,
 	&psnr.Definition,
 	&psnrhvs.Definition,

@@ -9,15 +9,16 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
 )
 
-// Definition is the metric.
+var sharedOptions = []extractors.Option{
+	{Name: "enable_lcs", Default: false, Adds: true},
+	{Name: "enable_db", Default: false},
+	{Name: "clip_db", Default: false},
+}
+
+// Definition is SSIM.
 var Definition = extractors.Definition{
-	Name: "float_ssim",
-	Options: []extractors.Option{
-		{Name: "enable_lcs", Default: false, Adds: true},
-		{Name: "enable_db", Default: false},
-		{Name: "clip_db", Default: false},
-		{Name: "scale", Default: 0, Max: 10},
-	},
+	Name:     "float_ssim",
+	Options:  append([]extractors.Option{{Name: "scale", Default: 0, Max: 10}}, sharedOptions...),
 	Provides: extractors.SelfNamed("float_ssim"),
 	New:      newExtractor,
 }
@@ -31,11 +32,7 @@ func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extra
 	if width, height := c.Size(); min(width, height) < kernel.Window {
 		return nil, extractors.NeedSides(f, kernel.Window*c.Scale)
 	}
-	decibels, ceiling := o.Bool("enable_db"), math.Inf(1)
-	if o.Bool("clip_db") {
-		peak := float64(int(1)<<f.Depth - 1)
-		ceiling = math.Ceil(10 * math.Log10(peak*peak/(0.5/float64(f.Width*f.Height))))
-	}
+	form := formOf(o, s)
 	features := o.Features("float_ssim", "float_ssim_l", "float_ssim_c", "float_ssim_s")
 	if !o.Bool("enable_lcs") {
 		features = features[:1]
@@ -49,9 +46,20 @@ func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extra
 			for i := range values {
 				values[i] = float64(float32(all[i]))
 			}
-			if decibels {
-				values[0] = min(-10*math.Log10(max(1-values[0], 0)), ceiling)
-			}
+			values[0] = form(values[0])
 		}),
 	}, nil
+}
+
+// formOf returns what turns an index into the value that the options ask for.
+func formOf(o extractors.Options, s extractors.Setting) func(index float64) float64 {
+	if !o.Bool("enable_db") {
+		return func(index float64) float64 { return index }
+	}
+	ceiling := math.Inf(1)
+	if f := s.Format; o.Bool("clip_db") {
+		peak := float64(int(1)<<f.Depth - 1)
+		ceiling = math.Ceil(10 * math.Log10(peak*peak/(0.5/float64(f.Width*f.Height))))
+	}
+	return func(index float64) float64 { return min(-10*math.Log10(max(1-index, 0)), ceiling) }
 }

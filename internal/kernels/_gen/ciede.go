@@ -49,7 +49,7 @@ const (
 	curvePieces = 640
 )
 
-var sqrtF = op1(VSQRTPD)
+var sqrtF, dToF, sToF = op1(VSQRTPD), op1(VCVTDQ2PD), op1(VCVTPS2PD)
 
 func (c colourist) constant(place int) vec { return splatQ(c.constants.Offset(8 * place)) }
 

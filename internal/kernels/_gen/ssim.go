@@ -51,6 +51,22 @@ func ssimKernels() {
 			store(out.indexed(x, 4).at(0), fromTinyDoubles(sums))
 		})
 	})
+	kernel("convolve", "(out, in []float32, offsets []int, taps []float32)", "is the Go function of that name, for whole vectors.", func() {
+		out, in := start("out"), start("in")
+		across(length("out"), lanes(4), func(x reg.Register) {
+			sums, offsets, taps, here := zeros(2), start("offsets"), start("taps"), in.indexed(x, 4).fork()
+			countDown(length("taps"), 1, func() {
+				accumulate(VADDPD, sums, widenS(mulS(splatD(taps.Mem), here.indexed(scalar(offsets.Mem), 4).at(0))))
+				offsets.advance(8)
+				taps.advance(4)
+			})
+			for i, to := range out.indexed(x, 4).every(target.width/2, 2) {
+				half := lowHalf(newVector())
+				emit(either(VCVTPD2PSY, VCVTPD2PS)(sums[i], half))
+				emit(VMOVUPS(half, to))
+			}
+		})
+	})
 	ssimStatistic()
 }
 

@@ -29,6 +29,8 @@ type loops struct {
 	products func(refRef, disDis, refDis, ref, dis []float32)
 	// filter filters whole vectors, taking tap k from offsets[k] elements on.
 	filter func(out []float32, in []float32, offsets []int)
+	// convolve is the Go function of that name, for whole vectors.
+	convolve func(out, in []float32, offsets []int, taps []float32)
 	// statistic is Sums.add for n columns, in whole vectors. The moments and the four sums are rows that lie pitch elements apart.
 	statistic func(sums []float64, moments []float32, n, pitch int)
 }

@@ -19,6 +19,7 @@ var versions = cpu.Versions[loops]{
 		columns16:   columns16AVX2,
 		products:    productsAVX2,
 		filter:      filterAVX2,
+		convolve:    convolveAVX2,
 		statistic:   statisticAVX2,
 	},
 	AVX512: &loops{
@@ -35,6 +36,7 @@ var versions = cpu.Versions[loops]{
 		columns16:   columns16AVX512,
 		products:    productsAVX512,
 		filter:      filterAVX512,
+		convolve:    convolveAVX512,
 		statistic:   statisticAVX512,
 	},
 }
@@ -76,6 +78,9 @@ func productsAVX2(refRef, disDis, refDis, ref, dis []float32)
 func filterAVX2(out []float32, in []float32, offsets []int)
 
 //go:noescape
+func convolveAVX2(out, in []float32, offsets []int, taps []float32)
+
+//go:noescape
 func statisticAVX2(sums []float64, moments []float32, n, pitch int)
 
 //go:noescape
@@ -113,6 +118,9 @@ func productsAVX512(refRef, disDis, refDis, ref, dis []float32)
 
 //go:noescape
 func filterAVX512(out []float32, in []float32, offsets []int)
+
+//go:noescape
+func convolveAVX512(out, in []float32, offsets []int, taps []float32)
 
 //go:noescape
 func statisticAVX512(sums []float64, moments []float32, n, pitch int)

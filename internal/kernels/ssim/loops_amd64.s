@@ -927,6 +927,45 @@ DATA constant13<>+48(SB)/8, $0xc1c0000000000000
 DATA constant13<>+56(SB)/8, $0xc1c0000000000000
 GLOBL constant13<>(SB), RODATA|NOPTR, $64
 
+// func convolveAVX2(out []float32, in []float32, offsets []int, taps []float32)
+// Requires: AVX
+TEXT ·convolveAVX2(SB), NOSPLIT, $0-96
+	MOVQ out_base+0(FP), AX
+	MOVQ in_base+24(FP), CX
+	MOVQ out_len+8(FP), DX
+	MOVQ $0x00000000, BX
+
+loop1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   offsets_base+48(FP), SI
+	MOVQ   taps_base+72(FP), DI
+	LEAQ   (CX)(BX*4), R8
+	MOVQ   taps_len+80(FP), R9
+
+loop2:
+	VBROADCASTSS (DI), Y2
+	MOVQ         (SI), R10
+	VMULPS       (R8)(R10*4), Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VCVTPS2PD    X2, Y2
+	VCVTPS2PD    X3, Y3
+	VADDPD       Y2, Y0, Y0
+	VADDPD       Y3, Y1, Y1
+	ADDQ         $+8, SI
+	ADDQ         $+4, DI
+	SUBQ         $+1, R9
+	JG           loop2
+	VCVTPD2PSY   Y0, X0
+	VMOVUPS      X0, (AX)(BX*4)
+	VCVTPD2PSY   Y1, X0
+	VMOVUPS      X0, 16(AX)(BX*4)
+	ADDQ         $+8, BX
+	CMPQ         BX, DX
+	JL           loop1
+	VZEROUPPER
+	RET
+
 // func statisticAVX2(sums []float64, moments []float32, n int, pitch int)
 // Requires: AVX, AVX2
 TEXT ·statisticAVX2(SB), NOSPLIT, $0-64
@@ -1874,6 +1913,45 @@ loop1:
 	ADDQ        $+16, R15
 	CMPQ        R15, R14
 	JL          loop1
+	VZEROUPPER
+	RET
+
+// func convolveAVX512(out []float32, in []float32, offsets []int, taps []float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·convolveAVX512(SB), NOSPLIT, $0-96
+	MOVQ out_base+0(FP), AX
+	MOVQ in_base+24(FP), CX
+	MOVQ out_len+8(FP), DX
+	MOVQ $0x00000000, BX
+
+loop1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	MOVQ   offsets_base+48(FP), SI
+	MOVQ   taps_base+72(FP), DI
+	LEAQ   (CX)(BX*4), R8
+	MOVQ   taps_len+80(FP), R9
+
+loop2:
+	VBROADCASTSS  (DI), Z2
+	MOVQ          (SI), R10
+	VMULPS        (R8)(R10*4), Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y3
+	VCVTPS2PD     Y2, Z2
+	VCVTPS2PD     Y3, Z3
+	VADDPD        Z2, Z0, Z0
+	VADDPD        Z3, Z1, Z1
+	ADDQ          $+8, SI
+	ADDQ          $+4, DI
+	SUBQ          $+1, R9
+	JG            loop2
+	VCVTPD2PS     Z0, Y0
+	VMOVUPS       Y0, (AX)(BX*4)
+	VCVTPD2PS     Z1, Y0
+	VMOVUPS       Y0, 32(AX)(BX*4)
+	ADDQ          $+16, BX
+	CMPQ          BX, DX
+	JL            loop1
 	VZEROUPPER
 	RET
 

@@ -3,7 +3,8 @@
 
 // ssim.params
 struct Params {
-    int source_width, source_height, width, height, scale;
+    u64 scratch, result;
+    int source_width, source_height, width, height, scale, from_frames;
     float unit;
 };
 ARGS(Params);

@@ -57,29 +57,41 @@ func (c Config) tiles() (x, y int) {
 	return pass.Blocks(width-Window+1, tile), pass.Blocks(height-Window+1, tile)
 }
 
+func (c Config) resultSize() int {
+	x, y := c.tiles()
+	return x * y * pass.SizeOf[Sums]()
+}
+
 // NewPass returns the pass.
 func NewPass(c Config) pass.Pass {
-	x, y := c.tiles()
 	return pass.Pass{
 		Key: fmt.Sprint("ssim", c), Ref: frame.Luma, Dis: frame.Luma,
-		ResultSize: x * y * pass.SizeOf[Sums](), NewCPU: c.newCPU, GPU: c.program,
+		ResultSize: c.resultSize(), NewCPU: c.newCPU, GPU: c.program,
 	}
 }
 
 type params struct {
+	Scratch, Result                                 uint64
 	SourceWidth, SourceHeight, Width, Height, Scale int32
+	FromFrames                                      int32 // rather than from the scratch memory
 	Unit                                            float32
 }
 
-func (c Config) program() (program pass.Program) {
+func (c Config) params() params {
 	width, height := c.Size()
-	p := params{int32(c.Format.Width), int32(c.Format.Height), int32(width), int32(height), int32(c.Scale), c.unit()}
-	suffix := pass.ByDepth(c.Format.Depth, "_8", "_16")
-	if c.Scale > 1 {
+	return params{0, 0, int32(c.Format.Width), int32(c.Format.Height), int32(width), int32(height), int32(c.Scale), pass.Flag(c.Scale == 1), c.unit()}
+}
+
+func (c Config) program() (program pass.Program) {
+	if width, height := c.Size(); c.Scale > 1 {
 		program.Scratch.Reserve(2 * 4 * width * height)
-		program.Add("ssim_decimate"+suffix, pass.Blocks(width, gpu.BlockSize), height, p)
+		program.Add(pass.ByDepth(c.Format.Depth, "ssim_decimate_8", "ssim_decimate_16"), pass.Blocks(width, gpu.BlockSize), height, c.params())
 	}
-	x, y := c.tiles()
-	program.Add("ssim_measure"+suffix, x, y, p)
+	c.addMeasure(&program, c.params())
 	return program
+}
+
+func (c Config) addMeasure(program *pass.Program, p params) {
+	x, y := c.tiles()
+	program.Add(pass.ByDepth(c.Format.Depth, "ssim_measure_8", "ssim_measure_16"), x, y, p)
 }

@@ -10,49 +10,66 @@ import (
 
 const momentCount = len(moments{})
 
-// simd runs the pass in assembly. Each moment or sum has a line of its own, pitch long.
+// simd is the meter in assembly. Each moment or sum has a line of its own, pitch long.
 type simd struct {
 	Config
 	*loops
-	pitch                 int
+	signed                bool
+	width, pitch          int
 	values, rows, local   []float32 // a row's moments; the last rows', filtered horizontally; and filtered both ways
 	sums, columns         []float64
 	sources               []int // the offsets of a box's rows
 	neighbours, rowStarts [Window]int
 }
 
-func (c Config) newSIMD(l *loops) pass.CPUFunc {
-	width, height := c.Size()
-	k := &simd{Config: c, loops: l, pitch: cpu.RoundUp(width, l.vectorBytes/4), sources: make([]int, c.Scale)}
+func (c Config) newSIMD(l *loops, signed bool) *simd {
+	width, _ := c.Size()
+	k := &simd{Config: c, loops: l, signed: signed, width: width, pitch: cpu.RoundUp(width, l.vectorBytes/4), sources: make([]int, c.Scale)}
 	row := momentCount * k.pitch
 	k.values, k.rows, k.local = cpu.Make[float32](row+Window), cpu.Make[float32](Window*row), cpu.Make[float32](row)
 	k.sums, k.columns = cpu.Make[float64](4*k.pitch), cpu.Make[float64](c.Format.Width)
 	for i := range k.neighbours {
 		k.neighbours[i] = i
 	}
-	line := func(i int) []float32 { return k.values[i*k.pitch:][:width] }
-	return func(in *pass.Input, result []byte) {
-		clear(k.sums)
-		for y := range height {
-			k.decimate(line(0), in.Ref[0], y)
-			k.decimate(line(1), in.Dis[0], y)
-			k.products(line(2), line(3), line(4), line(0), line(1))
-			// The lines are filtered as one. What mixes two of them is never counted.
-			k.filter(k.rows[y%Window*row:][:row], k.values, k.neighbours[:])
-			if y < Window-1 {
-				continue
-			}
-			for i := range k.rowStarts {
-				k.rowStarts[i] = (y + 1 + i) % Window * row
-			}
-			k.filter(k.local, k.rows, k.rowStarts[:])
-			k.statistic(k.sums, k.local, width-Window+1, k.pitch)
-		}
-		total := pass.Result[Sums](result)
-		for x := range width - Window + 1 {
-			total.include(Sums{k.sums[x], k.sums[k.pitch+x], k.sums[2*k.pitch+x], k.sums[3*k.pitch+x]})
-		}
+	return k
+}
+
+func (k *simd) line(i int) []float32 { return k.values[i*k.pitch:][:k.width] }
+
+func (k *simd) read(in *pass.Input, y int) {
+	k.decimate(k.line(0), in.Ref[0], y)
+	k.decimate(k.line(1), in.Dis[0], y)
+}
+
+func (k *simd) smooth(out, in []float32, offsets *[Window]int) {
+	if k.signed {
+		k.convolve(out, in, offsets[:], taps[:])
+	} else {
+		k.filter(out, in, offsets[:])
 	}
+}
+
+func (k *simd) add(y int) {
+	row := momentCount * k.pitch
+	k.products(k.line(2), k.line(3), k.line(4), k.line(0), k.line(1))
+	// The lines are filtered as one. What mixes two of them is never counted.
+	k.smooth(k.rows[y%Window*row:][:row], k.values, &k.neighbours)
+	if y < Window-1 {
+		return
+	}
+	for i := range k.rowStarts {
+		k.rowStarts[i] = (y + 1 + i) % Window * row
+	}
+	k.smooth(k.local, k.rows, &k.rowStarts)
+	k.statistic(k.sums, k.local, k.width-Window+1, k.pitch)
+}
+
+func (k *simd) total() (total Sums) {
+	for x := range k.width - Window + 1 {
+		total.include(Sums{k.sums[x], k.sums[k.pitch+x], k.sums[2*k.pitch+x], k.sums[3*k.pitch+x]})
+	}
+	clear(k.sums)
+	return total
 }
 
 // decimate is decimateRow. A box's sum is exact in float64, so its order is free.

@@ -45,7 +45,7 @@ void main() {
     for (int i = THREAD; i < SPAN * SPAN; i += BLOCK) {
         const int x = min(left + i % SPAN, p.width - 1), y = min(top + i / SPAN, p.height - 1);
         UNROLL for (int k = 0; k < 2; k++)
-            pictures[k][i] = p.scale == 1 ? read(JOB.planes[k * DIS], x, y) : Floats(SCRATCH).v[(k * p.height + y) * p.width + x];
+            pictures[k][i] = p.from_frames != 0 ? read(JOB.planes[k * DIS], x, y) : Floats(SCRATCH + p.scratch).v[(k * p.height + y) * p.width + x];
     }
 
     float moments[PER_THREAD][5];
@@ -72,6 +72,6 @@ void main() {
         if (THREAD < reach) partial[THREAD] += partial[THREAD + reach];
     }
     if (THREAD == 0) {
-        UNROLL for (int k = 0; k < 4; k++) Doubles(RESULT).v[4 * (GROUP.y * int(gl_NumWorkGroups.x) + GROUP.x) + k] = partial[0][k];
+        UNROLL for (int k = 0; k < 4; k++) Doubles(RESULT + p.result).v[4 * (GROUP.y * int(gl_NumWorkGroups.x) + GROUP.x) + k] = partial[0][k];
     }
 }

@@ -8,7 +8,8 @@ constexpr int WINDOW = 11, TILE = 32, SPAN = TILE + WINDOW - 1;
 
 // ssim.params
 struct Params {
-    i32 source_width, source_height, width, height, scale;
+    u64 scratch, result;
+    i32 source_width, source_height, width, height, scale, from_frames;
     float unit;
 };
 
@@ -48,7 +49,7 @@ DEVICE void add_pixel(double (&sums)[4], const float (&m)[5]) {
     sums[0] += l * c * s, sums[1] += l, sums[2] += c, sums[3] += s;
 }
 
-// Reads the decimated pictures, or at scale 1 the frames themselves.
+// Reads smaller pictures that another kernel has made, or the frames themselves.
 template <typename T> DEVICE void measure(const Header &h, const Params &p) {
     __shared__ float pictures[2][SPAN][SPAN], rows[5][SPAN][TILE];
     const int left = blockIdx.x * TILE, top = blockIdx.y * TILE;
@@ -57,7 +58,7 @@ template <typename T> DEVICE void measure(const Header &h, const Params &p) {
         const int x = min(left + i % SPAN, p.width - 1), y = min(top + i / SPAN, p.height - 1);
         UNROLL for (int k = 0; k < 2; k++)
             pictures[k][i / SPAN][i % SPAN] =
-                p.scale == 1 ? planes[k].luma<T>(x, y) * p.unit : h.scratch<float>(0)[(k * p.height + y) * p.width + x];
+                p.from_frames ? planes[k].luma<T>(x, y) * p.unit : h.scratch<float>(p.scratch)[(k * p.height + y) * p.width + x];
     }
     __syncthreads();
 
@@ -85,7 +86,7 @@ template <typename T> DEVICE void measure(const Header &h, const Params &p) {
         add_pixel(sums, m);
     }
     const double total = block_sum(sums);
-    if (threadIdx.x < 4) h.result<double>()[4 * (blockIdx.y * gridDim.x + blockIdx.x) + threadIdx.x] = total;
+    if (threadIdx.x < 4) h.result<double>(p.result)[4 * (blockIdx.y * gridDim.x + blockIdx.x) + threadIdx.x] = total;
 }
 
 }  // namespace ssim

@@ -18,48 +18,62 @@ var taps = [Window]float32{
 // moments are local values of ref, dis, ref*ref, dis*dis and ref*dis.
 type moments [5]float32
 
-func (c Config) newCPU() pass.CPUFunc {
-	if l := versions.Best(c.CPU); l != nil {
-		return c.newSIMD(l)
+// plain is the meter in Go.
+type plain struct {
+	Config
+	lines    [2][]float32
+	products []moments
+	rows     [Window][]moments // the last rows, filtered horizontally
+	sums     []Sums            // by column, an order that vectors of any width can keep
+}
+
+func (c Config) newPlain() *plain {
+	width, _ := c.Size()
+	m := &plain{Config: c, products: make([]moments, width), sums: make([]Sums, width-Window+1)}
+	m.lines = [2][]float32{make([]float32, width), make([]float32, width)}
+	for i := range m.rows {
+		m.rows[i] = make([]moments, len(m.sums))
 	}
-	width, height := c.Size()
-	sums := make([]Sums, width-Window+1) // by column, an order that vectors of any width can keep
-	ref, dis, products := make([]float32, width), make([]float32, width), make([]moments, width)
-	var rows [Window][]moments // the last rows, filtered horizontally
-	for i := range rows {
-		rows[i] = make([]moments, width-Window+1)
+	return m
+}
+
+func (m *plain) line(picture int) []float32 { return m.lines[picture] }
+
+func (m *plain) read(in *pass.Input, y int) {
+	decimateRow := pass.ByDepth(m.Format.Depth, decimateRow[uint8], decimateRow[uint16])
+	decimateRow(m.lines[0], in.Ref[0], 0, y, m.Config)
+	decimateRow(m.lines[1], in.Dis[0], 0, y, m.Config)
+}
+
+func (m *plain) add(y int) {
+	for x, a := range m.lines[0] {
+		b := m.lines[1][x]
+		m.products[x] = moments{a, b, a * a, b * b, a * b}
 	}
-	decimateRow := pass.ByDepth(c.Format.Depth, decimateRow[uint8], decimateRow[uint16])
-	return func(in *pass.Input, result []byte) {
-		clear(sums)
-		for y := range height {
-			decimateRow(ref, in.Ref[0], 0, y, c)
-			decimateRow(dis, in.Dis[0], 0, y, c)
-			for x, a := range ref {
-				b := dis[x]
-				products[x] = moments{a, b, a * a, b * b, a * b}
-			}
-			oldest := rows[0]
-			copy(rows[:], rows[1:])
-			rows[Window-1] = oldest
-			for x := range oldest {
-				oldest[x] = filter((*[Window]moments)(products[x:]))
-			}
-			if y < Window-1 {
-				continue
-			}
-			for x := range oldest {
-				var column [Window]moments
-				for k := range column {
-					column[k] = rows[k][x]
-				}
-				sums[x].add(filter(&column))
-			}
+	oldest := m.rows[0]
+	copy(m.rows[:], m.rows[1:])
+	m.rows[Window-1] = oldest
+	for x := range oldest {
+		oldest[x] = filter((*[Window]moments)(m.products[x:]))
+	}
+	if y < Window-1 {
+		return
+	}
+	for x := range oldest {
+		var column [Window]moments
+		for k := range column {
+			column[k] = m.rows[k][x]
 		}
-		for _, column := range sums {
-			pass.Result[Sums](result).include(column)
-		}
+		m.sums[x].add(filter(&column))
 	}
+}
+
+func (m *plain) total() (total Sums) {
+	for _, column := range m.sums {
+		total.include(column)
+	}
+	clear(m.sums)
+	return total
 }
 
 func symmetric(i, size int) int { return min(max(i, -1-i), 2*size-1-i) }
