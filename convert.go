@@ -11,37 +11,63 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pairing"
 )
 
-// convert makes both videos deliver pictures that can be compared, and returns the format in which they are scored.
+// format is that in which the pictures are scored.
 // Nothing is lowered but by --scale: the distorted video takes the reference's size and colours.
-func (j *job) convert() (frame.Format, error) {
-	ref, dis := j.videos[pairing.Ref].Original, j.videos[pairing.Dis].Original
-	format := frame.Format{
-		Width: cmp.Or(j.Scale.Width, ref.Format.Width), Height: cmp.Or(j.Scale.Height, ref.Format.Height),
-		Depth: max(ref.Format.Depth, dis.Format.Depth, j.BitDepth), Chroma: max(ref.Format.Chroma, dis.Format.Chroma),
+func (j *job) format() frame.Format {
+	ref, dis := j.videos[pairing.Ref].Original.Format, j.videos[pairing.Dis].Original.Format
+	return frame.Format{
+		Width: cmp.Or(j.Scale.Width, ref.Width), Height: cmp.Or(j.Scale.Height, ref.Height),
+		Depth: max(ref.Depth, dis.Depth, j.BitDepth), Chroma: max(ref.Chroma, dis.Chroma),
 	}
-	if err := format.Check(); err != nil {
-		return format, fault.Input("--scale: %w", err)
+}
+
+// change is all that happens to a video's pictures before they are scored.
+func (j *job) change(side int) source.Conversion {
+	own, other := j.videos[side].Original, j.videos[1-side].Original
+	c := source.Conversion{Format: j.format(), From: own.Color, To: own.Color}
+	if own.Color.RGB || side == pairing.Dis {
+		c.To = adopt(own.Color, other.Color)
+	}
+	return c
+}
+
+// conversion is the part of that which the video's decoder must do, or zero.
+// Depth alone is raised on the way to the passes, which is exact and costs less.
+func (j *job) conversion(side int) source.Conversion {
+	c, unchanged := j.change(side), j.videos[side].Original.Format
+	if unchanged.Depth = c.Format.Depth; unchanged == c.Format && c.From == c.To && !c.From.RGB {
+		return source.Conversion{}
+	}
+	c.Format = convertible(c.Format)
+	return c
+}
+
+func (j *job) sameReference(other *job) bool {
+	return j.conversion(pairing.Ref) == other.conversion(pairing.Ref)
+}
+
+// convertSide makes a video deliver pictures that can be compared with the other's.
+func (j *job) convertSide(side int) error {
+	if err := j.format().Check(); err != nil {
+		return fault.Input("--scale: %w", err)
+	}
+	if c := j.conversion(side); c != (source.Conversion{}) {
+		return j.videos[side].Convert(c)
+	}
+	return nil
+}
+
+// convert converts the distorted video, and tells of both.
+func (j *job) convert() error {
+	if err := j.convertSide(pairing.Dis); err != nil {
+		return err
 	}
 	for side, video := range j.videos {
-		own, other := video.Original, j.videos[1-side].Original
-		c := source.Conversion{Format: format, From: own.Color, To: own.Color}
-		if own.Color.RGB || side == pairing.Dis {
-			c.To = adopt(own.Color, other.Color)
-		}
-		changes := describeConversion(own.Format, c)
-		// Depth alone is raised on the way to the passes, which is exact and costs less.
-		unchanged := own.Format
-		if unchanged.Depth = format.Depth; unchanged != format || c.From != c.To || c.From.RGB {
-			c.Format = convertible(format)
-			if err := video.Convert(c); err != nil {
-				return format, err
-			}
-		}
-		if len(changes) > 0 {
+		if changes := describeConversion(video.Original.Format, j.change(side)); len(changes) > 0 {
 			j.notify("note", "%s: %s", fault.Name(video.Name), strings.Join(changes, "; "))
 		}
 	}
-	return format, nil
+	return nil
 }
 
 // convertible lowers a depth that FFmpeg has no format for to the nearest that it has.

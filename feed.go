@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"math"
-	"os"
 	"sync"
 
+	"github.com/vmaf-pipe/vmaf-pipe/internal/decode"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/source"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pairing"
@@ -17,7 +17,7 @@ const (
 	// Opening a session on the card takes as long as one core takes to decode
 	// corePixels, and another lane repays that only if it gets lanePixels to decode.
 	lanePixels, corePixels = 200e6, 4e6
-	// decoderMemory is the most device memory that decoders may take.
+	// decoderMemory is the most device memory that decoders may take, for each rendition.
 	decoderMemory = 4 << 30
 )
 
@@ -25,6 +25,7 @@ const (
 func (j *job) pairing() pairing.Config {
 	c := pairing.Config{
 		Videos: j.videos, Limit: j.FrameCount, Shortest: j.Shortest, Start: j.start, Device: j.backend.Device, Method: pairing.ByTime,
+		Outcome: &j.outcome,
 	}
 	ref, dis := j.videos[pairing.Ref].Original, j.videos[pairing.Dis].Original
 	untimed := ref.Clock == source.Untimed || dis.Clock == source.Untimed || ref.Decoder == source.Native && dis.Decoder == source.Native
@@ -38,91 +39,155 @@ func (j *job) pairing() pairing.Config {
 	return c
 }
 
-// findOffset searches far for --offset auto, where the inputs can be read twice.
-func (j *job) findOffset(ctx context.Context) error {
-	for _, in := range j.inputs() {
-		if stat, err := os.Stat(in.Path); !j.AutoOffset || in.Path == "-" || err != nil || !stat.Mode().IsRegular() {
-			return nil
+// run makes one attempt at jobs that share the open reference.
+func (l *ladder) run(ctx context.Context, group []*job, allowParallel, moreToCome bool) {
+	if len(group) == 0 {
+		return
+	}
+	failAll(group, group[0].convertSide(pairing.Ref))
+	from, until := fedPairs(group)
+	var pairs []pairing.Config
+	var runs []pipeline.Config
+	for _, j := range alive(group) {
+		if j.err = j.bind(from); j.err != nil {
+			j.closeVideo()
+			continue
 		}
+		c := j.pairing()
+		c.From, c.Until, c.MoreToCome = from, until, moreToCome
+		pairs, runs = append(pairs, c), append(runs, j.pipeline(len(group)))
 	}
-	// Thumbnails are alike whatever the pictures' size, so nothing needs converting.
-	if err := j.startVideos(pairing.Resources{}); err != nil {
-		return err
+	if group = alive(group); len(group) == 0 {
+		return
 	}
-	offset, err := pairing.FindOffset(ctx, j.pairing())
-	if j.start = &offset; err != nil {
-		return err
+
+	errs := make([]error, len(group))
+	if resources, err := l.resources(group); err != nil {
+		for i := range errs {
+			errs[i] = err
+		}
+	} else if lanes := l.lanes(group, pairs, resources); allowParallel && lanes != nil {
+		errs = pipeline.RunTogether(ctx, runs, pairing.Parallel(pairs, lanes))
+	} else {
+		errs = l.runSerially(ctx, runs, pairs, resources.Hardware)
 	}
-	return j.openVideos(ctx)
+	for i, j := range group {
+		j.err = j.conclude(errs[i])
+	}
 }
 
-func (j *job) startVideos(r pairing.Resources) error {
-	for side, video := range j.videos {
-		settings := r.Hardware[side]
-		settings.Threads = min(j.Threads, 16)
-		if err := video.Start(settings); err != nil {
-			return fault.InFile(video.Name, err)
-		}
+// fedPairs returns the bounds of the pairs that any of the jobs needs; until is 0 for the end.
+func fedPairs(group []*job) (from, until int) {
+	if group[0].shard == nil {
+		return 0, 0
+	}
+	from = math.MaxInt
+	for _, j := range group {
+		ownFrom, ownUntil := j.shard.Needs()
+		from, until = min(from, ownFrom), max(until, ownUntil)
+	}
+	return from, until
+}
+
+// lanes returns nil if the videos are to be decoded serially.
+func (l *ladder) lanes(group []*job, pairs []pairing.Config, r pairing.Resources) []pairing.Lane {
+	splitters, ok := pairing.Splitters(pairs)
+	if !ok || l.Decoders == 1 {
+		return nil
+	}
+	limit := max(l.Decoders, 1)
+	if l.Decoders == 0 && l.backend.Device != nil { // decoding holds up only a GPU
+		limit = int(min(1+expectedPixels(group)/lanePixels, 64))
+	}
+	// Even one lane passes over what precedes a shard without decoding it.
+	if lanes := pairing.Lanes(splitters, r, limit, l.Decoders > 0); len(lanes) > 1 || pairs[0].From > 0 {
+		return lanes
 	}
 	return nil
 }
 
-// feed chooses how the videos are decoded.
-func (j *job) feed(c pairing.Config, allowParallel bool) (pipeline.Feed, error) {
-	resources, err := j.resources()
-	if err != nil {
-		return nil, err
-	}
-	limit := j.Decoders
-	if limit == 0 && j.backend.Device != nil { // decoding holds up only a GPU
-		limit = int(min(1+j.expectedPixels()/lanePixels, 64))
-	}
-	if splitters, ok := c.Splitters(); ok && allowParallel && limit > 1 {
-		if lanes := pairing.Lanes(splitters, resources, limit, j.Decoders > 0); len(lanes) > 1 {
-			return pairing.Parallel(c, lanes, &j.outcome), nil
+func (l *ladder) runSerially(ctx context.Context, runs []pipeline.Config, pairs []pairing.Config, settings pairing.Lane) []error {
+	errs := make([]error, len(runs))
+	refErr := l.startVideo(l.reference, settings[0])
+	if refErr == nil && len(runs) > 1 {
+		taps, wait := pairing.Tee(l.reference, len(runs))
+		defer wait()
+		for i, tap := range taps {
+			pairs[i].Tap = tap
 		}
 	}
-	return pairing.Serial(c, &j.outcome), j.startVideos(resources)
+	var running sync.WaitGroup
+	for i, c := range pairs {
+		running.Go(func() {
+			defer c.Videos[pairing.Dis].Interrupt() // so that its pipe is emptied for the others' sake
+			if c.Tap != nil {
+				defer c.Tap.Leave()
+			}
+			if errs[i] = refErr; refErr == nil {
+				errs[i] = l.startVideo(c.Videos[pairing.Dis], settings[1+i])
+			}
+			if errs[i] == nil {
+				errs[i] = pipeline.Run(ctx, runs[i], pairing.Serial(c))
+			}
+		})
+	}
+	running.Wait()
+	return errs
 }
 
-func (j *job) resources() (pairing.Resources, error) {
-	r, card := pairing.Resources{Cores: j.Threads}, j.backend.CUDA
-	libav := j.videos[pairing.Ref].Info().Decoder == "libav" || j.videos[pairing.Dis].Info().Decoder == "libav"
-	short := j.HWAccel == "auto" && j.expectedPixels() <= float64(j.Threads)*corePixels
-	if card == nil || j.HWAccel == "none" || !libav || short {
+func (l *ladder) resources(group []*job) (pairing.Resources, error) {
+	videos, libav := []*decode.Video{l.reference}, l.reference.Info().Decoder == "libav"
+	for _, j := range group {
+		videos, libav = append(videos, j.videos[pairing.Dis]), libav || j.videos[pairing.Dis].Info().Decoder == "libav"
+	}
+	r, card := pairing.Resources{Cores: l.Threads, Hardware: make(pairing.Lane, len(videos))}, l.backend.CUDA
+	short := l.HWAccel == "auto" && expectedPixels(group) <= float64(l.Threads)*corePixels
+	if card == nil || l.HWAccel == "none" || !libav || short {
 		return r, nil
 	}
 	if r.Engines = card.VideoEngines(); r.Engines == 0 {
 		const reason = "the card's video decoders cannot be used: is libnvcuvid.so.1 installed?"
-		if j.HWAccel == "cuda" {
+		if l.HWAccel == "cuda" {
 			return r, errors.New(reason)
 		}
-		j.notify("note", "decoding in software, because %s", reason)
+		notifyAll(group, "note", "decoding in software, because %s", reason)
 		return r, nil
 	}
 	free, err := card.FreeMemory()
 	// Half is left for the passes, and for other jobs.
-	r.DeviceMemory = min(free/2, decoderMemory)
-	for side, video := range j.videos {
+	r.DeviceMemory = min(free/2, decoderMemory*int64(len(group)))
+	for i, video := range videos {
 		var once sync.Once
-		r.Hardware[side] = source.Settings{CUDA: card, Software: func(reason string) {
-			once.Do(func() { j.notify("note", "%s: decoding in software, because %s", fault.Name(video.Name), reason) })
+		concerned := group
+		if i > 0 {
+			concerned = group[i-1 : i]
+		}
+		r.Hardware[i] = source.Settings{CUDA: card, Software: func(reason string) {
+			once.Do(func() {
+				notifyAll(concerned, "note", "%s: decoding in software, because %s", fault.Name(video.Name), reason)
+			})
 		}}
 	}
 	return r, err
 }
 
-// expectedPixels estimates the work of decoding one video; it is infinite if unknown.
-func (j *job) expectedPixels() float64 {
-	frames, f := j.expectedFrames(), j.videos[pairing.Ref].Info().Format
-	if frames == 0 {
-		return math.Inf(1)
+// expectedPixels estimates the work of decoding the longest video; it is infinite if unknown.
+func expectedPixels(group []*job) (pixels float64) {
+	for _, j := range group {
+		frames, f := j.expectedFrames(), j.videos[pairing.Ref].Info().Format
+		if frames == 0 && j.shard == nil {
+			return math.Inf(1)
+		}
+		pixels = max(pixels, float64(frames)*float64(f.Width*f.Height))
 	}
-	return float64(frames) * float64(f.Width*f.Height)
+	return pixels
 }
 
-// expectedFrames estimates the number of pairs; 0 if it is unknown.
+// expectedFrames estimates the number of the job's own pairs; 0 if it is unknown.
 func (j *job) expectedFrames() int {
+	if j.shard != nil {
+		return j.shard.Expected
+	}
 	expected, c := j.FrameCount, j.pairing()
 	for side, video := range j.videos {
 		frames := int(float64(video.Info().Frames-c.Skip[side]) / [2]float64{c.Ratio, 1}[side])

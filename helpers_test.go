@@ -42,11 +42,13 @@ type result struct {
 	err    error
 }
 
+func (r *result) collect(frames []vmafpipe.Frame) error {
+	r.frames = append(r.frames, frames...)
+	return nil
+}
+
 func try(t *testing.T, o vmafpipe.Options) (r result) {
-	o.OnFrames = func(frames []vmafpipe.Frame) error {
-		r.frames = append(r.frames, frames...)
-		return nil
-	}
+	o.OnFrames = r.collect
 	r.Summary, r.err = vmafpipe.Score(t.Context(), o)
 	return r
 }

@@ -69,8 +69,20 @@ type Options struct {
 	// CPUMask switches instruction sets off, with libvmaf's bits. No score depends on it.
 	CPUMask uint64
 
+	// Spool is the most bytes that a pipe is read ahead while the run waits for another, by default 4 GiB.
+	Spool int64
+	// Shard, if not zero, scores one part of the run. Merge joins the parts' JSON or NDJSON logs.
+	Shard Shard
+
+	// Pools are written as for --pool: "psnr_y.median", "vmaf.p1", "vmaf.worst5s".
+	Pools []string
+	// Gates are written as for --gate: "vmaf.p5>=80".
+	Gates []string
+
 	// Logs are written as the run goes.
 	Logs []Log
+	// HTML, if not empty, is the path of a report page, which is written at the end.
+	HTML string
 
 	// OnStart is called once the inputs are open, before any frame is scored.
 	OnStart func(Info)
@@ -79,20 +91,6 @@ type Options struct {
 	OnFrames func([]Frame) error
 	// OnNotice receives notes and warnings as they arise, one call at a time.
 	OnNotice func(Notice)
-}
-
-// Input is a video.
-type Input struct {
-	// Path is a file, a URL, or "-" for standard input.
-	Path string
-	// Raw is the format of a file that has no header. Other files ignore it.
-	Raw *Format
-	// Skip is the number of frames to leave out at the start.
-	Skip int
-	// Filter is an FFmpeg filter chain that is applied first, such as "crop=1920:800:0:140".
-	Filter string
-	// Stream, if not nil, chooses among the video streams, from 0. The default is the first that is no cover art.
-	Stream *int
 }
 
 // Size is a picture's size.
@@ -152,7 +150,10 @@ func (p Precision) digits() int {
 	return max(int(p), 0)
 }
 
-const maxBatch = 256
+const (
+	maxBatch  = 256
+	unlimited = 1<<31 - 1
+)
 
 // complete checks the options and fills in the defaults.
 func (o *Options) complete() error {
@@ -172,7 +173,6 @@ func (o *Options) complete() error {
 			return fault.Usage("%s is %q, but must be one of %s", c.flag, *c.value, strings.Join(c.allowed, ", "))
 		}
 	}
-	const unlimited = 1<<31 - 1
 	numbers := []struct {
 		flag                 string
 		value                *int
@@ -186,8 +186,6 @@ func (o *Options) complete() error {
 		{"--decoders", &o.Decoders, 0, 0, 64},
 		{"--offset", new(o.offset()), 0, -unlimited, unlimited},
 		{"--frame_cnt", &o.FrameCount, 0, 0, unlimited},
-		{"--frame_skip_ref", &o.Reference.Skip, 0, 0, unlimited},
-		{"--frame_skip_dist", &o.Distorted.Skip, 0, 0, unlimited},
 	}
 	for _, n := range numbers {
 		if *n.value = cmp.Or(*n.value, n.initial); *n.value < n.least || *n.value > n.most {
@@ -197,16 +195,14 @@ func (o *Options) complete() error {
 	if len(o.Models) == 0 && !o.NoPrediction {
 		o.Models = []string{model.Default}
 	}
-	return o.checkInputs()
+	return cmp.Or(o.checkCombinations(), o.checkShard())
 }
 
-func (o *Options) checkInputs() error {
+func (o *Options) checkCombinations() error {
 	libav := decode.LibavVersion() != ""
 	switch {
-	case o.Reference.Path == "" || o.Distorted.Path == "":
-		return fault.Usage("two inputs are needed: -i REFERENCE -i DISTORTED")
-	case o.Reference.Path == "-" && o.Distorted.Path == "-":
-		return fault.Usage("only one input can be standard input")
+	case o.Spool < 0:
+		return fault.Usage("--spool is %d, but cannot be negative", o.Spool)
 	case o.AutoOffset && o.Offset != nil:
 		return fault.Usage("an offset is either given or found, not both")
 	case o.Decoder == "libav" && !libav:
@@ -220,17 +216,7 @@ func (o *Options) checkInputs() error {
 	case o.HWAccel == "cuda":
 		o.Backend = backend.CUDA
 	}
-	for _, in := range o.inputs() {
-		if in.Stream != nil && *in.Stream < 0 {
-			return fault.Usage("streams are counted from 0, not %d", *in.Stream)
-		}
-		if in.Raw != nil && !slices.Contains(chromaNames, in.Raw.Chroma) {
-			return fault.Usage("--pixel_format is %q, but must be one of %s", in.Raw.Chroma, strings.Join(chromaNames, ", "))
-		}
-	}
 	return nil
 }
 
 func (o *Options) offset() int { return *cmp.Or(o.Offset, new(0)) }
-
-func (o *Options) inputs() [2]Input { return [2]Input{o.Reference, o.Distorted} }

@@ -3,29 +3,30 @@ package vmafpipe
 import (
 	"cmp"
 	"errors"
-	"os"
+	"fmt"
 	"time"
 
+	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pairing"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pipeline"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/plan"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/pool"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/report"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/shard"
 )
 
-// output is the part of a job that receives scores.
+// output receives the scores of one pair of videos, as they are made or merged.
 type output struct {
-	info   Info
-	plan   *plan.Plan
-	logs   []*report.Log
-	pools  []report.Pool
-	scored int
-	next   int // the first index that has not been emitted
+	onFrames func([]Frame) error
+	notices  noticeBoard
+	logs     []*report.Log
+
+	info        Info
+	tally       *pool.Tally // nil until the run has begun
+	scored      int
+	first, next int // the first index, and the one after the last
 }
 
-// createLogs comes before any work, so that a log that cannot be written costs none.
-func (j *job) createLogs() error {
-	for _, l := range j.Logs {
+func (o *output) createLogs(logs []Log) error {
+	for _, l := range logs {
 		if l.Precision < NoDecimals || l.Precision > 17 {
 			return fault.Usage("--precision is %d, but must be from 0 to 17, or max", l.Precision)
 		}
@@ -34,124 +35,97 @@ func (j *job) createLogs() error {
 		} else if l.Path == "" {
 			return fault.Usage("a log needs a path or a writer")
 		}
-		for _, in := range j.inputs() {
-			if sameFile(l.Path, in.Path) {
-				return fault.Usage("the log %s would overwrite an input", fault.Name(l.Path))
-			}
-		}
 		log, err := report.Create(l.Path, l.Writer, cmp.Or(l.Format, "xml"), l.Precision.digits())
 		if err != nil {
 			return err
 		}
-		j.logs = append(j.logs, log)
+		o.logs = append(o.logs, log)
 	}
 	return nil
 }
 
-func sameFile(log, input string) bool {
-	a, errA := os.Stat(log)
-	b, errB := os.Stat(input)
-	if input == "-" {
-		b, errB = os.Stdin.Stat()
-	}
-	return errA == nil && errB == nil && a.Mode().IsRegular() && os.SameFile(a, b)
-}
-
-// begin announces the run. A second attempt at it only brings a new plan.
-func (j *job) begin(p *plan.Plan) {
-	again := j.plan != nil
-	if j.plan = p; again {
-		return
-	}
-	j.info = Info{
-		Format: publicFormat(p.Format), Keys: p.Keys, ExpectedFrames: j.expectedFrames(),
-		Backend: j.backend.Name, Device: j.backend.DeviceName,
-	}
-	for side, to := range []*InputInfo{&j.info.Reference, &j.info.Distorted} {
-		info := j.videos[side].Original
-		*to = InputInfo{j.videos[side].Name, publicFormat(info.Format), info.Rate, info.Codec, info.Decoder}
-	}
-	for _, m := range j.request.Models {
-		j.info.Models = append(j.info.Models, Model{m.Name, m.Source})
-	}
-	j.pools = make([]report.Pool, len(p.Keys))
-	for _, log := range j.logs {
-		log.Begin(report.Header{Version: "vmaf-pipe " + Version(), Width: p.Format.Width, Height: p.Format.Height, Keys: p.Keys})
-	}
-	if j.OnStart != nil {
-		j.OnStart(j.info)
+// discardLogs leaves the files of the logs that were not closed as they were.
+func (o *output) discardLogs() {
+	for _, log := range o.logs {
+		log.Discard()
 	}
 }
 
-func (j *job) emit(batch []pipeline.Scored) error {
-	width := len(j.plan.Columns)
-	logged, values := make([]report.Frame, 0, len(batch)), make([]float64, 0, len(batch)*width)
-	for _, s := range batch {
-		if s.Index < j.next {
-			continue
-		}
-		for i, column := range j.plan.Columns {
-			values = append(values, s.Row[column])
-			j.pools[i].Add(s.Row[column])
-		}
-		logged = append(logged, report.Frame{
-			Index: s.Index, RefIndex: s.RefIndex, DisIndex: s.DisIndex, Time: s.Time, Values: values[len(values)-width : len(values) : len(values)],
-		})
-		j.next, j.scored = s.Index+1, j.scored+1
+// begin completes the header from the info.
+func (o *output) begin(info Info, h report.Header, rules pool.Rules) (err error) {
+	var scores []string
+	for _, m := range info.Models {
+		scores = append(scores, m.Key)
 	}
-	for _, log := range j.logs {
-		if err := log.Write(logged); err != nil {
-			return err
-		}
+	if o.tally, err = pool.NewTally(rules, info.Keys, scores); err != nil {
+		return err
 	}
-	if j.OnFrames == nil || len(logged) == 0 {
-		return nil
+	o.info = info
+	h.Version, h.Width, h.Height, h.Keys = "vmaf-pipe "+Version(), info.Format.Width, info.Format.Height, info.Keys
+	for _, log := range o.logs {
+		log.Begin(h)
 	}
-	frames := make([]Frame, len(logged))
-	for i, f := range logged {
-		frames[i] = Frame(f)
-	}
-	return j.OnFrames(frames)
+	return nil
 }
 
-// finish closes the logs of a run that ended with err, if it scored anything.
-func (j *job) finish(err error) (*Summary, error) {
-	if j.scored == 0 {
-		return nil, err
+// write takes over the frames' values.
+func (o *output) write(frames []report.Frame) error {
+	for _, f := range frames {
+		if o.tally.Add(f.DisIndex, f.Time, f.Values); o.scored == 0 {
+			o.first = f.Index
+		}
+		o.next, o.scored = f.Index+1, o.scored+1
 	}
-	s := &Summary{
-		Info: j.info, Complete: err == nil, Frames: j.scored, Notices: j.notices, Elapsed: time.Since(j.started),
-		Pooled: map[string]Pooled{}, Aggregates: map[string]float64{},
+	var err error
+	for _, log := range o.logs {
+		err = cmp.Or(err, log.Write(frames)) // the others still get the frames that their pools hold
 	}
-	footer := report.Footer{
-		FPS: float64(j.next) / s.Elapsed.Seconds(), Aggregates: j.plan.Aggregates(),
-		Run: report.Run{Complete: s.Complete, Backend: s.Backend},
+	if err != nil || o.onFrames == nil || len(frames) == 0 {
+		return err
 	}
-	if err != nil {
+	public := make([]Frame, len(frames))
+	for i, f := range frames {
+		public[i] = Frame(f)
+	}
+	return o.onFrames(public)
+}
+
+// ending is what is known of a run only when it is over.
+type ending struct {
+	report.Run // its inputs, offset and slips
+	aggregates []extractors.Aggregate
+	elapsed    time.Duration
+	part       *shard.Part
+}
+
+// end closes the logs of a run that ended with err. A failed run that scored nothing has no summary.
+func (o *output) end(e ending, err error) (*Summary, error) {
+	if o.tally == nil {
+		_ = o.begin(Info{}, report.Header{}, pool.Rules{}) // only rules can fail
+	}
+	s := o.summarise(e, err == nil)
+	footer := s.footer(e)
+	if footer.FPS = float64(o.next-o.first) / max(e.elapsed.Seconds(), 1e-9); err != nil {
 		footer.Run.Error = err.Error()
 	}
-	for i, key := range s.Keys {
-		footer.Pooled = append(footer.Pooled, j.pools[i].Pooled())
-		s.Pooled[key] = Pooled(footer.Pooled[i])
-	}
-	for _, a := range footer.Aggregates {
-		s.Aggregates[a.Key] = a.Value
-	}
-	for _, n := range j.notices {
-		footer.Run.Notices = append(footer.Run.Notices, report.Notice(n))
-	}
-	counts := func(side int) (FrameCounts, report.Input) {
-		c := j.outcome.Counts[side]
-		return FrameCounts{c.Read, c.Paired, c.LeftOver}, report.Input{Path: j.inputs()[side].Path, Read: c.Read, Paired: c.Paired, LeftOver: c.LeftOver}
-	}
-	s.Offset, s.Dropped, s.Repeated = j.offset()+j.outcome.Offset, j.outcome.Dropped, j.outcome.Repeated
-	footer.Run.Offset, footer.Run.Dropped, footer.Run.Repeated = s.Offset, s.Dropped, s.Repeated
-	s.ReferenceFrames, footer.Run.Reference = counts(pairing.Ref)
-	s.DistortedFrames, footer.Run.Distorted = counts(pairing.Dis)
-	for _, log := range j.logs {
+	for _, log := range o.logs {
+		if e.part != nil {
+			e.part.Precision = log.Precision()
+			footer.Run.Part, footer.Run.Shard = e.part.String(), e.part
+		}
 		// A log that failed during the run has said so already.
 		if closeErr := log.Close(footer); closeErr != nil && (err == nil || closeErr.Error() != err.Error()) {
 			err = errors.Join(err, closeErr)
+		}
+	}
+	if err != nil && o.scored == 0 {
+		return nil, err
+	} else if err != nil {
+		return s, err
+	}
+	for _, g := range s.Gates {
+		if !g.Passed {
+			err = errors.Join(err, fault.Gate(fmt.Errorf("gate %s", g.Text)))
 		}
 	}
 	return s, err

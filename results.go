@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/pool"
 )
 
 // Errors that errors.Is finds in those of Score.
@@ -13,6 +14,8 @@ var (
 	ErrUsage = fault.ErrUsage
 	// ErrInput marks an input that is missing, damaged, past a limit, or unlike the other.
 	ErrInput = fault.ErrInput
+	// ErrGate marks a run that is complete, but has failed a gate.
+	ErrGate = fault.ErrGate
 )
 
 // Info describes a run that has started.
@@ -26,6 +29,8 @@ type Info struct {
 	Backend, Device string
 	// ExpectedFrames is an estimate of the number of pairs; 0 if unknown.
 	ExpectedFrames int
+	// Shard is the part that is scored, or zero.
+	Shard Shard
 }
 
 // Index returns the place of a key in Frame.Values, or -1.
@@ -66,10 +71,16 @@ type Summary struct {
 	Frames int
 	// Pooled has each key's values over those frames.
 	Pooled map[string]Pooled
+	// Pools has those of Options.Pools by name and, for each model's key, KEY.median, KEY.p5, KEY.stddev and KEY.worst1s.
+	Pools map[string]Pool
+	// Gates tells how those of Options.Gates went, if the run is complete.
+	Gates []Gate
 	// Aggregates holds values of the whole run, such as apsnr_y.
 	Aggregates map[string]float64
 
 	ReferenceFrames, DistortedFrames FrameCounts
+	// BitRate is the distorted video's, in bits a second; 0 if unknown.
+	BitRate int64
 	// Offset is the one given or found. Dropped and Repeated count what AutoOffset found the distorted video to have done.
 	Offset, Dropped, Repeated int
 
@@ -77,9 +88,9 @@ type Summary struct {
 	Elapsed time.Duration
 }
 
-// Score is the mean score of the first model. ok is false if the run had none.
+// Score is the mean score of the first model. ok is false if the run had none, or is a shard without frames.
 func (s *Summary) Score() (score float64, ok bool) {
-	if len(s.Models) == 0 {
+	if len(s.Models) == 0 || s.Frames == 0 {
 		return 0, false
 	}
 	return s.Pooled[s.Models[0].Key].Mean, true
@@ -89,6 +100,37 @@ func (s *Summary) Score() (score float64, ok bool) {
 type Pooled struct {
 	Min, Max, Mean, HarmonicMean float64
 }
+
+// Pool is one metric, pooled in one way.
+type Pool struct {
+	Value float64
+	// Where is the place of a minimum, a maximum or a worst stretch, and else nil.
+	Where *Stretch
+}
+
+// Gate is how a gate went.
+type Gate struct {
+	Rule   string
+	Passed bool
+	Value  float64
+	// Margin is the value's distance from the limit, negative on the wrong side.
+	Margin float64
+	// Where is the place of the value, if it has one, and else the worst second.
+	Where Stretch
+	// Text says all that in a sentence.
+	Text string
+}
+
+// Stretch is some consecutive frames of the distorted video.
+type Stretch struct {
+	// First and Last are as Frame.DisIndex, and Start and End as Frame.Time.
+	First, Last int
+	Start, End  time.Duration
+	// Mean is that of the metric over the stretch.
+	Mean float64
+}
+
+func (s Stretch) String() string { return pool.Stretch(s).String() }
 
 // FrameCounts is what became of one input's frames.
 type FrameCounts struct {

@@ -2,7 +2,6 @@ package vmafpipe
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"os"
 	"strings"
@@ -35,7 +34,7 @@ func (j *job) warnOfInputs(format frame.Format) {
 			"%s is interlaced and %s is not; deinterlace it as the encoder did, with --%s-filter", names[side], names[1-side], []string{"ref", "dis"}[side])
 	}
 	warn(ref.Format.Width < dis.Format.Width && ref.Format.Height < dis.Format.Height ||
-		sameSize && ref.Codec == dis.Codec && ref.Decoder != source.Native && 0 < fileSize(j.Reference.Path) && 3*fileSize(j.Reference.Path) < fileSize(j.Distorted.Path),
+		sameSize && ref.Codec == dis.Codec && ref.Decoder != source.Native && 0 < j.Reference.size() && 3*j.Reference.size() < j.Distorted.size(),
 		"the inputs may be swapped: the reference comes first, and %s is much smaller than %s", names[pairing.Ref], names[pairing.Dis])
 	warn(j.Subsample%2 == 0, "an even --subsample keeps hitting the same kind of frame of a GOP, and so biases the score; use an odd one")
 
@@ -49,45 +48,29 @@ func (j *job) warnOfInputs(format frame.Format) {
 	}
 }
 
-func fileSize(path string) int64 {
-	if stat, err := os.Stat(path); err == nil && path != "-" {
+// size is that of an input's file, or 0.
+func (in *Input) size() int64 {
+	if stat, err := os.Stat(in.file()); err == nil && in.rereadable() {
 		return stat.Size()
 	}
 	return 0
 }
 
 // judge reports what the pictures have shown of the pairing. A shift is an error unless the pairing is the user's own.
-func (j *job) judge(c *pairing.Config, v pairing.Verdict) error {
-	ref, dis := fault.Name(j.Reference.Path), fault.Name(j.Distorted.Path)
-	if v.Identical && len(j.request.Models) > 0 && j.scored > 0 {
-		if score := j.pools[j.info.Index(j.request.Models[0].Name)].Pooled().Mean; score < 99.995 {
-			j.notify("warning", "the inputs look identical, yet score %.2f: the model gives less than 100 where there is little motion", score)
+func (o *output) judge(v pairing.Verdict, terms pairing.Terms) error {
+	names := [2]string{o.info.Reference.Path, o.info.Distorted.Path}
+	if v.Identical && len(o.info.Models) > 0 && o.scored > 0 {
+		if score := o.tally.Pooled(o.info.Models[0].Key).Mean; score < 99.995 {
+			o.notify("warning", "the inputs look identical, yet score %.2f: the model gives less than 100 where there is little motion", score)
 		}
 	}
-	if v.Shift == nil {
-		if v.Unrelated {
-			j.notify("warning", "%s and %s show different pictures; if one starts much later, try --offset auto", ref, dis)
-		}
-		return nil
-	}
-
-	frames := int(math.Round(float64(v.Shift.Pairs) * c.Ratio))
-	text := fmt.Sprintf("%s loses sync with %s at its frame %d, by %+d frames", dis, ref, v.Shift.Pair+c.Skip[pairing.Dis], frames)
 	switch {
-	case c.Method == pairing.ByPicture:
-		text += ", which is more than --offset auto could follow"
-	case c.Method == pairing.ByTime && c.Ratio != 1:
-		text += "; --offset auto follows the pictures, and --pair index suits a frame rate that is stated wrongly"
-	case v.Shift.Early:
-		text = fmt.Sprintf("%s is shifted against %s by %+d frames, from its frame %d; --offset %d mends that, and --offset auto finds it",
-			dis, ref, frames, v.Shift.Pair+c.Skip[pairing.Dis], j.offset()+frames)
-	default:
-		text += "; --offset auto follows dropped and repeated frames"
+	case v.Shift != nil && terms.Chosen:
+		o.notify("warning", "%s", terms.Explain(v.Shift, names))
+	case v.Shift != nil:
+		return fault.Input("%s", terms.Explain(v.Shift, names))
+	case v.Unrelated:
+		o.notify("warning", "%s and %s show different pictures; if one starts much later, try --offset auto", fault.Name(names[0]), fault.Name(names[1]))
 	}
-	uncompressed := j.videos[pairing.Ref].Original.Decoder == source.Native && j.videos[pairing.Dis].Original.Decoder == source.Native
-	if uncompressed || j.AutoOffset || j.Offset != nil || j.Pair != "auto" || j.Reference.Skip+j.Distorted.Skip > 0 {
-		j.notify("warning", "%s", text)
-		return nil
-	}
-	return fault.Input("%s", text)
+	return nil
 }

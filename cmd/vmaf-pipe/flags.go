@@ -3,7 +3,8 @@ package main
 import (
 	"errors"
 	"io"
-	"path/filepath"
+	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,12 +19,14 @@ import (
 // settings is a parsed command line.
 type settings struct {
 	vmafpipe.Options
-	inputs               []string
-	raw                  vmafpipe.Format
-	output, precision    string
-	format               string
-	gpuMask              uint64
-	quiet, help, version bool
+	inputs, distortedPaths []string
+	distorted              vmafpipe.Input // all but the path, of every rendition
+	passthrough            bool
+	raw                    vmafpipe.Format
+	output, precision      string
+	format                 string
+	gpuMask                uint64
+	quiet, help, version   bool
 }
 
 // flagGroup is a section of the help.
@@ -41,29 +44,34 @@ func (s *settings) groups() (groups []flagGroup) {
 	}
 
 	f := group("Inputs")
-	f.StringArrayVarP(&s.inputs, "input", "i", nil, "a video `FILE`: first the reference, then the distorted; - is standard input")
+	f.StringArrayVarP(&s.inputs, "input", "i", nil, "a video `FILE`: first the reference, then one or more distorted; - is standard input")
 	f.StringVarP(&s.Reference.Path, "reference", "r", "", "the reference `FILE`")
-	f.StringVarP(&s.Distorted.Path, "distorted", "d", "", "the distorted `FILE`")
+	f.StringArrayVarP(&s.distortedPaths, "distorted", "d", nil, "the distorted `FILE`")
 	f.IntVarP(&s.raw.Width, "width", "w", 0, "raw video is `N` wide")
 	f.IntVarP(&s.raw.Height, "height", "h", 0, "raw video is `N` high")
 	f.StringVarP(&s.raw.Chroma, "pixel_format", "p", "", "raw video's chroma `FORMAT`: 420, 422, 444 or 400")
 	f.IntVarP(&s.raw.BitDepth, "bitdepth", "b", 0, "raw video has `N` bits a sample")
 
+	f = group("Pipes and shards")
+	f.BoolVar(&s.passthrough, "passthrough", false, "copy standard input to standard output, even if the scoring fails")
+	f.Func("spool", "let one pipe run up to `SIZE` ahead of another, such as 512M (default 4G)", s.setSpool)
+	f.Func("shard", "score only part `K/N`, from 1, for merge", s.setShard)
+
 	f = group("Which frames")
 	f.IntVar(&s.FrameCount, "frame_cnt", 0, "stop after `N` pairs")
 	f.IntVar(&s.Reference.Skip, "frame_skip_ref", 0, "leave out the reference's first `N` frames")
-	f.IntVar(&s.Distorted.Skip, "frame_skip_dist", 0, "leave out the distorted video's first `N` frames")
+	f.IntVar(&s.distorted.Skip, "frame_skip_dist", 0, "leave out the distorted video's first `N` frames")
 	f.IntVar(&s.Subsample, "subsample", 0, "score every `N`th pair")
 	f.BoolVar(&s.Shortest, "shortest", false, "accept inputs of unequal length")
 	f.Func("offset", "the distorted video starts `N` frames into the reference; negative, or auto", s.setOffset)
 	f.StringVar(&s.Pair, "pair", "", "pair frames by `METHOD`: time or index")
 	f.Func("ref-stream", "use the reference's video stream `N`, from 0", setStream(&s.Reference))
-	f.Func("dis-stream", "use the distorted file's video stream `N`, from 0", setStream(&s.Distorted))
+	f.Func("dis-stream", "use the distorted file's video stream `N`, from 0", setStream(&s.distorted))
 
 	f = group("Conversions")
 	f.Func("scale", "score both at `WxH` (default: the reference's size)", s.setScale)
 	f.StringVar(&s.Reference.Filter, "ref-filter", "", "FFmpeg `FILTERS` for the reference")
-	f.StringVar(&s.Distorted.Filter, "dis-filter", "", "FFmpeg `FILTERS` for the distorted video")
+	f.StringVar(&s.distorted.Filter, "dis-filter", "", "FFmpeg `FILTERS` for the distorted video")
 	f.IntVar(&s.BitDepth, "score-depth", 0, "raise shallower inputs to `N` bits; Netflix advises 10 for v1")
 	f.BoolVar(&s.NoFilmGrain, "no-film-grain", false, "decode AV1 without its synthetic grain")
 
@@ -74,8 +82,12 @@ func (s *settings) groups() (groups []flagGroup) {
 	f.Func("nflx_ctc", "the same for a `VERSION` of Netflix's, v1.0", s.netflixCTC)
 	f.BoolVarP(&s.NoPrediction, "no_prediction", "n", false, "extract features only")
 
+	f = group("Pools and gates")
+	f.StringArrayVar(&s.Pools, "pool", nil, "also give a `POOL`: METRIC.median, .stddev, .p1, .worst5s, .worst48f and so on; repeatable")
+	f.StringArrayVar(&s.Gates, "gate", nil, "exit with 4 unless a `RULE` holds, such as 'vmaf.p5>=80'; repeatable")
+
 	f = group("Output")
-	f.StringVarP(&s.output, "output", "o", "", "write a log to `FILE`; - is standard output")
+	f.StringVarP(&s.output, "output", "o", "", "write a log to `FILE`; - is standard output, and {name} a distorted video's name")
 	for _, format := range report.Formats {
 		f.BoolFunc(format, "write the log as "+strings.ToUpper(format), func(string) error {
 			s.format = format
@@ -134,11 +146,39 @@ func setStream(in *vmafpipe.Input) func(string) error {
 	}
 }
 
-func parse(args []string, stdout io.Writer) (*settings, error) {
-	s := &settings{}
+func (s *settings) setShard(text string) error {
+	index, count, _ := strings.Cut(text, "/")
+	s.Shard.Index, _ = strconv.Atoi(index)
+	s.Shard.Count, _ = strconv.Atoi(count)
+	if s.Shard.Index < 1 || s.Shard.Index > s.Shard.Count {
+		return errors.New("it must be K/N with K from 1 to N, such as 2/8")
+	}
+	return nil
+}
+
+var sizeSyntax = regexp.MustCompile(`^(\d{1,12}(?:\.\d+)?) ?(?:([KMGT])I?)?B?$`)
+
+func (s *settings) setSpool(text string) error {
+	if m := sizeSyntax.FindStringSubmatch(strings.ToUpper(text)); m != nil {
+		size, _ := strconv.ParseFloat(m[1], 64)
+		if size = math.Ldexp(size, 10*slices.Index([]string{"", "K", "M", "G", "T"}, m[2])); size >= 1 {
+			s.Spool = int64(min(size, 1<<60))
+			return nil
+		}
+	}
+	return errors.New("it must be a size above 0, such as 512M or 8G")
+}
+
+// groupsTitled returns the groups that a command has.
+func (s *settings) groupsTitled(titles ...string) []flagGroup {
+	return slices.DeleteFunc(s.groups(), func(g flagGroup) bool { return !slices.Contains(titles, g.title) })
+}
+
+// parse reads the flags of some groups, and returns the other arguments.
+func (s *settings) parse(args []string, groups []flagGroup) ([]string, error) {
 	all := pflag.NewFlagSet("vmaf-pipe", pflag.ContinueOnError)
 	all.SetOutput(io.Discard)
-	for _, group := range s.groups() {
+	for _, group := range groups {
 		all.AddFlagSet(group.flags)
 	}
 	if slices.Equal(args, []string{"-h"}) || slices.Equal(args, []string{"help"}) {
@@ -147,66 +187,18 @@ func parse(args []string, stdout io.Writer) (*settings, error) {
 	if err := all.Parse(args); err != nil {
 		return nil, fault.Usage("%w; see --help", err)
 	}
-	if s.help || s.version {
-		return s, nil
-	}
-	if all.NArg() > 0 {
-		return nil, fault.Usage("%q is neither a command nor a flag; inputs follow -i", all.Arg(0))
-	}
 	if s.gpuMask != 0 && (s.Backend == "" || s.Backend == "auto") {
 		s.Backend = "cpu"
 	}
-	if err := s.assignInputs(); err != nil {
-		return nil, err
-	}
-	return s, s.assignLog(stdout)
+	return all.Args(), nil
 }
 
-func (s *settings) assignInputs() error {
-	for _, in := range []*vmafpipe.Input{&s.Reference, &s.Distorted} {
-		if in.Path == "" && len(s.inputs) > 0 {
-			in.Path, s.inputs = s.inputs[0], s.inputs[1:]
-		}
+// answer prints the help or the version, and reports whether one was asked for.
+func (s *settings) answer(stdout io.Writer, introduction string, groups []flagGroup) bool {
+	if s.help {
+		printHelp(stdout, introduction, groups)
+	} else if s.version {
+		printVersion(stdout)
 	}
-	switch raw := s.raw; {
-	case len(s.inputs) > 0:
-		return fault.Usage("%s is one input too many: a run compares two", fault.Name(s.inputs[0]))
-	case s.Reference.Path == "" || s.Distorted.Path == "":
-		return fault.Usage("two inputs are needed, as in: vmaf-pipe -i ref.mp4 -i dis.mp4; see --help")
-	case raw == vmafpipe.Format{}:
-	case raw.Width == 0 || raw.Height == 0 || raw.Chroma == "" || raw.BitDepth == 0:
-		return fault.Usage("raw video needs all of -w, -h, -p and -b")
-	case raw.BitDepth < 8 || raw.BitDepth > 16:
-		return fault.Usage("--bitdepth is %d, but must be from 8 to 16", raw.BitDepth)
-	default:
-		s.Reference.Raw, s.Distorted.Raw = &raw, &raw
-	}
-	return nil
-}
-
-func (s *settings) assignLog(stdout io.Writer) error {
-	log := vmafpipe.Log{Path: s.output, Format: s.format}
-	switch digits, err := strconv.Atoi(s.precision); {
-	case s.precision == "":
-	case s.precision == "max":
-		log.Precision = vmafpipe.MaxPrecision
-	case err != nil || digits < 0 || digits > 17:
-		return fault.Usage("--precision is %q, but must be from 0 to 17, or max", s.precision)
-	case digits == 0:
-		log.Precision = vmafpipe.NoDecimals
-	default:
-		log.Precision = vmafpipe.Precision(digits)
-	}
-	if s.output == "-" || s.output == "" && s.format == "ndjson" {
-		log.Writer = stdout
-	}
-	if log.Writer != nil || log.Path != "" {
-		s.Logs = []vmafpipe.Log{log}
-	}
-	return nil
-}
-
-// logsToStdout reports whether standard output carries data.
-func (s *settings) logsToStdout() bool {
-	return len(s.Logs) > 0 && (s.Logs[0].Writer != nil || filepath.Clean(s.output) == "/dev/stdout")
+	return s.help || s.version
 }

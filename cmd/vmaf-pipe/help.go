@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/pflag"
 
@@ -18,8 +17,10 @@ const introduction = `vmaf-pipe scores a distorted video against its reference, 
   vmaf-pipe -i ref.mp4 -i dis.mp4
   vmaf-pipe -i ref.mp4 -i dis.mp4 -m v1 --feature psnr --json -o scores.json
   vmaf-pipe -r ref.yuv -d dis.yuv -w 1920 -h 1080 -p 420 -b 8
+  vmaf-pipe -i ref.mp4 -i 1080.mp4 -i 720.mp4 --gate 'vmaf.p5>=80'
 
 Commands:
+  merge     join the logs of shards
   devices   list the back ends, and why each can or cannot be used
   models    list the models
   bench     measure how fast this machine scores
@@ -27,7 +28,8 @@ Commands:
 
 const exitCodes = `
 Exit codes: 0 scored; 1 other failure; 2 wrong usage; 3 an input is missing, damaged,
-past a limit or does not match the other; 128 plus the signal when interrupted.
+past a limit or does not match the other; 4 a gate failed; 128 plus the signal when
+interrupted.
 `
 
 // usages lists flags, without the mark that pflag puts on every switch.
@@ -36,9 +38,9 @@ func usages(flags *pflag.FlagSet) string {
 	return strings.ReplaceAll(flags.FlagUsages(), mark, strings.Repeat(" ", len(mark)))
 }
 
-func printHelp(w io.Writer) {
+func printHelp(w io.Writer, introduction string, groups []flagGroup) {
 	fmt.Fprint(w, introduction)
-	for _, group := range new(settings).groups() {
+	for _, group := range groups {
 		fmt.Fprintf(w, "\n%s:\n%s", group.title, usages(group.flags))
 	}
 	fmt.Fprint(w, exitCodes)
@@ -57,9 +59,8 @@ func printTable(args []string, stdout io.Writer, rows func(w io.Writer)) error {
 	if len(args) > 0 {
 		return fault.Usage("this command takes no arguments, but got %q", args[0])
 	}
-	table := tabwriter.NewWriter(stdout, 0, 0, 2, ' ', 0)
-	rows(table)
-	return table.Flush()
+	_, err := stdout.Write(table(rows))
+	return err
 }
 
 func listDevices(_ context.Context, args []string, stdout, _ io.Writer) error {

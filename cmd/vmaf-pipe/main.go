@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	vmafpipe "github.com/vmaf-pipe/vmaf-pipe"
@@ -19,6 +20,7 @@ const (
 	exitFailure = 1
 	exitUsage   = 2
 	exitInput   = 3
+	exitGate    = 4
 	exitSignal  = 128 // plus the signal's number
 )
 
@@ -42,7 +44,7 @@ func (i interrupted) Error() string { return "stopped by signal: " + syscall.Sig
 
 type command func(ctx context.Context, args []string, stdout, stderr io.Writer) error
 
-var commands = map[string]command{"devices": listDevices, "models": listModels, "bench": bench}
+var commands = map[string]command{"merge": merge, "devices": listDevices, "models": listModels, "bench": bench}
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	do := command(score)
@@ -53,7 +55,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if err == nil {
 		return 0
 	}
-	fmt.Fprintln(stderr, "vmaf-pipe:", err)
+	for line := range strings.SplitSeq(err.Error(), "\n") {
+		fmt.Fprintln(stderr, "vmaf-pipe:", line)
+	}
 	var signal interrupted
 	switch {
 	case errors.As(context.Cause(ctx), &signal):
@@ -62,6 +66,8 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return exitUsage
 	case errors.Is(err, vmafpipe.ErrInput):
 		return exitInput
+	case errors.Is(err, vmafpipe.ErrGate):
+		return exitGate
 	}
 	return exitFailure
 }

@@ -19,7 +19,7 @@ type status struct {
 	out            io.Writer
 	quiet          bool
 	columns        int // of the terminal; 0 if there is to be no bar
-	expected       int
+	expected, done int // of all renditions
 	started, drawn time.Time
 }
 
@@ -33,7 +33,26 @@ func newStatus(stderr io.Writer, quiet bool) *status {
 	return s
 }
 
-func (s *status) start(info vmafpipe.Info) { s.expected, s.started = info.ExpectedFrames, time.Now() }
+// follow returns the callbacks of one rendition.
+func (s *status) follow() (start func(vmafpipe.Info), advance func([]vmafpipe.Frame) error) {
+	next := -1
+	start = func(info vmafpipe.Info) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if s.expected += info.ExpectedFrames; s.started.IsZero() {
+			s.started = time.Now()
+		}
+	}
+	return start, func(frames []vmafpipe.Frame) error {
+		if next < 0 || frames[0].Index < next { // a shard starts midway, and an encode may start again
+			next = frames[0].Index
+		}
+		end := frames[len(frames)-1].Index + 1
+		s.advance(end - next)
+		next = end
+		return nil
+	}
+}
 
 func (s *status) notice(n vmafpipe.Notice) {
 	if s.quiet && n.Kind == "note" {
@@ -45,15 +64,14 @@ func (s *status) notice(n vmafpipe.Notice) {
 	fmt.Fprintf(s.out, "%s: %s\n", n.Kind, n.Text)
 }
 
-func (s *status) advance(frames []vmafpipe.Frame) error {
+func (s *status) advance(pairs int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.columns > 0 && time.Since(s.drawn) >= 100*time.Millisecond {
+	if s.done += pairs; s.columns > 0 && time.Since(s.drawn) >= 100*time.Millisecond {
 		s.drawn = time.Now()
-		line := progressLine(frames[len(frames)-1].Index+1, s.expected, time.Since(s.started))
+		line := progressLine(s.done, s.expected, time.Since(s.started))
 		fmt.Fprintf(s.out, "\r%.*s\x1b[K", s.columns-1, line)
 	}
-	return nil
 }
 
 func progressLine(done, expected int, elapsed time.Duration) string {

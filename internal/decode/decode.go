@@ -2,6 +2,7 @@
 package decode
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/ffmpeg"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/input"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/memory"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/source"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/yuv"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
@@ -23,6 +25,11 @@ import (
 // Spec says what to open, and how.
 type Spec struct {
 	source.Request // its Name is a path, a URL, or "-"
+	// Title names it in errors.
+	Title string
+	// Bytes, if not nil, opens what is read instead, and Pictures is the video itself.
+	Bytes    func(context.Context) io.Reader
+	Pictures *memory.Video
 	// Raw is the format of an input that has no header to give one.
 	Raw *frame.Format
 	// Child decodes with the ffmpeg program even if FFmpeg's libraries are there.
@@ -38,19 +45,21 @@ type Video struct {
 	// Original describes the video before any conversion.
 	Original source.Info
 
-	ctx  context.Context
-	spec Spec
+	ctx   context.Context
+	spec  Spec
+	meter source.Meter // nil for uncompressed video
 }
 
 // Open opens an input and reads enough of it to know its format.
 func Open(ctx context.Context, spec Spec) (*Video, error) {
 	ctx, interrupt := context.WithCancel(ctx)
-	v := &Video{Name: spec.Name, Interrupt: interrupt, ctx: ctx, spec: spec}
+	v := &Video{Name: spec.Title, Interrupt: interrupt, ctx: ctx, spec: spec}
 	s, err := open(ctx, spec)
 	if err != nil {
 		defer interrupt()
 		return nil, v.blame(err)
 	}
+	v.meter, _ = s.(source.Meter)
 	if v.Source = s; spec.Filter != "" && s.Info().Decoder == source.Native {
 		if err := v.relay(spec.Filter, false); err != nil {
 			defer v.Close()
@@ -108,10 +117,17 @@ var (
 )
 
 func open(ctx context.Context, spec Spec) (_ source.Source, err error) {
-	if input.IsURL(spec.Name) {
+	var file *input.File
+	switch {
+	case spec.Pictures != nil:
+		return memory.Open(ctx, *spec.Pictures)
+	case spec.Bytes != nil:
+		file = &input.File{Reader: bufio.NewReader(spec.Bytes(ctx))}
+	case input.IsURL(spec.Name):
 		return openCompressed(ctx, spec, nil)
+	default:
+		file, err = input.Open(ctx, spec.Name)
 	}
-	file, err := input.Open(ctx, spec.Name)
 	if errors.Is(err, fs.ErrNotExist) && sequencePattern.MatchString(spec.Name) {
 		return openCompressed(ctx, spec, nil)
 	} else if err != nil {
@@ -159,6 +175,15 @@ func (v *Video) Next() (*frame.Frame, error) {
 		return nil, v.blame(err)
 	}
 	return f, err
+}
+
+// BitRate is that of the coded video, in bits a second, as far as it has been read; 0 if unknown.
+// Nothing may be reading it.
+func (v *Video) BitRate() int64 {
+	if v.meter == nil {
+		return int64(8 * float64(v.Original.Format.Bytes()) * v.Original.Rate)
+	}
+	return v.meter.MeasuredBitRate()
 }
 
 // Close implements source.Source.

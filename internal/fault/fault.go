@@ -15,6 +15,7 @@ import (
 var (
 	ErrUsage = errors.New("wrong usage")
 	ErrInput = errors.New("bad input")
+	ErrGate  = errors.New("a gate failed")
 )
 
 type kinded struct {
@@ -29,6 +30,9 @@ func Usage(format string, args ...any) error { return kinded{fmt.Errorf(format, 
 
 // Input returns an error for inputs that are missing, damaged, past a limit or unlike each other.
 func Input(format string, args ...any) error { return kinded{fmt.Errorf(format, args...), ErrInput} }
+
+// Gate marks err as the failure of a gate.
+func Gate(err error) error { return kinded{err, ErrGate} }
 
 // InFile blames an input file for err.
 func InFile(name string, err error) error { return kinded{Named(name, err), ErrInput} }

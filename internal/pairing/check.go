@@ -14,24 +14,23 @@ const (
 	shiftReach = 48
 	// shiftRun is how many frames must point to a shift, with none against it.
 	shiftRun = 8
-)
 
-// Shift is a stretch in which the distorted frames show other reference frames than their partners.
-type Shift struct {
-	Pair  int  // the first that showed it
-	Pairs int  // how much later the true partner is; negative if it is earlier
-	Early bool // no pair before it was seen to be right
-}
+	// Margin is how many pairs the check must see to either side of one that it judges.
+	Margin = shiftReach
+)
 
 // Check watches the pairs of a run go by, and judges from their thumbnails whether they belong together.
 type Check struct {
-	recent      [2*shiftReach + 2][2]thumbnail.Thumbnail
-	seen        int
-	confirmed   int // pairs that fitted better than their neighbours
-	runs        [2*shiftReach + 1]struct{ first, length int }
-	shift       *Shift
-	differences int // pairs whose thumbnails differ at all
-	unlike      int // pairs that show different things
+	// Judges, if not nil, chooses some consecutive pairs. Their sightings are then kept in Record.
+	Judges func(pair int) bool
+	Record []byte
+	// Watch, if not nil, is shown each pair's thumbnails.
+	Watch func(pair int, thumbnails []byte)
+
+	recent   [2*shiftReach + 2][2]thumbnail.Thumbnail
+	seen     int
+	buffer   [hintedSize]byte
+	evidence Evidence
 }
 
 // Extractor returns the extractor that feeds the check. Its features are the thumbnails' bytes.
@@ -45,7 +44,10 @@ func (c *Check) Extractor(f frame.Format) *extractors.Extractor {
 			pair[Dis].Set(results[0], Dis, f)
 		}),
 		Temporal: func(index int, at extractors.Neighbours) {
-			c.add(pass.Result[[2]thumbnail.Thumbnail](frame.BytesOf(at(index))))
+			thumbnails := frame.BytesOf(at(index))
+			if c.add(pass.Result[[2]thumbnail.Thumbnail](thumbnails)); c.Watch != nil {
+				c.Watch(index, thumbnails)
+			}
 		},
 	}
 }
@@ -59,11 +61,22 @@ func (c *Check) add(pair *[2]thumbnail.Thumbnail) {
 
 func (c *Check) at(side, pair int) *thumbnail.Thumbnail { return &c.recent[pair%len(c.recent)][side] }
 
-// judge compares a distorted frame with the references around its partner.
 func (c *Check) judge(pair int) {
-	dis := c.at(Dis, pair)
+	if c.Judges != nil && !c.Judges(pair) {
+		return
+	}
+	s := c.sight(pair)
+	if c.evidence.add(s); c.Judges != nil {
+		c.Record = append(c.Record, s...)
+	}
+}
+
+// sight compares a distorted frame with the references around its partner.
+func (c *Check) sight(pair int) sighting {
+	clear(c.buffer[:])
+	s, dis := sighting(c.buffer[:]), c.at(Dis, pair)
 	if *dis != *c.at(Ref, pair) {
-		c.differences++
+		s[0] |= differs
 	}
 	to := func(shift int) float64 {
 		if pair+shift < 0 || pair+shift >= c.seen {
@@ -74,22 +87,22 @@ func (c *Check) judge(pair int) {
 	var blank thumbnail.Thumbnail
 	own, contrast := to(0), distance(dis, &blank)+distance(c.at(Ref, pair), &blank)
 	if own > contrast/2 && own > 25 {
-		c.unlike++
+		s[0] |= unlike
 	}
-	if c.shift != nil {
-		return
+	// Only the first shift is named, and whoever adds up more sightings than these finds one no later.
+	if c.evidence.shift != nil {
+		return s[:1]
 	}
 	// The usual case: the partner is like the frame, and clearly more so than its neighbours.
 	if min(to(-1), to(1)) > clearlyNearer*own && own < contrast/100 {
-		c.confirmed++
-		clear(c.runs[:])
-		return
+		s[0] |= confirmed
+		return s[:1]
 	}
 	if own < 2*noiseFloor {
-		return
+		return s[:1]
 	}
 
-	var distances [len(c.runs)]float64
+	var distances [shifts]float64
 	least := own
 	for i := range distances {
 		distances[i] = to(i - shiftReach)
@@ -98,45 +111,25 @@ func (c *Check) judge(pair int) {
 	// An encode that stands still is bad, but not shifted.
 	moves := pair == 0 || distance(dis, c.at(Dis, pair-1)) > max(least/8, 2*noiseFloor)
 	for i, e := range distances {
-		switch run := &c.runs[i]; {
+		switch {
 		case math.IsInf(e, 1):
 		case e > 1.5*least:
-			run.length = 0
+			s.setHint(i, against)
 		case 2*e < own && moves:
-			if run.length++; run.length == 1 {
-				run.first = pair
-			}
+			s.setHint(i, towards)
 		}
 	}
-	c.conclude(shiftRun)
+	s[0] |= hinted
+	return s
 }
 
-// conclude names the shift with the longest run, if that is long enough. Of equals it takes the smallest.
-func (c *Check) conclude(needed int) {
-	for size := 1; size <= shiftReach; size++ {
-		for _, shift := range []int{size, -size} {
-			if run := c.runs[shift+shiftReach]; run.length >= needed {
-				c.shift, needed = &Shift{run.first, shift, c.confirmed == 0}, run.length+1
-			}
-		}
-	}
-}
-
-// Verdict is what the pictures of a run show.
-type Verdict struct {
-	Shift *Shift // the first, if any
-	// Identical says that no difference was seen; Unrelated, that most pairs show different things.
-	Identical, Unrelated bool
-}
-
-// Verdict ends the check.
+// Verdict ends the check. Of some pairs alone, it gives only a shift that the whole run has too, counted from the first of them.
 func (c *Check) Verdict() Verdict {
 	for pair := max(c.seen-shiftReach, 0); pair < c.seen; pair++ {
 		c.judge(pair)
 	}
-	// A short clip cannot give a long run.
-	if c.shift == nil && c.confirmed == 0 {
-		c.conclude(min(max(c.seen/2, 3), shiftRun))
+	if c.Judges != nil {
+		return Verdict{Shift: c.evidence.shift}
 	}
-	return Verdict{c.shift, c.differences == 0, 2*c.unlike > c.seen}
+	return c.evidence.Verdict()
 }

@@ -6,11 +6,14 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/source"
 )
 
+// Lane is the settings of a decoder for the reference and for each rendition. A lane decodes one stretch at a time.
+type Lane []source.Settings
+
 // Resources is what decoders may use.
 type Resources struct {
 	Cores int
 	// Hardware has the settings for decoding each video on the card; its CUDA is nil if there is none.
-	Hardware     [2]source.Settings
+	Hardware     Lane
 	Engines      int   // the card's video decoders
 	DeviceMemory int64 // bytes that decoders may take there
 }
@@ -20,35 +23,34 @@ const (
 	sessionHostFrames, sessionDeviceFrames = 8, 24
 	softwareFrames, framesPerThread        = 14, 2
 
-	// hostMemory is the most that all decoders may take on the host.
+	// hostMemory is the most that all decoders may take on the host, for each rendition.
 	hostMemory = 1280 << 20
 )
 
 // Lanes shares the resources out among at most limit lanes. With exact set, it makes just that many.
 //
 // One session more than the card has engines keeps them all busy. The cores
-// add most by taking the lighter video off the card in one or two further lanes.
-func Lanes(splitters [2]source.Splitter, r Resources, limit int, exact bool) []Lane {
-	p := lanePlanner{Resources: r}
-	for side, s := range splitters {
-		p.onCard[side] = r.Hardware[side].CUDA != nil && s.HardwareDecodes()
-		p.frameBytes[side] = int64(s.Info().Format.Bytes())
+// add most by taking the lighter videos off the card in one or two further lanes.
+func Lanes(splitters []source.Splitter, r Resources, limit int, exact bool) []Lane {
+	p, software := lanePlanner{Resources: r}, 0
+	for i, s := range splitters {
+		p.onCard = append(p.onCard, r.Hardware[i].CUDA != nil && s.HardwareDecodes())
+		if p.frameBytes = append(p.frameBytes, int64(s.Info().Format.Bytes())); !p.onCard[i] {
+			software++
+		}
 	}
-	plain := func(n int) []Lane { return p.lanes(n, p.onCard, (r.Cores+n-1)/n) }
+	plain := func(n int) []Lane { return p.lanes(n, p.onCard, divideUp(2*r.Cores, n*max(software, 2))) }
 	if exact {
 		return plain(limit)
 	}
 	var choices [][]Lane // from the fastest down
-	most := max(r.Cores/4, 1)
-	if p.onCard[Ref] != p.onCard[Dis] {
-		// One decoder's threads cannot also share out its scaling well, so more and narrower lanes do better.
-		most = max(r.Cores/2, 1)
-	} else if p.onCard[Ref] {
-		most = r.Engines/2 + 1
-		var heavyOnCard [2]bool
-		heavyOnCard[heavier(splitters)] = true
-		for mixed := min(r.Cores/4, 2); mixed > 0; mixed-- {
-			choices = append(choices, slices.Concat(plain(most), p.lanes(mixed, heavyOnCard, min(r.Cores/mixed-1, 7))))
+	most, renditions := p.most(software), len(splitters)-1
+	if software == 0 {
+		heavyOnCard := make([]bool, len(splitters))
+		heavyOnCard[heaviest(splitters)] = true
+		for mixed := min(r.Cores/4, divideUp(2, renditions)); mixed > 0; mixed-- {
+			threads := min(divideUp(r.Cores/mixed-1, renditions), 7)
+			choices = append(choices, slices.Concat(plain(most), p.lanes(mixed, heavyOnCard, threads)))
 		}
 	}
 	for n := most; n > 1; n-- {
@@ -62,20 +64,54 @@ func Lanes(splitters [2]source.Splitter, r Resources, limit int, exact bool) []L
 	return plain(1)
 }
 
-type lanePlanner struct {
-	Resources
-	onCard     [2]bool
-	frameBytes [2]int64
+func divideUp(a, b int) int { return (a + b - 1) / b }
+
+// heaviest returns the place of the video that costs most to decode.
+func heaviest(splitters []source.Splitter) (place int) {
+	for i, s := range splitters {
+		if s.BitRate() > splitters[place].BitRate() {
+			place = i
+		}
+	}
+	return place
 }
 
-func (p *lanePlanner) lanes(n int, onCard [2]bool, threads int) []Lane {
-	var lane Lane
-	for side := range lane {
+type lanePlanner struct {
+	Resources
+	onCard     []bool
+	frameBytes []int64
+}
+
+// most is the number of plain lanes past which more do not help, where so many of a lane's decoders are software.
+// One decoder's threads cannot also share out its scaling well, so there many narrow ones do best.
+func (p *lanePlanner) most(software int) int {
+	videos := len(p.onCard)
+	switch {
+	case videos == 2 && software == 0:
+		return p.Engines/2 + 1
+	case videos == 2:
+		return max(p.Cores/2/software, 1)
+	}
+	// A lane's decoders wait for its slowest, so the wide lanes of a ladder need half as many again.
+	onCard := func(share int) int { return divideUp(share*(p.Engines+1), 2*(videos-software)) }
+	if software == 0 {
+		return onCard(3)
+	}
+	most := max(min(divideUp(3*p.Cores, 4*software), p.Cores/2), 1)
+	if software < videos {
+		most = min(most, onCard(4))
+	}
+	return most
+}
+
+func (p *lanePlanner) lanes(n int, onCard []bool, threads int) []Lane {
+	lane := slices.Clone(p.Hardware)
+	for i := range lane {
 		// A video that the card cannot decode keeps its settings, so that its decoder says why.
-		if lane[side] = p.Hardware[side]; p.onCard[side] && !onCard[side] {
-			lane[side].CUDA, lane[side].Spare = nil, true
+		if p.onCard[i] && !onCard[i] {
+			lane[i].CUDA, lane[i].Spare = nil, true
 		}
-		lane[side].Threads = min(threads, 16)
+		lane[i].Threads = min(threads, 16)
 	}
 	return slices.Repeat([]Lane{lane}, n)
 }
@@ -83,14 +119,14 @@ func (p *lanePlanner) lanes(n int, onCard [2]bool, threads int) []Lane {
 func (p *lanePlanner) fits(lanes []Lane) bool {
 	var host, device int64
 	for _, lane := range lanes {
-		for side, settings := range lane {
-			if p.onCard[side] && settings.CUDA != nil {
-				host += sessionHostFrames * p.frameBytes[side]
-				device += sessionDeviceFrames * p.frameBytes[side]
+		for i, settings := range lane {
+			if p.onCard[i] && settings.CUDA != nil {
+				host += sessionHostFrames * p.frameBytes[i]
+				device += sessionDeviceFrames * p.frameBytes[i]
 			} else {
-				host += int64(softwareFrames+framesPerThread*settings.Threads) * p.frameBytes[side]
+				host += int64(softwareFrames+framesPerThread*settings.Threads) * p.frameBytes[i]
 			}
 		}
 	}
-	return host <= hostMemory && device <= p.DeviceMemory
+	return host <= hostMemory*int64(len(p.onCard)-1) && device <= p.DeviceMemory
 }

@@ -36,12 +36,22 @@ type Config struct {
 	Ratio  float64 // the number of reference frames to a distorted one
 	Skip   [2]int  // frames left out at the start
 	Limit  int     // the most pairs; 0 for all
+	// From and Until bound the pairs that are fed, for a shard; an Until of 0 is the end.
+	// The pairs are those of a whole run, and its faults are found as far as they reach.
+	From, Until int
 	// Shortest accepts videos of unequal length.
 	Shortest bool
 	// Start is what a search has found of the offset, for ByPicture; nil leaves it to the first frames.
 	Start *int
 	// Device holds any frames that are decoded on one.
 	Device gpu.Device
+	// Tap, if not nil, brings Serial the reference's frames.
+	Tap *Tap
+	// MoreToCome says that the process will decode again, and needs the decoders' memory back.
+	MoreToCome bool
+
+	// Outcome is filled by the feed.
+	Outcome *Outcome
 }
 
 // Count is what became of one video's frames.
@@ -69,6 +79,9 @@ const (
 	// countedLeftOver bounds the time spent on frames that are not scored.
 	countedLeftOver = 250
 )
+
+// limit is the pair at which the feed ends, unless a video ends first.
+func (c *Config) limit() int { return min(cmp.Or(c.Limit, math.MaxInt), cmp.Or(c.Until, math.MaxInt)) }
 
 // interval is the usual time between a video's frames.
 func (c *Config) interval(side int) time.Duration {

@@ -13,207 +13,219 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/source"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pipeline"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/process"
 )
 
 // packetBudget bounds the compressed data that lanes hold.
 const packetBudget = 384 << 20
 
-// Lane is the settings of a decoder for each video. A lane decodes one stretch at a time.
-type Lane [2]source.Settings
-
-// Splitters returns the videos as splitters, if both may be decoded in pieces and their frames should pair one for one.
-func (c *Config) Splitters() (splitters [2]source.Splitter, ok bool) {
-	for side, video := range c.Videos {
-		if splitters[side], ok = video.Source.(source.Splitter); !ok || !splitters[side].CanSplit() {
-			return splitters, false
+// Splitters returns the reference and then each rendition as a splitter, if
+// all may be decoded in pieces and their frames should pair one for one.
+func Splitters(configs []Config) (splitters []source.Splitter, ok bool) {
+	for i, c := range configs {
+		if c.Method == ByPicture || c.Ratio != 1 {
+			return nil, false
+		}
+		for _, video := range c.Videos[min(i, Dis):] {
+			s, ok := video.Source.(source.Splitter)
+			if !ok || !s.CanSplit() {
+				return nil, false
+			}
+			splitters = append(splitters, s)
 		}
 	}
-	return splitters, c.Method != ByPicture && c.Ratio == 1
+	return splitters, true
 }
 
-// assignment is a stretch for a lane to decode.
-type assignment struct {
-	stretch      *pipeline.Stretch
-	first, count int
-	pieces       [2]piece
-	times        []time.Duration // of the distorted frames
-	bytes        int64
+// strand is a video that is cut into stretches. The reference has the Config of the first rendition, and no intake.
+type strand struct {
+	*Config
+	timeline
+	place  int // among the splitters
+	clock  clock
+	intake *pipeline.Intake
+	paired int
 }
 
 type parallel struct {
-	Config
-	splitters [2]source.Splitter
-	budget    *semaphore.Weighted
-	work      chan assignment
-	clocks    [2]clock
+	ref        *strand
+	renditions []*strand
+	lead       *strand // whose entry points cut the stretches
+	budget     *semaphore.Weighted
+	work       chan assignment
 }
 
 // Parallel cuts the videos at keyframes and decodes several stretches at once.
 // Each file is read once, in order, and no seeking is trusted. The feed fails
 // with source.ErrSerial on anything unexpected, damage included; all that was
 // emitted by then is what Serial would have given.
-func Parallel(c Config, lanes []Lane, outcome *Outcome) pipeline.Feed {
-	return func(ctx context.Context, intake *pipeline.Intake) error {
-		p := &parallel{Config: c, budget: semaphore.NewWeighted(packetBudget), work: make(chan assignment)}
-		p.splitters, _ = c.Splitters()
-		p.clocks = [2]clock{c.newClock(Ref), c.newClock(Dis)}
+//
+// The configs are of renditions of one reference, and agree in its Skip and in Limit, From and Until.
+func Parallel(configs []Config, lanes []Lane) pipeline.JointFeed {
+	return func(ctx context.Context, intakes []*pipeline.Intake) error {
+		splitters, _ := Splitters(configs)
+		newStrand := func(c *Config, side, place int) *strand {
+			line := timeline{splitter: splitters[place], start: -c.Skip[side], end: -c.Skip[side]}
+			return &strand{Config: c, timeline: line, place: place, clock: c.newClock(side)}
+		}
+		p := &parallel{ref: newStrand(&configs[0], Ref, 0), budget: semaphore.NewWeighted(packetBudget), work: make(chan assignment)}
+		for i := range configs {
+			p.renditions = append(p.renditions, newStrand(&configs[i], Dis, i+1))
+			p.renditions[i].intake = intakes[i]
+		}
+		if p.lead = p.ref; len(configs) == 1 && heaviest(splitters) == Dis {
+			p.lead = p.renditions[0]
+		}
+
 		group, ctx := errgroup.WithContext(ctx)
 		for _, lane := range lanes {
 			group.Go(func() error { return p.runLane(ctx, lane) })
 		}
 		group.Go(func() error {
 			defer close(p.work)
-			return p.plan(ctx, intake, outcome)
+			return p.plan(ctx)
 		})
 		return group.Wait()
 	}
 }
 
-func (p *parallel) plan(ctx context.Context, intake *pipeline.Intake, outcome *Outcome) error {
-	var timelines [2]*timeline
-	for side := range timelines {
-		t := &timeline{splitter: p.splitters[side], start: -p.Skip[side], end: -p.Skip[side]}
-		defer func() { release(t.groups) }()
-		timelines[side] = t
-	}
-	lead, limit := heavier(p.splitters), math.MaxInt
-	if p.Limit > 0 {
-		limit = p.Limit
-	}
-	first := 0
-	for first < limit {
-		end, err := chooseEnd(timelines[lead], timelines[1-lead], first, limit)
+func (p *parallel) plan(ctx context.Context) error {
+	all := append([]*strand{p.ref}, p.renditions...)
+	defer func() {
+		for _, s := range all {
+			release(s.groups)
+		}
+	}()
+	c := p.ref.Config
+	limit := c.limit()
+	for first := 0; first < limit; {
+		live := slices.DeleteFunc(slices.Clone(p.renditions), func(s *strand) bool { return s.paired < first || s.intake.Stopped() })
+		if err := context.Cause(ctx); err != nil {
+			return err
+		} else if len(live) == 0 {
+			break
+		}
+		var others []*timeline
+		for _, s := range append(live, p.ref) {
+			if s != p.lead {
+				others = append(others, &s.timeline)
+			}
+		}
+		passing, bound := first < c.From, limit
+		if passing {
+			bound = min(c.From, limit)
+		}
+		end, err := chooseEnd(&p.lead.timeline, others, first, bound)
 		if err != nil {
 			return err
 		} else if end == first {
 			break
 		}
-		if err := p.assign(ctx, intake, timelines, first, end); err != nil {
+		a, err := p.cut(live, first, end)
+		switch {
+		case err == nil && !passing:
+			err = p.assign(ctx, a)
+		case err == nil && first == 0:
+			err = a.checkStart()
+			fallthrough
+		default:
+			a.release()
+		}
+		if err != nil {
 			return err
 		}
 		first = end
 	}
 
-	for side, t := range timelines {
-		count := &outcome.Counts[side]
-		*count = Count{Read: p.Skip[side] + first, Paired: first}
-		if first == limit {
+	for _, s := range p.renditions {
+		if s.intake.Stopped() {
 			continue
 		}
-		if err := t.extend(math.MaxInt, first+countedLeftOver); err != nil {
+		if err := p.count(s, limit); err != nil {
 			return err
 		}
-		count.LeftOver, count.More = min(max(t.end-first, 0), countedLeftOver), t.end-first >= countedLeftOver
-		count.Read = p.Skip[side] + min(t.end, first) + count.LeftOver
 	}
-	outcome.Lengths = p.checkLengths(outcome.Counts)
 	return nil
 }
 
-// heavier returns the side that costs more to decode.
-func heavier(splitters [2]source.Splitter) int {
-	if splitters[Dis].BitRate() > splitters[Ref].BitRate() {
-		return Dis
+// count fills in the outcome of a rendition that has all its pairs.
+func (p *parallel) count(s *strand, limit int) error {
+	for side, t := range [2]*timeline{&p.ref.timeline, &s.timeline} {
+		count := &s.Outcome.Counts[side]
+		*count = Count{Read: s.Skip[side] + s.paired, Paired: s.paired}
+		if s.paired == limit {
+			continue
+		}
+		if err := t.extend(math.MaxInt, s.paired+countedLeftOver); err != nil {
+			return err
+		}
+		count.LeftOver, count.More = min(max(t.end-s.paired, 0), countedLeftOver), t.end-s.paired >= countedLeftOver
+		count.Read = s.Skip[side] + min(t.end, s.paired) + count.LeftOver
 	}
-	return Ref
+	s.Outcome.Lengths = s.checkLengths(s.Outcome.Counts)
+	return nil
 }
 
-func (p *parallel) assign(ctx context.Context, intake *pipeline.Intake, timelines [2]*timeline, first, end int) (err error) {
-	a := assignment{first: first, count: end - first}
-	var times [2][]time.Duration
-	for side, t := range timelines {
-		a.pieces[side] = t.piece(first, end)
-		a.bytes = min(a.bytes+int64(size(a.pieces[side].groups)), packetBudget)
-		for _, g := range a.pieces[side].groups {
-			times[side] = append(times[side], g.Times()...)
+// cut takes the pairs from first to end of the reference and of each rendition, as far as it has them.
+// The assignment must be released, even with an error.
+func (p *parallel) cut(renditions []*strand, first, end int) (assignment, error) {
+	a := assignment{first: first}
+	for _, s := range append([]*strand{p.ref}, renditions...) {
+		if s.end <= first {
+			continue
 		}
-		times[side] = times[side][a.pieces[side].skip:][:a.count]
-		for i, stamp := range times[side] {
-			times[side][i] = p.clocks[side].tell(stamp)
+		part := part{strand: s, piece: s.piece(first, end)}
+		for _, g := range part.piece.groups {
+			part.times = append(part.times, g.Times()...)
+		}
+		s.paired = min(s.end, end)
+		part.times = part.times[part.skip:][:s.paired-first]
+		for i, stamp := range part.times {
+			part.times[i] = s.clock.tell(stamp)
+		}
+		a.parts, a.bytes = append(a.parts, part), min(a.bytes+int64(size(part.piece.groups)), packetBudget)
+
+		tolerance := s.tolerance()
+		near := func(a, b time.Duration) bool { return (a - b).Abs() <= tolerance }
+		if s.Method == ByTime && !slices.EqualFunc(a.parts[Ref].times[:len(part.times)], part.times, near) {
+			return a, fmt.Errorf("%w: the frames' times do not match one for one", source.ErrSerial)
 		}
 	}
-	a.times = times[Dis]
-	if p.Method == ByTime && !slices.EqualFunc(times[Ref], times[Dis], func(a, b time.Duration) bool { return (a - b).Abs() <= p.tolerance() }) {
-		a.release()
-		return fmt.Errorf("%w: the frames' times do not match one for one", source.ErrSerial)
-	}
-	if err = p.budget.Acquire(ctx, a.bytes); err == nil {
-		if a.stretch, err = intake.Reserve(ctx, a.count); err == nil {
-			select {
-			case p.work <- a:
-				return nil
-			case <-ctx.Done():
-			}
+	return a, nil
+}
+
+// assign hands a stretch to the next free lane, or releases it.
+func (p *parallel) assign(ctx context.Context, a assignment) error {
+	if p.budget.Acquire(ctx, a.bytes) == nil {
+		for i := range a.parts[Dis:] {
+			// Only a run that has stopped gives none, and the others go on without it.
+			part := &a.parts[Dis+i]
+			part.stretch, _ = part.intake.Reserve(ctx, len(part.times))
+		}
+		select {
+		case p.work <- a:
+			return nil
+		case <-ctx.Done():
 		}
 	}
 	a.release()
 	return context.Cause(ctx)
 }
 
-func (a *assignment) release() {
-	release(a.pieces[Ref].groups)
-	release(a.pieces[Dis].groups)
-}
-
-func (p *parallel) runLane(ctx context.Context, lane Lane) (err error) {
-	var decoders [2]source.GroupDecoder
-	defer func() {
-		// After a failure there may be a second attempt, which needs the memory.
-		leave := process.Owned && ctx.Err() == nil && err == nil
-		for _, d := range decoders {
-			if d != nil && !leave {
-				d.Close()
-			}
+// checkStart decodes the first frames of a stretch that is passed over. A capture can start
+// with packets that give no frames, and counting those would misplace every later pair.
+func (a *assignment) checkStart() error {
+	for _, part := range a.parts {
+		decoder, err := part.splitter.NewDecoder(source.Settings{Threads: 1})
+		if err != nil {
+			return err
 		}
-	}()
-	for a := range p.work {
-		err := p.decodeStretch(ctx, lane, &decoders, &a)
-		a.release()
-		if p.budget.Release(a.bytes); err != nil {
+		err = decoder.Decode(part.piece.groups, 0, min(len(part.times), 2), func(f *frame.Frame) error {
+			f.Release()
+			return nil
+		})
+		if decoder.Close(); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (p *parallel) decodeStretch(ctx context.Context, lane Lane, decoders *[2]source.GroupDecoder, a *assignment) error {
-	group, ctx := errgroup.WithContext(ctx)
-	var frames [2]chan *frame.Frame
-	for side, piece := range a.pieces {
-		frames[side] = make(chan *frame.Frame, 1)
-		group.Go(func() (err error) {
-			defer close(frames[side])
-			if decoders[side] == nil {
-				if decoders[side], err = p.splitters[side].NewDecoder(lane[side]); err != nil {
-					return err
-				}
-			}
-			return decoders[side].Decode(piece.groups, piece.skip, a.count, func(f *frame.Frame) error {
-				frames[side] <- f
-				return context.Cause(ctx)
-			})
-		})
-	}
-
-	// A stretch that fails leaves a gap, past which nothing is emitted.
-	complete := true
-	for i := 0; ; i++ {
-		ref, dis := <-frames[Ref], <-frames[Dis]
-		if ref == nil && dis == nil {
-			break
-		}
-		if complete = complete && ref != nil && dis != nil; !complete {
-			ref.Release()
-			dis.Release()
-			continue
-		}
-		origin := pipeline.Origin{
-			RefIndex: p.Skip[Ref] + a.first + i, DisIndex: p.Skip[Dis] + a.first + i, Time: a.times[i].Round(time.Microsecond),
-		}
-		// The run's failure reaches the decoders through ctx.
-		_ = a.stretch.Add(pipeline.Pair{Ref: ref, Dis: dis, Origin: origin})
-	}
-	a.stretch.Close()
-	return group.Wait()
 }

@@ -14,7 +14,8 @@ import (
 type matcher func(ref, dis *stream) int
 
 // Serial decodes each video from its start to its end. The videos must have been started.
-func Serial(c Config, outcome *Outcome) pipeline.Feed {
+func Serial(c Config) pipeline.Feed {
+	outcome := c.Outcome
 	return func(ctx context.Context, intake *pipeline.Intake) error {
 		streams, stop := c.startStreams(ctx, &outcome.Counts)
 		defer stop()
@@ -29,7 +30,7 @@ func Serial(c Config, outcome *Outcome) pipeline.Feed {
 			match = newTracker(&c, outcome).match
 		}
 		ref, dis := streams[Ref], streams[Dis]
-		for pairs := 0; c.Limit == 0 || pairs < c.Limit; pairs++ {
+		for pairs := 0; pairs < c.limit(); pairs++ {
 			place := match(ref, dis)
 			if err := cmp.Or(ref.probeErr, dis.probeErr); err != nil {
 				return err
@@ -43,9 +44,11 @@ func Serial(c Config, outcome *Outcome) pipeline.Feed {
 				r.paired = true
 				ref.count.Paired++
 			}
-			origin := pipeline.Origin{RefIndex: r.index, DisIndex: d.index, Time: d.time.Round(time.Microsecond)}
-			if err := stretch.Add(pipeline.Pair{Ref: r.Share(), Dis: d.Share(), Origin: origin}); err != nil {
-				return err
+			if pairs >= c.From {
+				origin := pipeline.Origin{RefIndex: r.index, DisIndex: d.index, Time: d.time.Round(time.Microsecond)}
+				if err := stretch.Add(pipeline.Pair{Ref: r.Share(), Dis: d.Share(), Shared: r.shared, Origin: origin}); err != nil {
+					return err
+				}
 			}
 			dis.drop(1)
 		}

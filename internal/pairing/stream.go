@@ -6,9 +6,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/vmaf-pipe/vmaf-pipe/internal/decode"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/source"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/thumbnail"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pipeline"
 )
@@ -40,7 +38,7 @@ func (c *clock) tell(stamp time.Duration) time.Duration {
 
 // entry is a decoded frame that may yet be paired.
 type entry struct {
-	*frame.Frame
+	decoded
 	index     int
 	time      time.Duration
 	thumbnail *thumbnail.Thumbnail
@@ -49,7 +47,7 @@ type entry struct {
 
 // stream is a video that a goroutine decodes into a channel, with a window on its next frames.
 type stream struct {
-	frames chan *frame.Frame
+	frames chan decoded
 	err    error // why frames was closed; nil at the video's end
 	ended  bool
 	window []*entry
@@ -64,12 +62,19 @@ type stream struct {
 func (c *Config) startStreams(ctx context.Context, counts *[2]Count) (streams [2]*stream, stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	for side, video := range c.Videos {
-		context.AfterFunc(ctx, video.Interrupt)
+		next, leave := func(context.Context) (d decoded, err error) {
+			d.Frame, err = video.Next()
+			return d, err
+		}, video.Interrupt
+		if side == Ref && c.Tap != nil {
+			next, leave = c.Tap.next, c.Tap.Leave
+		}
+		context.AfterFunc(ctx, leave)
 		streams[side] = &stream{
-			frames: make(chan *frame.Frame, 2), count: &counts[side], clock: c.newClock(side),
+			frames: make(chan decoded, 2), count: &counts[side], clock: c.newClock(side),
 			probe: pipeline.NewProbe(thumbnail.NewPass(video.Info().Format, false), c.Device),
 		}
-		go streams[side].decode(ctx, video)
+		go streams[side].decode(ctx, next)
 	}
 	for side, s := range streams {
 		s.drop(c.Skip[side])
@@ -86,10 +91,10 @@ func (c *Config) startStreams(ctx context.Context, counts *[2]Count) (streams [2
 	}
 }
 
-func (s *stream) decode(ctx context.Context, video *decode.Video) {
+func (s *stream) decode(ctx context.Context, next func(context.Context) (decoded, error)) {
 	defer close(s.frames)
 	for ctx.Err() == nil {
-		f, err := video.Next()
+		f, err := next(ctx)
 		if err != nil {
 			if !errors.Is(err, io.EOF) {
 				s.err = err
@@ -108,7 +113,7 @@ func (s *stream) at(i int) *entry {
 			s.ended = true
 			return nil
 		}
-		s.window = append(s.window, &entry{Frame: f, index: s.count.Read, time: s.clock.tell(f.Time)})
+		s.window = append(s.window, &entry{decoded: f, index: s.count.Read, time: s.clock.tell(f.Time)})
 		s.count.Read++
 	}
 	return s.window[i]

@@ -91,24 +91,28 @@ func release(groups []source.Group) {
 	}
 }
 
-// chooseEnd returns where the stretch from first ends, which is first itself when a video has ended.
-// It cuts at an entry point of lead. Unless the other video has one there too, the next stretch
-// decodes some of its frames only to drop them, so the stretch grows until those are few.
-func chooseEnd(lead, other *timeline, first, limit int) (int, error) {
+// chooseEnd returns where the stretch from first ends, which is first itself when lead or all others have ended.
+// It cuts at an entry point of lead. Unless the other videos have one there too, the next stretch
+// decodes some of their frames only to drop them, so the stretch grows until those are few.
+func chooseEnd(lead *timeline, others []*timeline, first, limit int) (int, error) {
 	for reach := first + minStretch - 1; ; reach = lead.end {
 		if err := lead.extend(first, reach); err != nil {
 			return 0, err
 		}
 		end := min(lead.end, limit)
-		if err := other.extend(first, end-1); err != nil {
-			return 0, err
+		reached, dropped, bytes := first, 0, size(lead.groups)
+		for _, other := range others {
+			if err := other.extend(first, end-1); err != nil {
+				return 0, err
+			}
+			if reached, bytes = max(reached, other.end), bytes+size(other.groups); other.end >= end {
+				dropped += end - other.cutBefore(end)
+			}
 		}
 		switch length := end - first; {
-		case other.end < end:
-			return max(other.end, first), nil
-		case lead.ended || end == limit,
-			4*(end-other.cutBefore(end)) <= length,
-			length >= longStretch || size(lead.groups)+size(other.groups) >= largeStretch:
+		case reached < end:
+			return reached, nil
+		case lead.ended || end == limit, 4*dropped <= length*len(others), length >= longStretch || bytes >= largeStretch:
 			return max(end, first), nil
 		}
 	}

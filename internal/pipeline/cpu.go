@@ -72,7 +72,7 @@ func (w *cpuWorker) measure(it *item) error {
 			in.PastRef = it.past[p.Lag-1].hostPlanes()
 			in.Past = in.PastRef[0]
 		}
-		w.passes[i](&in, w.results[i])
+		it.once(p, w.results[i], func() { w.passes[i](&in, w.results[i]) })
 	}
 	it.Row = make([]float64, w.plan.Width)
 	return w.residual(it.Index, it.sampled, w.results, it.Row)

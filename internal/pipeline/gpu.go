@@ -67,7 +67,8 @@ func (r *run) dispatch(uploaded <-chan *item, free <-chan *slot, running chan<- 
 func (r *run) readBack(running <-chan *slot, tasks chan<- task) {
 	for s := range running {
 		// The device reads the frames until the wait is over, even in a run that has stopped.
-		if err := s.wait(); err != nil {
+		err := s.wait()
+		if s.repay(err); err != nil {
 			r.cancel(err)
 		}
 		batch := s.items
@@ -90,6 +91,9 @@ func (r *run) hostResidual(tasks <-chan task, free chan<- *slot, measured chan<-
 				residual = r.Plan.NewResidual()
 			}
 			t.slot.results(t.job, results)
+			if err := t.item.borrow(results); err != nil {
+				return err
+			}
 			t.item.Row = make([]float64, r.Plan.Width)
 			return residual(t.item.Index, t.item.sampled, results, t.item.Row)
 		})

@@ -87,6 +87,9 @@ type Stretch struct {
 // Reserve returns the next count pairs, at most Window, once the pairs before them are far enough.
 // One goroutine calls it.
 func (in *Intake) Reserve(ctx context.Context, count int) (*Stretch, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer context.AfterFunc(in.run.ctx, func() { cancel(context.Cause(in.run.ctx)) })()
 	if err := in.window.Acquire(ctx, int64(count)); err != nil {
 		return nil, context.Cause(ctx)
 	}
@@ -94,6 +97,9 @@ func (in *Intake) Reserve(ctx context.Context, count int) (*Stretch, error) {
 	in.next, in.nextSeam = in.next+count, s.after
 	return s, nil
 }
+
+// Stopped reports whether the run has failed. It accepts nil, as a run that never started.
+func (in *Intake) Stopped() bool { return in == nil || in.run.ctx.Err() != nil }
 
 // All returns the run's only stretch, of any length.
 func (in *Intake) All() *Stretch {
@@ -103,9 +109,14 @@ func (in *Intake) All() *Stretch {
 // Add takes over the next pair. It blocks while the pipeline is full, and fails once the run has stopped.
 func (s *Stretch) Add(pair Pair) error {
 	in, r := s.intake, s.intake.run
-	it := &item{Scored: Scored{Index: s.next, Origin: pair.Origin}, sampled: s.next%r.Subsample == 0}
+	it := &item{Scored: Scored{Index: s.next, Origin: pair.Origin}, sampled: r.Sampled(s.next)}
 	refPlanes, disPlanes := r.Plan.Planes(it.sampled)
-	it.ref, it.dis = newPicture(pair.Ref, refPlanes), newPicture(pair.Dis, disPlanes)
+	if it.dis = newPicture(pair.Dis, disPlanes); pair.Shared == nil {
+		it.ref = newPicture(pair.Ref, refPlanes)
+	} else {
+		it.ref = pair.Shared.picture(r)
+		pair.Ref.Release()
+	}
 	if s.unbounded && in.window.Acquire(r.ctx, 1) != nil {
 		it.release()
 		return context.Cause(r.ctx)

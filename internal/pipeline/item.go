@@ -16,6 +16,7 @@ type picture struct {
 	users  atomic.Int32
 	once   sync.Once
 	err    error
+	memos  *memos // nil unless other runs share it
 }
 
 // newPicture takes over a frame. It returns nil if no plane of it is needed.
@@ -66,6 +67,7 @@ type item struct {
 	sampled  bool
 	ref, dis *picture
 	past     [pass.MaxLag]*picture // the references before, latest first
+	loans    []loan
 }
 
 func (it *item) load(load loader) error {

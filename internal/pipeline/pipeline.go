@@ -34,6 +34,8 @@ type Config struct {
 	Threads int
 	// Subsample keeps every so many frames, from the first.
 	Subsample int
+	// Sampled, if not nil, chooses the frames to keep instead.
+	Sampled func(index int) bool
 	// Emit receives the scores in order, a batch at a time, and may keep them.
 	Emit func([]Scored) error
 }
@@ -47,6 +49,8 @@ type Origin struct {
 // Pair is two frames to compare. They have the plan's format, but may be less deep.
 type Pair struct {
 	Ref, Dis *frame.Frame
+	// Shared is nil, or what Share returned with Ref, for all pairs of a run.
+	Shared *Shared
 	Origin
 }
 
@@ -71,6 +75,9 @@ type run struct {
 // Run scores all that feed gives it. When it returns, its goroutines have ended and all frames are released.
 func Run(ctx context.Context, c Config, feed Feed) error {
 	r := &run{Config: c}
+	if c.Sampled == nil {
+		r.Sampled = func(index int) bool { return index%c.Subsample == 0 }
+	}
 	r.ctx, r.cancel = context.WithCancelCause(ctx)
 	defer r.cancel(nil)
 

@@ -81,11 +81,12 @@ type slot struct {
 	jobsAt, resultAt      gpu.Ptr // the zeroed memory follows the results
 	zeroedAt, scratchAt   gpu.Ptr
 	args                  []byte
+	lists                 []jobList // for each pass
 }
 
 func (s *slot) allocate() error {
 	var arena pass.Arena
-	jobsSize := s.capacity * pass.SizeOf[pass.Job]()
+	jobsSize := (1 + len(s.passes)) * s.capacity * pass.SizeOf[pass.Job]() // a pass may have a list of its own
 	arena.Reserve(jobsSize)
 	result := arena.Reserve(s.capacity * int(s.result))
 	zeroed := arena.Reserve(s.capacity * int(s.zeroed))
@@ -132,22 +133,30 @@ func (s *slot) start() error {
 		}
 		sampled += int(pass.Flag(it.sampled))
 	}
+	s.lists = s.lists[:0]
+	shared := s.items[0].ref != nil && s.items[0].ref.memos != nil
+	for i := range s.passes {
+		list := jobList{count: sampled}
+		if p := &s.passes[i]; shared && p.Dis == 0 {
+			jobs, list = s.claim(jobs, i)
+		} else if p.EveryFrame {
+			list.count = len(s.items)
+		}
+		s.lists = append(s.lists, list)
+	}
 	s.queue.Upload(s.jobsAt, frame.BytesOf(jobs))
 	s.queue.Clear(s.resultAt, int(s.scratchAt-s.resultAt))
 	for i := range s.passes {
-		p, frames := &s.passes[i], sampled
-		if p.EveryFrame {
-			frames = len(jobs)
-		}
+		p, frames := &s.passes[i], s.lists[i].count
 		header := [1]pass.Header{p.header}
-		header[0].Jobs = s.jobsAt
+		header[0].Jobs = s.jobsAt + gpu.Ptr(s.lists[i].first*pass.SizeOf[pass.Job]())
 		for j := 0; j < len(p.launches) && frames > 0; j++ {
 			launch := &p.launches[j]
 			s.args = append(append(s.args[:0], frame.BytesOf(header[:])...), launch.Params...)
 			s.queue.Launch(p.kernels[j], [3]int{launch.X, launch.Y, frames}, s.args)
 		}
 	}
-	s.queue.Download(s.hostResults[:len(jobs)*int(s.result)], s.resultAt)
+	s.queue.Download(s.hostResults[:len(s.items)*int(s.result)], s.resultAt)
 	return nil
 }
 
@@ -161,7 +170,11 @@ func (s *slot) wait() error {
 // results points out at the result of each pass for one job.
 func (s *slot) results(job int, out [][]byte) {
 	for i := range s.passes {
-		p := &s.passes[i]
-		out[i] = s.hostResults[job*int(s.result)+int(p.header.Result):][:p.ResultSize]
+		out[i] = s.resultOf(job, i)
 	}
+}
+
+func (s *slot) resultOf(job, place int) []byte {
+	p := &s.passes[place]
+	return s.hostResults[job*int(s.result)+int(p.header.Result):][:p.ResultSize]
 }

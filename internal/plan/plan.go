@@ -23,6 +23,8 @@ type Plan struct {
 	Columns []int // the place in a row of each key's value
 	// Ahead is how many later frames Complete needs.
 	Ahead int
+	// Watch, if not nil, is shown every row that Complete has completed.
+	Watch func(index int, row []float64)
 
 	steps      []step
 	predictors []predictor
@@ -31,6 +33,7 @@ type Plan struct {
 // step is an extractor with its places in a row and in Passes.
 type step struct {
 	*extractors.Extractor
+	feature    string // as --feature takes it
 	first      int
 	passes     []int
 	everyFrame bool
@@ -52,6 +55,7 @@ func (r *Request) Bind(setting extractors.Setting) (_ *Plan, err error) {
 			return nil, fmt.Errorf("%s: %w", w.definition.Name, err)
 		}
 		p.Add(e)
+		p.steps[len(p.steps)-1].feature = w.feature()
 	}
 	// The order of the keys is libvmaf's, which matters to readers of CSV.
 	for _, temporal := range []bool{false, true} {
@@ -141,6 +145,9 @@ func (p *Plan) Complete(index int, sampled bool, rows func(index int) []float64)
 		for i := range p.predictors {
 			p.predictors[i].predict(rows(index))
 		}
+	}
+	if p.Watch != nil {
+		p.Watch(index, rows(index))
 	}
 }
 

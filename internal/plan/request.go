@@ -5,6 +5,7 @@ package plan
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"maps"
 	"slices"
@@ -24,6 +25,8 @@ type Request struct {
 type Model struct {
 	Name   string // its key in logs
 	Source string // its version or path
+	// Digest is equal for models that predict alike, wherever their files are.
+	Digest string
 	*model.Model
 	inputs [][]string // the log keys of each member's features
 }
@@ -80,6 +83,7 @@ func load(ctx context.Context, store model.Store, spec modelSpec) (m Model, err 
 	if m.Model, err = model.Parse(data); err != nil {
 		return m, fault.InFile(m.Source, err)
 	}
+	m.Digest = fmt.Sprintf("%.8x enable_transform=%t disable_clip=%t", sha256.Sum256(data), spec.enableTransform, spec.disableClip)
 	if spec.enableTransform {
 		m.EnableTransform()
 	}

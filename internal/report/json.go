@@ -1,6 +1,7 @@
 package report
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"math"
 )
@@ -10,6 +11,10 @@ type jsonLog struct {
 	*output
 	keys   []string // quoted
 	frames int
+	// members are the quoted keys of a frame's object.
+	members   []string
+	rendition string
+	packed    []byte
 	// oneLine leaves out line breaks and indentation.
 	oneLine bool
 }
@@ -65,6 +70,9 @@ func (l *jsonLog) setKeys(h Header) {
 	for _, key := range h.Keys {
 		l.keys = append(l.keys, quote(key))
 	}
+	if l.members = []string{`"frameNum"`, `"metrics"`, `"refFrame"`, `"disFrame"`, `"time"`}; h.Exact {
+		l.members = append(l.members, `"exact"`)
+	}
 }
 
 func (l *jsonLog) begin(h Header) {
@@ -80,15 +88,18 @@ func (l *jsonLog) frame(f Frame) {
 	l.frameObject(f)
 }
 
-var frameKeys = []string{`"frameNum"`, `"metrics"`, `"refFrame"`, `"disFrame"`, `"time"`}
-
 func (l *jsonLog) frameObject(f Frame) {
-	l.object(2, len(frameKeys), func(i int) string { return frameKeys[i] }, func(i int) {
-		switch i {
-		case 1:
+	l.object(2, len(l.members), func(i int) string { return l.members[i] }, func(i int) {
+		switch l.members[i] {
+		case `"metrics"`:
 			l.object(3, len(l.keys), l.key, func(i int) { l.value(f.Values[i]) })
-		case 4:
+		case `"time"`:
 			l.text(decimals(f.Time.Seconds(), 6))
+		case `"exact"`:
+			l.packed = Pack(l.packed[:0], f.Values)
+			l.text(`"`, base64.StdEncoding.EncodeToString(l.packed), `"`)
+		case `"distorted"`:
+			l.text(l.rendition)
 		default:
 			l.integer([...]int{0: f.Index, 2: f.RefIndex, 3: f.DisIndex}[i])
 		}
@@ -105,7 +116,7 @@ func (l *jsonLog) summary(f Footer) {
 	l.member(1, 1, `"fps"`)
 	l.text(decimals(f.FPS, 2))
 	l.member(1, 1, `"pooled_metrics"`)
-	l.object(1, len(f.Pooled), l.key, func(i int) { l.values(2, f.Pooled[i].named()) })
+	l.object(1, len(f.Pooled), l.key, func(i int) { l.values(2, named(f.Pooled[i])) })
 	l.member(1, 1, `"aggregate_metrics"`)
 	l.values(1, f.aggregates())
 	l.member(1, 1, `"vmaf_pipe"`)
@@ -134,7 +145,9 @@ type ndjsonLog struct {
 
 func (l *ndjsonLog) begin(h Header) {
 	l.setKeys(h)
-	l.oneLine, l.version = true, h.Version
+	if l.oneLine, l.version = true, h.Version; h.Rendition != "" {
+		l.members, l.rendition = append(l.members, `"distorted"`), quote(h.Rendition)
+	}
 }
 
 func (l *ndjsonLog) frame(f Frame) {

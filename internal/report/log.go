@@ -1,7 +1,9 @@
+// Package report writes logs.
 package report
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -11,10 +13,11 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/internal/atomicfile"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/pool"
 )
 
-// FormatVersion is the version of what logs hold beyond libvmaf's keys.
-const FormatVersion = 1
+// ErrWrite is wrapped by the errors of a log's file or writer.
+var ErrWrite = errors.New("cannot write the log")
 
 // The precisions that are not a number of decimals.
 const (
@@ -27,6 +30,10 @@ type Header struct {
 	Version       string
 	Width, Height int
 	Keys          []string
+	// Exact adds each frame's values to JSON and NDJSON as Pack gives them.
+	Exact bool
+	// Rendition, if not empty, is on each frame's line of NDJSON, since those of a ladder may share a stream.
+	Rendition string
 }
 
 // Frame is one pair's scores.
@@ -39,37 +46,18 @@ type Frame struct {
 // Footer is what a log knows after the last frame.
 type Footer struct {
 	FPS        float64
-	Pooled     []Pooled // one for each key
+	Pooled     []pool.Pooled // one for each key; none if there was no frame
 	Aggregates []extractors.Aggregate
 	Run        Run
 }
 
-// Run is what logs hold beyond libvmaf's keys.
-type Run struct {
-	FormatVersion int      `json:"format_version" xml:"format_version,attr"`
-	Complete      bool     `json:"complete" xml:"complete,attr"`
-	Error         string   `json:"error,omitempty" xml:"error,attr,omitempty"`
-	Backend       string   `json:"backend" xml:"backend,attr"`
-	Offset        int      `json:"offset" xml:"offset,attr"`
-	Dropped       int      `json:"frames_dropped" xml:"frames_dropped,attr"`
-	Repeated      int      `json:"frames_repeated" xml:"frames_repeated,attr"`
-	Reference     Input    `json:"reference" xml:"reference"`
-	Distorted     Input    `json:"distorted" xml:"distorted"`
-	Notices       []Notice `json:"notices" xml:"notice"`
+type namedValue struct {
+	name  string
+	value float64
 }
 
-// Input is what became of one input.
-type Input struct {
-	Path     string `json:"path" xml:"path,attr"`
-	Read     int    `json:"frames_read" xml:"frames_read,attr"`
-	Paired   int    `json:"frames_paired" xml:"frames_paired,attr"`
-	LeftOver int    `json:"frames_left_over" xml:"frames_left_over,attr"`
-}
-
-// Notice is a note or a warning.
-type Notice struct {
-	Kind string `json:"kind" xml:"kind,attr"`
-	Text string `json:"text" xml:",chardata"`
+func named(p pool.Pooled) []namedValue {
+	return []namedValue{{"min", p.Min}, {"max", p.Max}, {"mean", p.Mean}, {"harmonic_mean", p.HarmonicMean}}
 }
 
 // encoder is a log format.
@@ -95,7 +83,7 @@ func Create(path string, w io.Writer, format string, precision int) (_ *Log, err
 	l := &Log{name: path, out: &output{precision: precision}}
 	l.encoder = map[string]encoder{
 		"xml": &xmlLog{output: l.out}, "json": &jsonLog{output: l.out}, "ndjson": &ndjsonLog{jsonLog: jsonLog{output: l.out}},
-		"csv": &csvLog{l.out}, "sub": &subLog{output: l.out},
+		"csv": &csvLog{output: l.out}, "sub": &subLog{output: l.out},
 	}[format]
 	if l.encoder == nil {
 		return nil, fault.Usage("there is no log format %q; there are %v", format, Formats)
@@ -115,9 +103,9 @@ func (l *Log) blame(err error) error {
 	case err == nil:
 		return nil
 	case l.name == "":
-		return fmt.Errorf("cannot write the log: %w", err)
+		return fmt.Errorf("%w: %w", ErrWrite, err)
 	}
-	return fmt.Errorf("cannot write the log %w", fault.Named(l.name, err))
+	return fmt.Errorf("%w %w", ErrWrite, fault.Named(l.name, err))
 }
 
 // Begin writes the header.
@@ -130,6 +118,12 @@ func (l *Log) Write(frames []Frame) error {
 	}
 	return l.blame(l.out.Flush())
 }
+
+// Precision is the one that the log was created with.
+func (l *Log) Precision() int { return l.out.precision }
+
+// SetPrecision changes it, before Begin.
+func (l *Log) SetPrecision(precision int) { l.out.precision = precision }
 
 // Close ends the log and puts its file in place.
 func (l *Log) Close(f Footer) error {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/pool"
 )
 
 func render(t *testing.T, format string, precision int, keys []string, run Run) string {
@@ -20,9 +21,9 @@ func render(t *testing.T, format string, precision int, keys []string, run Run) 
 	if err != nil {
 		t.Fatal(err)
 	}
-	l.Begin(Header{"v", 64, 48, keys})
+	l.Begin(Header{Version: "v", Width: 64, Height: 48, Keys: keys})
 	frames := []Frame{{0, 3, 0, 0, []float64{93.1234567, 2e-7}}, {2, 5, 2, 80 * time.Millisecond, []float64{100, math.Inf(1)}}}
-	footer := Footer{12.345, []Pooled{{1, 2, 3, 4}, {5, 6, 7, 8}}, []extractors.Aggregate{{Key: "apsnr_y", Value: 9}}, run}
+	footer := Footer{12.345, []pool.Pooled{{Min: 1, Max: 2, Mean: 3, HarmonicMean: 4}, {Min: 5, Max: 6, Mean: 7, HarmonicMean: 8}}, []extractors.Aggregate{{Key: "apsnr_y", Value: 9}}, run}
 	if l.Write(frames) != nil || l.Close(footer) != nil {
 		t.Fatal("the log failed")
 	}

@@ -3,7 +3,10 @@ package report
 import "strings"
 
 // csvLog is libvmaf's CSV, in which every line ends with a comma.
-type csvLog struct{ *output }
+type csvLog struct {
+	*output
+	columns int
+}
 
 // cell keeps text that a user may have chosen from being taken for a separator or, in a spreadsheet, for a formula.
 func cell(text string) string {
@@ -17,6 +20,7 @@ func cell(text string) string {
 }
 
 func (l *csvLog) begin(h Header) {
+	l.columns = 1 + len(h.Keys)
 	l.text("Frame,")
 	for _, key := range h.Keys {
 		l.text(cell(key), ",")
@@ -36,7 +40,7 @@ func (l *csvLog) frame(f Frame) {
 
 func (l *csvLog) end(f Footer) {
 	if !f.Run.Complete {
-		l.text("# incomplete", strings.Repeat(",", len(f.Pooled)+1), "\n")
+		l.text("# incomplete", strings.Repeat(",", l.columns), "\n")
 	}
 }
 

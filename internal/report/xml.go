@@ -65,7 +65,7 @@ func (l *xmlLog) end(f Footer) {
 	l.text("  </frames>\n  <fyi fps=\"", decimals(f.FPS, 2), "\" />\n  <pooled_metrics>\n")
 	for i, pooled := range f.Pooled {
 		l.text(`    <metric name="`, escape(l.keys[i]), `" `)
-		for _, v := range pooled.named() {
+		for _, v := range named(pooled) {
 			l.attribute(v.name, v.value)
 		}
 		l.text("/>\n")

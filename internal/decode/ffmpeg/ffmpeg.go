@@ -28,10 +28,11 @@ type Source struct {
 	request source.Request
 	pipe    *input.File
 
-	child  *child
-	frames *yuv.Source
-	info   source.Info
-	count  int
+	child   *child
+	frames  *yuv.Source
+	info    source.Info
+	count   int
+	bitRate int64
 }
 
 // Open starts decoding a path or a URL, or else pipe, which it takes over.
@@ -42,7 +43,7 @@ func Open(ctx context.Context, request source.Request, pipe *input.File) (*Sourc
 		return nil, err
 	}
 	// The child took the first stream that is not attached, and has now listed them all.
-	streams := s.child.streams
+	streams, bitRates := s.child.streams, s.child.bitRates
 	chosen, chooseErr := request.ChooseStream(streams)
 	if chooseErr == nil && request.Stream == 0 && slices.ContainsFunc(streams[:chosen], func(s source.Stream) bool { return !s.Attached }) {
 		s.request.Stream = chosen + 1
@@ -54,7 +55,7 @@ func Open(ctx context.Context, request source.Request, pipe *input.File) (*Sourc
 		s.child.stop()
 		return nil, err
 	}
-	s.info = s.child.info
+	s.info, s.bitRate = s.child.info, cmp.Or(bitRates[chosen], s.child.bitRate)
 	s.info.Format, s.info.Decoder, s.info.Codec = s.frames.Info().Format, "ffmpeg", streams[chosen].Codec
 	if request.Filter != "" {
 		s.info.Frames = 0
@@ -126,6 +127,9 @@ func (s *Source) restart(conversion string) error {
 
 // Info implements source.Source.
 func (s *Source) Info() source.Info { return s.info }
+
+// MeasuredBitRate implements source.Meter, by what the input states: of the stream, or else of all its streams.
+func (s *Source) MeasuredBitRate() int64 { return s.bitRate }
 
 // Convert implements source.Converter.
 func (s *Source) Convert(c source.Conversion) error {

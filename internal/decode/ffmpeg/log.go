@@ -30,7 +30,10 @@ type log struct {
 	// These are fixed once started is closed.
 	info    source.Info // all but the format
 	streams []source.Stream
-	opened  bool // the input was, so the streams are all there are
+	// The bit rates are those that the input states, of itself and of each stream; 0 for none.
+	bitRate  int64
+	bitRates []int64
+	opened   bool // the input was, so the streams are all there are
 
 	// complaint is the first error. It is fixed once ended is closed.
 	complaint string
@@ -59,12 +62,20 @@ var (
 	inputLine    = regexp.MustCompile(`^\[info\] Input #0, (\w+)`)
 	durationLine = regexp.MustCompile(`^\[info\]   Duration: (\d+):(\d+):([\d.]+)`)
 	streamLine   = regexp.MustCompile(`^\[info\] {3,5}Stream #0:\d+\S*: Video: (\w+)`)
+	statedRate   = regexp.MustCompile(`(?:,|bitrate:) (\d+) kb/s`)
 	endOfInput   = regexp.MustCompile(`^\[info\] (Stream mapping|Output #)`)
 )
 
 func number(text string) float64 {
 	value, _ := strconv.ParseFloat(text, 64)
 	return value
+}
+
+func bitRateIn(line string) int64 {
+	if m := statedRate.FindStringSubmatch(line); m != nil {
+		return 1000 * int64(number(m[1]))
+	}
+	return 0
 }
 
 func ratio(numerator, denominator string) float64 {
@@ -128,9 +139,10 @@ func (l *log) readHeader(line string) bool {
 		// What the probing complained of, decoding will meet again if it matters.
 		l.info.Clock, l.opened, l.inInput, l.complaint = source.ClockOf(m[1]), true, true, ""
 	} else if m := durationLine.FindStringSubmatch(line); m != nil {
-		l.seconds = number(m[1])*3600 + number(m[2])*60 + number(m[3])
+		l.seconds, l.bitRate = number(m[1])*3600+number(m[2])*60+number(m[3]), bitRateIn(line)
 	} else if m := streamLine.FindStringSubmatch(line); m != nil && l.inInput {
 		l.streams = append(l.streams, source.Stream{Codec: m[1], Attached: strings.Contains(line, "(attached pic)")})
+		l.bitRates = append(l.bitRates, bitRateIn(line))
 	} else if endOfInput.MatchString(line) {
 		l.inInput = false
 	}

@@ -27,6 +27,12 @@ func Locate(name string, piped bool) (url, protocols string) {
 	return "file:" + name, "file"
 }
 
+// IsPipe reports whether a name is that of something that can be read only once.
+func IsPipe(name string) bool {
+	stat, err := os.Stat(name)
+	return name == "-" || err == nil && !stat.Mode().IsRegular() && !stat.IsDir()
+}
+
 // File is an open input. Reading a pipe stops when the context that opened it ends.
 type File struct {
 	*bufio.Reader
@@ -40,7 +46,7 @@ type File struct {
 func Open(ctx context.Context, name string) (_ *File, err error) {
 	f, file := &File{}, os.Stdin
 	if name != "-" {
-		if file, err = os.OpenFile(name, os.O_RDONLY|withoutWaiting, 0); err != nil {
+		if file, err = openFile(name); err != nil {
 			return nil, err
 		}
 		f.owned = file

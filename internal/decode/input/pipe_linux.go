@@ -5,12 +5,27 @@ import (
 	"errors"
 	"io"
 	"os"
+	"regexp"
+	"strconv"
 
 	"golang.org/x/sys/unix"
 )
 
-// withoutWaiting opens a FIFO that has no writer yet. Polling then waits for one.
-const withoutWaiting = unix.O_NONBLOCK
+var descriptorName = regexp.MustCompile(`^/(?:dev/stdin|(?:dev|proc/self)/fd/(\d+))$`)
+
+// openFile does not wait for a FIFO's writer; polling does that.
+func openFile(name string) (*os.File, error) {
+	// Opening a descriptor by its name fails for a socket and for another user's pipe, and misses a FIFO's writer that has left.
+	if m := descriptorName.FindStringSubmatch(name); m != nil && IsPipe(name) {
+		number, _ := strconv.Atoi(m[1])
+		fd, err := unix.FcntlInt(uintptr(number), unix.F_DUPFD_CLOEXEC, 0)
+		if err != nil {
+			return nil, err
+		}
+		return os.NewFile(uintptr(fd), name), nil
+	}
+	return os.OpenFile(name, os.O_RDONLY|unix.O_NONBLOCK, 0)
+}
 
 // pipe polls before it reads, since a blocked read of standard input cannot be interrupted.
 type pipe struct {

@@ -8,7 +8,7 @@ import (
 	"os"
 )
 
-const withoutWaiting = 0
+func openFile(name string) (*os.File, error) { return os.Open(name) }
 
 // Widen would enlarge a pipe's buffer.
 func Widen(*os.File) {}

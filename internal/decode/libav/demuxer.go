@@ -26,6 +26,7 @@ type demuxer struct {
 	pipeIO      *astiav.IOContext
 	stream      *astiav.Stream
 	peeked      []*astiav.Packet
+	meter
 }
 
 func openDemuxer(ctx context.Context, request source.Request, pipe *input.File) (_ *demuxer, err error) {
@@ -134,6 +135,7 @@ func (d *demuxer) read() (*astiav.Packet, error) {
 		case packet.Flags().Has(astiav.PacketFlagCorrupt):
 			err = errors.New("a packet is incomplete")
 		default:
+			d.meter.add(packet)
 			return packet, nil
 		}
 		packet.Free()

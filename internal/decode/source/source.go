@@ -48,6 +48,12 @@ type Converter interface {
 	Convert(Conversion) error
 }
 
+// Meter is a Source of compressed video.
+type Meter interface {
+	// MeasuredBitRate is that of what has been read, in bits a second; 0 if unknown.
+	MeasuredBitRate() int64
+}
+
 // Native is the Decoder of uncompressed inputs.
 const Native = "native"
 

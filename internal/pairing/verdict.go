@@ -1,0 +1,141 @@
+package pairing
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
+)
+
+// A sighting is what one distorted frame shows. It is a byte of flags and, with
+// hinted, two bits for each shift. Shard files hold sightings, so the layout is fixed.
+type sighting []byte
+
+const (
+	differs   = 1 << iota // from its partner at all
+	unlike                // it shows another thing
+	confirmed             // its partner fits better than the neighbours
+	hinted
+
+	against, towards = 1, 2 // a shift
+	shifts           = 2*shiftReach + 1
+	hintedSize       = 1 + (shifts+3)/4
+)
+
+func (s sighting) hint(shift int) byte { return s[1+shift/4] >> (shift % 4 * 2) & 3 }
+
+func (s sighting) setHint(shift int, hint byte) { s[1+shift/4] |= hint << (shift % 4 * 2) }
+
+// Shift is a stretch in which the distorted frames show other reference frames than their partners.
+type Shift struct {
+	Pair  int  // the first that showed it
+	Pairs int  // how much later the true partner is; negative if it is earlier
+	Early bool // no pair before it was seen to be right
+}
+
+// Evidence adds up the sightings of consecutive pairs.
+type Evidence struct {
+	pairs, confirmed, differences, unlike int
+	runs                                  [shifts]struct{ first, length int }
+	shift                                 *Shift
+}
+
+func (e *Evidence) add(s sighting) {
+	pair := e.pairs
+	if e.pairs++; s[0]&differs != 0 {
+		e.differences++
+	}
+	if s[0]&unlike != 0 {
+		e.unlike++
+	}
+	switch {
+	case e.shift != nil:
+	case s[0]&confirmed != 0:
+		e.confirmed++
+		clear(e.runs[:])
+	case s[0]&hinted != 0:
+		for i := range e.runs {
+			switch run := &e.runs[i]; s.hint(i) {
+			case against:
+				run.length = 0
+			case towards:
+				if run.length++; run.length == 1 {
+					run.first = pair
+				}
+			}
+		}
+		e.conclude(shiftRun)
+	}
+}
+
+// Replay adds what a Check has recorded of the next pairs.
+func (e *Evidence) Replay(record []byte, pairs int) error {
+	end := e.pairs + pairs
+	for size := 1; len(record) > 0; record = record[size:] {
+		if size = 1; record[0]&hinted != 0 {
+			size = hintedSize
+		}
+		if size > len(record) {
+			break
+		}
+		e.add(record[:size])
+	}
+	if len(record) > 0 || e.pairs != end {
+		return errors.New("its record of the pictures does not cover its frames")
+	}
+	return nil
+}
+
+// conclude names the shift with the longest run, if that is long enough. Of equals it takes the smallest.
+func (e *Evidence) conclude(needed int) {
+	for size := 1; size <= shiftReach; size++ {
+		for _, shift := range []int{size, -size} {
+			if run := e.runs[shift+shiftReach]; run.length >= needed {
+				e.shift, needed = &Shift{run.first, shift, e.confirmed == 0}, run.length+1
+			}
+		}
+	}
+}
+
+// Verdict is what the pictures of a run show.
+type Verdict struct {
+	Shift *Shift // the first, if any
+	// Identical says that no difference was seen; Unrelated, that most pairs show different things.
+	Identical, Unrelated bool
+}
+
+// Verdict judges a whole run.
+func (e *Evidence) Verdict() Verdict {
+	// A short clip cannot give a long run.
+	if e.shift == nil && e.confirmed == 0 {
+		e.conclude(min(max(e.pairs/2, 3), shiftRun))
+	}
+	return Verdict{e.shift, e.differences == 0, 2*e.unlike > e.pairs}
+}
+
+// Terms are how a run was paired, as far as the words for a shift depend on it.
+type Terms struct {
+	Ratio   float64 `json:"ratio"`
+	Skip    int     `json:"skip"` // of the distorted video
+	Offset  int     `json:"offset"`
+	Tracked bool    `json:"tracked"` // by ByPicture
+	// Chosen says that the pairing is the user's or libvmaf's, so a shift is only a warning.
+	Chosen bool `json:"chosen"`
+}
+
+// Explain says what a shift is and what mends it. names are those of the two inputs.
+func (t Terms) Explain(s *Shift, names [2]string) string {
+	ref, dis, frames := fault.Name(names[Ref]), fault.Name(names[Dis]), int(math.Round(float64(s.Pairs)*t.Ratio))
+	text := fmt.Sprintf("%s loses sync with %s at its frame %d, by %+d frames", dis, ref, s.Pair+t.Skip, frames)
+	switch {
+	case t.Tracked:
+		return text + ", which is more than --offset auto could follow"
+	case t.Ratio != 1:
+		return text + "; --offset auto follows the pictures, and --pair index suits a frame rate that is stated wrongly"
+	case s.Early:
+		return fmt.Sprintf("%s is shifted against %s by %+d frames, from its frame %d; --offset %d mends that, and --offset auto finds it",
+			dis, ref, frames, s.Pair+t.Skip, t.Offset+frames)
+	}
+	return text + "; --offset auto follows dropped and repeated frames"
+}

@@ -1,0 +1,106 @@
+// Package shard cuts a run into parts that are scored apart, and joins their logs.
+package shard
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"os"
+
+	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/pairing"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/report"
+)
+
+// FormatVersion is the version of Part, and of what its bytes mean.
+const FormatVersion = 1
+
+// Part is what a shard's log holds for merging, beside each frame's exact values.
+type Part struct {
+	FormatVersion int `json:"format_version"`
+	Index         int `json:"index"` // from 1
+	Count         int `json:"count"`
+	// The part was to have the pairs from First up to End, which is -1 in the last. It has Pairs of them, sampled or not.
+	First int `json:"first"`
+	End   int `json:"end"`
+	Pairs int `json:"pairs"`
+
+	Subsample int      `json:"subsample"`
+	Precision int      `json:"precision"` // of the log, as report.Create takes it
+	Keys      []string `json:"keys"`
+	Models    []Model  `json:"models"`
+	Format    Format   `json:"format"`
+	Inputs    [2]Input `json:"inputs"`
+	// Settings has all else that a score depends on, by flag.
+	Settings map[string]string `json:"settings"`
+	Terms    pairing.Terms     `json:"pairing"`
+
+	// Checksum covers the frames. Seams cover the pictures of the pairs from First and from End on.
+	Checksum uint32    `json:"checksum"`
+	Seams    [2]uint32 `json:"seams"`
+	// Sightings are what each pair showed the check of the pairing.
+	Sightings []byte `json:"sightings"`
+	// Aggregating and Summands are what plan.Replay needs of each pair.
+	Aggregating []string `json:"aggregating"`
+	Summands    []byte   `json:"summands"`
+}
+
+// Model is a model of the run.
+type Model struct {
+	Key    string `json:"key"`
+	Source string `json:"source"`
+}
+
+// Format is a format of pictures.
+type Format struct {
+	Width  int          `json:"width"`
+	Height int          `json:"height"`
+	Depth  int          `json:"depth"`
+	Chroma frame.Chroma `json:"chroma"`
+}
+
+// Input describes an input.
+type Input struct {
+	Fingerprint string  `json:"fingerprint"`
+	Format      Format  `json:"format"`
+	Rate        float64 `json:"rate"`
+	Codec       string  `json:"codec"`
+	Decoder     string  `json:"decoder"`
+}
+
+func (p *Part) String() string { return fmt.Sprintf("%d/%d", p.Index, p.Count) }
+
+func addToChecksum(sum uint32, f report.Frame) uint32 {
+	data := make([]byte, 0, 8*(4+len(f.Values)))
+	for _, n := range []int64{int64(f.Index), int64(f.RefIndex), int64(f.DisIndex), f.Time.Microseconds()} {
+		data = binary.LittleEndian.AppendUint64(data, uint64(n))
+	}
+	return crc32.Update(sum, crc32.IEEETable, report.Pack(data, f.Values))
+}
+
+// Fingerprint identifies an input wherever it lies. A large file is sampled, since
+// every shard would otherwise read all of it. What is no file has only its name.
+func Fingerprint(path string) (string, error) {
+	const samples, sampleSize = 512, 64 << 10
+	hash := sha256.New()
+	stat, err := os.Stat(path)
+	if err != nil {
+		hash.Write([]byte(path))
+		return "name:" + hex.EncodeToString(hash.Sum(nil)[:16]), nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	for i := range int64(samples) {
+		start := max(i*sampleSize, i*(stat.Size()-sampleSize)/(samples-1))
+		if _, err := io.Copy(hash, io.NewSectionReader(file, start, sampleSize)); err != nil {
+			return "", err
+		}
+	}
+	return fmt.Sprintf("%d:%x", stat.Size(), hash.Sum(nil)[:16]), nil
+}
