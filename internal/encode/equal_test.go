@@ -85,7 +85,7 @@ func TestEqualsFFmpegAndScoringAfterwards(t *testing.T) {
 		{differs, plain, "edited.mp4", "-vf setpts=PTS-5/25/TB -fps_mode passthrough -an"},
 		{live, broadcast, "tags.mp4", "-c:v libx264 -c:a copy"},
 		{live, uneven, "uneven.mkv", "-c:v libx264 -c:a copy"},
-		{live, plain, "vp9.webm", "-c:v libvpx-vp9 -deadline realtime -an"},
+		{live, plain, "vp9.webm", "-c:v libvpx-vp9 -cpu-used 5 -an"},
 		{live, plain, "broadcast.ts", "-c:v libx264 -bf 2"},
 		{afterwards, chapters, "chapters.mp4", "-c:v libx264"},
 		{afterwards, plain, "shifted.mp4", "-output_ts_offset 2"},
