@@ -1,7 +1,6 @@
 package page
 
 import (
-	"cmp"
 	"fmt"
 	"html/template"
 	"path/filepath"
@@ -44,6 +43,7 @@ type labelledNotice struct {
 
 func newView(r Report) (*view, error) {
 	v := &view{Report: r}
+	v.chooseHeadline()
 	labels := labelsOf(r.Renditions)
 	for i, rendition := range r.Renditions {
 		if err := rendition.check(); err != nil {
@@ -51,7 +51,6 @@ func newView(r Report) (*view, error) {
 		}
 		row := row{Rendition: rendition, Index: i, Label: labels[i]}
 		for _, m := range row.Metrics {
-			v.Keys, v.Headline = appendNew(v.Keys, m.Key), cmp.Or(v.Headline, m.Key)
 			for _, p := range m.Pooled {
 				if row.Pools = appendNew(row.Pools, p.Name); m.Key == v.Headline {
 					v.Pools = appendNew(v.Pools, p.Name)
@@ -70,6 +69,17 @@ func newView(r Report) (*view, error) {
 	}
 	v.gatherNotices()
 	return v, v.encodePictures()
+}
+
+func (v *view) chooseHeadline() {
+	for _, r := range v.Renditions {
+		for _, m := range r.Metrics {
+			v.Keys = appendNew(v.Keys, m.Key)
+		}
+	}
+	if len(v.Keys) > 0 && !slices.Contains(v.Keys, v.Headline) {
+		v.Headline = v.Keys[0]
+	}
 }
 
 func (r *Rendition) check() error {

@@ -11,6 +11,7 @@ function startCharts() {
     showDistribution(chosen, metric.value);
     timeline.show(chosen);
   };
+  addEventListener("DOMContentLoaded", () => (metric.disabled = false)); // the other metrics follow this script
   element("scores").addEventListener("change", show);
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", show);
   let width = 0;
@@ -27,7 +28,7 @@ function startCharts() {
   for (const link of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-key]"))) {
     link.addEventListener("click", () => {
       const { key = "", start, end } = link.dataset;
-      if (tracksOf(key).length) metric.value = key;
+      if (!metric.disabled && tracksOf(key).length) metric.value = key;
       show();
       if (start) {
         const around = Math.max(2, (Number(end) - Number(start)) / 2);
