@@ -24,6 +24,8 @@ Commands:
   devices   list the back ends, and why each can or cannot be used
   models    list the models
   bench     measure how fast this machine scores
+  man       print the man page
+  completion  print completions for bash, zsh or fish
 `
 
 const exitCodes = `
@@ -44,14 +46,6 @@ func printHelp(w io.Writer, introduction string, groups []flagGroup) {
 		fmt.Fprintf(w, "\n%s:\n%s", group.title, usages(group.flags))
 	}
 	fmt.Fprint(w, exitCodes)
-}
-
-func printVersion(w io.Writer) {
-	decoder := "the ffmpeg program"
-	if version := vmafpipe.FFmpegVersion(); version != "" {
-		decoder = "FFmpeg " + version
-	}
-	fmt.Fprintf(w, "vmaf-pipe %s, decoding with %s\n", vmafpipe.Version(), decoder)
 }
 
 // printTable runs a command that takes no arguments and prints columns.
