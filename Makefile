@@ -6,7 +6,7 @@ STATIC := $(abspath $(BUILD)/static)
 # Runs a command with FFmpeg found or installed, and with GOFLAGS and PATH set for it.
 WITH_FFMPEG := scripts/with-ffmpeg
 
-.PHONY: all build models demo test conformance static kernels simd lint bench clean
+.PHONY: all build models demo test conformance static dist kernels simd lint bench clean
 
 all: build
 
@@ -28,9 +28,16 @@ test: build
 conformance:
 	@$(WITH_FFMPEG) scripts/conformance
 
+# The Go tool would not notice that FFmpeg's libraries have changed, so the old binary goes first.
+# It names its commit wherever git can tell it, whatever GOFLAGS says.
 static: models $(STATIC)/done
+	rm -f bin/vmaf-pipe-static
 	PKG_CONFIG_PATH=$(STATIC)/lib/pkgconfig CGO_CFLAGS="-O2 -I$(STATIC)/include" \
-		$(GO) build -tags libav -trimpath -ldflags=-s -o bin/vmaf-pipe-static ./cmd/vmaf-pipe
+		$(GO) build -tags libav -trimpath -ldflags=-s -buildvcs=$$(git status >/dev/null 2>&1 && echo auto || echo false) \
+		-o bin/vmaf-pipe-static ./cmd/vmaf-pipe
+
+dist: static
+	GO=$(GO) scripts/dist $(STATIC)
 
 $(STATIC)/done: scripts/build-static-ffmpeg
 	scripts/build-static-ffmpeg $(STATIC)
@@ -49,6 +56,7 @@ lint: simd
 	$(GO) vet ./...
 	CGO_ENABLED=0 GOOS=linux GOARCH=arm64 $(GO) vet ./...
 	CGO_ENABLED=0 GOOS=darwin $(GO) vet ./...
+	CGO_ENABLED=0 GOOS=windows $(GO) vet ./...
 	$(WITH_FFMPEG) $(GO) vet -tags libav ./...
 	golangci-lint run
 	$(WITH_FFMPEG) golangci-lint run --build-tags libav
