@@ -2,6 +2,7 @@ package main
 
 import (
 	"github.com/mmcloughlin/avo/reg"
+	. "github.com/mmcloughlin/avo/x86"
 )
 
 // The first scale's coefficients fit words. The others' sums need 48 bits, and are exact in float64.
@@ -27,11 +28,15 @@ func waveletDoubles(taps [4]int, first vec, inputs [4]vec) (sum vec) {
 func sourceRows() []pointer { return []pointer{start("a"), start("b"), start("c"), start("d")} }
 
 func admColumnsFirst(name string, size int, doc string) {
-	kernel(name, "(low, high []int16, a, b, c, d []byte, n, depth int, lowBias, half int32, middle uint16)", doc, func() {
+	kernel(name, "(low, high []int16, a, b, c, d, e, f []byte, n, depth int, lowBias, half int32, middle uint16)", doc, func() {
 		low, high, rows := start("low"), start("high"), sourceRows()
 		lowBias, half := splatD(param("lowBias")), splatD(param("half"))
 		middle := splatW(param("middle"))
+		ahead := []pointer{start("e"), start("f")}
 		within(scalar(param("n")), lanes(2), func(x reg.Register) {
+			for _, row := range ahead {
+				emit(PREFETCHT1(row.indexed(x, size).Mem))
+			}
 			row := func(k int) vec {
 				samples := sampleWords(rows[k].indexed(x, size).at(0), size)
 				if size == 1 {
@@ -65,7 +70,7 @@ func doubleLine(name string) (even, odd pointer) {
 }
 
 func admWavelet() {
-	admColumnsFirst("columns8", 1, "is transformColumns for n samples, which fill a vector of words. half and middle are 2^(depth-1).")
+	admColumnsFirst("columns8", 1, "is transformColumns for n samples, which fill a vector of words. half and middle are 2^(depth-1).\nRows e and f are only fetched into cache.")
 	admColumnsFirst("columns16", 2, "is columns8 for two-byte samples, which it centres itself.")
 	kernel("approximateFirst", "(out []int32, low []int16, n int)", "is approximateRow. Like those below, it works in whole blocks.", func() {
 		out, low := start("out"), start("low")

@@ -8,24 +8,14 @@ import (
 var motionTaps = []int{26386, 16004, 3571}
 
 func motionKernels() {
-	motionWords("blurWords8", 1, `stores the difference of n samples in newest, and the vertical blur of the last
-five differences in out. It reports whether one may not have fitted. The depth is at most 14,
+	motionWords("blurWords8", 1, `stores the difference of n samples in newest, and the vertical blur of the last five
+differences as out + 2^16*carries. It reports whether there is a carry. The depth is at most 14,
 half is 2^(depth-8), and n fills a vector of words.`)
 	motionWords("blurWords16", 2, "is blurWords8 for two-byte samples.")
-	kernel("sumWords", "(row []int16, n int) uint64", "is sumRow for n columns. It reads up to a vector past the row.", func() {
-		row, left, sum := start("row").plus(4), scalar(param("n")), zeros(1)
-		countDown(left, lanes(2), func() {
-			blurred := absD(rightD(addD(filterWords(motionTaps, row, row.plus(2)), dwords(1<<15)), 16))
-			clearBeyond(left, blurred, func(i int) int { return 2 * i }, func(i int) int { return 2*i + 1 })
-			accumulate(VPADDD, sum, blurred)
-			row.advance(target.width)
-		})
-		reduce(VPADDQ, widenUD(sum), result())
-	})
+	motionSum("sumWords", "is sumRow for n columns without carries. It reads up to a vector past the row.", false)
+	motionSum("sumCarried", "is sumWords with carries.", true)
 
-	motionDwords("blurDwords8", 1, `is blurColumns for n samples, which fill a vector. rows holds the offsets of five rows
-in past and then in now. shift is depth-1, and half is 2^(depth-2).`)
-	motionDwords("blurDwords16", 2, "is blurDwords8 for two-byte samples.")
+	motionDwords()
 	kernel("sumDwords", "(row []int32, n int) uint64", "is sumWords for any values.", func() {
 		row, left, sum := start("row"), scalar(param("n")), zeros(1)
 		countDown(left, lanes(4), func() {
@@ -38,25 +28,47 @@ in past and then in now. shift is depth-1, and half is 2^(depth-2).`)
 	})
 }
 
+func motionSum(name, doc string, carried bool) {
+	kernel(name, "(row, carries []int16, n int) uint64", doc, func() {
+		row, carries, left, sum := start("row").plus(4), start("carries").plus(4), scalar(param("n")), zeros(1)
+		countDown(left, lanes(2), func() {
+			blurred := rightD(addD(filterWords(motionTaps, row, row.plus(2)), dwords(1<<15)), 16)
+			if carried {
+				ifAny(or(carries.at(-4), carries.at(4)), func() {
+					accumulate(VPADDD, blurred, filterWords(motionTaps, carries, carries.plus(2)))
+				})
+				carries.advance(target.width)
+			}
+			blurred = absD(blurred)
+			clearBeyond(left, blurred, func(i int) int { return 2 * i }, func(i int) int { return 2*i + 1 })
+			accumulate(VPADDD, sum, blurred)
+			row.advance(target.width)
+		})
+		reduce(VPADDQ, widenUD(sum), result())
+	})
+}
+
 func motionWords(name string, size int, doc string) {
-	kernel(name, "(out, newest, d0, d1, d2, d3 []int16, past, now []byte, n, depth int, half uint16) bool", doc, func() {
-		out, newest, past, now := start("out"), start("newest"), start("past"), start("now")
+	kernel(name, "(out, carries, newest, d0, d1, d2, d3 []int16, past, now []byte, n, depth int, half uint16) bool", doc, func() {
+		out, carries, newest, past, now := start("out"), start("carries"), start("newest"), start("past"), start("now")
 		older := []pointer{start("d0"), start("d1"), start("d2"), start("d3")}
-		largest, half := zeros(1), splatW(param("half"))
+		carried, half := zeros(1), splatW(param("half"))
 		within(scalar(param("n")), lanes(2), func(x reg.Register) {
 			row := func(k int) vec { return older[k].indexed(x, 2).at(0) }
 			difference := subW(sampleWords(past.indexed(x, size).at(0), size), sampleWords(now.indexed(x, size).at(0), size))
 			store(newest.indexed(x, 2).at(0), difference)
-			blurred := packD(rightD(weighWords([]term{
+			blurred := rightD(weighWords([]term{
 				{func() vec { return addW(difference, row(0)) }, motionTaps[2]},
 				{func() vec { return addW(row(1), row(3)) }, motionTaps[1]},
 				{func() vec { return row(2) }, motionTaps[0]},
 				{func() vec { return half }, 128},
-			}), param("depth")).halves())
-			store(out.indexed(x, 2).at(0), blurred)
-			accumulate(VPMAXUW, largest, absW(blurred))
+			}), param("depth"))
+			low := packUD(and(blurred, dwords(1<<16-1)).halves())
+			carry := subW(packD(rightD(blurred, 16).halves()), rightW(low, 15))
+			store(join(out.indexed(x, 2).at(0), carries.indexed(x, 2).at(0)), join(low, carry))
+			store(carried, or(carried, carry))
 		})
-		flag(and(addW(largest, words(1)), words(1<<15)))
+		flag(carried)
 	})
 }
 
@@ -67,8 +79,10 @@ func blurDwords(v, half vec, shift any) vec {
 	return rightD(fold(addD, join(rightD(outer, 1), half, products)), shift)
 }
 
-func motionDwords(name string, size int, doc string) {
-	kernel(name, "(out []int32, past, now []byte, rows []int, n, shift int, half int32)", doc, func() {
+func motionDwords() {
+	const size, doc = 2, `is blurColumns for n two-byte samples, which fill a vector. rows holds the offsets
+of five rows in past and then in now. shift is depth-1, and half is 2^(depth-2).`
+	kernel("blurDwords", "(out []int32, past, now []byte, rows []int, n, shift int, half int32)", doc, func() {
 		var rows []pointer
 		offsets := start("rows")
 		for i := range 10 {

@@ -87,9 +87,10 @@ func vifColumns(name string, scale int, narrow bool) {
 		doc = `takes the next group of rows of both pictures from source into window, and
 filters the group that lies a radius higher: into out if measure is 1, and its even
 rows with the next scale's filter into halved. window moves on by a group between calls.
+The group after that, at nextRef and nextDis, is fetched into cache.
 half is 2^(depth-8), and magic is 2^52/half.`
 	}
-	kernel(name, "(out, halved, window, source []byte, blocks, measure, depth int, half uint16, magic float64)", doc, func() {
+	kernel(name, "(out, halved, window, source, nextRef, nextDis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)", doc, func() {
 		taps, w := vifTaps[scale], target.width
 		radius, stride, sampleSize := len(taps)-1, vifLines*w, 2
 		var depth any = param("depth")
@@ -103,9 +104,14 @@ half is 2^(depth-8), and magic is 2^52/half.`
 			return sum
 		}
 		out, halved, window, source := start("out"), start("halved"), start("window"), start("source")
+		nextRef, nextDis := start("nextRef"), start("nextDis")
 		countDown(scalar(param("blocks")), 1, func() {
-			from, to := source.fork(), window.plus(2*radius*stride).fork()
+			from, to, ref, dis := source.fork(), window.plus(2*radius*stride).fork(), nextRef.fork(), nextDis.fork()
 			repeat(vifGroup, func() {
+				emit(PREFETCHT1(ref.Mem))
+				emit(PREFETCHT1(dis.Mem))
+				ref.advanceBy(param("refStride"))
+				dis.advanceBy(param("disStride"))
 				if narrow {
 					vifTakeNarrow(to, from)
 				} else {
@@ -142,7 +148,9 @@ half is 2^(depth-8), and magic is 2^52/half.`
 			out.advance(w)
 			halved.advance(w)
 			window.advance((2*radius + vifGroup) * stride)
-			source.advance(lanes(2) * sampleSize)
+			for _, samples := range []pointer{source, nextRef, nextDis} {
+				samples.advance(lanes(2) * sampleSize)
+			}
 		})
 	})
 }
@@ -223,7 +231,7 @@ const (
 
 func vifMeasure(scale int) {
 	doc := `filters n columns of a row horizontally, and adds the flat pixels to totals.
-For each block with other pixels, it appends six vectors to list. It returns their bytes.`
+For each block with other pixels, it appends an entry to list. It returns their bytes.`
 	kernel(fmt.Sprint("measureScale", scale), "(totals []int64, list, row []byte, n int) int", doc, func() {
 		taps, w := vifTaps[scale], target.width
 		totals, list, row, left := start("totals"), start("list"), start("row").plus(2*vifHalo), scalar(param("n"))
@@ -260,8 +268,7 @@ For each block with other pixels, it appends six vectors to list. It returns the
 			ifAny(fold(or, busy), func() {
 				// Zeros make a flat pixel add nothing.
 				store(list.next(4), join(and(varRef, busy), and(varDis, busy)))
-				store(list.plus(4*w).next(2), moment(2))
-				list.advance(6 * w)
+				vifAppend(list, moment(2))
 			})
 			row.advance(w)
 		})

@@ -8,26 +8,25 @@ import (
 // than a gather. Its coefficients were searched for until, rounded as below, it
 // gave every one of the 32768 entries; TestLogarithmsAreTheTable holds it to that.
 const (
-	logCentre   = 1.48484468
-	logAtCentre = 1168 // Q11
+	logCentre   = 1.44420242
+	logAtCentre = 1086 // Q11
 )
 
-var logCoefficients = []float32{1989.86365, -670.057251, 300.896576, -151.991318, 80.9577713, -45.3648186, 31.8959599, -18.9495239}
+var logCoefficients = []float32{2045.86182, -708.306091, 327.010742, -169.662384, 93.1654663, -55.2099495, 38.1415672, -19.1769886}
 
 // logBias is what log2Q11 adds to every logarithm, modulo 2^32.
-const logBias = 0x4b400000 + 1023<<11 - logAtCentre
+const logBias = 0x4b400000 - logAtCentre
 
-// log2Q11 takes the high dwords of float64 values in memory, of which the top 16 bits count.
+// log2Q11 takes the high dwords of float64 values, of which the top 16 bits count. It leaves their exponents out.
 func log2Q11(high vec) vec {
-	var x vec
+	var x, sums vec
 	for i := range high {
-		x = join(x, subS(or(and(leftD(high.one(i), 3), dwords(0x7fff00)), floats(1)), floats(logCentre)))
+		// From 8 to 16, a float32 has its fraction where a high dword does.
+		x = join(x, subS(or(and(high.one(i), dwords(0xfffe0)), floats(8)), floats(7+logCentre)))
 	}
 	last := len(logCoefficients) - 1
-	top := load(floats(logCoefficients[last]))
-	var sums vec
 	for range high {
-		sums = join(sums, clone(top))
+		sums = join(sums, clone(floats(logCoefficients[last])))
 	}
 	for k := last - 1; k >= -1; k-- {
 		addend := floats(3 << 22) // leaves a rounded integer in the low bits
@@ -39,46 +38,60 @@ func log2Q11(high vec) vec {
 			emit(VFMADD213PS(addend[0], x[i], sums[i]))
 		}
 	}
-	for i := range sums {
-		accumulate(VPADDD, sums.one(i), leftD(rightUD(high.one(i), 20), 11))
-	}
 	return sums
 }
 
-func vifInformation() {
-	doc := "turns the moments in a list that is not empty into what logarithms needs, and counts the pixels that are not flat."
-	kernel("gains", "(totals []int64, list []byte, gainLimit float64)", doc, func() {
-		w := target.width
-		list, count := start("list"), zeros(1)
-		countDown(length("list"), 6*w, func() {
-			varRef, varDis := load(list.next(2)), load(list.plus(2*w).next(2))
-			zero := zeros(1)
-			accumulate(VPSUBD, count, greaterD(varRef, zero))
-			covariance := udToF(and(maxD(list.plus(4*w).next(2), zero), greaterD(varDis, zero)))
-			high := func(v vec, first int) { store(list.plus(first*w).next(2), oddsD(v.halves())) }
+// An entry of the list is a block's moments, in two vectors of dwords each, and its gains.
+const (
+	vifVarRef     = 0
+	vifVarDis     = 2
+	vifCovariance = 4
+	vifGain       = 6
+	vifEntry      = 10
+)
 
-			ref := udToF(varRef)
-			high(addF(ref, doubles(vifNoise)), 0)
-			gain := divF(covariance, addF(ref, doubles(65536*1.0e-10)))
-			explained := mulF(gain, covariance)
-			gain = minF(gain, splatQ(param("gainLimit")))
-			signal := floorF(mulF(mulF(gain, gain), ref))
-			rest := subF(udToF(list.plus(2*w).next(2)), explained)
+// vifAppend completes an entry that has its variances. The division overlaps with the next block's filters.
+func vifAppend(list pointer, covariance vec) {
+	w, zero := target.width, zeros(1)
+	covariance = and(maxD(covariance, zero), greaterD(list.plus(vifVarDis*w).next(2), zero))
+	store(list.plus(vifCovariance*w).next(2), covariance)
+	store(list.plus(vifGain*w).next(4), divF(udToF(covariance), addF(udToF(list.plus(vifVarRef*w).next(2)), doubles(65536*1.0e-10))))
+	list.advance(vifEntry * w)
+}
+
+func vifInformation() {
+	w := target.width
+	doc := "turns the entries of a list that is not empty into what logarithms needs, and counts the pixels that are not flat."
+	kernel("information", "(totals []int64, list []byte, gainLimit float64)", doc, func() {
+		list, count := start("list"), zeros(1)
+		countDown(length("list"), vifEntry*w, func() {
+			moment := func(field int) vec { return list.plus(field * w).next(2) }
+			gain := load(list.plus(vifGain * w).next(4))
+			explained := mulF(gain, udToF(moment(vifCovariance)))
+			rest := subF(udToF(moment(vifVarDis)), explained)
 			noise := addF(floorF(maxF(rest, zeros(1))), doubles(vifNoise))
-			high(noise, 2)
-			high(addF(signal, noise), 4)
-			list.advance(6 * w)
+			gain = minF(gain, splatQ(param("gainLimit")))
+			gain = mulF(gain, gain)
+			accumulate(VPSUBD, count, greaterD(moment(vifVarRef), zeros(1)))
+			ref := udToF(moment(vifVarRef))
+			signal := floorF(mulF(gain, ref))
+			store(moment(0), oddsD(addF(ref, doubles(vifNoise)).halves()))
+			store(moment(2), oddsD(noise.halves()))
+			store(moment(4), oddsD(addF(signal, noise).halves()))
+			list.advance(vifEntry * w)
 		})
 		accumulate(VPADDQ, start("totals").at(vifBusy*w), widenUD(count))
 	})
-	kernel("logarithms", "(totals []int64, list []byte)", "adds the information of what gains left, in at most 4096 blocks.", func() {
-		w := target.width
+	kernel("logarithms", "(totals []int64, list []byte)", "adds up what information left, in at most 4096 entries.", func() {
 		list, num, den := start("list"), zeros(1), zeros(1)
-		countDown(length("list"), 6*w, func() {
+		countDown(length("list"), vifEntry*w, func() {
+			exponents := and(list.next(6), dwords(-1<<20))
+			accumulate(VPADDD, den, rightD(fold(addD, join(exponents[:2], dwords(-2*(1023+17)<<20))), 9))
+			accumulate(VPADDD, num, rightD(fold(addD, subD(exponents[4:], exponents[2:4])), 9))
 			logs := log2Q11(list.next(6))
-			accumulate(VPADDD, den, join(logs[:2], dwords(-2*(logBias+17<<11))))
-			accumulate(VPADDD, num, subD(logs[4:], logs[2:4]))
-			list.advance(6 * w)
+			accumulate(VPADDD, den, fold(addD, join(logs[:2], dwords(-2*logBias))))
+			accumulate(VPADDD, num, fold(addD, subD(logs[4:], logs[2:4])))
+			list.advance(vifEntry * w)
 		})
 		accumulate(VPADDQ, start("totals").at(vifNum*w, vifDen*w), widenUD(join(num, den)))
 	})

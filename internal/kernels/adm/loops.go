@@ -6,9 +6,10 @@ package adm
 type loops struct {
 	vectorBytes int
 	// columns8 is transformColumns for n samples, which fill a vector of words. half and middle are 2^(depth-1).
-	columns8 func(low, high []int16, a, b, c, d []byte, n, depth int, lowBias, half int32, middle uint16)
+	// Rows e and f are only fetched into cache.
+	columns8 func(low, high []int16, a, b, c, d, e, f []byte, n, depth int, lowBias, half int32, middle uint16)
 	// columns16 is columns8 for two-byte samples, which it centres itself.
-	columns16 func(low, high []int16, a, b, c, d []byte, n, depth int, lowBias, half int32, middle uint16)
+	columns16 func(low, high []int16, a, b, c, d, e, f []byte, n, depth int, lowBias, half int32, middle uint16)
 	// approximateFirst is approximateRow. Like those below, it works in whole blocks.
 	approximateFirst func(out []int32, low []int16, n int)
 	// detailsFirst is detailRow, into the first three vectors of each record.

@@ -44,10 +44,10 @@ var versions = cpu.Versions[loops]{
 }
 
 //go:noescape
-func columns8AVX2(low, high []int16, a, b, c, d []byte, n, depth int, lowBias, half int32, middle uint16)
+func columns8AVX2(low, high []int16, a, b, c, d, e, f []byte, n, depth int, lowBias, half int32, middle uint16)
 
 //go:noescape
-func columns16AVX2(low, high []int16, a, b, c, d []byte, n, depth int, lowBias, half int32, middle uint16)
+func columns16AVX2(low, high []int16, a, b, c, d, e, f []byte, n, depth int, lowBias, half int32, middle uint16)
 
 //go:noescape
 func approximateFirstAVX2(out []int32, low []int16, n int)
@@ -89,10 +89,10 @@ func maskFirstAVX2(sums []uint64, weighed, masker []byte, above, here, below, me
 func maskLaterAVX2(sums []uint64, weighed, masker []byte, above, here, below, measured []int32, n, shift0, shift2 int, bias0, bias2 uint64) int
 
 //go:noescape
-func columns8AVX512(low, high []int16, a, b, c, d []byte, n, depth int, lowBias, half int32, middle uint16)
+func columns8AVX512(low, high []int16, a, b, c, d, e, f []byte, n, depth int, lowBias, half int32, middle uint16)
 
 //go:noescape
-func columns16AVX512(low, high []int16, a, b, c, d []byte, n, depth int, lowBias, half int32, middle uint16)
+func columns16AVX512(low, high []int16, a, b, c, d, e, f []byte, n, depth int, lowBias, half int32, middle uint16)
 
 //go:noescape
 func approximateFirstAVX512(out []int32, low []int16, n int)

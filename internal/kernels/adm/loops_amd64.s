@@ -2,32 +2,36 @@
 
 #include "textflag.h"
 
-// func columns8AVX2(low []int16, high []int16, a []byte, b []byte, c []byte, d []byte, n int, depth int, lowBias int32, half int32, middle uint16)
-// Requires: AVX, AVX2, CMOV
-TEXT ·columns8AVX2(SB), NOSPLIT, $0-170
+// func columns8AVX2(low []int16, high []int16, a []byte, b []byte, c []byte, d []byte, e []byte, f []byte, n int, depth int, lowBias int32, half int32, middle uint16)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·columns8AVX2(SB), NOSPLIT, $0-218
 	MOVQ         low_base+0(FP), AX
 	MOVQ         high_base+24(FP), CX
 	MOVQ         a_base+48(FP), DX
 	MOVQ         b_base+72(FP), BX
 	MOVQ         c_base+96(FP), SI
 	MOVQ         d_base+120(FP), DI
-	VBROADCASTSS lowBias+160(FP), Y0
-	VBROADCASTSS half+164(FP), Y1
-	VPBROADCASTW middle+168(FP), Y2
-	MOVQ         n+144(FP), R8
-	MOVQ         R8, R9
-	SUBQ         $+16, R9
-	MOVQ         $0x00000000, R10
+	VBROADCASTSS lowBias+208(FP), Y0
+	VBROADCASTSS half+212(FP), Y1
+	VPBROADCASTW middle+216(FP), Y2
+	MOVQ         e_base+144(FP), R8
+	MOVQ         f_base+168(FP), R9
+	MOVQ         n+192(FP), R10
+	MOVQ         R10, R11
+	SUBQ         $+16, R11
+	MOVQ         $0x00000000, R12
 
 loop1:
-	CMPQ       R10, R9
-	CMOVQGT    R9, R10
-	VPMOVZXBW  (DX)(R10*1), Y2
-	VPMOVZXBW  (BX)(R10*1), Y3
+	CMPQ       R12, R11
+	CMOVQGT    R11, R12
+	PREFETCHT1 (R8)(R12*1)
+	PREFETCHT1 (R9)(R12*1)
+	VPMOVZXBW  (DX)(R12*1), Y2
+	VPMOVZXBW  (BX)(R12*1), Y3
 	VPUNPCKLWD Y3, Y2, Y4
 	VPUNPCKHWD Y3, Y2, Y2
-	VPMOVZXBW  (SI)(R10*1), Y3
-	VPMOVZXBW  (DI)(R10*1), Y5
+	VPMOVZXBW  (SI)(R12*1), Y3
+	VPMOVZXBW  (DI)(R12*1), Y5
 	VPUNPCKLWD Y5, Y3, Y6
 	VPUNPCKHWD Y5, Y3, Y3
 	VPMADDWD   constant0<>+0(SB), Y4, Y5
@@ -38,11 +42,11 @@ loop1:
 	VPMADDWD   constant1<>+0(SB), Y3, Y9
 	VPADDD     Y8, Y5, Y5
 	VPADDD     Y9, Y7, Y7
-	VMOVQ      depth+152(FP), X8
+	VMOVQ      depth+200(FP), X8
 	VPSRAD     X8, Y5, Y5
 	VPSRAD     X8, Y7, Y7
 	VPACKSSDW  Y7, Y5, Y5
-	VMOVUPS    Y5, (AX)(R10*2)
+	VMOVUPS    Y5, (AX)(R12*2)
 	VPMADDWD   constant2<>+0(SB), Y4, Y4
 	VPMADDWD   constant2<>+0(SB), Y2, Y2
 	VPADDD     Y1, Y4, Y4
@@ -51,13 +55,13 @@ loop1:
 	VPMADDWD   constant3<>+0(SB), Y3, Y3
 	VPADDD     Y5, Y4, Y4
 	VPADDD     Y3, Y2, Y2
-	VMOVQ      depth+152(FP), X3
+	VMOVQ      depth+200(FP), X3
 	VPSRAD     X3, Y4, Y4
 	VPSRAD     X3, Y2, Y2
 	VPACKSSDW  Y2, Y4, Y2
-	VMOVUPS    Y2, (CX)(R10*2)
-	ADDQ       $+16, R10
-	CMPQ       R10, R8
+	VMOVUPS    Y2, (CX)(R12*2)
+	ADDQ       $+16, R12
+	CMPQ       R12, R10
 	JL         loop1
 	VZEROUPPER
 	RET
@@ -102,35 +106,39 @@ DATA constant3<>+48(SB)/8, $0xc22e6b13c22e6b13
 DATA constant3<>+56(SB)/8, $0xc22e6b13c22e6b13
 GLOBL constant3<>(SB), RODATA|NOPTR, $64
 
-// func columns16AVX2(low []int16, high []int16, a []byte, b []byte, c []byte, d []byte, n int, depth int, lowBias int32, half int32, middle uint16)
-// Requires: AVX, AVX2, CMOV
-TEXT ·columns16AVX2(SB), NOSPLIT, $0-170
+// func columns16AVX2(low []int16, high []int16, a []byte, b []byte, c []byte, d []byte, e []byte, f []byte, n int, depth int, lowBias int32, half int32, middle uint16)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·columns16AVX2(SB), NOSPLIT, $0-218
 	MOVQ         low_base+0(FP), AX
 	MOVQ         high_base+24(FP), CX
 	MOVQ         a_base+48(FP), DX
 	MOVQ         b_base+72(FP), BX
 	MOVQ         c_base+96(FP), SI
 	MOVQ         d_base+120(FP), DI
-	VBROADCASTSS lowBias+160(FP), Y0
-	VBROADCASTSS half+164(FP), Y1
-	VPBROADCASTW middle+168(FP), Y2
-	MOVQ         n+144(FP), R8
-	MOVQ         R8, R9
-	SUBQ         $+16, R9
-	MOVQ         $0x00000000, R10
+	VBROADCASTSS lowBias+208(FP), Y0
+	VBROADCASTSS half+212(FP), Y1
+	VPBROADCASTW middle+216(FP), Y2
+	MOVQ         e_base+144(FP), R8
+	MOVQ         f_base+168(FP), R9
+	MOVQ         n+192(FP), R10
+	MOVQ         R10, R11
+	SUBQ         $+16, R11
+	MOVQ         $0x00000000, R12
 
 loop1:
-	CMPQ       R10, R9
-	CMOVQGT    R9, R10
-	VMOVUPS    (DX)(R10*2), Y3
+	CMPQ       R12, R11
+	CMOVQGT    R11, R12
+	PREFETCHT1 (R8)(R12*2)
+	PREFETCHT1 (R9)(R12*2)
+	VMOVUPS    (DX)(R12*2), Y3
 	VPSUBW     Y2, Y3, Y3
-	VMOVUPS    (BX)(R10*2), Y4
+	VMOVUPS    (BX)(R12*2), Y4
 	VPSUBW     Y2, Y4, Y4
 	VPUNPCKLWD Y4, Y3, Y5
 	VPUNPCKHWD Y4, Y3, Y3
-	VMOVUPS    (SI)(R10*2), Y4
+	VMOVUPS    (SI)(R12*2), Y4
 	VPSUBW     Y2, Y4, Y4
-	VMOVUPS    (DI)(R10*2), Y6
+	VMOVUPS    (DI)(R12*2), Y6
 	VPSUBW     Y2, Y6, Y6
 	VPUNPCKLWD Y6, Y4, Y7
 	VPUNPCKHWD Y6, Y4, Y4
@@ -142,11 +150,11 @@ loop1:
 	VPMADDWD   constant1<>+0(SB), Y4, Y10
 	VPADDD     Y9, Y6, Y6
 	VPADDD     Y10, Y8, Y8
-	VMOVQ      depth+152(FP), X9
+	VMOVQ      depth+200(FP), X9
 	VPSRAD     X9, Y6, Y6
 	VPSRAD     X9, Y8, Y8
 	VPACKSSDW  Y8, Y6, Y6
-	VMOVUPS    Y6, (AX)(R10*2)
+	VMOVUPS    Y6, (AX)(R12*2)
 	VPMADDWD   constant2<>+0(SB), Y5, Y5
 	VPMADDWD   constant2<>+0(SB), Y3, Y3
 	VPADDD     Y1, Y5, Y5
@@ -155,13 +163,13 @@ loop1:
 	VPMADDWD   constant3<>+0(SB), Y4, Y4
 	VPADDD     Y6, Y5, Y5
 	VPADDD     Y4, Y3, Y3
-	VMOVQ      depth+152(FP), X4
+	VMOVQ      depth+200(FP), X4
 	VPSRAD     X4, Y5, Y5
 	VPSRAD     X4, Y3, Y3
 	VPACKSSDW  Y3, Y5, Y3
-	VMOVUPS    Y3, (CX)(R10*2)
-	ADDQ       $+16, R10
-	CMPQ       R10, R8
+	VMOVUPS    Y3, (CX)(R12*2)
+	ADDQ       $+16, R12
+	CMPQ       R12, R10
 	JL         loop1
 	VZEROUPPER
 	RET
@@ -2157,32 +2165,36 @@ skip2:
 	VZEROUPPER
 	RET
 
-// func columns8AVX512(low []int16, high []int16, a []byte, b []byte, c []byte, d []byte, n int, depth int, lowBias int32, half int32, middle uint16)
-// Requires: AVX, AVX512BW, AVX512F, CMOV
-TEXT ·columns8AVX512(SB), NOSPLIT, $0-170
+// func columns8AVX512(low []int16, high []int16, a []byte, b []byte, c []byte, d []byte, e []byte, f []byte, n int, depth int, lowBias int32, half int32, middle uint16)
+// Requires: AVX, AVX512BW, AVX512F, CMOV, MMX+
+TEXT ·columns8AVX512(SB), NOSPLIT, $0-218
 	MOVQ         low_base+0(FP), AX
 	MOVQ         high_base+24(FP), CX
 	MOVQ         a_base+48(FP), DX
 	MOVQ         b_base+72(FP), BX
 	MOVQ         c_base+96(FP), SI
 	MOVQ         d_base+120(FP), DI
-	VBROADCASTSS lowBias+160(FP), Z0
-	VBROADCASTSS half+164(FP), Z1
-	VPBROADCASTW middle+168(FP), Z2
-	MOVQ         n+144(FP), R8
-	MOVQ         R8, R9
-	SUBQ         $+32, R9
-	MOVQ         $0x00000000, R10
+	VBROADCASTSS lowBias+208(FP), Z0
+	VBROADCASTSS half+212(FP), Z1
+	VPBROADCASTW middle+216(FP), Z2
+	MOVQ         e_base+144(FP), R8
+	MOVQ         f_base+168(FP), R9
+	MOVQ         n+192(FP), R10
+	MOVQ         R10, R11
+	SUBQ         $+32, R11
+	MOVQ         $0x00000000, R12
 
 loop1:
-	CMPQ       R10, R9
-	CMOVQGT    R9, R10
-	VPMOVZXBW  (DX)(R10*1), Z2
-	VPMOVZXBW  (BX)(R10*1), Z3
+	CMPQ       R12, R11
+	CMOVQGT    R11, R12
+	PREFETCHT1 (R8)(R12*1)
+	PREFETCHT1 (R9)(R12*1)
+	VPMOVZXBW  (DX)(R12*1), Z2
+	VPMOVZXBW  (BX)(R12*1), Z3
 	VPUNPCKLWD Z3, Z2, Z4
 	VPUNPCKHWD Z3, Z2, Z2
-	VPMOVZXBW  (SI)(R10*1), Z3
-	VPMOVZXBW  (DI)(R10*1), Z5
+	VPMOVZXBW  (SI)(R12*1), Z3
+	VPMOVZXBW  (DI)(R12*1), Z5
 	VPUNPCKLWD Z5, Z3, Z6
 	VPUNPCKHWD Z5, Z3, Z3
 	VPMADDWD   constant0<>+0(SB), Z4, Z5
@@ -2193,11 +2205,11 @@ loop1:
 	VPMADDWD   constant1<>+0(SB), Z3, Z9
 	VPADDD     Z8, Z5, Z5
 	VPADDD     Z9, Z7, Z7
-	VMOVQ      depth+152(FP), X8
+	VMOVQ      depth+200(FP), X8
 	VPSRAD     X8, Z5, Z5
 	VPSRAD     X8, Z7, Z7
 	VPACKSSDW  Z7, Z5, Z5
-	VMOVUPS    Z5, (AX)(R10*2)
+	VMOVUPS    Z5, (AX)(R12*2)
 	VPMADDWD   constant2<>+0(SB), Z4, Z4
 	VPMADDWD   constant2<>+0(SB), Z2, Z2
 	VPADDD     Z1, Z4, Z4
@@ -2206,46 +2218,50 @@ loop1:
 	VPMADDWD   constant3<>+0(SB), Z3, Z3
 	VPADDD     Z5, Z4, Z4
 	VPADDD     Z3, Z2, Z2
-	VMOVQ      depth+152(FP), X3
+	VMOVQ      depth+200(FP), X3
 	VPSRAD     X3, Z4, Z4
 	VPSRAD     X3, Z2, Z2
 	VPACKSSDW  Z2, Z4, Z2
-	VMOVUPS    Z2, (CX)(R10*2)
-	ADDQ       $+32, R10
-	CMPQ       R10, R8
+	VMOVUPS    Z2, (CX)(R12*2)
+	ADDQ       $+32, R12
+	CMPQ       R12, R10
 	JL         loop1
 	VZEROUPPER
 	RET
 
-// func columns16AVX512(low []int16, high []int16, a []byte, b []byte, c []byte, d []byte, n int, depth int, lowBias int32, half int32, middle uint16)
-// Requires: AVX, AVX512BW, AVX512F, CMOV
-TEXT ·columns16AVX512(SB), NOSPLIT, $0-170
+// func columns16AVX512(low []int16, high []int16, a []byte, b []byte, c []byte, d []byte, e []byte, f []byte, n int, depth int, lowBias int32, half int32, middle uint16)
+// Requires: AVX, AVX512BW, AVX512F, CMOV, MMX+
+TEXT ·columns16AVX512(SB), NOSPLIT, $0-218
 	MOVQ         low_base+0(FP), AX
 	MOVQ         high_base+24(FP), CX
 	MOVQ         a_base+48(FP), DX
 	MOVQ         b_base+72(FP), BX
 	MOVQ         c_base+96(FP), SI
 	MOVQ         d_base+120(FP), DI
-	VBROADCASTSS lowBias+160(FP), Z0
-	VBROADCASTSS half+164(FP), Z1
-	VPBROADCASTW middle+168(FP), Z2
-	MOVQ         n+144(FP), R8
-	MOVQ         R8, R9
-	SUBQ         $+32, R9
-	MOVQ         $0x00000000, R10
+	VBROADCASTSS lowBias+208(FP), Z0
+	VBROADCASTSS half+212(FP), Z1
+	VPBROADCASTW middle+216(FP), Z2
+	MOVQ         e_base+144(FP), R8
+	MOVQ         f_base+168(FP), R9
+	MOVQ         n+192(FP), R10
+	MOVQ         R10, R11
+	SUBQ         $+32, R11
+	MOVQ         $0x00000000, R12
 
 loop1:
-	CMPQ       R10, R9
-	CMOVQGT    R9, R10
-	VMOVUPS    (DX)(R10*2), Z3
+	CMPQ       R12, R11
+	CMOVQGT    R11, R12
+	PREFETCHT1 (R8)(R12*2)
+	PREFETCHT1 (R9)(R12*2)
+	VMOVUPS    (DX)(R12*2), Z3
 	VPSUBW     Z2, Z3, Z3
-	VMOVUPS    (BX)(R10*2), Z4
+	VMOVUPS    (BX)(R12*2), Z4
 	VPSUBW     Z2, Z4, Z4
 	VPUNPCKLWD Z4, Z3, Z5
 	VPUNPCKHWD Z4, Z3, Z3
-	VMOVUPS    (SI)(R10*2), Z4
+	VMOVUPS    (SI)(R12*2), Z4
 	VPSUBW     Z2, Z4, Z4
-	VMOVUPS    (DI)(R10*2), Z6
+	VMOVUPS    (DI)(R12*2), Z6
 	VPSUBW     Z2, Z6, Z6
 	VPUNPCKLWD Z6, Z4, Z7
 	VPUNPCKHWD Z6, Z4, Z4
@@ -2257,11 +2273,11 @@ loop1:
 	VPMADDWD   constant1<>+0(SB), Z4, Z10
 	VPADDD     Z9, Z6, Z6
 	VPADDD     Z10, Z8, Z8
-	VMOVQ      depth+152(FP), X9
+	VMOVQ      depth+200(FP), X9
 	VPSRAD     X9, Z6, Z6
 	VPSRAD     X9, Z8, Z8
 	VPACKSSDW  Z8, Z6, Z6
-	VMOVUPS    Z6, (AX)(R10*2)
+	VMOVUPS    Z6, (AX)(R12*2)
 	VPMADDWD   constant2<>+0(SB), Z5, Z5
 	VPMADDWD   constant2<>+0(SB), Z3, Z3
 	VPADDD     Z1, Z5, Z5
@@ -2270,13 +2286,13 @@ loop1:
 	VPMADDWD   constant3<>+0(SB), Z4, Z4
 	VPADDD     Z6, Z5, Z5
 	VPADDD     Z4, Z3, Z3
-	VMOVQ      depth+152(FP), X4
+	VMOVQ      depth+200(FP), X4
 	VPSRAD     X4, Z5, Z5
 	VPSRAD     X4, Z3, Z3
 	VPACKSSDW  Z3, Z5, Z3
-	VMOVUPS    Z3, (CX)(R10*2)
-	ADDQ       $+32, R10
-	CMPQ       R10, R8
+	VMOVUPS    Z3, (CX)(R12*2)
+	ADDQ       $+32, R12
+	CMPQ       R12, R10
 	JL         loop1
 	VZEROUPPER
 	RET

@@ -24,84 +24,108 @@ const (
 	margin = cpu.VectorBytes
 )
 
-// simd is plain in assembly. Its rows start at the first column that masking needs.
+// simd is one scale of plain in assembly. Its rows start at the first column that
+// masking needs. Each row goes on to the next scale at once, so that all stay in cache.
 type simd struct {
 	*loops
-	wavelet
-	scales   [Scales]scale
-	records  []byte
+	scale
+	first bool
+	next  *simd // nil at the last scale
+
+	sources [2]frame.Plane // reference and distorted: the pictures, or a ring of four rows
+	lines   *lines
+	records []byte // lines and records hold nothing between rows, and serve all scales
+
 	weighed  [2][]byte     // of the last rows
 	spreads  [3][2][]int32 // of the last rows and each part, after a margin
-	measured [Scales][]int32
-	weights  [Scales][3]uint32
+	measured []int32
+	weights  [3]uint32
 	row      [3]uint64
+
+	done int // rows
+	sums *Sums
 }
 
 func (c Config) newSIMD(l *loops) pass.CPUFunc {
-	k := &simd{loops: l, scales: c.scales(), weights: c.Weights}
-	k.wavelet = newWavelet(l, &k.scales)
-	places := cpu.RoundUp(int(k.scales[0].Width), margin)
-	k.records = cpu.Make[byte](places * 4 * recordVectors)
+	scales, all := c.scales(), new([Scales]simd)
+	lines, records := newLines(&scales), cpu.Make[byte](cpu.RoundUp(int(scales[0].Width), margin)*4*recordVectors)
+	for i := range all {
+		all[i] = simd{loops: l, scale: scales[i], first: i == 0, lines: lines, records: records}
+		if all[i].allocate(); i > 0 {
+			all[i-1].next = &all[i]
+		}
+	}
+	return func(in *pass.Input, result []byte) {
+		for i := range all {
+			all[i].done, all[i].sums = 0, &pass.Result[Result](result)[i]
+		}
+		all[0].sources = [2]frame.Plane{in.Ref[0], in.Dis[0]}
+		all[0].advance(c.Format.Height)
+	}
+}
+
+func (k *simd) allocate() {
+	places := cpu.RoundUp(int(k.Width), margin)
 	for i := range k.weighed {
 		k.weighed[i] = cpu.Make[byte](places * 4 * 2 * partVectors)
 	}
 	for i := range k.spreads {
 		k.spreads[i] = [2][]int32{cpu.Make[int32](places + 2*margin), cpu.Make[int32](places + 2*margin)}
 	}
-	for i, s := range k.scales {
-		from, _ := s.needed()
-		k.measured[i] = cpu.Make[int32](places)
-		for x := int(s.Left); x < int(s.Width-s.Left); x++ {
-			k.measured[i][x-from] = -1
+	from, _ := k.needed()
+	k.measured, k.weights = cpu.Make[int32](places), k.Weight
+	for x := int(k.Left); x < int(k.Width-k.Left); x++ {
+		k.measured[x-from] = -1
+	}
+	if k.first {
+		for band := range k.weights {
+			k.weights[band] *= 1<<16 + 1
 		}
+		return
 	}
-	for band := range 3 {
-		k.weights[0][band] *= 1<<16 + 1
+	for i := range k.sources {
+		stride := 4 * cpu.RoundUp(int(k.SourceWidth), k.vectorBytes/2)
+		k.sources[i] = frame.Plane{Data: cpu.Make[byte](sourceRing * stride), Stride: stride}
 	}
-	return func(in *pass.Input, result []byte) {
-		k.sources[0] = [2]frame.Plane{in.Ref[0], in.Dis[0]}
-		for i := range Scales {
-			k.runScale(i, &pass.Result[Result](result)[i])
+}
+
+// advance works the rows that so many rows of the source allow.
+func (k *simd) advance(sourceRows int) {
+	for height := int(k.Height); k.done < height && min(2*k.done+3, int(k.SourceHeight)) <= sourceRows; {
+		y := k.done
+		needed := k.measures(y-1) || k.measures(y) || k.measures(y+1)
+		if k.transform(y, needed); needed {
+			k.decouple(y)
+		}
+		if k.measures(y) {
+			k.addReference()
+		}
+		if k.measures(y - 1) {
+			k.mask(y - 1)
+		}
+		if y == height-1 && k.measures(y) {
+			k.mask(y)
+		}
+		if k.done++; k.next != nil {
+			k.next.advance(k.done)
 		}
 	}
 }
 
-func (k *simd) runScale(index int, sums *Sums) {
-	s := &k.scales[index]
-	for y := range int(s.Height) {
-		var records []byte
-		if s.measures(y-1) || s.measures(y) || s.measures(y+1) {
-			records = k.records
-		}
-		if k.transform(records, index, s, y); records != nil {
-			k.decouple(index, y)
-		}
-		if s.measures(y) {
-			k.addReference(&sums.Den, index)
-		}
-		if s.measures(y - 1) {
-			k.mask(sums, index, y-1)
-		}
-	}
-	if last := int(s.Height) - 1; s.measures(last) {
-		k.mask(sums, index, last)
-	}
-}
-
-func (k *simd) decouple(index, y int) {
-	s, spreads, weigh := &k.scales[index], &k.spreads[y%3], k.weighLater
-	from, to := s.needed()
+func (k *simd) decouple(y int) {
+	spreads, weigh := &k.spreads[y%3], k.weighLater
+	from, to := k.needed()
 	n := to - from
-	if index == 0 {
+	if k.first {
 		weigh = k.weighFirst
-		gain := uint16(s.GainLimit)
-		if k.restoreFirst(k.records, n, gain, math.MaxInt16/gain, -uint16(pass.Flag(float64(gain) != s.GainLimit))) {
-			resolve(frame.As[int16](k.records), k.vectorBytes/2, n, s.GainLimit)
+		gain := uint16(k.GainLimit)
+		if k.restoreFirst(k.records, n, gain, math.MaxInt16/gain, -uint16(pass.Flag(float64(gain) != k.GainLimit))) {
+			resolve(frame.As[int16](k.records), k.vectorBytes/2, n, k.GainLimit)
 		}
-	} else if k.restoreLater(k.records, n, s.GainLimit) {
-		resolve(frame.As[int32](k.records), k.vectorBytes/4, n, s.GainLimit)
+	} else if k.restoreLater(k.records, n, k.GainLimit) {
+		resolve(frame.As[int32](k.records), k.vectorBytes/4, n, k.GainLimit)
 	}
-	weigh(k.weighed[y%2], spreads[restored][margin:], spreads[additive][margin:], k.records, k.weights[index][:], n)
+	weigh(k.weighed[y%2], spreads[restored][margin:], spreads[additive][margin:], k.records, k.weights[:], n)
 	for _, row := range spreads { // for a scale without a border
 		row[margin-1], row[margin+n] = row[margin+1], row[margin+n-1]
 	}
@@ -128,36 +152,36 @@ func resolve[T int16 | int32](records []T, lanes, n int, gainLimit float64) {
 	}
 }
 
-func (k *simd) addReference(sums *[3]uint64, index int) {
-	s, cubes := &k.scales[index], k.cubesLater
-	if index == 0 {
+func (k *simd) addReference() {
+	cubes := k.cubesLater
+	if k.first {
 		cubes = k.cubesFirst
 	}
-	from, to := s.needed()
-	cubes(k.row[:], k.records, k.measured[index], to-from, int(s.DenSquareShift), int(s.DenCubeShift), 1<<s.DenCubeShift>>1)
+	from, to := k.needed()
+	cubes(k.row[:], k.records, k.measured, to-from, int(k.DenSquareShift), int(k.DenCubeShift), 1<<k.DenCubeShift>>1)
 	for band, sum := range k.row {
-		sums[band] += roundOff(sum, s.DenRowShift)
+		k.sums.Den[band] += roundOff(sum, k.DenRowShift)
 	}
 }
 
-func (k *simd) mask(sums *Sums, index, y int) {
+func (k *simd) mask(y int) {
 	// AVX2 cannot shift signed qwords, so cubes are made positive first.
 	const offset = uint64(1) << 62
-	s, mask := &k.scales[index], k.maskLater
-	if index == 0 {
+	mask := k.maskLater
+	if k.first {
 		mask = k.maskFirst
 	}
-	from, to := s.needed()
-	height, weighed, shifts := int(s.Height), k.weighed[y%2], &s.CubeShift
+	from, to := k.needed()
+	height, weighed, shifts := int(k.Height), k.weighed[y%2], &k.CubeShift
 	above, here, below := &k.spreads[reflect(y-1, height)%3], &k.spreads[y%3], &k.spreads[reflect(y+1, height)%3]
-	totals := [2]*[3]int64{restored: &sums.Num, additive: &sums.AIM}
-	for masked, total := range totals[:1+s.AIM] {
+	totals := [2]*[3]int64{restored: &k.sums.Num, additive: &k.sums.AIM}
+	for masked, total := range totals[:1+k.AIM] {
 		masker := 1 - masked
 		count := mask(k.row[:], weighed[masked*partVectors*k.vectorBytes:], weighed[(masker*partVectors+3)*k.vectorBytes:],
-			above[masker][margin:], here[masker][margin:], below[masker][margin:], k.measured[index],
+			above[masker][margin:], here[masker][margin:], below[masker][margin:], k.measured,
 			to-from, int(shifts[0]), int(shifts[2]), offset+1<<shifts[0]>>1, offset+1<<shifts[2]>>1)
 		for band, sum := range k.row {
-			total[band] += roundOff(int64(sum-uint64(count)*(offset>>shifts[band])), s.RowShift)
+			total[band] += roundOff(int64(sum-uint64(count)*(offset>>shifts[band])), k.RowShift)
 		}
 	}
 }

@@ -5,19 +5,19 @@ package motion
 // loops are the assembly functions of one instruction set.
 type loops struct {
 	vectorBytes int
-	// blurWords8 stores the difference of n samples in newest, and the vertical blur of the last
-	// five differences in out. It reports whether one may not have fitted. The depth is at most 14,
+	// blurWords8 stores the difference of n samples in newest, and the vertical blur of the last five
+	// differences as out + 2^16*carries. It reports whether there is a carry. The depth is at most 14,
 	// half is 2^(depth-8), and n fills a vector of words.
-	blurWords8 func(out, newest, d0, d1, d2, d3 []int16, past, now []byte, n, depth int, half uint16) bool
+	blurWords8 func(out, carries, newest, d0, d1, d2, d3 []int16, past, now []byte, n, depth int, half uint16) bool
 	// blurWords16 is blurWords8 for two-byte samples.
-	blurWords16 func(out, newest, d0, d1, d2, d3 []int16, past, now []byte, n, depth int, half uint16) bool
-	// sumWords is sumRow for n columns. It reads up to a vector past the row.
-	sumWords func(row []int16, n int) uint64
-	// blurDwords8 is blurColumns for n samples, which fill a vector. rows holds the offsets of five rows
-	// in past and then in now. shift is depth-1, and half is 2^(depth-2).
-	blurDwords8 func(out []int32, past, now []byte, rows []int, n, shift int, half int32)
-	// blurDwords16 is blurDwords8 for two-byte samples.
-	blurDwords16 func(out []int32, past, now []byte, rows []int, n, shift int, half int32)
+	blurWords16 func(out, carries, newest, d0, d1, d2, d3 []int16, past, now []byte, n, depth int, half uint16) bool
+	// sumWords is sumRow for n columns without carries. It reads up to a vector past the row.
+	sumWords func(row, carries []int16, n int) uint64
+	// sumCarried is sumWords with carries.
+	sumCarried func(row, carries []int16, n int) uint64
+	// blurDwords is blurColumns for n two-byte samples, which fill a vector. rows holds the offsets
+	// of five rows in past and then in now. shift is depth-1, and half is 2^(depth-2).
+	blurDwords func(out []int32, past, now []byte, rows []int, n, shift int, half int32)
 	// sumDwords is sumWords for any values.
 	sumDwords func(row []int32, n int) uint64
 }

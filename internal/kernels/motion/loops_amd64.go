@@ -6,57 +6,57 @@ import "github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
 
 var versions = cpu.Versions[loops]{
 	AVX2: &loops{
-		vectorBytes:  32,
-		blurWords8:   blurWords8AVX2,
-		blurWords16:  blurWords16AVX2,
-		sumWords:     sumWordsAVX2,
-		blurDwords8:  blurDwords8AVX2,
-		blurDwords16: blurDwords16AVX2,
-		sumDwords:    sumDwordsAVX2,
+		vectorBytes: 32,
+		blurWords8:  blurWords8AVX2,
+		blurWords16: blurWords16AVX2,
+		sumWords:    sumWordsAVX2,
+		sumCarried:  sumCarriedAVX2,
+		blurDwords:  blurDwordsAVX2,
+		sumDwords:   sumDwordsAVX2,
 	},
 	AVX512: &loops{
-		vectorBytes:  64,
-		blurWords8:   blurWords8AVX512,
-		blurWords16:  blurWords16AVX512,
-		sumWords:     sumWordsAVX512,
-		blurDwords8:  blurDwords8AVX512,
-		blurDwords16: blurDwords16AVX512,
-		sumDwords:    sumDwordsAVX512,
+		vectorBytes: 64,
+		blurWords8:  blurWords8AVX512,
+		blurWords16: blurWords16AVX512,
+		sumWords:    sumWordsAVX512,
+		sumCarried:  sumCarriedAVX512,
+		blurDwords:  blurDwordsAVX512,
+		sumDwords:   sumDwordsAVX512,
 	},
 }
 
 //go:noescape
-func blurWords8AVX2(out, newest, d0, d1, d2, d3 []int16, past, now []byte, n, depth int, half uint16) bool
+func blurWords8AVX2(out, carries, newest, d0, d1, d2, d3 []int16, past, now []byte, n, depth int, half uint16) bool
 
 //go:noescape
-func blurWords16AVX2(out, newest, d0, d1, d2, d3 []int16, past, now []byte, n, depth int, half uint16) bool
+func blurWords16AVX2(out, carries, newest, d0, d1, d2, d3 []int16, past, now []byte, n, depth int, half uint16) bool
 
 //go:noescape
-func sumWordsAVX2(row []int16, n int) uint64
+func sumWordsAVX2(row, carries []int16, n int) uint64
 
 //go:noescape
-func blurDwords8AVX2(out []int32, past, now []byte, rows []int, n, shift int, half int32)
+func sumCarriedAVX2(row, carries []int16, n int) uint64
 
 //go:noescape
-func blurDwords16AVX2(out []int32, past, now []byte, rows []int, n, shift int, half int32)
+func blurDwordsAVX2(out []int32, past, now []byte, rows []int, n, shift int, half int32)
 
 //go:noescape
 func sumDwordsAVX2(row []int32, n int) uint64
 
 //go:noescape
-func blurWords8AVX512(out, newest, d0, d1, d2, d3 []int16, past, now []byte, n, depth int, half uint16) bool
+func blurWords8AVX512(out, carries, newest, d0, d1, d2, d3 []int16, past, now []byte, n, depth int, half uint16) bool
 
 //go:noescape
-func blurWords16AVX512(out, newest, d0, d1, d2, d3 []int16, past, now []byte, n, depth int, half uint16) bool
+func blurWords16AVX512(out, carries, newest, d0, d1, d2, d3 []int16, past, now []byte, n, depth int, half uint16) bool
 
 //go:noescape
-func sumWordsAVX512(row []int16, n int) uint64
+func sumWordsAVX512(row, carries []int16, n int) uint64
 
 //go:noescape
-func blurDwords8AVX512(out []int32, past, now []byte, rows []int, n, shift int, half int32)
+func sumCarriedAVX512(row, carries []int16, n int) uint64
 
 //go:noescape
-func blurDwords16AVX512(out []int32, past, now []byte, rows []int, n, shift int, half int32)
+func blurDwordsAVX512(out []int32, past, now []byte, rows []int, n, shift int, half int32)
 
 //go:noescape
 func sumDwordsAVX512(row []int32, n int) uint64

@@ -2,40 +2,41 @@
 
 #include "textflag.h"
 
-// func blurWords8AVX2(out []int16, newest []int16, d0 []int16, d1 []int16, d2 []int16, d3 []int16, past []byte, now []byte, n int, depth int, half uint16) bool
+// func blurWords8AVX2(out []int16, carries []int16, newest []int16, d0 []int16, d1 []int16, d2 []int16, d3 []int16, past []byte, now []byte, n int, depth int, half uint16) bool
 // Requires: AVX, AVX2, CMOV
-TEXT ·blurWords8AVX2(SB), NOSPLIT, $0-217
+TEXT ·blurWords8AVX2(SB), NOSPLIT, $0-241
 	MOVQ         out_base+0(FP), AX
-	MOVQ         newest_base+24(FP), CX
-	MOVQ         past_base+144(FP), DX
-	MOVQ         now_base+168(FP), BX
-	MOVQ         d0_base+48(FP), SI
-	MOVQ         d1_base+72(FP), DI
-	MOVQ         d2_base+96(FP), R8
-	MOVQ         d3_base+120(FP), R9
+	MOVQ         carries_base+24(FP), CX
+	MOVQ         newest_base+48(FP), DX
+	MOVQ         past_base+168(FP), BX
+	MOVQ         now_base+192(FP), SI
+	MOVQ         d0_base+72(FP), DI
+	MOVQ         d1_base+96(FP), R8
+	MOVQ         d2_base+120(FP), R9
+	MOVQ         d3_base+144(FP), R10
 	VXORPS       Y0, Y0, Y0
-	VPBROADCASTW half+208(FP), Y1
-	MOVQ         n+192(FP), R10
-	MOVQ         R10, R11
-	SUBQ         $+16, R11
-	MOVQ         $0x00000000, R12
+	VPBROADCASTW half+232(FP), Y1
+	MOVQ         n+216(FP), R11
+	MOVQ         R11, R12
+	SUBQ         $+16, R12
+	MOVQ         $0x00000000, R13
 
 loop1:
-	CMPQ       R12, R11
-	CMOVQGT    R11, R12
-	VPMOVZXBW  (DX)(R12*1), Y2
-	VPMOVZXBW  (BX)(R12*1), Y3
+	CMPQ       R13, R12
+	CMOVQGT    R12, R13
+	VPMOVZXBW  (BX)(R13*1), Y2
+	VPMOVZXBW  (SI)(R13*1), Y3
 	VPSUBW     Y3, Y2, Y2
-	VMOVUPS    Y2, (CX)(R12*2)
-	VPADDW     (SI)(R12*2), Y2, Y2
-	VMOVUPS    (DI)(R12*2), Y3
-	VPADDW     (R9)(R12*2), Y3, Y3
+	VMOVUPS    Y2, (DX)(R13*2)
+	VPADDW     (DI)(R13*2), Y2, Y2
+	VMOVUPS    (R8)(R13*2), Y3
+	VPADDW     (R10)(R13*2), Y3, Y3
 	VPUNPCKLWD Y3, Y2, Y4
 	VPUNPCKHWD Y3, Y2, Y2
 	VMOVUPS    constant0<>+0(SB), Y3
 	VPMADDWD   Y3, Y4, Y4
 	VPMADDWD   Y3, Y2, Y2
-	VMOVUPS    (R8)(R12*2), Y3
+	VMOVUPS    (R9)(R13*2), Y3
 	VPUNPCKLWD Y1, Y3, Y5
 	VPUNPCKHWD Y1, Y3, Y3
 	VMOVUPS    constant1<>+0(SB), Y6
@@ -43,22 +44,28 @@ loop1:
 	VPMADDWD   Y6, Y3, Y3
 	VPADDD     Y5, Y4, Y4
 	VPADDD     Y3, Y2, Y2
-	VMOVQ      depth+200(FP), X3
+	VMOVQ      depth+224(FP), X3
 	VPSRAD     X3, Y4, Y4
 	VPSRAD     X3, Y2, Y2
+	VPAND      constant2<>+0(SB), Y4, Y3
+	VPAND      constant2<>+0(SB), Y2, Y5
+	VPACKUSDW  Y5, Y3, Y3
+	VPSRAD     $0x10, Y4, Y4
+	VPSRAD     $0x10, Y2, Y2
 	VPACKSSDW  Y2, Y4, Y2
-	VMOVUPS    Y2, (AX)(R12*2)
-	VPABSW     Y2, Y2
-	VPMAXUW    Y2, Y0, Y0
-	ADDQ       $+16, R12
-	CMPQ       R12, R10
+	VPSRAW     $0x0f, Y3, Y4
+	VPSUBW     Y4, Y2, Y2
+	VMOVUPS    Y3, (AX)(R13*2)
+	VMOVUPS    Y2, (CX)(R13*2)
+	VPOR       Y2, Y0, Y0
+	VMOVUPS    Y0, Y0
+	ADDQ       $+16, R13
+	CMPQ       R13, R11
 	JL         loop1
-	VPADDW     constant2<>+0(SB), Y0, Y0
-	VPAND      constant3<>+0(SB), Y0, Y0
-	MOVB       $0x00, ret+216(FP)
+	MOVB       $0x00, ret+240(FP)
 	VPTEST     Y0, Y0
 	JE         skip2
-	MOVB       $0x01, ret+216(FP)
+	MOVB       $0x01, ret+240(FP)
 
 skip2:
 	VZEROUPPER
@@ -84,60 +91,51 @@ DATA constant1<>+48(SB)/8, $0x0080671200806712
 DATA constant1<>+56(SB)/8, $0x0080671200806712
 GLOBL constant1<>(SB), RODATA|NOPTR, $64
 
-DATA constant2<>+0(SB)/8, $0x0001000100010001
-DATA constant2<>+8(SB)/8, $0x0001000100010001
-DATA constant2<>+16(SB)/8, $0x0001000100010001
-DATA constant2<>+24(SB)/8, $0x0001000100010001
-DATA constant2<>+32(SB)/8, $0x0001000100010001
-DATA constant2<>+40(SB)/8, $0x0001000100010001
-DATA constant2<>+48(SB)/8, $0x0001000100010001
-DATA constant2<>+56(SB)/8, $0x0001000100010001
+DATA constant2<>+0(SB)/8, $0x0000ffff0000ffff
+DATA constant2<>+8(SB)/8, $0x0000ffff0000ffff
+DATA constant2<>+16(SB)/8, $0x0000ffff0000ffff
+DATA constant2<>+24(SB)/8, $0x0000ffff0000ffff
+DATA constant2<>+32(SB)/8, $0x0000ffff0000ffff
+DATA constant2<>+40(SB)/8, $0x0000ffff0000ffff
+DATA constant2<>+48(SB)/8, $0x0000ffff0000ffff
+DATA constant2<>+56(SB)/8, $0x0000ffff0000ffff
 GLOBL constant2<>(SB), RODATA|NOPTR, $64
 
-DATA constant3<>+0(SB)/8, $0x8000800080008000
-DATA constant3<>+8(SB)/8, $0x8000800080008000
-DATA constant3<>+16(SB)/8, $0x8000800080008000
-DATA constant3<>+24(SB)/8, $0x8000800080008000
-DATA constant3<>+32(SB)/8, $0x8000800080008000
-DATA constant3<>+40(SB)/8, $0x8000800080008000
-DATA constant3<>+48(SB)/8, $0x8000800080008000
-DATA constant3<>+56(SB)/8, $0x8000800080008000
-GLOBL constant3<>(SB), RODATA|NOPTR, $64
-
-// func blurWords16AVX2(out []int16, newest []int16, d0 []int16, d1 []int16, d2 []int16, d3 []int16, past []byte, now []byte, n int, depth int, half uint16) bool
+// func blurWords16AVX2(out []int16, carries []int16, newest []int16, d0 []int16, d1 []int16, d2 []int16, d3 []int16, past []byte, now []byte, n int, depth int, half uint16) bool
 // Requires: AVX, AVX2, CMOV
-TEXT ·blurWords16AVX2(SB), NOSPLIT, $0-217
+TEXT ·blurWords16AVX2(SB), NOSPLIT, $0-241
 	MOVQ         out_base+0(FP), AX
-	MOVQ         newest_base+24(FP), CX
-	MOVQ         past_base+144(FP), DX
-	MOVQ         now_base+168(FP), BX
-	MOVQ         d0_base+48(FP), SI
-	MOVQ         d1_base+72(FP), DI
-	MOVQ         d2_base+96(FP), R8
-	MOVQ         d3_base+120(FP), R9
+	MOVQ         carries_base+24(FP), CX
+	MOVQ         newest_base+48(FP), DX
+	MOVQ         past_base+168(FP), BX
+	MOVQ         now_base+192(FP), SI
+	MOVQ         d0_base+72(FP), DI
+	MOVQ         d1_base+96(FP), R8
+	MOVQ         d2_base+120(FP), R9
+	MOVQ         d3_base+144(FP), R10
 	VXORPS       Y0, Y0, Y0
-	VPBROADCASTW half+208(FP), Y1
-	MOVQ         n+192(FP), R10
-	MOVQ         R10, R11
-	SUBQ         $+16, R11
-	MOVQ         $0x00000000, R12
+	VPBROADCASTW half+232(FP), Y1
+	MOVQ         n+216(FP), R11
+	MOVQ         R11, R12
+	SUBQ         $+16, R12
+	MOVQ         $0x00000000, R13
 
 loop1:
-	CMPQ       R12, R11
-	CMOVQGT    R11, R12
-	VMOVUPS    (DX)(R12*2), Y2
-	VMOVUPS    (BX)(R12*2), Y3
+	CMPQ       R13, R12
+	CMOVQGT    R12, R13
+	VMOVUPS    (BX)(R13*2), Y2
+	VMOVUPS    (SI)(R13*2), Y3
 	VPSUBW     Y3, Y2, Y2
-	VMOVUPS    Y2, (CX)(R12*2)
-	VPADDW     (SI)(R12*2), Y2, Y2
-	VMOVUPS    (DI)(R12*2), Y3
-	VPADDW     (R9)(R12*2), Y3, Y3
+	VMOVUPS    Y2, (DX)(R13*2)
+	VPADDW     (DI)(R13*2), Y2, Y2
+	VMOVUPS    (R8)(R13*2), Y3
+	VPADDW     (R10)(R13*2), Y3, Y3
 	VPUNPCKLWD Y3, Y2, Y4
 	VPUNPCKHWD Y3, Y2, Y2
 	VMOVUPS    constant0<>+0(SB), Y3
 	VPMADDWD   Y3, Y4, Y4
 	VPMADDWD   Y3, Y2, Y2
-	VMOVUPS    (R8)(R12*2), Y3
+	VMOVUPS    (R9)(R13*2), Y3
 	VPUNPCKLWD Y1, Y3, Y5
 	VPUNPCKHWD Y1, Y3, Y3
 	VMOVUPS    constant1<>+0(SB), Y6
@@ -145,50 +143,57 @@ loop1:
 	VPMADDWD   Y6, Y3, Y3
 	VPADDD     Y5, Y4, Y4
 	VPADDD     Y3, Y2, Y2
-	VMOVQ      depth+200(FP), X3
+	VMOVQ      depth+224(FP), X3
 	VPSRAD     X3, Y4, Y4
 	VPSRAD     X3, Y2, Y2
+	VPAND      constant2<>+0(SB), Y4, Y3
+	VPAND      constant2<>+0(SB), Y2, Y5
+	VPACKUSDW  Y5, Y3, Y3
+	VPSRAD     $0x10, Y4, Y4
+	VPSRAD     $0x10, Y2, Y2
 	VPACKSSDW  Y2, Y4, Y2
-	VMOVUPS    Y2, (AX)(R12*2)
-	VPABSW     Y2, Y2
-	VPMAXUW    Y2, Y0, Y0
-	ADDQ       $+16, R12
-	CMPQ       R12, R10
+	VPSRAW     $0x0f, Y3, Y4
+	VPSUBW     Y4, Y2, Y2
+	VMOVUPS    Y3, (AX)(R13*2)
+	VMOVUPS    Y2, (CX)(R13*2)
+	VPOR       Y2, Y0, Y0
+	VMOVUPS    Y0, Y0
+	ADDQ       $+16, R13
+	CMPQ       R13, R11
 	JL         loop1
-	VPADDW     constant2<>+0(SB), Y0, Y0
-	VPAND      constant3<>+0(SB), Y0, Y0
-	MOVB       $0x00, ret+216(FP)
+	MOVB       $0x00, ret+240(FP)
 	VPTEST     Y0, Y0
 	JE         skip2
-	MOVB       $0x01, ret+216(FP)
+	MOVB       $0x01, ret+240(FP)
 
 skip2:
 	VZEROUPPER
 	RET
 
-// func sumWordsAVX2(row []int16, n int) uint64
+// func sumWordsAVX2(row []int16, carries []int16, n int) uint64
 // Requires: AVX, AVX2
-TEXT ·sumWordsAVX2(SB), NOSPLIT, $0-40
+TEXT ·sumWordsAVX2(SB), NOSPLIT, $0-64
 	MOVQ   row_base+0(FP), AX
-	MOVQ   n+24(FP), CX
+	MOVQ   carries_base+24(FP), CX
+	MOVQ   n+48(FP), CX
 	VXORPS Y0, Y0, Y0
 
 loop1:
 	VMOVUPS      constant0<>+0(SB), Y1
 	VPMADDWD     (AX), Y1, Y2
 	VPMADDWD     2(AX), Y1, Y1
-	VMOVUPS      constant4<>+0(SB), Y3
+	VMOVUPS      constant3<>+0(SB), Y3
 	VPMADDWD     4(AX), Y3, Y4
 	VPADDD       Y4, Y2, Y2
 	VPMADDWD     6(AX), Y3, Y3
 	VPADDD       Y3, Y1, Y1
-	VMOVUPS      constant5<>+0(SB), Y3
+	VMOVUPS      constant4<>+0(SB), Y3
 	VPMADDWD     8(AX), Y3, Y4
 	VPADDD       Y4, Y2, Y2
 	VPMADDWD     10(AX), Y3, Y3
 	VPADDD       Y3, Y1, Y1
-	VPADDD       constant6<>+0(SB), Y2, Y2
-	VPADDD       constant6<>+0(SB), Y1, Y1
+	VPADDD       constant5<>+0(SB), Y2, Y2
+	VPADDD       constant5<>+0(SB), Y1, Y1
 	VPSRAD       $0x10, Y2, Y2
 	VPSRAD       $0x10, Y1, Y1
 	VPABSD       Y2, Y2
@@ -197,8 +202,8 @@ loop1:
 	JGE          skip2
 	VMOVQ        CX, X3
 	VBROADCASTSS X3, Y3
-	VPCMPGTD     constant7<>+0(SB), Y3, Y4
-	VPCMPGTD     constant8<>+0(SB), Y3, Y3
+	VPCMPGTD     constant6<>+0(SB), Y3, Y4
+	VPCMPGTD     constant7<>+0(SB), Y3, Y3
 	VPAND        Y4, Y2, Y2
 	VPAND        Y3, Y1, Y1
 	VMOVUPS      Y2, Y2
@@ -210,177 +215,158 @@ skip2:
 	ADDQ         $+32, AX
 	SUBQ         $+16, CX
 	JG           loop1
-	VPAND        constant9<>+0(SB), Y0, Y1
+	VPAND        constant8<>+0(SB), Y0, Y1
 	VPSRLQ       $0x20, Y0, Y0
 	VPADDQ       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VPADDQ       X0, X1, X1
 	VPSHUFD      $0xee, X1, X0
 	VPADDQ       X0, X1, X1
-	VMOVQ        X1, ret+32(FP)
+	VMOVQ        X1, ret+56(FP)
 	VZEROUPPER
 	RET
 
-DATA constant4<>+0(SB)/8, $0x3e8467123e846712
-DATA constant4<>+8(SB)/8, $0x3e8467123e846712
-DATA constant4<>+16(SB)/8, $0x3e8467123e846712
-DATA constant4<>+24(SB)/8, $0x3e8467123e846712
-DATA constant4<>+32(SB)/8, $0x3e8467123e846712
-DATA constant4<>+40(SB)/8, $0x3e8467123e846712
-DATA constant4<>+48(SB)/8, $0x3e8467123e846712
-DATA constant4<>+56(SB)/8, $0x3e8467123e846712
+DATA constant3<>+0(SB)/8, $0x3e8467123e846712
+DATA constant3<>+8(SB)/8, $0x3e8467123e846712
+DATA constant3<>+16(SB)/8, $0x3e8467123e846712
+DATA constant3<>+24(SB)/8, $0x3e8467123e846712
+DATA constant3<>+32(SB)/8, $0x3e8467123e846712
+DATA constant3<>+40(SB)/8, $0x3e8467123e846712
+DATA constant3<>+48(SB)/8, $0x3e8467123e846712
+DATA constant3<>+56(SB)/8, $0x3e8467123e846712
+GLOBL constant3<>(SB), RODATA|NOPTR, $64
+
+DATA constant4<>+0(SB)/8, $0x00000df300000df3
+DATA constant4<>+8(SB)/8, $0x00000df300000df3
+DATA constant4<>+16(SB)/8, $0x00000df300000df3
+DATA constant4<>+24(SB)/8, $0x00000df300000df3
+DATA constant4<>+32(SB)/8, $0x00000df300000df3
+DATA constant4<>+40(SB)/8, $0x00000df300000df3
+DATA constant4<>+48(SB)/8, $0x00000df300000df3
+DATA constant4<>+56(SB)/8, $0x00000df300000df3
 GLOBL constant4<>(SB), RODATA|NOPTR, $64
 
-DATA constant5<>+0(SB)/8, $0x00000df300000df3
-DATA constant5<>+8(SB)/8, $0x00000df300000df3
-DATA constant5<>+16(SB)/8, $0x00000df300000df3
-DATA constant5<>+24(SB)/8, $0x00000df300000df3
-DATA constant5<>+32(SB)/8, $0x00000df300000df3
-DATA constant5<>+40(SB)/8, $0x00000df300000df3
-DATA constant5<>+48(SB)/8, $0x00000df300000df3
-DATA constant5<>+56(SB)/8, $0x00000df300000df3
+DATA constant5<>+0(SB)/8, $0x0000800000008000
+DATA constant5<>+8(SB)/8, $0x0000800000008000
+DATA constant5<>+16(SB)/8, $0x0000800000008000
+DATA constant5<>+24(SB)/8, $0x0000800000008000
+DATA constant5<>+32(SB)/8, $0x0000800000008000
+DATA constant5<>+40(SB)/8, $0x0000800000008000
+DATA constant5<>+48(SB)/8, $0x0000800000008000
+DATA constant5<>+56(SB)/8, $0x0000800000008000
 GLOBL constant5<>(SB), RODATA|NOPTR, $64
 
-DATA constant6<>+0(SB)/8, $0x0000800000008000
-DATA constant6<>+8(SB)/8, $0x0000800000008000
-DATA constant6<>+16(SB)/8, $0x0000800000008000
-DATA constant6<>+24(SB)/8, $0x0000800000008000
-DATA constant6<>+32(SB)/8, $0x0000800000008000
-DATA constant6<>+40(SB)/8, $0x0000800000008000
-DATA constant6<>+48(SB)/8, $0x0000800000008000
-DATA constant6<>+56(SB)/8, $0x0000800000008000
+DATA constant6<>+0(SB)/8, $0x0000000200000000
+DATA constant6<>+8(SB)/8, $0x0000000600000004
+DATA constant6<>+16(SB)/8, $0x0000000a00000008
+DATA constant6<>+24(SB)/8, $0x0000000e0000000c
+DATA constant6<>+32(SB)/8, $0x0000001200000010
+DATA constant6<>+40(SB)/8, $0x0000001600000014
+DATA constant6<>+48(SB)/8, $0x0000001a00000018
+DATA constant6<>+56(SB)/8, $0x0000001e0000001c
 GLOBL constant6<>(SB), RODATA|NOPTR, $64
 
-DATA constant7<>+0(SB)/8, $0x0000000200000000
-DATA constant7<>+8(SB)/8, $0x0000000600000004
-DATA constant7<>+16(SB)/8, $0x0000000a00000008
-DATA constant7<>+24(SB)/8, $0x0000000e0000000c
-DATA constant7<>+32(SB)/8, $0x0000001200000010
-DATA constant7<>+40(SB)/8, $0x0000001600000014
-DATA constant7<>+48(SB)/8, $0x0000001a00000018
-DATA constant7<>+56(SB)/8, $0x0000001e0000001c
+DATA constant7<>+0(SB)/8, $0x0000000300000001
+DATA constant7<>+8(SB)/8, $0x0000000700000005
+DATA constant7<>+16(SB)/8, $0x0000000b00000009
+DATA constant7<>+24(SB)/8, $0x0000000f0000000d
+DATA constant7<>+32(SB)/8, $0x0000001300000011
+DATA constant7<>+40(SB)/8, $0x0000001700000015
+DATA constant7<>+48(SB)/8, $0x0000001b00000019
+DATA constant7<>+56(SB)/8, $0x0000001f0000001d
 GLOBL constant7<>(SB), RODATA|NOPTR, $64
 
-DATA constant8<>+0(SB)/8, $0x0000000300000001
-DATA constant8<>+8(SB)/8, $0x0000000700000005
-DATA constant8<>+16(SB)/8, $0x0000000b00000009
-DATA constant8<>+24(SB)/8, $0x0000000f0000000d
-DATA constant8<>+32(SB)/8, $0x0000001300000011
-DATA constant8<>+40(SB)/8, $0x0000001700000015
-DATA constant8<>+48(SB)/8, $0x0000001b00000019
-DATA constant8<>+56(SB)/8, $0x0000001f0000001d
+DATA constant8<>+0(SB)/8, $0x00000000ffffffff
+DATA constant8<>+8(SB)/8, $0x00000000ffffffff
+DATA constant8<>+16(SB)/8, $0x00000000ffffffff
+DATA constant8<>+24(SB)/8, $0x00000000ffffffff
+DATA constant8<>+32(SB)/8, $0x00000000ffffffff
+DATA constant8<>+40(SB)/8, $0x00000000ffffffff
+DATA constant8<>+48(SB)/8, $0x00000000ffffffff
+DATA constant8<>+56(SB)/8, $0x00000000ffffffff
 GLOBL constant8<>(SB), RODATA|NOPTR, $64
 
-DATA constant9<>+0(SB)/8, $0x00000000ffffffff
-DATA constant9<>+8(SB)/8, $0x00000000ffffffff
-DATA constant9<>+16(SB)/8, $0x00000000ffffffff
-DATA constant9<>+24(SB)/8, $0x00000000ffffffff
-DATA constant9<>+32(SB)/8, $0x00000000ffffffff
-DATA constant9<>+40(SB)/8, $0x00000000ffffffff
-DATA constant9<>+48(SB)/8, $0x00000000ffffffff
-DATA constant9<>+56(SB)/8, $0x00000000ffffffff
-GLOBL constant9<>(SB), RODATA|NOPTR, $64
-
-// func blurDwords8AVX2(out []int32, past []byte, now []byte, rows []int, n int, shift int, half int32)
-// Requires: AVX, AVX2, CMOV
-TEXT ·blurDwords8AVX2(SB), NOSPLIT, $0-116
-	MOVQ rows_base+72(FP), AX
-	MOVQ past_base+24(FP), CX
-	ADDQ (AX), CX
-	MOVQ past_base+24(FP), DX
-	ADDQ 8(AX), DX
-	MOVQ past_base+24(FP), BX
-	ADDQ 16(AX), BX
-	MOVQ past_base+24(FP), SI
-	ADDQ 24(AX), SI
-	MOVQ past_base+24(FP), DI
-	ADDQ 32(AX), DI
-	MOVQ now_base+48(FP), R8
-	ADDQ 40(AX), R8
-	MOVQ now_base+48(FP), R9
-	ADDQ 48(AX), R9
-	MOVQ now_base+48(FP), R10
-	ADDQ 56(AX), R10
-	MOVQ now_base+48(FP), R11
-	ADDQ 64(AX), R11
-	MOVQ now_base+48(FP), R12
-	ADDQ 72(AX), R12
-	MOVQ out_base+0(FP), AX
-	MOVQ n+96(FP), R13
-	SUBQ $+8, R13
-	MOVQ $0x00000000, R14
+// func sumCarriedAVX2(row []int16, carries []int16, n int) uint64
+// Requires: AVX, AVX2
+TEXT ·sumCarriedAVX2(SB), NOSPLIT, $0-64
+	MOVQ   row_base+0(FP), AX
+	MOVQ   carries_base+24(FP), CX
+	MOVQ   n+48(FP), DX
+	VXORPS Y0, Y0, Y0
 
 loop1:
-	CMPQ         R14, R13
-	CMOVQGT      R13, R14
-	VPMOVZXBD    (CX)(R14*1), Y0
-	VPMOVZXBD    (DX)(R14*1), Y1
-	VPMOVZXBD    (BX)(R14*1), Y2
-	VPMOVZXBD    (SI)(R14*1), Y3
-	VPMOVZXBD    (DI)(R14*1), Y4
-	VPMOVZXBD    (R8)(R14*1), Y5
-	VPMOVZXBD    (R9)(R14*1), Y6
-	VPMOVZXBD    (R10)(R14*1), Y7
-	VPMOVZXBD    (R11)(R14*1), Y8
-	VPMOVZXBD    (R12)(R14*1), Y9
-	VPSUBD       Y5, Y0, Y0
-	VPSUBD       Y6, Y1, Y1
-	VPSUBD       Y7, Y2, Y2
-	VPSUBD       Y8, Y3, Y3
-	VPSUBD       Y9, Y4, Y4
-	VBROADCASTSS half+112(FP), Y5
-	VPADDD       Y4, Y0, Y0
-	VPADDD       Y3, Y1, Y1
-	VPMULLD      constant10<>+0(SB), Y2, Y2
-	VPMULLD      constant11<>+0(SB), Y1, Y1
-	VPMULLD      constant12<>+0(SB), Y0, Y3
-	VPSRAD       $0x01, Y0, Y0
-	VPADDD       Y5, Y0, Y0
+	VMOVUPS  constant0<>+0(SB), Y1
+	VPMADDWD (AX), Y1, Y2
+	VPMADDWD 2(AX), Y1, Y1
+	VMOVUPS  constant3<>+0(SB), Y3
+	VPMADDWD 4(AX), Y3, Y4
+	VPADDD   Y4, Y2, Y2
+	VPMADDWD 6(AX), Y3, Y3
+	VPADDD   Y3, Y1, Y1
+	VMOVUPS  constant4<>+0(SB), Y3
+	VPMADDWD 8(AX), Y3, Y4
+	VPADDD   Y4, Y2, Y2
+	VPMADDWD 10(AX), Y3, Y3
+	VPADDD   Y3, Y1, Y1
+	VPADDD   constant5<>+0(SB), Y2, Y2
+	VPADDD   constant5<>+0(SB), Y1, Y1
+	VPSRAD   $0x10, Y2, Y2
+	VPSRAD   $0x10, Y1, Y1
+	VMOVUPS  (CX), Y3
+	VPOR     8(CX), Y3, Y3
+	VPTEST   Y3, Y3
+	JE       skip2
+	VMOVUPS  constant0<>+0(SB), Y3
+	VPMADDWD (CX), Y3, Y4
+	VPMADDWD 2(CX), Y3, Y3
+	VMOVUPS  constant3<>+0(SB), Y5
+	VPMADDWD 4(CX), Y5, Y6
+	VPADDD   Y6, Y4, Y4
+	VPMADDWD 6(CX), Y5, Y5
+	VPADDD   Y5, Y3, Y3
+	VMOVUPS  constant4<>+0(SB), Y5
+	VPMADDWD 8(CX), Y5, Y6
+	VPADDD   Y6, Y4, Y4
+	VPMADDWD 10(CX), Y5, Y5
+	VPADDD   Y5, Y3, Y3
+	VPADDD   Y4, Y2, Y2
+	VPADDD   Y3, Y1, Y1
+
+skip2:
+	ADDQ         $+32, CX
+	VPABSD       Y2, Y2
+	VPABSD       Y1, Y1
+	CMPQ         DX, $0x10
+	JGE          skip3
+	VMOVQ        DX, X3
+	VBROADCASTSS X3, Y3
+	VPCMPGTD     constant6<>+0(SB), Y3, Y4
+	VPCMPGTD     constant7<>+0(SB), Y3, Y3
+	VPAND        Y4, Y2, Y2
+	VPAND        Y3, Y1, Y1
+	VMOVUPS      Y2, Y2
+	VMOVUPS      Y1, Y1
+
+skip3:
 	VPADDD       Y2, Y0, Y0
 	VPADDD       Y1, Y0, Y0
-	VPADDD       Y3, Y0, Y0
-	VMOVQ        shift+104(FP), X1
-	VPSRAD       X1, Y0, Y0
-	VMOVUPS      Y0, (AX)(R14*4)
-	ADDQ         $+8, R14
-	CMPQ         R14, n+96(FP)
-	JL           loop1
+	ADDQ         $+32, AX
+	SUBQ         $+16, DX
+	JG           loop1
+	VPAND        constant8<>+0(SB), Y0, Y1
+	VPSRLQ       $0x20, Y0, Y0
+	VPADDQ       Y0, Y1, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VPADDQ       X0, X1, X1
+	VPSHUFD      $0xee, X1, X0
+	VPADDQ       X0, X1, X1
+	VMOVQ        X1, ret+56(FP)
 	VZEROUPPER
 	RET
 
-DATA constant10<>+0(SB)/8, $0x0000338900003389
-DATA constant10<>+8(SB)/8, $0x0000338900003389
-DATA constant10<>+16(SB)/8, $0x0000338900003389
-DATA constant10<>+24(SB)/8, $0x0000338900003389
-DATA constant10<>+32(SB)/8, $0x0000338900003389
-DATA constant10<>+40(SB)/8, $0x0000338900003389
-DATA constant10<>+48(SB)/8, $0x0000338900003389
-DATA constant10<>+56(SB)/8, $0x0000338900003389
-GLOBL constant10<>(SB), RODATA|NOPTR, $64
-
-DATA constant11<>+0(SB)/8, $0x00001f4200001f42
-DATA constant11<>+8(SB)/8, $0x00001f4200001f42
-DATA constant11<>+16(SB)/8, $0x00001f4200001f42
-DATA constant11<>+24(SB)/8, $0x00001f4200001f42
-DATA constant11<>+32(SB)/8, $0x00001f4200001f42
-DATA constant11<>+40(SB)/8, $0x00001f4200001f42
-DATA constant11<>+48(SB)/8, $0x00001f4200001f42
-DATA constant11<>+56(SB)/8, $0x00001f4200001f42
-GLOBL constant11<>(SB), RODATA|NOPTR, $64
-
-DATA constant12<>+0(SB)/8, $0x000006f9000006f9
-DATA constant12<>+8(SB)/8, $0x000006f9000006f9
-DATA constant12<>+16(SB)/8, $0x000006f9000006f9
-DATA constant12<>+24(SB)/8, $0x000006f9000006f9
-DATA constant12<>+32(SB)/8, $0x000006f9000006f9
-DATA constant12<>+40(SB)/8, $0x000006f9000006f9
-DATA constant12<>+48(SB)/8, $0x000006f9000006f9
-DATA constant12<>+56(SB)/8, $0x000006f9000006f9
-GLOBL constant12<>(SB), RODATA|NOPTR, $64
-
-// func blurDwords16AVX2(out []int32, past []byte, now []byte, rows []int, n int, shift int, half int32)
+// func blurDwordsAVX2(out []int32, past []byte, now []byte, rows []int, n int, shift int, half int32)
 // Requires: AVX, AVX2, CMOV
-TEXT ·blurDwords16AVX2(SB), NOSPLIT, $0-116
+TEXT ·blurDwordsAVX2(SB), NOSPLIT, $0-116
 	MOVQ rows_base+72(FP), AX
 	MOVQ past_base+24(FP), CX
 	ADDQ (AX), CX
@@ -428,9 +414,9 @@ loop1:
 	VBROADCASTSS half+112(FP), Y5
 	VPADDD       Y4, Y0, Y0
 	VPADDD       Y3, Y1, Y1
-	VPMULLD      constant10<>+0(SB), Y2, Y2
-	VPMULLD      constant11<>+0(SB), Y1, Y1
-	VPMULLD      constant12<>+0(SB), Y0, Y3
+	VPMULLD      constant9<>+0(SB), Y2, Y2
+	VPMULLD      constant10<>+0(SB), Y1, Y1
+	VPMULLD      constant11<>+0(SB), Y0, Y3
 	VPSRAD       $0x01, Y0, Y0
 	VPADDD       Y5, Y0, Y0
 	VPADDD       Y2, Y0, Y0
@@ -445,6 +431,36 @@ loop1:
 	VZEROUPPER
 	RET
 
+DATA constant9<>+0(SB)/8, $0x0000338900003389
+DATA constant9<>+8(SB)/8, $0x0000338900003389
+DATA constant9<>+16(SB)/8, $0x0000338900003389
+DATA constant9<>+24(SB)/8, $0x0000338900003389
+DATA constant9<>+32(SB)/8, $0x0000338900003389
+DATA constant9<>+40(SB)/8, $0x0000338900003389
+DATA constant9<>+48(SB)/8, $0x0000338900003389
+DATA constant9<>+56(SB)/8, $0x0000338900003389
+GLOBL constant9<>(SB), RODATA|NOPTR, $64
+
+DATA constant10<>+0(SB)/8, $0x00001f4200001f42
+DATA constant10<>+8(SB)/8, $0x00001f4200001f42
+DATA constant10<>+16(SB)/8, $0x00001f4200001f42
+DATA constant10<>+24(SB)/8, $0x00001f4200001f42
+DATA constant10<>+32(SB)/8, $0x00001f4200001f42
+DATA constant10<>+40(SB)/8, $0x00001f4200001f42
+DATA constant10<>+48(SB)/8, $0x00001f4200001f42
+DATA constant10<>+56(SB)/8, $0x00001f4200001f42
+GLOBL constant10<>(SB), RODATA|NOPTR, $64
+
+DATA constant11<>+0(SB)/8, $0x000006f9000006f9
+DATA constant11<>+8(SB)/8, $0x000006f9000006f9
+DATA constant11<>+16(SB)/8, $0x000006f9000006f9
+DATA constant11<>+24(SB)/8, $0x000006f9000006f9
+DATA constant11<>+32(SB)/8, $0x000006f9000006f9
+DATA constant11<>+40(SB)/8, $0x000006f9000006f9
+DATA constant11<>+48(SB)/8, $0x000006f9000006f9
+DATA constant11<>+56(SB)/8, $0x000006f9000006f9
+GLOBL constant11<>(SB), RODATA|NOPTR, $64
+
 // func sumDwordsAVX2(row []int32, n int) uint64
 // Requires: AVX, AVX2
 TEXT ·sumDwordsAVX2(SB), NOSPLIT, $0-40
@@ -458,11 +474,11 @@ loop1:
 	VMOVUPS      4(AX), Y2
 	VPADDD       12(AX), Y2, Y2
 	VMOVUPS      8(AX), Y3
-	VPMULLD      constant10<>+0(SB), Y3, Y3
-	VPMULLD      constant11<>+0(SB), Y2, Y2
-	VPMULLD      constant12<>+0(SB), Y1, Y4
+	VPMULLD      constant9<>+0(SB), Y3, Y3
+	VPMULLD      constant10<>+0(SB), Y2, Y2
+	VPMULLD      constant11<>+0(SB), Y1, Y4
 	VPSRAD       $0x01, Y1, Y1
-	VPADDD       constant13<>+0(SB), Y1, Y1
+	VPADDD       constant12<>+0(SB), Y1, Y1
 	VPADDD       Y3, Y1, Y1
 	VPADDD       Y2, Y1, Y1
 	VPADDD       Y4, Y1, Y1
@@ -472,7 +488,7 @@ loop1:
 	JGE          skip2
 	VMOVQ        CX, X2
 	VBROADCASTSS X2, Y2
-	VPCMPGTD     constant14<>+0(SB), Y2, Y2
+	VPCMPGTD     constant13<>+0(SB), Y2, Y2
 	VPAND        Y2, Y1, Y1
 	VMOVUPS      Y1, Y1
 
@@ -481,7 +497,7 @@ skip2:
 	ADDQ         $+32, AX
 	SUBQ         $+8, CX
 	JG           loop1
-	VPAND        constant9<>+0(SB), Y0, Y1
+	VPAND        constant8<>+0(SB), Y0, Y1
 	VPSRLQ       $0x20, Y0, Y0
 	VPADDQ       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
@@ -492,60 +508,61 @@ skip2:
 	VZEROUPPER
 	RET
 
-DATA constant13<>+0(SB)/8, $0x0000400000004000
-DATA constant13<>+8(SB)/8, $0x0000400000004000
-DATA constant13<>+16(SB)/8, $0x0000400000004000
-DATA constant13<>+24(SB)/8, $0x0000400000004000
-DATA constant13<>+32(SB)/8, $0x0000400000004000
-DATA constant13<>+40(SB)/8, $0x0000400000004000
-DATA constant13<>+48(SB)/8, $0x0000400000004000
-DATA constant13<>+56(SB)/8, $0x0000400000004000
+DATA constant12<>+0(SB)/8, $0x0000400000004000
+DATA constant12<>+8(SB)/8, $0x0000400000004000
+DATA constant12<>+16(SB)/8, $0x0000400000004000
+DATA constant12<>+24(SB)/8, $0x0000400000004000
+DATA constant12<>+32(SB)/8, $0x0000400000004000
+DATA constant12<>+40(SB)/8, $0x0000400000004000
+DATA constant12<>+48(SB)/8, $0x0000400000004000
+DATA constant12<>+56(SB)/8, $0x0000400000004000
+GLOBL constant12<>(SB), RODATA|NOPTR, $64
+
+DATA constant13<>+0(SB)/8, $0x0000000100000000
+DATA constant13<>+8(SB)/8, $0x0000000300000002
+DATA constant13<>+16(SB)/8, $0x0000000500000004
+DATA constant13<>+24(SB)/8, $0x0000000700000006
+DATA constant13<>+32(SB)/8, $0x0000000900000008
+DATA constant13<>+40(SB)/8, $0x0000000b0000000a
+DATA constant13<>+48(SB)/8, $0x0000000d0000000c
+DATA constant13<>+56(SB)/8, $0x0000000f0000000e
 GLOBL constant13<>(SB), RODATA|NOPTR, $64
 
-DATA constant14<>+0(SB)/8, $0x0000000100000000
-DATA constant14<>+8(SB)/8, $0x0000000300000002
-DATA constant14<>+16(SB)/8, $0x0000000500000004
-DATA constant14<>+24(SB)/8, $0x0000000700000006
-DATA constant14<>+32(SB)/8, $0x0000000900000008
-DATA constant14<>+40(SB)/8, $0x0000000b0000000a
-DATA constant14<>+48(SB)/8, $0x0000000d0000000c
-DATA constant14<>+56(SB)/8, $0x0000000f0000000e
-GLOBL constant14<>(SB), RODATA|NOPTR, $64
-
-// func blurWords8AVX512(out []int16, newest []int16, d0 []int16, d1 []int16, d2 []int16, d3 []int16, past []byte, now []byte, n int, depth int, half uint16) bool
+// func blurWords8AVX512(out []int16, carries []int16, newest []int16, d0 []int16, d1 []int16, d2 []int16, d3 []int16, past []byte, now []byte, n int, depth int, half uint16) bool
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, CMOV
-TEXT ·blurWords8AVX512(SB), NOSPLIT, $0-217
+TEXT ·blurWords8AVX512(SB), NOSPLIT, $0-241
 	MOVQ         out_base+0(FP), AX
-	MOVQ         newest_base+24(FP), CX
-	MOVQ         past_base+144(FP), DX
-	MOVQ         now_base+168(FP), BX
-	MOVQ         d0_base+48(FP), SI
-	MOVQ         d1_base+72(FP), DI
-	MOVQ         d2_base+96(FP), R8
-	MOVQ         d3_base+120(FP), R9
+	MOVQ         carries_base+24(FP), CX
+	MOVQ         newest_base+48(FP), DX
+	MOVQ         past_base+168(FP), BX
+	MOVQ         now_base+192(FP), SI
+	MOVQ         d0_base+72(FP), DI
+	MOVQ         d1_base+96(FP), R8
+	MOVQ         d2_base+120(FP), R9
+	MOVQ         d3_base+144(FP), R10
 	VXORPS       Z0, Z0, Z0
-	VPBROADCASTW half+208(FP), Z1
-	MOVQ         n+192(FP), R10
-	MOVQ         R10, R11
-	SUBQ         $+32, R11
-	MOVQ         $0x00000000, R12
+	VPBROADCASTW half+232(FP), Z1
+	MOVQ         n+216(FP), R11
+	MOVQ         R11, R12
+	SUBQ         $+32, R12
+	MOVQ         $0x00000000, R13
 
 loop1:
-	CMPQ       R12, R11
-	CMOVQGT    R11, R12
-	VPMOVZXBW  (DX)(R12*1), Z2
-	VPMOVZXBW  (BX)(R12*1), Z3
+	CMPQ       R13, R12
+	CMOVQGT    R12, R13
+	VPMOVZXBW  (BX)(R13*1), Z2
+	VPMOVZXBW  (SI)(R13*1), Z3
 	VPSUBW     Z3, Z2, Z2
-	VMOVUPS    Z2, (CX)(R12*2)
-	VPADDW     (SI)(R12*2), Z2, Z2
-	VMOVUPS    (DI)(R12*2), Z3
-	VPADDW     (R9)(R12*2), Z3, Z3
+	VMOVUPS    Z2, (DX)(R13*2)
+	VPADDW     (DI)(R13*2), Z2, Z2
+	VMOVUPS    (R8)(R13*2), Z3
+	VPADDW     (R10)(R13*2), Z3, Z3
 	VPUNPCKLWD Z3, Z2, Z4
 	VPUNPCKHWD Z3, Z2, Z2
 	VMOVUPS    constant0<>+0(SB), Z3
 	VPMADDWD   Z3, Z4, Z4
 	VPMADDWD   Z3, Z2, Z2
-	VMOVUPS    (R8)(R12*2), Z3
+	VMOVUPS    (R9)(R13*2), Z3
 	VPUNPCKLWD Z1, Z3, Z5
 	VPUNPCKHWD Z1, Z3, Z3
 	VMOVUPS    constant1<>+0(SB), Z6
@@ -553,62 +570,69 @@ loop1:
 	VPMADDWD   Z6, Z3, Z3
 	VPADDD     Z5, Z4, Z4
 	VPADDD     Z3, Z2, Z2
-	VMOVQ      depth+200(FP), X3
+	VMOVQ      depth+224(FP), X3
 	VPSRAD     X3, Z4, Z4
 	VPSRAD     X3, Z2, Z2
+	VPANDD     constant2<>+0(SB), Z4, Z3
+	VPANDD     constant2<>+0(SB), Z2, Z5
+	VPACKUSDW  Z5, Z3, Z3
+	VPSRAD     $0x10, Z4, Z4
+	VPSRAD     $0x10, Z2, Z2
 	VPACKSSDW  Z2, Z4, Z2
-	VMOVUPS    Z2, (AX)(R12*2)
-	VPABSW     Z2, Z2
-	VPMAXUW    Z2, Z0, Z0
-	ADDQ       $+32, R12
-	CMPQ       R12, R10
+	VPSRAW     $0x0f, Z3, Z4
+	VPSUBW     Z4, Z2, Z2
+	VMOVUPS    Z3, (AX)(R13*2)
+	VMOVUPS    Z2, (CX)(R13*2)
+	VPORD      Z2, Z0, Z0
+	VMOVUPS    Z0, Z0
+	ADDQ       $+32, R13
+	CMPQ       R13, R11
 	JL         loop1
-	VPADDW     constant2<>+0(SB), Z0, Z0
-	VPANDD     constant3<>+0(SB), Z0, Z0
-	MOVB       $0x00, ret+216(FP)
+	MOVB       $0x00, ret+240(FP)
 	VPTESTMD   Z0, Z0, K1
 	KORTESTW   K1, K1
 	JE         skip2
-	MOVB       $0x01, ret+216(FP)
+	MOVB       $0x01, ret+240(FP)
 
 skip2:
 	VZEROUPPER
 	RET
 
-// func blurWords16AVX512(out []int16, newest []int16, d0 []int16, d1 []int16, d2 []int16, d3 []int16, past []byte, now []byte, n int, depth int, half uint16) bool
+// func blurWords16AVX512(out []int16, carries []int16, newest []int16, d0 []int16, d1 []int16, d2 []int16, d3 []int16, past []byte, now []byte, n int, depth int, half uint16) bool
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, CMOV
-TEXT ·blurWords16AVX512(SB), NOSPLIT, $0-217
+TEXT ·blurWords16AVX512(SB), NOSPLIT, $0-241
 	MOVQ         out_base+0(FP), AX
-	MOVQ         newest_base+24(FP), CX
-	MOVQ         past_base+144(FP), DX
-	MOVQ         now_base+168(FP), BX
-	MOVQ         d0_base+48(FP), SI
-	MOVQ         d1_base+72(FP), DI
-	MOVQ         d2_base+96(FP), R8
-	MOVQ         d3_base+120(FP), R9
+	MOVQ         carries_base+24(FP), CX
+	MOVQ         newest_base+48(FP), DX
+	MOVQ         past_base+168(FP), BX
+	MOVQ         now_base+192(FP), SI
+	MOVQ         d0_base+72(FP), DI
+	MOVQ         d1_base+96(FP), R8
+	MOVQ         d2_base+120(FP), R9
+	MOVQ         d3_base+144(FP), R10
 	VXORPS       Z0, Z0, Z0
-	VPBROADCASTW half+208(FP), Z1
-	MOVQ         n+192(FP), R10
-	MOVQ         R10, R11
-	SUBQ         $+32, R11
-	MOVQ         $0x00000000, R12
+	VPBROADCASTW half+232(FP), Z1
+	MOVQ         n+216(FP), R11
+	MOVQ         R11, R12
+	SUBQ         $+32, R12
+	MOVQ         $0x00000000, R13
 
 loop1:
-	CMPQ       R12, R11
-	CMOVQGT    R11, R12
-	VMOVUPS    (DX)(R12*2), Z2
-	VMOVUPS    (BX)(R12*2), Z3
+	CMPQ       R13, R12
+	CMOVQGT    R12, R13
+	VMOVUPS    (BX)(R13*2), Z2
+	VMOVUPS    (SI)(R13*2), Z3
 	VPSUBW     Z3, Z2, Z2
-	VMOVUPS    Z2, (CX)(R12*2)
-	VPADDW     (SI)(R12*2), Z2, Z2
-	VMOVUPS    (DI)(R12*2), Z3
-	VPADDW     (R9)(R12*2), Z3, Z3
+	VMOVUPS    Z2, (DX)(R13*2)
+	VPADDW     (DI)(R13*2), Z2, Z2
+	VMOVUPS    (R8)(R13*2), Z3
+	VPADDW     (R10)(R13*2), Z3, Z3
 	VPUNPCKLWD Z3, Z2, Z4
 	VPUNPCKHWD Z3, Z2, Z2
 	VMOVUPS    constant0<>+0(SB), Z3
 	VPMADDWD   Z3, Z4, Z4
 	VPMADDWD   Z3, Z2, Z2
-	VMOVUPS    (R8)(R12*2), Z3
+	VMOVUPS    (R9)(R13*2), Z3
 	VPUNPCKLWD Z1, Z3, Z5
 	VPUNPCKHWD Z1, Z3, Z3
 	VMOVUPS    constant1<>+0(SB), Z6
@@ -616,51 +640,58 @@ loop1:
 	VPMADDWD   Z6, Z3, Z3
 	VPADDD     Z5, Z4, Z4
 	VPADDD     Z3, Z2, Z2
-	VMOVQ      depth+200(FP), X3
+	VMOVQ      depth+224(FP), X3
 	VPSRAD     X3, Z4, Z4
 	VPSRAD     X3, Z2, Z2
+	VPANDD     constant2<>+0(SB), Z4, Z3
+	VPANDD     constant2<>+0(SB), Z2, Z5
+	VPACKUSDW  Z5, Z3, Z3
+	VPSRAD     $0x10, Z4, Z4
+	VPSRAD     $0x10, Z2, Z2
 	VPACKSSDW  Z2, Z4, Z2
-	VMOVUPS    Z2, (AX)(R12*2)
-	VPABSW     Z2, Z2
-	VPMAXUW    Z2, Z0, Z0
-	ADDQ       $+32, R12
-	CMPQ       R12, R10
+	VPSRAW     $0x0f, Z3, Z4
+	VPSUBW     Z4, Z2, Z2
+	VMOVUPS    Z3, (AX)(R13*2)
+	VMOVUPS    Z2, (CX)(R13*2)
+	VPORD      Z2, Z0, Z0
+	VMOVUPS    Z0, Z0
+	ADDQ       $+32, R13
+	CMPQ       R13, R11
 	JL         loop1
-	VPADDW     constant2<>+0(SB), Z0, Z0
-	VPANDD     constant3<>+0(SB), Z0, Z0
-	MOVB       $0x00, ret+216(FP)
+	MOVB       $0x00, ret+240(FP)
 	VPTESTMD   Z0, Z0, K1
 	KORTESTW   K1, K1
 	JE         skip2
-	MOVB       $0x01, ret+216(FP)
+	MOVB       $0x01, ret+240(FP)
 
 skip2:
 	VZEROUPPER
 	RET
 
-// func sumWordsAVX512(row []int16, n int) uint64
+// func sumWordsAVX512(row []int16, carries []int16, n int) uint64
 // Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VL
-TEXT ·sumWordsAVX512(SB), NOSPLIT, $0-40
+TEXT ·sumWordsAVX512(SB), NOSPLIT, $0-64
 	MOVQ   row_base+0(FP), AX
-	MOVQ   n+24(FP), CX
+	MOVQ   carries_base+24(FP), CX
+	MOVQ   n+48(FP), CX
 	VXORPS Z0, Z0, Z0
 
 loop1:
 	VMOVUPS      constant0<>+0(SB), Z1
 	VPMADDWD     (AX), Z1, Z2
 	VPMADDWD     2(AX), Z1, Z1
-	VMOVUPS      constant4<>+0(SB), Z3
+	VMOVUPS      constant3<>+0(SB), Z3
 	VPMADDWD     4(AX), Z3, Z4
 	VPADDD       Z4, Z2, Z2
 	VPMADDWD     6(AX), Z3, Z3
 	VPADDD       Z3, Z1, Z1
-	VMOVUPS      constant5<>+0(SB), Z3
+	VMOVUPS      constant4<>+0(SB), Z3
 	VPMADDWD     8(AX), Z3, Z4
 	VPADDD       Z4, Z2, Z2
 	VPMADDWD     10(AX), Z3, Z3
 	VPADDD       Z3, Z1, Z1
-	VPADDD       constant6<>+0(SB), Z2, Z2
-	VPADDD       constant6<>+0(SB), Z1, Z1
+	VPADDD       constant5<>+0(SB), Z2, Z2
+	VPADDD       constant5<>+0(SB), Z1, Z1
 	VPSRAD       $0x10, Z2, Z2
 	VPSRAD       $0x10, Z1, Z1
 	VPABSD       Z2, Z2
@@ -669,9 +700,9 @@ loop1:
 	JGE          skip2
 	VMOVQ        CX, X3
 	VBROADCASTSS X3, Z3
-	VPCMPGTD     constant7<>+0(SB), Z3, K1
+	VPCMPGTD     constant6<>+0(SB), Z3, K1
 	VPMOVM2D     K1, Z4
-	VPCMPGTD     constant8<>+0(SB), Z3, K1
+	VPCMPGTD     constant7<>+0(SB), Z3, K1
 	VPMOVM2D     K1, Z3
 	VPANDD       Z4, Z2, Z2
 	VPANDD       Z3, Z1, Z1
@@ -684,7 +715,7 @@ skip2:
 	ADDQ          $+64, AX
 	SUBQ          $+32, CX
 	JG            loop1
-	VPANDD        constant9<>+0(SB), Z0, Z1
+	VPANDD        constant8<>+0(SB), Z0, Z1
 	VPSRLQ        $0x20, Z0, Z0
 	VPADDQ        Z0, Z1, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
@@ -693,80 +724,96 @@ skip2:
 	VPADDQ        X1, X0, X0
 	VPSHUFD       $0xee, X0, X1
 	VPADDQ        X1, X0, X0
-	VMOVQ         X0, ret+32(FP)
+	VMOVQ         X0, ret+56(FP)
 	VZEROUPPER
 	RET
 
-// func blurDwords8AVX512(out []int32, past []byte, now []byte, rows []int, n int, shift int, half int32)
-// Requires: AVX, AVX512F, CMOV
-TEXT ·blurDwords8AVX512(SB), NOSPLIT, $0-116
-	MOVQ rows_base+72(FP), AX
-	MOVQ past_base+24(FP), CX
-	ADDQ (AX), CX
-	MOVQ past_base+24(FP), DX
-	ADDQ 8(AX), DX
-	MOVQ past_base+24(FP), BX
-	ADDQ 16(AX), BX
-	MOVQ past_base+24(FP), SI
-	ADDQ 24(AX), SI
-	MOVQ past_base+24(FP), DI
-	ADDQ 32(AX), DI
-	MOVQ now_base+48(FP), R8
-	ADDQ 40(AX), R8
-	MOVQ now_base+48(FP), R9
-	ADDQ 48(AX), R9
-	MOVQ now_base+48(FP), R10
-	ADDQ 56(AX), R10
-	MOVQ now_base+48(FP), R11
-	ADDQ 64(AX), R11
-	MOVQ now_base+48(FP), R12
-	ADDQ 72(AX), R12
-	MOVQ out_base+0(FP), AX
-	MOVQ n+96(FP), R13
-	SUBQ $+16, R13
-	MOVQ $0x00000000, R14
+// func sumCarriedAVX512(row []int16, carries []int16, n int) uint64
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VL
+TEXT ·sumCarriedAVX512(SB), NOSPLIT, $0-64
+	MOVQ   row_base+0(FP), AX
+	MOVQ   carries_base+24(FP), CX
+	MOVQ   n+48(FP), DX
+	VXORPS Z0, Z0, Z0
 
 loop1:
-	CMPQ         R14, R13
-	CMOVQGT      R13, R14
-	VPMOVZXBD    (CX)(R14*1), Z0
-	VPMOVZXBD    (DX)(R14*1), Z1
-	VPMOVZXBD    (BX)(R14*1), Z2
-	VPMOVZXBD    (SI)(R14*1), Z3
-	VPMOVZXBD    (DI)(R14*1), Z4
-	VPMOVZXBD    (R8)(R14*1), Z5
-	VPMOVZXBD    (R9)(R14*1), Z6
-	VPMOVZXBD    (R10)(R14*1), Z7
-	VPMOVZXBD    (R11)(R14*1), Z8
-	VPMOVZXBD    (R12)(R14*1), Z9
-	VPSUBD       Z5, Z0, Z0
-	VPSUBD       Z6, Z1, Z1
-	VPSUBD       Z7, Z2, Z2
-	VPSUBD       Z8, Z3, Z3
-	VPSUBD       Z9, Z4, Z4
-	VBROADCASTSS half+112(FP), Z5
-	VPADDD       Z4, Z0, Z0
-	VPADDD       Z3, Z1, Z1
-	VPMULLD      constant10<>+0(SB), Z2, Z2
-	VPMULLD      constant11<>+0(SB), Z1, Z1
-	VPMULLD      constant12<>+0(SB), Z0, Z3
-	VPSRAD       $0x01, Z0, Z0
-	VPADDD       Z5, Z0, Z0
-	VPADDD       Z2, Z0, Z0
-	VPADDD       Z1, Z0, Z0
-	VPADDD       Z3, Z0, Z0
-	VMOVQ        shift+104(FP), X1
-	VPSRAD       X1, Z0, Z0
-	VMOVUPS      Z0, (AX)(R14*4)
-	ADDQ         $+16, R14
-	CMPQ         R14, n+96(FP)
-	JL           loop1
+	VMOVUPS  constant0<>+0(SB), Z1
+	VPMADDWD (AX), Z1, Z2
+	VPMADDWD 2(AX), Z1, Z1
+	VMOVUPS  constant3<>+0(SB), Z3
+	VPMADDWD 4(AX), Z3, Z4
+	VPADDD   Z4, Z2, Z2
+	VPMADDWD 6(AX), Z3, Z3
+	VPADDD   Z3, Z1, Z1
+	VMOVUPS  constant4<>+0(SB), Z3
+	VPMADDWD 8(AX), Z3, Z4
+	VPADDD   Z4, Z2, Z2
+	VPMADDWD 10(AX), Z3, Z3
+	VPADDD   Z3, Z1, Z1
+	VPADDD   constant5<>+0(SB), Z2, Z2
+	VPADDD   constant5<>+0(SB), Z1, Z1
+	VPSRAD   $0x10, Z2, Z2
+	VPSRAD   $0x10, Z1, Z1
+	VMOVUPS  (CX), Z3
+	VPORD    8(CX), Z3, Z3
+	VPTESTMD Z3, Z3, K1
+	KORTESTW K1, K1
+	JE       skip2
+	VMOVUPS  constant0<>+0(SB), Z3
+	VPMADDWD (CX), Z3, Z4
+	VPMADDWD 2(CX), Z3, Z3
+	VMOVUPS  constant3<>+0(SB), Z5
+	VPMADDWD 4(CX), Z5, Z6
+	VPADDD   Z6, Z4, Z4
+	VPMADDWD 6(CX), Z5, Z5
+	VPADDD   Z5, Z3, Z3
+	VMOVUPS  constant4<>+0(SB), Z5
+	VPMADDWD 8(CX), Z5, Z6
+	VPADDD   Z6, Z4, Z4
+	VPMADDWD 10(CX), Z5, Z5
+	VPADDD   Z5, Z3, Z3
+	VPADDD   Z4, Z2, Z2
+	VPADDD   Z3, Z1, Z1
+
+skip2:
+	ADDQ         $+64, CX
+	VPABSD       Z2, Z2
+	VPABSD       Z1, Z1
+	CMPQ         DX, $0x20
+	JGE          skip3
+	VMOVQ        DX, X3
+	VBROADCASTSS X3, Z3
+	VPCMPGTD     constant6<>+0(SB), Z3, K1
+	VPMOVM2D     K1, Z4
+	VPCMPGTD     constant7<>+0(SB), Z3, K1
+	VPMOVM2D     K1, Z3
+	VPANDD       Z4, Z2, Z2
+	VPANDD       Z3, Z1, Z1
+	VMOVUPS      Z2, Z2
+	VMOVUPS      Z1, Z1
+
+skip3:
+	VPADDD        Z2, Z0, Z0
+	VPADDD        Z1, Z0, Z0
+	ADDQ          $+64, AX
+	SUBQ          $+32, DX
+	JG            loop1
+	VPANDD        constant8<>+0(SB), Z0, Z1
+	VPSRLQ        $0x20, Z0, Z0
+	VPADDQ        Z0, Z1, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VPADDQ        Y0, Y1, Y1
+	VEXTRACTF32X4 $0x01, Y1, X0
+	VPADDQ        X1, X0, X0
+	VPSHUFD       $0xee, X0, X1
+	VPADDQ        X1, X0, X0
+	VMOVQ         X0, ret+56(FP)
 	VZEROUPPER
 	RET
 
-// func blurDwords16AVX512(out []int32, past []byte, now []byte, rows []int, n int, shift int, half int32)
+// func blurDwordsAVX512(out []int32, past []byte, now []byte, rows []int, n int, shift int, half int32)
 // Requires: AVX, AVX512F, CMOV
-TEXT ·blurDwords16AVX512(SB), NOSPLIT, $0-116
+TEXT ·blurDwordsAVX512(SB), NOSPLIT, $0-116
 	MOVQ rows_base+72(FP), AX
 	MOVQ past_base+24(FP), CX
 	ADDQ (AX), CX
@@ -814,9 +861,9 @@ loop1:
 	VBROADCASTSS half+112(FP), Z5
 	VPADDD       Z4, Z0, Z0
 	VPADDD       Z3, Z1, Z1
-	VPMULLD      constant10<>+0(SB), Z2, Z2
-	VPMULLD      constant11<>+0(SB), Z1, Z1
-	VPMULLD      constant12<>+0(SB), Z0, Z3
+	VPMULLD      constant9<>+0(SB), Z2, Z2
+	VPMULLD      constant10<>+0(SB), Z1, Z1
+	VPMULLD      constant11<>+0(SB), Z0, Z3
 	VPSRAD       $0x01, Z0, Z0
 	VPADDD       Z5, Z0, Z0
 	VPADDD       Z2, Z0, Z0
@@ -844,11 +891,11 @@ loop1:
 	VMOVUPS      4(AX), Z2
 	VPADDD       12(AX), Z2, Z2
 	VMOVUPS      8(AX), Z3
-	VPMULLD      constant10<>+0(SB), Z3, Z3
-	VPMULLD      constant11<>+0(SB), Z2, Z2
-	VPMULLD      constant12<>+0(SB), Z1, Z4
+	VPMULLD      constant9<>+0(SB), Z3, Z3
+	VPMULLD      constant10<>+0(SB), Z2, Z2
+	VPMULLD      constant11<>+0(SB), Z1, Z4
 	VPSRAD       $0x01, Z1, Z1
-	VPADDD       constant13<>+0(SB), Z1, Z1
+	VPADDD       constant12<>+0(SB), Z1, Z1
 	VPADDD       Z3, Z1, Z1
 	VPADDD       Z2, Z1, Z1
 	VPADDD       Z4, Z1, Z1
@@ -858,7 +905,7 @@ loop1:
 	JGE          skip2
 	VMOVQ        CX, X2
 	VBROADCASTSS X2, Z2
-	VPCMPGTD     constant14<>+0(SB), Z2, K1
+	VPCMPGTD     constant13<>+0(SB), Z2, K1
 	VPMOVM2D     K1, Z2
 	VPANDD       Z2, Z1, Z1
 	VMOVUPS      Z1, Z1
@@ -868,7 +915,7 @@ skip2:
 	ADDQ          $+64, AX
 	SUBQ          $+16, CX
 	JG            loop1
-	VPANDD        constant9<>+0(SB), Z0, Z1
+	VPANDD        constant8<>+0(SB), Z0, Z1
 	VPSRLQ        $0x20, Z0, Z0
 	VPADDQ        Z0, Z1, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1

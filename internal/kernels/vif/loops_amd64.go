@@ -19,7 +19,7 @@ var versions = cpu.Versions[loops]{
 		columnsScale3: columnsScale3AVX2,
 		measureScale3: measureScale3AVX2,
 		halveScale3:   halveScale3AVX2,
-		gains:         gainsAVX2,
+		information:   informationAVX2,
 		logarithms:    logarithmsAVX2,
 	},
 	AVX512: &loops{
@@ -36,22 +36,22 @@ var versions = cpu.Versions[loops]{
 		columnsScale3: columnsScale3AVX512,
 		measureScale3: measureScale3AVX512,
 		halveScale3:   halveScale3AVX512,
-		gains:         gainsAVX512,
+		information:   informationAVX512,
 		logarithms:    logarithmsAVX512,
 	},
 }
 
 //go:noescape
-func columns8AVX2(out, halved, window, source []byte, blocks, measure, depth int, half uint16, magic float64)
+func columns8AVX2(out, halved, window, source, nextRef, nextDis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
 
 //go:noescape
-func columnsScale0AVX2(out, halved, window, source []byte, blocks, measure, depth int, half uint16, magic float64)
+func columnsScale0AVX2(out, halved, window, source, nextRef, nextDis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
 
 //go:noescape
 func measureScale0AVX2(totals []int64, list, row []byte, n int) int
 
 //go:noescape
-func columnsScale1AVX2(out, halved, window, source []byte, blocks, measure, depth int, half uint16, magic float64)
+func columnsScale1AVX2(out, halved, window, source, nextRef, nextDis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
 
 //go:noescape
 func measureScale1AVX2(totals []int64, list, row []byte, n int) int
@@ -60,7 +60,7 @@ func measureScale1AVX2(totals []int64, list, row []byte, n int) int
 func halveScale1AVX2(out, line []byte, n int)
 
 //go:noescape
-func columnsScale2AVX2(out, halved, window, source []byte, blocks, measure, depth int, half uint16, magic float64)
+func columnsScale2AVX2(out, halved, window, source, nextRef, nextDis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
 
 //go:noescape
 func measureScale2AVX2(totals []int64, list, row []byte, n int) int
@@ -69,7 +69,7 @@ func measureScale2AVX2(totals []int64, list, row []byte, n int) int
 func halveScale2AVX2(out, line []byte, n int)
 
 //go:noescape
-func columnsScale3AVX2(out, halved, window, source []byte, blocks, measure, depth int, half uint16, magic float64)
+func columnsScale3AVX2(out, halved, window, source, nextRef, nextDis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
 
 //go:noescape
 func measureScale3AVX2(totals []int64, list, row []byte, n int) int
@@ -78,22 +78,22 @@ func measureScale3AVX2(totals []int64, list, row []byte, n int) int
 func halveScale3AVX2(out, line []byte, n int)
 
 //go:noescape
-func gainsAVX2(totals []int64, list []byte, gainLimit float64)
+func informationAVX2(totals []int64, list []byte, gainLimit float64)
 
 //go:noescape
 func logarithmsAVX2(totals []int64, list []byte)
 
 //go:noescape
-func columns8AVX512(out, halved, window, source []byte, blocks, measure, depth int, half uint16, magic float64)
+func columns8AVX512(out, halved, window, source, nextRef, nextDis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
 
 //go:noescape
-func columnsScale0AVX512(out, halved, window, source []byte, blocks, measure, depth int, half uint16, magic float64)
+func columnsScale0AVX512(out, halved, window, source, nextRef, nextDis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
 
 //go:noescape
 func measureScale0AVX512(totals []int64, list, row []byte, n int) int
 
 //go:noescape
-func columnsScale1AVX512(out, halved, window, source []byte, blocks, measure, depth int, half uint16, magic float64)
+func columnsScale1AVX512(out, halved, window, source, nextRef, nextDis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
 
 //go:noescape
 func measureScale1AVX512(totals []int64, list, row []byte, n int) int
@@ -102,7 +102,7 @@ func measureScale1AVX512(totals []int64, list, row []byte, n int) int
 func halveScale1AVX512(out, line []byte, n int)
 
 //go:noescape
-func columnsScale2AVX512(out, halved, window, source []byte, blocks, measure, depth int, half uint16, magic float64)
+func columnsScale2AVX512(out, halved, window, source, nextRef, nextDis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
 
 //go:noescape
 func measureScale2AVX512(totals []int64, list, row []byte, n int) int
@@ -111,7 +111,7 @@ func measureScale2AVX512(totals []int64, list, row []byte, n int) int
 func halveScale2AVX512(out, line []byte, n int)
 
 //go:noescape
-func columnsScale3AVX512(out, halved, window, source []byte, blocks, measure, depth int, half uint16, magic float64)
+func columnsScale3AVX512(out, halved, window, source, nextRef, nextDis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
 
 //go:noescape
 func measureScale3AVX512(totals []int64, list, row []byte, n int) int
@@ -120,7 +120,7 @@ func measureScale3AVX512(totals []int64, list, row []byte, n int) int
 func halveScale3AVX512(out, line []byte, n int)
 
 //go:noescape
-func gainsAVX512(totals []int64, list []byte, gainLimit float64)
+func informationAVX512(totals []int64, list []byte, gainLimit float64)
 
 //go:noescape
 func logarithmsAVX512(totals []int64, list []byte)

@@ -2,57 +2,65 @@
 
 #include "textflag.h"
 
-// func columns8AVX2(out []byte, halved []byte, window []byte, source []byte, blocks int, measure int, depth int, half uint16, magic float64)
-// Requires: AVX, AVX2
-TEXT ·columns8AVX2(SB), NOSPLIT, $0-136
+// func columns8AVX2(out []byte, halved []byte, window []byte, source []byte, nextRef []byte, nextDis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
+// Requires: AVX, AVX2, MMX+
+TEXT ·columns8AVX2(SB), NOSPLIT, $0-200
 	MOVQ out_base+0(FP), AX
 	MOVQ halved_base+24(FP), CX
 	MOVQ window_base+48(FP), DX
 	MOVQ source_base+72(FP), BX
-	MOVQ blocks+96(FP), SI
+	MOVQ nextRef_base+96(FP), SI
+	MOVQ nextDis_base+120(FP), DI
+	MOVQ blocks+160(FP), R8
 
 loop1:
-	LEAQ (BX), DI
-	LEAQ 2560(DX), R8
-	MOVQ $0x00000008, R9
+	LEAQ (BX), R9
+	LEAQ 2560(DX), R10
+	LEAQ (SI), R11
+	LEAQ (DI), R12
+	MOVQ $0x00000008, R13
 
 loop2:
-	VPMOVZXBW (DI), Y0
-	VPMOVZXBW 704(DI), Y1
-	VMOVUPS   constant0<>+0(SB), Y2
-	VPSUBW    Y2, Y0, Y3
-	VPSUBW    Y2, Y1, Y4
-	VPSUBW    Y0, Y2, Y0
-	VPSUBW    Y1, Y2, Y1
-	VMOVUPS   Y3, (R8)
-	VMOVUPS   Y4, 32(R8)
-	VPMULLW   Y0, Y3, Y0
-	VMOVUPS   Y0, 64(R8)
-	VPMULLW   Y1, Y4, Y0
-	VMOVUPS   Y0, 96(R8)
-	VPMULLW   Y1, Y3, Y0
-	VMOVUPS   Y0, 128(R8)
-	ADDQ      $+1408, DI
-	ADDQ      $+160, R8
-	SUBQ      $+1, R9
-	JG        loop2
-	LEAQ      1280(DX), DI
-	LEAQ      (CX), R8
-	MOVQ      $0x00000004, R9
+	PREFETCHT1 (R11)
+	PREFETCHT1 (R12)
+	ADDQ       refStride+144(FP), R11
+	ADDQ       disStride+152(FP), R12
+	VPMOVZXBW  (R9), Y0
+	VPMOVZXBW  704(R9), Y1
+	VMOVUPS    constant0<>+0(SB), Y2
+	VPSUBW     Y2, Y0, Y3
+	VPSUBW     Y2, Y1, Y4
+	VPSUBW     Y0, Y2, Y0
+	VPSUBW     Y1, Y2, Y1
+	VMOVUPS    Y3, (R10)
+	VMOVUPS    Y4, 32(R10)
+	VPMULLW    Y0, Y3, Y0
+	VMOVUPS    Y0, 64(R10)
+	VPMULLW    Y1, Y4, Y0
+	VMOVUPS    Y0, 96(R10)
+	VPMULLW    Y1, Y3, Y0
+	VMOVUPS    Y0, 128(R10)
+	ADDQ       $+1408, R9
+	ADDQ       $+160, R10
+	SUBQ       $+1, R13
+	JG         loop2
+	LEAQ       1280(DX), R9
+	LEAQ       (CX), R10
+	MOVQ       $0x00000004, R11
 
 loop3:
-	VMOVUPS      -160(DI), Y0
-	VPADDW       160(DI), Y0, Y0
-	VMOVUPS      (DI), Y1
+	VMOVUPS      -160(R9), Y0
+	VPADDW       160(R9), Y0, Y0
+	VMOVUPS      (R9), Y1
 	VPUNPCKLWD   Y0, Y1, Y2
 	VPUNPCKHWD   Y0, Y1, Y0
 	VMOVUPS      constant1<>+0(SB), Y1
 	VPMADDWD     Y1, Y2, Y2
 	VPMADDWD     Y1, Y0, Y0
-	VMOVUPS      -320(DI), Y1
-	VPADDW       320(DI), Y1, Y1
-	VMOVUPS      -480(DI), Y3
-	VPADDW       480(DI), Y3, Y3
+	VMOVUPS      -320(R9), Y1
+	VPADDW       320(R9), Y1, Y1
+	VMOVUPS      -480(R9), Y3
+	VPADDW       480(R9), Y3, Y3
 	VPUNPCKLWD   Y3, Y1, Y4
 	VPUNPCKHWD   Y3, Y1, Y1
 	VMOVUPS      constant2<>+0(SB), Y3
@@ -60,9 +68,9 @@ loop3:
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VMOVUPS      -640(DI), Y1
-	VPADDW       640(DI), Y1, Y1
-	VPBROADCASTW half+120(FP), Y3
+	VMOVUPS      -640(R9), Y1
+	VPADDW       640(R9), Y1, Y1
+	VPBROADCASTW half+184(FP), Y3
 	VPUNPCKLWD   Y3, Y1, Y4
 	VPUNPCKHWD   Y3, Y1, Y1
 	VMOVUPS      constant3<>+0(SB), Y3
@@ -73,19 +81,19 @@ loop3:
 	VPSRAD       $0x08, Y2, Y1
 	VPSRAD       $0x08, Y0, Y0
 	VPACKSSDW    Y0, Y1, Y0
-	VMOVUPS      Y0, (R8)
-	VMOVUPS      -128(DI), Y0
-	VPADDW       192(DI), Y0, Y0
-	VMOVUPS      32(DI), Y1
+	VMOVUPS      Y0, (R10)
+	VMOVUPS      -128(R9), Y0
+	VPADDW       192(R9), Y0, Y0
+	VMOVUPS      32(R9), Y1
 	VPUNPCKLWD   Y0, Y1, Y2
 	VPUNPCKHWD   Y0, Y1, Y0
 	VMOVUPS      constant1<>+0(SB), Y1
 	VPMADDWD     Y1, Y2, Y2
 	VPMADDWD     Y1, Y0, Y0
-	VMOVUPS      -288(DI), Y1
-	VPADDW       352(DI), Y1, Y1
-	VMOVUPS      -448(DI), Y3
-	VPADDW       512(DI), Y3, Y3
+	VMOVUPS      -288(R9), Y1
+	VPADDW       352(R9), Y1, Y1
+	VMOVUPS      -448(R9), Y3
+	VPADDW       512(R9), Y3, Y3
 	VPUNPCKLWD   Y3, Y1, Y4
 	VPUNPCKHWD   Y3, Y1, Y1
 	VMOVUPS      constant2<>+0(SB), Y3
@@ -93,9 +101,9 @@ loop3:
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VMOVUPS      -608(DI), Y1
-	VPADDW       672(DI), Y1, Y1
-	VPBROADCASTW half+120(FP), Y3
+	VMOVUPS      -608(R9), Y1
+	VPADDW       672(R9), Y1, Y1
+	VPBROADCASTW half+184(FP), Y3
 	VPUNPCKLWD   Y3, Y1, Y4
 	VPUNPCKHWD   Y3, Y1, Y1
 	VMOVUPS      constant3<>+0(SB), Y3
@@ -106,30 +114,30 @@ loop3:
 	VPSRAD       $0x08, Y2, Y1
 	VPSRAD       $0x08, Y0, Y0
 	VPACKSSDW    Y0, Y1, Y0
-	VMOVUPS      Y0, 704(R8)
-	ADDQ         $+320, DI
-	ADDQ         $+1408, R8
-	SUBQ         $+1, R9
+	VMOVUPS      Y0, 704(R10)
+	ADDQ         $+320, R9
+	ADDQ         $+1408, R10
+	SUBQ         $+1, R11
 	JG           loop3
-	CMPQ         measure+104(FP), $0x00
+	CMPQ         measure+168(FP), $0x00
 	JLE          skip4
-	LEAQ         1280(DX), DI
-	LEAQ         (AX), R8
-	MOVQ         $0x00000008, R9
+	LEAQ         1280(DX), R9
+	LEAQ         (AX), R10
+	MOVQ         $0x00000008, R11
 
 loop5:
-	VMOVUPS      -160(DI), Y0
-	VPADDW       160(DI), Y0, Y0
-	VMOVUPS      (DI), Y1
+	VMOVUPS      -160(R9), Y0
+	VPADDW       160(R9), Y0, Y0
+	VMOVUPS      (R9), Y1
 	VPUNPCKLWD   Y0, Y1, Y2
 	VPUNPCKHWD   Y0, Y1, Y0
 	VMOVUPS      constant4<>+0(SB), Y1
 	VPMADDWD     Y1, Y2, Y2
 	VPMADDWD     Y1, Y0, Y0
-	VMOVUPS      -320(DI), Y1
-	VPADDW       320(DI), Y1, Y1
-	VMOVUPS      -480(DI), Y3
-	VPADDW       480(DI), Y3, Y3
+	VMOVUPS      -320(R9), Y1
+	VPADDW       320(R9), Y1, Y1
+	VMOVUPS      -480(R9), Y3
+	VPADDW       480(R9), Y3, Y3
 	VPUNPCKLWD   Y3, Y1, Y4
 	VPUNPCKHWD   Y3, Y1, Y1
 	VMOVUPS      constant5<>+0(SB), Y3
@@ -137,10 +145,10 @@ loop5:
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VMOVUPS      -640(DI), Y1
-	VPADDW       640(DI), Y1, Y1
-	VMOVUPS      -800(DI), Y3
-	VPADDW       800(DI), Y3, Y3
+	VMOVUPS      -640(R9), Y1
+	VPADDW       640(R9), Y1, Y1
+	VMOVUPS      -800(R9), Y3
+	VPADDW       800(R9), Y3, Y3
 	VPUNPCKLWD   Y3, Y1, Y4
 	VPUNPCKHWD   Y3, Y1, Y1
 	VMOVUPS      constant6<>+0(SB), Y3
@@ -148,10 +156,10 @@ loop5:
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VMOVUPS      -960(DI), Y1
-	VPADDW       960(DI), Y1, Y1
-	VMOVUPS      -1120(DI), Y3
-	VPADDW       1120(DI), Y3, Y3
+	VMOVUPS      -960(R9), Y1
+	VPADDW       960(R9), Y1, Y1
+	VMOVUPS      -1120(R9), Y3
+	VPADDW       1120(R9), Y3, Y3
 	VPUNPCKLWD   Y3, Y1, Y4
 	VPUNPCKHWD   Y3, Y1, Y1
 	VMOVUPS      constant7<>+0(SB), Y3
@@ -159,9 +167,9 @@ loop5:
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VMOVUPS      -1280(DI), Y1
-	VPADDW       1280(DI), Y1, Y1
-	VPBROADCASTW half+120(FP), Y3
+	VMOVUPS      -1280(R9), Y1
+	VPADDW       1280(R9), Y1, Y1
+	VPBROADCASTW half+184(FP), Y3
 	VPUNPCKLWD   Y3, Y1, Y4
 	VPUNPCKHWD   Y3, Y1, Y1
 	VMOVUPS      constant8<>+0(SB), Y3
@@ -172,19 +180,19 @@ loop5:
 	VPSRAD       $0x08, Y2, Y1
 	VPSRAD       $0x08, Y0, Y3
 	VPACKSSDW    Y3, Y1, Y1
-	VMOVUPS      Y1, (R8)
-	VMOVUPS      -128(DI), Y1
-	VPADDW       192(DI), Y1, Y1
-	VMOVUPS      32(DI), Y3
+	VMOVUPS      Y1, (R10)
+	VMOVUPS      -128(R9), Y1
+	VPADDW       192(R9), Y1, Y1
+	VMOVUPS      32(R9), Y3
 	VPUNPCKLWD   Y1, Y3, Y4
 	VPUNPCKHWD   Y1, Y3, Y1
 	VMOVUPS      constant4<>+0(SB), Y3
 	VPMADDWD     Y3, Y4, Y4
 	VPMADDWD     Y3, Y1, Y1
-	VMOVUPS      -288(DI), Y3
-	VPADDW       352(DI), Y3, Y3
-	VMOVUPS      -448(DI), Y5
-	VPADDW       512(DI), Y5, Y5
+	VMOVUPS      -288(R9), Y3
+	VPADDW       352(R9), Y3, Y3
+	VMOVUPS      -448(R9), Y5
+	VPADDW       512(R9), Y5, Y5
 	VPUNPCKLWD   Y5, Y3, Y6
 	VPUNPCKHWD   Y5, Y3, Y3
 	VMOVUPS      constant5<>+0(SB), Y5
@@ -192,10 +200,10 @@ loop5:
 	VPMADDWD     Y5, Y3, Y3
 	VPADDD       Y6, Y4, Y4
 	VPADDD       Y3, Y1, Y1
-	VMOVUPS      -608(DI), Y3
-	VPADDW       672(DI), Y3, Y3
-	VMOVUPS      -768(DI), Y5
-	VPADDW       832(DI), Y5, Y5
+	VMOVUPS      -608(R9), Y3
+	VPADDW       672(R9), Y3, Y3
+	VMOVUPS      -768(R9), Y5
+	VPADDW       832(R9), Y5, Y5
 	VPUNPCKLWD   Y5, Y3, Y6
 	VPUNPCKHWD   Y5, Y3, Y3
 	VMOVUPS      constant6<>+0(SB), Y5
@@ -203,10 +211,10 @@ loop5:
 	VPMADDWD     Y5, Y3, Y3
 	VPADDD       Y6, Y4, Y4
 	VPADDD       Y3, Y1, Y1
-	VMOVUPS      -928(DI), Y3
-	VPADDW       992(DI), Y3, Y3
-	VMOVUPS      -1088(DI), Y5
-	VPADDW       1152(DI), Y5, Y5
+	VMOVUPS      -928(R9), Y3
+	VPADDW       992(R9), Y3, Y3
+	VMOVUPS      -1088(R9), Y5
+	VPADDW       1152(R9), Y5, Y5
 	VPUNPCKLWD   Y5, Y3, Y6
 	VPUNPCKHWD   Y5, Y3, Y3
 	VMOVUPS      constant7<>+0(SB), Y5
@@ -214,9 +222,9 @@ loop5:
 	VPMADDWD     Y5, Y3, Y3
 	VPADDD       Y6, Y4, Y4
 	VPADDD       Y3, Y1, Y1
-	VMOVUPS      -1248(DI), Y3
-	VPADDW       1312(DI), Y3, Y3
-	VPBROADCASTW half+120(FP), Y5
+	VMOVUPS      -1248(R9), Y3
+	VPADDW       1312(R9), Y3, Y3
+	VPBROADCASTW half+184(FP), Y5
 	VPUNPCKLWD   Y5, Y3, Y6
 	VPUNPCKHWD   Y5, Y3, Y3
 	VMOVUPS      constant8<>+0(SB), Y5
@@ -227,23 +235,23 @@ loop5:
 	VPSRAD       $0x08, Y4, Y3
 	VPSRAD       $0x08, Y1, Y5
 	VPACKSSDW    Y5, Y3, Y3
-	VMOVUPS      Y3, 704(R8)
+	VMOVUPS      Y3, 704(R10)
 	VPSLLD       $0x07, Y2, Y2
 	VPSLLD       $0x07, Y0, Y0
 	VPSLLD       $0x07, Y4, Y3
 	VPSLLD       $0x07, Y1, Y1
-	VMOVUPS      -96(DI), Y4
-	VPADDW       224(DI), Y4, Y4
-	VMOVUPS      64(DI), Y5
+	VMOVUPS      -96(R9), Y4
+	VPADDW       224(R9), Y4, Y4
+	VMOVUPS      64(R9), Y5
 	VPUNPCKLWD   Y4, Y5, Y6
 	VPUNPCKHWD   Y4, Y5, Y4
 	VMOVUPS      constant9<>+0(SB), Y5
 	VPMADDWD     Y5, Y6, Y6
 	VPMADDWD     Y5, Y4, Y4
-	VMOVUPS      -256(DI), Y5
-	VPADDW       384(DI), Y5, Y5
-	VMOVUPS      -416(DI), Y7
-	VPADDW       544(DI), Y7, Y7
+	VMOVUPS      -256(R9), Y5
+	VPADDW       384(R9), Y5, Y5
+	VMOVUPS      -416(R9), Y7
+	VPADDW       544(R9), Y7, Y7
 	VPUNPCKLWD   Y7, Y5, Y8
 	VPUNPCKHWD   Y7, Y5, Y5
 	VMOVUPS      constant10<>+0(SB), Y7
@@ -251,10 +259,10 @@ loop5:
 	VPMADDWD     Y7, Y5, Y5
 	VPADDD       Y8, Y6, Y6
 	VPADDD       Y5, Y4, Y4
-	VMOVUPS      -576(DI), Y5
-	VPADDW       704(DI), Y5, Y5
-	VMOVUPS      -736(DI), Y7
-	VPADDW       864(DI), Y7, Y7
+	VMOVUPS      -576(R9), Y5
+	VPADDW       704(R9), Y5, Y5
+	VMOVUPS      -736(R9), Y7
+	VPADDW       864(R9), Y7, Y7
 	VPUNPCKLWD   Y7, Y5, Y8
 	VPUNPCKHWD   Y7, Y5, Y5
 	VMOVUPS      constant11<>+0(SB), Y7
@@ -262,10 +270,10 @@ loop5:
 	VPMADDWD     Y7, Y5, Y5
 	VPADDD       Y8, Y6, Y6
 	VPADDD       Y5, Y4, Y4
-	VMOVUPS      -896(DI), Y5
-	VPADDW       1024(DI), Y5, Y5
-	VMOVUPS      -1056(DI), Y7
-	VPADDW       1184(DI), Y7, Y7
+	VMOVUPS      -896(R9), Y5
+	VPADDW       1024(R9), Y5, Y5
+	VMOVUPS      -1056(R9), Y7
+	VPADDW       1184(R9), Y7, Y7
 	VPUNPCKLWD   Y7, Y5, Y8
 	VPUNPCKHWD   Y7, Y5, Y5
 	VMOVUPS      constant12<>+0(SB), Y7
@@ -273,8 +281,8 @@ loop5:
 	VPMADDWD     Y7, Y5, Y5
 	VPADDD       Y8, Y6, Y6
 	VPADDD       Y5, Y4, Y4
-	VMOVUPS      -1216(DI), Y5
-	VPADDW       1344(DI), Y5, Y5
+	VMOVUPS      -1216(R9), Y5
+	VPADDW       1344(R9), Y5, Y5
 	VMOVUPS      constant13<>+0(SB), Y7
 	VPUNPCKLWD   Y7, Y5, Y8
 	VPUNPCKHWD   Y7, Y5, Y5
@@ -299,22 +307,22 @@ loop5:
 	VSUBPD       Y5, Y8, Y8
 	VSUBPD       Y5, Y6, Y6
 	VSUBPD       Y5, Y4, Y4
-	VMOVUPS      Y7, 1408(R8)
-	VMOVUPS      Y6, 2112(R8)
-	VMOVUPS      Y8, 2816(R8)
-	VMOVUPS      Y4, 3520(R8)
-	VMOVUPS      -64(DI), Y4
-	VPADDW       256(DI), Y4, Y4
-	VMOVUPS      96(DI), Y5
+	VMOVUPS      Y7, 1408(R10)
+	VMOVUPS      Y6, 2112(R10)
+	VMOVUPS      Y8, 2816(R10)
+	VMOVUPS      Y4, 3520(R10)
+	VMOVUPS      -64(R9), Y4
+	VPADDW       256(R9), Y4, Y4
+	VMOVUPS      96(R9), Y5
 	VPUNPCKLWD   Y4, Y5, Y6
 	VPUNPCKHWD   Y4, Y5, Y4
 	VMOVUPS      constant9<>+0(SB), Y5
 	VPMADDWD     Y5, Y6, Y6
 	VPMADDWD     Y5, Y4, Y4
-	VMOVUPS      -224(DI), Y5
-	VPADDW       416(DI), Y5, Y5
-	VMOVUPS      -384(DI), Y7
-	VPADDW       576(DI), Y7, Y7
+	VMOVUPS      -224(R9), Y5
+	VPADDW       416(R9), Y5, Y5
+	VMOVUPS      -384(R9), Y7
+	VPADDW       576(R9), Y7, Y7
 	VPUNPCKLWD   Y7, Y5, Y8
 	VPUNPCKHWD   Y7, Y5, Y5
 	VMOVUPS      constant10<>+0(SB), Y7
@@ -322,10 +330,10 @@ loop5:
 	VPMADDWD     Y7, Y5, Y5
 	VPADDD       Y8, Y6, Y6
 	VPADDD       Y5, Y4, Y4
-	VMOVUPS      -544(DI), Y5
-	VPADDW       736(DI), Y5, Y5
-	VMOVUPS      -704(DI), Y7
-	VPADDW       896(DI), Y7, Y7
+	VMOVUPS      -544(R9), Y5
+	VPADDW       736(R9), Y5, Y5
+	VMOVUPS      -704(R9), Y7
+	VPADDW       896(R9), Y7, Y7
 	VPUNPCKLWD   Y7, Y5, Y8
 	VPUNPCKHWD   Y7, Y5, Y5
 	VMOVUPS      constant11<>+0(SB), Y7
@@ -333,10 +341,10 @@ loop5:
 	VPMADDWD     Y7, Y5, Y5
 	VPADDD       Y8, Y6, Y6
 	VPADDD       Y5, Y4, Y4
-	VMOVUPS      -864(DI), Y5
-	VPADDW       1056(DI), Y5, Y5
-	VMOVUPS      -1024(DI), Y7
-	VPADDW       1216(DI), Y7, Y7
+	VMOVUPS      -864(R9), Y5
+	VPADDW       1056(R9), Y5, Y5
+	VMOVUPS      -1024(R9), Y7
+	VPADDW       1216(R9), Y7, Y7
 	VPUNPCKLWD   Y7, Y5, Y8
 	VPUNPCKHWD   Y7, Y5, Y5
 	VMOVUPS      constant12<>+0(SB), Y7
@@ -344,8 +352,8 @@ loop5:
 	VPMADDWD     Y7, Y5, Y5
 	VPADDD       Y8, Y6, Y6
 	VPADDD       Y5, Y4, Y4
-	VMOVUPS      -1184(DI), Y5
-	VPADDW       1376(DI), Y5, Y5
+	VMOVUPS      -1184(R9), Y5
+	VPADDW       1376(R9), Y5, Y5
 	VMOVUPS      constant13<>+0(SB), Y7
 	VPUNPCKLWD   Y7, Y5, Y8
 	VPUNPCKHWD   Y7, Y5, Y5
@@ -370,22 +378,22 @@ loop5:
 	VSUBPD       Y5, Y8, Y8
 	VSUBPD       Y5, Y6, Y6
 	VSUBPD       Y5, Y4, Y4
-	VMOVUPS      Y7, 4224(R8)
-	VMOVUPS      Y6, 4928(R8)
-	VMOVUPS      Y8, 5632(R8)
-	VMOVUPS      Y4, 6336(R8)
-	VMOVUPS      -32(DI), Y4
-	VPADDW       288(DI), Y4, Y4
-	VMOVUPS      128(DI), Y5
+	VMOVUPS      Y7, 4224(R10)
+	VMOVUPS      Y6, 4928(R10)
+	VMOVUPS      Y8, 5632(R10)
+	VMOVUPS      Y4, 6336(R10)
+	VMOVUPS      -32(R9), Y4
+	VPADDW       288(R9), Y4, Y4
+	VMOVUPS      128(R9), Y5
 	VPUNPCKLWD   Y4, Y5, Y6
 	VPUNPCKHWD   Y4, Y5, Y4
 	VMOVUPS      constant9<>+0(SB), Y5
 	VPMADDWD     Y5, Y6, Y6
 	VPMADDWD     Y5, Y4, Y4
-	VMOVUPS      -192(DI), Y5
-	VPADDW       448(DI), Y5, Y5
-	VMOVUPS      -352(DI), Y7
-	VPADDW       608(DI), Y7, Y7
+	VMOVUPS      -192(R9), Y5
+	VPADDW       448(R9), Y5, Y5
+	VMOVUPS      -352(R9), Y7
+	VPADDW       608(R9), Y7, Y7
 	VPUNPCKLWD   Y7, Y5, Y8
 	VPUNPCKHWD   Y7, Y5, Y5
 	VMOVUPS      constant10<>+0(SB), Y7
@@ -393,10 +401,10 @@ loop5:
 	VPMADDWD     Y7, Y5, Y5
 	VPADDD       Y8, Y6, Y6
 	VPADDD       Y5, Y4, Y4
-	VMOVUPS      -512(DI), Y5
-	VPADDW       768(DI), Y5, Y5
-	VMOVUPS      -672(DI), Y7
-	VPADDW       928(DI), Y7, Y7
+	VMOVUPS      -512(R9), Y5
+	VPADDW       768(R9), Y5, Y5
+	VMOVUPS      -672(R9), Y7
+	VPADDW       928(R9), Y7, Y7
 	VPUNPCKLWD   Y7, Y5, Y8
 	VPUNPCKHWD   Y7, Y5, Y5
 	VMOVUPS      constant11<>+0(SB), Y7
@@ -404,10 +412,10 @@ loop5:
 	VPMADDWD     Y7, Y5, Y5
 	VPADDD       Y8, Y6, Y6
 	VPADDD       Y5, Y4, Y4
-	VMOVUPS      -832(DI), Y5
-	VPADDW       1088(DI), Y5, Y5
-	VMOVUPS      -992(DI), Y7
-	VPADDW       1248(DI), Y7, Y7
+	VMOVUPS      -832(R9), Y5
+	VPADDW       1088(R9), Y5, Y5
+	VMOVUPS      -992(R9), Y7
+	VPADDW       1248(R9), Y7, Y7
 	VPUNPCKLWD   Y7, Y5, Y8
 	VPUNPCKHWD   Y7, Y5, Y5
 	VMOVUPS      constant12<>+0(SB), Y7
@@ -415,8 +423,8 @@ loop5:
 	VPMADDWD     Y7, Y5, Y5
 	VPADDD       Y8, Y6, Y6
 	VPADDD       Y5, Y4, Y4
-	VMOVUPS      -1152(DI), Y5
-	VPADDW       1408(DI), Y5, Y5
+	VMOVUPS      -1152(R9), Y5
+	VPADDW       1408(R9), Y5, Y5
 	VMOVUPS      constant13<>+0(SB), Y7
 	VPUNPCKLWD   Y7, Y5, Y8
 	VPUNPCKHWD   Y7, Y5, Y5
@@ -441,13 +449,13 @@ loop5:
 	VSUBPD       Y2, Y4, Y4
 	VSUBPD       Y2, Y1, Y1
 	VSUBPD       Y2, Y0, Y0
-	VMOVUPS      Y3, 7040(R8)
-	VMOVUPS      Y1, 7744(R8)
-	VMOVUPS      Y4, 8448(R8)
-	VMOVUPS      Y0, 9152(R8)
-	ADDQ         $+160, DI
-	ADDQ         $+9856, R8
-	SUBQ         $+1, R9
+	VMOVUPS      Y3, 7040(R10)
+	VMOVUPS      Y1, 7744(R10)
+	VMOVUPS      Y4, 8448(R10)
+	VMOVUPS      Y0, 9152(R10)
+	ADDQ         $+160, R9
+	ADDQ         $+9856, R10
+	SUBQ         $+1, R11
 	JG           loop5
 
 skip4:
@@ -455,7 +463,9 @@ skip4:
 	ADDQ $+32, CX
 	ADDQ $+3840, DX
 	ADDQ $+16, BX
-	SUBQ $+1, SI
+	ADDQ $+16, SI
+	ADDQ $+16, DI
+	SUBQ $+1, R8
 	JG   loop1
 	VZEROUPPER
 	RET
@@ -630,30 +640,38 @@ DATA constant16<>+48(SB)/8, $0x4330000000000000
 DATA constant16<>+56(SB)/8, $0x4330000000000000
 GLOBL constant16<>(SB), RODATA|NOPTR, $64
 
-// func columnsScale0AVX2(out []byte, halved []byte, window []byte, source []byte, blocks int, measure int, depth int, half uint16, magic float64)
-// Requires: AVX, AVX2, FMA3
-TEXT ·columnsScale0AVX2(SB), NOSPLIT, $0-136
+// func columnsScale0AVX2(out []byte, halved []byte, window []byte, source []byte, nextRef []byte, nextDis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·columnsScale0AVX2(SB), NOSPLIT, $0-200
 	MOVQ out_base+0(FP), AX
 	MOVQ halved_base+24(FP), CX
 	MOVQ window_base+48(FP), DX
 	MOVQ source_base+72(FP), BX
-	MOVQ blocks+96(FP), SI
+	MOVQ nextRef_base+96(FP), SI
+	MOVQ nextDis_base+120(FP), DI
+	MOVQ blocks+160(FP), R8
 
 loop1:
-	LEAQ (BX), DI
-	LEAQ 7168(DX), R8
-	MOVQ $0x00000008, R9
+	LEAQ (BX), R9
+	LEAQ 7168(DX), R10
+	LEAQ (SI), R11
+	LEAQ (DI), R12
+	MOVQ $0x00000008, R13
 
 loop2:
-	VMOVUPS      (DI), Y0
-	VMOVUPS      704(DI), Y1
-	VBROADCASTSD magic+128(FP), Y2
-	VPBROADCASTW half+120(FP), Y3
+	PREFETCHT1   (R11)
+	PREFETCHT1   (R12)
+	ADDQ         refStride+144(FP), R11
+	ADDQ         disStride+152(FP), R12
+	VMOVUPS      (R9), Y0
+	VMOVUPS      704(R9), Y1
+	VBROADCASTSD magic+192(FP), Y2
+	VPBROADCASTW half+184(FP), Y3
 	VPSLLW       $0x07, Y3, Y3
 	VPSUBW       Y3, Y0, Y4
 	VPSUBW       Y3, Y1, Y3
-	VMOVUPS      Y4, (R8)
-	VMOVUPS      Y3, 32(R8)
+	VMOVUPS      Y4, (R10)
+	VMOVUPS      Y3, 32(R10)
 	VPSHUFB      constant17<>+0(SB), Y0, Y3
 	VPSHUFB      constant17<>+0(SB), Y1, Y4
 	VPOR         Y2, Y3, Y3
@@ -661,11 +679,11 @@ loop2:
 	VSUBPD       Y2, Y3, Y3
 	VSUBPD       Y2, Y4, Y4
 	VMULPD       Y3, Y3, Y5
-	VMOVUPS      Y5, 64(R8)
+	VMOVUPS      Y5, 64(R10)
 	VMULPD       Y4, Y4, Y5
-	VMOVUPS      Y5, 192(R8)
+	VMOVUPS      Y5, 192(R10)
 	VMULPD       Y4, Y3, Y3
-	VMOVUPS      Y3, 320(R8)
+	VMOVUPS      Y3, 320(R10)
 	VPSHUFB      constant18<>+0(SB), Y0, Y3
 	VPSHUFB      constant18<>+0(SB), Y1, Y4
 	VPOR         Y2, Y3, Y3
@@ -673,11 +691,11 @@ loop2:
 	VSUBPD       Y2, Y3, Y3
 	VSUBPD       Y2, Y4, Y4
 	VMULPD       Y3, Y3, Y5
-	VMOVUPS      Y5, 96(R8)
+	VMOVUPS      Y5, 96(R10)
 	VMULPD       Y4, Y4, Y5
-	VMOVUPS      Y5, 224(R8)
+	VMOVUPS      Y5, 224(R10)
 	VMULPD       Y4, Y3, Y3
-	VMOVUPS      Y3, 352(R8)
+	VMOVUPS      Y3, 352(R10)
 	VPSHUFB      constant19<>+0(SB), Y0, Y3
 	VPSHUFB      constant19<>+0(SB), Y1, Y4
 	VPOR         Y2, Y3, Y3
@@ -685,11 +703,11 @@ loop2:
 	VSUBPD       Y2, Y3, Y3
 	VSUBPD       Y2, Y4, Y4
 	VMULPD       Y3, Y3, Y5
-	VMOVUPS      Y5, 128(R8)
+	VMOVUPS      Y5, 128(R10)
 	VMULPD       Y4, Y4, Y5
-	VMOVUPS      Y5, 256(R8)
+	VMOVUPS      Y5, 256(R10)
 	VMULPD       Y4, Y3, Y3
-	VMOVUPS      Y3, 384(R8)
+	VMOVUPS      Y3, 384(R10)
 	VPSHUFB      constant20<>+0(SB), Y0, Y0
 	VPSHUFB      constant20<>+0(SB), Y1, Y1
 	VPOR         Y2, Y0, Y0
@@ -697,29 +715,29 @@ loop2:
 	VSUBPD       Y2, Y0, Y0
 	VSUBPD       Y2, Y1, Y1
 	VMULPD       Y0, Y0, Y2
-	VMOVUPS      Y2, 160(R8)
+	VMOVUPS      Y2, 160(R10)
 	VMULPD       Y1, Y1, Y2
-	VMOVUPS      Y2, 288(R8)
+	VMOVUPS      Y2, 288(R10)
 	VMULPD       Y1, Y0, Y0
-	VMOVUPS      Y0, 416(R8)
-	ADDQ         $+1408, DI
-	ADDQ         $+448, R8
-	SUBQ         $+1, R9
+	VMOVUPS      Y0, 416(R10)
+	ADDQ         $+1408, R9
+	ADDQ         $+448, R10
+	SUBQ         $+1, R13
 	JG           loop2
-	LEAQ         3584(DX), DI
-	LEAQ         (CX), R8
-	MOVQ         $0x00000004, R9
+	LEAQ         3584(DX), R9
+	LEAQ         (CX), R10
+	MOVQ         $0x00000004, R11
 
 loop3:
-	VMOVUPS      (DI), Y0
-	VMOVUPS      -448(DI), Y1
+	VMOVUPS      (R9), Y0
+	VMOVUPS      -448(R9), Y1
 	VPUNPCKLWD   Y1, Y0, Y2
 	VPUNPCKHWD   Y1, Y0, Y0
 	VMOVUPS      constant1<>+0(SB), Y1
 	VPMADDWD     Y1, Y2, Y2
 	VPMADDWD     Y1, Y0, Y0
-	VMOVUPS      448(DI), Y1
-	VMOVUPS      -896(DI), Y3
+	VMOVUPS      448(R9), Y1
+	VMOVUPS      -896(R9), Y3
 	VPUNPCKLWD   Y3, Y1, Y4
 	VPUNPCKHWD   Y3, Y1, Y1
 	VMOVUPS      constant21<>+0(SB), Y3
@@ -727,8 +745,8 @@ loop3:
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VMOVUPS      896(DI), Y1
-	VMOVUPS      -1344(DI), Y3
+	VMOVUPS      896(R9), Y1
+	VMOVUPS      -1344(R9), Y3
 	VPUNPCKLWD   Y3, Y1, Y4
 	VPUNPCKHWD   Y3, Y1, Y1
 	VMOVUPS      constant2<>+0(SB), Y3
@@ -736,8 +754,8 @@ loop3:
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VMOVUPS      1344(DI), Y1
-	VMOVUPS      -1792(DI), Y3
+	VMOVUPS      1344(R9), Y1
+	VMOVUPS      -1792(R9), Y3
 	VPUNPCKLWD   Y3, Y1, Y4
 	VPUNPCKHWD   Y3, Y1, Y1
 	VMOVUPS      constant22<>+0(SB), Y3
@@ -745,8 +763,8 @@ loop3:
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VPBROADCASTW half+120(FP), Y1
-	VMOVUPS      1792(DI), Y3
+	VPBROADCASTW half+184(FP), Y1
+	VMOVUPS      1792(R9), Y3
 	VPUNPCKLWD   Y1, Y3, Y4
 	VPUNPCKHWD   Y1, Y3, Y1
 	VMOVUPS      constant3<>+0(SB), Y3
@@ -754,20 +772,20 @@ loop3:
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VMOVQ        depth+112(FP), X1
+	VMOVQ        depth+176(FP), X1
 	VPSRAD       X1, Y2, Y2
 	VPSRAD       X1, Y0, Y0
 	VPACKSSDW    Y0, Y2, Y0
-	VMOVUPS      Y0, (R8)
-	VMOVUPS      32(DI), Y0
-	VMOVUPS      -416(DI), Y1
+	VMOVUPS      Y0, (R10)
+	VMOVUPS      32(R9), Y0
+	VMOVUPS      -416(R9), Y1
 	VPUNPCKLWD   Y1, Y0, Y2
 	VPUNPCKHWD   Y1, Y0, Y0
 	VMOVUPS      constant1<>+0(SB), Y1
 	VPMADDWD     Y1, Y2, Y2
 	VPMADDWD     Y1, Y0, Y0
-	VMOVUPS      480(DI), Y1
-	VMOVUPS      -864(DI), Y3
+	VMOVUPS      480(R9), Y1
+	VMOVUPS      -864(R9), Y3
 	VPUNPCKLWD   Y3, Y1, Y4
 	VPUNPCKHWD   Y3, Y1, Y1
 	VMOVUPS      constant21<>+0(SB), Y3
@@ -775,8 +793,8 @@ loop3:
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VMOVUPS      928(DI), Y1
-	VMOVUPS      -1312(DI), Y3
+	VMOVUPS      928(R9), Y1
+	VMOVUPS      -1312(R9), Y3
 	VPUNPCKLWD   Y3, Y1, Y4
 	VPUNPCKHWD   Y3, Y1, Y1
 	VMOVUPS      constant2<>+0(SB), Y3
@@ -784,8 +802,8 @@ loop3:
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VMOVUPS      1376(DI), Y1
-	VMOVUPS      -1760(DI), Y3
+	VMOVUPS      1376(R9), Y1
+	VMOVUPS      -1760(R9), Y3
 	VPUNPCKLWD   Y3, Y1, Y4
 	VPUNPCKHWD   Y3, Y1, Y1
 	VMOVUPS      constant22<>+0(SB), Y3
@@ -793,8 +811,8 @@ loop3:
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VPBROADCASTW half+120(FP), Y1
-	VMOVUPS      1824(DI), Y3
+	VPBROADCASTW half+184(FP), Y1
+	VMOVUPS      1824(R9), Y3
 	VPUNPCKLWD   Y1, Y3, Y4
 	VPUNPCKHWD   Y1, Y3, Y1
 	VMOVUPS      constant3<>+0(SB), Y3
@@ -802,31 +820,31 @@ loop3:
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VMOVQ        depth+112(FP), X1
+	VMOVQ        depth+176(FP), X1
 	VPSRAD       X1, Y2, Y2
 	VPSRAD       X1, Y0, Y0
 	VPACKSSDW    Y0, Y2, Y0
-	VMOVUPS      Y0, 704(R8)
-	ADDQ         $+896, DI
-	ADDQ         $+1408, R8
-	SUBQ         $+1, R9
+	VMOVUPS      Y0, 704(R10)
+	ADDQ         $+896, R9
+	ADDQ         $+1408, R10
+	SUBQ         $+1, R11
 	JG           loop3
-	CMPQ         measure+104(FP), $0x00
+	CMPQ         measure+168(FP), $0x00
 	JLE          skip4
-	LEAQ         3584(DX), DI
-	LEAQ         (AX), R8
-	MOVQ         $0x00000008, R9
+	LEAQ         3584(DX), R9
+	LEAQ         (AX), R10
+	MOVQ         $0x00000008, R11
 
 loop5:
-	VMOVUPS      (DI), Y0
-	VMOVUPS      -448(DI), Y1
+	VMOVUPS      (R9), Y0
+	VMOVUPS      -448(R9), Y1
 	VPUNPCKLWD   Y1, Y0, Y2
 	VPUNPCKHWD   Y1, Y0, Y0
 	VMOVUPS      constant4<>+0(SB), Y1
 	VPMADDWD     Y1, Y2, Y2
 	VPMADDWD     Y1, Y0, Y0
-	VMOVUPS      448(DI), Y1
-	VMOVUPS      -896(DI), Y3
+	VMOVUPS      448(R9), Y1
+	VMOVUPS      -896(R9), Y3
 	VPUNPCKLWD   Y3, Y1, Y4
 	VPUNPCKHWD   Y3, Y1, Y1
 	VMOVUPS      constant23<>+0(SB), Y3
@@ -834,8 +852,8 @@ loop5:
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VMOVUPS      896(DI), Y1
-	VMOVUPS      -1344(DI), Y3
+	VMOVUPS      896(R9), Y1
+	VMOVUPS      -1344(R9), Y3
 	VPUNPCKLWD   Y3, Y1, Y4
 	VPUNPCKHWD   Y3, Y1, Y1
 	VMOVUPS      constant5<>+0(SB), Y3
@@ -843,8 +861,8 @@ loop5:
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VMOVUPS      1344(DI), Y1
-	VMOVUPS      -1792(DI), Y3
+	VMOVUPS      1344(R9), Y1
+	VMOVUPS      -1792(R9), Y3
 	VPUNPCKLWD   Y3, Y1, Y4
 	VPUNPCKHWD   Y3, Y1, Y1
 	VMOVUPS      constant24<>+0(SB), Y3
@@ -852,8 +870,8 @@ loop5:
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VMOVUPS      1792(DI), Y1
-	VMOVUPS      -2240(DI), Y3
+	VMOVUPS      1792(R9), Y1
+	VMOVUPS      -2240(R9), Y3
 	VPUNPCKLWD   Y3, Y1, Y4
 	VPUNPCKHWD   Y3, Y1, Y1
 	VMOVUPS      constant6<>+0(SB), Y3
@@ -861,8 +879,8 @@ loop5:
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VMOVUPS      2240(DI), Y1
-	VMOVUPS      -2688(DI), Y3
+	VMOVUPS      2240(R9), Y1
+	VMOVUPS      -2688(R9), Y3
 	VPUNPCKLWD   Y3, Y1, Y4
 	VPUNPCKHWD   Y3, Y1, Y1
 	VMOVUPS      constant25<>+0(SB), Y3
@@ -870,8 +888,8 @@ loop5:
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VMOVUPS      2688(DI), Y1
-	VMOVUPS      -3136(DI), Y3
+	VMOVUPS      2688(R9), Y1
+	VMOVUPS      -3136(R9), Y3
 	VPUNPCKLWD   Y3, Y1, Y4
 	VPUNPCKHWD   Y3, Y1, Y1
 	VMOVUPS      constant7<>+0(SB), Y3
@@ -879,8 +897,8 @@ loop5:
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VMOVUPS      3136(DI), Y1
-	VMOVUPS      -3584(DI), Y3
+	VMOVUPS      3136(R9), Y1
+	VMOVUPS      -3584(R9), Y3
 	VPUNPCKLWD   Y3, Y1, Y4
 	VPUNPCKHWD   Y3, Y1, Y1
 	VMOVUPS      constant26<>+0(SB), Y3
@@ -888,8 +906,8 @@ loop5:
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VPBROADCASTW half+120(FP), Y1
-	VMOVUPS      3584(DI), Y3
+	VPBROADCASTW half+184(FP), Y1
+	VMOVUPS      3584(R9), Y3
 	VPUNPCKLWD   Y1, Y3, Y4
 	VPUNPCKHWD   Y1, Y3, Y1
 	VMOVUPS      constant8<>+0(SB), Y3
@@ -897,20 +915,20 @@ loop5:
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VMOVQ        depth+112(FP), X1
+	VMOVQ        depth+176(FP), X1
 	VPSRAD       X1, Y2, Y2
 	VPSRAD       X1, Y0, Y0
 	VPACKSSDW    Y0, Y2, Y0
-	VMOVUPS      Y0, (R8)
-	VMOVUPS      32(DI), Y0
-	VMOVUPS      -416(DI), Y1
+	VMOVUPS      Y0, (R10)
+	VMOVUPS      32(R9), Y0
+	VMOVUPS      -416(R9), Y1
 	VPUNPCKLWD   Y1, Y0, Y2
 	VPUNPCKHWD   Y1, Y0, Y0
 	VMOVUPS      constant4<>+0(SB), Y1
 	VPMADDWD     Y1, Y2, Y2
 	VPMADDWD     Y1, Y0, Y0
-	VMOVUPS      480(DI), Y1
-	VMOVUPS      -864(DI), Y3
+	VMOVUPS      480(R9), Y1
+	VMOVUPS      -864(R9), Y3
 	VPUNPCKLWD   Y3, Y1, Y4
 	VPUNPCKHWD   Y3, Y1, Y1
 	VMOVUPS      constant23<>+0(SB), Y3
@@ -918,8 +936,8 @@ loop5:
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VMOVUPS      928(DI), Y1
-	VMOVUPS      -1312(DI), Y3
+	VMOVUPS      928(R9), Y1
+	VMOVUPS      -1312(R9), Y3
 	VPUNPCKLWD   Y3, Y1, Y4
 	VPUNPCKHWD   Y3, Y1, Y1
 	VMOVUPS      constant5<>+0(SB), Y3
@@ -927,8 +945,8 @@ loop5:
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VMOVUPS      1376(DI), Y1
-	VMOVUPS      -1760(DI), Y3
+	VMOVUPS      1376(R9), Y1
+	VMOVUPS      -1760(R9), Y3
 	VPUNPCKLWD   Y3, Y1, Y4
 	VPUNPCKHWD   Y3, Y1, Y1
 	VMOVUPS      constant24<>+0(SB), Y3
@@ -936,8 +954,8 @@ loop5:
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VMOVUPS      1824(DI), Y1
-	VMOVUPS      -2208(DI), Y3
+	VMOVUPS      1824(R9), Y1
+	VMOVUPS      -2208(R9), Y3
 	VPUNPCKLWD   Y3, Y1, Y4
 	VPUNPCKHWD   Y3, Y1, Y1
 	VMOVUPS      constant6<>+0(SB), Y3
@@ -945,8 +963,8 @@ loop5:
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VMOVUPS      2272(DI), Y1
-	VMOVUPS      -2656(DI), Y3
+	VMOVUPS      2272(R9), Y1
+	VMOVUPS      -2656(R9), Y3
 	VPUNPCKLWD   Y3, Y1, Y4
 	VPUNPCKHWD   Y3, Y1, Y1
 	VMOVUPS      constant25<>+0(SB), Y3
@@ -954,8 +972,8 @@ loop5:
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VMOVUPS      2720(DI), Y1
-	VMOVUPS      -3104(DI), Y3
+	VMOVUPS      2720(R9), Y1
+	VMOVUPS      -3104(R9), Y3
 	VPUNPCKLWD   Y3, Y1, Y4
 	VPUNPCKHWD   Y3, Y1, Y1
 	VMOVUPS      constant7<>+0(SB), Y3
@@ -963,8 +981,8 @@ loop5:
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VMOVUPS      3168(DI), Y1
-	VMOVUPS      -3552(DI), Y3
+	VMOVUPS      3168(R9), Y1
+	VMOVUPS      -3552(R9), Y3
 	VPUNPCKLWD   Y3, Y1, Y4
 	VPUNPCKHWD   Y3, Y1, Y1
 	VMOVUPS      constant26<>+0(SB), Y3
@@ -972,8 +990,8 @@ loop5:
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VPBROADCASTW half+120(FP), Y1
-	VMOVUPS      3616(DI), Y3
+	VPBROADCASTW half+184(FP), Y1
+	VMOVUPS      3616(R9), Y3
 	VPUNPCKLWD   Y1, Y3, Y4
 	VPUNPCKHWD   Y1, Y3, Y1
 	VMOVUPS      constant8<>+0(SB), Y3
@@ -981,18 +999,18 @@ loop5:
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VMOVQ        depth+112(FP), X1
+	VMOVQ        depth+176(FP), X1
 	VPSRAD       X1, Y2, Y2
 	VPSRAD       X1, Y0, Y0
 	VPACKSSDW    Y0, Y2, Y0
-	VMOVUPS      Y0, 704(R8)
-	ADDQ         $+448, DI
-	ADDQ         $+9856, R8
-	SUBQ         $+1, R9
+	VMOVUPS      Y0, 704(R10)
+	ADDQ         $+448, R9
+	ADDQ         $+9856, R10
+	SUBQ         $+1, R11
 	JG           loop5
-	LEAQ         3648(DX), DI
-	LEAQ         1408(AX), R8
-	MOVQ         $0x0000000c, R9
+	LEAQ         3648(DX), R9
+	LEAQ         1408(AX), R10
+	MOVQ         $0x0000000c, R11
 
 loop6:
 	VMOVUPS     constant27<>+0(SB), Y0
@@ -1001,223 +1019,223 @@ loop6:
 	VMOVUPS     Y0, Y3
 	VMOVUPS     Y0, Y0
 	VMOVUPS     constant28<>+0(SB), Y4
-	VMOVUPS     (DI), Y5
+	VMOVUPS     (R9), Y5
 	VFMADD231PD Y4, Y5, Y1
-	VMOVUPS     448(DI), Y6
+	VMOVUPS     448(R9), Y6
 	VFMADD231PD Y4, Y6, Y2
-	VMOVUPS     896(DI), Y7
+	VMOVUPS     896(R9), Y7
 	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     1344(DI), Y8
+	VMOVUPS     1344(R9), Y8
 	VFMADD231PD Y4, Y8, Y0
 	VMOVUPS     constant29<>+0(SB), Y4
-	VMOVUPS     -448(DI), Y9
+	VMOVUPS     -448(R9), Y9
 	VADDPD      Y9, Y6, Y10
 	VFMADD231PD Y4, Y10, Y1
 	VADDPD      Y5, Y7, Y10
 	VFMADD231PD Y4, Y10, Y2
 	VADDPD      Y6, Y8, Y10
 	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     1792(DI), Y10
+	VMOVUPS     1792(R9), Y10
 	VADDPD      Y7, Y10, Y11
 	VFMADD231PD Y4, Y11, Y0
 	VMOVUPS     constant30<>+0(SB), Y4
-	VMOVUPS     -896(DI), Y11
+	VMOVUPS     -896(R9), Y11
 	VADDPD      Y11, Y7, Y7
 	VFMADD231PD Y4, Y7, Y1
 	VADDPD      Y9, Y8, Y7
 	VFMADD231PD Y4, Y7, Y2
 	VADDPD      Y5, Y10, Y7
 	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     2240(DI), Y7
+	VMOVUPS     2240(R9), Y7
 	VADDPD      Y6, Y7, Y6
 	VFMADD231PD Y4, Y6, Y0
 	VMOVUPS     constant31<>+0(SB), Y4
-	VMOVUPS     -1344(DI), Y6
+	VMOVUPS     -1344(R9), Y6
 	VADDPD      Y6, Y8, Y8
 	VFMADD231PD Y4, Y8, Y1
 	VADDPD      Y11, Y10, Y8
 	VFMADD231PD Y4, Y8, Y2
 	VADDPD      Y9, Y7, Y8
 	VFMADD231PD Y4, Y8, Y3
-	VMOVUPS     2688(DI), Y8
+	VMOVUPS     2688(R9), Y8
 	VADDPD      Y5, Y8, Y5
 	VFMADD231PD Y4, Y5, Y0
 	VMOVUPS     constant32<>+0(SB), Y4
-	VMOVUPS     -1792(DI), Y5
+	VMOVUPS     -1792(R9), Y5
 	VADDPD      Y5, Y10, Y10
 	VFMADD231PD Y4, Y10, Y1
 	VADDPD      Y6, Y7, Y10
 	VFMADD231PD Y4, Y10, Y2
 	VADDPD      Y11, Y8, Y10
 	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     3136(DI), Y10
+	VMOVUPS     3136(R9), Y10
 	VADDPD      Y9, Y10, Y9
 	VFMADD231PD Y4, Y9, Y0
 	VMOVUPS     constant33<>+0(SB), Y4
-	VMOVUPS     -2240(DI), Y9
+	VMOVUPS     -2240(R9), Y9
 	VADDPD      Y9, Y7, Y7
 	VFMADD231PD Y4, Y7, Y1
 	VADDPD      Y5, Y8, Y7
 	VFMADD231PD Y4, Y7, Y2
 	VADDPD      Y6, Y10, Y7
 	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     3584(DI), Y7
+	VMOVUPS     3584(R9), Y7
 	VADDPD      Y11, Y7, Y11
 	VFMADD231PD Y4, Y11, Y0
 	VMOVUPS     constant34<>+0(SB), Y4
-	VMOVUPS     -2688(DI), Y11
+	VMOVUPS     -2688(R9), Y11
 	VADDPD      Y11, Y8, Y8
 	VFMADD231PD Y4, Y8, Y1
 	VADDPD      Y9, Y10, Y8
 	VFMADD231PD Y4, Y8, Y2
 	VADDPD      Y5, Y7, Y8
 	VFMADD231PD Y4, Y8, Y3
-	VMOVUPS     4032(DI), Y8
+	VMOVUPS     4032(R9), Y8
 	VADDPD      Y6, Y8, Y6
 	VFMADD231PD Y4, Y6, Y0
 	VMOVUPS     constant35<>+0(SB), Y4
-	VMOVUPS     -3136(DI), Y6
+	VMOVUPS     -3136(R9), Y6
 	VADDPD      Y6, Y10, Y10
 	VFMADD231PD Y4, Y10, Y1
 	VADDPD      Y11, Y7, Y10
 	VFMADD231PD Y4, Y10, Y2
 	VADDPD      Y9, Y8, Y10
 	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     4480(DI), Y10
+	VMOVUPS     4480(R9), Y10
 	VADDPD      Y5, Y10, Y5
 	VFMADD231PD Y4, Y5, Y0
 	VMOVUPS     constant36<>+0(SB), Y4
-	VMOVUPS     -3584(DI), Y5
+	VMOVUPS     -3584(R9), Y5
 	VADDPD      Y5, Y7, Y5
 	VFMADD231PD Y4, Y5, Y1
 	VADDPD      Y6, Y8, Y5
 	VFMADD231PD Y4, Y5, Y2
 	VADDPD      Y11, Y10, Y5
 	VFMADD231PD Y4, Y5, Y3
-	VMOVUPS     4928(DI), Y5
+	VMOVUPS     4928(R9), Y5
 	VADDPD      Y9, Y5, Y5
 	VFMADD231PD Y4, Y5, Y0
 	VROUNDPD    $0x09, Y1, Y1
 	VROUNDPD    $0x09, Y2, Y2
 	VROUNDPD    $0x09, Y3, Y3
 	VROUNDPD    $0x09, Y0, Y0
-	VMOVUPS     Y1, (R8)
-	VMOVUPS     Y2, 9856(R8)
-	VMOVUPS     Y3, 19712(R8)
-	VMOVUPS     Y0, 29568(R8)
+	VMOVUPS     Y1, (R10)
+	VMOVUPS     Y2, 9856(R10)
+	VMOVUPS     Y3, 19712(R10)
+	VMOVUPS     Y0, 29568(R10)
 	VMOVUPS     constant27<>+0(SB), Y0
 	VMOVUPS     Y0, Y1
 	VMOVUPS     Y0, Y2
 	VMOVUPS     Y0, Y3
 	VMOVUPS     Y0, Y0
 	VMOVUPS     constant28<>+0(SB), Y4
-	VMOVUPS     1792(DI), Y5
+	VMOVUPS     1792(R9), Y5
 	VFMADD231PD Y4, Y5, Y1
-	VMOVUPS     2240(DI), Y6
+	VMOVUPS     2240(R9), Y6
 	VFMADD231PD Y4, Y6, Y2
-	VMOVUPS     2688(DI), Y7
+	VMOVUPS     2688(R9), Y7
 	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     3136(DI), Y8
+	VMOVUPS     3136(R9), Y8
 	VFMADD231PD Y4, Y8, Y0
 	VMOVUPS     constant29<>+0(SB), Y4
-	VMOVUPS     1344(DI), Y9
+	VMOVUPS     1344(R9), Y9
 	VADDPD      Y9, Y6, Y10
 	VFMADD231PD Y4, Y10, Y1
 	VADDPD      Y5, Y7, Y10
 	VFMADD231PD Y4, Y10, Y2
 	VADDPD      Y6, Y8, Y10
 	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     3584(DI), Y10
+	VMOVUPS     3584(R9), Y10
 	VADDPD      Y7, Y10, Y11
 	VFMADD231PD Y4, Y11, Y0
 	VMOVUPS     constant30<>+0(SB), Y4
-	VMOVUPS     896(DI), Y11
+	VMOVUPS     896(R9), Y11
 	VADDPD      Y11, Y7, Y7
 	VFMADD231PD Y4, Y7, Y1
 	VADDPD      Y9, Y8, Y7
 	VFMADD231PD Y4, Y7, Y2
 	VADDPD      Y5, Y10, Y7
 	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     4032(DI), Y7
+	VMOVUPS     4032(R9), Y7
 	VADDPD      Y6, Y7, Y6
 	VFMADD231PD Y4, Y6, Y0
 	VMOVUPS     constant31<>+0(SB), Y4
-	VMOVUPS     448(DI), Y6
+	VMOVUPS     448(R9), Y6
 	VADDPD      Y6, Y8, Y8
 	VFMADD231PD Y4, Y8, Y1
 	VADDPD      Y11, Y10, Y8
 	VFMADD231PD Y4, Y8, Y2
 	VADDPD      Y9, Y7, Y8
 	VFMADD231PD Y4, Y8, Y3
-	VMOVUPS     4480(DI), Y8
+	VMOVUPS     4480(R9), Y8
 	VADDPD      Y5, Y8, Y5
 	VFMADD231PD Y4, Y5, Y0
 	VMOVUPS     constant32<>+0(SB), Y4
-	VMOVUPS     (DI), Y5
+	VMOVUPS     (R9), Y5
 	VADDPD      Y5, Y10, Y10
 	VFMADD231PD Y4, Y10, Y1
 	VADDPD      Y6, Y7, Y10
 	VFMADD231PD Y4, Y10, Y2
 	VADDPD      Y11, Y8, Y10
 	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     4928(DI), Y10
+	VMOVUPS     4928(R9), Y10
 	VADDPD      Y9, Y10, Y9
 	VFMADD231PD Y4, Y9, Y0
 	VMOVUPS     constant33<>+0(SB), Y4
-	VMOVUPS     -448(DI), Y9
+	VMOVUPS     -448(R9), Y9
 	VADDPD      Y9, Y7, Y7
 	VFMADD231PD Y4, Y7, Y1
 	VADDPD      Y5, Y8, Y7
 	VFMADD231PD Y4, Y7, Y2
 	VADDPD      Y6, Y10, Y7
 	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     5376(DI), Y7
+	VMOVUPS     5376(R9), Y7
 	VADDPD      Y11, Y7, Y11
 	VFMADD231PD Y4, Y11, Y0
 	VMOVUPS     constant34<>+0(SB), Y4
-	VMOVUPS     -896(DI), Y11
+	VMOVUPS     -896(R9), Y11
 	VADDPD      Y11, Y8, Y8
 	VFMADD231PD Y4, Y8, Y1
 	VADDPD      Y9, Y10, Y8
 	VFMADD231PD Y4, Y8, Y2
 	VADDPD      Y5, Y7, Y8
 	VFMADD231PD Y4, Y8, Y3
-	VMOVUPS     5824(DI), Y8
+	VMOVUPS     5824(R9), Y8
 	VADDPD      Y6, Y8, Y6
 	VFMADD231PD Y4, Y6, Y0
 	VMOVUPS     constant35<>+0(SB), Y4
-	VMOVUPS     -1344(DI), Y6
+	VMOVUPS     -1344(R9), Y6
 	VADDPD      Y6, Y10, Y10
 	VFMADD231PD Y4, Y10, Y1
 	VADDPD      Y11, Y7, Y10
 	VFMADD231PD Y4, Y10, Y2
 	VADDPD      Y9, Y8, Y10
 	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     6272(DI), Y10
+	VMOVUPS     6272(R9), Y10
 	VADDPD      Y5, Y10, Y5
 	VFMADD231PD Y4, Y5, Y0
 	VMOVUPS     constant36<>+0(SB), Y4
-	VMOVUPS     -1792(DI), Y5
+	VMOVUPS     -1792(R9), Y5
 	VADDPD      Y5, Y7, Y5
 	VFMADD231PD Y4, Y5, Y1
 	VADDPD      Y6, Y8, Y5
 	VFMADD231PD Y4, Y5, Y2
 	VADDPD      Y11, Y10, Y5
 	VFMADD231PD Y4, Y5, Y3
-	VMOVUPS     6720(DI), Y5
+	VMOVUPS     6720(R9), Y5
 	VADDPD      Y9, Y5, Y5
 	VFMADD231PD Y4, Y5, Y0
 	VROUNDPD    $0x09, Y1, Y1
 	VROUNDPD    $0x09, Y2, Y2
 	VROUNDPD    $0x09, Y3, Y3
 	VROUNDPD    $0x09, Y0, Y0
-	VMOVUPS     Y1, 39424(R8)
-	VMOVUPS     Y2, 49280(R8)
-	VMOVUPS     Y3, 59136(R8)
-	VMOVUPS     Y0, 68992(R8)
-	ADDQ        $+32, DI
-	ADDQ        $+704, R8
-	SUBQ        $+1, R9
+	VMOVUPS     Y1, 39424(R10)
+	VMOVUPS     Y2, 49280(R10)
+	VMOVUPS     Y3, 59136(R10)
+	VMOVUPS     Y0, 68992(R10)
+	ADDQ        $+32, R9
+	ADDQ        $+704, R10
+	SUBQ        $+1, R11
 	JG          loop6
 
 skip4:
@@ -1225,7 +1243,9 @@ skip4:
 	ADDQ $+32, CX
 	ADDQ $+10752, DX
 	ADDQ $+32, BX
-	SUBQ $+1, SI
+	ADDQ $+32, SI
+	ADDQ $+32, DI
+	SUBQ $+1, R8
 	JG   loop1
 	VZEROUPPER
 	RET
@@ -1945,9 +1965,53 @@ skip2:
 	VSHUFPS     $0x88, Y0, Y2, Y0
 	VSHUFPS     $0xdd, Y4, Y3, Y2
 	VPSUBD      Y2, Y0, Y0
+	VXORPS      Y2, Y2, Y2
+	VPMAXSD     Y2, Y1, Y1
+	VPMAXSD     Y2, Y0, Y0
+	VMOVUPS     64(CX), Y3
+	VPCMPGTD    Y2, Y3, Y3
+	VMOVUPS     96(CX), Y4
+	VPCMPGTD    Y2, Y4, Y2
+	VPAND       Y3, Y1, Y1
+	VPAND       Y2, Y0, Y0
 	VMOVUPS     Y1, 128(CX)
 	VMOVUPS     Y0, 160(CX)
-	ADDQ        $+192, CX
+	VMOVUPS     constant15<>+0(SB), Y2
+	VPUNPCKLDQ  Y2, Y1, Y3
+	VPUNPCKLDQ  Y2, Y0, Y4
+	VPUNPCKHDQ  Y2, Y1, Y1
+	VPUNPCKHDQ  Y2, Y0, Y0
+	VMOVUPS     constant16<>+0(SB), Y2
+	VSUBPD      Y2, Y3, Y3
+	VSUBPD      Y2, Y4, Y4
+	VSUBPD      Y2, Y1, Y1
+	VSUBPD      Y2, Y0, Y0
+	VMOVUPS     (CX), Y2
+	VMOVUPS     32(CX), Y5
+	VMOVUPS     constant15<>+0(SB), Y6
+	VPUNPCKLDQ  Y6, Y2, Y7
+	VPUNPCKLDQ  Y6, Y5, Y8
+	VPUNPCKHDQ  Y6, Y2, Y2
+	VPUNPCKHDQ  Y6, Y5, Y5
+	VMOVUPS     constant16<>+0(SB), Y6
+	VSUBPD      Y6, Y7, Y7
+	VSUBPD      Y6, Y8, Y8
+	VSUBPD      Y6, Y2, Y2
+	VSUBPD      Y6, Y5, Y5
+	VMOVUPS     constant49<>+0(SB), Y6
+	VADDPD      Y6, Y7, Y7
+	VADDPD      Y6, Y8, Y8
+	VADDPD      Y6, Y2, Y2
+	VADDPD      Y6, Y5, Y5
+	VDIVPD      Y7, Y3, Y3
+	VDIVPD      Y8, Y4, Y4
+	VDIVPD      Y2, Y1, Y1
+	VDIVPD      Y5, Y0, Y0
+	VMOVUPS     Y3, 192(CX)
+	VMOVUPS     Y4, 224(CX)
+	VMOVUPS     Y1, 256(CX)
+	VMOVUPS     Y0, 288(CX)
+	ADDQ        $+320, CX
 
 skip3:
 	ADDQ $+32, DX
@@ -2079,30 +2143,48 @@ DATA constant48<>+48(SB)/8, $0x00000000ffffffff
 DATA constant48<>+56(SB)/8, $0x00000000ffffffff
 GLOBL constant48<>(SB), RODATA|NOPTR, $64
 
-// func columnsScale1AVX2(out []byte, halved []byte, window []byte, source []byte, blocks int, measure int, depth int, half uint16, magic float64)
-// Requires: AVX, AVX2, FMA3
-TEXT ·columnsScale1AVX2(SB), NOSPLIT, $0-136
+DATA constant49<>+0(SB)/8, $0x3edb7cdfd9d7bdbb
+DATA constant49<>+8(SB)/8, $0x3edb7cdfd9d7bdbb
+DATA constant49<>+16(SB)/8, $0x3edb7cdfd9d7bdbb
+DATA constant49<>+24(SB)/8, $0x3edb7cdfd9d7bdbb
+DATA constant49<>+32(SB)/8, $0x3edb7cdfd9d7bdbb
+DATA constant49<>+40(SB)/8, $0x3edb7cdfd9d7bdbb
+DATA constant49<>+48(SB)/8, $0x3edb7cdfd9d7bdbb
+DATA constant49<>+56(SB)/8, $0x3edb7cdfd9d7bdbb
+GLOBL constant49<>(SB), RODATA|NOPTR, $64
+
+// func columnsScale1AVX2(out []byte, halved []byte, window []byte, source []byte, nextRef []byte, nextDis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·columnsScale1AVX2(SB), NOSPLIT, $0-200
 	MOVQ out_base+0(FP), AX
 	MOVQ halved_base+24(FP), CX
 	MOVQ window_base+48(FP), DX
 	MOVQ source_base+72(FP), BX
-	MOVQ blocks+96(FP), SI
+	MOVQ nextRef_base+96(FP), SI
+	MOVQ nextDis_base+120(FP), DI
+	MOVQ blocks+160(FP), R8
 
 loop1:
-	LEAQ (BX), DI
-	LEAQ 3584(DX), R8
-	MOVQ $0x00000008, R9
+	LEAQ (BX), R9
+	LEAQ 3584(DX), R10
+	LEAQ (SI), R11
+	LEAQ (DI), R12
+	MOVQ $0x00000008, R13
 
 loop2:
-	VMOVUPS      (DI), Y0
-	VMOVUPS      704(DI), Y1
-	VBROADCASTSD magic+128(FP), Y2
-	VPBROADCASTW half+120(FP), Y3
+	PREFETCHT1   (R11)
+	PREFETCHT1   (R12)
+	ADDQ         refStride+144(FP), R11
+	ADDQ         disStride+152(FP), R12
+	VMOVUPS      (R9), Y0
+	VMOVUPS      704(R9), Y1
+	VBROADCASTSD magic+192(FP), Y2
+	VPBROADCASTW half+184(FP), Y3
 	VPSLLW       $0x07, Y3, Y3
 	VPSUBW       Y3, Y0, Y4
 	VPSUBW       Y3, Y1, Y3
-	VMOVUPS      Y4, (R8)
-	VMOVUPS      Y3, 32(R8)
+	VMOVUPS      Y4, (R10)
+	VMOVUPS      Y3, 32(R10)
 	VPSHUFB      constant17<>+0(SB), Y0, Y3
 	VPSHUFB      constant17<>+0(SB), Y1, Y4
 	VPOR         Y2, Y3, Y3
@@ -2110,11 +2192,11 @@ loop2:
 	VSUBPD       Y2, Y3, Y3
 	VSUBPD       Y2, Y4, Y4
 	VMULPD       Y3, Y3, Y5
-	VMOVUPS      Y5, 64(R8)
+	VMOVUPS      Y5, 64(R10)
 	VMULPD       Y4, Y4, Y5
-	VMOVUPS      Y5, 192(R8)
+	VMOVUPS      Y5, 192(R10)
 	VMULPD       Y4, Y3, Y3
-	VMOVUPS      Y3, 320(R8)
+	VMOVUPS      Y3, 320(R10)
 	VPSHUFB      constant18<>+0(SB), Y0, Y3
 	VPSHUFB      constant18<>+0(SB), Y1, Y4
 	VPOR         Y2, Y3, Y3
@@ -2122,11 +2204,11 @@ loop2:
 	VSUBPD       Y2, Y3, Y3
 	VSUBPD       Y2, Y4, Y4
 	VMULPD       Y3, Y3, Y5
-	VMOVUPS      Y5, 96(R8)
+	VMOVUPS      Y5, 96(R10)
 	VMULPD       Y4, Y4, Y5
-	VMOVUPS      Y5, 224(R8)
+	VMOVUPS      Y5, 224(R10)
 	VMULPD       Y4, Y3, Y3
-	VMOVUPS      Y3, 352(R8)
+	VMOVUPS      Y3, 352(R10)
 	VPSHUFB      constant19<>+0(SB), Y0, Y3
 	VPSHUFB      constant19<>+0(SB), Y1, Y4
 	VPOR         Y2, Y3, Y3
@@ -2134,11 +2216,11 @@ loop2:
 	VSUBPD       Y2, Y3, Y3
 	VSUBPD       Y2, Y4, Y4
 	VMULPD       Y3, Y3, Y5
-	VMOVUPS      Y5, 128(R8)
+	VMOVUPS      Y5, 128(R10)
 	VMULPD       Y4, Y4, Y5
-	VMOVUPS      Y5, 256(R8)
+	VMOVUPS      Y5, 256(R10)
 	VMULPD       Y4, Y3, Y3
-	VMOVUPS      Y3, 384(R8)
+	VMOVUPS      Y3, 384(R10)
 	VPSHUFB      constant20<>+0(SB), Y0, Y0
 	VPSHUFB      constant20<>+0(SB), Y1, Y1
 	VPOR         Y2, Y0, Y0
@@ -2146,100 +2228,100 @@ loop2:
 	VSUBPD       Y2, Y0, Y0
 	VSUBPD       Y2, Y1, Y1
 	VMULPD       Y0, Y0, Y2
-	VMOVUPS      Y2, 160(R8)
+	VMOVUPS      Y2, 160(R10)
 	VMULPD       Y1, Y1, Y2
-	VMOVUPS      Y2, 288(R8)
+	VMOVUPS      Y2, 288(R10)
 	VMULPD       Y1, Y0, Y0
-	VMOVUPS      Y0, 416(R8)
-	ADDQ         $+1408, DI
-	ADDQ         $+448, R8
-	SUBQ         $+1, R9
+	VMOVUPS      Y0, 416(R10)
+	ADDQ         $+1408, R9
+	ADDQ         $+448, R10
+	SUBQ         $+1, R13
 	JG           loop2
-	LEAQ         1792(DX), DI
-	LEAQ         (CX), R8
-	MOVQ         $0x00000004, R9
+	LEAQ         1792(DX), R9
+	LEAQ         (CX), R10
+	MOVQ         $0x00000004, R11
 
 loop3:
-	VMOVUPS      (DI), Y0
-	VMOVUPS      -448(DI), Y1
+	VMOVUPS      (R9), Y0
+	VMOVUPS      -448(R9), Y1
 	VPUNPCKLWD   Y1, Y0, Y2
 	VPUNPCKHWD   Y1, Y0, Y0
-	VMOVUPS      constant49<>+0(SB), Y1
+	VMOVUPS      constant50<>+0(SB), Y1
 	VPMADDWD     Y1, Y2, Y2
 	VPMADDWD     Y1, Y0, Y0
-	VMOVUPS      448(DI), Y1
-	VMOVUPS      -896(DI), Y3
+	VMOVUPS      448(R9), Y1
+	VMOVUPS      -896(R9), Y3
 	VPUNPCKLWD   Y3, Y1, Y4
 	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant50<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VPBROADCASTW half+120(FP), Y1
-	VMOVUPS      896(DI), Y3
-	VPUNPCKLWD   Y1, Y3, Y4
-	VPUNPCKHWD   Y1, Y3, Y1
 	VMOVUPS      constant51<>+0(SB), Y3
 	VPMADDWD     Y3, Y4, Y4
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VMOVQ        depth+112(FP), X1
-	VPSRAD       X1, Y2, Y2
-	VPSRAD       X1, Y0, Y0
-	VPACKSSDW    Y0, Y2, Y0
-	VMOVUPS      Y0, (R8)
-	VMOVUPS      32(DI), Y0
-	VMOVUPS      -416(DI), Y1
-	VPUNPCKLWD   Y1, Y0, Y2
-	VPUNPCKHWD   Y1, Y0, Y0
-	VMOVUPS      constant49<>+0(SB), Y1
-	VPMADDWD     Y1, Y2, Y2
-	VPMADDWD     Y1, Y0, Y0
-	VMOVUPS      480(DI), Y1
-	VMOVUPS      -864(DI), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant50<>+0(SB), Y3
+	VPBROADCASTW half+184(FP), Y1
+	VMOVUPS      896(R9), Y3
+	VPUNPCKLWD   Y1, Y3, Y4
+	VPUNPCKHWD   Y1, Y3, Y1
+	VMOVUPS      constant52<>+0(SB), Y3
 	VPMADDWD     Y3, Y4, Y4
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VPBROADCASTW half+120(FP), Y1
-	VMOVUPS      928(DI), Y3
-	VPUNPCKLWD   Y1, Y3, Y4
-	VPUNPCKHWD   Y1, Y3, Y1
+	VMOVQ        depth+176(FP), X1
+	VPSRAD       X1, Y2, Y2
+	VPSRAD       X1, Y0, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VMOVUPS      Y0, (R10)
+	VMOVUPS      32(R9), Y0
+	VMOVUPS      -416(R9), Y1
+	VPUNPCKLWD   Y1, Y0, Y2
+	VPUNPCKHWD   Y1, Y0, Y0
+	VMOVUPS      constant50<>+0(SB), Y1
+	VPMADDWD     Y1, Y2, Y2
+	VPMADDWD     Y1, Y0, Y0
+	VMOVUPS      480(R9), Y1
+	VMOVUPS      -864(R9), Y3
+	VPUNPCKLWD   Y3, Y1, Y4
+	VPUNPCKHWD   Y3, Y1, Y1
 	VMOVUPS      constant51<>+0(SB), Y3
 	VPMADDWD     Y3, Y4, Y4
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VMOVQ        depth+112(FP), X1
+	VPBROADCASTW half+184(FP), Y1
+	VMOVUPS      928(R9), Y3
+	VPUNPCKLWD   Y1, Y3, Y4
+	VPUNPCKHWD   Y1, Y3, Y1
+	VMOVUPS      constant52<>+0(SB), Y3
+	VPMADDWD     Y3, Y4, Y4
+	VPMADDWD     Y3, Y1, Y1
+	VPADDD       Y4, Y2, Y2
+	VPADDD       Y1, Y0, Y0
+	VMOVQ        depth+176(FP), X1
 	VPSRAD       X1, Y2, Y2
 	VPSRAD       X1, Y0, Y0
 	VPACKSSDW    Y0, Y2, Y0
-	VMOVUPS      Y0, 704(R8)
-	ADDQ         $+896, DI
-	ADDQ         $+1408, R8
-	SUBQ         $+1, R9
+	VMOVUPS      Y0, 704(R10)
+	ADDQ         $+896, R9
+	ADDQ         $+1408, R10
+	SUBQ         $+1, R11
 	JG           loop3
-	CMPQ         measure+104(FP), $0x00
+	CMPQ         measure+168(FP), $0x00
 	JLE          skip4
-	LEAQ         1792(DX), DI
-	LEAQ         (AX), R8
-	MOVQ         $0x00000008, R9
+	LEAQ         1792(DX), R9
+	LEAQ         (AX), R10
+	MOVQ         $0x00000008, R11
 
 loop5:
-	VMOVUPS      (DI), Y0
-	VMOVUPS      -448(DI), Y1
+	VMOVUPS      (R9), Y0
+	VMOVUPS      -448(R9), Y1
 	VPUNPCKLWD   Y1, Y0, Y2
 	VPUNPCKHWD   Y1, Y0, Y0
 	VMOVUPS      constant1<>+0(SB), Y1
 	VPMADDWD     Y1, Y2, Y2
 	VPMADDWD     Y1, Y0, Y0
-	VMOVUPS      448(DI), Y1
-	VMOVUPS      -896(DI), Y3
+	VMOVUPS      448(R9), Y1
+	VMOVUPS      -896(R9), Y3
 	VPUNPCKLWD   Y3, Y1, Y4
 	VPUNPCKHWD   Y3, Y1, Y1
 	VMOVUPS      constant21<>+0(SB), Y3
@@ -2247,8 +2329,8 @@ loop5:
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VMOVUPS      896(DI), Y1
-	VMOVUPS      -1344(DI), Y3
+	VMOVUPS      896(R9), Y1
+	VMOVUPS      -1344(R9), Y3
 	VPUNPCKLWD   Y3, Y1, Y4
 	VPUNPCKHWD   Y3, Y1, Y1
 	VMOVUPS      constant2<>+0(SB), Y3
@@ -2256,8 +2338,8 @@ loop5:
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VMOVUPS      1344(DI), Y1
-	VMOVUPS      -1792(DI), Y3
+	VMOVUPS      1344(R9), Y1
+	VMOVUPS      -1792(R9), Y3
 	VPUNPCKLWD   Y3, Y1, Y4
 	VPUNPCKHWD   Y3, Y1, Y1
 	VMOVUPS      constant22<>+0(SB), Y3
@@ -2265,8 +2347,8 @@ loop5:
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VPBROADCASTW half+120(FP), Y1
-	VMOVUPS      1792(DI), Y3
+	VPBROADCASTW half+184(FP), Y1
+	VMOVUPS      1792(R9), Y3
 	VPUNPCKLWD   Y1, Y3, Y4
 	VPUNPCKHWD   Y1, Y3, Y1
 	VMOVUPS      constant3<>+0(SB), Y3
@@ -2274,20 +2356,20 @@ loop5:
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VMOVQ        depth+112(FP), X1
+	VMOVQ        depth+176(FP), X1
 	VPSRAD       X1, Y2, Y2
 	VPSRAD       X1, Y0, Y0
 	VPACKSSDW    Y0, Y2, Y0
-	VMOVUPS      Y0, (R8)
-	VMOVUPS      32(DI), Y0
-	VMOVUPS      -416(DI), Y1
+	VMOVUPS      Y0, (R10)
+	VMOVUPS      32(R9), Y0
+	VMOVUPS      -416(R9), Y1
 	VPUNPCKLWD   Y1, Y0, Y2
 	VPUNPCKHWD   Y1, Y0, Y0
 	VMOVUPS      constant1<>+0(SB), Y1
 	VPMADDWD     Y1, Y2, Y2
 	VPMADDWD     Y1, Y0, Y0
-	VMOVUPS      480(DI), Y1
-	VMOVUPS      -864(DI), Y3
+	VMOVUPS      480(R9), Y1
+	VMOVUPS      -864(R9), Y3
 	VPUNPCKLWD   Y3, Y1, Y4
 	VPUNPCKHWD   Y3, Y1, Y1
 	VMOVUPS      constant21<>+0(SB), Y3
@@ -2295,8 +2377,8 @@ loop5:
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VMOVUPS      928(DI), Y1
-	VMOVUPS      -1312(DI), Y3
+	VMOVUPS      928(R9), Y1
+	VMOVUPS      -1312(R9), Y3
 	VPUNPCKLWD   Y3, Y1, Y4
 	VPUNPCKHWD   Y3, Y1, Y1
 	VMOVUPS      constant2<>+0(SB), Y3
@@ -2304,8 +2386,8 @@ loop5:
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VMOVUPS      1376(DI), Y1
-	VMOVUPS      -1760(DI), Y3
+	VMOVUPS      1376(R9), Y1
+	VMOVUPS      -1760(R9), Y3
 	VPUNPCKLWD   Y3, Y1, Y4
 	VPUNPCKHWD   Y3, Y1, Y1
 	VMOVUPS      constant22<>+0(SB), Y3
@@ -2313,8 +2395,8 @@ loop5:
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VPBROADCASTW half+120(FP), Y1
-	VMOVUPS      1824(DI), Y3
+	VPBROADCASTW half+184(FP), Y1
+	VMOVUPS      1824(R9), Y3
 	VPUNPCKLWD   Y1, Y3, Y4
 	VPUNPCKHWD   Y1, Y3, Y1
 	VMOVUPS      constant3<>+0(SB), Y3
@@ -2322,18 +2404,18 @@ loop5:
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VMOVQ        depth+112(FP), X1
+	VMOVQ        depth+176(FP), X1
 	VPSRAD       X1, Y2, Y2
 	VPSRAD       X1, Y0, Y0
 	VPACKSSDW    Y0, Y2, Y0
-	VMOVUPS      Y0, 704(R8)
-	ADDQ         $+448, DI
-	ADDQ         $+9856, R8
-	SUBQ         $+1, R9
+	VMOVUPS      Y0, 704(R10)
+	ADDQ         $+448, R9
+	ADDQ         $+9856, R10
+	SUBQ         $+1, R11
 	JG           loop5
-	LEAQ         1856(DX), DI
-	LEAQ         1408(AX), R8
-	MOVQ         $0x0000000c, R9
+	LEAQ         1856(DX), R9
+	LEAQ         1408(AX), R10
+	MOVQ         $0x0000000c, R11
 
 loop6:
 	VMOVUPS     constant27<>+0(SB), Y0
@@ -2341,136 +2423,136 @@ loop6:
 	VMOVUPS     Y0, Y2
 	VMOVUPS     Y0, Y3
 	VMOVUPS     Y0, Y0
-	VMOVUPS     constant52<>+0(SB), Y4
-	VMOVUPS     (DI), Y5
-	VFMADD231PD Y4, Y5, Y1
-	VMOVUPS     448(DI), Y6
-	VFMADD231PD Y4, Y6, Y2
-	VMOVUPS     896(DI), Y7
-	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     1344(DI), Y8
-	VFMADD231PD Y4, Y8, Y0
 	VMOVUPS     constant53<>+0(SB), Y4
-	VMOVUPS     -448(DI), Y9
+	VMOVUPS     (R9), Y5
+	VFMADD231PD Y4, Y5, Y1
+	VMOVUPS     448(R9), Y6
+	VFMADD231PD Y4, Y6, Y2
+	VMOVUPS     896(R9), Y7
+	VFMADD231PD Y4, Y7, Y3
+	VMOVUPS     1344(R9), Y8
+	VFMADD231PD Y4, Y8, Y0
+	VMOVUPS     constant54<>+0(SB), Y4
+	VMOVUPS     -448(R9), Y9
 	VADDPD      Y9, Y6, Y10
 	VFMADD231PD Y4, Y10, Y1
 	VADDPD      Y5, Y7, Y10
 	VFMADD231PD Y4, Y10, Y2
 	VADDPD      Y6, Y8, Y10
 	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     1792(DI), Y10
+	VMOVUPS     1792(R9), Y10
 	VADDPD      Y7, Y10, Y11
 	VFMADD231PD Y4, Y11, Y0
-	VMOVUPS     constant54<>+0(SB), Y4
-	VMOVUPS     -896(DI), Y11
+	VMOVUPS     constant55<>+0(SB), Y4
+	VMOVUPS     -896(R9), Y11
 	VADDPD      Y11, Y7, Y7
 	VFMADD231PD Y4, Y7, Y1
 	VADDPD      Y9, Y8, Y7
 	VFMADD231PD Y4, Y7, Y2
 	VADDPD      Y5, Y10, Y7
 	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     2240(DI), Y7
+	VMOVUPS     2240(R9), Y7
 	VADDPD      Y6, Y7, Y6
 	VFMADD231PD Y4, Y6, Y0
-	VMOVUPS     constant55<>+0(SB), Y4
-	VMOVUPS     -1344(DI), Y6
+	VMOVUPS     constant56<>+0(SB), Y4
+	VMOVUPS     -1344(R9), Y6
 	VADDPD      Y6, Y8, Y8
 	VFMADD231PD Y4, Y8, Y1
 	VADDPD      Y11, Y10, Y8
 	VFMADD231PD Y4, Y8, Y2
 	VADDPD      Y9, Y7, Y8
 	VFMADD231PD Y4, Y8, Y3
-	VMOVUPS     2688(DI), Y8
+	VMOVUPS     2688(R9), Y8
 	VADDPD      Y5, Y8, Y5
 	VFMADD231PD Y4, Y5, Y0
-	VMOVUPS     constant56<>+0(SB), Y4
-	VMOVUPS     -1792(DI), Y5
+	VMOVUPS     constant57<>+0(SB), Y4
+	VMOVUPS     -1792(R9), Y5
 	VADDPD      Y5, Y10, Y5
 	VFMADD231PD Y4, Y5, Y1
 	VADDPD      Y6, Y7, Y5
 	VFMADD231PD Y4, Y5, Y2
 	VADDPD      Y11, Y8, Y5
 	VFMADD231PD Y4, Y5, Y3
-	VMOVUPS     3136(DI), Y5
+	VMOVUPS     3136(R9), Y5
 	VADDPD      Y9, Y5, Y5
 	VFMADD231PD Y4, Y5, Y0
 	VROUNDPD    $0x09, Y1, Y1
 	VROUNDPD    $0x09, Y2, Y2
 	VROUNDPD    $0x09, Y3, Y3
 	VROUNDPD    $0x09, Y0, Y0
-	VMOVUPS     Y1, (R8)
-	VMOVUPS     Y2, 9856(R8)
-	VMOVUPS     Y3, 19712(R8)
-	VMOVUPS     Y0, 29568(R8)
+	VMOVUPS     Y1, (R10)
+	VMOVUPS     Y2, 9856(R10)
+	VMOVUPS     Y3, 19712(R10)
+	VMOVUPS     Y0, 29568(R10)
 	VMOVUPS     constant27<>+0(SB), Y0
 	VMOVUPS     Y0, Y1
 	VMOVUPS     Y0, Y2
 	VMOVUPS     Y0, Y3
 	VMOVUPS     Y0, Y0
-	VMOVUPS     constant52<>+0(SB), Y4
-	VMOVUPS     1792(DI), Y5
-	VFMADD231PD Y4, Y5, Y1
-	VMOVUPS     2240(DI), Y6
-	VFMADD231PD Y4, Y6, Y2
-	VMOVUPS     2688(DI), Y7
-	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     3136(DI), Y8
-	VFMADD231PD Y4, Y8, Y0
 	VMOVUPS     constant53<>+0(SB), Y4
-	VMOVUPS     1344(DI), Y9
+	VMOVUPS     1792(R9), Y5
+	VFMADD231PD Y4, Y5, Y1
+	VMOVUPS     2240(R9), Y6
+	VFMADD231PD Y4, Y6, Y2
+	VMOVUPS     2688(R9), Y7
+	VFMADD231PD Y4, Y7, Y3
+	VMOVUPS     3136(R9), Y8
+	VFMADD231PD Y4, Y8, Y0
+	VMOVUPS     constant54<>+0(SB), Y4
+	VMOVUPS     1344(R9), Y9
 	VADDPD      Y9, Y6, Y10
 	VFMADD231PD Y4, Y10, Y1
 	VADDPD      Y5, Y7, Y10
 	VFMADD231PD Y4, Y10, Y2
 	VADDPD      Y6, Y8, Y10
 	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     3584(DI), Y10
+	VMOVUPS     3584(R9), Y10
 	VADDPD      Y7, Y10, Y11
 	VFMADD231PD Y4, Y11, Y0
-	VMOVUPS     constant54<>+0(SB), Y4
-	VMOVUPS     896(DI), Y11
+	VMOVUPS     constant55<>+0(SB), Y4
+	VMOVUPS     896(R9), Y11
 	VADDPD      Y11, Y7, Y7
 	VFMADD231PD Y4, Y7, Y1
 	VADDPD      Y9, Y8, Y7
 	VFMADD231PD Y4, Y7, Y2
 	VADDPD      Y5, Y10, Y7
 	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     4032(DI), Y7
+	VMOVUPS     4032(R9), Y7
 	VADDPD      Y6, Y7, Y6
 	VFMADD231PD Y4, Y6, Y0
-	VMOVUPS     constant55<>+0(SB), Y4
-	VMOVUPS     448(DI), Y6
+	VMOVUPS     constant56<>+0(SB), Y4
+	VMOVUPS     448(R9), Y6
 	VADDPD      Y6, Y8, Y8
 	VFMADD231PD Y4, Y8, Y1
 	VADDPD      Y11, Y10, Y8
 	VFMADD231PD Y4, Y8, Y2
 	VADDPD      Y9, Y7, Y8
 	VFMADD231PD Y4, Y8, Y3
-	VMOVUPS     4480(DI), Y8
+	VMOVUPS     4480(R9), Y8
 	VADDPD      Y5, Y8, Y5
 	VFMADD231PD Y4, Y5, Y0
-	VMOVUPS     constant56<>+0(SB), Y4
-	VMOVUPS     (DI), Y5
+	VMOVUPS     constant57<>+0(SB), Y4
+	VMOVUPS     (R9), Y5
 	VADDPD      Y5, Y10, Y5
 	VFMADD231PD Y4, Y5, Y1
 	VADDPD      Y6, Y7, Y5
 	VFMADD231PD Y4, Y5, Y2
 	VADDPD      Y11, Y8, Y5
 	VFMADD231PD Y4, Y5, Y3
-	VMOVUPS     4928(DI), Y5
+	VMOVUPS     4928(R9), Y5
 	VADDPD      Y9, Y5, Y5
 	VFMADD231PD Y4, Y5, Y0
 	VROUNDPD    $0x09, Y1, Y1
 	VROUNDPD    $0x09, Y2, Y2
 	VROUNDPD    $0x09, Y3, Y3
 	VROUNDPD    $0x09, Y0, Y0
-	VMOVUPS     Y1, 39424(R8)
-	VMOVUPS     Y2, 49280(R8)
-	VMOVUPS     Y3, 59136(R8)
-	VMOVUPS     Y0, 68992(R8)
-	ADDQ        $+32, DI
-	ADDQ        $+704, R8
-	SUBQ        $+1, R9
+	VMOVUPS     Y1, 39424(R10)
+	VMOVUPS     Y2, 49280(R10)
+	VMOVUPS     Y3, 59136(R10)
+	VMOVUPS     Y0, 68992(R10)
+	ADDQ        $+32, R9
+	ADDQ        $+704, R10
+	SUBQ        $+1, R11
 	JG          loop6
 
 skip4:
@@ -2478,90 +2560,92 @@ skip4:
 	ADDQ $+32, CX
 	ADDQ $+7168, DX
 	ADDQ $+32, BX
-	SUBQ $+1, SI
+	ADDQ $+32, SI
+	ADDQ $+32, DI
+	SUBQ $+1, R8
 	JG   loop1
 	VZEROUPPER
 	RET
 
-DATA constant49<>+0(SB)/8, $0x3e8467123e846712
-DATA constant49<>+8(SB)/8, $0x3e8467123e846712
-DATA constant49<>+16(SB)/8, $0x3e8467123e846712
-DATA constant49<>+24(SB)/8, $0x3e8467123e846712
-DATA constant49<>+32(SB)/8, $0x3e8467123e846712
-DATA constant49<>+40(SB)/8, $0x3e8467123e846712
-DATA constant49<>+48(SB)/8, $0x3e8467123e846712
-DATA constant49<>+56(SB)/8, $0x3e8467123e846712
-GLOBL constant49<>(SB), RODATA|NOPTR, $64
-
-DATA constant50<>+0(SB)/8, $0x0df33e840df33e84
-DATA constant50<>+8(SB)/8, $0x0df33e840df33e84
-DATA constant50<>+16(SB)/8, $0x0df33e840df33e84
-DATA constant50<>+24(SB)/8, $0x0df33e840df33e84
-DATA constant50<>+32(SB)/8, $0x0df33e840df33e84
-DATA constant50<>+40(SB)/8, $0x0df33e840df33e84
-DATA constant50<>+48(SB)/8, $0x0df33e840df33e84
-DATA constant50<>+56(SB)/8, $0x0df33e840df33e84
+DATA constant50<>+0(SB)/8, $0x3e8467123e846712
+DATA constant50<>+8(SB)/8, $0x3e8467123e846712
+DATA constant50<>+16(SB)/8, $0x3e8467123e846712
+DATA constant50<>+24(SB)/8, $0x3e8467123e846712
+DATA constant50<>+32(SB)/8, $0x3e8467123e846712
+DATA constant50<>+40(SB)/8, $0x3e8467123e846712
+DATA constant50<>+48(SB)/8, $0x3e8467123e846712
+DATA constant50<>+56(SB)/8, $0x3e8467123e846712
 GLOBL constant50<>(SB), RODATA|NOPTR, $64
 
-DATA constant51<>+0(SB)/8, $0x00800df300800df3
-DATA constant51<>+8(SB)/8, $0x00800df300800df3
-DATA constant51<>+16(SB)/8, $0x00800df300800df3
-DATA constant51<>+24(SB)/8, $0x00800df300800df3
-DATA constant51<>+32(SB)/8, $0x00800df300800df3
-DATA constant51<>+40(SB)/8, $0x00800df300800df3
-DATA constant51<>+48(SB)/8, $0x00800df300800df3
-DATA constant51<>+56(SB)/8, $0x00800df300800df3
+DATA constant51<>+0(SB)/8, $0x0df33e840df33e84
+DATA constant51<>+8(SB)/8, $0x0df33e840df33e84
+DATA constant51<>+16(SB)/8, $0x0df33e840df33e84
+DATA constant51<>+24(SB)/8, $0x0df33e840df33e84
+DATA constant51<>+32(SB)/8, $0x0df33e840df33e84
+DATA constant51<>+40(SB)/8, $0x0df33e840df33e84
+DATA constant51<>+48(SB)/8, $0x0df33e840df33e84
+DATA constant51<>+56(SB)/8, $0x0df33e840df33e84
 GLOBL constant51<>(SB), RODATA|NOPTR, $64
 
-DATA constant52<>+0(SB)/8, $0x40ccb20000000000
-DATA constant52<>+8(SB)/8, $0x40ccb20000000000
-DATA constant52<>+16(SB)/8, $0x40ccb20000000000
-DATA constant52<>+24(SB)/8, $0x40ccb20000000000
-DATA constant52<>+32(SB)/8, $0x40ccb20000000000
-DATA constant52<>+40(SB)/8, $0x40ccb20000000000
-DATA constant52<>+48(SB)/8, $0x40ccb20000000000
-DATA constant52<>+56(SB)/8, $0x40ccb20000000000
+DATA constant52<>+0(SB)/8, $0x00800df300800df3
+DATA constant52<>+8(SB)/8, $0x00800df300800df3
+DATA constant52<>+16(SB)/8, $0x00800df300800df3
+DATA constant52<>+24(SB)/8, $0x00800df300800df3
+DATA constant52<>+32(SB)/8, $0x00800df300800df3
+DATA constant52<>+40(SB)/8, $0x00800df300800df3
+DATA constant52<>+48(SB)/8, $0x00800df300800df3
+DATA constant52<>+56(SB)/8, $0x00800df300800df3
 GLOBL constant52<>(SB), RODATA|NOPTR, $64
 
-DATA constant53<>+0(SB)/8, $0x40c8970000000000
-DATA constant53<>+8(SB)/8, $0x40c8970000000000
-DATA constant53<>+16(SB)/8, $0x40c8970000000000
-DATA constant53<>+24(SB)/8, $0x40c8970000000000
-DATA constant53<>+32(SB)/8, $0x40c8970000000000
-DATA constant53<>+40(SB)/8, $0x40c8970000000000
-DATA constant53<>+48(SB)/8, $0x40c8970000000000
-DATA constant53<>+56(SB)/8, $0x40c8970000000000
+DATA constant53<>+0(SB)/8, $0x40ccb20000000000
+DATA constant53<>+8(SB)/8, $0x40ccb20000000000
+DATA constant53<>+16(SB)/8, $0x40ccb20000000000
+DATA constant53<>+24(SB)/8, $0x40ccb20000000000
+DATA constant53<>+32(SB)/8, $0x40ccb20000000000
+DATA constant53<>+40(SB)/8, $0x40ccb20000000000
+DATA constant53<>+48(SB)/8, $0x40ccb20000000000
+DATA constant53<>+56(SB)/8, $0x40ccb20000000000
 GLOBL constant53<>(SB), RODATA|NOPTR, $64
 
-DATA constant54<>+0(SB)/8, $0x40bef50000000000
-DATA constant54<>+8(SB)/8, $0x40bef50000000000
-DATA constant54<>+16(SB)/8, $0x40bef50000000000
-DATA constant54<>+24(SB)/8, $0x40bef50000000000
-DATA constant54<>+32(SB)/8, $0x40bef50000000000
-DATA constant54<>+40(SB)/8, $0x40bef50000000000
-DATA constant54<>+48(SB)/8, $0x40bef50000000000
-DATA constant54<>+56(SB)/8, $0x40bef50000000000
+DATA constant54<>+0(SB)/8, $0x40c8970000000000
+DATA constant54<>+8(SB)/8, $0x40c8970000000000
+DATA constant54<>+16(SB)/8, $0x40c8970000000000
+DATA constant54<>+24(SB)/8, $0x40c8970000000000
+DATA constant54<>+32(SB)/8, $0x40c8970000000000
+DATA constant54<>+40(SB)/8, $0x40c8970000000000
+DATA constant54<>+48(SB)/8, $0x40c8970000000000
+DATA constant54<>+56(SB)/8, $0x40c8970000000000
 GLOBL constant54<>(SB), RODATA|NOPTR, $64
 
-DATA constant55<>+0(SB)/8, $0x40ac9e0000000000
-DATA constant55<>+8(SB)/8, $0x40ac9e0000000000
-DATA constant55<>+16(SB)/8, $0x40ac9e0000000000
-DATA constant55<>+24(SB)/8, $0x40ac9e0000000000
-DATA constant55<>+32(SB)/8, $0x40ac9e0000000000
-DATA constant55<>+40(SB)/8, $0x40ac9e0000000000
-DATA constant55<>+48(SB)/8, $0x40ac9e0000000000
-DATA constant55<>+56(SB)/8, $0x40ac9e0000000000
+DATA constant55<>+0(SB)/8, $0x40bef50000000000
+DATA constant55<>+8(SB)/8, $0x40bef50000000000
+DATA constant55<>+16(SB)/8, $0x40bef50000000000
+DATA constant55<>+24(SB)/8, $0x40bef50000000000
+DATA constant55<>+32(SB)/8, $0x40bef50000000000
+DATA constant55<>+40(SB)/8, $0x40bef50000000000
+DATA constant55<>+48(SB)/8, $0x40bef50000000000
+DATA constant55<>+56(SB)/8, $0x40bef50000000000
 GLOBL constant55<>(SB), RODATA|NOPTR, $64
 
-DATA constant56<>+0(SB)/8, $0x4093700000000000
-DATA constant56<>+8(SB)/8, $0x4093700000000000
-DATA constant56<>+16(SB)/8, $0x4093700000000000
-DATA constant56<>+24(SB)/8, $0x4093700000000000
-DATA constant56<>+32(SB)/8, $0x4093700000000000
-DATA constant56<>+40(SB)/8, $0x4093700000000000
-DATA constant56<>+48(SB)/8, $0x4093700000000000
-DATA constant56<>+56(SB)/8, $0x4093700000000000
+DATA constant56<>+0(SB)/8, $0x40ac9e0000000000
+DATA constant56<>+8(SB)/8, $0x40ac9e0000000000
+DATA constant56<>+16(SB)/8, $0x40ac9e0000000000
+DATA constant56<>+24(SB)/8, $0x40ac9e0000000000
+DATA constant56<>+32(SB)/8, $0x40ac9e0000000000
+DATA constant56<>+40(SB)/8, $0x40ac9e0000000000
+DATA constant56<>+48(SB)/8, $0x40ac9e0000000000
+DATA constant56<>+56(SB)/8, $0x40ac9e0000000000
 GLOBL constant56<>(SB), RODATA|NOPTR, $64
+
+DATA constant57<>+0(SB)/8, $0x4093700000000000
+DATA constant57<>+8(SB)/8, $0x4093700000000000
+DATA constant57<>+16(SB)/8, $0x4093700000000000
+DATA constant57<>+24(SB)/8, $0x4093700000000000
+DATA constant57<>+32(SB)/8, $0x4093700000000000
+DATA constant57<>+40(SB)/8, $0x4093700000000000
+DATA constant57<>+48(SB)/8, $0x4093700000000000
+DATA constant57<>+56(SB)/8, $0x4093700000000000
+GLOBL constant57<>(SB), RODATA|NOPTR, $64
 
 // func measureScale1AVX2(totals []int64, list []byte, row []byte, n int) int
 // Requires: AVX, AVX2, FMA3
@@ -2572,12 +2656,12 @@ TEXT ·measureScale1AVX2(SB), NOSPLIT, $0-88
 	MOVQ n+72(FP), BX
 
 loop1:
-	VMOVUPS      constant57<>+0(SB), Y0
+	VMOVUPS      constant58<>+0(SB), Y0
 	VPMADDWD     8(DX), Y0, Y1
 	VPMADDWD     10(DX), Y0, Y2
 	VPMADDWD     712(DX), Y0, Y3
 	VPMADDWD     714(DX), Y0, Y0
-	VMOVUPS      constant58<>+0(SB), Y4
+	VMOVUPS      constant59<>+0(SB), Y4
 	VPMADDWD     12(DX), Y4, Y5
 	VPADDD       Y5, Y1, Y1
 	VPMADDWD     14(DX), Y4, Y5
@@ -2604,7 +2688,7 @@ loop1:
 	VPADDD       Y5, Y3, Y3
 	VPMADDWD     726(DX), Y4, Y4
 	VPADDD       Y4, Y0, Y0
-	VMOVUPS      constant59<>+0(SB), Y4
+	VMOVUPS      constant60<>+0(SB), Y4
 	VPMADDWD     24(DX), Y4, Y5
 	VPADDD       Y5, Y1, Y1
 	VPMADDWD     26(DX), Y4, Y5
@@ -2627,7 +2711,7 @@ loop1:
 	VMOVUPS      Y0, Y2
 	VMOVUPS      Y0, Y3
 	VMOVUPS      Y0, Y0
-	VMOVUPS      constant52<>+0(SB), Y4
+	VMOVUPS      constant53<>+0(SB), Y4
 	VMOVUPS      1424(DX), Y5
 	VFMADD231PD  Y4, Y5, Y1
 	VMOVUPS      2128(DX), Y6
@@ -2636,7 +2720,7 @@ loop1:
 	VFMADD231PD  Y4, Y7, Y3
 	VMOVUPS      3536(DX), Y8
 	VFMADD231PD  Y4, Y8, Y0
-	VMOVUPS      constant53<>+0(SB), Y4
+	VMOVUPS      constant54<>+0(SB), Y4
 	VMOVUPS      3528(DX), Y9
 	VADDPD       Y9, Y6, Y10
 	VFMADD231PD  Y4, Y10, Y1
@@ -2647,7 +2731,7 @@ loop1:
 	VMOVUPS      1432(DX), Y10
 	VADDPD       Y7, Y10, Y11
 	VFMADD231PD  Y4, Y11, Y0
-	VMOVUPS      constant54<>+0(SB), Y4
+	VMOVUPS      constant55<>+0(SB), Y4
 	VMOVUPS      2824(DX), Y11
 	VADDPD       Y11, Y7, Y7
 	VFMADD231PD  Y4, Y7, Y1
@@ -2658,7 +2742,7 @@ loop1:
 	VMOVUPS      2136(DX), Y7
 	VADDPD       Y6, Y7, Y6
 	VFMADD231PD  Y4, Y6, Y0
-	VMOVUPS      constant55<>+0(SB), Y4
+	VMOVUPS      constant56<>+0(SB), Y4
 	VMOVUPS      2120(DX), Y6
 	VADDPD       Y6, Y8, Y8
 	VFMADD231PD  Y4, Y8, Y1
@@ -2669,7 +2753,7 @@ loop1:
 	VMOVUPS      2840(DX), Y8
 	VADDPD       Y5, Y8, Y5
 	VFMADD231PD  Y4, Y5, Y0
-	VMOVUPS      constant56<>+0(SB), Y4
+	VMOVUPS      constant57<>+0(SB), Y4
 	VMOVUPS      1416(DX), Y5
 	VADDPD       Y5, Y10, Y5
 	VFMADD231PD  Y4, Y5, Y1
@@ -2709,7 +2793,7 @@ loop1:
 	VMOVUPS      Y0, Y2
 	VMOVUPS      Y0, Y3
 	VMOVUPS      Y0, Y0
-	VMOVUPS      constant52<>+0(SB), Y4
+	VMOVUPS      constant53<>+0(SB), Y4
 	VMOVUPS      4240(DX), Y5
 	VFMADD231PD  Y4, Y5, Y1
 	VMOVUPS      4944(DX), Y6
@@ -2718,7 +2802,7 @@ loop1:
 	VFMADD231PD  Y4, Y7, Y3
 	VMOVUPS      6352(DX), Y8
 	VFMADD231PD  Y4, Y8, Y0
-	VMOVUPS      constant53<>+0(SB), Y4
+	VMOVUPS      constant54<>+0(SB), Y4
 	VMOVUPS      6344(DX), Y9
 	VADDPD       Y9, Y6, Y10
 	VFMADD231PD  Y4, Y10, Y1
@@ -2729,7 +2813,7 @@ loop1:
 	VMOVUPS      4248(DX), Y10
 	VADDPD       Y7, Y10, Y11
 	VFMADD231PD  Y4, Y11, Y0
-	VMOVUPS      constant54<>+0(SB), Y4
+	VMOVUPS      constant55<>+0(SB), Y4
 	VMOVUPS      5640(DX), Y11
 	VADDPD       Y11, Y7, Y7
 	VFMADD231PD  Y4, Y7, Y1
@@ -2740,7 +2824,7 @@ loop1:
 	VMOVUPS      4952(DX), Y7
 	VADDPD       Y6, Y7, Y6
 	VFMADD231PD  Y4, Y6, Y0
-	VMOVUPS      constant55<>+0(SB), Y4
+	VMOVUPS      constant56<>+0(SB), Y4
 	VMOVUPS      4936(DX), Y6
 	VADDPD       Y6, Y8, Y8
 	VFMADD231PD  Y4, Y8, Y1
@@ -2751,7 +2835,7 @@ loop1:
 	VMOVUPS      5656(DX), Y8
 	VADDPD       Y5, Y8, Y5
 	VFMADD231PD  Y4, Y5, Y0
-	VMOVUPS      constant56<>+0(SB), Y4
+	VMOVUPS      constant57<>+0(SB), Y4
 	VMOVUPS      4232(DX), Y5
 	VADDPD       Y5, Y10, Y5
 	VFMADD231PD  Y4, Y5, Y1
@@ -2831,7 +2915,7 @@ skip2:
 	VMOVUPS     Y0, Y2
 	VMOVUPS     Y0, Y3
 	VMOVUPS     Y0, Y0
-	VMOVUPS     constant52<>+0(SB), Y4
+	VMOVUPS     constant53<>+0(SB), Y4
 	VMOVUPS     7056(DX), Y5
 	VFMADD231PD Y4, Y5, Y1
 	VMOVUPS     7760(DX), Y6
@@ -2840,7 +2924,7 @@ skip2:
 	VFMADD231PD Y4, Y7, Y3
 	VMOVUPS     9168(DX), Y8
 	VFMADD231PD Y4, Y8, Y0
-	VMOVUPS     constant53<>+0(SB), Y4
+	VMOVUPS     constant54<>+0(SB), Y4
 	VMOVUPS     9160(DX), Y9
 	VADDPD      Y9, Y6, Y10
 	VFMADD231PD Y4, Y10, Y1
@@ -2851,7 +2935,7 @@ skip2:
 	VMOVUPS     7064(DX), Y10
 	VADDPD      Y7, Y10, Y11
 	VFMADD231PD Y4, Y11, Y0
-	VMOVUPS     constant54<>+0(SB), Y4
+	VMOVUPS     constant55<>+0(SB), Y4
 	VMOVUPS     8456(DX), Y11
 	VADDPD      Y11, Y7, Y7
 	VFMADD231PD Y4, Y7, Y1
@@ -2862,7 +2946,7 @@ skip2:
 	VMOVUPS     7768(DX), Y7
 	VADDPD      Y6, Y7, Y6
 	VFMADD231PD Y4, Y6, Y0
-	VMOVUPS     constant55<>+0(SB), Y4
+	VMOVUPS     constant56<>+0(SB), Y4
 	VMOVUPS     7752(DX), Y6
 	VADDPD      Y6, Y8, Y8
 	VFMADD231PD Y4, Y8, Y1
@@ -2873,7 +2957,7 @@ skip2:
 	VMOVUPS     8472(DX), Y8
 	VADDPD      Y5, Y8, Y5
 	VFMADD231PD Y4, Y5, Y0
-	VMOVUPS     constant56<>+0(SB), Y4
+	VMOVUPS     constant57<>+0(SB), Y4
 	VMOVUPS     7048(DX), Y5
 	VADDPD      Y5, Y10, Y5
 	VFMADD231PD Y4, Y5, Y1
@@ -2910,9 +2994,53 @@ skip2:
 	VSHUFPS     $0x88, Y0, Y2, Y0
 	VSHUFPS     $0xdd, Y4, Y3, Y2
 	VPSUBD      Y2, Y0, Y0
+	VXORPS      Y2, Y2, Y2
+	VPMAXSD     Y2, Y1, Y1
+	VPMAXSD     Y2, Y0, Y0
+	VMOVUPS     64(CX), Y3
+	VPCMPGTD    Y2, Y3, Y3
+	VMOVUPS     96(CX), Y4
+	VPCMPGTD    Y2, Y4, Y2
+	VPAND       Y3, Y1, Y1
+	VPAND       Y2, Y0, Y0
 	VMOVUPS     Y1, 128(CX)
 	VMOVUPS     Y0, 160(CX)
-	ADDQ        $+192, CX
+	VMOVUPS     constant15<>+0(SB), Y2
+	VPUNPCKLDQ  Y2, Y1, Y3
+	VPUNPCKLDQ  Y2, Y0, Y4
+	VPUNPCKHDQ  Y2, Y1, Y1
+	VPUNPCKHDQ  Y2, Y0, Y0
+	VMOVUPS     constant16<>+0(SB), Y2
+	VSUBPD      Y2, Y3, Y3
+	VSUBPD      Y2, Y4, Y4
+	VSUBPD      Y2, Y1, Y1
+	VSUBPD      Y2, Y0, Y0
+	VMOVUPS     (CX), Y2
+	VMOVUPS     32(CX), Y5
+	VMOVUPS     constant15<>+0(SB), Y6
+	VPUNPCKLDQ  Y6, Y2, Y7
+	VPUNPCKLDQ  Y6, Y5, Y8
+	VPUNPCKHDQ  Y6, Y2, Y2
+	VPUNPCKHDQ  Y6, Y5, Y5
+	VMOVUPS     constant16<>+0(SB), Y6
+	VSUBPD      Y6, Y7, Y7
+	VSUBPD      Y6, Y8, Y8
+	VSUBPD      Y6, Y2, Y2
+	VSUBPD      Y6, Y5, Y5
+	VMOVUPS     constant49<>+0(SB), Y6
+	VADDPD      Y6, Y7, Y7
+	VADDPD      Y6, Y8, Y8
+	VADDPD      Y6, Y2, Y2
+	VADDPD      Y6, Y5, Y5
+	VDIVPD      Y7, Y3, Y3
+	VDIVPD      Y8, Y4, Y4
+	VDIVPD      Y2, Y1, Y1
+	VDIVPD      Y5, Y0, Y0
+	VMOVUPS     Y3, 192(CX)
+	VMOVUPS     Y4, 224(CX)
+	VMOVUPS     Y1, 256(CX)
+	VMOVUPS     Y0, 288(CX)
+	ADDQ        $+320, CX
 
 skip3:
 	ADDQ $+32, DX
@@ -2924,35 +3052,35 @@ skip3:
 	VZEROUPPER
 	RET
 
-DATA constant57<>+0(SB)/8, $0x0e4f04dc0e4f04dc
-DATA constant57<>+8(SB)/8, $0x0e4f04dc0e4f04dc
-DATA constant57<>+16(SB)/8, $0x0e4f04dc0e4f04dc
-DATA constant57<>+24(SB)/8, $0x0e4f04dc0e4f04dc
-DATA constant57<>+32(SB)/8, $0x0e4f04dc0e4f04dc
-DATA constant57<>+40(SB)/8, $0x0e4f04dc0e4f04dc
-DATA constant57<>+48(SB)/8, $0x0e4f04dc0e4f04dc
-DATA constant57<>+56(SB)/8, $0x0e4f04dc0e4f04dc
-GLOBL constant57<>(SB), RODATA|NOPTR, $64
-
-DATA constant58<>+0(SB)/8, $0x312e1ef5312e1ef5
-DATA constant58<>+8(SB)/8, $0x312e1ef5312e1ef5
-DATA constant58<>+16(SB)/8, $0x312e1ef5312e1ef5
-DATA constant58<>+24(SB)/8, $0x312e1ef5312e1ef5
-DATA constant58<>+32(SB)/8, $0x312e1ef5312e1ef5
-DATA constant58<>+40(SB)/8, $0x312e1ef5312e1ef5
-DATA constant58<>+48(SB)/8, $0x312e1ef5312e1ef5
-DATA constant58<>+56(SB)/8, $0x312e1ef5312e1ef5
+DATA constant58<>+0(SB)/8, $0x0e4f04dc0e4f04dc
+DATA constant58<>+8(SB)/8, $0x0e4f04dc0e4f04dc
+DATA constant58<>+16(SB)/8, $0x0e4f04dc0e4f04dc
+DATA constant58<>+24(SB)/8, $0x0e4f04dc0e4f04dc
+DATA constant58<>+32(SB)/8, $0x0e4f04dc0e4f04dc
+DATA constant58<>+40(SB)/8, $0x0e4f04dc0e4f04dc
+DATA constant58<>+48(SB)/8, $0x0e4f04dc0e4f04dc
+DATA constant58<>+56(SB)/8, $0x0e4f04dc0e4f04dc
 GLOBL constant58<>(SB), RODATA|NOPTR, $64
 
-DATA constant59<>+0(SB)/8, $0x000004dc000004dc
-DATA constant59<>+8(SB)/8, $0x000004dc000004dc
-DATA constant59<>+16(SB)/8, $0x000004dc000004dc
-DATA constant59<>+24(SB)/8, $0x000004dc000004dc
-DATA constant59<>+32(SB)/8, $0x000004dc000004dc
-DATA constant59<>+40(SB)/8, $0x000004dc000004dc
-DATA constant59<>+48(SB)/8, $0x000004dc000004dc
-DATA constant59<>+56(SB)/8, $0x000004dc000004dc
+DATA constant59<>+0(SB)/8, $0x312e1ef5312e1ef5
+DATA constant59<>+8(SB)/8, $0x312e1ef5312e1ef5
+DATA constant59<>+16(SB)/8, $0x312e1ef5312e1ef5
+DATA constant59<>+24(SB)/8, $0x312e1ef5312e1ef5
+DATA constant59<>+32(SB)/8, $0x312e1ef5312e1ef5
+DATA constant59<>+40(SB)/8, $0x312e1ef5312e1ef5
+DATA constant59<>+48(SB)/8, $0x312e1ef5312e1ef5
+DATA constant59<>+56(SB)/8, $0x312e1ef5312e1ef5
 GLOBL constant59<>(SB), RODATA|NOPTR, $64
+
+DATA constant60<>+0(SB)/8, $0x000004dc000004dc
+DATA constant60<>+8(SB)/8, $0x000004dc000004dc
+DATA constant60<>+16(SB)/8, $0x000004dc000004dc
+DATA constant60<>+24(SB)/8, $0x000004dc000004dc
+DATA constant60<>+32(SB)/8, $0x000004dc000004dc
+DATA constant60<>+40(SB)/8, $0x000004dc000004dc
+DATA constant60<>+48(SB)/8, $0x000004dc000004dc
+DATA constant60<>+56(SB)/8, $0x000004dc000004dc
+GLOBL constant60<>(SB), RODATA|NOPTR, $64
 
 // func halveScale1AVX2(out []byte, line []byte, n int)
 // Requires: AVX, AVX2
@@ -2962,10 +3090,10 @@ TEXT ·halveScale1AVX2(SB), NOSPLIT, $0-56
 	MOVQ n+48(FP), DX
 
 loop1:
-	VMOVUPS   constant57<>+0(SB), Y0
+	VMOVUPS   constant58<>+0(SB), Y0
 	VPMADDWD  8(CX), Y0, Y1
 	VPMADDWD  40(CX), Y0, Y0
-	VMOVUPS   constant58<>+0(SB), Y2
+	VMOVUPS   constant59<>+0(SB), Y2
 	VPMADDWD  12(CX), Y2, Y3
 	VPADDD    Y3, Y1, Y1
 	VPMADDWD  44(CX), Y2, Y2
@@ -2980,18 +3108,18 @@ loop1:
 	VPADDD    Y3, Y1, Y1
 	VPMADDWD  52(CX), Y2, Y2
 	VPADDD    Y2, Y0, Y0
-	VMOVUPS   constant59<>+0(SB), Y2
+	VMOVUPS   constant60<>+0(SB), Y2
 	VPMADDWD  24(CX), Y2, Y3
 	VPADDD    Y3, Y1, Y1
 	VPMADDWD  56(CX), Y2, Y2
 	VPADDD    Y2, Y0, Y0
-	VPADDD    constant60<>+0(SB), Y1, Y1
-	VPADDD    constant60<>+0(SB), Y0, Y0
+	VPADDD    constant61<>+0(SB), Y1, Y1
+	VPADDD    constant61<>+0(SB), Y0, Y0
 	VPSRAD    $0x10, Y1, Y1
 	VPSRAD    $0x10, Y0, Y0
 	VPACKSSDW Y0, Y1, Y0
 	VPERMQ    $0xd8, Y0, Y0
-	VPXOR     constant61<>+0(SB), Y0, Y0
+	VPXOR     constant62<>+0(SB), Y0, Y0
 	VMOVUPS   Y0, (AX)
 	ADDQ      $+32, AX
 	ADDQ      $+64, CX
@@ -3000,50 +3128,58 @@ loop1:
 	VZEROUPPER
 	RET
 
-DATA constant60<>+0(SB)/8, $0x0000800000008000
-DATA constant60<>+8(SB)/8, $0x0000800000008000
-DATA constant60<>+16(SB)/8, $0x0000800000008000
-DATA constant60<>+24(SB)/8, $0x0000800000008000
-DATA constant60<>+32(SB)/8, $0x0000800000008000
-DATA constant60<>+40(SB)/8, $0x0000800000008000
-DATA constant60<>+48(SB)/8, $0x0000800000008000
-DATA constant60<>+56(SB)/8, $0x0000800000008000
-GLOBL constant60<>(SB), RODATA|NOPTR, $64
-
-DATA constant61<>+0(SB)/8, $0x8000800080008000
-DATA constant61<>+8(SB)/8, $0x8000800080008000
-DATA constant61<>+16(SB)/8, $0x8000800080008000
-DATA constant61<>+24(SB)/8, $0x8000800080008000
-DATA constant61<>+32(SB)/8, $0x8000800080008000
-DATA constant61<>+40(SB)/8, $0x8000800080008000
-DATA constant61<>+48(SB)/8, $0x8000800080008000
-DATA constant61<>+56(SB)/8, $0x8000800080008000
+DATA constant61<>+0(SB)/8, $0x0000800000008000
+DATA constant61<>+8(SB)/8, $0x0000800000008000
+DATA constant61<>+16(SB)/8, $0x0000800000008000
+DATA constant61<>+24(SB)/8, $0x0000800000008000
+DATA constant61<>+32(SB)/8, $0x0000800000008000
+DATA constant61<>+40(SB)/8, $0x0000800000008000
+DATA constant61<>+48(SB)/8, $0x0000800000008000
+DATA constant61<>+56(SB)/8, $0x0000800000008000
 GLOBL constant61<>(SB), RODATA|NOPTR, $64
 
-// func columnsScale2AVX2(out []byte, halved []byte, window []byte, source []byte, blocks int, measure int, depth int, half uint16, magic float64)
-// Requires: AVX, AVX2, FMA3
-TEXT ·columnsScale2AVX2(SB), NOSPLIT, $0-136
+DATA constant62<>+0(SB)/8, $0x8000800080008000
+DATA constant62<>+8(SB)/8, $0x8000800080008000
+DATA constant62<>+16(SB)/8, $0x8000800080008000
+DATA constant62<>+24(SB)/8, $0x8000800080008000
+DATA constant62<>+32(SB)/8, $0x8000800080008000
+DATA constant62<>+40(SB)/8, $0x8000800080008000
+DATA constant62<>+48(SB)/8, $0x8000800080008000
+DATA constant62<>+56(SB)/8, $0x8000800080008000
+GLOBL constant62<>(SB), RODATA|NOPTR, $64
+
+// func columnsScale2AVX2(out []byte, halved []byte, window []byte, source []byte, nextRef []byte, nextDis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·columnsScale2AVX2(SB), NOSPLIT, $0-200
 	MOVQ out_base+0(FP), AX
 	MOVQ halved_base+24(FP), CX
 	MOVQ window_base+48(FP), DX
 	MOVQ source_base+72(FP), BX
-	MOVQ blocks+96(FP), SI
+	MOVQ nextRef_base+96(FP), SI
+	MOVQ nextDis_base+120(FP), DI
+	MOVQ blocks+160(FP), R8
 
 loop1:
-	LEAQ (BX), DI
-	LEAQ 1792(DX), R8
-	MOVQ $0x00000008, R9
+	LEAQ (BX), R9
+	LEAQ 1792(DX), R10
+	LEAQ (SI), R11
+	LEAQ (DI), R12
+	MOVQ $0x00000008, R13
 
 loop2:
-	VMOVUPS      (DI), Y0
-	VMOVUPS      704(DI), Y1
-	VBROADCASTSD magic+128(FP), Y2
-	VPBROADCASTW half+120(FP), Y3
+	PREFETCHT1   (R11)
+	PREFETCHT1   (R12)
+	ADDQ         refStride+144(FP), R11
+	ADDQ         disStride+152(FP), R12
+	VMOVUPS      (R9), Y0
+	VMOVUPS      704(R9), Y1
+	VBROADCASTSD magic+192(FP), Y2
+	VPBROADCASTW half+184(FP), Y3
 	VPSLLW       $0x07, Y3, Y3
 	VPSUBW       Y3, Y0, Y4
 	VPSUBW       Y3, Y1, Y3
-	VMOVUPS      Y4, (R8)
-	VMOVUPS      Y3, 32(R8)
+	VMOVUPS      Y4, (R10)
+	VMOVUPS      Y3, 32(R10)
 	VPSHUFB      constant17<>+0(SB), Y0, Y3
 	VPSHUFB      constant17<>+0(SB), Y1, Y4
 	VPOR         Y2, Y3, Y3
@@ -3051,11 +3187,11 @@ loop2:
 	VSUBPD       Y2, Y3, Y3
 	VSUBPD       Y2, Y4, Y4
 	VMULPD       Y3, Y3, Y5
-	VMOVUPS      Y5, 64(R8)
+	VMOVUPS      Y5, 64(R10)
 	VMULPD       Y4, Y4, Y5
-	VMOVUPS      Y5, 192(R8)
+	VMOVUPS      Y5, 192(R10)
 	VMULPD       Y4, Y3, Y3
-	VMOVUPS      Y3, 320(R8)
+	VMOVUPS      Y3, 320(R10)
 	VPSHUFB      constant18<>+0(SB), Y0, Y3
 	VPSHUFB      constant18<>+0(SB), Y1, Y4
 	VPOR         Y2, Y3, Y3
@@ -3063,11 +3199,11 @@ loop2:
 	VSUBPD       Y2, Y3, Y3
 	VSUBPD       Y2, Y4, Y4
 	VMULPD       Y3, Y3, Y5
-	VMOVUPS      Y5, 96(R8)
+	VMOVUPS      Y5, 96(R10)
 	VMULPD       Y4, Y4, Y5
-	VMOVUPS      Y5, 224(R8)
+	VMOVUPS      Y5, 224(R10)
 	VMULPD       Y4, Y3, Y3
-	VMOVUPS      Y3, 352(R8)
+	VMOVUPS      Y3, 352(R10)
 	VPSHUFB      constant19<>+0(SB), Y0, Y3
 	VPSHUFB      constant19<>+0(SB), Y1, Y4
 	VPOR         Y2, Y3, Y3
@@ -3075,11 +3211,11 @@ loop2:
 	VSUBPD       Y2, Y3, Y3
 	VSUBPD       Y2, Y4, Y4
 	VMULPD       Y3, Y3, Y5
-	VMOVUPS      Y5, 128(R8)
+	VMOVUPS      Y5, 128(R10)
 	VMULPD       Y4, Y4, Y5
-	VMOVUPS      Y5, 256(R8)
+	VMOVUPS      Y5, 256(R10)
 	VMULPD       Y4, Y3, Y3
-	VMOVUPS      Y3, 384(R8)
+	VMOVUPS      Y3, 384(R10)
 	VPSHUFB      constant20<>+0(SB), Y0, Y0
 	VPSHUFB      constant20<>+0(SB), Y1, Y1
 	VPOR         Y2, Y0, Y0
@@ -3087,158 +3223,158 @@ loop2:
 	VSUBPD       Y2, Y0, Y0
 	VSUBPD       Y2, Y1, Y1
 	VMULPD       Y0, Y0, Y2
-	VMOVUPS      Y2, 160(R8)
+	VMOVUPS      Y2, 160(R10)
 	VMULPD       Y1, Y1, Y2
-	VMOVUPS      Y2, 288(R8)
+	VMOVUPS      Y2, 288(R10)
 	VMULPD       Y1, Y0, Y0
-	VMOVUPS      Y0, 416(R8)
-	ADDQ         $+1408, DI
-	ADDQ         $+448, R8
-	SUBQ         $+1, R9
+	VMOVUPS      Y0, 416(R10)
+	ADDQ         $+1408, R9
+	ADDQ         $+448, R10
+	SUBQ         $+1, R13
 	JG           loop2
-	LEAQ         896(DX), DI
-	LEAQ         (CX), R8
-	MOVQ         $0x00000004, R9
+	LEAQ         896(DX), R9
+	LEAQ         (CX), R10
+	MOVQ         $0x00000004, R11
 
 loop3:
-	VMOVUPS      (DI), Y0
-	VMOVUPS      (DI), Y1
+	VMOVUPS      (R9), Y0
+	VMOVUPS      (R9), Y1
 	VPUNPCKLWD   Y1, Y0, Y2
 	VPUNPCKHWD   Y1, Y0, Y0
-	VMOVUPS      constant62<>+0(SB), Y1
+	VMOVUPS      constant63<>+0(SB), Y1
 	VPMADDWD     Y1, Y2, Y2
 	VPMADDWD     Y1, Y0, Y0
-	VMOVUPS      (DI), Y1
-	VMOVUPS      -448(DI), Y3
+	VMOVUPS      (R9), Y1
+	VMOVUPS      -448(R9), Y3
 	VPUNPCKLWD   Y3, Y1, Y4
 	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant63<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VPBROADCASTW half+120(FP), Y1
-	VMOVUPS      448(DI), Y3
-	VPUNPCKLWD   Y1, Y3, Y4
-	VPUNPCKHWD   Y1, Y3, Y1
 	VMOVUPS      constant64<>+0(SB), Y3
 	VPMADDWD     Y3, Y4, Y4
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VMOVQ        depth+112(FP), X1
-	VPSRAD       X1, Y2, Y2
-	VPSRAD       X1, Y0, Y0
-	VPACKSSDW    Y0, Y2, Y0
-	VMOVUPS      Y0, (R8)
-	VMOVUPS      32(DI), Y0
-	VMOVUPS      32(DI), Y1
-	VPUNPCKLWD   Y1, Y0, Y2
-	VPUNPCKHWD   Y1, Y0, Y0
-	VMOVUPS      constant62<>+0(SB), Y1
-	VPMADDWD     Y1, Y2, Y2
-	VPMADDWD     Y1, Y0, Y0
-	VMOVUPS      32(DI), Y1
-	VMOVUPS      -416(DI), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant63<>+0(SB), Y3
+	VPBROADCASTW half+184(FP), Y1
+	VMOVUPS      448(R9), Y3
+	VPUNPCKLWD   Y1, Y3, Y4
+	VPUNPCKHWD   Y1, Y3, Y1
+	VMOVUPS      constant65<>+0(SB), Y3
 	VPMADDWD     Y3, Y4, Y4
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VPBROADCASTW half+120(FP), Y1
-	VMOVUPS      480(DI), Y3
-	VPUNPCKLWD   Y1, Y3, Y4
-	VPUNPCKHWD   Y1, Y3, Y1
+	VMOVQ        depth+176(FP), X1
+	VPSRAD       X1, Y2, Y2
+	VPSRAD       X1, Y0, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VMOVUPS      Y0, (R10)
+	VMOVUPS      32(R9), Y0
+	VMOVUPS      32(R9), Y1
+	VPUNPCKLWD   Y1, Y0, Y2
+	VPUNPCKHWD   Y1, Y0, Y0
+	VMOVUPS      constant63<>+0(SB), Y1
+	VPMADDWD     Y1, Y2, Y2
+	VPMADDWD     Y1, Y0, Y0
+	VMOVUPS      32(R9), Y1
+	VMOVUPS      -416(R9), Y3
+	VPUNPCKLWD   Y3, Y1, Y4
+	VPUNPCKHWD   Y3, Y1, Y1
 	VMOVUPS      constant64<>+0(SB), Y3
 	VPMADDWD     Y3, Y4, Y4
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VMOVQ        depth+112(FP), X1
+	VPBROADCASTW half+184(FP), Y1
+	VMOVUPS      480(R9), Y3
+	VPUNPCKLWD   Y1, Y3, Y4
+	VPUNPCKHWD   Y1, Y3, Y1
+	VMOVUPS      constant65<>+0(SB), Y3
+	VPMADDWD     Y3, Y4, Y4
+	VPMADDWD     Y3, Y1, Y1
+	VPADDD       Y4, Y2, Y2
+	VPADDD       Y1, Y0, Y0
+	VMOVQ        depth+176(FP), X1
 	VPSRAD       X1, Y2, Y2
 	VPSRAD       X1, Y0, Y0
 	VPACKSSDW    Y0, Y2, Y0
-	VMOVUPS      Y0, 704(R8)
-	ADDQ         $+896, DI
-	ADDQ         $+1408, R8
-	SUBQ         $+1, R9
+	VMOVUPS      Y0, 704(R10)
+	ADDQ         $+896, R9
+	ADDQ         $+1408, R10
+	SUBQ         $+1, R11
 	JG           loop3
-	CMPQ         measure+104(FP), $0x00
+	CMPQ         measure+168(FP), $0x00
 	JLE          skip4
-	LEAQ         896(DX), DI
-	LEAQ         (AX), R8
-	MOVQ         $0x00000008, R9
+	LEAQ         896(DX), R9
+	LEAQ         (AX), R10
+	MOVQ         $0x00000008, R11
 
 loop5:
-	VMOVUPS      (DI), Y0
-	VMOVUPS      -448(DI), Y1
+	VMOVUPS      (R9), Y0
+	VMOVUPS      -448(R9), Y1
 	VPUNPCKLWD   Y1, Y0, Y2
 	VPUNPCKHWD   Y1, Y0, Y0
-	VMOVUPS      constant49<>+0(SB), Y1
+	VMOVUPS      constant50<>+0(SB), Y1
 	VPMADDWD     Y1, Y2, Y2
 	VPMADDWD     Y1, Y0, Y0
-	VMOVUPS      448(DI), Y1
-	VMOVUPS      -896(DI), Y3
+	VMOVUPS      448(R9), Y1
+	VMOVUPS      -896(R9), Y3
 	VPUNPCKLWD   Y3, Y1, Y4
 	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant50<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VPBROADCASTW half+120(FP), Y1
-	VMOVUPS      896(DI), Y3
-	VPUNPCKLWD   Y1, Y3, Y4
-	VPUNPCKHWD   Y1, Y3, Y1
 	VMOVUPS      constant51<>+0(SB), Y3
 	VPMADDWD     Y3, Y4, Y4
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VMOVQ        depth+112(FP), X1
-	VPSRAD       X1, Y2, Y2
-	VPSRAD       X1, Y0, Y0
-	VPACKSSDW    Y0, Y2, Y0
-	VMOVUPS      Y0, (R8)
-	VMOVUPS      32(DI), Y0
-	VMOVUPS      -416(DI), Y1
-	VPUNPCKLWD   Y1, Y0, Y2
-	VPUNPCKHWD   Y1, Y0, Y0
-	VMOVUPS      constant49<>+0(SB), Y1
-	VPMADDWD     Y1, Y2, Y2
-	VPMADDWD     Y1, Y0, Y0
-	VMOVUPS      480(DI), Y1
-	VMOVUPS      -864(DI), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant50<>+0(SB), Y3
+	VPBROADCASTW half+184(FP), Y1
+	VMOVUPS      896(R9), Y3
+	VPUNPCKLWD   Y1, Y3, Y4
+	VPUNPCKHWD   Y1, Y3, Y1
+	VMOVUPS      constant52<>+0(SB), Y3
 	VPMADDWD     Y3, Y4, Y4
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VPBROADCASTW half+120(FP), Y1
-	VMOVUPS      928(DI), Y3
-	VPUNPCKLWD   Y1, Y3, Y4
-	VPUNPCKHWD   Y1, Y3, Y1
+	VMOVQ        depth+176(FP), X1
+	VPSRAD       X1, Y2, Y2
+	VPSRAD       X1, Y0, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VMOVUPS      Y0, (R10)
+	VMOVUPS      32(R9), Y0
+	VMOVUPS      -416(R9), Y1
+	VPUNPCKLWD   Y1, Y0, Y2
+	VPUNPCKHWD   Y1, Y0, Y0
+	VMOVUPS      constant50<>+0(SB), Y1
+	VPMADDWD     Y1, Y2, Y2
+	VPMADDWD     Y1, Y0, Y0
+	VMOVUPS      480(R9), Y1
+	VMOVUPS      -864(R9), Y3
+	VPUNPCKLWD   Y3, Y1, Y4
+	VPUNPCKHWD   Y3, Y1, Y1
 	VMOVUPS      constant51<>+0(SB), Y3
 	VPMADDWD     Y3, Y4, Y4
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VMOVQ        depth+112(FP), X1
+	VPBROADCASTW half+184(FP), Y1
+	VMOVUPS      928(R9), Y3
+	VPUNPCKLWD   Y1, Y3, Y4
+	VPUNPCKHWD   Y1, Y3, Y1
+	VMOVUPS      constant52<>+0(SB), Y3
+	VPMADDWD     Y3, Y4, Y4
+	VPMADDWD     Y3, Y1, Y1
+	VPADDD       Y4, Y2, Y2
+	VPADDD       Y1, Y0, Y0
+	VMOVQ        depth+176(FP), X1
 	VPSRAD       X1, Y2, Y2
 	VPSRAD       X1, Y0, Y0
 	VPACKSSDW    Y0, Y2, Y0
-	VMOVUPS      Y0, 704(R8)
-	ADDQ         $+448, DI
-	ADDQ         $+9856, R8
-	SUBQ         $+1, R9
+	VMOVUPS      Y0, 704(R10)
+	ADDQ         $+448, R9
+	ADDQ         $+9856, R10
+	SUBQ         $+1, R11
 	JG           loop5
-	LEAQ         960(DX), DI
-	LEAQ         1408(AX), R8
-	MOVQ         $0x0000000c, R9
+	LEAQ         960(DX), R9
+	LEAQ         1408(AX), R10
+	MOVQ         $0x0000000c, R11
 
 loop6:
 	VMOVUPS     constant27<>+0(SB), Y0
@@ -3246,92 +3382,92 @@ loop6:
 	VMOVUPS     Y0, Y2
 	VMOVUPS     Y0, Y3
 	VMOVUPS     Y0, Y0
-	VMOVUPS     constant65<>+0(SB), Y4
-	VMOVUPS     (DI), Y5
-	VFMADD231PD Y4, Y5, Y1
-	VMOVUPS     448(DI), Y6
-	VFMADD231PD Y4, Y6, Y2
-	VMOVUPS     896(DI), Y7
-	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     1344(DI), Y8
-	VFMADD231PD Y4, Y8, Y0
 	VMOVUPS     constant66<>+0(SB), Y4
-	VMOVUPS     -448(DI), Y9
+	VMOVUPS     (R9), Y5
+	VFMADD231PD Y4, Y5, Y1
+	VMOVUPS     448(R9), Y6
+	VFMADD231PD Y4, Y6, Y2
+	VMOVUPS     896(R9), Y7
+	VFMADD231PD Y4, Y7, Y3
+	VMOVUPS     1344(R9), Y8
+	VFMADD231PD Y4, Y8, Y0
+	VMOVUPS     constant67<>+0(SB), Y4
+	VMOVUPS     -448(R9), Y9
 	VADDPD      Y9, Y6, Y10
 	VFMADD231PD Y4, Y10, Y1
 	VADDPD      Y5, Y7, Y10
 	VFMADD231PD Y4, Y10, Y2
 	VADDPD      Y6, Y8, Y10
 	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     1792(DI), Y10
+	VMOVUPS     1792(R9), Y10
 	VADDPD      Y7, Y10, Y11
 	VFMADD231PD Y4, Y11, Y0
-	VMOVUPS     constant67<>+0(SB), Y4
-	VMOVUPS     -896(DI), Y11
+	VMOVUPS     constant68<>+0(SB), Y4
+	VMOVUPS     -896(R9), Y11
 	VADDPD      Y11, Y7, Y7
 	VFMADD231PD Y4, Y7, Y1
 	VADDPD      Y9, Y8, Y7
 	VFMADD231PD Y4, Y7, Y2
 	VADDPD      Y5, Y10, Y5
 	VFMADD231PD Y4, Y5, Y3
-	VMOVUPS     2240(DI), Y5
+	VMOVUPS     2240(R9), Y5
 	VADDPD      Y6, Y5, Y5
 	VFMADD231PD Y4, Y5, Y0
 	VROUNDPD    $0x09, Y1, Y1
 	VROUNDPD    $0x09, Y2, Y2
 	VROUNDPD    $0x09, Y3, Y3
 	VROUNDPD    $0x09, Y0, Y0
-	VMOVUPS     Y1, (R8)
-	VMOVUPS     Y2, 9856(R8)
-	VMOVUPS     Y3, 19712(R8)
-	VMOVUPS     Y0, 29568(R8)
+	VMOVUPS     Y1, (R10)
+	VMOVUPS     Y2, 9856(R10)
+	VMOVUPS     Y3, 19712(R10)
+	VMOVUPS     Y0, 29568(R10)
 	VMOVUPS     constant27<>+0(SB), Y0
 	VMOVUPS     Y0, Y1
 	VMOVUPS     Y0, Y2
 	VMOVUPS     Y0, Y3
 	VMOVUPS     Y0, Y0
-	VMOVUPS     constant65<>+0(SB), Y4
-	VMOVUPS     1792(DI), Y5
-	VFMADD231PD Y4, Y5, Y1
-	VMOVUPS     2240(DI), Y6
-	VFMADD231PD Y4, Y6, Y2
-	VMOVUPS     2688(DI), Y7
-	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     3136(DI), Y8
-	VFMADD231PD Y4, Y8, Y0
 	VMOVUPS     constant66<>+0(SB), Y4
-	VMOVUPS     1344(DI), Y9
+	VMOVUPS     1792(R9), Y5
+	VFMADD231PD Y4, Y5, Y1
+	VMOVUPS     2240(R9), Y6
+	VFMADD231PD Y4, Y6, Y2
+	VMOVUPS     2688(R9), Y7
+	VFMADD231PD Y4, Y7, Y3
+	VMOVUPS     3136(R9), Y8
+	VFMADD231PD Y4, Y8, Y0
+	VMOVUPS     constant67<>+0(SB), Y4
+	VMOVUPS     1344(R9), Y9
 	VADDPD      Y9, Y6, Y10
 	VFMADD231PD Y4, Y10, Y1
 	VADDPD      Y5, Y7, Y10
 	VFMADD231PD Y4, Y10, Y2
 	VADDPD      Y6, Y8, Y10
 	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     3584(DI), Y10
+	VMOVUPS     3584(R9), Y10
 	VADDPD      Y7, Y10, Y11
 	VFMADD231PD Y4, Y11, Y0
-	VMOVUPS     constant67<>+0(SB), Y4
-	VMOVUPS     896(DI), Y11
+	VMOVUPS     constant68<>+0(SB), Y4
+	VMOVUPS     896(R9), Y11
 	VADDPD      Y11, Y7, Y7
 	VFMADD231PD Y4, Y7, Y1
 	VADDPD      Y9, Y8, Y7
 	VFMADD231PD Y4, Y7, Y2
 	VADDPD      Y5, Y10, Y5
 	VFMADD231PD Y4, Y5, Y3
-	VMOVUPS     4032(DI), Y5
+	VMOVUPS     4032(R9), Y5
 	VADDPD      Y6, Y5, Y5
 	VFMADD231PD Y4, Y5, Y0
 	VROUNDPD    $0x09, Y1, Y1
 	VROUNDPD    $0x09, Y2, Y2
 	VROUNDPD    $0x09, Y3, Y3
 	VROUNDPD    $0x09, Y0, Y0
-	VMOVUPS     Y1, 39424(R8)
-	VMOVUPS     Y2, 49280(R8)
-	VMOVUPS     Y3, 59136(R8)
-	VMOVUPS     Y0, 68992(R8)
-	ADDQ        $+32, DI
-	ADDQ        $+704, R8
-	SUBQ        $+1, R9
+	VMOVUPS     Y1, 39424(R10)
+	VMOVUPS     Y2, 49280(R10)
+	VMOVUPS     Y3, 59136(R10)
+	VMOVUPS     Y0, 68992(R10)
+	ADDQ        $+32, R9
+	ADDQ        $+704, R10
+	SUBQ        $+1, R11
 	JG          loop6
 
 skip4:
@@ -3339,70 +3475,72 @@ skip4:
 	ADDQ $+32, CX
 	ADDQ $+5376, DX
 	ADDQ $+32, BX
-	SUBQ $+1, SI
+	ADDQ $+32, SI
+	ADDQ $+32, DI
+	SUBQ $+1, R8
 	JG   loop1
 	VZEROUPPER
 	RET
 
-DATA constant62<>+0(SB)/8, $0x2ab42ab42ab42ab4
-DATA constant62<>+8(SB)/8, $0x2ab42ab42ab42ab4
-DATA constant62<>+16(SB)/8, $0x2ab42ab42ab42ab4
-DATA constant62<>+24(SB)/8, $0x2ab42ab42ab42ab4
-DATA constant62<>+32(SB)/8, $0x2ab42ab42ab42ab4
-DATA constant62<>+40(SB)/8, $0x2ab42ab42ab42ab4
-DATA constant62<>+48(SB)/8, $0x2ab42ab42ab42ab4
-DATA constant62<>+56(SB)/8, $0x2ab42ab42ab42ab4
-GLOBL constant62<>(SB), RODATA|NOPTR, $64
-
-DATA constant63<>+0(SB)/8, $0x2a9855682a985568
-DATA constant63<>+8(SB)/8, $0x2a9855682a985568
-DATA constant63<>+16(SB)/8, $0x2a9855682a985568
-DATA constant63<>+24(SB)/8, $0x2a9855682a985568
-DATA constant63<>+32(SB)/8, $0x2a9855682a985568
-DATA constant63<>+40(SB)/8, $0x2a9855682a985568
-DATA constant63<>+48(SB)/8, $0x2a9855682a985568
-DATA constant63<>+56(SB)/8, $0x2a9855682a985568
+DATA constant63<>+0(SB)/8, $0x2ab42ab42ab42ab4
+DATA constant63<>+8(SB)/8, $0x2ab42ab42ab42ab4
+DATA constant63<>+16(SB)/8, $0x2ab42ab42ab42ab4
+DATA constant63<>+24(SB)/8, $0x2ab42ab42ab42ab4
+DATA constant63<>+32(SB)/8, $0x2ab42ab42ab42ab4
+DATA constant63<>+40(SB)/8, $0x2ab42ab42ab42ab4
+DATA constant63<>+48(SB)/8, $0x2ab42ab42ab42ab4
+DATA constant63<>+56(SB)/8, $0x2ab42ab42ab42ab4
 GLOBL constant63<>(SB), RODATA|NOPTR, $64
 
-DATA constant64<>+0(SB)/8, $0x00802a9800802a98
-DATA constant64<>+8(SB)/8, $0x00802a9800802a98
-DATA constant64<>+16(SB)/8, $0x00802a9800802a98
-DATA constant64<>+24(SB)/8, $0x00802a9800802a98
-DATA constant64<>+32(SB)/8, $0x00802a9800802a98
-DATA constant64<>+40(SB)/8, $0x00802a9800802a98
-DATA constant64<>+48(SB)/8, $0x00802a9800802a98
-DATA constant64<>+56(SB)/8, $0x00802a9800802a98
+DATA constant64<>+0(SB)/8, $0x2a9855682a985568
+DATA constant64<>+8(SB)/8, $0x2a9855682a985568
+DATA constant64<>+16(SB)/8, $0x2a9855682a985568
+DATA constant64<>+24(SB)/8, $0x2a9855682a985568
+DATA constant64<>+32(SB)/8, $0x2a9855682a985568
+DATA constant64<>+40(SB)/8, $0x2a9855682a985568
+DATA constant64<>+48(SB)/8, $0x2a9855682a985568
+DATA constant64<>+56(SB)/8, $0x2a9855682a985568
 GLOBL constant64<>(SB), RODATA|NOPTR, $64
 
-DATA constant65<>+0(SB)/8, $0x40d9c48000000000
-DATA constant65<>+8(SB)/8, $0x40d9c48000000000
-DATA constant65<>+16(SB)/8, $0x40d9c48000000000
-DATA constant65<>+24(SB)/8, $0x40d9c48000000000
-DATA constant65<>+32(SB)/8, $0x40d9c48000000000
-DATA constant65<>+40(SB)/8, $0x40d9c48000000000
-DATA constant65<>+48(SB)/8, $0x40d9c48000000000
-DATA constant65<>+56(SB)/8, $0x40d9c48000000000
+DATA constant65<>+0(SB)/8, $0x00802a9800802a98
+DATA constant65<>+8(SB)/8, $0x00802a9800802a98
+DATA constant65<>+16(SB)/8, $0x00802a9800802a98
+DATA constant65<>+24(SB)/8, $0x00802a9800802a98
+DATA constant65<>+32(SB)/8, $0x00802a9800802a98
+DATA constant65<>+40(SB)/8, $0x00802a9800802a98
+DATA constant65<>+48(SB)/8, $0x00802a9800802a98
+DATA constant65<>+56(SB)/8, $0x00802a9800802a98
 GLOBL constant65<>(SB), RODATA|NOPTR, $64
 
-DATA constant66<>+0(SB)/8, $0x40cf420000000000
-DATA constant66<>+8(SB)/8, $0x40cf420000000000
-DATA constant66<>+16(SB)/8, $0x40cf420000000000
-DATA constant66<>+24(SB)/8, $0x40cf420000000000
-DATA constant66<>+32(SB)/8, $0x40cf420000000000
-DATA constant66<>+40(SB)/8, $0x40cf420000000000
-DATA constant66<>+48(SB)/8, $0x40cf420000000000
-DATA constant66<>+56(SB)/8, $0x40cf420000000000
+DATA constant66<>+0(SB)/8, $0x40d9c48000000000
+DATA constant66<>+8(SB)/8, $0x40d9c48000000000
+DATA constant66<>+16(SB)/8, $0x40d9c48000000000
+DATA constant66<>+24(SB)/8, $0x40d9c48000000000
+DATA constant66<>+32(SB)/8, $0x40d9c48000000000
+DATA constant66<>+40(SB)/8, $0x40d9c48000000000
+DATA constant66<>+48(SB)/8, $0x40d9c48000000000
+DATA constant66<>+56(SB)/8, $0x40d9c48000000000
 GLOBL constant66<>(SB), RODATA|NOPTR, $64
 
-DATA constant67<>+0(SB)/8, $0x40abe60000000000
-DATA constant67<>+8(SB)/8, $0x40abe60000000000
-DATA constant67<>+16(SB)/8, $0x40abe60000000000
-DATA constant67<>+24(SB)/8, $0x40abe60000000000
-DATA constant67<>+32(SB)/8, $0x40abe60000000000
-DATA constant67<>+40(SB)/8, $0x40abe60000000000
-DATA constant67<>+48(SB)/8, $0x40abe60000000000
-DATA constant67<>+56(SB)/8, $0x40abe60000000000
+DATA constant67<>+0(SB)/8, $0x40cf420000000000
+DATA constant67<>+8(SB)/8, $0x40cf420000000000
+DATA constant67<>+16(SB)/8, $0x40cf420000000000
+DATA constant67<>+24(SB)/8, $0x40cf420000000000
+DATA constant67<>+32(SB)/8, $0x40cf420000000000
+DATA constant67<>+40(SB)/8, $0x40cf420000000000
+DATA constant67<>+48(SB)/8, $0x40cf420000000000
+DATA constant67<>+56(SB)/8, $0x40cf420000000000
 GLOBL constant67<>(SB), RODATA|NOPTR, $64
+
+DATA constant68<>+0(SB)/8, $0x40abe60000000000
+DATA constant68<>+8(SB)/8, $0x40abe60000000000
+DATA constant68<>+16(SB)/8, $0x40abe60000000000
+DATA constant68<>+24(SB)/8, $0x40abe60000000000
+DATA constant68<>+32(SB)/8, $0x40abe60000000000
+DATA constant68<>+40(SB)/8, $0x40abe60000000000
+DATA constant68<>+48(SB)/8, $0x40abe60000000000
+DATA constant68<>+56(SB)/8, $0x40abe60000000000
+GLOBL constant68<>(SB), RODATA|NOPTR, $64
 
 // func measureScale2AVX2(totals []int64, list []byte, row []byte, n int) int
 // Requires: AVX, AVX2, FMA3
@@ -3413,12 +3551,12 @@ TEXT ·measureScale2AVX2(SB), NOSPLIT, $0-88
 	MOVQ n+72(FP), BX
 
 loop1:
-	VMOVUPS      constant68<>+0(SB), Y0
+	VMOVUPS      constant69<>+0(SB), Y0
 	VPMADDWD     12(DX), Y0, Y1
 	VPMADDWD     14(DX), Y0, Y2
 	VPMADDWD     716(DX), Y0, Y3
 	VPMADDWD     718(DX), Y0, Y0
-	VMOVUPS      constant49<>+0(SB), Y4
+	VMOVUPS      constant50<>+0(SB), Y4
 	VPMADDWD     16(DX), Y4, Y5
 	VPADDD       Y5, Y1, Y1
 	VPMADDWD     18(DX), Y4, Y5
@@ -3427,7 +3565,7 @@ loop1:
 	VPADDD       Y5, Y3, Y3
 	VPMADDWD     722(DX), Y4, Y4
 	VPADDD       Y4, Y0, Y0
-	VMOVUPS      constant69<>+0(SB), Y4
+	VMOVUPS      constant70<>+0(SB), Y4
 	VPMADDWD     20(DX), Y4, Y5
 	VPADDD       Y5, Y1, Y1
 	VPMADDWD     22(DX), Y4, Y5
@@ -3450,7 +3588,7 @@ loop1:
 	VMOVUPS      Y0, Y2
 	VMOVUPS      Y0, Y3
 	VMOVUPS      Y0, Y0
-	VMOVUPS      constant65<>+0(SB), Y4
+	VMOVUPS      constant66<>+0(SB), Y4
 	VMOVUPS      1424(DX), Y5
 	VFMADD231PD  Y4, Y5, Y1
 	VMOVUPS      2128(DX), Y6
@@ -3459,7 +3597,7 @@ loop1:
 	VFMADD231PD  Y4, Y7, Y3
 	VMOVUPS      3536(DX), Y8
 	VFMADD231PD  Y4, Y8, Y0
-	VMOVUPS      constant66<>+0(SB), Y4
+	VMOVUPS      constant67<>+0(SB), Y4
 	VMOVUPS      3528(DX), Y9
 	VADDPD       Y9, Y6, Y10
 	VFMADD231PD  Y4, Y10, Y1
@@ -3470,7 +3608,7 @@ loop1:
 	VMOVUPS      1432(DX), Y10
 	VADDPD       Y7, Y10, Y11
 	VFMADD231PD  Y4, Y11, Y0
-	VMOVUPS      constant67<>+0(SB), Y4
+	VMOVUPS      constant68<>+0(SB), Y4
 	VMOVUPS      2824(DX), Y11
 	VADDPD       Y11, Y7, Y7
 	VFMADD231PD  Y4, Y7, Y1
@@ -3510,7 +3648,7 @@ loop1:
 	VMOVUPS      Y0, Y2
 	VMOVUPS      Y0, Y3
 	VMOVUPS      Y0, Y0
-	VMOVUPS      constant65<>+0(SB), Y4
+	VMOVUPS      constant66<>+0(SB), Y4
 	VMOVUPS      4240(DX), Y5
 	VFMADD231PD  Y4, Y5, Y1
 	VMOVUPS      4944(DX), Y6
@@ -3519,7 +3657,7 @@ loop1:
 	VFMADD231PD  Y4, Y7, Y3
 	VMOVUPS      6352(DX), Y8
 	VFMADD231PD  Y4, Y8, Y0
-	VMOVUPS      constant66<>+0(SB), Y4
+	VMOVUPS      constant67<>+0(SB), Y4
 	VMOVUPS      6344(DX), Y9
 	VADDPD       Y9, Y6, Y10
 	VFMADD231PD  Y4, Y10, Y1
@@ -3530,7 +3668,7 @@ loop1:
 	VMOVUPS      4248(DX), Y10
 	VADDPD       Y7, Y10, Y11
 	VFMADD231PD  Y4, Y11, Y0
-	VMOVUPS      constant67<>+0(SB), Y4
+	VMOVUPS      constant68<>+0(SB), Y4
 	VMOVUPS      5640(DX), Y11
 	VADDPD       Y11, Y7, Y7
 	VFMADD231PD  Y4, Y7, Y1
@@ -3610,7 +3748,7 @@ skip2:
 	VMOVUPS     Y0, Y2
 	VMOVUPS     Y0, Y3
 	VMOVUPS     Y0, Y0
-	VMOVUPS     constant65<>+0(SB), Y4
+	VMOVUPS     constant66<>+0(SB), Y4
 	VMOVUPS     7056(DX), Y5
 	VFMADD231PD Y4, Y5, Y1
 	VMOVUPS     7760(DX), Y6
@@ -3619,7 +3757,7 @@ skip2:
 	VFMADD231PD Y4, Y7, Y3
 	VMOVUPS     9168(DX), Y8
 	VFMADD231PD Y4, Y8, Y0
-	VMOVUPS     constant66<>+0(SB), Y4
+	VMOVUPS     constant67<>+0(SB), Y4
 	VMOVUPS     9160(DX), Y9
 	VADDPD      Y9, Y6, Y10
 	VFMADD231PD Y4, Y10, Y1
@@ -3630,7 +3768,7 @@ skip2:
 	VMOVUPS     7064(DX), Y10
 	VADDPD      Y7, Y10, Y11
 	VFMADD231PD Y4, Y11, Y0
-	VMOVUPS     constant67<>+0(SB), Y4
+	VMOVUPS     constant68<>+0(SB), Y4
 	VMOVUPS     8456(DX), Y11
 	VADDPD      Y11, Y7, Y7
 	VFMADD231PD Y4, Y7, Y1
@@ -3667,9 +3805,53 @@ skip2:
 	VSHUFPS     $0x88, Y0, Y2, Y0
 	VSHUFPS     $0xdd, Y4, Y3, Y2
 	VPSUBD      Y2, Y0, Y0
+	VXORPS      Y2, Y2, Y2
+	VPMAXSD     Y2, Y1, Y1
+	VPMAXSD     Y2, Y0, Y0
+	VMOVUPS     64(CX), Y3
+	VPCMPGTD    Y2, Y3, Y3
+	VMOVUPS     96(CX), Y4
+	VPCMPGTD    Y2, Y4, Y2
+	VPAND       Y3, Y1, Y1
+	VPAND       Y2, Y0, Y0
 	VMOVUPS     Y1, 128(CX)
 	VMOVUPS     Y0, 160(CX)
-	ADDQ        $+192, CX
+	VMOVUPS     constant15<>+0(SB), Y2
+	VPUNPCKLDQ  Y2, Y1, Y3
+	VPUNPCKLDQ  Y2, Y0, Y4
+	VPUNPCKHDQ  Y2, Y1, Y1
+	VPUNPCKHDQ  Y2, Y0, Y0
+	VMOVUPS     constant16<>+0(SB), Y2
+	VSUBPD      Y2, Y3, Y3
+	VSUBPD      Y2, Y4, Y4
+	VSUBPD      Y2, Y1, Y1
+	VSUBPD      Y2, Y0, Y0
+	VMOVUPS     (CX), Y2
+	VMOVUPS     32(CX), Y5
+	VMOVUPS     constant15<>+0(SB), Y6
+	VPUNPCKLDQ  Y6, Y2, Y7
+	VPUNPCKLDQ  Y6, Y5, Y8
+	VPUNPCKHDQ  Y6, Y2, Y2
+	VPUNPCKHDQ  Y6, Y5, Y5
+	VMOVUPS     constant16<>+0(SB), Y6
+	VSUBPD      Y6, Y7, Y7
+	VSUBPD      Y6, Y8, Y8
+	VSUBPD      Y6, Y2, Y2
+	VSUBPD      Y6, Y5, Y5
+	VMOVUPS     constant49<>+0(SB), Y6
+	VADDPD      Y6, Y7, Y7
+	VADDPD      Y6, Y8, Y8
+	VADDPD      Y6, Y2, Y2
+	VADDPD      Y6, Y5, Y5
+	VDIVPD      Y7, Y3, Y3
+	VDIVPD      Y8, Y4, Y4
+	VDIVPD      Y2, Y1, Y1
+	VDIVPD      Y5, Y0, Y0
+	VMOVUPS     Y3, 192(CX)
+	VMOVUPS     Y4, 224(CX)
+	VMOVUPS     Y1, 256(CX)
+	VMOVUPS     Y0, 288(CX)
+	ADDQ        $+320, CX
 
 skip3:
 	ADDQ $+32, DX
@@ -3681,25 +3863,25 @@ skip3:
 	VZEROUPPER
 	RET
 
-DATA constant68<>+0(SB)/8, $0x3e840df33e840df3
-DATA constant68<>+8(SB)/8, $0x3e840df33e840df3
-DATA constant68<>+16(SB)/8, $0x3e840df33e840df3
-DATA constant68<>+24(SB)/8, $0x3e840df33e840df3
-DATA constant68<>+32(SB)/8, $0x3e840df33e840df3
-DATA constant68<>+40(SB)/8, $0x3e840df33e840df3
-DATA constant68<>+48(SB)/8, $0x3e840df33e840df3
-DATA constant68<>+56(SB)/8, $0x3e840df33e840df3
-GLOBL constant68<>(SB), RODATA|NOPTR, $64
-
-DATA constant69<>+0(SB)/8, $0x00000df300000df3
-DATA constant69<>+8(SB)/8, $0x00000df300000df3
-DATA constant69<>+16(SB)/8, $0x00000df300000df3
-DATA constant69<>+24(SB)/8, $0x00000df300000df3
-DATA constant69<>+32(SB)/8, $0x00000df300000df3
-DATA constant69<>+40(SB)/8, $0x00000df300000df3
-DATA constant69<>+48(SB)/8, $0x00000df300000df3
-DATA constant69<>+56(SB)/8, $0x00000df300000df3
+DATA constant69<>+0(SB)/8, $0x3e840df33e840df3
+DATA constant69<>+8(SB)/8, $0x3e840df33e840df3
+DATA constant69<>+16(SB)/8, $0x3e840df33e840df3
+DATA constant69<>+24(SB)/8, $0x3e840df33e840df3
+DATA constant69<>+32(SB)/8, $0x3e840df33e840df3
+DATA constant69<>+40(SB)/8, $0x3e840df33e840df3
+DATA constant69<>+48(SB)/8, $0x3e840df33e840df3
+DATA constant69<>+56(SB)/8, $0x3e840df33e840df3
 GLOBL constant69<>(SB), RODATA|NOPTR, $64
+
+DATA constant70<>+0(SB)/8, $0x00000df300000df3
+DATA constant70<>+8(SB)/8, $0x00000df300000df3
+DATA constant70<>+16(SB)/8, $0x00000df300000df3
+DATA constant70<>+24(SB)/8, $0x00000df300000df3
+DATA constant70<>+32(SB)/8, $0x00000df300000df3
+DATA constant70<>+40(SB)/8, $0x00000df300000df3
+DATA constant70<>+48(SB)/8, $0x00000df300000df3
+DATA constant70<>+56(SB)/8, $0x00000df300000df3
+GLOBL constant70<>(SB), RODATA|NOPTR, $64
 
 // func halveScale2AVX2(out []byte, line []byte, n int)
 // Requires: AVX, AVX2
@@ -3709,26 +3891,26 @@ TEXT ·halveScale2AVX2(SB), NOSPLIT, $0-56
 	MOVQ n+48(FP), DX
 
 loop1:
-	VMOVUPS   constant68<>+0(SB), Y0
+	VMOVUPS   constant69<>+0(SB), Y0
 	VPMADDWD  12(CX), Y0, Y1
 	VPMADDWD  44(CX), Y0, Y0
-	VMOVUPS   constant49<>+0(SB), Y2
+	VMOVUPS   constant50<>+0(SB), Y2
 	VPMADDWD  16(CX), Y2, Y3
 	VPADDD    Y3, Y1, Y1
 	VPMADDWD  48(CX), Y2, Y2
 	VPADDD    Y2, Y0, Y0
-	VMOVUPS   constant69<>+0(SB), Y2
+	VMOVUPS   constant70<>+0(SB), Y2
 	VPMADDWD  20(CX), Y2, Y3
 	VPADDD    Y3, Y1, Y1
 	VPMADDWD  52(CX), Y2, Y2
 	VPADDD    Y2, Y0, Y0
-	VPADDD    constant60<>+0(SB), Y1, Y1
-	VPADDD    constant60<>+0(SB), Y0, Y0
+	VPADDD    constant61<>+0(SB), Y1, Y1
+	VPADDD    constant61<>+0(SB), Y0, Y0
 	VPSRAD    $0x10, Y1, Y1
 	VPSRAD    $0x10, Y0, Y0
 	VPACKSSDW Y0, Y1, Y0
 	VPERMQ    $0xd8, Y0, Y0
-	VPXOR     constant61<>+0(SB), Y0, Y0
+	VPXOR     constant62<>+0(SB), Y0, Y0
 	VMOVUPS   Y0, (AX)
 	ADDQ      $+32, AX
 	ADDQ      $+64, CX
@@ -3737,30 +3919,38 @@ loop1:
 	VZEROUPPER
 	RET
 
-// func columnsScale3AVX2(out []byte, halved []byte, window []byte, source []byte, blocks int, measure int, depth int, half uint16, magic float64)
-// Requires: AVX, AVX2, FMA3
-TEXT ·columnsScale3AVX2(SB), NOSPLIT, $0-136
+// func columnsScale3AVX2(out []byte, halved []byte, window []byte, source []byte, nextRef []byte, nextDis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·columnsScale3AVX2(SB), NOSPLIT, $0-200
 	MOVQ out_base+0(FP), AX
 	MOVQ halved_base+24(FP), CX
 	MOVQ window_base+48(FP), DX
 	MOVQ source_base+72(FP), BX
-	MOVQ blocks+96(FP), SI
+	MOVQ nextRef_base+96(FP), SI
+	MOVQ nextDis_base+120(FP), DI
+	MOVQ blocks+160(FP), R8
 
 loop1:
-	LEAQ (BX), DI
-	LEAQ 896(DX), R8
-	MOVQ $0x00000008, R9
+	LEAQ (BX), R9
+	LEAQ 896(DX), R10
+	LEAQ (SI), R11
+	LEAQ (DI), R12
+	MOVQ $0x00000008, R13
 
 loop2:
-	VMOVUPS      (DI), Y0
-	VMOVUPS      704(DI), Y1
-	VBROADCASTSD magic+128(FP), Y2
-	VPBROADCASTW half+120(FP), Y3
+	PREFETCHT1   (R11)
+	PREFETCHT1   (R12)
+	ADDQ         refStride+144(FP), R11
+	ADDQ         disStride+152(FP), R12
+	VMOVUPS      (R9), Y0
+	VMOVUPS      704(R9), Y1
+	VBROADCASTSD magic+192(FP), Y2
+	VPBROADCASTW half+184(FP), Y3
 	VPSLLW       $0x07, Y3, Y3
 	VPSUBW       Y3, Y0, Y4
 	VPSUBW       Y3, Y1, Y3
-	VMOVUPS      Y4, (R8)
-	VMOVUPS      Y3, 32(R8)
+	VMOVUPS      Y4, (R10)
+	VMOVUPS      Y3, 32(R10)
 	VPSHUFB      constant17<>+0(SB), Y0, Y3
 	VPSHUFB      constant17<>+0(SB), Y1, Y4
 	VPOR         Y2, Y3, Y3
@@ -3768,11 +3958,11 @@ loop2:
 	VSUBPD       Y2, Y3, Y3
 	VSUBPD       Y2, Y4, Y4
 	VMULPD       Y3, Y3, Y5
-	VMOVUPS      Y5, 64(R8)
+	VMOVUPS      Y5, 64(R10)
 	VMULPD       Y4, Y4, Y5
-	VMOVUPS      Y5, 192(R8)
+	VMOVUPS      Y5, 192(R10)
 	VMULPD       Y4, Y3, Y3
-	VMOVUPS      Y3, 320(R8)
+	VMOVUPS      Y3, 320(R10)
 	VPSHUFB      constant18<>+0(SB), Y0, Y3
 	VPSHUFB      constant18<>+0(SB), Y1, Y4
 	VPOR         Y2, Y3, Y3
@@ -3780,11 +3970,11 @@ loop2:
 	VSUBPD       Y2, Y3, Y3
 	VSUBPD       Y2, Y4, Y4
 	VMULPD       Y3, Y3, Y5
-	VMOVUPS      Y5, 96(R8)
+	VMOVUPS      Y5, 96(R10)
 	VMULPD       Y4, Y4, Y5
-	VMOVUPS      Y5, 224(R8)
+	VMOVUPS      Y5, 224(R10)
 	VMULPD       Y4, Y3, Y3
-	VMOVUPS      Y3, 352(R8)
+	VMOVUPS      Y3, 352(R10)
 	VPSHUFB      constant19<>+0(SB), Y0, Y3
 	VPSHUFB      constant19<>+0(SB), Y1, Y4
 	VPOR         Y2, Y3, Y3
@@ -3792,11 +3982,11 @@ loop2:
 	VSUBPD       Y2, Y3, Y3
 	VSUBPD       Y2, Y4, Y4
 	VMULPD       Y3, Y3, Y5
-	VMOVUPS      Y5, 128(R8)
+	VMOVUPS      Y5, 128(R10)
 	VMULPD       Y4, Y4, Y5
-	VMOVUPS      Y5, 256(R8)
+	VMOVUPS      Y5, 256(R10)
 	VMULPD       Y4, Y3, Y3
-	VMOVUPS      Y3, 384(R8)
+	VMOVUPS      Y3, 384(R10)
 	VPSHUFB      constant20<>+0(SB), Y0, Y0
 	VPSHUFB      constant20<>+0(SB), Y1, Y1
 	VPOR         Y2, Y0, Y0
@@ -3804,89 +3994,89 @@ loop2:
 	VSUBPD       Y2, Y0, Y0
 	VSUBPD       Y2, Y1, Y1
 	VMULPD       Y0, Y0, Y2
-	VMOVUPS      Y2, 160(R8)
+	VMOVUPS      Y2, 160(R10)
 	VMULPD       Y1, Y1, Y2
-	VMOVUPS      Y2, 288(R8)
+	VMOVUPS      Y2, 288(R10)
 	VMULPD       Y1, Y0, Y0
-	VMOVUPS      Y0, 416(R8)
-	ADDQ         $+1408, DI
-	ADDQ         $+448, R8
-	SUBQ         $+1, R9
+	VMOVUPS      Y0, 416(R10)
+	ADDQ         $+1408, R9
+	ADDQ         $+448, R10
+	SUBQ         $+1, R13
 	JG           loop2
-	CMPQ         measure+104(FP), $0x00
+	CMPQ         measure+168(FP), $0x00
 	JLE          skip3
-	LEAQ         448(DX), DI
-	LEAQ         (AX), R8
-	MOVQ         $0x00000008, R9
+	LEAQ         448(DX), R9
+	LEAQ         (AX), R10
+	MOVQ         $0x00000008, R11
 
 loop4:
-	VMOVUPS      (DI), Y0
-	VMOVUPS      (DI), Y1
+	VMOVUPS      (R9), Y0
+	VMOVUPS      (R9), Y1
 	VPUNPCKLWD   Y1, Y0, Y2
 	VPUNPCKHWD   Y1, Y0, Y0
-	VMOVUPS      constant62<>+0(SB), Y1
+	VMOVUPS      constant63<>+0(SB), Y1
 	VPMADDWD     Y1, Y2, Y2
 	VPMADDWD     Y1, Y0, Y0
-	VMOVUPS      (DI), Y1
-	VMOVUPS      -448(DI), Y3
+	VMOVUPS      (R9), Y1
+	VMOVUPS      -448(R9), Y3
 	VPUNPCKLWD   Y3, Y1, Y4
 	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant63<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VPBROADCASTW half+120(FP), Y1
-	VMOVUPS      448(DI), Y3
-	VPUNPCKLWD   Y1, Y3, Y4
-	VPUNPCKHWD   Y1, Y3, Y1
 	VMOVUPS      constant64<>+0(SB), Y3
 	VPMADDWD     Y3, Y4, Y4
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VMOVQ        depth+112(FP), X1
-	VPSRAD       X1, Y2, Y2
-	VPSRAD       X1, Y0, Y0
-	VPACKSSDW    Y0, Y2, Y0
-	VMOVUPS      Y0, (R8)
-	VMOVUPS      32(DI), Y0
-	VMOVUPS      32(DI), Y1
-	VPUNPCKLWD   Y1, Y0, Y2
-	VPUNPCKHWD   Y1, Y0, Y0
-	VMOVUPS      constant62<>+0(SB), Y1
-	VPMADDWD     Y1, Y2, Y2
-	VPMADDWD     Y1, Y0, Y0
-	VMOVUPS      32(DI), Y1
-	VMOVUPS      -416(DI), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant63<>+0(SB), Y3
+	VPBROADCASTW half+184(FP), Y1
+	VMOVUPS      448(R9), Y3
+	VPUNPCKLWD   Y1, Y3, Y4
+	VPUNPCKHWD   Y1, Y3, Y1
+	VMOVUPS      constant65<>+0(SB), Y3
 	VPMADDWD     Y3, Y4, Y4
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VPBROADCASTW half+120(FP), Y1
-	VMOVUPS      480(DI), Y3
-	VPUNPCKLWD   Y1, Y3, Y4
-	VPUNPCKHWD   Y1, Y3, Y1
+	VMOVQ        depth+176(FP), X1
+	VPSRAD       X1, Y2, Y2
+	VPSRAD       X1, Y0, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VMOVUPS      Y0, (R10)
+	VMOVUPS      32(R9), Y0
+	VMOVUPS      32(R9), Y1
+	VPUNPCKLWD   Y1, Y0, Y2
+	VPUNPCKHWD   Y1, Y0, Y0
+	VMOVUPS      constant63<>+0(SB), Y1
+	VPMADDWD     Y1, Y2, Y2
+	VPMADDWD     Y1, Y0, Y0
+	VMOVUPS      32(R9), Y1
+	VMOVUPS      -416(R9), Y3
+	VPUNPCKLWD   Y3, Y1, Y4
+	VPUNPCKHWD   Y3, Y1, Y1
 	VMOVUPS      constant64<>+0(SB), Y3
 	VPMADDWD     Y3, Y4, Y4
 	VPMADDWD     Y3, Y1, Y1
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y1, Y0, Y0
-	VMOVQ        depth+112(FP), X1
+	VPBROADCASTW half+184(FP), Y1
+	VMOVUPS      480(R9), Y3
+	VPUNPCKLWD   Y1, Y3, Y4
+	VPUNPCKHWD   Y1, Y3, Y1
+	VMOVUPS      constant65<>+0(SB), Y3
+	VPMADDWD     Y3, Y4, Y4
+	VPMADDWD     Y3, Y1, Y1
+	VPADDD       Y4, Y2, Y2
+	VPADDD       Y1, Y0, Y0
+	VMOVQ        depth+176(FP), X1
 	VPSRAD       X1, Y2, Y2
 	VPSRAD       X1, Y0, Y0
 	VPACKSSDW    Y0, Y2, Y0
-	VMOVUPS      Y0, 704(R8)
-	ADDQ         $+448, DI
-	ADDQ         $+9856, R8
-	SUBQ         $+1, R9
+	VMOVUPS      Y0, 704(R10)
+	ADDQ         $+448, R9
+	ADDQ         $+9856, R10
+	SUBQ         $+1, R11
 	JG           loop4
-	LEAQ         512(DX), DI
-	LEAQ         1408(AX), R8
-	MOVQ         $0x0000000c, R9
+	LEAQ         512(DX), R9
+	LEAQ         1408(AX), R10
+	MOVQ         $0x0000000c, R11
 
 loop5:
 	VMOVUPS     constant27<>+0(SB), Y0
@@ -3894,70 +4084,70 @@ loop5:
 	VMOVUPS     Y0, Y2
 	VMOVUPS     Y0, Y3
 	VMOVUPS     Y0, Y0
-	VMOVUPS     constant70<>+0(SB), Y4
-	VMOVUPS     (DI), Y5
-	VFMADD231PD Y4, Y5, Y1
-	VMOVUPS     448(DI), Y6
-	VFMADD231PD Y4, Y6, Y2
-	VMOVUPS     896(DI), Y7
-	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     1344(DI), Y8
-	VFMADD231PD Y4, Y8, Y0
 	VMOVUPS     constant71<>+0(SB), Y4
-	VMOVUPS     -448(DI), Y9
+	VMOVUPS     (R9), Y5
+	VFMADD231PD Y4, Y5, Y1
+	VMOVUPS     448(R9), Y6
+	VFMADD231PD Y4, Y6, Y2
+	VMOVUPS     896(R9), Y7
+	VFMADD231PD Y4, Y7, Y3
+	VMOVUPS     1344(R9), Y8
+	VFMADD231PD Y4, Y8, Y0
+	VMOVUPS     constant72<>+0(SB), Y4
+	VMOVUPS     -448(R9), Y9
 	VADDPD      Y9, Y6, Y9
 	VFMADD231PD Y4, Y9, Y1
 	VADDPD      Y5, Y7, Y5
 	VFMADD231PD Y4, Y5, Y2
 	VADDPD      Y6, Y8, Y5
 	VFMADD231PD Y4, Y5, Y3
-	VMOVUPS     1792(DI), Y5
+	VMOVUPS     1792(R9), Y5
 	VADDPD      Y7, Y5, Y5
 	VFMADD231PD Y4, Y5, Y0
 	VROUNDPD    $0x09, Y1, Y1
 	VROUNDPD    $0x09, Y2, Y2
 	VROUNDPD    $0x09, Y3, Y3
 	VROUNDPD    $0x09, Y0, Y0
-	VMOVUPS     Y1, (R8)
-	VMOVUPS     Y2, 9856(R8)
-	VMOVUPS     Y3, 19712(R8)
-	VMOVUPS     Y0, 29568(R8)
+	VMOVUPS     Y1, (R10)
+	VMOVUPS     Y2, 9856(R10)
+	VMOVUPS     Y3, 19712(R10)
+	VMOVUPS     Y0, 29568(R10)
 	VMOVUPS     constant27<>+0(SB), Y0
 	VMOVUPS     Y0, Y1
 	VMOVUPS     Y0, Y2
 	VMOVUPS     Y0, Y3
 	VMOVUPS     Y0, Y0
-	VMOVUPS     constant70<>+0(SB), Y4
-	VMOVUPS     1792(DI), Y5
-	VFMADD231PD Y4, Y5, Y1
-	VMOVUPS     2240(DI), Y6
-	VFMADD231PD Y4, Y6, Y2
-	VMOVUPS     2688(DI), Y7
-	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     3136(DI), Y8
-	VFMADD231PD Y4, Y8, Y0
 	VMOVUPS     constant71<>+0(SB), Y4
-	VMOVUPS     1344(DI), Y9
+	VMOVUPS     1792(R9), Y5
+	VFMADD231PD Y4, Y5, Y1
+	VMOVUPS     2240(R9), Y6
+	VFMADD231PD Y4, Y6, Y2
+	VMOVUPS     2688(R9), Y7
+	VFMADD231PD Y4, Y7, Y3
+	VMOVUPS     3136(R9), Y8
+	VFMADD231PD Y4, Y8, Y0
+	VMOVUPS     constant72<>+0(SB), Y4
+	VMOVUPS     1344(R9), Y9
 	VADDPD      Y9, Y6, Y9
 	VFMADD231PD Y4, Y9, Y1
 	VADDPD      Y5, Y7, Y5
 	VFMADD231PD Y4, Y5, Y2
 	VADDPD      Y6, Y8, Y5
 	VFMADD231PD Y4, Y5, Y3
-	VMOVUPS     3584(DI), Y5
+	VMOVUPS     3584(R9), Y5
 	VADDPD      Y7, Y5, Y5
 	VFMADD231PD Y4, Y5, Y0
 	VROUNDPD    $0x09, Y1, Y1
 	VROUNDPD    $0x09, Y2, Y2
 	VROUNDPD    $0x09, Y3, Y3
 	VROUNDPD    $0x09, Y0, Y0
-	VMOVUPS     Y1, 39424(R8)
-	VMOVUPS     Y2, 49280(R8)
-	VMOVUPS     Y3, 59136(R8)
-	VMOVUPS     Y0, 68992(R8)
-	ADDQ        $+32, DI
-	ADDQ        $+704, R8
-	SUBQ        $+1, R9
+	VMOVUPS     Y1, 39424(R10)
+	VMOVUPS     Y2, 49280(R10)
+	VMOVUPS     Y3, 59136(R10)
+	VMOVUPS     Y0, 68992(R10)
+	ADDQ        $+32, R9
+	ADDQ        $+704, R10
+	SUBQ        $+1, R11
 	JG          loop5
 
 skip3:
@@ -3965,30 +4155,32 @@ skip3:
 	ADDQ $+32, CX
 	ADDQ $+4480, DX
 	ADDQ $+32, BX
-	SUBQ $+1, SI
+	ADDQ $+32, SI
+	ADDQ $+32, DI
+	SUBQ $+1, R8
 	JG   loop1
 	VZEROUPPER
 	RET
 
-DATA constant70<>+0(SB)/8, $0x40e55a0000000000
-DATA constant70<>+8(SB)/8, $0x40e55a0000000000
-DATA constant70<>+16(SB)/8, $0x40e55a0000000000
-DATA constant70<>+24(SB)/8, $0x40e55a0000000000
-DATA constant70<>+32(SB)/8, $0x40e55a0000000000
-DATA constant70<>+40(SB)/8, $0x40e55a0000000000
-DATA constant70<>+48(SB)/8, $0x40e55a0000000000
-DATA constant70<>+56(SB)/8, $0x40e55a0000000000
-GLOBL constant70<>(SB), RODATA|NOPTR, $64
-
-DATA constant71<>+0(SB)/8, $0x40c54c0000000000
-DATA constant71<>+8(SB)/8, $0x40c54c0000000000
-DATA constant71<>+16(SB)/8, $0x40c54c0000000000
-DATA constant71<>+24(SB)/8, $0x40c54c0000000000
-DATA constant71<>+32(SB)/8, $0x40c54c0000000000
-DATA constant71<>+40(SB)/8, $0x40c54c0000000000
-DATA constant71<>+48(SB)/8, $0x40c54c0000000000
-DATA constant71<>+56(SB)/8, $0x40c54c0000000000
+DATA constant71<>+0(SB)/8, $0x40e55a0000000000
+DATA constant71<>+8(SB)/8, $0x40e55a0000000000
+DATA constant71<>+16(SB)/8, $0x40e55a0000000000
+DATA constant71<>+24(SB)/8, $0x40e55a0000000000
+DATA constant71<>+32(SB)/8, $0x40e55a0000000000
+DATA constant71<>+40(SB)/8, $0x40e55a0000000000
+DATA constant71<>+48(SB)/8, $0x40e55a0000000000
+DATA constant71<>+56(SB)/8, $0x40e55a0000000000
 GLOBL constant71<>(SB), RODATA|NOPTR, $64
+
+DATA constant72<>+0(SB)/8, $0x40c54c0000000000
+DATA constant72<>+8(SB)/8, $0x40c54c0000000000
+DATA constant72<>+16(SB)/8, $0x40c54c0000000000
+DATA constant72<>+24(SB)/8, $0x40c54c0000000000
+DATA constant72<>+32(SB)/8, $0x40c54c0000000000
+DATA constant72<>+40(SB)/8, $0x40c54c0000000000
+DATA constant72<>+48(SB)/8, $0x40c54c0000000000
+DATA constant72<>+56(SB)/8, $0x40c54c0000000000
+GLOBL constant72<>(SB), RODATA|NOPTR, $64
 
 // func measureScale3AVX2(totals []int64, list []byte, row []byte, n int) int
 // Requires: AVX, AVX2, FMA3
@@ -3999,12 +4191,12 @@ TEXT ·measureScale3AVX2(SB), NOSPLIT, $0-88
 	MOVQ n+72(FP), BX
 
 loop1:
-	VMOVUPS      constant72<>+0(SB), Y0
+	VMOVUPS      constant73<>+0(SB), Y0
 	VPMADDWD     14(DX), Y0, Y1
 	VPMADDWD     16(DX), Y0, Y2
 	VPMADDWD     718(DX), Y0, Y3
 	VPMADDWD     720(DX), Y0, Y0
-	VMOVUPS      constant63<>+0(SB), Y4
+	VMOVUPS      constant64<>+0(SB), Y4
 	VPMADDWD     16(DX), Y4, Y5
 	VPADDD       Y5, Y1, Y1
 	VPMADDWD     18(DX), Y4, Y5
@@ -4027,7 +4219,7 @@ loop1:
 	VMOVUPS      Y0, Y2
 	VMOVUPS      Y0, Y3
 	VMOVUPS      Y0, Y0
-	VMOVUPS      constant70<>+0(SB), Y4
+	VMOVUPS      constant71<>+0(SB), Y4
 	VMOVUPS      1424(DX), Y5
 	VFMADD231PD  Y4, Y5, Y1
 	VMOVUPS      2128(DX), Y6
@@ -4036,7 +4228,7 @@ loop1:
 	VFMADD231PD  Y4, Y7, Y3
 	VMOVUPS      3536(DX), Y8
 	VFMADD231PD  Y4, Y8, Y0
-	VMOVUPS      constant71<>+0(SB), Y4
+	VMOVUPS      constant72<>+0(SB), Y4
 	VMOVUPS      3528(DX), Y9
 	VADDPD       Y9, Y6, Y9
 	VFMADD231PD  Y4, Y9, Y1
@@ -4076,7 +4268,7 @@ loop1:
 	VMOVUPS      Y0, Y2
 	VMOVUPS      Y0, Y3
 	VMOVUPS      Y0, Y0
-	VMOVUPS      constant70<>+0(SB), Y4
+	VMOVUPS      constant71<>+0(SB), Y4
 	VMOVUPS      4240(DX), Y5
 	VFMADD231PD  Y4, Y5, Y1
 	VMOVUPS      4944(DX), Y6
@@ -4085,7 +4277,7 @@ loop1:
 	VFMADD231PD  Y4, Y7, Y3
 	VMOVUPS      6352(DX), Y8
 	VFMADD231PD  Y4, Y8, Y0
-	VMOVUPS      constant71<>+0(SB), Y4
+	VMOVUPS      constant72<>+0(SB), Y4
 	VMOVUPS      6344(DX), Y9
 	VADDPD       Y9, Y6, Y9
 	VFMADD231PD  Y4, Y9, Y1
@@ -4165,7 +4357,7 @@ skip2:
 	VMOVUPS     Y0, Y2
 	VMOVUPS     Y0, Y3
 	VMOVUPS     Y0, Y0
-	VMOVUPS     constant70<>+0(SB), Y4
+	VMOVUPS     constant71<>+0(SB), Y4
 	VMOVUPS     7056(DX), Y5
 	VFMADD231PD Y4, Y5, Y1
 	VMOVUPS     7760(DX), Y6
@@ -4174,7 +4366,7 @@ skip2:
 	VFMADD231PD Y4, Y7, Y3
 	VMOVUPS     9168(DX), Y8
 	VFMADD231PD Y4, Y8, Y0
-	VMOVUPS     constant71<>+0(SB), Y4
+	VMOVUPS     constant72<>+0(SB), Y4
 	VMOVUPS     9160(DX), Y9
 	VADDPD      Y9, Y6, Y9
 	VFMADD231PD Y4, Y9, Y1
@@ -4211,9 +4403,53 @@ skip2:
 	VSHUFPS     $0x88, Y0, Y2, Y0
 	VSHUFPS     $0xdd, Y4, Y3, Y2
 	VPSUBD      Y2, Y0, Y0
+	VXORPS      Y2, Y2, Y2
+	VPMAXSD     Y2, Y1, Y1
+	VPMAXSD     Y2, Y0, Y0
+	VMOVUPS     64(CX), Y3
+	VPCMPGTD    Y2, Y3, Y3
+	VMOVUPS     96(CX), Y4
+	VPCMPGTD    Y2, Y4, Y2
+	VPAND       Y3, Y1, Y1
+	VPAND       Y2, Y0, Y0
 	VMOVUPS     Y1, 128(CX)
 	VMOVUPS     Y0, 160(CX)
-	ADDQ        $+192, CX
+	VMOVUPS     constant15<>+0(SB), Y2
+	VPUNPCKLDQ  Y2, Y1, Y3
+	VPUNPCKLDQ  Y2, Y0, Y4
+	VPUNPCKHDQ  Y2, Y1, Y1
+	VPUNPCKHDQ  Y2, Y0, Y0
+	VMOVUPS     constant16<>+0(SB), Y2
+	VSUBPD      Y2, Y3, Y3
+	VSUBPD      Y2, Y4, Y4
+	VSUBPD      Y2, Y1, Y1
+	VSUBPD      Y2, Y0, Y0
+	VMOVUPS     (CX), Y2
+	VMOVUPS     32(CX), Y5
+	VMOVUPS     constant15<>+0(SB), Y6
+	VPUNPCKLDQ  Y6, Y2, Y7
+	VPUNPCKLDQ  Y6, Y5, Y8
+	VPUNPCKHDQ  Y6, Y2, Y2
+	VPUNPCKHDQ  Y6, Y5, Y5
+	VMOVUPS     constant16<>+0(SB), Y6
+	VSUBPD      Y6, Y7, Y7
+	VSUBPD      Y6, Y8, Y8
+	VSUBPD      Y6, Y2, Y2
+	VSUBPD      Y6, Y5, Y5
+	VMOVUPS     constant49<>+0(SB), Y6
+	VADDPD      Y6, Y7, Y7
+	VADDPD      Y6, Y8, Y8
+	VADDPD      Y6, Y2, Y2
+	VADDPD      Y6, Y5, Y5
+	VDIVPD      Y7, Y3, Y3
+	VDIVPD      Y8, Y4, Y4
+	VDIVPD      Y2, Y1, Y1
+	VDIVPD      Y5, Y0, Y0
+	VMOVUPS     Y3, 192(CX)
+	VMOVUPS     Y4, 224(CX)
+	VMOVUPS     Y1, 256(CX)
+	VMOVUPS     Y0, 288(CX)
+	ADDQ        $+320, CX
 
 skip3:
 	ADDQ $+32, DX
@@ -4225,15 +4461,15 @@ skip3:
 	VZEROUPPER
 	RET
 
-DATA constant72<>+0(SB)/8, $0x55682a9855682a98
-DATA constant72<>+8(SB)/8, $0x55682a9855682a98
-DATA constant72<>+16(SB)/8, $0x55682a9855682a98
-DATA constant72<>+24(SB)/8, $0x55682a9855682a98
-DATA constant72<>+32(SB)/8, $0x55682a9855682a98
-DATA constant72<>+40(SB)/8, $0x55682a9855682a98
-DATA constant72<>+48(SB)/8, $0x55682a9855682a98
-DATA constant72<>+56(SB)/8, $0x55682a9855682a98
-GLOBL constant72<>(SB), RODATA|NOPTR, $64
+DATA constant73<>+0(SB)/8, $0x55682a9855682a98
+DATA constant73<>+8(SB)/8, $0x55682a9855682a98
+DATA constant73<>+16(SB)/8, $0x55682a9855682a98
+DATA constant73<>+24(SB)/8, $0x55682a9855682a98
+DATA constant73<>+32(SB)/8, $0x55682a9855682a98
+DATA constant73<>+40(SB)/8, $0x55682a9855682a98
+DATA constant73<>+48(SB)/8, $0x55682a9855682a98
+DATA constant73<>+56(SB)/8, $0x55682a9855682a98
+GLOBL constant73<>(SB), RODATA|NOPTR, $64
 
 // func halveScale3AVX2(out []byte, line []byte, n int)
 // Requires: AVX, AVX2
@@ -4243,21 +4479,21 @@ TEXT ·halveScale3AVX2(SB), NOSPLIT, $0-56
 	MOVQ n+48(FP), DX
 
 loop1:
-	VMOVUPS   constant72<>+0(SB), Y0
+	VMOVUPS   constant73<>+0(SB), Y0
 	VPMADDWD  14(CX), Y0, Y1
 	VPMADDWD  46(CX), Y0, Y0
-	VMOVUPS   constant63<>+0(SB), Y2
+	VMOVUPS   constant64<>+0(SB), Y2
 	VPMADDWD  16(CX), Y2, Y3
 	VPADDD    Y3, Y1, Y1
 	VPMADDWD  48(CX), Y2, Y2
 	VPADDD    Y2, Y0, Y0
-	VPADDD    constant60<>+0(SB), Y1, Y1
-	VPADDD    constant60<>+0(SB), Y0, Y0
+	VPADDD    constant61<>+0(SB), Y1, Y1
+	VPADDD    constant61<>+0(SB), Y0, Y0
 	VPSRAD    $0x10, Y1, Y1
 	VPSRAD    $0x10, Y0, Y0
 	VPACKSSDW Y0, Y1, Y0
 	VPERMQ    $0xd8, Y0, Y0
-	VPXOR     constant61<>+0(SB), Y0, Y0
+	VPXOR     constant62<>+0(SB), Y0, Y0
 	VMOVUPS   Y0, (AX)
 	ADDQ      $+32, AX
 	ADDQ      $+64, CX
@@ -4266,88 +4502,34 @@ loop1:
 	VZEROUPPER
 	RET
 
-// func gainsAVX2(totals []int64, list []byte, gainLimit float64)
+// func informationAVX2(totals []int64, list []byte, gainLimit float64)
 // Requires: AVX, AVX2
-TEXT ·gainsAVX2(SB), NOSPLIT, $0-56
+TEXT ·informationAVX2(SB), NOSPLIT, $0-56
 	MOVQ   list_base+24(FP), AX
 	VXORPS Y0, Y0, Y0
 	MOVQ   list_len+32(FP), CX
 
 loop1:
-	VMOVUPS      (AX), Y1
-	VMOVUPS      32(AX), Y2
-	VMOVUPS      64(AX), Y3
-	VMOVUPS      96(AX), Y4
-	VXORPS       Y5, Y5, Y5
-	VPCMPGTD     Y5, Y1, Y6
-	VPCMPGTD     Y5, Y2, Y7
-	VPSUBD       Y6, Y0, Y0
-	VPSUBD       Y7, Y0, Y0
-	VPMAXSD      128(AX), Y5, Y6
-	VPMAXSD      160(AX), Y5, Y7
-	VPCMPGTD     Y5, Y3, Y3
-	VPCMPGTD     Y5, Y4, Y4
-	VPAND        Y3, Y6, Y3
-	VPAND        Y4, Y7, Y4
-	VMOVUPS      constant15<>+0(SB), Y5
-	VPUNPCKLDQ   Y5, Y3, Y6
-	VPUNPCKLDQ   Y5, Y4, Y7
-	VPUNPCKHDQ   Y5, Y3, Y3
-	VPUNPCKHDQ   Y5, Y4, Y4
-	VMOVUPS      constant16<>+0(SB), Y5
-	VSUBPD       Y5, Y6, Y6
-	VSUBPD       Y5, Y7, Y7
-	VSUBPD       Y5, Y3, Y3
-	VSUBPD       Y5, Y4, Y4
-	VMOVUPS      constant15<>+0(SB), Y5
-	VPUNPCKLDQ   Y5, Y1, Y8
-	VPUNPCKLDQ   Y5, Y2, Y9
-	VPUNPCKHDQ   Y5, Y1, Y1
-	VPUNPCKHDQ   Y5, Y2, Y2
-	VMOVUPS      constant16<>+0(SB), Y5
-	VSUBPD       Y5, Y8, Y8
-	VSUBPD       Y5, Y9, Y9
-	VSUBPD       Y5, Y1, Y1
-	VSUBPD       Y5, Y2, Y2
-	VMOVUPS      constant73<>+0(SB), Y5
-	VADDPD       Y5, Y8, Y10
-	VADDPD       Y5, Y9, Y11
-	VADDPD       Y5, Y1, Y12
-	VADDPD       Y5, Y2, Y5
-	VSHUFPS      $0xdd, Y12, Y10, Y10
-	VSHUFPS      $0xdd, Y5, Y11, Y5
-	VMOVUPS      Y10, (AX)
-	VMOVUPS      Y5, 32(AX)
-	VMOVUPS      constant74<>+0(SB), Y5
-	VADDPD       Y5, Y8, Y10
-	VADDPD       Y5, Y9, Y11
-	VADDPD       Y5, Y1, Y12
-	VADDPD       Y5, Y2, Y5
-	VDIVPD       Y10, Y6, Y10
-	VDIVPD       Y11, Y7, Y11
-	VDIVPD       Y12, Y3, Y12
-	VDIVPD       Y5, Y4, Y5
-	VMULPD       Y6, Y10, Y6
-	VMULPD       Y7, Y11, Y7
-	VMULPD       Y3, Y12, Y3
-	VMULPD       Y4, Y5, Y4
-	VBROADCASTSD gainLimit+48(FP), Y13
-	VMINPD       Y13, Y10, Y10
-	VMINPD       Y13, Y11, Y11
-	VMINPD       Y13, Y12, Y12
-	VMINPD       Y13, Y5, Y5
-	VMULPD       Y10, Y10, Y10
-	VMULPD       Y11, Y11, Y11
-	VMULPD       Y12, Y12, Y12
-	VMULPD       Y5, Y5, Y5
-	VMULPD       Y8, Y10, Y8
-	VMULPD       Y9, Y11, Y9
-	VMULPD       Y1, Y12, Y1
-	VMULPD       Y2, Y5, Y2
-	VROUNDPD     $0x09, Y8, Y5
-	VROUNDPD     $0x09, Y9, Y8
-	VROUNDPD     $0x09, Y1, Y1
-	VROUNDPD     $0x09, Y2, Y2
+	VMOVUPS      192(AX), Y1
+	VMOVUPS      224(AX), Y2
+	VMOVUPS      256(AX), Y3
+	VMOVUPS      288(AX), Y4
+	VMOVUPS      128(AX), Y5
+	VMOVUPS      160(AX), Y6
+	VMOVUPS      constant15<>+0(SB), Y7
+	VPUNPCKLDQ   Y7, Y5, Y8
+	VPUNPCKLDQ   Y7, Y6, Y9
+	VPUNPCKHDQ   Y7, Y5, Y5
+	VPUNPCKHDQ   Y7, Y6, Y6
+	VMOVUPS      constant16<>+0(SB), Y7
+	VSUBPD       Y7, Y8, Y8
+	VSUBPD       Y7, Y9, Y9
+	VSUBPD       Y7, Y5, Y5
+	VSUBPD       Y7, Y6, Y6
+	VMULPD       Y8, Y1, Y7
+	VMULPD       Y9, Y2, Y8
+	VMULPD       Y5, Y3, Y5
+	VMULPD       Y6, Y4, Y6
 	VMOVUPS      64(AX), Y9
 	VMOVUPS      96(AX), Y10
 	VMOVUPS      constant15<>+0(SB), Y11
@@ -4360,38 +4542,83 @@ loop1:
 	VSUBPD       Y11, Y13, Y13
 	VSUBPD       Y11, Y9, Y9
 	VSUBPD       Y11, Y10, Y10
-	VSUBPD       Y6, Y12, Y6
-	VSUBPD       Y7, Y13, Y7
-	VSUBPD       Y3, Y9, Y3
-	VSUBPD       Y4, Y10, Y4
+	VSUBPD       Y7, Y12, Y7
+	VSUBPD       Y8, Y13, Y8
+	VSUBPD       Y5, Y9, Y5
+	VSUBPD       Y6, Y10, Y6
 	VXORPS       Y9, Y9, Y9
-	VMAXPD       Y9, Y6, Y6
 	VMAXPD       Y9, Y7, Y7
-	VMAXPD       Y9, Y3, Y3
-	VMAXPD       Y9, Y4, Y4
-	VROUNDPD     $0x09, Y6, Y6
+	VMAXPD       Y9, Y8, Y8
+	VMAXPD       Y9, Y5, Y5
+	VMAXPD       Y9, Y6, Y6
 	VROUNDPD     $0x09, Y7, Y7
+	VROUNDPD     $0x09, Y8, Y8
+	VROUNDPD     $0x09, Y5, Y5
+	VROUNDPD     $0x09, Y6, Y6
+	VMOVUPS      constant74<>+0(SB), Y9
+	VADDPD       Y9, Y7, Y7
+	VADDPD       Y9, Y8, Y8
+	VADDPD       Y9, Y5, Y5
+	VADDPD       Y9, Y6, Y6
+	VBROADCASTSD gainLimit+48(FP), Y9
+	VMINPD       Y9, Y1, Y1
+	VMINPD       Y9, Y2, Y2
+	VMINPD       Y9, Y3, Y3
+	VMINPD       Y9, Y4, Y4
+	VMULPD       Y1, Y1, Y1
+	VMULPD       Y2, Y2, Y2
+	VMULPD       Y3, Y3, Y3
+	VMULPD       Y4, Y4, Y4
+	VXORPS       Y9, Y9, Y9
+	VMOVUPS      (AX), Y10
+	VPCMPGTD     Y9, Y10, Y10
+	VMOVUPS      32(AX), Y11
+	VPCMPGTD     Y9, Y11, Y9
+	VPSUBD       Y10, Y0, Y0
+	VPSUBD       Y9, Y0, Y0
+	VMOVUPS      (AX), Y9
+	VMOVUPS      32(AX), Y10
+	VMOVUPS      constant15<>+0(SB), Y11
+	VPUNPCKLDQ   Y11, Y9, Y12
+	VPUNPCKLDQ   Y11, Y10, Y13
+	VPUNPCKHDQ   Y11, Y9, Y9
+	VPUNPCKHDQ   Y11, Y10, Y10
+	VMOVUPS      constant16<>+0(SB), Y11
+	VSUBPD       Y11, Y12, Y12
+	VSUBPD       Y11, Y13, Y13
+	VSUBPD       Y11, Y9, Y9
+	VSUBPD       Y11, Y10, Y10
+	VMULPD       Y12, Y1, Y1
+	VMULPD       Y13, Y2, Y2
+	VMULPD       Y9, Y3, Y3
+	VMULPD       Y10, Y4, Y4
+	VROUNDPD     $0x09, Y1, Y1
+	VROUNDPD     $0x09, Y2, Y2
 	VROUNDPD     $0x09, Y3, Y3
 	VROUNDPD     $0x09, Y4, Y4
-	VMOVUPS      constant73<>+0(SB), Y9
-	VADDPD       Y9, Y6, Y6
-	VADDPD       Y9, Y7, Y7
-	VADDPD       Y9, Y3, Y3
-	VADDPD       Y9, Y4, Y4
-	VSHUFPS      $0xdd, Y3, Y6, Y9
-	VSHUFPS      $0xdd, Y4, Y7, Y10
+	VMOVUPS      constant74<>+0(SB), Y11
+	VADDPD       Y11, Y12, Y12
+	VADDPD       Y11, Y13, Y13
+	VADDPD       Y11, Y9, Y9
+	VADDPD       Y11, Y10, Y10
+	VSHUFPS      $0xdd, Y9, Y12, Y9
+	VSHUFPS      $0xdd, Y10, Y13, Y10
+	VMOVUPS      Y9, (AX)
+	VMOVUPS      Y10, 32(AX)
+	VSHUFPS      $0xdd, Y5, Y7, Y9
+	VSHUFPS      $0xdd, Y6, Y8, Y10
 	VMOVUPS      Y9, 64(AX)
 	VMOVUPS      Y10, 96(AX)
-	VADDPD       Y6, Y5, Y5
-	VADDPD       Y7, Y8, Y6
-	VADDPD       Y3, Y1, Y1
-	VADDPD       Y4, Y2, Y2
-	VSHUFPS      $0xdd, Y1, Y5, Y1
-	VSHUFPS      $0xdd, Y2, Y6, Y2
+	VADDPD       Y7, Y1, Y1
+	VADDPD       Y8, Y2, Y2
+	VADDPD       Y5, Y3, Y3
+	VADDPD       Y6, Y4, Y4
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VSHUFPS      $0xdd, Y4, Y2, Y2
 	VMOVUPS      Y1, 128(AX)
 	VMOVUPS      Y2, 160(AX)
-	ADDQ         $+192, AX
-	SUBQ         $+192, CX
+	ADDQ         $+320, AX
+	SUBQ         $+320, CX
 	JG           loop1
 	MOVQ         totals_base+0(FP), AX
 	VPAND        constant48<>+0(SB), Y0, Y1
@@ -4402,24 +4629,14 @@ loop1:
 	VZEROUPPER
 	RET
 
-DATA constant73<>+0(SB)/8, $0x4100000000000000
-DATA constant73<>+8(SB)/8, $0x4100000000000000
-DATA constant73<>+16(SB)/8, $0x4100000000000000
-DATA constant73<>+24(SB)/8, $0x4100000000000000
-DATA constant73<>+32(SB)/8, $0x4100000000000000
-DATA constant73<>+40(SB)/8, $0x4100000000000000
-DATA constant73<>+48(SB)/8, $0x4100000000000000
-DATA constant73<>+56(SB)/8, $0x4100000000000000
-GLOBL constant73<>(SB), RODATA|NOPTR, $64
-
-DATA constant74<>+0(SB)/8, $0x3edb7cdfd9d7bdbb
-DATA constant74<>+8(SB)/8, $0x3edb7cdfd9d7bdbb
-DATA constant74<>+16(SB)/8, $0x3edb7cdfd9d7bdbb
-DATA constant74<>+24(SB)/8, $0x3edb7cdfd9d7bdbb
-DATA constant74<>+32(SB)/8, $0x3edb7cdfd9d7bdbb
-DATA constant74<>+40(SB)/8, $0x3edb7cdfd9d7bdbb
-DATA constant74<>+48(SB)/8, $0x3edb7cdfd9d7bdbb
-DATA constant74<>+56(SB)/8, $0x3edb7cdfd9d7bdbb
+DATA constant74<>+0(SB)/8, $0x4100000000000000
+DATA constant74<>+8(SB)/8, $0x4100000000000000
+DATA constant74<>+16(SB)/8, $0x4100000000000000
+DATA constant74<>+24(SB)/8, $0x4100000000000000
+DATA constant74<>+32(SB)/8, $0x4100000000000000
+DATA constant74<>+40(SB)/8, $0x4100000000000000
+DATA constant74<>+48(SB)/8, $0x4100000000000000
+DATA constant74<>+56(SB)/8, $0x4100000000000000
 GLOBL constant74<>(SB), RODATA|NOPTR, $64
 
 // func logarithmsAVX2(totals []int64, list []byte)
@@ -4431,132 +4648,123 @@ TEXT ·logarithmsAVX2(SB), NOSPLIT, $0-48
 	MOVQ   list_len+32(FP), CX
 
 loop1:
-	VMOVUPS     (AX), Y2
-	VPSLLD      $0x03, Y2, Y2
-	VPAND       constant75<>+0(SB), Y2, Y2
-	VPOR        constant76<>+0(SB), Y2, Y2
-	VSUBPS      constant77<>+0(SB), Y2, Y2
-	VMOVUPS     32(AX), Y3
-	VPSLLD      $0x03, Y3, Y3
-	VPAND       constant75<>+0(SB), Y3, Y3
-	VPOR        constant76<>+0(SB), Y3, Y3
-	VSUBPS      constant77<>+0(SB), Y3, Y3
-	VMOVUPS     64(AX), Y4
-	VPSLLD      $0x03, Y4, Y4
-	VPAND       constant75<>+0(SB), Y4, Y4
-	VPOR        constant76<>+0(SB), Y4, Y4
-	VSUBPS      constant77<>+0(SB), Y4, Y4
-	VMOVUPS     96(AX), Y5
-	VPSLLD      $0x03, Y5, Y5
-	VPAND       constant75<>+0(SB), Y5, Y5
-	VPOR        constant76<>+0(SB), Y5, Y5
-	VSUBPS      constant77<>+0(SB), Y5, Y5
-	VMOVUPS     128(AX), Y6
-	VPSLLD      $0x03, Y6, Y6
-	VPAND       constant75<>+0(SB), Y6, Y6
-	VPOR        constant76<>+0(SB), Y6, Y6
-	VSUBPS      constant77<>+0(SB), Y6, Y6
-	VMOVUPS     160(AX), Y7
-	VPSLLD      $0x03, Y7, Y7
-	VPAND       constant75<>+0(SB), Y7, Y7
-	VPOR        constant76<>+0(SB), Y7, Y7
-	VSUBPS      constant77<>+0(SB), Y7, Y7
-	VMOVUPS     constant78<>+0(SB), Y8
-	VMOVUPS     Y8, Y9
-	VMOVUPS     Y8, Y10
-	VMOVUPS     Y8, Y11
-	VMOVUPS     Y8, Y12
-	VMOVUPS     Y8, Y13
-	VMOVUPS     Y8, Y8
-	VMOVUPS     constant80<>+0(SB), Y14
-	VFMADD213PS Y14, Y2, Y9
-	VFMADD213PS Y14, Y3, Y10
-	VFMADD213PS Y14, Y4, Y11
-	VFMADD213PS Y14, Y5, Y12
-	VFMADD213PS Y14, Y6, Y13
-	VFMADD213PS Y14, Y7, Y8
-	VMOVUPS     constant81<>+0(SB), Y14
-	VFMADD213PS Y14, Y2, Y9
-	VFMADD213PS Y14, Y3, Y10
-	VFMADD213PS Y14, Y4, Y11
-	VFMADD213PS Y14, Y5, Y12
-	VFMADD213PS Y14, Y6, Y13
-	VFMADD213PS Y14, Y7, Y8
-	VMOVUPS     constant82<>+0(SB), Y14
-	VFMADD213PS Y14, Y2, Y9
-	VFMADD213PS Y14, Y3, Y10
-	VFMADD213PS Y14, Y4, Y11
-	VFMADD213PS Y14, Y5, Y12
-	VFMADD213PS Y14, Y6, Y13
-	VFMADD213PS Y14, Y7, Y8
-	VMOVUPS     constant83<>+0(SB), Y14
-	VFMADD213PS Y14, Y2, Y9
-	VFMADD213PS Y14, Y3, Y10
-	VFMADD213PS Y14, Y4, Y11
-	VFMADD213PS Y14, Y5, Y12
-	VFMADD213PS Y14, Y6, Y13
-	VFMADD213PS Y14, Y7, Y8
-	VMOVUPS     constant84<>+0(SB), Y14
-	VFMADD213PS Y14, Y2, Y9
-	VFMADD213PS Y14, Y3, Y10
-	VFMADD213PS Y14, Y4, Y11
-	VFMADD213PS Y14, Y5, Y12
-	VFMADD213PS Y14, Y6, Y13
-	VFMADD213PS Y14, Y7, Y8
-	VMOVUPS     constant85<>+0(SB), Y14
-	VFMADD213PS Y14, Y2, Y9
-	VFMADD213PS Y14, Y3, Y10
-	VFMADD213PS Y14, Y4, Y11
-	VFMADD213PS Y14, Y5, Y12
-	VFMADD213PS Y14, Y6, Y13
-	VFMADD213PS Y14, Y7, Y8
-	VMOVUPS     constant86<>+0(SB), Y14
-	VFMADD213PS Y14, Y2, Y9
-	VFMADD213PS Y14, Y3, Y10
-	VFMADD213PS Y14, Y4, Y11
-	VFMADD213PS Y14, Y5, Y12
-	VFMADD213PS Y14, Y6, Y13
-	VFMADD213PS Y14, Y7, Y8
-	VMOVUPS     constant79<>+0(SB), Y14
-	VFMADD213PS Y14, Y2, Y9
-	VFMADD213PS Y14, Y3, Y10
-	VFMADD213PS Y14, Y4, Y11
-	VFMADD213PS Y14, Y5, Y12
-	VFMADD213PS Y14, Y6, Y13
-	VFMADD213PS Y14, Y7, Y8
-	VMOVUPS     (AX), Y2
-	VPSRLD      $0x14, Y2, Y2
-	VPSLLD      $0x0b, Y2, Y2
-	VPADDD      Y2, Y9, Y9
-	VMOVUPS     32(AX), Y2
-	VPSRLD      $0x14, Y2, Y2
-	VPSLLD      $0x0b, Y2, Y2
-	VPADDD      Y2, Y10, Y10
-	VMOVUPS     64(AX), Y2
-	VPSRLD      $0x14, Y2, Y2
-	VPSLLD      $0x0b, Y2, Y2
-	VPADDD      Y2, Y11, Y11
-	VMOVUPS     96(AX), Y2
-	VPSRLD      $0x14, Y2, Y2
-	VPSLLD      $0x0b, Y2, Y2
-	VPADDD      Y2, Y12, Y12
-	VMOVUPS     128(AX), Y2
-	VPSRLD      $0x14, Y2, Y2
-	VPSLLD      $0x0b, Y2, Y2
-	VPADDD      Y2, Y13, Y13
-	VMOVUPS     160(AX), Y2
-	VPSRLD      $0x14, Y2, Y2
-	VPSLLD      $0x0b, Y2, Y2
-	VPADDD      Y2, Y8, Y8
-	VPADDD      Y9, Y1, Y1
-	VPADDD      Y10, Y1, Y1
-	VPADDD      constant87<>+0(SB), Y1, Y1
-	VPSUBD      Y11, Y13, Y2
-	VPSUBD      Y12, Y8, Y3
+	VMOVUPS     constant75<>+0(SB), Y2
+	VMOVUPS     (AX), Y3
+	VPAND       Y2, Y3, Y3
+	VMOVUPS     32(AX), Y4
+	VPAND       Y2, Y4, Y4
+	VMOVUPS     64(AX), Y5
+	VPAND       Y2, Y5, Y5
+	VMOVUPS     96(AX), Y6
+	VPAND       Y2, Y6, Y6
+	VMOVUPS     128(AX), Y7
+	VPAND       Y2, Y7, Y7
+	VMOVUPS     160(AX), Y8
+	VPAND       Y2, Y8, Y2
+	VPADDD      Y4, Y3, Y3
+	VPADDD      constant76<>+0(SB), Y3, Y3
+	VPSRAD      $0x09, Y3, Y3
+	VPADDD      Y3, Y1, Y1
+	VPSUBD      Y5, Y7, Y3
+	VPSUBD      Y6, Y2, Y2
+	VPADDD      Y2, Y3, Y2
+	VPSRAD      $0x09, Y2, Y2
 	VPADDD      Y2, Y0, Y0
-	VPADDD      Y3, Y0, Y0
-	ADDQ        $+192, AX
-	SUBQ        $+192, CX
+	VMOVUPS     (AX), Y2
+	VPAND       constant77<>+0(SB), Y2, Y2
+	VPOR        constant78<>+0(SB), Y2, Y2
+	VSUBPS      constant79<>+0(SB), Y2, Y2
+	VMOVUPS     32(AX), Y3
+	VPAND       constant77<>+0(SB), Y3, Y3
+	VPOR        constant78<>+0(SB), Y3, Y3
+	VSUBPS      constant79<>+0(SB), Y3, Y3
+	VMOVUPS     64(AX), Y4
+	VPAND       constant77<>+0(SB), Y4, Y4
+	VPOR        constant78<>+0(SB), Y4, Y4
+	VSUBPS      constant79<>+0(SB), Y4, Y4
+	VMOVUPS     96(AX), Y5
+	VPAND       constant77<>+0(SB), Y5, Y5
+	VPOR        constant78<>+0(SB), Y5, Y5
+	VSUBPS      constant79<>+0(SB), Y5, Y5
+	VMOVUPS     128(AX), Y6
+	VPAND       constant77<>+0(SB), Y6, Y6
+	VPOR        constant78<>+0(SB), Y6, Y6
+	VSUBPS      constant79<>+0(SB), Y6, Y6
+	VMOVUPS     160(AX), Y7
+	VPAND       constant77<>+0(SB), Y7, Y7
+	VPOR        constant78<>+0(SB), Y7, Y7
+	VSUBPS      constant79<>+0(SB), Y7, Y7
+	VMOVUPS     constant80<>+0(SB), Y8
+	VMOVUPS     constant80<>+0(SB), Y9
+	VMOVUPS     constant80<>+0(SB), Y10
+	VMOVUPS     constant80<>+0(SB), Y11
+	VMOVUPS     constant80<>+0(SB), Y12
+	VMOVUPS     constant80<>+0(SB), Y13
+	VMOVUPS     constant82<>+0(SB), Y14
+	VFMADD213PS Y14, Y2, Y8
+	VFMADD213PS Y14, Y3, Y9
+	VFMADD213PS Y14, Y4, Y10
+	VFMADD213PS Y14, Y5, Y11
+	VFMADD213PS Y14, Y6, Y12
+	VFMADD213PS Y14, Y7, Y13
+	VMOVUPS     constant83<>+0(SB), Y14
+	VFMADD213PS Y14, Y2, Y8
+	VFMADD213PS Y14, Y3, Y9
+	VFMADD213PS Y14, Y4, Y10
+	VFMADD213PS Y14, Y5, Y11
+	VFMADD213PS Y14, Y6, Y12
+	VFMADD213PS Y14, Y7, Y13
+	VMOVUPS     constant84<>+0(SB), Y14
+	VFMADD213PS Y14, Y2, Y8
+	VFMADD213PS Y14, Y3, Y9
+	VFMADD213PS Y14, Y4, Y10
+	VFMADD213PS Y14, Y5, Y11
+	VFMADD213PS Y14, Y6, Y12
+	VFMADD213PS Y14, Y7, Y13
+	VMOVUPS     constant85<>+0(SB), Y14
+	VFMADD213PS Y14, Y2, Y8
+	VFMADD213PS Y14, Y3, Y9
+	VFMADD213PS Y14, Y4, Y10
+	VFMADD213PS Y14, Y5, Y11
+	VFMADD213PS Y14, Y6, Y12
+	VFMADD213PS Y14, Y7, Y13
+	VMOVUPS     constant86<>+0(SB), Y14
+	VFMADD213PS Y14, Y2, Y8
+	VFMADD213PS Y14, Y3, Y9
+	VFMADD213PS Y14, Y4, Y10
+	VFMADD213PS Y14, Y5, Y11
+	VFMADD213PS Y14, Y6, Y12
+	VFMADD213PS Y14, Y7, Y13
+	VMOVUPS     constant87<>+0(SB), Y14
+	VFMADD213PS Y14, Y2, Y8
+	VFMADD213PS Y14, Y3, Y9
+	VFMADD213PS Y14, Y4, Y10
+	VFMADD213PS Y14, Y5, Y11
+	VFMADD213PS Y14, Y6, Y12
+	VFMADD213PS Y14, Y7, Y13
+	VMOVUPS     constant88<>+0(SB), Y14
+	VFMADD213PS Y14, Y2, Y8
+	VFMADD213PS Y14, Y3, Y9
+	VFMADD213PS Y14, Y4, Y10
+	VFMADD213PS Y14, Y5, Y11
+	VFMADD213PS Y14, Y6, Y12
+	VFMADD213PS Y14, Y7, Y13
+	VMOVUPS     constant81<>+0(SB), Y14
+	VFMADD213PS Y14, Y2, Y8
+	VFMADD213PS Y14, Y3, Y9
+	VFMADD213PS Y14, Y4, Y10
+	VFMADD213PS Y14, Y5, Y11
+	VFMADD213PS Y14, Y6, Y12
+	VFMADD213PS Y14, Y7, Y13
+	VPADDD      Y9, Y8, Y2
+	VPADDD      constant89<>+0(SB), Y2, Y2
+	VPADDD      Y2, Y1, Y1
+	VPSUBD      Y10, Y12, Y2
+	VPSUBD      Y11, Y13, Y3
+	VPADDD      Y3, Y2, Y2
+	VPADDD      Y2, Y0, Y0
+	ADDQ        $+320, AX
+	SUBQ        $+320, CX
 	JG          loop1
 	MOVQ        totals_base+0(FP), AX
 	VPAND       constant48<>+0(SB), Y0, Y2
@@ -4572,187 +4780,215 @@ loop1:
 	VZEROUPPER
 	RET
 
-DATA constant75<>+0(SB)/8, $0x007fff00007fff00
-DATA constant75<>+8(SB)/8, $0x007fff00007fff00
-DATA constant75<>+16(SB)/8, $0x007fff00007fff00
-DATA constant75<>+24(SB)/8, $0x007fff00007fff00
-DATA constant75<>+32(SB)/8, $0x007fff00007fff00
-DATA constant75<>+40(SB)/8, $0x007fff00007fff00
-DATA constant75<>+48(SB)/8, $0x007fff00007fff00
-DATA constant75<>+56(SB)/8, $0x007fff00007fff00
+DATA constant75<>+0(SB)/8, $0xfff00000fff00000
+DATA constant75<>+8(SB)/8, $0xfff00000fff00000
+DATA constant75<>+16(SB)/8, $0xfff00000fff00000
+DATA constant75<>+24(SB)/8, $0xfff00000fff00000
+DATA constant75<>+32(SB)/8, $0xfff00000fff00000
+DATA constant75<>+40(SB)/8, $0xfff00000fff00000
+DATA constant75<>+48(SB)/8, $0xfff00000fff00000
+DATA constant75<>+56(SB)/8, $0xfff00000fff00000
 GLOBL constant75<>(SB), RODATA|NOPTR, $64
 
-DATA constant76<>+0(SB)/8, $0x3f8000003f800000
-DATA constant76<>+8(SB)/8, $0x3f8000003f800000
-DATA constant76<>+16(SB)/8, $0x3f8000003f800000
-DATA constant76<>+24(SB)/8, $0x3f8000003f800000
-DATA constant76<>+32(SB)/8, $0x3f8000003f800000
-DATA constant76<>+40(SB)/8, $0x3f8000003f800000
-DATA constant76<>+48(SB)/8, $0x3f8000003f800000
-DATA constant76<>+56(SB)/8, $0x3f8000003f800000
+DATA constant76<>+0(SB)/8, $0x7e0000007e000000
+DATA constant76<>+8(SB)/8, $0x7e0000007e000000
+DATA constant76<>+16(SB)/8, $0x7e0000007e000000
+DATA constant76<>+24(SB)/8, $0x7e0000007e000000
+DATA constant76<>+32(SB)/8, $0x7e0000007e000000
+DATA constant76<>+40(SB)/8, $0x7e0000007e000000
+DATA constant76<>+48(SB)/8, $0x7e0000007e000000
+DATA constant76<>+56(SB)/8, $0x7e0000007e000000
 GLOBL constant76<>(SB), RODATA|NOPTR, $64
 
-DATA constant77<>+0(SB)/8, $0x3fbe0f643fbe0f64
-DATA constant77<>+8(SB)/8, $0x3fbe0f643fbe0f64
-DATA constant77<>+16(SB)/8, $0x3fbe0f643fbe0f64
-DATA constant77<>+24(SB)/8, $0x3fbe0f643fbe0f64
-DATA constant77<>+32(SB)/8, $0x3fbe0f643fbe0f64
-DATA constant77<>+40(SB)/8, $0x3fbe0f643fbe0f64
-DATA constant77<>+48(SB)/8, $0x3fbe0f643fbe0f64
-DATA constant77<>+56(SB)/8, $0x3fbe0f643fbe0f64
+DATA constant77<>+0(SB)/8, $0x000fffe0000fffe0
+DATA constant77<>+8(SB)/8, $0x000fffe0000fffe0
+DATA constant77<>+16(SB)/8, $0x000fffe0000fffe0
+DATA constant77<>+24(SB)/8, $0x000fffe0000fffe0
+DATA constant77<>+32(SB)/8, $0x000fffe0000fffe0
+DATA constant77<>+40(SB)/8, $0x000fffe0000fffe0
+DATA constant77<>+48(SB)/8, $0x000fffe0000fffe0
+DATA constant77<>+56(SB)/8, $0x000fffe0000fffe0
 GLOBL constant77<>(SB), RODATA|NOPTR, $64
 
-DATA constant78<>+0(SB)/8, $0xc19798a0c19798a0
-DATA constant78<>+8(SB)/8, $0xc19798a0c19798a0
-DATA constant78<>+16(SB)/8, $0xc19798a0c19798a0
-DATA constant78<>+24(SB)/8, $0xc19798a0c19798a0
-DATA constant78<>+32(SB)/8, $0xc19798a0c19798a0
-DATA constant78<>+40(SB)/8, $0xc19798a0c19798a0
-DATA constant78<>+48(SB)/8, $0xc19798a0c19798a0
-DATA constant78<>+56(SB)/8, $0xc19798a0c19798a0
+DATA constant78<>+0(SB)/8, $0x4100000041000000
+DATA constant78<>+8(SB)/8, $0x4100000041000000
+DATA constant78<>+16(SB)/8, $0x4100000041000000
+DATA constant78<>+24(SB)/8, $0x4100000041000000
+DATA constant78<>+32(SB)/8, $0x4100000041000000
+DATA constant78<>+40(SB)/8, $0x4100000041000000
+DATA constant78<>+48(SB)/8, $0x4100000041000000
+DATA constant78<>+56(SB)/8, $0x4100000041000000
 GLOBL constant78<>(SB), RODATA|NOPTR, $64
 
-DATA constant79<>+0(SB)/8, $0x4b4000004b400000
-DATA constant79<>+8(SB)/8, $0x4b4000004b400000
-DATA constant79<>+16(SB)/8, $0x4b4000004b400000
-DATA constant79<>+24(SB)/8, $0x4b4000004b400000
-DATA constant79<>+32(SB)/8, $0x4b4000004b400000
-DATA constant79<>+40(SB)/8, $0x4b4000004b400000
-DATA constant79<>+48(SB)/8, $0x4b4000004b400000
-DATA constant79<>+56(SB)/8, $0x4b4000004b400000
+DATA constant79<>+0(SB)/8, $0x41071b7441071b74
+DATA constant79<>+8(SB)/8, $0x41071b7441071b74
+DATA constant79<>+16(SB)/8, $0x41071b7441071b74
+DATA constant79<>+24(SB)/8, $0x41071b7441071b74
+DATA constant79<>+32(SB)/8, $0x41071b7441071b74
+DATA constant79<>+40(SB)/8, $0x41071b7441071b74
+DATA constant79<>+48(SB)/8, $0x41071b7441071b74
+DATA constant79<>+56(SB)/8, $0x41071b7441071b74
 GLOBL constant79<>(SB), RODATA|NOPTR, $64
 
-DATA constant80<>+0(SB)/8, $0x41ff2aed41ff2aed
-DATA constant80<>+8(SB)/8, $0x41ff2aed41ff2aed
-DATA constant80<>+16(SB)/8, $0x41ff2aed41ff2aed
-DATA constant80<>+24(SB)/8, $0x41ff2aed41ff2aed
-DATA constant80<>+32(SB)/8, $0x41ff2aed41ff2aed
-DATA constant80<>+40(SB)/8, $0x41ff2aed41ff2aed
-DATA constant80<>+48(SB)/8, $0x41ff2aed41ff2aed
-DATA constant80<>+56(SB)/8, $0x41ff2aed41ff2aed
+DATA constant80<>+0(SB)/8, $0xc1996a79c1996a79
+DATA constant80<>+8(SB)/8, $0xc1996a79c1996a79
+DATA constant80<>+16(SB)/8, $0xc1996a79c1996a79
+DATA constant80<>+24(SB)/8, $0xc1996a79c1996a79
+DATA constant80<>+32(SB)/8, $0xc1996a79c1996a79
+DATA constant80<>+40(SB)/8, $0xc1996a79c1996a79
+DATA constant80<>+48(SB)/8, $0xc1996a79c1996a79
+DATA constant80<>+56(SB)/8, $0xc1996a79c1996a79
 GLOBL constant80<>(SB), RODATA|NOPTR, $64
 
-DATA constant81<>+0(SB)/8, $0xc2357593c2357593
-DATA constant81<>+8(SB)/8, $0xc2357593c2357593
-DATA constant81<>+16(SB)/8, $0xc2357593c2357593
-DATA constant81<>+24(SB)/8, $0xc2357593c2357593
-DATA constant81<>+32(SB)/8, $0xc2357593c2357593
-DATA constant81<>+40(SB)/8, $0xc2357593c2357593
-DATA constant81<>+48(SB)/8, $0xc2357593c2357593
-DATA constant81<>+56(SB)/8, $0xc2357593c2357593
+DATA constant81<>+0(SB)/8, $0x4b4000004b400000
+DATA constant81<>+8(SB)/8, $0x4b4000004b400000
+DATA constant81<>+16(SB)/8, $0x4b4000004b400000
+DATA constant81<>+24(SB)/8, $0x4b4000004b400000
+DATA constant81<>+32(SB)/8, $0x4b4000004b400000
+DATA constant81<>+40(SB)/8, $0x4b4000004b400000
+DATA constant81<>+48(SB)/8, $0x4b4000004b400000
+DATA constant81<>+56(SB)/8, $0x4b4000004b400000
 GLOBL constant81<>(SB), RODATA|NOPTR, $64
 
-DATA constant82<>+0(SB)/8, $0x42a1ea6142a1ea61
-DATA constant82<>+8(SB)/8, $0x42a1ea6142a1ea61
-DATA constant82<>+16(SB)/8, $0x42a1ea6142a1ea61
-DATA constant82<>+24(SB)/8, $0x42a1ea6142a1ea61
-DATA constant82<>+32(SB)/8, $0x42a1ea6142a1ea61
-DATA constant82<>+40(SB)/8, $0x42a1ea6142a1ea61
-DATA constant82<>+48(SB)/8, $0x42a1ea6142a1ea61
-DATA constant82<>+56(SB)/8, $0x42a1ea6142a1ea61
+DATA constant82<>+0(SB)/8, $0x421890f7421890f7
+DATA constant82<>+8(SB)/8, $0x421890f7421890f7
+DATA constant82<>+16(SB)/8, $0x421890f7421890f7
+DATA constant82<>+24(SB)/8, $0x421890f7421890f7
+DATA constant82<>+32(SB)/8, $0x421890f7421890f7
+DATA constant82<>+40(SB)/8, $0x421890f7421890f7
+DATA constant82<>+48(SB)/8, $0x421890f7421890f7
+DATA constant82<>+56(SB)/8, $0x421890f7421890f7
 GLOBL constant82<>(SB), RODATA|NOPTR, $64
 
-DATA constant83<>+0(SB)/8, $0xc317fdc7c317fdc7
-DATA constant83<>+8(SB)/8, $0xc317fdc7c317fdc7
-DATA constant83<>+16(SB)/8, $0xc317fdc7c317fdc7
-DATA constant83<>+24(SB)/8, $0xc317fdc7c317fdc7
-DATA constant83<>+32(SB)/8, $0xc317fdc7c317fdc7
-DATA constant83<>+40(SB)/8, $0xc317fdc7c317fdc7
-DATA constant83<>+48(SB)/8, $0xc317fdc7c317fdc7
-DATA constant83<>+56(SB)/8, $0xc317fdc7c317fdc7
+DATA constant83<>+0(SB)/8, $0xc25cd6fdc25cd6fd
+DATA constant83<>+8(SB)/8, $0xc25cd6fdc25cd6fd
+DATA constant83<>+16(SB)/8, $0xc25cd6fdc25cd6fd
+DATA constant83<>+24(SB)/8, $0xc25cd6fdc25cd6fd
+DATA constant83<>+32(SB)/8, $0xc25cd6fdc25cd6fd
+DATA constant83<>+40(SB)/8, $0xc25cd6fdc25cd6fd
+DATA constant83<>+48(SB)/8, $0xc25cd6fdc25cd6fd
+DATA constant83<>+56(SB)/8, $0xc25cd6fdc25cd6fd
 GLOBL constant83<>(SB), RODATA|NOPTR, $64
 
-DATA constant84<>+0(SB)/8, $0x439672c3439672c3
-DATA constant84<>+8(SB)/8, $0x439672c3439672c3
-DATA constant84<>+16(SB)/8, $0x439672c3439672c3
-DATA constant84<>+24(SB)/8, $0x439672c3439672c3
-DATA constant84<>+32(SB)/8, $0x439672c3439672c3
-DATA constant84<>+40(SB)/8, $0x439672c3439672c3
-DATA constant84<>+48(SB)/8, $0x439672c3439672c3
-DATA constant84<>+56(SB)/8, $0x439672c3439672c3
+DATA constant84<>+0(SB)/8, $0x42ba54b842ba54b8
+DATA constant84<>+8(SB)/8, $0x42ba54b842ba54b8
+DATA constant84<>+16(SB)/8, $0x42ba54b842ba54b8
+DATA constant84<>+24(SB)/8, $0x42ba54b842ba54b8
+DATA constant84<>+32(SB)/8, $0x42ba54b842ba54b8
+DATA constant84<>+40(SB)/8, $0x42ba54b842ba54b8
+DATA constant84<>+48(SB)/8, $0x42ba54b842ba54b8
+DATA constant84<>+56(SB)/8, $0x42ba54b842ba54b8
 GLOBL constant84<>(SB), RODATA|NOPTR, $64
 
-DATA constant85<>+0(SB)/8, $0xc42783aac42783aa
-DATA constant85<>+8(SB)/8, $0xc42783aac42783aa
-DATA constant85<>+16(SB)/8, $0xc42783aac42783aa
-DATA constant85<>+24(SB)/8, $0xc42783aac42783aa
-DATA constant85<>+32(SB)/8, $0xc42783aac42783aa
-DATA constant85<>+40(SB)/8, $0xc42783aac42783aa
-DATA constant85<>+48(SB)/8, $0xc42783aac42783aa
-DATA constant85<>+56(SB)/8, $0xc42783aac42783aa
+DATA constant85<>+0(SB)/8, $0xc329a992c329a992
+DATA constant85<>+8(SB)/8, $0xc329a992c329a992
+DATA constant85<>+16(SB)/8, $0xc329a992c329a992
+DATA constant85<>+24(SB)/8, $0xc329a992c329a992
+DATA constant85<>+32(SB)/8, $0xc329a992c329a992
+DATA constant85<>+40(SB)/8, $0xc329a992c329a992
+DATA constant85<>+48(SB)/8, $0xc329a992c329a992
+DATA constant85<>+56(SB)/8, $0xc329a992c329a992
 GLOBL constant85<>(SB), RODATA|NOPTR, $64
 
-DATA constant86<>+0(SB)/8, $0x44f8bba344f8bba3
-DATA constant86<>+8(SB)/8, $0x44f8bba344f8bba3
-DATA constant86<>+16(SB)/8, $0x44f8bba344f8bba3
-DATA constant86<>+24(SB)/8, $0x44f8bba344f8bba3
-DATA constant86<>+32(SB)/8, $0x44f8bba344f8bba3
-DATA constant86<>+40(SB)/8, $0x44f8bba344f8bba3
-DATA constant86<>+48(SB)/8, $0x44f8bba344f8bba3
-DATA constant86<>+56(SB)/8, $0x44f8bba344f8bba3
+DATA constant86<>+0(SB)/8, $0x43a3816043a38160
+DATA constant86<>+8(SB)/8, $0x43a3816043a38160
+DATA constant86<>+16(SB)/8, $0x43a3816043a38160
+DATA constant86<>+24(SB)/8, $0x43a3816043a38160
+DATA constant86<>+32(SB)/8, $0x43a3816043a38160
+DATA constant86<>+40(SB)/8, $0x43a3816043a38160
+DATA constant86<>+48(SB)/8, $0x43a3816043a38160
+DATA constant86<>+56(SB)/8, $0x43a3816043a38160
 GLOBL constant86<>(SB), RODATA|NOPTR, $64
 
-DATA constant87<>+0(SB)/8, $0x693f0920693f0920
-DATA constant87<>+8(SB)/8, $0x693f0920693f0920
-DATA constant87<>+16(SB)/8, $0x693f0920693f0920
-DATA constant87<>+24(SB)/8, $0x693f0920693f0920
-DATA constant87<>+32(SB)/8, $0x693f0920693f0920
-DATA constant87<>+40(SB)/8, $0x693f0920693f0920
-DATA constant87<>+48(SB)/8, $0x693f0920693f0920
-DATA constant87<>+56(SB)/8, $0x693f0920693f0920
+DATA constant87<>+0(SB)/8, $0xc4311397c4311397
+DATA constant87<>+8(SB)/8, $0xc4311397c4311397
+DATA constant87<>+16(SB)/8, $0xc4311397c4311397
+DATA constant87<>+24(SB)/8, $0xc4311397c4311397
+DATA constant87<>+32(SB)/8, $0xc4311397c4311397
+DATA constant87<>+40(SB)/8, $0xc4311397c4311397
+DATA constant87<>+48(SB)/8, $0xc4311397c4311397
+DATA constant87<>+56(SB)/8, $0xc4311397c4311397
 GLOBL constant87<>(SB), RODATA|NOPTR, $64
 
-// func columns8AVX512(out []byte, halved []byte, window []byte, source []byte, blocks int, measure int, depth int, half uint16, magic float64)
-// Requires: AVX, AVX512BW, AVX512F
-TEXT ·columns8AVX512(SB), NOSPLIT, $0-136
+DATA constant88<>+0(SB)/8, $0x44ffbb9444ffbb94
+DATA constant88<>+8(SB)/8, $0x44ffbb9444ffbb94
+DATA constant88<>+16(SB)/8, $0x44ffbb9444ffbb94
+DATA constant88<>+24(SB)/8, $0x44ffbb9444ffbb94
+DATA constant88<>+32(SB)/8, $0x44ffbb9444ffbb94
+DATA constant88<>+40(SB)/8, $0x44ffbb9444ffbb94
+DATA constant88<>+48(SB)/8, $0x44ffbb9444ffbb94
+DATA constant88<>+56(SB)/8, $0x44ffbb9444ffbb94
+GLOBL constant88<>(SB), RODATA|NOPTR, $64
+
+DATA constant89<>+0(SB)/8, $0x6980087c6980087c
+DATA constant89<>+8(SB)/8, $0x6980087c6980087c
+DATA constant89<>+16(SB)/8, $0x6980087c6980087c
+DATA constant89<>+24(SB)/8, $0x6980087c6980087c
+DATA constant89<>+32(SB)/8, $0x6980087c6980087c
+DATA constant89<>+40(SB)/8, $0x6980087c6980087c
+DATA constant89<>+48(SB)/8, $0x6980087c6980087c
+DATA constant89<>+56(SB)/8, $0x6980087c6980087c
+GLOBL constant89<>(SB), RODATA|NOPTR, $64
+
+// func columns8AVX512(out []byte, halved []byte, window []byte, source []byte, nextRef []byte, nextDis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
+// Requires: AVX, AVX512BW, AVX512F, MMX+
+TEXT ·columns8AVX512(SB), NOSPLIT, $0-200
 	MOVQ out_base+0(FP), AX
 	MOVQ halved_base+24(FP), CX
 	MOVQ window_base+48(FP), DX
 	MOVQ source_base+72(FP), BX
-	MOVQ blocks+96(FP), SI
+	MOVQ nextRef_base+96(FP), SI
+	MOVQ nextDis_base+120(FP), DI
+	MOVQ blocks+160(FP), R8
 
 loop1:
-	LEAQ (BX), DI
-	LEAQ 5120(DX), R8
-	MOVQ $0x00000008, R9
+	LEAQ (BX), R9
+	LEAQ 5120(DX), R10
+	LEAQ (SI), R11
+	LEAQ (DI), R12
+	MOVQ $0x00000008, R13
 
 loop2:
-	VPMOVZXBW (DI), Z0
-	VPMOVZXBW 704(DI), Z1
-	VMOVUPS   constant0<>+0(SB), Z2
-	VPSUBW    Z2, Z0, Z3
-	VPSUBW    Z2, Z1, Z4
-	VPSUBW    Z0, Z2, Z0
-	VPSUBW    Z1, Z2, Z1
-	VMOVUPS   Z3, (R8)
-	VMOVUPS   Z4, 64(R8)
-	VPMULLW   Z0, Z3, Z0
-	VMOVUPS   Z0, 128(R8)
-	VPMULLW   Z1, Z4, Z0
-	VMOVUPS   Z0, 192(R8)
-	VPMULLW   Z1, Z3, Z0
-	VMOVUPS   Z0, 256(R8)
-	ADDQ      $+1408, DI
-	ADDQ      $+320, R8
-	SUBQ      $+1, R9
-	JG        loop2
-	LEAQ      2560(DX), DI
-	LEAQ      (CX), R8
-	MOVQ      $0x00000004, R9
+	PREFETCHT1 (R11)
+	PREFETCHT1 (R12)
+	ADDQ       refStride+144(FP), R11
+	ADDQ       disStride+152(FP), R12
+	VPMOVZXBW  (R9), Z0
+	VPMOVZXBW  704(R9), Z1
+	VMOVUPS    constant0<>+0(SB), Z2
+	VPSUBW     Z2, Z0, Z3
+	VPSUBW     Z2, Z1, Z4
+	VPSUBW     Z0, Z2, Z0
+	VPSUBW     Z1, Z2, Z1
+	VMOVUPS    Z3, (R10)
+	VMOVUPS    Z4, 64(R10)
+	VPMULLW    Z0, Z3, Z0
+	VMOVUPS    Z0, 128(R10)
+	VPMULLW    Z1, Z4, Z0
+	VMOVUPS    Z0, 192(R10)
+	VPMULLW    Z1, Z3, Z0
+	VMOVUPS    Z0, 256(R10)
+	ADDQ       $+1408, R9
+	ADDQ       $+320, R10
+	SUBQ       $+1, R13
+	JG         loop2
+	LEAQ       2560(DX), R9
+	LEAQ       (CX), R10
+	MOVQ       $0x00000004, R11
 
 loop3:
-	VMOVUPS      -320(DI), Z0
-	VPADDW       320(DI), Z0, Z0
-	VMOVUPS      (DI), Z1
+	VMOVUPS      -320(R9), Z0
+	VPADDW       320(R9), Z0, Z0
+	VMOVUPS      (R9), Z1
 	VPUNPCKLWD   Z0, Z1, Z2
 	VPUNPCKHWD   Z0, Z1, Z0
 	VMOVUPS      constant1<>+0(SB), Z1
 	VPMADDWD     Z1, Z2, Z2
 	VPMADDWD     Z1, Z0, Z0
-	VMOVUPS      -640(DI), Z1
-	VPADDW       640(DI), Z1, Z1
-	VMOVUPS      -960(DI), Z3
-	VPADDW       960(DI), Z3, Z3
+	VMOVUPS      -640(R9), Z1
+	VPADDW       640(R9), Z1, Z1
+	VMOVUPS      -960(R9), Z3
+	VPADDW       960(R9), Z3, Z3
 	VPUNPCKLWD   Z3, Z1, Z4
 	VPUNPCKHWD   Z3, Z1, Z1
 	VMOVUPS      constant2<>+0(SB), Z3
@@ -4760,9 +4996,9 @@ loop3:
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VMOVUPS      -1280(DI), Z1
-	VPADDW       1280(DI), Z1, Z1
-	VPBROADCASTW half+120(FP), Z3
+	VMOVUPS      -1280(R9), Z1
+	VPADDW       1280(R9), Z1, Z1
+	VPBROADCASTW half+184(FP), Z3
 	VPUNPCKLWD   Z3, Z1, Z4
 	VPUNPCKHWD   Z3, Z1, Z1
 	VMOVUPS      constant3<>+0(SB), Z3
@@ -4773,19 +5009,19 @@ loop3:
 	VPSRAD       $0x08, Z2, Z1
 	VPSRAD       $0x08, Z0, Z0
 	VPACKSSDW    Z0, Z1, Z0
-	VMOVUPS      Z0, (R8)
-	VMOVUPS      -256(DI), Z0
-	VPADDW       384(DI), Z0, Z0
-	VMOVUPS      64(DI), Z1
+	VMOVUPS      Z0, (R10)
+	VMOVUPS      -256(R9), Z0
+	VPADDW       384(R9), Z0, Z0
+	VMOVUPS      64(R9), Z1
 	VPUNPCKLWD   Z0, Z1, Z2
 	VPUNPCKHWD   Z0, Z1, Z0
 	VMOVUPS      constant1<>+0(SB), Z1
 	VPMADDWD     Z1, Z2, Z2
 	VPMADDWD     Z1, Z0, Z0
-	VMOVUPS      -576(DI), Z1
-	VPADDW       704(DI), Z1, Z1
-	VMOVUPS      -896(DI), Z3
-	VPADDW       1024(DI), Z3, Z3
+	VMOVUPS      -576(R9), Z1
+	VPADDW       704(R9), Z1, Z1
+	VMOVUPS      -896(R9), Z3
+	VPADDW       1024(R9), Z3, Z3
 	VPUNPCKLWD   Z3, Z1, Z4
 	VPUNPCKHWD   Z3, Z1, Z1
 	VMOVUPS      constant2<>+0(SB), Z3
@@ -4793,9 +5029,9 @@ loop3:
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VMOVUPS      -1216(DI), Z1
-	VPADDW       1344(DI), Z1, Z1
-	VPBROADCASTW half+120(FP), Z3
+	VMOVUPS      -1216(R9), Z1
+	VPADDW       1344(R9), Z1, Z1
+	VPBROADCASTW half+184(FP), Z3
 	VPUNPCKLWD   Z3, Z1, Z4
 	VPUNPCKHWD   Z3, Z1, Z1
 	VMOVUPS      constant3<>+0(SB), Z3
@@ -4806,30 +5042,30 @@ loop3:
 	VPSRAD       $0x08, Z2, Z1
 	VPSRAD       $0x08, Z0, Z0
 	VPACKSSDW    Z0, Z1, Z0
-	VMOVUPS      Z0, 704(R8)
-	ADDQ         $+640, DI
-	ADDQ         $+1408, R8
-	SUBQ         $+1, R9
+	VMOVUPS      Z0, 704(R10)
+	ADDQ         $+640, R9
+	ADDQ         $+1408, R10
+	SUBQ         $+1, R11
 	JG           loop3
-	CMPQ         measure+104(FP), $0x00
+	CMPQ         measure+168(FP), $0x00
 	JLE          skip4
-	LEAQ         2560(DX), DI
-	LEAQ         (AX), R8
-	MOVQ         $0x00000008, R9
+	LEAQ         2560(DX), R9
+	LEAQ         (AX), R10
+	MOVQ         $0x00000008, R11
 
 loop5:
-	VMOVUPS      -320(DI), Z0
-	VPADDW       320(DI), Z0, Z0
-	VMOVUPS      (DI), Z1
+	VMOVUPS      -320(R9), Z0
+	VPADDW       320(R9), Z0, Z0
+	VMOVUPS      (R9), Z1
 	VPUNPCKLWD   Z0, Z1, Z2
 	VPUNPCKHWD   Z0, Z1, Z0
 	VMOVUPS      constant4<>+0(SB), Z1
 	VPMADDWD     Z1, Z2, Z2
 	VPMADDWD     Z1, Z0, Z0
-	VMOVUPS      -640(DI), Z1
-	VPADDW       640(DI), Z1, Z1
-	VMOVUPS      -960(DI), Z3
-	VPADDW       960(DI), Z3, Z3
+	VMOVUPS      -640(R9), Z1
+	VPADDW       640(R9), Z1, Z1
+	VMOVUPS      -960(R9), Z3
+	VPADDW       960(R9), Z3, Z3
 	VPUNPCKLWD   Z3, Z1, Z4
 	VPUNPCKHWD   Z3, Z1, Z1
 	VMOVUPS      constant5<>+0(SB), Z3
@@ -4837,10 +5073,10 @@ loop5:
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VMOVUPS      -1280(DI), Z1
-	VPADDW       1280(DI), Z1, Z1
-	VMOVUPS      -1600(DI), Z3
-	VPADDW       1600(DI), Z3, Z3
+	VMOVUPS      -1280(R9), Z1
+	VPADDW       1280(R9), Z1, Z1
+	VMOVUPS      -1600(R9), Z3
+	VPADDW       1600(R9), Z3, Z3
 	VPUNPCKLWD   Z3, Z1, Z4
 	VPUNPCKHWD   Z3, Z1, Z1
 	VMOVUPS      constant6<>+0(SB), Z3
@@ -4848,10 +5084,10 @@ loop5:
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VMOVUPS      -1920(DI), Z1
-	VPADDW       1920(DI), Z1, Z1
-	VMOVUPS      -2240(DI), Z3
-	VPADDW       2240(DI), Z3, Z3
+	VMOVUPS      -1920(R9), Z1
+	VPADDW       1920(R9), Z1, Z1
+	VMOVUPS      -2240(R9), Z3
+	VPADDW       2240(R9), Z3, Z3
 	VPUNPCKLWD   Z3, Z1, Z4
 	VPUNPCKHWD   Z3, Z1, Z1
 	VMOVUPS      constant7<>+0(SB), Z3
@@ -4859,9 +5095,9 @@ loop5:
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VMOVUPS      -2560(DI), Z1
-	VPADDW       2560(DI), Z1, Z1
-	VPBROADCASTW half+120(FP), Z3
+	VMOVUPS      -2560(R9), Z1
+	VPADDW       2560(R9), Z1, Z1
+	VPBROADCASTW half+184(FP), Z3
 	VPUNPCKLWD   Z3, Z1, Z4
 	VPUNPCKHWD   Z3, Z1, Z1
 	VMOVUPS      constant8<>+0(SB), Z3
@@ -4872,19 +5108,19 @@ loop5:
 	VPSRAD       $0x08, Z2, Z1
 	VPSRAD       $0x08, Z0, Z3
 	VPACKSSDW    Z3, Z1, Z1
-	VMOVUPS      Z1, (R8)
-	VMOVUPS      -256(DI), Z1
-	VPADDW       384(DI), Z1, Z1
-	VMOVUPS      64(DI), Z3
+	VMOVUPS      Z1, (R10)
+	VMOVUPS      -256(R9), Z1
+	VPADDW       384(R9), Z1, Z1
+	VMOVUPS      64(R9), Z3
 	VPUNPCKLWD   Z1, Z3, Z4
 	VPUNPCKHWD   Z1, Z3, Z1
 	VMOVUPS      constant4<>+0(SB), Z3
 	VPMADDWD     Z3, Z4, Z4
 	VPMADDWD     Z3, Z1, Z1
-	VMOVUPS      -576(DI), Z3
-	VPADDW       704(DI), Z3, Z3
-	VMOVUPS      -896(DI), Z5
-	VPADDW       1024(DI), Z5, Z5
+	VMOVUPS      -576(R9), Z3
+	VPADDW       704(R9), Z3, Z3
+	VMOVUPS      -896(R9), Z5
+	VPADDW       1024(R9), Z5, Z5
 	VPUNPCKLWD   Z5, Z3, Z6
 	VPUNPCKHWD   Z5, Z3, Z3
 	VMOVUPS      constant5<>+0(SB), Z5
@@ -4892,10 +5128,10 @@ loop5:
 	VPMADDWD     Z5, Z3, Z3
 	VPADDD       Z6, Z4, Z4
 	VPADDD       Z3, Z1, Z1
-	VMOVUPS      -1216(DI), Z3
-	VPADDW       1344(DI), Z3, Z3
-	VMOVUPS      -1536(DI), Z5
-	VPADDW       1664(DI), Z5, Z5
+	VMOVUPS      -1216(R9), Z3
+	VPADDW       1344(R9), Z3, Z3
+	VMOVUPS      -1536(R9), Z5
+	VPADDW       1664(R9), Z5, Z5
 	VPUNPCKLWD   Z5, Z3, Z6
 	VPUNPCKHWD   Z5, Z3, Z3
 	VMOVUPS      constant6<>+0(SB), Z5
@@ -4903,10 +5139,10 @@ loop5:
 	VPMADDWD     Z5, Z3, Z3
 	VPADDD       Z6, Z4, Z4
 	VPADDD       Z3, Z1, Z1
-	VMOVUPS      -1856(DI), Z3
-	VPADDW       1984(DI), Z3, Z3
-	VMOVUPS      -2176(DI), Z5
-	VPADDW       2304(DI), Z5, Z5
+	VMOVUPS      -1856(R9), Z3
+	VPADDW       1984(R9), Z3, Z3
+	VMOVUPS      -2176(R9), Z5
+	VPADDW       2304(R9), Z5, Z5
 	VPUNPCKLWD   Z5, Z3, Z6
 	VPUNPCKHWD   Z5, Z3, Z3
 	VMOVUPS      constant7<>+0(SB), Z5
@@ -4914,9 +5150,9 @@ loop5:
 	VPMADDWD     Z5, Z3, Z3
 	VPADDD       Z6, Z4, Z4
 	VPADDD       Z3, Z1, Z1
-	VMOVUPS      -2496(DI), Z3
-	VPADDW       2624(DI), Z3, Z3
-	VPBROADCASTW half+120(FP), Z5
+	VMOVUPS      -2496(R9), Z3
+	VPADDW       2624(R9), Z3, Z3
+	VPBROADCASTW half+184(FP), Z5
 	VPUNPCKLWD   Z5, Z3, Z6
 	VPUNPCKHWD   Z5, Z3, Z3
 	VMOVUPS      constant8<>+0(SB), Z5
@@ -4927,23 +5163,23 @@ loop5:
 	VPSRAD       $0x08, Z4, Z3
 	VPSRAD       $0x08, Z1, Z5
 	VPACKSSDW    Z5, Z3, Z3
-	VMOVUPS      Z3, 704(R8)
+	VMOVUPS      Z3, 704(R10)
 	VPSLLD       $0x07, Z2, Z2
 	VPSLLD       $0x07, Z0, Z0
 	VPSLLD       $0x07, Z4, Z3
 	VPSLLD       $0x07, Z1, Z1
-	VMOVUPS      -192(DI), Z4
-	VPADDW       448(DI), Z4, Z4
-	VMOVUPS      128(DI), Z5
+	VMOVUPS      -192(R9), Z4
+	VPADDW       448(R9), Z4, Z4
+	VMOVUPS      128(R9), Z5
 	VPUNPCKLWD   Z4, Z5, Z6
 	VPUNPCKHWD   Z4, Z5, Z4
 	VMOVUPS      constant9<>+0(SB), Z5
 	VPMADDWD     Z5, Z6, Z6
 	VPMADDWD     Z5, Z4, Z4
-	VMOVUPS      -512(DI), Z5
-	VPADDW       768(DI), Z5, Z5
-	VMOVUPS      -832(DI), Z7
-	VPADDW       1088(DI), Z7, Z7
+	VMOVUPS      -512(R9), Z5
+	VPADDW       768(R9), Z5, Z5
+	VMOVUPS      -832(R9), Z7
+	VPADDW       1088(R9), Z7, Z7
 	VPUNPCKLWD   Z7, Z5, Z8
 	VPUNPCKHWD   Z7, Z5, Z5
 	VMOVUPS      constant10<>+0(SB), Z7
@@ -4951,10 +5187,10 @@ loop5:
 	VPMADDWD     Z7, Z5, Z5
 	VPADDD       Z8, Z6, Z6
 	VPADDD       Z5, Z4, Z4
-	VMOVUPS      -1152(DI), Z5
-	VPADDW       1408(DI), Z5, Z5
-	VMOVUPS      -1472(DI), Z7
-	VPADDW       1728(DI), Z7, Z7
+	VMOVUPS      -1152(R9), Z5
+	VPADDW       1408(R9), Z5, Z5
+	VMOVUPS      -1472(R9), Z7
+	VPADDW       1728(R9), Z7, Z7
 	VPUNPCKLWD   Z7, Z5, Z8
 	VPUNPCKHWD   Z7, Z5, Z5
 	VMOVUPS      constant11<>+0(SB), Z7
@@ -4962,10 +5198,10 @@ loop5:
 	VPMADDWD     Z7, Z5, Z5
 	VPADDD       Z8, Z6, Z6
 	VPADDD       Z5, Z4, Z4
-	VMOVUPS      -1792(DI), Z5
-	VPADDW       2048(DI), Z5, Z5
-	VMOVUPS      -2112(DI), Z7
-	VPADDW       2368(DI), Z7, Z7
+	VMOVUPS      -1792(R9), Z5
+	VPADDW       2048(R9), Z5, Z5
+	VMOVUPS      -2112(R9), Z7
+	VPADDW       2368(R9), Z7, Z7
 	VPUNPCKLWD   Z7, Z5, Z8
 	VPUNPCKHWD   Z7, Z5, Z5
 	VMOVUPS      constant12<>+0(SB), Z7
@@ -4973,8 +5209,8 @@ loop5:
 	VPMADDWD     Z7, Z5, Z5
 	VPADDD       Z8, Z6, Z6
 	VPADDD       Z5, Z4, Z4
-	VMOVUPS      -2432(DI), Z5
-	VPADDW       2688(DI), Z5, Z5
+	VMOVUPS      -2432(R9), Z5
+	VPADDW       2688(R9), Z5, Z5
 	VMOVUPS      constant13<>+0(SB), Z7
 	VPUNPCKLWD   Z7, Z5, Z8
 	VPUNPCKHWD   Z7, Z5, Z5
@@ -4999,22 +5235,22 @@ loop5:
 	VSUBPD       Z5, Z8, Z8
 	VSUBPD       Z5, Z6, Z6
 	VSUBPD       Z5, Z4, Z4
-	VMOVUPS      Z7, 1408(R8)
-	VMOVUPS      Z6, 2112(R8)
-	VMOVUPS      Z8, 2816(R8)
-	VMOVUPS      Z4, 3520(R8)
-	VMOVUPS      -128(DI), Z4
-	VPADDW       512(DI), Z4, Z4
-	VMOVUPS      192(DI), Z5
+	VMOVUPS      Z7, 1408(R10)
+	VMOVUPS      Z6, 2112(R10)
+	VMOVUPS      Z8, 2816(R10)
+	VMOVUPS      Z4, 3520(R10)
+	VMOVUPS      -128(R9), Z4
+	VPADDW       512(R9), Z4, Z4
+	VMOVUPS      192(R9), Z5
 	VPUNPCKLWD   Z4, Z5, Z6
 	VPUNPCKHWD   Z4, Z5, Z4
 	VMOVUPS      constant9<>+0(SB), Z5
 	VPMADDWD     Z5, Z6, Z6
 	VPMADDWD     Z5, Z4, Z4
-	VMOVUPS      -448(DI), Z5
-	VPADDW       832(DI), Z5, Z5
-	VMOVUPS      -768(DI), Z7
-	VPADDW       1152(DI), Z7, Z7
+	VMOVUPS      -448(R9), Z5
+	VPADDW       832(R9), Z5, Z5
+	VMOVUPS      -768(R9), Z7
+	VPADDW       1152(R9), Z7, Z7
 	VPUNPCKLWD   Z7, Z5, Z8
 	VPUNPCKHWD   Z7, Z5, Z5
 	VMOVUPS      constant10<>+0(SB), Z7
@@ -5022,10 +5258,10 @@ loop5:
 	VPMADDWD     Z7, Z5, Z5
 	VPADDD       Z8, Z6, Z6
 	VPADDD       Z5, Z4, Z4
-	VMOVUPS      -1088(DI), Z5
-	VPADDW       1472(DI), Z5, Z5
-	VMOVUPS      -1408(DI), Z7
-	VPADDW       1792(DI), Z7, Z7
+	VMOVUPS      -1088(R9), Z5
+	VPADDW       1472(R9), Z5, Z5
+	VMOVUPS      -1408(R9), Z7
+	VPADDW       1792(R9), Z7, Z7
 	VPUNPCKLWD   Z7, Z5, Z8
 	VPUNPCKHWD   Z7, Z5, Z5
 	VMOVUPS      constant11<>+0(SB), Z7
@@ -5033,10 +5269,10 @@ loop5:
 	VPMADDWD     Z7, Z5, Z5
 	VPADDD       Z8, Z6, Z6
 	VPADDD       Z5, Z4, Z4
-	VMOVUPS      -1728(DI), Z5
-	VPADDW       2112(DI), Z5, Z5
-	VMOVUPS      -2048(DI), Z7
-	VPADDW       2432(DI), Z7, Z7
+	VMOVUPS      -1728(R9), Z5
+	VPADDW       2112(R9), Z5, Z5
+	VMOVUPS      -2048(R9), Z7
+	VPADDW       2432(R9), Z7, Z7
 	VPUNPCKLWD   Z7, Z5, Z8
 	VPUNPCKHWD   Z7, Z5, Z5
 	VMOVUPS      constant12<>+0(SB), Z7
@@ -5044,8 +5280,8 @@ loop5:
 	VPMADDWD     Z7, Z5, Z5
 	VPADDD       Z8, Z6, Z6
 	VPADDD       Z5, Z4, Z4
-	VMOVUPS      -2368(DI), Z5
-	VPADDW       2752(DI), Z5, Z5
+	VMOVUPS      -2368(R9), Z5
+	VPADDW       2752(R9), Z5, Z5
 	VMOVUPS      constant13<>+0(SB), Z7
 	VPUNPCKLWD   Z7, Z5, Z8
 	VPUNPCKHWD   Z7, Z5, Z5
@@ -5070,22 +5306,22 @@ loop5:
 	VSUBPD       Z5, Z8, Z8
 	VSUBPD       Z5, Z6, Z6
 	VSUBPD       Z5, Z4, Z4
-	VMOVUPS      Z7, 4224(R8)
-	VMOVUPS      Z6, 4928(R8)
-	VMOVUPS      Z8, 5632(R8)
-	VMOVUPS      Z4, 6336(R8)
-	VMOVUPS      -64(DI), Z4
-	VPADDW       576(DI), Z4, Z4
-	VMOVUPS      256(DI), Z5
+	VMOVUPS      Z7, 4224(R10)
+	VMOVUPS      Z6, 4928(R10)
+	VMOVUPS      Z8, 5632(R10)
+	VMOVUPS      Z4, 6336(R10)
+	VMOVUPS      -64(R9), Z4
+	VPADDW       576(R9), Z4, Z4
+	VMOVUPS      256(R9), Z5
 	VPUNPCKLWD   Z4, Z5, Z6
 	VPUNPCKHWD   Z4, Z5, Z4
 	VMOVUPS      constant9<>+0(SB), Z5
 	VPMADDWD     Z5, Z6, Z6
 	VPMADDWD     Z5, Z4, Z4
-	VMOVUPS      -384(DI), Z5
-	VPADDW       896(DI), Z5, Z5
-	VMOVUPS      -704(DI), Z7
-	VPADDW       1216(DI), Z7, Z7
+	VMOVUPS      -384(R9), Z5
+	VPADDW       896(R9), Z5, Z5
+	VMOVUPS      -704(R9), Z7
+	VPADDW       1216(R9), Z7, Z7
 	VPUNPCKLWD   Z7, Z5, Z8
 	VPUNPCKHWD   Z7, Z5, Z5
 	VMOVUPS      constant10<>+0(SB), Z7
@@ -5093,10 +5329,10 @@ loop5:
 	VPMADDWD     Z7, Z5, Z5
 	VPADDD       Z8, Z6, Z6
 	VPADDD       Z5, Z4, Z4
-	VMOVUPS      -1024(DI), Z5
-	VPADDW       1536(DI), Z5, Z5
-	VMOVUPS      -1344(DI), Z7
-	VPADDW       1856(DI), Z7, Z7
+	VMOVUPS      -1024(R9), Z5
+	VPADDW       1536(R9), Z5, Z5
+	VMOVUPS      -1344(R9), Z7
+	VPADDW       1856(R9), Z7, Z7
 	VPUNPCKLWD   Z7, Z5, Z8
 	VPUNPCKHWD   Z7, Z5, Z5
 	VMOVUPS      constant11<>+0(SB), Z7
@@ -5104,10 +5340,10 @@ loop5:
 	VPMADDWD     Z7, Z5, Z5
 	VPADDD       Z8, Z6, Z6
 	VPADDD       Z5, Z4, Z4
-	VMOVUPS      -1664(DI), Z5
-	VPADDW       2176(DI), Z5, Z5
-	VMOVUPS      -1984(DI), Z7
-	VPADDW       2496(DI), Z7, Z7
+	VMOVUPS      -1664(R9), Z5
+	VPADDW       2176(R9), Z5, Z5
+	VMOVUPS      -1984(R9), Z7
+	VPADDW       2496(R9), Z7, Z7
 	VPUNPCKLWD   Z7, Z5, Z8
 	VPUNPCKHWD   Z7, Z5, Z5
 	VMOVUPS      constant12<>+0(SB), Z7
@@ -5115,8 +5351,8 @@ loop5:
 	VPMADDWD     Z7, Z5, Z5
 	VPADDD       Z8, Z6, Z6
 	VPADDD       Z5, Z4, Z4
-	VMOVUPS      -2304(DI), Z5
-	VPADDW       2816(DI), Z5, Z5
+	VMOVUPS      -2304(R9), Z5
+	VPADDW       2816(R9), Z5, Z5
 	VMOVUPS      constant13<>+0(SB), Z7
 	VPUNPCKLWD   Z7, Z5, Z8
 	VPUNPCKHWD   Z7, Z5, Z5
@@ -5141,13 +5377,13 @@ loop5:
 	VSUBPD       Z2, Z4, Z4
 	VSUBPD       Z2, Z1, Z1
 	VSUBPD       Z2, Z0, Z0
-	VMOVUPS      Z3, 7040(R8)
-	VMOVUPS      Z1, 7744(R8)
-	VMOVUPS      Z4, 8448(R8)
-	VMOVUPS      Z0, 9152(R8)
-	ADDQ         $+320, DI
-	ADDQ         $+9856, R8
-	SUBQ         $+1, R9
+	VMOVUPS      Z3, 7040(R10)
+	VMOVUPS      Z1, 7744(R10)
+	VMOVUPS      Z4, 8448(R10)
+	VMOVUPS      Z0, 9152(R10)
+	ADDQ         $+320, R9
+	ADDQ         $+9856, R10
+	SUBQ         $+1, R11
 	JG           loop5
 
 skip4:
@@ -5155,35 +5391,45 @@ skip4:
 	ADDQ $+64, CX
 	ADDQ $+7680, DX
 	ADDQ $+32, BX
-	SUBQ $+1, SI
+	ADDQ $+32, SI
+	ADDQ $+32, DI
+	SUBQ $+1, R8
 	JG   loop1
 	VZEROUPPER
 	RET
 
-// func columnsScale0AVX512(out []byte, halved []byte, window []byte, source []byte, blocks int, measure int, depth int, half uint16, magic float64)
-// Requires: AVX, AVX512BW, AVX512F
-TEXT ·columnsScale0AVX512(SB), NOSPLIT, $0-136
+// func columnsScale0AVX512(out []byte, halved []byte, window []byte, source []byte, nextRef []byte, nextDis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
+// Requires: AVX, AVX512BW, AVX512F, MMX+
+TEXT ·columnsScale0AVX512(SB), NOSPLIT, $0-200
 	MOVQ out_base+0(FP), AX
 	MOVQ halved_base+24(FP), CX
 	MOVQ window_base+48(FP), DX
 	MOVQ source_base+72(FP), BX
-	MOVQ blocks+96(FP), SI
+	MOVQ nextRef_base+96(FP), SI
+	MOVQ nextDis_base+120(FP), DI
+	MOVQ blocks+160(FP), R8
 
 loop1:
-	LEAQ (BX), DI
-	LEAQ 14336(DX), R8
-	MOVQ $0x00000008, R9
+	LEAQ (BX), R9
+	LEAQ 14336(DX), R10
+	LEAQ (SI), R11
+	LEAQ (DI), R12
+	MOVQ $0x00000008, R13
 
 loop2:
-	VMOVUPS      (DI), Z0
-	VMOVUPS      704(DI), Z1
-	VBROADCASTSD magic+128(FP), Z2
-	VPBROADCASTW half+120(FP), Z3
+	PREFETCHT1   (R11)
+	PREFETCHT1   (R12)
+	ADDQ         refStride+144(FP), R11
+	ADDQ         disStride+152(FP), R12
+	VMOVUPS      (R9), Z0
+	VMOVUPS      704(R9), Z1
+	VBROADCASTSD magic+192(FP), Z2
+	VPBROADCASTW half+184(FP), Z3
 	VPSLLW       $0x07, Z3, Z3
 	VPSUBW       Z3, Z0, Z4
 	VPSUBW       Z3, Z1, Z3
-	VMOVUPS      Z4, (R8)
-	VMOVUPS      Z3, 64(R8)
+	VMOVUPS      Z4, (R10)
+	VMOVUPS      Z3, 64(R10)
 	VPSHUFB      constant17<>+0(SB), Z0, Z3
 	VPSHUFB      constant17<>+0(SB), Z1, Z4
 	VPORD        Z2, Z3, Z3
@@ -5191,11 +5437,11 @@ loop2:
 	VSUBPD       Z2, Z3, Z3
 	VSUBPD       Z2, Z4, Z4
 	VMULPD       Z3, Z3, Z5
-	VMOVUPS      Z5, 128(R8)
+	VMOVUPS      Z5, 128(R10)
 	VMULPD       Z4, Z4, Z5
-	VMOVUPS      Z5, 384(R8)
+	VMOVUPS      Z5, 384(R10)
 	VMULPD       Z4, Z3, Z3
-	VMOVUPS      Z3, 640(R8)
+	VMOVUPS      Z3, 640(R10)
 	VPSHUFB      constant18<>+0(SB), Z0, Z3
 	VPSHUFB      constant18<>+0(SB), Z1, Z4
 	VPORD        Z2, Z3, Z3
@@ -5203,11 +5449,11 @@ loop2:
 	VSUBPD       Z2, Z3, Z3
 	VSUBPD       Z2, Z4, Z4
 	VMULPD       Z3, Z3, Z5
-	VMOVUPS      Z5, 192(R8)
+	VMOVUPS      Z5, 192(R10)
 	VMULPD       Z4, Z4, Z5
-	VMOVUPS      Z5, 448(R8)
+	VMOVUPS      Z5, 448(R10)
 	VMULPD       Z4, Z3, Z3
-	VMOVUPS      Z3, 704(R8)
+	VMOVUPS      Z3, 704(R10)
 	VPSHUFB      constant19<>+0(SB), Z0, Z3
 	VPSHUFB      constant19<>+0(SB), Z1, Z4
 	VPORD        Z2, Z3, Z3
@@ -5215,11 +5461,11 @@ loop2:
 	VSUBPD       Z2, Z3, Z3
 	VSUBPD       Z2, Z4, Z4
 	VMULPD       Z3, Z3, Z5
-	VMOVUPS      Z5, 256(R8)
+	VMOVUPS      Z5, 256(R10)
 	VMULPD       Z4, Z4, Z5
-	VMOVUPS      Z5, 512(R8)
+	VMOVUPS      Z5, 512(R10)
 	VMULPD       Z4, Z3, Z3
-	VMOVUPS      Z3, 768(R8)
+	VMOVUPS      Z3, 768(R10)
 	VPSHUFB      constant20<>+0(SB), Z0, Z0
 	VPSHUFB      constant20<>+0(SB), Z1, Z1
 	VPORD        Z2, Z0, Z0
@@ -5227,29 +5473,29 @@ loop2:
 	VSUBPD       Z2, Z0, Z0
 	VSUBPD       Z2, Z1, Z1
 	VMULPD       Z0, Z0, Z2
-	VMOVUPS      Z2, 320(R8)
+	VMOVUPS      Z2, 320(R10)
 	VMULPD       Z1, Z1, Z2
-	VMOVUPS      Z2, 576(R8)
+	VMOVUPS      Z2, 576(R10)
 	VMULPD       Z1, Z0, Z0
-	VMOVUPS      Z0, 832(R8)
-	ADDQ         $+1408, DI
-	ADDQ         $+896, R8
-	SUBQ         $+1, R9
+	VMOVUPS      Z0, 832(R10)
+	ADDQ         $+1408, R9
+	ADDQ         $+896, R10
+	SUBQ         $+1, R13
 	JG           loop2
-	LEAQ         7168(DX), DI
-	LEAQ         (CX), R8
-	MOVQ         $0x00000004, R9
+	LEAQ         7168(DX), R9
+	LEAQ         (CX), R10
+	MOVQ         $0x00000004, R11
 
 loop3:
-	VMOVUPS      (DI), Z0
-	VMOVUPS      -896(DI), Z1
+	VMOVUPS      (R9), Z0
+	VMOVUPS      -896(R9), Z1
 	VPUNPCKLWD   Z1, Z0, Z2
 	VPUNPCKHWD   Z1, Z0, Z0
 	VMOVUPS      constant1<>+0(SB), Z1
 	VPMADDWD     Z1, Z2, Z2
 	VPMADDWD     Z1, Z0, Z0
-	VMOVUPS      896(DI), Z1
-	VMOVUPS      -1792(DI), Z3
+	VMOVUPS      896(R9), Z1
+	VMOVUPS      -1792(R9), Z3
 	VPUNPCKLWD   Z3, Z1, Z4
 	VPUNPCKHWD   Z3, Z1, Z1
 	VMOVUPS      constant21<>+0(SB), Z3
@@ -5257,8 +5503,8 @@ loop3:
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VMOVUPS      1792(DI), Z1
-	VMOVUPS      -2688(DI), Z3
+	VMOVUPS      1792(R9), Z1
+	VMOVUPS      -2688(R9), Z3
 	VPUNPCKLWD   Z3, Z1, Z4
 	VPUNPCKHWD   Z3, Z1, Z1
 	VMOVUPS      constant2<>+0(SB), Z3
@@ -5266,8 +5512,8 @@ loop3:
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VMOVUPS      2688(DI), Z1
-	VMOVUPS      -3584(DI), Z3
+	VMOVUPS      2688(R9), Z1
+	VMOVUPS      -3584(R9), Z3
 	VPUNPCKLWD   Z3, Z1, Z4
 	VPUNPCKHWD   Z3, Z1, Z1
 	VMOVUPS      constant22<>+0(SB), Z3
@@ -5275,8 +5521,8 @@ loop3:
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VPBROADCASTW half+120(FP), Z1
-	VMOVUPS      3584(DI), Z3
+	VPBROADCASTW half+184(FP), Z1
+	VMOVUPS      3584(R9), Z3
 	VPUNPCKLWD   Z1, Z3, Z4
 	VPUNPCKHWD   Z1, Z3, Z1
 	VMOVUPS      constant3<>+0(SB), Z3
@@ -5284,20 +5530,20 @@ loop3:
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VMOVQ        depth+112(FP), X1
+	VMOVQ        depth+176(FP), X1
 	VPSRAD       X1, Z2, Z2
 	VPSRAD       X1, Z0, Z0
 	VPACKSSDW    Z0, Z2, Z0
-	VMOVUPS      Z0, (R8)
-	VMOVUPS      64(DI), Z0
-	VMOVUPS      -832(DI), Z1
+	VMOVUPS      Z0, (R10)
+	VMOVUPS      64(R9), Z0
+	VMOVUPS      -832(R9), Z1
 	VPUNPCKLWD   Z1, Z0, Z2
 	VPUNPCKHWD   Z1, Z0, Z0
 	VMOVUPS      constant1<>+0(SB), Z1
 	VPMADDWD     Z1, Z2, Z2
 	VPMADDWD     Z1, Z0, Z0
-	VMOVUPS      960(DI), Z1
-	VMOVUPS      -1728(DI), Z3
+	VMOVUPS      960(R9), Z1
+	VMOVUPS      -1728(R9), Z3
 	VPUNPCKLWD   Z3, Z1, Z4
 	VPUNPCKHWD   Z3, Z1, Z1
 	VMOVUPS      constant21<>+0(SB), Z3
@@ -5305,8 +5551,8 @@ loop3:
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VMOVUPS      1856(DI), Z1
-	VMOVUPS      -2624(DI), Z3
+	VMOVUPS      1856(R9), Z1
+	VMOVUPS      -2624(R9), Z3
 	VPUNPCKLWD   Z3, Z1, Z4
 	VPUNPCKHWD   Z3, Z1, Z1
 	VMOVUPS      constant2<>+0(SB), Z3
@@ -5314,8 +5560,8 @@ loop3:
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VMOVUPS      2752(DI), Z1
-	VMOVUPS      -3520(DI), Z3
+	VMOVUPS      2752(R9), Z1
+	VMOVUPS      -3520(R9), Z3
 	VPUNPCKLWD   Z3, Z1, Z4
 	VPUNPCKHWD   Z3, Z1, Z1
 	VMOVUPS      constant22<>+0(SB), Z3
@@ -5323,8 +5569,8 @@ loop3:
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VPBROADCASTW half+120(FP), Z1
-	VMOVUPS      3648(DI), Z3
+	VPBROADCASTW half+184(FP), Z1
+	VMOVUPS      3648(R9), Z3
 	VPUNPCKLWD   Z1, Z3, Z4
 	VPUNPCKHWD   Z1, Z3, Z1
 	VMOVUPS      constant3<>+0(SB), Z3
@@ -5332,31 +5578,31 @@ loop3:
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VMOVQ        depth+112(FP), X1
+	VMOVQ        depth+176(FP), X1
 	VPSRAD       X1, Z2, Z2
 	VPSRAD       X1, Z0, Z0
 	VPACKSSDW    Z0, Z2, Z0
-	VMOVUPS      Z0, 704(R8)
-	ADDQ         $+1792, DI
-	ADDQ         $+1408, R8
-	SUBQ         $+1, R9
+	VMOVUPS      Z0, 704(R10)
+	ADDQ         $+1792, R9
+	ADDQ         $+1408, R10
+	SUBQ         $+1, R11
 	JG           loop3
-	CMPQ         measure+104(FP), $0x00
+	CMPQ         measure+168(FP), $0x00
 	JLE          skip4
-	LEAQ         7168(DX), DI
-	LEAQ         (AX), R8
-	MOVQ         $0x00000008, R9
+	LEAQ         7168(DX), R9
+	LEAQ         (AX), R10
+	MOVQ         $0x00000008, R11
 
 loop5:
-	VMOVUPS      (DI), Z0
-	VMOVUPS      -896(DI), Z1
+	VMOVUPS      (R9), Z0
+	VMOVUPS      -896(R9), Z1
 	VPUNPCKLWD   Z1, Z0, Z2
 	VPUNPCKHWD   Z1, Z0, Z0
 	VMOVUPS      constant4<>+0(SB), Z1
 	VPMADDWD     Z1, Z2, Z2
 	VPMADDWD     Z1, Z0, Z0
-	VMOVUPS      896(DI), Z1
-	VMOVUPS      -1792(DI), Z3
+	VMOVUPS      896(R9), Z1
+	VMOVUPS      -1792(R9), Z3
 	VPUNPCKLWD   Z3, Z1, Z4
 	VPUNPCKHWD   Z3, Z1, Z1
 	VMOVUPS      constant23<>+0(SB), Z3
@@ -5364,8 +5610,8 @@ loop5:
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VMOVUPS      1792(DI), Z1
-	VMOVUPS      -2688(DI), Z3
+	VMOVUPS      1792(R9), Z1
+	VMOVUPS      -2688(R9), Z3
 	VPUNPCKLWD   Z3, Z1, Z4
 	VPUNPCKHWD   Z3, Z1, Z1
 	VMOVUPS      constant5<>+0(SB), Z3
@@ -5373,8 +5619,8 @@ loop5:
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VMOVUPS      2688(DI), Z1
-	VMOVUPS      -3584(DI), Z3
+	VMOVUPS      2688(R9), Z1
+	VMOVUPS      -3584(R9), Z3
 	VPUNPCKLWD   Z3, Z1, Z4
 	VPUNPCKHWD   Z3, Z1, Z1
 	VMOVUPS      constant24<>+0(SB), Z3
@@ -5382,8 +5628,8 @@ loop5:
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VMOVUPS      3584(DI), Z1
-	VMOVUPS      -4480(DI), Z3
+	VMOVUPS      3584(R9), Z1
+	VMOVUPS      -4480(R9), Z3
 	VPUNPCKLWD   Z3, Z1, Z4
 	VPUNPCKHWD   Z3, Z1, Z1
 	VMOVUPS      constant6<>+0(SB), Z3
@@ -5391,8 +5637,8 @@ loop5:
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VMOVUPS      4480(DI), Z1
-	VMOVUPS      -5376(DI), Z3
+	VMOVUPS      4480(R9), Z1
+	VMOVUPS      -5376(R9), Z3
 	VPUNPCKLWD   Z3, Z1, Z4
 	VPUNPCKHWD   Z3, Z1, Z1
 	VMOVUPS      constant25<>+0(SB), Z3
@@ -5400,8 +5646,8 @@ loop5:
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VMOVUPS      5376(DI), Z1
-	VMOVUPS      -6272(DI), Z3
+	VMOVUPS      5376(R9), Z1
+	VMOVUPS      -6272(R9), Z3
 	VPUNPCKLWD   Z3, Z1, Z4
 	VPUNPCKHWD   Z3, Z1, Z1
 	VMOVUPS      constant7<>+0(SB), Z3
@@ -5409,8 +5655,8 @@ loop5:
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VMOVUPS      6272(DI), Z1
-	VMOVUPS      -7168(DI), Z3
+	VMOVUPS      6272(R9), Z1
+	VMOVUPS      -7168(R9), Z3
 	VPUNPCKLWD   Z3, Z1, Z4
 	VPUNPCKHWD   Z3, Z1, Z1
 	VMOVUPS      constant26<>+0(SB), Z3
@@ -5418,8 +5664,8 @@ loop5:
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VPBROADCASTW half+120(FP), Z1
-	VMOVUPS      7168(DI), Z3
+	VPBROADCASTW half+184(FP), Z1
+	VMOVUPS      7168(R9), Z3
 	VPUNPCKLWD   Z1, Z3, Z4
 	VPUNPCKHWD   Z1, Z3, Z1
 	VMOVUPS      constant8<>+0(SB), Z3
@@ -5427,20 +5673,20 @@ loop5:
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VMOVQ        depth+112(FP), X1
+	VMOVQ        depth+176(FP), X1
 	VPSRAD       X1, Z2, Z2
 	VPSRAD       X1, Z0, Z0
 	VPACKSSDW    Z0, Z2, Z0
-	VMOVUPS      Z0, (R8)
-	VMOVUPS      64(DI), Z0
-	VMOVUPS      -832(DI), Z1
+	VMOVUPS      Z0, (R10)
+	VMOVUPS      64(R9), Z0
+	VMOVUPS      -832(R9), Z1
 	VPUNPCKLWD   Z1, Z0, Z2
 	VPUNPCKHWD   Z1, Z0, Z0
 	VMOVUPS      constant4<>+0(SB), Z1
 	VPMADDWD     Z1, Z2, Z2
 	VPMADDWD     Z1, Z0, Z0
-	VMOVUPS      960(DI), Z1
-	VMOVUPS      -1728(DI), Z3
+	VMOVUPS      960(R9), Z1
+	VMOVUPS      -1728(R9), Z3
 	VPUNPCKLWD   Z3, Z1, Z4
 	VPUNPCKHWD   Z3, Z1, Z1
 	VMOVUPS      constant23<>+0(SB), Z3
@@ -5448,8 +5694,8 @@ loop5:
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VMOVUPS      1856(DI), Z1
-	VMOVUPS      -2624(DI), Z3
+	VMOVUPS      1856(R9), Z1
+	VMOVUPS      -2624(R9), Z3
 	VPUNPCKLWD   Z3, Z1, Z4
 	VPUNPCKHWD   Z3, Z1, Z1
 	VMOVUPS      constant5<>+0(SB), Z3
@@ -5457,8 +5703,8 @@ loop5:
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VMOVUPS      2752(DI), Z1
-	VMOVUPS      -3520(DI), Z3
+	VMOVUPS      2752(R9), Z1
+	VMOVUPS      -3520(R9), Z3
 	VPUNPCKLWD   Z3, Z1, Z4
 	VPUNPCKHWD   Z3, Z1, Z1
 	VMOVUPS      constant24<>+0(SB), Z3
@@ -5466,8 +5712,8 @@ loop5:
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VMOVUPS      3648(DI), Z1
-	VMOVUPS      -4416(DI), Z3
+	VMOVUPS      3648(R9), Z1
+	VMOVUPS      -4416(R9), Z3
 	VPUNPCKLWD   Z3, Z1, Z4
 	VPUNPCKHWD   Z3, Z1, Z1
 	VMOVUPS      constant6<>+0(SB), Z3
@@ -5475,8 +5721,8 @@ loop5:
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VMOVUPS      4544(DI), Z1
-	VMOVUPS      -5312(DI), Z3
+	VMOVUPS      4544(R9), Z1
+	VMOVUPS      -5312(R9), Z3
 	VPUNPCKLWD   Z3, Z1, Z4
 	VPUNPCKHWD   Z3, Z1, Z1
 	VMOVUPS      constant25<>+0(SB), Z3
@@ -5484,8 +5730,8 @@ loop5:
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VMOVUPS      5440(DI), Z1
-	VMOVUPS      -6208(DI), Z3
+	VMOVUPS      5440(R9), Z1
+	VMOVUPS      -6208(R9), Z3
 	VPUNPCKLWD   Z3, Z1, Z4
 	VPUNPCKHWD   Z3, Z1, Z1
 	VMOVUPS      constant7<>+0(SB), Z3
@@ -5493,8 +5739,8 @@ loop5:
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VMOVUPS      6336(DI), Z1
-	VMOVUPS      -7104(DI), Z3
+	VMOVUPS      6336(R9), Z1
+	VMOVUPS      -7104(R9), Z3
 	VPUNPCKLWD   Z3, Z1, Z4
 	VPUNPCKHWD   Z3, Z1, Z1
 	VMOVUPS      constant26<>+0(SB), Z3
@@ -5502,8 +5748,8 @@ loop5:
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VPBROADCASTW half+120(FP), Z1
-	VMOVUPS      7232(DI), Z3
+	VPBROADCASTW half+184(FP), Z1
+	VMOVUPS      7232(R9), Z3
 	VPUNPCKLWD   Z1, Z3, Z4
 	VPUNPCKHWD   Z1, Z3, Z1
 	VMOVUPS      constant8<>+0(SB), Z3
@@ -5511,18 +5757,18 @@ loop5:
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VMOVQ        depth+112(FP), X1
+	VMOVQ        depth+176(FP), X1
 	VPSRAD       X1, Z2, Z2
 	VPSRAD       X1, Z0, Z0
 	VPACKSSDW    Z0, Z2, Z0
-	VMOVUPS      Z0, 704(R8)
-	ADDQ         $+896, DI
-	ADDQ         $+9856, R8
-	SUBQ         $+1, R9
+	VMOVUPS      Z0, 704(R10)
+	ADDQ         $+896, R9
+	ADDQ         $+9856, R10
+	SUBQ         $+1, R11
 	JG           loop5
-	LEAQ         7296(DX), DI
-	LEAQ         1408(AX), R8
-	MOVQ         $0x0000000c, R9
+	LEAQ         7296(DX), R9
+	LEAQ         1408(AX), R10
+	MOVQ         $0x0000000c, R11
 
 loop6:
 	VMOVUPS     constant27<>+0(SB), Z0
@@ -5531,223 +5777,223 @@ loop6:
 	VMOVUPS     Z0, Z3
 	VMOVUPS     Z0, Z0
 	VMOVUPS     constant28<>+0(SB), Z4
-	VMOVUPS     (DI), Z5
+	VMOVUPS     (R9), Z5
 	VFMADD231PD Z4, Z5, Z1
-	VMOVUPS     896(DI), Z6
+	VMOVUPS     896(R9), Z6
 	VFMADD231PD Z4, Z6, Z2
-	VMOVUPS     1792(DI), Z7
+	VMOVUPS     1792(R9), Z7
 	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     2688(DI), Z8
+	VMOVUPS     2688(R9), Z8
 	VFMADD231PD Z4, Z8, Z0
 	VMOVUPS     constant29<>+0(SB), Z4
-	VMOVUPS     -896(DI), Z9
+	VMOVUPS     -896(R9), Z9
 	VADDPD      Z9, Z6, Z10
 	VFMADD231PD Z4, Z10, Z1
 	VADDPD      Z5, Z7, Z10
 	VFMADD231PD Z4, Z10, Z2
 	VADDPD      Z6, Z8, Z10
 	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     3584(DI), Z10
+	VMOVUPS     3584(R9), Z10
 	VADDPD      Z7, Z10, Z11
 	VFMADD231PD Z4, Z11, Z0
 	VMOVUPS     constant30<>+0(SB), Z4
-	VMOVUPS     -1792(DI), Z11
+	VMOVUPS     -1792(R9), Z11
 	VADDPD      Z11, Z7, Z7
 	VFMADD231PD Z4, Z7, Z1
 	VADDPD      Z9, Z8, Z7
 	VFMADD231PD Z4, Z7, Z2
 	VADDPD      Z5, Z10, Z7
 	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     4480(DI), Z7
+	VMOVUPS     4480(R9), Z7
 	VADDPD      Z6, Z7, Z6
 	VFMADD231PD Z4, Z6, Z0
 	VMOVUPS     constant31<>+0(SB), Z4
-	VMOVUPS     -2688(DI), Z6
+	VMOVUPS     -2688(R9), Z6
 	VADDPD      Z6, Z8, Z8
 	VFMADD231PD Z4, Z8, Z1
 	VADDPD      Z11, Z10, Z8
 	VFMADD231PD Z4, Z8, Z2
 	VADDPD      Z9, Z7, Z8
 	VFMADD231PD Z4, Z8, Z3
-	VMOVUPS     5376(DI), Z8
+	VMOVUPS     5376(R9), Z8
 	VADDPD      Z5, Z8, Z5
 	VFMADD231PD Z4, Z5, Z0
 	VMOVUPS     constant32<>+0(SB), Z4
-	VMOVUPS     -3584(DI), Z5
+	VMOVUPS     -3584(R9), Z5
 	VADDPD      Z5, Z10, Z10
 	VFMADD231PD Z4, Z10, Z1
 	VADDPD      Z6, Z7, Z10
 	VFMADD231PD Z4, Z10, Z2
 	VADDPD      Z11, Z8, Z10
 	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     6272(DI), Z10
+	VMOVUPS     6272(R9), Z10
 	VADDPD      Z9, Z10, Z9
 	VFMADD231PD Z4, Z9, Z0
 	VMOVUPS     constant33<>+0(SB), Z4
-	VMOVUPS     -4480(DI), Z9
+	VMOVUPS     -4480(R9), Z9
 	VADDPD      Z9, Z7, Z7
 	VFMADD231PD Z4, Z7, Z1
 	VADDPD      Z5, Z8, Z7
 	VFMADD231PD Z4, Z7, Z2
 	VADDPD      Z6, Z10, Z7
 	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     7168(DI), Z7
+	VMOVUPS     7168(R9), Z7
 	VADDPD      Z11, Z7, Z11
 	VFMADD231PD Z4, Z11, Z0
 	VMOVUPS     constant34<>+0(SB), Z4
-	VMOVUPS     -5376(DI), Z11
+	VMOVUPS     -5376(R9), Z11
 	VADDPD      Z11, Z8, Z8
 	VFMADD231PD Z4, Z8, Z1
 	VADDPD      Z9, Z10, Z8
 	VFMADD231PD Z4, Z8, Z2
 	VADDPD      Z5, Z7, Z8
 	VFMADD231PD Z4, Z8, Z3
-	VMOVUPS     8064(DI), Z8
+	VMOVUPS     8064(R9), Z8
 	VADDPD      Z6, Z8, Z6
 	VFMADD231PD Z4, Z6, Z0
 	VMOVUPS     constant35<>+0(SB), Z4
-	VMOVUPS     -6272(DI), Z6
+	VMOVUPS     -6272(R9), Z6
 	VADDPD      Z6, Z10, Z10
 	VFMADD231PD Z4, Z10, Z1
 	VADDPD      Z11, Z7, Z10
 	VFMADD231PD Z4, Z10, Z2
 	VADDPD      Z9, Z8, Z10
 	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     8960(DI), Z10
+	VMOVUPS     8960(R9), Z10
 	VADDPD      Z5, Z10, Z5
 	VFMADD231PD Z4, Z5, Z0
 	VMOVUPS     constant36<>+0(SB), Z4
-	VMOVUPS     -7168(DI), Z5
+	VMOVUPS     -7168(R9), Z5
 	VADDPD      Z5, Z7, Z5
 	VFMADD231PD Z4, Z5, Z1
 	VADDPD      Z6, Z8, Z5
 	VFMADD231PD Z4, Z5, Z2
 	VADDPD      Z11, Z10, Z5
 	VFMADD231PD Z4, Z5, Z3
-	VMOVUPS     9856(DI), Z5
+	VMOVUPS     9856(R9), Z5
 	VADDPD      Z9, Z5, Z5
 	VFMADD231PD Z4, Z5, Z0
 	VRNDSCALEPD $0x09, Z1, Z1
 	VRNDSCALEPD $0x09, Z2, Z2
 	VRNDSCALEPD $0x09, Z3, Z3
 	VRNDSCALEPD $0x09, Z0, Z0
-	VMOVUPS     Z1, (R8)
-	VMOVUPS     Z2, 9856(R8)
-	VMOVUPS     Z3, 19712(R8)
-	VMOVUPS     Z0, 29568(R8)
+	VMOVUPS     Z1, (R10)
+	VMOVUPS     Z2, 9856(R10)
+	VMOVUPS     Z3, 19712(R10)
+	VMOVUPS     Z0, 29568(R10)
 	VMOVUPS     constant27<>+0(SB), Z0
 	VMOVUPS     Z0, Z1
 	VMOVUPS     Z0, Z2
 	VMOVUPS     Z0, Z3
 	VMOVUPS     Z0, Z0
 	VMOVUPS     constant28<>+0(SB), Z4
-	VMOVUPS     3584(DI), Z5
+	VMOVUPS     3584(R9), Z5
 	VFMADD231PD Z4, Z5, Z1
-	VMOVUPS     4480(DI), Z6
+	VMOVUPS     4480(R9), Z6
 	VFMADD231PD Z4, Z6, Z2
-	VMOVUPS     5376(DI), Z7
+	VMOVUPS     5376(R9), Z7
 	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     6272(DI), Z8
+	VMOVUPS     6272(R9), Z8
 	VFMADD231PD Z4, Z8, Z0
 	VMOVUPS     constant29<>+0(SB), Z4
-	VMOVUPS     2688(DI), Z9
+	VMOVUPS     2688(R9), Z9
 	VADDPD      Z9, Z6, Z10
 	VFMADD231PD Z4, Z10, Z1
 	VADDPD      Z5, Z7, Z10
 	VFMADD231PD Z4, Z10, Z2
 	VADDPD      Z6, Z8, Z10
 	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     7168(DI), Z10
+	VMOVUPS     7168(R9), Z10
 	VADDPD      Z7, Z10, Z11
 	VFMADD231PD Z4, Z11, Z0
 	VMOVUPS     constant30<>+0(SB), Z4
-	VMOVUPS     1792(DI), Z11
+	VMOVUPS     1792(R9), Z11
 	VADDPD      Z11, Z7, Z7
 	VFMADD231PD Z4, Z7, Z1
 	VADDPD      Z9, Z8, Z7
 	VFMADD231PD Z4, Z7, Z2
 	VADDPD      Z5, Z10, Z7
 	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     8064(DI), Z7
+	VMOVUPS     8064(R9), Z7
 	VADDPD      Z6, Z7, Z6
 	VFMADD231PD Z4, Z6, Z0
 	VMOVUPS     constant31<>+0(SB), Z4
-	VMOVUPS     896(DI), Z6
+	VMOVUPS     896(R9), Z6
 	VADDPD      Z6, Z8, Z8
 	VFMADD231PD Z4, Z8, Z1
 	VADDPD      Z11, Z10, Z8
 	VFMADD231PD Z4, Z8, Z2
 	VADDPD      Z9, Z7, Z8
 	VFMADD231PD Z4, Z8, Z3
-	VMOVUPS     8960(DI), Z8
+	VMOVUPS     8960(R9), Z8
 	VADDPD      Z5, Z8, Z5
 	VFMADD231PD Z4, Z5, Z0
 	VMOVUPS     constant32<>+0(SB), Z4
-	VMOVUPS     (DI), Z5
+	VMOVUPS     (R9), Z5
 	VADDPD      Z5, Z10, Z10
 	VFMADD231PD Z4, Z10, Z1
 	VADDPD      Z6, Z7, Z10
 	VFMADD231PD Z4, Z10, Z2
 	VADDPD      Z11, Z8, Z10
 	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     9856(DI), Z10
+	VMOVUPS     9856(R9), Z10
 	VADDPD      Z9, Z10, Z9
 	VFMADD231PD Z4, Z9, Z0
 	VMOVUPS     constant33<>+0(SB), Z4
-	VMOVUPS     -896(DI), Z9
+	VMOVUPS     -896(R9), Z9
 	VADDPD      Z9, Z7, Z7
 	VFMADD231PD Z4, Z7, Z1
 	VADDPD      Z5, Z8, Z7
 	VFMADD231PD Z4, Z7, Z2
 	VADDPD      Z6, Z10, Z7
 	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     10752(DI), Z7
+	VMOVUPS     10752(R9), Z7
 	VADDPD      Z11, Z7, Z11
 	VFMADD231PD Z4, Z11, Z0
 	VMOVUPS     constant34<>+0(SB), Z4
-	VMOVUPS     -1792(DI), Z11
+	VMOVUPS     -1792(R9), Z11
 	VADDPD      Z11, Z8, Z8
 	VFMADD231PD Z4, Z8, Z1
 	VADDPD      Z9, Z10, Z8
 	VFMADD231PD Z4, Z8, Z2
 	VADDPD      Z5, Z7, Z8
 	VFMADD231PD Z4, Z8, Z3
-	VMOVUPS     11648(DI), Z8
+	VMOVUPS     11648(R9), Z8
 	VADDPD      Z6, Z8, Z6
 	VFMADD231PD Z4, Z6, Z0
 	VMOVUPS     constant35<>+0(SB), Z4
-	VMOVUPS     -2688(DI), Z6
+	VMOVUPS     -2688(R9), Z6
 	VADDPD      Z6, Z10, Z10
 	VFMADD231PD Z4, Z10, Z1
 	VADDPD      Z11, Z7, Z10
 	VFMADD231PD Z4, Z10, Z2
 	VADDPD      Z9, Z8, Z10
 	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     12544(DI), Z10
+	VMOVUPS     12544(R9), Z10
 	VADDPD      Z5, Z10, Z5
 	VFMADD231PD Z4, Z5, Z0
 	VMOVUPS     constant36<>+0(SB), Z4
-	VMOVUPS     -3584(DI), Z5
+	VMOVUPS     -3584(R9), Z5
 	VADDPD      Z5, Z7, Z5
 	VFMADD231PD Z4, Z5, Z1
 	VADDPD      Z6, Z8, Z5
 	VFMADD231PD Z4, Z5, Z2
 	VADDPD      Z11, Z10, Z5
 	VFMADD231PD Z4, Z5, Z3
-	VMOVUPS     13440(DI), Z5
+	VMOVUPS     13440(R9), Z5
 	VADDPD      Z9, Z5, Z5
 	VFMADD231PD Z4, Z5, Z0
 	VRNDSCALEPD $0x09, Z1, Z1
 	VRNDSCALEPD $0x09, Z2, Z2
 	VRNDSCALEPD $0x09, Z3, Z3
 	VRNDSCALEPD $0x09, Z0, Z0
-	VMOVUPS     Z1, 39424(R8)
-	VMOVUPS     Z2, 49280(R8)
-	VMOVUPS     Z3, 59136(R8)
-	VMOVUPS     Z0, 68992(R8)
-	ADDQ        $+64, DI
-	ADDQ        $+704, R8
-	SUBQ        $+1, R9
+	VMOVUPS     Z1, 39424(R10)
+	VMOVUPS     Z2, 49280(R10)
+	VMOVUPS     Z3, 59136(R10)
+	VMOVUPS     Z0, 68992(R10)
+	ADDQ        $+64, R9
+	ADDQ        $+704, R10
+	SUBQ        $+1, R11
 	JG          loop6
 
 skip4:
@@ -5755,7 +6001,9 @@ skip4:
 	ADDQ $+64, CX
 	ADDQ $+21504, DX
 	ADDQ $+64, BX
-	SUBQ $+1, SI
+	ADDQ $+64, SI
+	ADDQ $+64, DI
+	SUBQ $+1, R8
 	JG   loop1
 	VZEROUPPER
 	RET
@@ -6280,9 +6528,55 @@ skip2:
 	VSHUFPS     $0x88, Z0, Z2, Z0
 	VSHUFPS     $0xdd, Z4, Z3, Z2
 	VPSUBD      Z2, Z0, Z0
+	VXORPS      Z2, Z2, Z2
+	VPMAXSD     Z2, Z1, Z1
+	VPMAXSD     Z2, Z0, Z0
+	VMOVUPS     128(CX), Z3
+	VPCMPGTD    Z2, Z3, K1
+	VPMOVM2D    K1, Z3
+	VMOVUPS     192(CX), Z4
+	VPCMPGTD    Z2, Z4, K1
+	VPMOVM2D    K1, Z2
+	VPANDD      Z3, Z1, Z1
+	VPANDD      Z2, Z0, Z0
 	VMOVUPS     Z1, 256(CX)
 	VMOVUPS     Z0, 320(CX)
-	ADDQ        $+384, CX
+	VMOVUPS     constant15<>+0(SB), Z2
+	VPUNPCKLDQ  Z2, Z1, Z3
+	VPUNPCKLDQ  Z2, Z0, Z4
+	VPUNPCKHDQ  Z2, Z1, Z1
+	VPUNPCKHDQ  Z2, Z0, Z0
+	VMOVUPS     constant16<>+0(SB), Z2
+	VSUBPD      Z2, Z3, Z3
+	VSUBPD      Z2, Z4, Z4
+	VSUBPD      Z2, Z1, Z1
+	VSUBPD      Z2, Z0, Z0
+	VMOVUPS     (CX), Z2
+	VMOVUPS     64(CX), Z5
+	VMOVUPS     constant15<>+0(SB), Z6
+	VPUNPCKLDQ  Z6, Z2, Z7
+	VPUNPCKLDQ  Z6, Z5, Z8
+	VPUNPCKHDQ  Z6, Z2, Z2
+	VPUNPCKHDQ  Z6, Z5, Z5
+	VMOVUPS     constant16<>+0(SB), Z6
+	VSUBPD      Z6, Z7, Z7
+	VSUBPD      Z6, Z8, Z8
+	VSUBPD      Z6, Z2, Z2
+	VSUBPD      Z6, Z5, Z5
+	VMOVUPS     constant49<>+0(SB), Z6
+	VADDPD      Z6, Z7, Z7
+	VADDPD      Z6, Z8, Z8
+	VADDPD      Z6, Z2, Z2
+	VADDPD      Z6, Z5, Z5
+	VDIVPD      Z7, Z3, Z3
+	VDIVPD      Z8, Z4, Z4
+	VDIVPD      Z2, Z1, Z1
+	VDIVPD      Z5, Z0, Z0
+	VMOVUPS     Z3, 384(CX)
+	VMOVUPS     Z4, 448(CX)
+	VMOVUPS     Z1, 512(CX)
+	VMOVUPS     Z0, 576(CX)
+	ADDQ        $+640, CX
 
 skip3:
 	ADDQ $+64, DX
@@ -6294,30 +6588,38 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func columnsScale1AVX512(out []byte, halved []byte, window []byte, source []byte, blocks int, measure int, depth int, half uint16, magic float64)
-// Requires: AVX, AVX512BW, AVX512F
-TEXT ·columnsScale1AVX512(SB), NOSPLIT, $0-136
+// func columnsScale1AVX512(out []byte, halved []byte, window []byte, source []byte, nextRef []byte, nextDis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
+// Requires: AVX, AVX512BW, AVX512F, MMX+
+TEXT ·columnsScale1AVX512(SB), NOSPLIT, $0-200
 	MOVQ out_base+0(FP), AX
 	MOVQ halved_base+24(FP), CX
 	MOVQ window_base+48(FP), DX
 	MOVQ source_base+72(FP), BX
-	MOVQ blocks+96(FP), SI
+	MOVQ nextRef_base+96(FP), SI
+	MOVQ nextDis_base+120(FP), DI
+	MOVQ blocks+160(FP), R8
 
 loop1:
-	LEAQ (BX), DI
-	LEAQ 7168(DX), R8
-	MOVQ $0x00000008, R9
+	LEAQ (BX), R9
+	LEAQ 7168(DX), R10
+	LEAQ (SI), R11
+	LEAQ (DI), R12
+	MOVQ $0x00000008, R13
 
 loop2:
-	VMOVUPS      (DI), Z0
-	VMOVUPS      704(DI), Z1
-	VBROADCASTSD magic+128(FP), Z2
-	VPBROADCASTW half+120(FP), Z3
+	PREFETCHT1   (R11)
+	PREFETCHT1   (R12)
+	ADDQ         refStride+144(FP), R11
+	ADDQ         disStride+152(FP), R12
+	VMOVUPS      (R9), Z0
+	VMOVUPS      704(R9), Z1
+	VBROADCASTSD magic+192(FP), Z2
+	VPBROADCASTW half+184(FP), Z3
 	VPSLLW       $0x07, Z3, Z3
 	VPSUBW       Z3, Z0, Z4
 	VPSUBW       Z3, Z1, Z3
-	VMOVUPS      Z4, (R8)
-	VMOVUPS      Z3, 64(R8)
+	VMOVUPS      Z4, (R10)
+	VMOVUPS      Z3, 64(R10)
 	VPSHUFB      constant17<>+0(SB), Z0, Z3
 	VPSHUFB      constant17<>+0(SB), Z1, Z4
 	VPORD        Z2, Z3, Z3
@@ -6325,11 +6627,11 @@ loop2:
 	VSUBPD       Z2, Z3, Z3
 	VSUBPD       Z2, Z4, Z4
 	VMULPD       Z3, Z3, Z5
-	VMOVUPS      Z5, 128(R8)
+	VMOVUPS      Z5, 128(R10)
 	VMULPD       Z4, Z4, Z5
-	VMOVUPS      Z5, 384(R8)
+	VMOVUPS      Z5, 384(R10)
 	VMULPD       Z4, Z3, Z3
-	VMOVUPS      Z3, 640(R8)
+	VMOVUPS      Z3, 640(R10)
 	VPSHUFB      constant18<>+0(SB), Z0, Z3
 	VPSHUFB      constant18<>+0(SB), Z1, Z4
 	VPORD        Z2, Z3, Z3
@@ -6337,11 +6639,11 @@ loop2:
 	VSUBPD       Z2, Z3, Z3
 	VSUBPD       Z2, Z4, Z4
 	VMULPD       Z3, Z3, Z5
-	VMOVUPS      Z5, 192(R8)
+	VMOVUPS      Z5, 192(R10)
 	VMULPD       Z4, Z4, Z5
-	VMOVUPS      Z5, 448(R8)
+	VMOVUPS      Z5, 448(R10)
 	VMULPD       Z4, Z3, Z3
-	VMOVUPS      Z3, 704(R8)
+	VMOVUPS      Z3, 704(R10)
 	VPSHUFB      constant19<>+0(SB), Z0, Z3
 	VPSHUFB      constant19<>+0(SB), Z1, Z4
 	VPORD        Z2, Z3, Z3
@@ -6349,11 +6651,11 @@ loop2:
 	VSUBPD       Z2, Z3, Z3
 	VSUBPD       Z2, Z4, Z4
 	VMULPD       Z3, Z3, Z5
-	VMOVUPS      Z5, 256(R8)
+	VMOVUPS      Z5, 256(R10)
 	VMULPD       Z4, Z4, Z5
-	VMOVUPS      Z5, 512(R8)
+	VMOVUPS      Z5, 512(R10)
 	VMULPD       Z4, Z3, Z3
-	VMOVUPS      Z3, 768(R8)
+	VMOVUPS      Z3, 768(R10)
 	VPSHUFB      constant20<>+0(SB), Z0, Z0
 	VPSHUFB      constant20<>+0(SB), Z1, Z1
 	VPORD        Z2, Z0, Z0
@@ -6361,100 +6663,100 @@ loop2:
 	VSUBPD       Z2, Z0, Z0
 	VSUBPD       Z2, Z1, Z1
 	VMULPD       Z0, Z0, Z2
-	VMOVUPS      Z2, 320(R8)
+	VMOVUPS      Z2, 320(R10)
 	VMULPD       Z1, Z1, Z2
-	VMOVUPS      Z2, 576(R8)
+	VMOVUPS      Z2, 576(R10)
 	VMULPD       Z1, Z0, Z0
-	VMOVUPS      Z0, 832(R8)
-	ADDQ         $+1408, DI
-	ADDQ         $+896, R8
-	SUBQ         $+1, R9
+	VMOVUPS      Z0, 832(R10)
+	ADDQ         $+1408, R9
+	ADDQ         $+896, R10
+	SUBQ         $+1, R13
 	JG           loop2
-	LEAQ         3584(DX), DI
-	LEAQ         (CX), R8
-	MOVQ         $0x00000004, R9
+	LEAQ         3584(DX), R9
+	LEAQ         (CX), R10
+	MOVQ         $0x00000004, R11
 
 loop3:
-	VMOVUPS      (DI), Z0
-	VMOVUPS      -896(DI), Z1
+	VMOVUPS      (R9), Z0
+	VMOVUPS      -896(R9), Z1
 	VPUNPCKLWD   Z1, Z0, Z2
 	VPUNPCKHWD   Z1, Z0, Z0
-	VMOVUPS      constant49<>+0(SB), Z1
+	VMOVUPS      constant50<>+0(SB), Z1
 	VPMADDWD     Z1, Z2, Z2
 	VPMADDWD     Z1, Z0, Z0
-	VMOVUPS      896(DI), Z1
-	VMOVUPS      -1792(DI), Z3
+	VMOVUPS      896(R9), Z1
+	VMOVUPS      -1792(R9), Z3
 	VPUNPCKLWD   Z3, Z1, Z4
 	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant50<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VPBROADCASTW half+120(FP), Z1
-	VMOVUPS      1792(DI), Z3
-	VPUNPCKLWD   Z1, Z3, Z4
-	VPUNPCKHWD   Z1, Z3, Z1
 	VMOVUPS      constant51<>+0(SB), Z3
 	VPMADDWD     Z3, Z4, Z4
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VMOVQ        depth+112(FP), X1
-	VPSRAD       X1, Z2, Z2
-	VPSRAD       X1, Z0, Z0
-	VPACKSSDW    Z0, Z2, Z0
-	VMOVUPS      Z0, (R8)
-	VMOVUPS      64(DI), Z0
-	VMOVUPS      -832(DI), Z1
-	VPUNPCKLWD   Z1, Z0, Z2
-	VPUNPCKHWD   Z1, Z0, Z0
-	VMOVUPS      constant49<>+0(SB), Z1
-	VPMADDWD     Z1, Z2, Z2
-	VPMADDWD     Z1, Z0, Z0
-	VMOVUPS      960(DI), Z1
-	VMOVUPS      -1728(DI), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant50<>+0(SB), Z3
+	VPBROADCASTW half+184(FP), Z1
+	VMOVUPS      1792(R9), Z3
+	VPUNPCKLWD   Z1, Z3, Z4
+	VPUNPCKHWD   Z1, Z3, Z1
+	VMOVUPS      constant52<>+0(SB), Z3
 	VPMADDWD     Z3, Z4, Z4
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VPBROADCASTW half+120(FP), Z1
-	VMOVUPS      1856(DI), Z3
-	VPUNPCKLWD   Z1, Z3, Z4
-	VPUNPCKHWD   Z1, Z3, Z1
+	VMOVQ        depth+176(FP), X1
+	VPSRAD       X1, Z2, Z2
+	VPSRAD       X1, Z0, Z0
+	VPACKSSDW    Z0, Z2, Z0
+	VMOVUPS      Z0, (R10)
+	VMOVUPS      64(R9), Z0
+	VMOVUPS      -832(R9), Z1
+	VPUNPCKLWD   Z1, Z0, Z2
+	VPUNPCKHWD   Z1, Z0, Z0
+	VMOVUPS      constant50<>+0(SB), Z1
+	VPMADDWD     Z1, Z2, Z2
+	VPMADDWD     Z1, Z0, Z0
+	VMOVUPS      960(R9), Z1
+	VMOVUPS      -1728(R9), Z3
+	VPUNPCKLWD   Z3, Z1, Z4
+	VPUNPCKHWD   Z3, Z1, Z1
 	VMOVUPS      constant51<>+0(SB), Z3
 	VPMADDWD     Z3, Z4, Z4
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VMOVQ        depth+112(FP), X1
+	VPBROADCASTW half+184(FP), Z1
+	VMOVUPS      1856(R9), Z3
+	VPUNPCKLWD   Z1, Z3, Z4
+	VPUNPCKHWD   Z1, Z3, Z1
+	VMOVUPS      constant52<>+0(SB), Z3
+	VPMADDWD     Z3, Z4, Z4
+	VPMADDWD     Z3, Z1, Z1
+	VPADDD       Z4, Z2, Z2
+	VPADDD       Z1, Z0, Z0
+	VMOVQ        depth+176(FP), X1
 	VPSRAD       X1, Z2, Z2
 	VPSRAD       X1, Z0, Z0
 	VPACKSSDW    Z0, Z2, Z0
-	VMOVUPS      Z0, 704(R8)
-	ADDQ         $+1792, DI
-	ADDQ         $+1408, R8
-	SUBQ         $+1, R9
+	VMOVUPS      Z0, 704(R10)
+	ADDQ         $+1792, R9
+	ADDQ         $+1408, R10
+	SUBQ         $+1, R11
 	JG           loop3
-	CMPQ         measure+104(FP), $0x00
+	CMPQ         measure+168(FP), $0x00
 	JLE          skip4
-	LEAQ         3584(DX), DI
-	LEAQ         (AX), R8
-	MOVQ         $0x00000008, R9
+	LEAQ         3584(DX), R9
+	LEAQ         (AX), R10
+	MOVQ         $0x00000008, R11
 
 loop5:
-	VMOVUPS      (DI), Z0
-	VMOVUPS      -896(DI), Z1
+	VMOVUPS      (R9), Z0
+	VMOVUPS      -896(R9), Z1
 	VPUNPCKLWD   Z1, Z0, Z2
 	VPUNPCKHWD   Z1, Z0, Z0
 	VMOVUPS      constant1<>+0(SB), Z1
 	VPMADDWD     Z1, Z2, Z2
 	VPMADDWD     Z1, Z0, Z0
-	VMOVUPS      896(DI), Z1
-	VMOVUPS      -1792(DI), Z3
+	VMOVUPS      896(R9), Z1
+	VMOVUPS      -1792(R9), Z3
 	VPUNPCKLWD   Z3, Z1, Z4
 	VPUNPCKHWD   Z3, Z1, Z1
 	VMOVUPS      constant21<>+0(SB), Z3
@@ -6462,8 +6764,8 @@ loop5:
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VMOVUPS      1792(DI), Z1
-	VMOVUPS      -2688(DI), Z3
+	VMOVUPS      1792(R9), Z1
+	VMOVUPS      -2688(R9), Z3
 	VPUNPCKLWD   Z3, Z1, Z4
 	VPUNPCKHWD   Z3, Z1, Z1
 	VMOVUPS      constant2<>+0(SB), Z3
@@ -6471,8 +6773,8 @@ loop5:
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VMOVUPS      2688(DI), Z1
-	VMOVUPS      -3584(DI), Z3
+	VMOVUPS      2688(R9), Z1
+	VMOVUPS      -3584(R9), Z3
 	VPUNPCKLWD   Z3, Z1, Z4
 	VPUNPCKHWD   Z3, Z1, Z1
 	VMOVUPS      constant22<>+0(SB), Z3
@@ -6480,8 +6782,8 @@ loop5:
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VPBROADCASTW half+120(FP), Z1
-	VMOVUPS      3584(DI), Z3
+	VPBROADCASTW half+184(FP), Z1
+	VMOVUPS      3584(R9), Z3
 	VPUNPCKLWD   Z1, Z3, Z4
 	VPUNPCKHWD   Z1, Z3, Z1
 	VMOVUPS      constant3<>+0(SB), Z3
@@ -6489,20 +6791,20 @@ loop5:
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VMOVQ        depth+112(FP), X1
+	VMOVQ        depth+176(FP), X1
 	VPSRAD       X1, Z2, Z2
 	VPSRAD       X1, Z0, Z0
 	VPACKSSDW    Z0, Z2, Z0
-	VMOVUPS      Z0, (R8)
-	VMOVUPS      64(DI), Z0
-	VMOVUPS      -832(DI), Z1
+	VMOVUPS      Z0, (R10)
+	VMOVUPS      64(R9), Z0
+	VMOVUPS      -832(R9), Z1
 	VPUNPCKLWD   Z1, Z0, Z2
 	VPUNPCKHWD   Z1, Z0, Z0
 	VMOVUPS      constant1<>+0(SB), Z1
 	VPMADDWD     Z1, Z2, Z2
 	VPMADDWD     Z1, Z0, Z0
-	VMOVUPS      960(DI), Z1
-	VMOVUPS      -1728(DI), Z3
+	VMOVUPS      960(R9), Z1
+	VMOVUPS      -1728(R9), Z3
 	VPUNPCKLWD   Z3, Z1, Z4
 	VPUNPCKHWD   Z3, Z1, Z1
 	VMOVUPS      constant21<>+0(SB), Z3
@@ -6510,8 +6812,8 @@ loop5:
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VMOVUPS      1856(DI), Z1
-	VMOVUPS      -2624(DI), Z3
+	VMOVUPS      1856(R9), Z1
+	VMOVUPS      -2624(R9), Z3
 	VPUNPCKLWD   Z3, Z1, Z4
 	VPUNPCKHWD   Z3, Z1, Z1
 	VMOVUPS      constant2<>+0(SB), Z3
@@ -6519,8 +6821,8 @@ loop5:
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VMOVUPS      2752(DI), Z1
-	VMOVUPS      -3520(DI), Z3
+	VMOVUPS      2752(R9), Z1
+	VMOVUPS      -3520(R9), Z3
 	VPUNPCKLWD   Z3, Z1, Z4
 	VPUNPCKHWD   Z3, Z1, Z1
 	VMOVUPS      constant22<>+0(SB), Z3
@@ -6528,8 +6830,8 @@ loop5:
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VPBROADCASTW half+120(FP), Z1
-	VMOVUPS      3648(DI), Z3
+	VPBROADCASTW half+184(FP), Z1
+	VMOVUPS      3648(R9), Z3
 	VPUNPCKLWD   Z1, Z3, Z4
 	VPUNPCKHWD   Z1, Z3, Z1
 	VMOVUPS      constant3<>+0(SB), Z3
@@ -6537,18 +6839,18 @@ loop5:
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VMOVQ        depth+112(FP), X1
+	VMOVQ        depth+176(FP), X1
 	VPSRAD       X1, Z2, Z2
 	VPSRAD       X1, Z0, Z0
 	VPACKSSDW    Z0, Z2, Z0
-	VMOVUPS      Z0, 704(R8)
-	ADDQ         $+896, DI
-	ADDQ         $+9856, R8
-	SUBQ         $+1, R9
+	VMOVUPS      Z0, 704(R10)
+	ADDQ         $+896, R9
+	ADDQ         $+9856, R10
+	SUBQ         $+1, R11
 	JG           loop5
-	LEAQ         3712(DX), DI
-	LEAQ         1408(AX), R8
-	MOVQ         $0x0000000c, R9
+	LEAQ         3712(DX), R9
+	LEAQ         1408(AX), R10
+	MOVQ         $0x0000000c, R11
 
 loop6:
 	VMOVUPS     constant27<>+0(SB), Z0
@@ -6556,136 +6858,136 @@ loop6:
 	VMOVUPS     Z0, Z2
 	VMOVUPS     Z0, Z3
 	VMOVUPS     Z0, Z0
-	VMOVUPS     constant52<>+0(SB), Z4
-	VMOVUPS     (DI), Z5
-	VFMADD231PD Z4, Z5, Z1
-	VMOVUPS     896(DI), Z6
-	VFMADD231PD Z4, Z6, Z2
-	VMOVUPS     1792(DI), Z7
-	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     2688(DI), Z8
-	VFMADD231PD Z4, Z8, Z0
 	VMOVUPS     constant53<>+0(SB), Z4
-	VMOVUPS     -896(DI), Z9
+	VMOVUPS     (R9), Z5
+	VFMADD231PD Z4, Z5, Z1
+	VMOVUPS     896(R9), Z6
+	VFMADD231PD Z4, Z6, Z2
+	VMOVUPS     1792(R9), Z7
+	VFMADD231PD Z4, Z7, Z3
+	VMOVUPS     2688(R9), Z8
+	VFMADD231PD Z4, Z8, Z0
+	VMOVUPS     constant54<>+0(SB), Z4
+	VMOVUPS     -896(R9), Z9
 	VADDPD      Z9, Z6, Z10
 	VFMADD231PD Z4, Z10, Z1
 	VADDPD      Z5, Z7, Z10
 	VFMADD231PD Z4, Z10, Z2
 	VADDPD      Z6, Z8, Z10
 	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     3584(DI), Z10
+	VMOVUPS     3584(R9), Z10
 	VADDPD      Z7, Z10, Z11
 	VFMADD231PD Z4, Z11, Z0
-	VMOVUPS     constant54<>+0(SB), Z4
-	VMOVUPS     -1792(DI), Z11
+	VMOVUPS     constant55<>+0(SB), Z4
+	VMOVUPS     -1792(R9), Z11
 	VADDPD      Z11, Z7, Z7
 	VFMADD231PD Z4, Z7, Z1
 	VADDPD      Z9, Z8, Z7
 	VFMADD231PD Z4, Z7, Z2
 	VADDPD      Z5, Z10, Z7
 	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     4480(DI), Z7
+	VMOVUPS     4480(R9), Z7
 	VADDPD      Z6, Z7, Z6
 	VFMADD231PD Z4, Z6, Z0
-	VMOVUPS     constant55<>+0(SB), Z4
-	VMOVUPS     -2688(DI), Z6
+	VMOVUPS     constant56<>+0(SB), Z4
+	VMOVUPS     -2688(R9), Z6
 	VADDPD      Z6, Z8, Z8
 	VFMADD231PD Z4, Z8, Z1
 	VADDPD      Z11, Z10, Z8
 	VFMADD231PD Z4, Z8, Z2
 	VADDPD      Z9, Z7, Z8
 	VFMADD231PD Z4, Z8, Z3
-	VMOVUPS     5376(DI), Z8
+	VMOVUPS     5376(R9), Z8
 	VADDPD      Z5, Z8, Z5
 	VFMADD231PD Z4, Z5, Z0
-	VMOVUPS     constant56<>+0(SB), Z4
-	VMOVUPS     -3584(DI), Z5
+	VMOVUPS     constant57<>+0(SB), Z4
+	VMOVUPS     -3584(R9), Z5
 	VADDPD      Z5, Z10, Z5
 	VFMADD231PD Z4, Z5, Z1
 	VADDPD      Z6, Z7, Z5
 	VFMADD231PD Z4, Z5, Z2
 	VADDPD      Z11, Z8, Z5
 	VFMADD231PD Z4, Z5, Z3
-	VMOVUPS     6272(DI), Z5
+	VMOVUPS     6272(R9), Z5
 	VADDPD      Z9, Z5, Z5
 	VFMADD231PD Z4, Z5, Z0
 	VRNDSCALEPD $0x09, Z1, Z1
 	VRNDSCALEPD $0x09, Z2, Z2
 	VRNDSCALEPD $0x09, Z3, Z3
 	VRNDSCALEPD $0x09, Z0, Z0
-	VMOVUPS     Z1, (R8)
-	VMOVUPS     Z2, 9856(R8)
-	VMOVUPS     Z3, 19712(R8)
-	VMOVUPS     Z0, 29568(R8)
+	VMOVUPS     Z1, (R10)
+	VMOVUPS     Z2, 9856(R10)
+	VMOVUPS     Z3, 19712(R10)
+	VMOVUPS     Z0, 29568(R10)
 	VMOVUPS     constant27<>+0(SB), Z0
 	VMOVUPS     Z0, Z1
 	VMOVUPS     Z0, Z2
 	VMOVUPS     Z0, Z3
 	VMOVUPS     Z0, Z0
-	VMOVUPS     constant52<>+0(SB), Z4
-	VMOVUPS     3584(DI), Z5
-	VFMADD231PD Z4, Z5, Z1
-	VMOVUPS     4480(DI), Z6
-	VFMADD231PD Z4, Z6, Z2
-	VMOVUPS     5376(DI), Z7
-	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     6272(DI), Z8
-	VFMADD231PD Z4, Z8, Z0
 	VMOVUPS     constant53<>+0(SB), Z4
-	VMOVUPS     2688(DI), Z9
+	VMOVUPS     3584(R9), Z5
+	VFMADD231PD Z4, Z5, Z1
+	VMOVUPS     4480(R9), Z6
+	VFMADD231PD Z4, Z6, Z2
+	VMOVUPS     5376(R9), Z7
+	VFMADD231PD Z4, Z7, Z3
+	VMOVUPS     6272(R9), Z8
+	VFMADD231PD Z4, Z8, Z0
+	VMOVUPS     constant54<>+0(SB), Z4
+	VMOVUPS     2688(R9), Z9
 	VADDPD      Z9, Z6, Z10
 	VFMADD231PD Z4, Z10, Z1
 	VADDPD      Z5, Z7, Z10
 	VFMADD231PD Z4, Z10, Z2
 	VADDPD      Z6, Z8, Z10
 	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     7168(DI), Z10
+	VMOVUPS     7168(R9), Z10
 	VADDPD      Z7, Z10, Z11
 	VFMADD231PD Z4, Z11, Z0
-	VMOVUPS     constant54<>+0(SB), Z4
-	VMOVUPS     1792(DI), Z11
+	VMOVUPS     constant55<>+0(SB), Z4
+	VMOVUPS     1792(R9), Z11
 	VADDPD      Z11, Z7, Z7
 	VFMADD231PD Z4, Z7, Z1
 	VADDPD      Z9, Z8, Z7
 	VFMADD231PD Z4, Z7, Z2
 	VADDPD      Z5, Z10, Z7
 	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     8064(DI), Z7
+	VMOVUPS     8064(R9), Z7
 	VADDPD      Z6, Z7, Z6
 	VFMADD231PD Z4, Z6, Z0
-	VMOVUPS     constant55<>+0(SB), Z4
-	VMOVUPS     896(DI), Z6
+	VMOVUPS     constant56<>+0(SB), Z4
+	VMOVUPS     896(R9), Z6
 	VADDPD      Z6, Z8, Z8
 	VFMADD231PD Z4, Z8, Z1
 	VADDPD      Z11, Z10, Z8
 	VFMADD231PD Z4, Z8, Z2
 	VADDPD      Z9, Z7, Z8
 	VFMADD231PD Z4, Z8, Z3
-	VMOVUPS     8960(DI), Z8
+	VMOVUPS     8960(R9), Z8
 	VADDPD      Z5, Z8, Z5
 	VFMADD231PD Z4, Z5, Z0
-	VMOVUPS     constant56<>+0(SB), Z4
-	VMOVUPS     (DI), Z5
+	VMOVUPS     constant57<>+0(SB), Z4
+	VMOVUPS     (R9), Z5
 	VADDPD      Z5, Z10, Z5
 	VFMADD231PD Z4, Z5, Z1
 	VADDPD      Z6, Z7, Z5
 	VFMADD231PD Z4, Z5, Z2
 	VADDPD      Z11, Z8, Z5
 	VFMADD231PD Z4, Z5, Z3
-	VMOVUPS     9856(DI), Z5
+	VMOVUPS     9856(R9), Z5
 	VADDPD      Z9, Z5, Z5
 	VFMADD231PD Z4, Z5, Z0
 	VRNDSCALEPD $0x09, Z1, Z1
 	VRNDSCALEPD $0x09, Z2, Z2
 	VRNDSCALEPD $0x09, Z3, Z3
 	VRNDSCALEPD $0x09, Z0, Z0
-	VMOVUPS     Z1, 39424(R8)
-	VMOVUPS     Z2, 49280(R8)
-	VMOVUPS     Z3, 59136(R8)
-	VMOVUPS     Z0, 68992(R8)
-	ADDQ        $+64, DI
-	ADDQ        $+704, R8
-	SUBQ        $+1, R9
+	VMOVUPS     Z1, 39424(R10)
+	VMOVUPS     Z2, 49280(R10)
+	VMOVUPS     Z3, 59136(R10)
+	VMOVUPS     Z0, 68992(R10)
+	ADDQ        $+64, R9
+	ADDQ        $+704, R10
+	SUBQ        $+1, R11
 	JG          loop6
 
 skip4:
@@ -6693,7 +6995,9 @@ skip4:
 	ADDQ $+64, CX
 	ADDQ $+14336, DX
 	ADDQ $+64, BX
-	SUBQ $+1, SI
+	ADDQ $+64, SI
+	ADDQ $+64, DI
+	SUBQ $+1, R8
 	JG   loop1
 	VZEROUPPER
 	RET
@@ -6707,12 +7011,12 @@ TEXT ·measureScale1AVX512(SB), NOSPLIT, $0-88
 	MOVQ n+72(FP), BX
 
 loop1:
-	VMOVUPS      constant57<>+0(SB), Z0
+	VMOVUPS      constant58<>+0(SB), Z0
 	VPMADDWD     8(DX), Z0, Z1
 	VPMADDWD     10(DX), Z0, Z2
 	VPMADDWD     712(DX), Z0, Z3
 	VPMADDWD     714(DX), Z0, Z0
-	VMOVUPS      constant58<>+0(SB), Z4
+	VMOVUPS      constant59<>+0(SB), Z4
 	VPMADDWD     12(DX), Z4, Z5
 	VPADDD       Z5, Z1, Z1
 	VPMADDWD     14(DX), Z4, Z5
@@ -6739,7 +7043,7 @@ loop1:
 	VPADDD       Z5, Z3, Z3
 	VPMADDWD     726(DX), Z4, Z4
 	VPADDD       Z4, Z0, Z0
-	VMOVUPS      constant59<>+0(SB), Z4
+	VMOVUPS      constant60<>+0(SB), Z4
 	VPMADDWD     24(DX), Z4, Z5
 	VPADDD       Z5, Z1, Z1
 	VPMADDWD     26(DX), Z4, Z5
@@ -6762,7 +7066,7 @@ loop1:
 	VMOVUPS      Z0, Z2
 	VMOVUPS      Z0, Z3
 	VMOVUPS      Z0, Z0
-	VMOVUPS      constant52<>+0(SB), Z4
+	VMOVUPS      constant53<>+0(SB), Z4
 	VMOVUPS      1424(DX), Z5
 	VFMADD231PD  Z4, Z5, Z1
 	VMOVUPS      2128(DX), Z6
@@ -6771,7 +7075,7 @@ loop1:
 	VFMADD231PD  Z4, Z7, Z3
 	VMOVUPS      3536(DX), Z8
 	VFMADD231PD  Z4, Z8, Z0
-	VMOVUPS      constant53<>+0(SB), Z4
+	VMOVUPS      constant54<>+0(SB), Z4
 	VMOVUPS      3528(DX), Z9
 	VADDPD       Z9, Z6, Z10
 	VFMADD231PD  Z4, Z10, Z1
@@ -6782,7 +7086,7 @@ loop1:
 	VMOVUPS      1432(DX), Z10
 	VADDPD       Z7, Z10, Z11
 	VFMADD231PD  Z4, Z11, Z0
-	VMOVUPS      constant54<>+0(SB), Z4
+	VMOVUPS      constant55<>+0(SB), Z4
 	VMOVUPS      2824(DX), Z11
 	VADDPD       Z11, Z7, Z7
 	VFMADD231PD  Z4, Z7, Z1
@@ -6793,7 +7097,7 @@ loop1:
 	VMOVUPS      2136(DX), Z7
 	VADDPD       Z6, Z7, Z6
 	VFMADD231PD  Z4, Z6, Z0
-	VMOVUPS      constant55<>+0(SB), Z4
+	VMOVUPS      constant56<>+0(SB), Z4
 	VMOVUPS      2120(DX), Z6
 	VADDPD       Z6, Z8, Z8
 	VFMADD231PD  Z4, Z8, Z1
@@ -6804,7 +7108,7 @@ loop1:
 	VMOVUPS      2840(DX), Z8
 	VADDPD       Z5, Z8, Z5
 	VFMADD231PD  Z4, Z5, Z0
-	VMOVUPS      constant56<>+0(SB), Z4
+	VMOVUPS      constant57<>+0(SB), Z4
 	VMOVUPS      1416(DX), Z5
 	VADDPD       Z5, Z10, Z5
 	VFMADD231PD  Z4, Z5, Z1
@@ -6844,7 +7148,7 @@ loop1:
 	VMOVUPS      Z0, Z2
 	VMOVUPS      Z0, Z3
 	VMOVUPS      Z0, Z0
-	VMOVUPS      constant52<>+0(SB), Z4
+	VMOVUPS      constant53<>+0(SB), Z4
 	VMOVUPS      4240(DX), Z5
 	VFMADD231PD  Z4, Z5, Z1
 	VMOVUPS      4944(DX), Z6
@@ -6853,7 +7157,7 @@ loop1:
 	VFMADD231PD  Z4, Z7, Z3
 	VMOVUPS      6352(DX), Z8
 	VFMADD231PD  Z4, Z8, Z0
-	VMOVUPS      constant53<>+0(SB), Z4
+	VMOVUPS      constant54<>+0(SB), Z4
 	VMOVUPS      6344(DX), Z9
 	VADDPD       Z9, Z6, Z10
 	VFMADD231PD  Z4, Z10, Z1
@@ -6864,7 +7168,7 @@ loop1:
 	VMOVUPS      4248(DX), Z10
 	VADDPD       Z7, Z10, Z11
 	VFMADD231PD  Z4, Z11, Z0
-	VMOVUPS      constant54<>+0(SB), Z4
+	VMOVUPS      constant55<>+0(SB), Z4
 	VMOVUPS      5640(DX), Z11
 	VADDPD       Z11, Z7, Z7
 	VFMADD231PD  Z4, Z7, Z1
@@ -6875,7 +7179,7 @@ loop1:
 	VMOVUPS      4952(DX), Z7
 	VADDPD       Z6, Z7, Z6
 	VFMADD231PD  Z4, Z6, Z0
-	VMOVUPS      constant55<>+0(SB), Z4
+	VMOVUPS      constant56<>+0(SB), Z4
 	VMOVUPS      4936(DX), Z6
 	VADDPD       Z6, Z8, Z8
 	VFMADD231PD  Z4, Z8, Z1
@@ -6886,7 +7190,7 @@ loop1:
 	VMOVUPS      5656(DX), Z8
 	VADDPD       Z5, Z8, Z5
 	VFMADD231PD  Z4, Z5, Z0
-	VMOVUPS      constant56<>+0(SB), Z4
+	VMOVUPS      constant57<>+0(SB), Z4
 	VMOVUPS      4232(DX), Z5
 	VADDPD       Z5, Z10, Z5
 	VFMADD231PD  Z4, Z5, Z1
@@ -6971,7 +7275,7 @@ skip2:
 	VMOVUPS     Z0, Z2
 	VMOVUPS     Z0, Z3
 	VMOVUPS     Z0, Z0
-	VMOVUPS     constant52<>+0(SB), Z4
+	VMOVUPS     constant53<>+0(SB), Z4
 	VMOVUPS     7056(DX), Z5
 	VFMADD231PD Z4, Z5, Z1
 	VMOVUPS     7760(DX), Z6
@@ -6980,7 +7284,7 @@ skip2:
 	VFMADD231PD Z4, Z7, Z3
 	VMOVUPS     9168(DX), Z8
 	VFMADD231PD Z4, Z8, Z0
-	VMOVUPS     constant53<>+0(SB), Z4
+	VMOVUPS     constant54<>+0(SB), Z4
 	VMOVUPS     9160(DX), Z9
 	VADDPD      Z9, Z6, Z10
 	VFMADD231PD Z4, Z10, Z1
@@ -6991,7 +7295,7 @@ skip2:
 	VMOVUPS     7064(DX), Z10
 	VADDPD      Z7, Z10, Z11
 	VFMADD231PD Z4, Z11, Z0
-	VMOVUPS     constant54<>+0(SB), Z4
+	VMOVUPS     constant55<>+0(SB), Z4
 	VMOVUPS     8456(DX), Z11
 	VADDPD      Z11, Z7, Z7
 	VFMADD231PD Z4, Z7, Z1
@@ -7002,7 +7306,7 @@ skip2:
 	VMOVUPS     7768(DX), Z7
 	VADDPD      Z6, Z7, Z6
 	VFMADD231PD Z4, Z6, Z0
-	VMOVUPS     constant55<>+0(SB), Z4
+	VMOVUPS     constant56<>+0(SB), Z4
 	VMOVUPS     7752(DX), Z6
 	VADDPD      Z6, Z8, Z8
 	VFMADD231PD Z4, Z8, Z1
@@ -7013,7 +7317,7 @@ skip2:
 	VMOVUPS     8472(DX), Z8
 	VADDPD      Z5, Z8, Z5
 	VFMADD231PD Z4, Z5, Z0
-	VMOVUPS     constant56<>+0(SB), Z4
+	VMOVUPS     constant57<>+0(SB), Z4
 	VMOVUPS     7048(DX), Z5
 	VADDPD      Z5, Z10, Z5
 	VFMADD231PD Z4, Z5, Z1
@@ -7050,9 +7354,55 @@ skip2:
 	VSHUFPS     $0x88, Z0, Z2, Z0
 	VSHUFPS     $0xdd, Z4, Z3, Z2
 	VPSUBD      Z2, Z0, Z0
+	VXORPS      Z2, Z2, Z2
+	VPMAXSD     Z2, Z1, Z1
+	VPMAXSD     Z2, Z0, Z0
+	VMOVUPS     128(CX), Z3
+	VPCMPGTD    Z2, Z3, K1
+	VPMOVM2D    K1, Z3
+	VMOVUPS     192(CX), Z4
+	VPCMPGTD    Z2, Z4, K1
+	VPMOVM2D    K1, Z2
+	VPANDD      Z3, Z1, Z1
+	VPANDD      Z2, Z0, Z0
 	VMOVUPS     Z1, 256(CX)
 	VMOVUPS     Z0, 320(CX)
-	ADDQ        $+384, CX
+	VMOVUPS     constant15<>+0(SB), Z2
+	VPUNPCKLDQ  Z2, Z1, Z3
+	VPUNPCKLDQ  Z2, Z0, Z4
+	VPUNPCKHDQ  Z2, Z1, Z1
+	VPUNPCKHDQ  Z2, Z0, Z0
+	VMOVUPS     constant16<>+0(SB), Z2
+	VSUBPD      Z2, Z3, Z3
+	VSUBPD      Z2, Z4, Z4
+	VSUBPD      Z2, Z1, Z1
+	VSUBPD      Z2, Z0, Z0
+	VMOVUPS     (CX), Z2
+	VMOVUPS     64(CX), Z5
+	VMOVUPS     constant15<>+0(SB), Z6
+	VPUNPCKLDQ  Z6, Z2, Z7
+	VPUNPCKLDQ  Z6, Z5, Z8
+	VPUNPCKHDQ  Z6, Z2, Z2
+	VPUNPCKHDQ  Z6, Z5, Z5
+	VMOVUPS     constant16<>+0(SB), Z6
+	VSUBPD      Z6, Z7, Z7
+	VSUBPD      Z6, Z8, Z8
+	VSUBPD      Z6, Z2, Z2
+	VSUBPD      Z6, Z5, Z5
+	VMOVUPS     constant49<>+0(SB), Z6
+	VADDPD      Z6, Z7, Z7
+	VADDPD      Z6, Z8, Z8
+	VADDPD      Z6, Z2, Z2
+	VADDPD      Z6, Z5, Z5
+	VDIVPD      Z7, Z3, Z3
+	VDIVPD      Z8, Z4, Z4
+	VDIVPD      Z2, Z1, Z1
+	VDIVPD      Z5, Z0, Z0
+	VMOVUPS     Z3, 384(CX)
+	VMOVUPS     Z4, 448(CX)
+	VMOVUPS     Z1, 512(CX)
+	VMOVUPS     Z0, 576(CX)
+	ADDQ        $+640, CX
 
 skip3:
 	ADDQ $+64, DX
@@ -7072,10 +7422,10 @@ TEXT ·halveScale1AVX512(SB), NOSPLIT, $0-56
 	MOVQ n+48(FP), DX
 
 loop1:
-	VMOVUPS   constant57<>+0(SB), Z0
+	VMOVUPS   constant58<>+0(SB), Z0
 	VPMADDWD  8(CX), Z0, Z1
 	VPMADDWD  72(CX), Z0, Z0
-	VMOVUPS   constant58<>+0(SB), Z2
+	VMOVUPS   constant59<>+0(SB), Z2
 	VPMADDWD  12(CX), Z2, Z3
 	VPADDD    Z3, Z1, Z1
 	VPMADDWD  76(CX), Z2, Z2
@@ -7090,19 +7440,19 @@ loop1:
 	VPADDD    Z3, Z1, Z1
 	VPMADDWD  84(CX), Z2, Z2
 	VPADDD    Z2, Z0, Z0
-	VMOVUPS   constant59<>+0(SB), Z2
+	VMOVUPS   constant60<>+0(SB), Z2
 	VPMADDWD  24(CX), Z2, Z3
 	VPADDD    Z3, Z1, Z1
 	VPMADDWD  88(CX), Z2, Z2
 	VPADDD    Z2, Z0, Z0
-	VPADDD    constant60<>+0(SB), Z1, Z1
-	VPADDD    constant60<>+0(SB), Z0, Z0
+	VPADDD    constant61<>+0(SB), Z1, Z1
+	VPADDD    constant61<>+0(SB), Z0, Z0
 	VPSRAD    $0x10, Z1, Z1
 	VPSRAD    $0x10, Z0, Z0
 	VPACKSSDW Z0, Z1, Z0
-	VMOVUPS   constant88<>+0(SB), Z1
+	VMOVUPS   constant90<>+0(SB), Z1
 	VPERMQ    Z0, Z1, Z0
-	VPXORD    constant61<>+0(SB), Z0, Z0
+	VPXORD    constant62<>+0(SB), Z0, Z0
 	VMOVUPS   Z0, (AX)
 	ADDQ      $+64, AX
 	ADDQ      $+128, CX
@@ -7111,40 +7461,48 @@ loop1:
 	VZEROUPPER
 	RET
 
-DATA constant88<>+0(SB)/8, $0x0000000000000000
-DATA constant88<>+8(SB)/8, $0x0000000000000002
-DATA constant88<>+16(SB)/8, $0x0000000000000004
-DATA constant88<>+24(SB)/8, $0x0000000000000006
-DATA constant88<>+32(SB)/8, $0x0000000000000001
-DATA constant88<>+40(SB)/8, $0x0000000000000003
-DATA constant88<>+48(SB)/8, $0x0000000000000005
-DATA constant88<>+56(SB)/8, $0x0000000000000007
-GLOBL constant88<>(SB), RODATA|NOPTR, $64
+DATA constant90<>+0(SB)/8, $0x0000000000000000
+DATA constant90<>+8(SB)/8, $0x0000000000000002
+DATA constant90<>+16(SB)/8, $0x0000000000000004
+DATA constant90<>+24(SB)/8, $0x0000000000000006
+DATA constant90<>+32(SB)/8, $0x0000000000000001
+DATA constant90<>+40(SB)/8, $0x0000000000000003
+DATA constant90<>+48(SB)/8, $0x0000000000000005
+DATA constant90<>+56(SB)/8, $0x0000000000000007
+GLOBL constant90<>(SB), RODATA|NOPTR, $64
 
-// func columnsScale2AVX512(out []byte, halved []byte, window []byte, source []byte, blocks int, measure int, depth int, half uint16, magic float64)
-// Requires: AVX, AVX512BW, AVX512F
-TEXT ·columnsScale2AVX512(SB), NOSPLIT, $0-136
+// func columnsScale2AVX512(out []byte, halved []byte, window []byte, source []byte, nextRef []byte, nextDis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
+// Requires: AVX, AVX512BW, AVX512F, MMX+
+TEXT ·columnsScale2AVX512(SB), NOSPLIT, $0-200
 	MOVQ out_base+0(FP), AX
 	MOVQ halved_base+24(FP), CX
 	MOVQ window_base+48(FP), DX
 	MOVQ source_base+72(FP), BX
-	MOVQ blocks+96(FP), SI
+	MOVQ nextRef_base+96(FP), SI
+	MOVQ nextDis_base+120(FP), DI
+	MOVQ blocks+160(FP), R8
 
 loop1:
-	LEAQ (BX), DI
-	LEAQ 3584(DX), R8
-	MOVQ $0x00000008, R9
+	LEAQ (BX), R9
+	LEAQ 3584(DX), R10
+	LEAQ (SI), R11
+	LEAQ (DI), R12
+	MOVQ $0x00000008, R13
 
 loop2:
-	VMOVUPS      (DI), Z0
-	VMOVUPS      704(DI), Z1
-	VBROADCASTSD magic+128(FP), Z2
-	VPBROADCASTW half+120(FP), Z3
+	PREFETCHT1   (R11)
+	PREFETCHT1   (R12)
+	ADDQ         refStride+144(FP), R11
+	ADDQ         disStride+152(FP), R12
+	VMOVUPS      (R9), Z0
+	VMOVUPS      704(R9), Z1
+	VBROADCASTSD magic+192(FP), Z2
+	VPBROADCASTW half+184(FP), Z3
 	VPSLLW       $0x07, Z3, Z3
 	VPSUBW       Z3, Z0, Z4
 	VPSUBW       Z3, Z1, Z3
-	VMOVUPS      Z4, (R8)
-	VMOVUPS      Z3, 64(R8)
+	VMOVUPS      Z4, (R10)
+	VMOVUPS      Z3, 64(R10)
 	VPSHUFB      constant17<>+0(SB), Z0, Z3
 	VPSHUFB      constant17<>+0(SB), Z1, Z4
 	VPORD        Z2, Z3, Z3
@@ -7152,11 +7510,11 @@ loop2:
 	VSUBPD       Z2, Z3, Z3
 	VSUBPD       Z2, Z4, Z4
 	VMULPD       Z3, Z3, Z5
-	VMOVUPS      Z5, 128(R8)
+	VMOVUPS      Z5, 128(R10)
 	VMULPD       Z4, Z4, Z5
-	VMOVUPS      Z5, 384(R8)
+	VMOVUPS      Z5, 384(R10)
 	VMULPD       Z4, Z3, Z3
-	VMOVUPS      Z3, 640(R8)
+	VMOVUPS      Z3, 640(R10)
 	VPSHUFB      constant18<>+0(SB), Z0, Z3
 	VPSHUFB      constant18<>+0(SB), Z1, Z4
 	VPORD        Z2, Z3, Z3
@@ -7164,11 +7522,11 @@ loop2:
 	VSUBPD       Z2, Z3, Z3
 	VSUBPD       Z2, Z4, Z4
 	VMULPD       Z3, Z3, Z5
-	VMOVUPS      Z5, 192(R8)
+	VMOVUPS      Z5, 192(R10)
 	VMULPD       Z4, Z4, Z5
-	VMOVUPS      Z5, 448(R8)
+	VMOVUPS      Z5, 448(R10)
 	VMULPD       Z4, Z3, Z3
-	VMOVUPS      Z3, 704(R8)
+	VMOVUPS      Z3, 704(R10)
 	VPSHUFB      constant19<>+0(SB), Z0, Z3
 	VPSHUFB      constant19<>+0(SB), Z1, Z4
 	VPORD        Z2, Z3, Z3
@@ -7176,11 +7534,11 @@ loop2:
 	VSUBPD       Z2, Z3, Z3
 	VSUBPD       Z2, Z4, Z4
 	VMULPD       Z3, Z3, Z5
-	VMOVUPS      Z5, 256(R8)
+	VMOVUPS      Z5, 256(R10)
 	VMULPD       Z4, Z4, Z5
-	VMOVUPS      Z5, 512(R8)
+	VMOVUPS      Z5, 512(R10)
 	VMULPD       Z4, Z3, Z3
-	VMOVUPS      Z3, 768(R8)
+	VMOVUPS      Z3, 768(R10)
 	VPSHUFB      constant20<>+0(SB), Z0, Z0
 	VPSHUFB      constant20<>+0(SB), Z1, Z1
 	VPORD        Z2, Z0, Z0
@@ -7188,158 +7546,158 @@ loop2:
 	VSUBPD       Z2, Z0, Z0
 	VSUBPD       Z2, Z1, Z1
 	VMULPD       Z0, Z0, Z2
-	VMOVUPS      Z2, 320(R8)
+	VMOVUPS      Z2, 320(R10)
 	VMULPD       Z1, Z1, Z2
-	VMOVUPS      Z2, 576(R8)
+	VMOVUPS      Z2, 576(R10)
 	VMULPD       Z1, Z0, Z0
-	VMOVUPS      Z0, 832(R8)
-	ADDQ         $+1408, DI
-	ADDQ         $+896, R8
-	SUBQ         $+1, R9
+	VMOVUPS      Z0, 832(R10)
+	ADDQ         $+1408, R9
+	ADDQ         $+896, R10
+	SUBQ         $+1, R13
 	JG           loop2
-	LEAQ         1792(DX), DI
-	LEAQ         (CX), R8
-	MOVQ         $0x00000004, R9
+	LEAQ         1792(DX), R9
+	LEAQ         (CX), R10
+	MOVQ         $0x00000004, R11
 
 loop3:
-	VMOVUPS      (DI), Z0
-	VMOVUPS      (DI), Z1
+	VMOVUPS      (R9), Z0
+	VMOVUPS      (R9), Z1
 	VPUNPCKLWD   Z1, Z0, Z2
 	VPUNPCKHWD   Z1, Z0, Z0
-	VMOVUPS      constant62<>+0(SB), Z1
+	VMOVUPS      constant63<>+0(SB), Z1
 	VPMADDWD     Z1, Z2, Z2
 	VPMADDWD     Z1, Z0, Z0
-	VMOVUPS      (DI), Z1
-	VMOVUPS      -896(DI), Z3
+	VMOVUPS      (R9), Z1
+	VMOVUPS      -896(R9), Z3
 	VPUNPCKLWD   Z3, Z1, Z4
 	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant63<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VPBROADCASTW half+120(FP), Z1
-	VMOVUPS      896(DI), Z3
-	VPUNPCKLWD   Z1, Z3, Z4
-	VPUNPCKHWD   Z1, Z3, Z1
 	VMOVUPS      constant64<>+0(SB), Z3
 	VPMADDWD     Z3, Z4, Z4
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VMOVQ        depth+112(FP), X1
-	VPSRAD       X1, Z2, Z2
-	VPSRAD       X1, Z0, Z0
-	VPACKSSDW    Z0, Z2, Z0
-	VMOVUPS      Z0, (R8)
-	VMOVUPS      64(DI), Z0
-	VMOVUPS      64(DI), Z1
-	VPUNPCKLWD   Z1, Z0, Z2
-	VPUNPCKHWD   Z1, Z0, Z0
-	VMOVUPS      constant62<>+0(SB), Z1
-	VPMADDWD     Z1, Z2, Z2
-	VPMADDWD     Z1, Z0, Z0
-	VMOVUPS      64(DI), Z1
-	VMOVUPS      -832(DI), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant63<>+0(SB), Z3
+	VPBROADCASTW half+184(FP), Z1
+	VMOVUPS      896(R9), Z3
+	VPUNPCKLWD   Z1, Z3, Z4
+	VPUNPCKHWD   Z1, Z3, Z1
+	VMOVUPS      constant65<>+0(SB), Z3
 	VPMADDWD     Z3, Z4, Z4
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VPBROADCASTW half+120(FP), Z1
-	VMOVUPS      960(DI), Z3
-	VPUNPCKLWD   Z1, Z3, Z4
-	VPUNPCKHWD   Z1, Z3, Z1
+	VMOVQ        depth+176(FP), X1
+	VPSRAD       X1, Z2, Z2
+	VPSRAD       X1, Z0, Z0
+	VPACKSSDW    Z0, Z2, Z0
+	VMOVUPS      Z0, (R10)
+	VMOVUPS      64(R9), Z0
+	VMOVUPS      64(R9), Z1
+	VPUNPCKLWD   Z1, Z0, Z2
+	VPUNPCKHWD   Z1, Z0, Z0
+	VMOVUPS      constant63<>+0(SB), Z1
+	VPMADDWD     Z1, Z2, Z2
+	VPMADDWD     Z1, Z0, Z0
+	VMOVUPS      64(R9), Z1
+	VMOVUPS      -832(R9), Z3
+	VPUNPCKLWD   Z3, Z1, Z4
+	VPUNPCKHWD   Z3, Z1, Z1
 	VMOVUPS      constant64<>+0(SB), Z3
 	VPMADDWD     Z3, Z4, Z4
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VMOVQ        depth+112(FP), X1
+	VPBROADCASTW half+184(FP), Z1
+	VMOVUPS      960(R9), Z3
+	VPUNPCKLWD   Z1, Z3, Z4
+	VPUNPCKHWD   Z1, Z3, Z1
+	VMOVUPS      constant65<>+0(SB), Z3
+	VPMADDWD     Z3, Z4, Z4
+	VPMADDWD     Z3, Z1, Z1
+	VPADDD       Z4, Z2, Z2
+	VPADDD       Z1, Z0, Z0
+	VMOVQ        depth+176(FP), X1
 	VPSRAD       X1, Z2, Z2
 	VPSRAD       X1, Z0, Z0
 	VPACKSSDW    Z0, Z2, Z0
-	VMOVUPS      Z0, 704(R8)
-	ADDQ         $+1792, DI
-	ADDQ         $+1408, R8
-	SUBQ         $+1, R9
+	VMOVUPS      Z0, 704(R10)
+	ADDQ         $+1792, R9
+	ADDQ         $+1408, R10
+	SUBQ         $+1, R11
 	JG           loop3
-	CMPQ         measure+104(FP), $0x00
+	CMPQ         measure+168(FP), $0x00
 	JLE          skip4
-	LEAQ         1792(DX), DI
-	LEAQ         (AX), R8
-	MOVQ         $0x00000008, R9
+	LEAQ         1792(DX), R9
+	LEAQ         (AX), R10
+	MOVQ         $0x00000008, R11
 
 loop5:
-	VMOVUPS      (DI), Z0
-	VMOVUPS      -896(DI), Z1
+	VMOVUPS      (R9), Z0
+	VMOVUPS      -896(R9), Z1
 	VPUNPCKLWD   Z1, Z0, Z2
 	VPUNPCKHWD   Z1, Z0, Z0
-	VMOVUPS      constant49<>+0(SB), Z1
+	VMOVUPS      constant50<>+0(SB), Z1
 	VPMADDWD     Z1, Z2, Z2
 	VPMADDWD     Z1, Z0, Z0
-	VMOVUPS      896(DI), Z1
-	VMOVUPS      -1792(DI), Z3
+	VMOVUPS      896(R9), Z1
+	VMOVUPS      -1792(R9), Z3
 	VPUNPCKLWD   Z3, Z1, Z4
 	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant50<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VPBROADCASTW half+120(FP), Z1
-	VMOVUPS      1792(DI), Z3
-	VPUNPCKLWD   Z1, Z3, Z4
-	VPUNPCKHWD   Z1, Z3, Z1
 	VMOVUPS      constant51<>+0(SB), Z3
 	VPMADDWD     Z3, Z4, Z4
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VMOVQ        depth+112(FP), X1
-	VPSRAD       X1, Z2, Z2
-	VPSRAD       X1, Z0, Z0
-	VPACKSSDW    Z0, Z2, Z0
-	VMOVUPS      Z0, (R8)
-	VMOVUPS      64(DI), Z0
-	VMOVUPS      -832(DI), Z1
-	VPUNPCKLWD   Z1, Z0, Z2
-	VPUNPCKHWD   Z1, Z0, Z0
-	VMOVUPS      constant49<>+0(SB), Z1
-	VPMADDWD     Z1, Z2, Z2
-	VPMADDWD     Z1, Z0, Z0
-	VMOVUPS      960(DI), Z1
-	VMOVUPS      -1728(DI), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant50<>+0(SB), Z3
+	VPBROADCASTW half+184(FP), Z1
+	VMOVUPS      1792(R9), Z3
+	VPUNPCKLWD   Z1, Z3, Z4
+	VPUNPCKHWD   Z1, Z3, Z1
+	VMOVUPS      constant52<>+0(SB), Z3
 	VPMADDWD     Z3, Z4, Z4
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VPBROADCASTW half+120(FP), Z1
-	VMOVUPS      1856(DI), Z3
-	VPUNPCKLWD   Z1, Z3, Z4
-	VPUNPCKHWD   Z1, Z3, Z1
+	VMOVQ        depth+176(FP), X1
+	VPSRAD       X1, Z2, Z2
+	VPSRAD       X1, Z0, Z0
+	VPACKSSDW    Z0, Z2, Z0
+	VMOVUPS      Z0, (R10)
+	VMOVUPS      64(R9), Z0
+	VMOVUPS      -832(R9), Z1
+	VPUNPCKLWD   Z1, Z0, Z2
+	VPUNPCKHWD   Z1, Z0, Z0
+	VMOVUPS      constant50<>+0(SB), Z1
+	VPMADDWD     Z1, Z2, Z2
+	VPMADDWD     Z1, Z0, Z0
+	VMOVUPS      960(R9), Z1
+	VMOVUPS      -1728(R9), Z3
+	VPUNPCKLWD   Z3, Z1, Z4
+	VPUNPCKHWD   Z3, Z1, Z1
 	VMOVUPS      constant51<>+0(SB), Z3
 	VPMADDWD     Z3, Z4, Z4
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VMOVQ        depth+112(FP), X1
+	VPBROADCASTW half+184(FP), Z1
+	VMOVUPS      1856(R9), Z3
+	VPUNPCKLWD   Z1, Z3, Z4
+	VPUNPCKHWD   Z1, Z3, Z1
+	VMOVUPS      constant52<>+0(SB), Z3
+	VPMADDWD     Z3, Z4, Z4
+	VPMADDWD     Z3, Z1, Z1
+	VPADDD       Z4, Z2, Z2
+	VPADDD       Z1, Z0, Z0
+	VMOVQ        depth+176(FP), X1
 	VPSRAD       X1, Z2, Z2
 	VPSRAD       X1, Z0, Z0
 	VPACKSSDW    Z0, Z2, Z0
-	VMOVUPS      Z0, 704(R8)
-	ADDQ         $+896, DI
-	ADDQ         $+9856, R8
-	SUBQ         $+1, R9
+	VMOVUPS      Z0, 704(R10)
+	ADDQ         $+896, R9
+	ADDQ         $+9856, R10
+	SUBQ         $+1, R11
 	JG           loop5
-	LEAQ         1920(DX), DI
-	LEAQ         1408(AX), R8
-	MOVQ         $0x0000000c, R9
+	LEAQ         1920(DX), R9
+	LEAQ         1408(AX), R10
+	MOVQ         $0x0000000c, R11
 
 loop6:
 	VMOVUPS     constant27<>+0(SB), Z0
@@ -7347,92 +7705,92 @@ loop6:
 	VMOVUPS     Z0, Z2
 	VMOVUPS     Z0, Z3
 	VMOVUPS     Z0, Z0
-	VMOVUPS     constant65<>+0(SB), Z4
-	VMOVUPS     (DI), Z5
-	VFMADD231PD Z4, Z5, Z1
-	VMOVUPS     896(DI), Z6
-	VFMADD231PD Z4, Z6, Z2
-	VMOVUPS     1792(DI), Z7
-	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     2688(DI), Z8
-	VFMADD231PD Z4, Z8, Z0
 	VMOVUPS     constant66<>+0(SB), Z4
-	VMOVUPS     -896(DI), Z9
+	VMOVUPS     (R9), Z5
+	VFMADD231PD Z4, Z5, Z1
+	VMOVUPS     896(R9), Z6
+	VFMADD231PD Z4, Z6, Z2
+	VMOVUPS     1792(R9), Z7
+	VFMADD231PD Z4, Z7, Z3
+	VMOVUPS     2688(R9), Z8
+	VFMADD231PD Z4, Z8, Z0
+	VMOVUPS     constant67<>+0(SB), Z4
+	VMOVUPS     -896(R9), Z9
 	VADDPD      Z9, Z6, Z10
 	VFMADD231PD Z4, Z10, Z1
 	VADDPD      Z5, Z7, Z10
 	VFMADD231PD Z4, Z10, Z2
 	VADDPD      Z6, Z8, Z10
 	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     3584(DI), Z10
+	VMOVUPS     3584(R9), Z10
 	VADDPD      Z7, Z10, Z11
 	VFMADD231PD Z4, Z11, Z0
-	VMOVUPS     constant67<>+0(SB), Z4
-	VMOVUPS     -1792(DI), Z11
+	VMOVUPS     constant68<>+0(SB), Z4
+	VMOVUPS     -1792(R9), Z11
 	VADDPD      Z11, Z7, Z7
 	VFMADD231PD Z4, Z7, Z1
 	VADDPD      Z9, Z8, Z7
 	VFMADD231PD Z4, Z7, Z2
 	VADDPD      Z5, Z10, Z5
 	VFMADD231PD Z4, Z5, Z3
-	VMOVUPS     4480(DI), Z5
+	VMOVUPS     4480(R9), Z5
 	VADDPD      Z6, Z5, Z5
 	VFMADD231PD Z4, Z5, Z0
 	VRNDSCALEPD $0x09, Z1, Z1
 	VRNDSCALEPD $0x09, Z2, Z2
 	VRNDSCALEPD $0x09, Z3, Z3
 	VRNDSCALEPD $0x09, Z0, Z0
-	VMOVUPS     Z1, (R8)
-	VMOVUPS     Z2, 9856(R8)
-	VMOVUPS     Z3, 19712(R8)
-	VMOVUPS     Z0, 29568(R8)
+	VMOVUPS     Z1, (R10)
+	VMOVUPS     Z2, 9856(R10)
+	VMOVUPS     Z3, 19712(R10)
+	VMOVUPS     Z0, 29568(R10)
 	VMOVUPS     constant27<>+0(SB), Z0
 	VMOVUPS     Z0, Z1
 	VMOVUPS     Z0, Z2
 	VMOVUPS     Z0, Z3
 	VMOVUPS     Z0, Z0
-	VMOVUPS     constant65<>+0(SB), Z4
-	VMOVUPS     3584(DI), Z5
-	VFMADD231PD Z4, Z5, Z1
-	VMOVUPS     4480(DI), Z6
-	VFMADD231PD Z4, Z6, Z2
-	VMOVUPS     5376(DI), Z7
-	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     6272(DI), Z8
-	VFMADD231PD Z4, Z8, Z0
 	VMOVUPS     constant66<>+0(SB), Z4
-	VMOVUPS     2688(DI), Z9
+	VMOVUPS     3584(R9), Z5
+	VFMADD231PD Z4, Z5, Z1
+	VMOVUPS     4480(R9), Z6
+	VFMADD231PD Z4, Z6, Z2
+	VMOVUPS     5376(R9), Z7
+	VFMADD231PD Z4, Z7, Z3
+	VMOVUPS     6272(R9), Z8
+	VFMADD231PD Z4, Z8, Z0
+	VMOVUPS     constant67<>+0(SB), Z4
+	VMOVUPS     2688(R9), Z9
 	VADDPD      Z9, Z6, Z10
 	VFMADD231PD Z4, Z10, Z1
 	VADDPD      Z5, Z7, Z10
 	VFMADD231PD Z4, Z10, Z2
 	VADDPD      Z6, Z8, Z10
 	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     7168(DI), Z10
+	VMOVUPS     7168(R9), Z10
 	VADDPD      Z7, Z10, Z11
 	VFMADD231PD Z4, Z11, Z0
-	VMOVUPS     constant67<>+0(SB), Z4
-	VMOVUPS     1792(DI), Z11
+	VMOVUPS     constant68<>+0(SB), Z4
+	VMOVUPS     1792(R9), Z11
 	VADDPD      Z11, Z7, Z7
 	VFMADD231PD Z4, Z7, Z1
 	VADDPD      Z9, Z8, Z7
 	VFMADD231PD Z4, Z7, Z2
 	VADDPD      Z5, Z10, Z5
 	VFMADD231PD Z4, Z5, Z3
-	VMOVUPS     8064(DI), Z5
+	VMOVUPS     8064(R9), Z5
 	VADDPD      Z6, Z5, Z5
 	VFMADD231PD Z4, Z5, Z0
 	VRNDSCALEPD $0x09, Z1, Z1
 	VRNDSCALEPD $0x09, Z2, Z2
 	VRNDSCALEPD $0x09, Z3, Z3
 	VRNDSCALEPD $0x09, Z0, Z0
-	VMOVUPS     Z1, 39424(R8)
-	VMOVUPS     Z2, 49280(R8)
-	VMOVUPS     Z3, 59136(R8)
-	VMOVUPS     Z0, 68992(R8)
-	ADDQ        $+64, DI
-	ADDQ        $+704, R8
-	SUBQ        $+1, R9
+	VMOVUPS     Z1, 39424(R10)
+	VMOVUPS     Z2, 49280(R10)
+	VMOVUPS     Z3, 59136(R10)
+	VMOVUPS     Z0, 68992(R10)
+	ADDQ        $+64, R9
+	ADDQ        $+704, R10
+	SUBQ        $+1, R11
 	JG          loop6
 
 skip4:
@@ -7440,7 +7798,9 @@ skip4:
 	ADDQ $+64, CX
 	ADDQ $+10752, DX
 	ADDQ $+64, BX
-	SUBQ $+1, SI
+	ADDQ $+64, SI
+	ADDQ $+64, DI
+	SUBQ $+1, R8
 	JG   loop1
 	VZEROUPPER
 	RET
@@ -7454,12 +7814,12 @@ TEXT ·measureScale2AVX512(SB), NOSPLIT, $0-88
 	MOVQ n+72(FP), BX
 
 loop1:
-	VMOVUPS      constant68<>+0(SB), Z0
+	VMOVUPS      constant69<>+0(SB), Z0
 	VPMADDWD     12(DX), Z0, Z1
 	VPMADDWD     14(DX), Z0, Z2
 	VPMADDWD     716(DX), Z0, Z3
 	VPMADDWD     718(DX), Z0, Z0
-	VMOVUPS      constant49<>+0(SB), Z4
+	VMOVUPS      constant50<>+0(SB), Z4
 	VPMADDWD     16(DX), Z4, Z5
 	VPADDD       Z5, Z1, Z1
 	VPMADDWD     18(DX), Z4, Z5
@@ -7468,7 +7828,7 @@ loop1:
 	VPADDD       Z5, Z3, Z3
 	VPMADDWD     722(DX), Z4, Z4
 	VPADDD       Z4, Z0, Z0
-	VMOVUPS      constant69<>+0(SB), Z4
+	VMOVUPS      constant70<>+0(SB), Z4
 	VPMADDWD     20(DX), Z4, Z5
 	VPADDD       Z5, Z1, Z1
 	VPMADDWD     22(DX), Z4, Z5
@@ -7491,7 +7851,7 @@ loop1:
 	VMOVUPS      Z0, Z2
 	VMOVUPS      Z0, Z3
 	VMOVUPS      Z0, Z0
-	VMOVUPS      constant65<>+0(SB), Z4
+	VMOVUPS      constant66<>+0(SB), Z4
 	VMOVUPS      1424(DX), Z5
 	VFMADD231PD  Z4, Z5, Z1
 	VMOVUPS      2128(DX), Z6
@@ -7500,7 +7860,7 @@ loop1:
 	VFMADD231PD  Z4, Z7, Z3
 	VMOVUPS      3536(DX), Z8
 	VFMADD231PD  Z4, Z8, Z0
-	VMOVUPS      constant66<>+0(SB), Z4
+	VMOVUPS      constant67<>+0(SB), Z4
 	VMOVUPS      3528(DX), Z9
 	VADDPD       Z9, Z6, Z10
 	VFMADD231PD  Z4, Z10, Z1
@@ -7511,7 +7871,7 @@ loop1:
 	VMOVUPS      1432(DX), Z10
 	VADDPD       Z7, Z10, Z11
 	VFMADD231PD  Z4, Z11, Z0
-	VMOVUPS      constant67<>+0(SB), Z4
+	VMOVUPS      constant68<>+0(SB), Z4
 	VMOVUPS      2824(DX), Z11
 	VADDPD       Z11, Z7, Z7
 	VFMADD231PD  Z4, Z7, Z1
@@ -7551,7 +7911,7 @@ loop1:
 	VMOVUPS      Z0, Z2
 	VMOVUPS      Z0, Z3
 	VMOVUPS      Z0, Z0
-	VMOVUPS      constant65<>+0(SB), Z4
+	VMOVUPS      constant66<>+0(SB), Z4
 	VMOVUPS      4240(DX), Z5
 	VFMADD231PD  Z4, Z5, Z1
 	VMOVUPS      4944(DX), Z6
@@ -7560,7 +7920,7 @@ loop1:
 	VFMADD231PD  Z4, Z7, Z3
 	VMOVUPS      6352(DX), Z8
 	VFMADD231PD  Z4, Z8, Z0
-	VMOVUPS      constant66<>+0(SB), Z4
+	VMOVUPS      constant67<>+0(SB), Z4
 	VMOVUPS      6344(DX), Z9
 	VADDPD       Z9, Z6, Z10
 	VFMADD231PD  Z4, Z10, Z1
@@ -7571,7 +7931,7 @@ loop1:
 	VMOVUPS      4248(DX), Z10
 	VADDPD       Z7, Z10, Z11
 	VFMADD231PD  Z4, Z11, Z0
-	VMOVUPS      constant67<>+0(SB), Z4
+	VMOVUPS      constant68<>+0(SB), Z4
 	VMOVUPS      5640(DX), Z11
 	VADDPD       Z11, Z7, Z7
 	VFMADD231PD  Z4, Z7, Z1
@@ -7656,7 +8016,7 @@ skip2:
 	VMOVUPS     Z0, Z2
 	VMOVUPS     Z0, Z3
 	VMOVUPS     Z0, Z0
-	VMOVUPS     constant65<>+0(SB), Z4
+	VMOVUPS     constant66<>+0(SB), Z4
 	VMOVUPS     7056(DX), Z5
 	VFMADD231PD Z4, Z5, Z1
 	VMOVUPS     7760(DX), Z6
@@ -7665,7 +8025,7 @@ skip2:
 	VFMADD231PD Z4, Z7, Z3
 	VMOVUPS     9168(DX), Z8
 	VFMADD231PD Z4, Z8, Z0
-	VMOVUPS     constant66<>+0(SB), Z4
+	VMOVUPS     constant67<>+0(SB), Z4
 	VMOVUPS     9160(DX), Z9
 	VADDPD      Z9, Z6, Z10
 	VFMADD231PD Z4, Z10, Z1
@@ -7676,7 +8036,7 @@ skip2:
 	VMOVUPS     7064(DX), Z10
 	VADDPD      Z7, Z10, Z11
 	VFMADD231PD Z4, Z11, Z0
-	VMOVUPS     constant67<>+0(SB), Z4
+	VMOVUPS     constant68<>+0(SB), Z4
 	VMOVUPS     8456(DX), Z11
 	VADDPD      Z11, Z7, Z7
 	VFMADD231PD Z4, Z7, Z1
@@ -7713,9 +8073,55 @@ skip2:
 	VSHUFPS     $0x88, Z0, Z2, Z0
 	VSHUFPS     $0xdd, Z4, Z3, Z2
 	VPSUBD      Z2, Z0, Z0
+	VXORPS      Z2, Z2, Z2
+	VPMAXSD     Z2, Z1, Z1
+	VPMAXSD     Z2, Z0, Z0
+	VMOVUPS     128(CX), Z3
+	VPCMPGTD    Z2, Z3, K1
+	VPMOVM2D    K1, Z3
+	VMOVUPS     192(CX), Z4
+	VPCMPGTD    Z2, Z4, K1
+	VPMOVM2D    K1, Z2
+	VPANDD      Z3, Z1, Z1
+	VPANDD      Z2, Z0, Z0
 	VMOVUPS     Z1, 256(CX)
 	VMOVUPS     Z0, 320(CX)
-	ADDQ        $+384, CX
+	VMOVUPS     constant15<>+0(SB), Z2
+	VPUNPCKLDQ  Z2, Z1, Z3
+	VPUNPCKLDQ  Z2, Z0, Z4
+	VPUNPCKHDQ  Z2, Z1, Z1
+	VPUNPCKHDQ  Z2, Z0, Z0
+	VMOVUPS     constant16<>+0(SB), Z2
+	VSUBPD      Z2, Z3, Z3
+	VSUBPD      Z2, Z4, Z4
+	VSUBPD      Z2, Z1, Z1
+	VSUBPD      Z2, Z0, Z0
+	VMOVUPS     (CX), Z2
+	VMOVUPS     64(CX), Z5
+	VMOVUPS     constant15<>+0(SB), Z6
+	VPUNPCKLDQ  Z6, Z2, Z7
+	VPUNPCKLDQ  Z6, Z5, Z8
+	VPUNPCKHDQ  Z6, Z2, Z2
+	VPUNPCKHDQ  Z6, Z5, Z5
+	VMOVUPS     constant16<>+0(SB), Z6
+	VSUBPD      Z6, Z7, Z7
+	VSUBPD      Z6, Z8, Z8
+	VSUBPD      Z6, Z2, Z2
+	VSUBPD      Z6, Z5, Z5
+	VMOVUPS     constant49<>+0(SB), Z6
+	VADDPD      Z6, Z7, Z7
+	VADDPD      Z6, Z8, Z8
+	VADDPD      Z6, Z2, Z2
+	VADDPD      Z6, Z5, Z5
+	VDIVPD      Z7, Z3, Z3
+	VDIVPD      Z8, Z4, Z4
+	VDIVPD      Z2, Z1, Z1
+	VDIVPD      Z5, Z0, Z0
+	VMOVUPS     Z3, 384(CX)
+	VMOVUPS     Z4, 448(CX)
+	VMOVUPS     Z1, 512(CX)
+	VMOVUPS     Z0, 576(CX)
+	ADDQ        $+640, CX
 
 skip3:
 	ADDQ $+64, DX
@@ -7735,27 +8141,27 @@ TEXT ·halveScale2AVX512(SB), NOSPLIT, $0-56
 	MOVQ n+48(FP), DX
 
 loop1:
-	VMOVUPS   constant68<>+0(SB), Z0
+	VMOVUPS   constant69<>+0(SB), Z0
 	VPMADDWD  12(CX), Z0, Z1
 	VPMADDWD  76(CX), Z0, Z0
-	VMOVUPS   constant49<>+0(SB), Z2
+	VMOVUPS   constant50<>+0(SB), Z2
 	VPMADDWD  16(CX), Z2, Z3
 	VPADDD    Z3, Z1, Z1
 	VPMADDWD  80(CX), Z2, Z2
 	VPADDD    Z2, Z0, Z0
-	VMOVUPS   constant69<>+0(SB), Z2
+	VMOVUPS   constant70<>+0(SB), Z2
 	VPMADDWD  20(CX), Z2, Z3
 	VPADDD    Z3, Z1, Z1
 	VPMADDWD  84(CX), Z2, Z2
 	VPADDD    Z2, Z0, Z0
-	VPADDD    constant60<>+0(SB), Z1, Z1
-	VPADDD    constant60<>+0(SB), Z0, Z0
+	VPADDD    constant61<>+0(SB), Z1, Z1
+	VPADDD    constant61<>+0(SB), Z0, Z0
 	VPSRAD    $0x10, Z1, Z1
 	VPSRAD    $0x10, Z0, Z0
 	VPACKSSDW Z0, Z1, Z0
-	VMOVUPS   constant88<>+0(SB), Z1
+	VMOVUPS   constant90<>+0(SB), Z1
 	VPERMQ    Z0, Z1, Z0
-	VPXORD    constant61<>+0(SB), Z0, Z0
+	VPXORD    constant62<>+0(SB), Z0, Z0
 	VMOVUPS   Z0, (AX)
 	ADDQ      $+64, AX
 	ADDQ      $+128, CX
@@ -7764,30 +8170,38 @@ loop1:
 	VZEROUPPER
 	RET
 
-// func columnsScale3AVX512(out []byte, halved []byte, window []byte, source []byte, blocks int, measure int, depth int, half uint16, magic float64)
-// Requires: AVX, AVX512BW, AVX512F
-TEXT ·columnsScale3AVX512(SB), NOSPLIT, $0-136
+// func columnsScale3AVX512(out []byte, halved []byte, window []byte, source []byte, nextRef []byte, nextDis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
+// Requires: AVX, AVX512BW, AVX512F, MMX+
+TEXT ·columnsScale3AVX512(SB), NOSPLIT, $0-200
 	MOVQ out_base+0(FP), AX
 	MOVQ halved_base+24(FP), CX
 	MOVQ window_base+48(FP), DX
 	MOVQ source_base+72(FP), BX
-	MOVQ blocks+96(FP), SI
+	MOVQ nextRef_base+96(FP), SI
+	MOVQ nextDis_base+120(FP), DI
+	MOVQ blocks+160(FP), R8
 
 loop1:
-	LEAQ (BX), DI
-	LEAQ 1792(DX), R8
-	MOVQ $0x00000008, R9
+	LEAQ (BX), R9
+	LEAQ 1792(DX), R10
+	LEAQ (SI), R11
+	LEAQ (DI), R12
+	MOVQ $0x00000008, R13
 
 loop2:
-	VMOVUPS      (DI), Z0
-	VMOVUPS      704(DI), Z1
-	VBROADCASTSD magic+128(FP), Z2
-	VPBROADCASTW half+120(FP), Z3
+	PREFETCHT1   (R11)
+	PREFETCHT1   (R12)
+	ADDQ         refStride+144(FP), R11
+	ADDQ         disStride+152(FP), R12
+	VMOVUPS      (R9), Z0
+	VMOVUPS      704(R9), Z1
+	VBROADCASTSD magic+192(FP), Z2
+	VPBROADCASTW half+184(FP), Z3
 	VPSLLW       $0x07, Z3, Z3
 	VPSUBW       Z3, Z0, Z4
 	VPSUBW       Z3, Z1, Z3
-	VMOVUPS      Z4, (R8)
-	VMOVUPS      Z3, 64(R8)
+	VMOVUPS      Z4, (R10)
+	VMOVUPS      Z3, 64(R10)
 	VPSHUFB      constant17<>+0(SB), Z0, Z3
 	VPSHUFB      constant17<>+0(SB), Z1, Z4
 	VPORD        Z2, Z3, Z3
@@ -7795,11 +8209,11 @@ loop2:
 	VSUBPD       Z2, Z3, Z3
 	VSUBPD       Z2, Z4, Z4
 	VMULPD       Z3, Z3, Z5
-	VMOVUPS      Z5, 128(R8)
+	VMOVUPS      Z5, 128(R10)
 	VMULPD       Z4, Z4, Z5
-	VMOVUPS      Z5, 384(R8)
+	VMOVUPS      Z5, 384(R10)
 	VMULPD       Z4, Z3, Z3
-	VMOVUPS      Z3, 640(R8)
+	VMOVUPS      Z3, 640(R10)
 	VPSHUFB      constant18<>+0(SB), Z0, Z3
 	VPSHUFB      constant18<>+0(SB), Z1, Z4
 	VPORD        Z2, Z3, Z3
@@ -7807,11 +8221,11 @@ loop2:
 	VSUBPD       Z2, Z3, Z3
 	VSUBPD       Z2, Z4, Z4
 	VMULPD       Z3, Z3, Z5
-	VMOVUPS      Z5, 192(R8)
+	VMOVUPS      Z5, 192(R10)
 	VMULPD       Z4, Z4, Z5
-	VMOVUPS      Z5, 448(R8)
+	VMOVUPS      Z5, 448(R10)
 	VMULPD       Z4, Z3, Z3
-	VMOVUPS      Z3, 704(R8)
+	VMOVUPS      Z3, 704(R10)
 	VPSHUFB      constant19<>+0(SB), Z0, Z3
 	VPSHUFB      constant19<>+0(SB), Z1, Z4
 	VPORD        Z2, Z3, Z3
@@ -7819,11 +8233,11 @@ loop2:
 	VSUBPD       Z2, Z3, Z3
 	VSUBPD       Z2, Z4, Z4
 	VMULPD       Z3, Z3, Z5
-	VMOVUPS      Z5, 256(R8)
+	VMOVUPS      Z5, 256(R10)
 	VMULPD       Z4, Z4, Z5
-	VMOVUPS      Z5, 512(R8)
+	VMOVUPS      Z5, 512(R10)
 	VMULPD       Z4, Z3, Z3
-	VMOVUPS      Z3, 768(R8)
+	VMOVUPS      Z3, 768(R10)
 	VPSHUFB      constant20<>+0(SB), Z0, Z0
 	VPSHUFB      constant20<>+0(SB), Z1, Z1
 	VPORD        Z2, Z0, Z0
@@ -7831,89 +8245,89 @@ loop2:
 	VSUBPD       Z2, Z0, Z0
 	VSUBPD       Z2, Z1, Z1
 	VMULPD       Z0, Z0, Z2
-	VMOVUPS      Z2, 320(R8)
+	VMOVUPS      Z2, 320(R10)
 	VMULPD       Z1, Z1, Z2
-	VMOVUPS      Z2, 576(R8)
+	VMOVUPS      Z2, 576(R10)
 	VMULPD       Z1, Z0, Z0
-	VMOVUPS      Z0, 832(R8)
-	ADDQ         $+1408, DI
-	ADDQ         $+896, R8
-	SUBQ         $+1, R9
+	VMOVUPS      Z0, 832(R10)
+	ADDQ         $+1408, R9
+	ADDQ         $+896, R10
+	SUBQ         $+1, R13
 	JG           loop2
-	CMPQ         measure+104(FP), $0x00
+	CMPQ         measure+168(FP), $0x00
 	JLE          skip3
-	LEAQ         896(DX), DI
-	LEAQ         (AX), R8
-	MOVQ         $0x00000008, R9
+	LEAQ         896(DX), R9
+	LEAQ         (AX), R10
+	MOVQ         $0x00000008, R11
 
 loop4:
-	VMOVUPS      (DI), Z0
-	VMOVUPS      (DI), Z1
+	VMOVUPS      (R9), Z0
+	VMOVUPS      (R9), Z1
 	VPUNPCKLWD   Z1, Z0, Z2
 	VPUNPCKHWD   Z1, Z0, Z0
-	VMOVUPS      constant62<>+0(SB), Z1
+	VMOVUPS      constant63<>+0(SB), Z1
 	VPMADDWD     Z1, Z2, Z2
 	VPMADDWD     Z1, Z0, Z0
-	VMOVUPS      (DI), Z1
-	VMOVUPS      -896(DI), Z3
+	VMOVUPS      (R9), Z1
+	VMOVUPS      -896(R9), Z3
 	VPUNPCKLWD   Z3, Z1, Z4
 	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant63<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VPBROADCASTW half+120(FP), Z1
-	VMOVUPS      896(DI), Z3
-	VPUNPCKLWD   Z1, Z3, Z4
-	VPUNPCKHWD   Z1, Z3, Z1
 	VMOVUPS      constant64<>+0(SB), Z3
 	VPMADDWD     Z3, Z4, Z4
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VMOVQ        depth+112(FP), X1
-	VPSRAD       X1, Z2, Z2
-	VPSRAD       X1, Z0, Z0
-	VPACKSSDW    Z0, Z2, Z0
-	VMOVUPS      Z0, (R8)
-	VMOVUPS      64(DI), Z0
-	VMOVUPS      64(DI), Z1
-	VPUNPCKLWD   Z1, Z0, Z2
-	VPUNPCKHWD   Z1, Z0, Z0
-	VMOVUPS      constant62<>+0(SB), Z1
-	VPMADDWD     Z1, Z2, Z2
-	VPMADDWD     Z1, Z0, Z0
-	VMOVUPS      64(DI), Z1
-	VMOVUPS      -832(DI), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant63<>+0(SB), Z3
+	VPBROADCASTW half+184(FP), Z1
+	VMOVUPS      896(R9), Z3
+	VPUNPCKLWD   Z1, Z3, Z4
+	VPUNPCKHWD   Z1, Z3, Z1
+	VMOVUPS      constant65<>+0(SB), Z3
 	VPMADDWD     Z3, Z4, Z4
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VPBROADCASTW half+120(FP), Z1
-	VMOVUPS      960(DI), Z3
-	VPUNPCKLWD   Z1, Z3, Z4
-	VPUNPCKHWD   Z1, Z3, Z1
+	VMOVQ        depth+176(FP), X1
+	VPSRAD       X1, Z2, Z2
+	VPSRAD       X1, Z0, Z0
+	VPACKSSDW    Z0, Z2, Z0
+	VMOVUPS      Z0, (R10)
+	VMOVUPS      64(R9), Z0
+	VMOVUPS      64(R9), Z1
+	VPUNPCKLWD   Z1, Z0, Z2
+	VPUNPCKHWD   Z1, Z0, Z0
+	VMOVUPS      constant63<>+0(SB), Z1
+	VPMADDWD     Z1, Z2, Z2
+	VPMADDWD     Z1, Z0, Z0
+	VMOVUPS      64(R9), Z1
+	VMOVUPS      -832(R9), Z3
+	VPUNPCKLWD   Z3, Z1, Z4
+	VPUNPCKHWD   Z3, Z1, Z1
 	VMOVUPS      constant64<>+0(SB), Z3
 	VPMADDWD     Z3, Z4, Z4
 	VPMADDWD     Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 	VPADDD       Z1, Z0, Z0
-	VMOVQ        depth+112(FP), X1
+	VPBROADCASTW half+184(FP), Z1
+	VMOVUPS      960(R9), Z3
+	VPUNPCKLWD   Z1, Z3, Z4
+	VPUNPCKHWD   Z1, Z3, Z1
+	VMOVUPS      constant65<>+0(SB), Z3
+	VPMADDWD     Z3, Z4, Z4
+	VPMADDWD     Z3, Z1, Z1
+	VPADDD       Z4, Z2, Z2
+	VPADDD       Z1, Z0, Z0
+	VMOVQ        depth+176(FP), X1
 	VPSRAD       X1, Z2, Z2
 	VPSRAD       X1, Z0, Z0
 	VPACKSSDW    Z0, Z2, Z0
-	VMOVUPS      Z0, 704(R8)
-	ADDQ         $+896, DI
-	ADDQ         $+9856, R8
-	SUBQ         $+1, R9
+	VMOVUPS      Z0, 704(R10)
+	ADDQ         $+896, R9
+	ADDQ         $+9856, R10
+	SUBQ         $+1, R11
 	JG           loop4
-	LEAQ         1024(DX), DI
-	LEAQ         1408(AX), R8
-	MOVQ         $0x0000000c, R9
+	LEAQ         1024(DX), R9
+	LEAQ         1408(AX), R10
+	MOVQ         $0x0000000c, R11
 
 loop5:
 	VMOVUPS     constant27<>+0(SB), Z0
@@ -7921,70 +8335,70 @@ loop5:
 	VMOVUPS     Z0, Z2
 	VMOVUPS     Z0, Z3
 	VMOVUPS     Z0, Z0
-	VMOVUPS     constant70<>+0(SB), Z4
-	VMOVUPS     (DI), Z5
-	VFMADD231PD Z4, Z5, Z1
-	VMOVUPS     896(DI), Z6
-	VFMADD231PD Z4, Z6, Z2
-	VMOVUPS     1792(DI), Z7
-	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     2688(DI), Z8
-	VFMADD231PD Z4, Z8, Z0
 	VMOVUPS     constant71<>+0(SB), Z4
-	VMOVUPS     -896(DI), Z9
+	VMOVUPS     (R9), Z5
+	VFMADD231PD Z4, Z5, Z1
+	VMOVUPS     896(R9), Z6
+	VFMADD231PD Z4, Z6, Z2
+	VMOVUPS     1792(R9), Z7
+	VFMADD231PD Z4, Z7, Z3
+	VMOVUPS     2688(R9), Z8
+	VFMADD231PD Z4, Z8, Z0
+	VMOVUPS     constant72<>+0(SB), Z4
+	VMOVUPS     -896(R9), Z9
 	VADDPD      Z9, Z6, Z9
 	VFMADD231PD Z4, Z9, Z1
 	VADDPD      Z5, Z7, Z5
 	VFMADD231PD Z4, Z5, Z2
 	VADDPD      Z6, Z8, Z5
 	VFMADD231PD Z4, Z5, Z3
-	VMOVUPS     3584(DI), Z5
+	VMOVUPS     3584(R9), Z5
 	VADDPD      Z7, Z5, Z5
 	VFMADD231PD Z4, Z5, Z0
 	VRNDSCALEPD $0x09, Z1, Z1
 	VRNDSCALEPD $0x09, Z2, Z2
 	VRNDSCALEPD $0x09, Z3, Z3
 	VRNDSCALEPD $0x09, Z0, Z0
-	VMOVUPS     Z1, (R8)
-	VMOVUPS     Z2, 9856(R8)
-	VMOVUPS     Z3, 19712(R8)
-	VMOVUPS     Z0, 29568(R8)
+	VMOVUPS     Z1, (R10)
+	VMOVUPS     Z2, 9856(R10)
+	VMOVUPS     Z3, 19712(R10)
+	VMOVUPS     Z0, 29568(R10)
 	VMOVUPS     constant27<>+0(SB), Z0
 	VMOVUPS     Z0, Z1
 	VMOVUPS     Z0, Z2
 	VMOVUPS     Z0, Z3
 	VMOVUPS     Z0, Z0
-	VMOVUPS     constant70<>+0(SB), Z4
-	VMOVUPS     3584(DI), Z5
-	VFMADD231PD Z4, Z5, Z1
-	VMOVUPS     4480(DI), Z6
-	VFMADD231PD Z4, Z6, Z2
-	VMOVUPS     5376(DI), Z7
-	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     6272(DI), Z8
-	VFMADD231PD Z4, Z8, Z0
 	VMOVUPS     constant71<>+0(SB), Z4
-	VMOVUPS     2688(DI), Z9
+	VMOVUPS     3584(R9), Z5
+	VFMADD231PD Z4, Z5, Z1
+	VMOVUPS     4480(R9), Z6
+	VFMADD231PD Z4, Z6, Z2
+	VMOVUPS     5376(R9), Z7
+	VFMADD231PD Z4, Z7, Z3
+	VMOVUPS     6272(R9), Z8
+	VFMADD231PD Z4, Z8, Z0
+	VMOVUPS     constant72<>+0(SB), Z4
+	VMOVUPS     2688(R9), Z9
 	VADDPD      Z9, Z6, Z9
 	VFMADD231PD Z4, Z9, Z1
 	VADDPD      Z5, Z7, Z5
 	VFMADD231PD Z4, Z5, Z2
 	VADDPD      Z6, Z8, Z5
 	VFMADD231PD Z4, Z5, Z3
-	VMOVUPS     7168(DI), Z5
+	VMOVUPS     7168(R9), Z5
 	VADDPD      Z7, Z5, Z5
 	VFMADD231PD Z4, Z5, Z0
 	VRNDSCALEPD $0x09, Z1, Z1
 	VRNDSCALEPD $0x09, Z2, Z2
 	VRNDSCALEPD $0x09, Z3, Z3
 	VRNDSCALEPD $0x09, Z0, Z0
-	VMOVUPS     Z1, 39424(R8)
-	VMOVUPS     Z2, 49280(R8)
-	VMOVUPS     Z3, 59136(R8)
-	VMOVUPS     Z0, 68992(R8)
-	ADDQ        $+64, DI
-	ADDQ        $+704, R8
-	SUBQ        $+1, R9
+	VMOVUPS     Z1, 39424(R10)
+	VMOVUPS     Z2, 49280(R10)
+	VMOVUPS     Z3, 59136(R10)
+	VMOVUPS     Z0, 68992(R10)
+	ADDQ        $+64, R9
+	ADDQ        $+704, R10
+	SUBQ        $+1, R11
 	JG          loop5
 
 skip3:
@@ -7992,7 +8406,9 @@ skip3:
 	ADDQ $+64, CX
 	ADDQ $+8960, DX
 	ADDQ $+64, BX
-	SUBQ $+1, SI
+	ADDQ $+64, SI
+	ADDQ $+64, DI
+	SUBQ $+1, R8
 	JG   loop1
 	VZEROUPPER
 	RET
@@ -8006,12 +8422,12 @@ TEXT ·measureScale3AVX512(SB), NOSPLIT, $0-88
 	MOVQ n+72(FP), BX
 
 loop1:
-	VMOVUPS      constant72<>+0(SB), Z0
+	VMOVUPS      constant73<>+0(SB), Z0
 	VPMADDWD     14(DX), Z0, Z1
 	VPMADDWD     16(DX), Z0, Z2
 	VPMADDWD     718(DX), Z0, Z3
 	VPMADDWD     720(DX), Z0, Z0
-	VMOVUPS      constant63<>+0(SB), Z4
+	VMOVUPS      constant64<>+0(SB), Z4
 	VPMADDWD     16(DX), Z4, Z5
 	VPADDD       Z5, Z1, Z1
 	VPMADDWD     18(DX), Z4, Z5
@@ -8034,7 +8450,7 @@ loop1:
 	VMOVUPS      Z0, Z2
 	VMOVUPS      Z0, Z3
 	VMOVUPS      Z0, Z0
-	VMOVUPS      constant70<>+0(SB), Z4
+	VMOVUPS      constant71<>+0(SB), Z4
 	VMOVUPS      1424(DX), Z5
 	VFMADD231PD  Z4, Z5, Z1
 	VMOVUPS      2128(DX), Z6
@@ -8043,7 +8459,7 @@ loop1:
 	VFMADD231PD  Z4, Z7, Z3
 	VMOVUPS      3536(DX), Z8
 	VFMADD231PD  Z4, Z8, Z0
-	VMOVUPS      constant71<>+0(SB), Z4
+	VMOVUPS      constant72<>+0(SB), Z4
 	VMOVUPS      3528(DX), Z9
 	VADDPD       Z9, Z6, Z9
 	VFMADD231PD  Z4, Z9, Z1
@@ -8083,7 +8499,7 @@ loop1:
 	VMOVUPS      Z0, Z2
 	VMOVUPS      Z0, Z3
 	VMOVUPS      Z0, Z0
-	VMOVUPS      constant70<>+0(SB), Z4
+	VMOVUPS      constant71<>+0(SB), Z4
 	VMOVUPS      4240(DX), Z5
 	VFMADD231PD  Z4, Z5, Z1
 	VMOVUPS      4944(DX), Z6
@@ -8092,7 +8508,7 @@ loop1:
 	VFMADD231PD  Z4, Z7, Z3
 	VMOVUPS      6352(DX), Z8
 	VFMADD231PD  Z4, Z8, Z0
-	VMOVUPS      constant71<>+0(SB), Z4
+	VMOVUPS      constant72<>+0(SB), Z4
 	VMOVUPS      6344(DX), Z9
 	VADDPD       Z9, Z6, Z9
 	VFMADD231PD  Z4, Z9, Z1
@@ -8177,7 +8593,7 @@ skip2:
 	VMOVUPS     Z0, Z2
 	VMOVUPS     Z0, Z3
 	VMOVUPS     Z0, Z0
-	VMOVUPS     constant70<>+0(SB), Z4
+	VMOVUPS     constant71<>+0(SB), Z4
 	VMOVUPS     7056(DX), Z5
 	VFMADD231PD Z4, Z5, Z1
 	VMOVUPS     7760(DX), Z6
@@ -8186,7 +8602,7 @@ skip2:
 	VFMADD231PD Z4, Z7, Z3
 	VMOVUPS     9168(DX), Z8
 	VFMADD231PD Z4, Z8, Z0
-	VMOVUPS     constant71<>+0(SB), Z4
+	VMOVUPS     constant72<>+0(SB), Z4
 	VMOVUPS     9160(DX), Z9
 	VADDPD      Z9, Z6, Z9
 	VFMADD231PD Z4, Z9, Z1
@@ -8223,9 +8639,55 @@ skip2:
 	VSHUFPS     $0x88, Z0, Z2, Z0
 	VSHUFPS     $0xdd, Z4, Z3, Z2
 	VPSUBD      Z2, Z0, Z0
+	VXORPS      Z2, Z2, Z2
+	VPMAXSD     Z2, Z1, Z1
+	VPMAXSD     Z2, Z0, Z0
+	VMOVUPS     128(CX), Z3
+	VPCMPGTD    Z2, Z3, K1
+	VPMOVM2D    K1, Z3
+	VMOVUPS     192(CX), Z4
+	VPCMPGTD    Z2, Z4, K1
+	VPMOVM2D    K1, Z2
+	VPANDD      Z3, Z1, Z1
+	VPANDD      Z2, Z0, Z0
 	VMOVUPS     Z1, 256(CX)
 	VMOVUPS     Z0, 320(CX)
-	ADDQ        $+384, CX
+	VMOVUPS     constant15<>+0(SB), Z2
+	VPUNPCKLDQ  Z2, Z1, Z3
+	VPUNPCKLDQ  Z2, Z0, Z4
+	VPUNPCKHDQ  Z2, Z1, Z1
+	VPUNPCKHDQ  Z2, Z0, Z0
+	VMOVUPS     constant16<>+0(SB), Z2
+	VSUBPD      Z2, Z3, Z3
+	VSUBPD      Z2, Z4, Z4
+	VSUBPD      Z2, Z1, Z1
+	VSUBPD      Z2, Z0, Z0
+	VMOVUPS     (CX), Z2
+	VMOVUPS     64(CX), Z5
+	VMOVUPS     constant15<>+0(SB), Z6
+	VPUNPCKLDQ  Z6, Z2, Z7
+	VPUNPCKLDQ  Z6, Z5, Z8
+	VPUNPCKHDQ  Z6, Z2, Z2
+	VPUNPCKHDQ  Z6, Z5, Z5
+	VMOVUPS     constant16<>+0(SB), Z6
+	VSUBPD      Z6, Z7, Z7
+	VSUBPD      Z6, Z8, Z8
+	VSUBPD      Z6, Z2, Z2
+	VSUBPD      Z6, Z5, Z5
+	VMOVUPS     constant49<>+0(SB), Z6
+	VADDPD      Z6, Z7, Z7
+	VADDPD      Z6, Z8, Z8
+	VADDPD      Z6, Z2, Z2
+	VADDPD      Z6, Z5, Z5
+	VDIVPD      Z7, Z3, Z3
+	VDIVPD      Z8, Z4, Z4
+	VDIVPD      Z2, Z1, Z1
+	VDIVPD      Z5, Z0, Z0
+	VMOVUPS     Z3, 384(CX)
+	VMOVUPS     Z4, 448(CX)
+	VMOVUPS     Z1, 512(CX)
+	VMOVUPS     Z0, 576(CX)
+	ADDQ        $+640, CX
 
 skip3:
 	ADDQ $+64, DX
@@ -8245,22 +8707,22 @@ TEXT ·halveScale3AVX512(SB), NOSPLIT, $0-56
 	MOVQ n+48(FP), DX
 
 loop1:
-	VMOVUPS   constant72<>+0(SB), Z0
+	VMOVUPS   constant73<>+0(SB), Z0
 	VPMADDWD  14(CX), Z0, Z1
 	VPMADDWD  78(CX), Z0, Z0
-	VMOVUPS   constant63<>+0(SB), Z2
+	VMOVUPS   constant64<>+0(SB), Z2
 	VPMADDWD  16(CX), Z2, Z3
 	VPADDD    Z3, Z1, Z1
 	VPMADDWD  80(CX), Z2, Z2
 	VPADDD    Z2, Z0, Z0
-	VPADDD    constant60<>+0(SB), Z1, Z1
-	VPADDD    constant60<>+0(SB), Z0, Z0
+	VPADDD    constant61<>+0(SB), Z1, Z1
+	VPADDD    constant61<>+0(SB), Z0, Z0
 	VPSRAD    $0x10, Z1, Z1
 	VPSRAD    $0x10, Z0, Z0
 	VPACKSSDW Z0, Z1, Z0
-	VMOVUPS   constant88<>+0(SB), Z1
+	VMOVUPS   constant90<>+0(SB), Z1
 	VPERMQ    Z0, Z1, Z0
-	VPXORD    constant61<>+0(SB), Z0, Z0
+	VPXORD    constant62<>+0(SB), Z0, Z0
 	VMOVUPS   Z0, (AX)
 	ADDQ      $+64, AX
 	ADDQ      $+128, CX
@@ -8269,92 +8731,34 @@ loop1:
 	VZEROUPPER
 	RET
 
-// func gainsAVX512(totals []int64, list []byte, gainLimit float64)
+// func informationAVX512(totals []int64, list []byte, gainLimit float64)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·gainsAVX512(SB), NOSPLIT, $0-56
+TEXT ·informationAVX512(SB), NOSPLIT, $0-56
 	MOVQ   list_base+24(FP), AX
 	VXORPS Z0, Z0, Z0
 	MOVQ   list_len+32(FP), CX
 
 loop1:
-	VMOVUPS      (AX), Z1
-	VMOVUPS      64(AX), Z2
-	VMOVUPS      128(AX), Z3
-	VMOVUPS      192(AX), Z4
-	VXORPS       Z5, Z5, Z5
-	VPCMPGTD     Z5, Z1, K1
-	VPMOVM2D     K1, Z6
-	VPCMPGTD     Z5, Z2, K1
-	VPMOVM2D     K1, Z7
-	VPSUBD       Z6, Z0, Z0
-	VPSUBD       Z7, Z0, Z0
-	VPMAXSD      256(AX), Z5, Z6
-	VPMAXSD      320(AX), Z5, Z7
-	VPCMPGTD     Z5, Z3, K1
-	VPMOVM2D     K1, Z3
-	VPCMPGTD     Z5, Z4, K1
-	VPMOVM2D     K1, Z4
-	VPANDD       Z3, Z6, Z3
-	VPANDD       Z4, Z7, Z4
-	VMOVUPS      constant15<>+0(SB), Z5
-	VPUNPCKLDQ   Z5, Z3, Z6
-	VPUNPCKLDQ   Z5, Z4, Z7
-	VPUNPCKHDQ   Z5, Z3, Z3
-	VPUNPCKHDQ   Z5, Z4, Z4
-	VMOVUPS      constant16<>+0(SB), Z5
-	VSUBPD       Z5, Z6, Z6
-	VSUBPD       Z5, Z7, Z7
-	VSUBPD       Z5, Z3, Z3
-	VSUBPD       Z5, Z4, Z4
-	VMOVUPS      constant15<>+0(SB), Z5
-	VPUNPCKLDQ   Z5, Z1, Z8
-	VPUNPCKLDQ   Z5, Z2, Z9
-	VPUNPCKHDQ   Z5, Z1, Z1
-	VPUNPCKHDQ   Z5, Z2, Z2
-	VMOVUPS      constant16<>+0(SB), Z5
-	VSUBPD       Z5, Z8, Z8
-	VSUBPD       Z5, Z9, Z9
-	VSUBPD       Z5, Z1, Z1
-	VSUBPD       Z5, Z2, Z2
-	VMOVUPS      constant73<>+0(SB), Z5
-	VADDPD       Z5, Z8, Z10
-	VADDPD       Z5, Z9, Z11
-	VADDPD       Z5, Z1, Z12
-	VADDPD       Z5, Z2, Z5
-	VSHUFPS      $0xdd, Z12, Z10, Z10
-	VSHUFPS      $0xdd, Z5, Z11, Z5
-	VMOVUPS      Z10, (AX)
-	VMOVUPS      Z5, 64(AX)
-	VMOVUPS      constant74<>+0(SB), Z5
-	VADDPD       Z5, Z8, Z10
-	VADDPD       Z5, Z9, Z11
-	VADDPD       Z5, Z1, Z12
-	VADDPD       Z5, Z2, Z5
-	VDIVPD       Z10, Z6, Z10
-	VDIVPD       Z11, Z7, Z11
-	VDIVPD       Z12, Z3, Z12
-	VDIVPD       Z5, Z4, Z5
-	VMULPD       Z6, Z10, Z6
-	VMULPD       Z7, Z11, Z7
-	VMULPD       Z3, Z12, Z3
-	VMULPD       Z4, Z5, Z4
-	VBROADCASTSD gainLimit+48(FP), Z13
-	VMINPD       Z13, Z10, Z10
-	VMINPD       Z13, Z11, Z11
-	VMINPD       Z13, Z12, Z12
-	VMINPD       Z13, Z5, Z5
-	VMULPD       Z10, Z10, Z10
-	VMULPD       Z11, Z11, Z11
-	VMULPD       Z12, Z12, Z12
-	VMULPD       Z5, Z5, Z5
-	VMULPD       Z8, Z10, Z8
-	VMULPD       Z9, Z11, Z9
-	VMULPD       Z1, Z12, Z1
-	VMULPD       Z2, Z5, Z2
-	VRNDSCALEPD  $0x09, Z8, Z5
-	VRNDSCALEPD  $0x09, Z9, Z8
-	VRNDSCALEPD  $0x09, Z1, Z1
-	VRNDSCALEPD  $0x09, Z2, Z2
+	VMOVUPS      384(AX), Z1
+	VMOVUPS      448(AX), Z2
+	VMOVUPS      512(AX), Z3
+	VMOVUPS      576(AX), Z4
+	VMOVUPS      256(AX), Z5
+	VMOVUPS      320(AX), Z6
+	VMOVUPS      constant15<>+0(SB), Z7
+	VPUNPCKLDQ   Z7, Z5, Z8
+	VPUNPCKLDQ   Z7, Z6, Z9
+	VPUNPCKHDQ   Z7, Z5, Z5
+	VPUNPCKHDQ   Z7, Z6, Z6
+	VMOVUPS      constant16<>+0(SB), Z7
+	VSUBPD       Z7, Z8, Z8
+	VSUBPD       Z7, Z9, Z9
+	VSUBPD       Z7, Z5, Z5
+	VSUBPD       Z7, Z6, Z6
+	VMULPD       Z8, Z1, Z7
+	VMULPD       Z9, Z2, Z8
+	VMULPD       Z5, Z3, Z5
+	VMULPD       Z6, Z4, Z6
 	VMOVUPS      128(AX), Z9
 	VMOVUPS      192(AX), Z10
 	VMOVUPS      constant15<>+0(SB), Z11
@@ -8367,38 +8771,85 @@ loop1:
 	VSUBPD       Z11, Z13, Z13
 	VSUBPD       Z11, Z9, Z9
 	VSUBPD       Z11, Z10, Z10
-	VSUBPD       Z6, Z12, Z6
-	VSUBPD       Z7, Z13, Z7
-	VSUBPD       Z3, Z9, Z3
-	VSUBPD       Z4, Z10, Z4
+	VSUBPD       Z7, Z12, Z7
+	VSUBPD       Z8, Z13, Z8
+	VSUBPD       Z5, Z9, Z5
+	VSUBPD       Z6, Z10, Z6
 	VXORPS       Z9, Z9, Z9
-	VMAXPD       Z9, Z6, Z6
 	VMAXPD       Z9, Z7, Z7
-	VMAXPD       Z9, Z3, Z3
-	VMAXPD       Z9, Z4, Z4
-	VRNDSCALEPD  $0x09, Z6, Z6
+	VMAXPD       Z9, Z8, Z8
+	VMAXPD       Z9, Z5, Z5
+	VMAXPD       Z9, Z6, Z6
 	VRNDSCALEPD  $0x09, Z7, Z7
+	VRNDSCALEPD  $0x09, Z8, Z8
+	VRNDSCALEPD  $0x09, Z5, Z5
+	VRNDSCALEPD  $0x09, Z6, Z6
+	VMOVUPS      constant74<>+0(SB), Z9
+	VADDPD       Z9, Z7, Z7
+	VADDPD       Z9, Z8, Z8
+	VADDPD       Z9, Z5, Z5
+	VADDPD       Z9, Z6, Z6
+	VBROADCASTSD gainLimit+48(FP), Z9
+	VMINPD       Z9, Z1, Z1
+	VMINPD       Z9, Z2, Z2
+	VMINPD       Z9, Z3, Z3
+	VMINPD       Z9, Z4, Z4
+	VMULPD       Z1, Z1, Z1
+	VMULPD       Z2, Z2, Z2
+	VMULPD       Z3, Z3, Z3
+	VMULPD       Z4, Z4, Z4
+	VXORPS       Z9, Z9, Z9
+	VMOVUPS      (AX), Z10
+	VPCMPGTD     Z9, Z10, K1
+	VPMOVM2D     K1, Z10
+	VMOVUPS      64(AX), Z11
+	VPCMPGTD     Z9, Z11, K1
+	VPMOVM2D     K1, Z9
+	VPSUBD       Z10, Z0, Z0
+	VPSUBD       Z9, Z0, Z0
+	VMOVUPS      (AX), Z9
+	VMOVUPS      64(AX), Z10
+	VMOVUPS      constant15<>+0(SB), Z11
+	VPUNPCKLDQ   Z11, Z9, Z12
+	VPUNPCKLDQ   Z11, Z10, Z13
+	VPUNPCKHDQ   Z11, Z9, Z9
+	VPUNPCKHDQ   Z11, Z10, Z10
+	VMOVUPS      constant16<>+0(SB), Z11
+	VSUBPD       Z11, Z12, Z12
+	VSUBPD       Z11, Z13, Z13
+	VSUBPD       Z11, Z9, Z9
+	VSUBPD       Z11, Z10, Z10
+	VMULPD       Z12, Z1, Z1
+	VMULPD       Z13, Z2, Z2
+	VMULPD       Z9, Z3, Z3
+	VMULPD       Z10, Z4, Z4
+	VRNDSCALEPD  $0x09, Z1, Z1
+	VRNDSCALEPD  $0x09, Z2, Z2
 	VRNDSCALEPD  $0x09, Z3, Z3
 	VRNDSCALEPD  $0x09, Z4, Z4
-	VMOVUPS      constant73<>+0(SB), Z9
-	VADDPD       Z9, Z6, Z6
-	VADDPD       Z9, Z7, Z7
-	VADDPD       Z9, Z3, Z3
-	VADDPD       Z9, Z4, Z4
-	VSHUFPS      $0xdd, Z3, Z6, Z9
-	VSHUFPS      $0xdd, Z4, Z7, Z10
+	VMOVUPS      constant74<>+0(SB), Z11
+	VADDPD       Z11, Z12, Z12
+	VADDPD       Z11, Z13, Z13
+	VADDPD       Z11, Z9, Z9
+	VADDPD       Z11, Z10, Z10
+	VSHUFPS      $0xdd, Z9, Z12, Z9
+	VSHUFPS      $0xdd, Z10, Z13, Z10
+	VMOVUPS      Z9, (AX)
+	VMOVUPS      Z10, 64(AX)
+	VSHUFPS      $0xdd, Z5, Z7, Z9
+	VSHUFPS      $0xdd, Z6, Z8, Z10
 	VMOVUPS      Z9, 128(AX)
 	VMOVUPS      Z10, 192(AX)
-	VADDPD       Z6, Z5, Z5
-	VADDPD       Z7, Z8, Z6
-	VADDPD       Z3, Z1, Z1
-	VADDPD       Z4, Z2, Z2
-	VSHUFPS      $0xdd, Z1, Z5, Z1
-	VSHUFPS      $0xdd, Z2, Z6, Z2
+	VADDPD       Z7, Z1, Z1
+	VADDPD       Z8, Z2, Z2
+	VADDPD       Z5, Z3, Z3
+	VADDPD       Z6, Z4, Z4
+	VSHUFPS      $0xdd, Z3, Z1, Z1
+	VSHUFPS      $0xdd, Z4, Z2, Z2
 	VMOVUPS      Z1, 256(AX)
 	VMOVUPS      Z2, 320(AX)
-	ADDQ         $+384, AX
-	SUBQ         $+384, CX
+	ADDQ         $+640, AX
+	SUBQ         $+640, CX
 	JG           loop1
 	MOVQ         totals_base+0(FP), AX
 	VPANDD       constant48<>+0(SB), Z0, Z1
@@ -8418,132 +8869,123 @@ TEXT ·logarithmsAVX512(SB), NOSPLIT, $0-48
 	MOVQ   list_len+32(FP), CX
 
 loop1:
-	VMOVUPS     (AX), Z2
-	VPSLLD      $0x03, Z2, Z2
-	VPANDD      constant75<>+0(SB), Z2, Z2
-	VPORD       constant76<>+0(SB), Z2, Z2
-	VSUBPS      constant77<>+0(SB), Z2, Z2
-	VMOVUPS     64(AX), Z3
-	VPSLLD      $0x03, Z3, Z3
-	VPANDD      constant75<>+0(SB), Z3, Z3
-	VPORD       constant76<>+0(SB), Z3, Z3
-	VSUBPS      constant77<>+0(SB), Z3, Z3
-	VMOVUPS     128(AX), Z4
-	VPSLLD      $0x03, Z4, Z4
-	VPANDD      constant75<>+0(SB), Z4, Z4
-	VPORD       constant76<>+0(SB), Z4, Z4
-	VSUBPS      constant77<>+0(SB), Z4, Z4
-	VMOVUPS     192(AX), Z5
-	VPSLLD      $0x03, Z5, Z5
-	VPANDD      constant75<>+0(SB), Z5, Z5
-	VPORD       constant76<>+0(SB), Z5, Z5
-	VSUBPS      constant77<>+0(SB), Z5, Z5
-	VMOVUPS     256(AX), Z6
-	VPSLLD      $0x03, Z6, Z6
-	VPANDD      constant75<>+0(SB), Z6, Z6
-	VPORD       constant76<>+0(SB), Z6, Z6
-	VSUBPS      constant77<>+0(SB), Z6, Z6
-	VMOVUPS     320(AX), Z7
-	VPSLLD      $0x03, Z7, Z7
-	VPANDD      constant75<>+0(SB), Z7, Z7
-	VPORD       constant76<>+0(SB), Z7, Z7
-	VSUBPS      constant77<>+0(SB), Z7, Z7
-	VMOVUPS     constant78<>+0(SB), Z8
-	VMOVUPS     Z8, Z9
-	VMOVUPS     Z8, Z10
-	VMOVUPS     Z8, Z11
-	VMOVUPS     Z8, Z12
-	VMOVUPS     Z8, Z13
-	VMOVUPS     Z8, Z8
-	VMOVUPS     constant80<>+0(SB), Z14
-	VFMADD213PS Z14, Z2, Z9
-	VFMADD213PS Z14, Z3, Z10
-	VFMADD213PS Z14, Z4, Z11
-	VFMADD213PS Z14, Z5, Z12
-	VFMADD213PS Z14, Z6, Z13
-	VFMADD213PS Z14, Z7, Z8
-	VMOVUPS     constant81<>+0(SB), Z14
-	VFMADD213PS Z14, Z2, Z9
-	VFMADD213PS Z14, Z3, Z10
-	VFMADD213PS Z14, Z4, Z11
-	VFMADD213PS Z14, Z5, Z12
-	VFMADD213PS Z14, Z6, Z13
-	VFMADD213PS Z14, Z7, Z8
-	VMOVUPS     constant82<>+0(SB), Z14
-	VFMADD213PS Z14, Z2, Z9
-	VFMADD213PS Z14, Z3, Z10
-	VFMADD213PS Z14, Z4, Z11
-	VFMADD213PS Z14, Z5, Z12
-	VFMADD213PS Z14, Z6, Z13
-	VFMADD213PS Z14, Z7, Z8
-	VMOVUPS     constant83<>+0(SB), Z14
-	VFMADD213PS Z14, Z2, Z9
-	VFMADD213PS Z14, Z3, Z10
-	VFMADD213PS Z14, Z4, Z11
-	VFMADD213PS Z14, Z5, Z12
-	VFMADD213PS Z14, Z6, Z13
-	VFMADD213PS Z14, Z7, Z8
-	VMOVUPS     constant84<>+0(SB), Z14
-	VFMADD213PS Z14, Z2, Z9
-	VFMADD213PS Z14, Z3, Z10
-	VFMADD213PS Z14, Z4, Z11
-	VFMADD213PS Z14, Z5, Z12
-	VFMADD213PS Z14, Z6, Z13
-	VFMADD213PS Z14, Z7, Z8
-	VMOVUPS     constant85<>+0(SB), Z14
-	VFMADD213PS Z14, Z2, Z9
-	VFMADD213PS Z14, Z3, Z10
-	VFMADD213PS Z14, Z4, Z11
-	VFMADD213PS Z14, Z5, Z12
-	VFMADD213PS Z14, Z6, Z13
-	VFMADD213PS Z14, Z7, Z8
-	VMOVUPS     constant86<>+0(SB), Z14
-	VFMADD213PS Z14, Z2, Z9
-	VFMADD213PS Z14, Z3, Z10
-	VFMADD213PS Z14, Z4, Z11
-	VFMADD213PS Z14, Z5, Z12
-	VFMADD213PS Z14, Z6, Z13
-	VFMADD213PS Z14, Z7, Z8
-	VMOVUPS     constant79<>+0(SB), Z14
-	VFMADD213PS Z14, Z2, Z9
-	VFMADD213PS Z14, Z3, Z10
-	VFMADD213PS Z14, Z4, Z11
-	VFMADD213PS Z14, Z5, Z12
-	VFMADD213PS Z14, Z6, Z13
-	VFMADD213PS Z14, Z7, Z8
-	VMOVUPS     (AX), Z2
-	VPSRLD      $0x14, Z2, Z2
-	VPSLLD      $0x0b, Z2, Z2
-	VPADDD      Z2, Z9, Z9
-	VMOVUPS     64(AX), Z2
-	VPSRLD      $0x14, Z2, Z2
-	VPSLLD      $0x0b, Z2, Z2
-	VPADDD      Z2, Z10, Z10
-	VMOVUPS     128(AX), Z2
-	VPSRLD      $0x14, Z2, Z2
-	VPSLLD      $0x0b, Z2, Z2
-	VPADDD      Z2, Z11, Z11
-	VMOVUPS     192(AX), Z2
-	VPSRLD      $0x14, Z2, Z2
-	VPSLLD      $0x0b, Z2, Z2
-	VPADDD      Z2, Z12, Z12
-	VMOVUPS     256(AX), Z2
-	VPSRLD      $0x14, Z2, Z2
-	VPSLLD      $0x0b, Z2, Z2
-	VPADDD      Z2, Z13, Z13
-	VMOVUPS     320(AX), Z2
-	VPSRLD      $0x14, Z2, Z2
-	VPSLLD      $0x0b, Z2, Z2
-	VPADDD      Z2, Z8, Z8
-	VPADDD      Z9, Z1, Z1
-	VPADDD      Z10, Z1, Z1
-	VPADDD      constant87<>+0(SB), Z1, Z1
-	VPSUBD      Z11, Z13, Z2
-	VPSUBD      Z12, Z8, Z3
+	VMOVUPS     constant75<>+0(SB), Z2
+	VMOVUPS     (AX), Z3
+	VPANDD      Z2, Z3, Z3
+	VMOVUPS     64(AX), Z4
+	VPANDD      Z2, Z4, Z4
+	VMOVUPS     128(AX), Z5
+	VPANDD      Z2, Z5, Z5
+	VMOVUPS     192(AX), Z6
+	VPANDD      Z2, Z6, Z6
+	VMOVUPS     256(AX), Z7
+	VPANDD      Z2, Z7, Z7
+	VMOVUPS     320(AX), Z8
+	VPANDD      Z2, Z8, Z2
+	VPADDD      Z4, Z3, Z3
+	VPADDD      constant76<>+0(SB), Z3, Z3
+	VPSRAD      $0x09, Z3, Z3
+	VPADDD      Z3, Z1, Z1
+	VPSUBD      Z5, Z7, Z3
+	VPSUBD      Z6, Z2, Z2
+	VPADDD      Z2, Z3, Z2
+	VPSRAD      $0x09, Z2, Z2
 	VPADDD      Z2, Z0, Z0
-	VPADDD      Z3, Z0, Z0
-	ADDQ        $+384, AX
-	SUBQ        $+384, CX
+	VMOVUPS     (AX), Z2
+	VPANDD      constant77<>+0(SB), Z2, Z2
+	VPORD       constant78<>+0(SB), Z2, Z2
+	VSUBPS      constant79<>+0(SB), Z2, Z2
+	VMOVUPS     64(AX), Z3
+	VPANDD      constant77<>+0(SB), Z3, Z3
+	VPORD       constant78<>+0(SB), Z3, Z3
+	VSUBPS      constant79<>+0(SB), Z3, Z3
+	VMOVUPS     128(AX), Z4
+	VPANDD      constant77<>+0(SB), Z4, Z4
+	VPORD       constant78<>+0(SB), Z4, Z4
+	VSUBPS      constant79<>+0(SB), Z4, Z4
+	VMOVUPS     192(AX), Z5
+	VPANDD      constant77<>+0(SB), Z5, Z5
+	VPORD       constant78<>+0(SB), Z5, Z5
+	VSUBPS      constant79<>+0(SB), Z5, Z5
+	VMOVUPS     256(AX), Z6
+	VPANDD      constant77<>+0(SB), Z6, Z6
+	VPORD       constant78<>+0(SB), Z6, Z6
+	VSUBPS      constant79<>+0(SB), Z6, Z6
+	VMOVUPS     320(AX), Z7
+	VPANDD      constant77<>+0(SB), Z7, Z7
+	VPORD       constant78<>+0(SB), Z7, Z7
+	VSUBPS      constant79<>+0(SB), Z7, Z7
+	VMOVUPS     constant80<>+0(SB), Z8
+	VMOVUPS     constant80<>+0(SB), Z9
+	VMOVUPS     constant80<>+0(SB), Z10
+	VMOVUPS     constant80<>+0(SB), Z11
+	VMOVUPS     constant80<>+0(SB), Z12
+	VMOVUPS     constant80<>+0(SB), Z13
+	VMOVUPS     constant82<>+0(SB), Z14
+	VFMADD213PS Z14, Z2, Z8
+	VFMADD213PS Z14, Z3, Z9
+	VFMADD213PS Z14, Z4, Z10
+	VFMADD213PS Z14, Z5, Z11
+	VFMADD213PS Z14, Z6, Z12
+	VFMADD213PS Z14, Z7, Z13
+	VMOVUPS     constant83<>+0(SB), Z14
+	VFMADD213PS Z14, Z2, Z8
+	VFMADD213PS Z14, Z3, Z9
+	VFMADD213PS Z14, Z4, Z10
+	VFMADD213PS Z14, Z5, Z11
+	VFMADD213PS Z14, Z6, Z12
+	VFMADD213PS Z14, Z7, Z13
+	VMOVUPS     constant84<>+0(SB), Z14
+	VFMADD213PS Z14, Z2, Z8
+	VFMADD213PS Z14, Z3, Z9
+	VFMADD213PS Z14, Z4, Z10
+	VFMADD213PS Z14, Z5, Z11
+	VFMADD213PS Z14, Z6, Z12
+	VFMADD213PS Z14, Z7, Z13
+	VMOVUPS     constant85<>+0(SB), Z14
+	VFMADD213PS Z14, Z2, Z8
+	VFMADD213PS Z14, Z3, Z9
+	VFMADD213PS Z14, Z4, Z10
+	VFMADD213PS Z14, Z5, Z11
+	VFMADD213PS Z14, Z6, Z12
+	VFMADD213PS Z14, Z7, Z13
+	VMOVUPS     constant86<>+0(SB), Z14
+	VFMADD213PS Z14, Z2, Z8
+	VFMADD213PS Z14, Z3, Z9
+	VFMADD213PS Z14, Z4, Z10
+	VFMADD213PS Z14, Z5, Z11
+	VFMADD213PS Z14, Z6, Z12
+	VFMADD213PS Z14, Z7, Z13
+	VMOVUPS     constant87<>+0(SB), Z14
+	VFMADD213PS Z14, Z2, Z8
+	VFMADD213PS Z14, Z3, Z9
+	VFMADD213PS Z14, Z4, Z10
+	VFMADD213PS Z14, Z5, Z11
+	VFMADD213PS Z14, Z6, Z12
+	VFMADD213PS Z14, Z7, Z13
+	VMOVUPS     constant88<>+0(SB), Z14
+	VFMADD213PS Z14, Z2, Z8
+	VFMADD213PS Z14, Z3, Z9
+	VFMADD213PS Z14, Z4, Z10
+	VFMADD213PS Z14, Z5, Z11
+	VFMADD213PS Z14, Z6, Z12
+	VFMADD213PS Z14, Z7, Z13
+	VMOVUPS     constant81<>+0(SB), Z14
+	VFMADD213PS Z14, Z2, Z8
+	VFMADD213PS Z14, Z3, Z9
+	VFMADD213PS Z14, Z4, Z10
+	VFMADD213PS Z14, Z5, Z11
+	VFMADD213PS Z14, Z6, Z12
+	VFMADD213PS Z14, Z7, Z13
+	VPADDD      Z9, Z8, Z2
+	VPADDD      constant89<>+0(SB), Z2, Z2
+	VPADDD      Z2, Z1, Z1
+	VPSUBD      Z10, Z12, Z2
+	VPSUBD      Z11, Z13, Z3
+	VPADDD      Z3, Z2, Z2
+	VPADDD      Z2, Z0, Z0
+	ADDQ        $+640, AX
+	SUBQ        $+640, CX
 	JG          loop1
 	MOVQ        totals_base+0(FP), AX
 	VPANDD      constant48<>+0(SB), Z0, Z2

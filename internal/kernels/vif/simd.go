@@ -14,7 +14,7 @@ const (
 	pitch = 704 // bytes in a line of a strip, with maxRadius columns either side
 	lines = 14  // in a filtered row
 
-	listBytes = 6 << 10 // of pixels that are not flat, gathered before their statistic is taken
+	listBytes = 5 << 10 // of pixels that are not flat, gathered before their statistic is taken
 )
 
 // The vectors of simd.totals. Four more are the assembly's working memory.
@@ -43,7 +43,7 @@ func (c Config) newSIMD(l *loops) pass.CPUFunc {
 		Config: c, loops: l, levels: c.newLevels(),
 		source: cpu.Make[byte](group * 2 * pitch), window: cpu.Make[byte](windowRows * lines * l.vectorBytes),
 		filtered: cpu.Make[byte](group * lines * pitch), halved: cpu.Make[byte](group * pitch),
-		list: cpu.Make[byte](listBytes + 6*pitch), totals: cpu.Make[int64]((totalCount + 4) * l.vectorBytes / 8),
+		list: cpu.Make[byte](listBytes + 10*pitch), totals: cpu.Make[int64]((totalCount + 4) * l.vectorBytes / 8),
 	}
 	return func(in *pass.Input, result []byte) {
 		k.levels[0].ref, k.levels[0].dis = in.Ref[0], in.Dis[0]
@@ -61,7 +61,9 @@ func (c Config) newSIMD(l *loops) pass.CPUFunc {
 
 func (k *simd) runStrip(scale, left, width int, measure bool) {
 	l, radius := &k.levels[scale], len(taps[scale])-1
-	columns := [...]func(_, _, _, _ []byte, _, _, _ int, _ uint16, _ float64){k.columnsScale0, k.columnsScale1, k.columnsScale2, k.columnsScale3}[scale]
+	columns := [...]func(_, _, _, _, _, _ []byte, _, _, _, _, _ int, _ uint16, _ float64){
+		k.columnsScale0, k.columnsScale1, k.columnsScale2, k.columnsScale3,
+	}[scale]
 	measureRow := [...]func([]int64, []byte, []byte, int) int{k.measureScale0, k.measureScale1, k.measureScale2, k.measureScale3}[scale]
 	halve := [...]func(_, _ []byte, _ int){k.halveScale1, k.halveScale2, k.halveScale3, nil}[scale]
 	stage, windowRow := pass.ByDepth(l.depth, stage[uint8], stage[uint16]), lines*k.vectorBytes
@@ -77,7 +79,9 @@ func (k *simd) runStrip(scale, left, width int, measure bool) {
 			stage(k.source[2*i*pitch:], l.ref, y, left, width, l.width)
 			stage(k.source[(2*i+1)*pitch:], l.dis, y, left, width, l.width)
 		}
-		columns(k.filtered, k.halved, window, k.source, blocks, int(pass.Flag(measure && top >= 0)), l.depth, half, 1<<52/float64(half))
+		y, x := min(max(top+radius+group, 0), l.height-1), max(left-maxRadius, 0)*((l.depth+7)/8)
+		columns(k.filtered, k.halved, window, k.source, l.ref.Data[y*l.ref.Stride+x:], l.dis.Data[y*l.dis.Stride+x:], l.ref.Stride, l.dis.Stride,
+			blocks, int(pass.Flag(measure && top >= 0)), l.depth, half, 1<<52/float64(half))
 		if window = window[group*windowRow:]; top < 0 {
 			continue
 		}
@@ -115,7 +119,7 @@ func stage[T frame.Sample](line []byte, p frame.Plane, y, left, width, whole int
 
 func (k *simd) emptyList() {
 	if k.listed > 0 {
-		k.gains(k.totals, k.list[:k.listed], k.GainLimit)
+		k.information(k.totals, k.list[:k.listed], k.GainLimit)
 		k.logarithms(k.totals, k.list[:k.listed])
 		k.listed = 0
 	}
