@@ -10,10 +10,30 @@ type term struct {
 	weight int
 }
 
+// held keeps pairs of weights in registers. A loop that has some to spare fills it beforehand.
+type held map[[2]int]vec
+
+func hold(lists ...[]term) held {
+	h := held{}
+	for _, terms := range lists {
+		for i := 0; i < len(terms); i += 2 {
+			h[[2]int{terms[i].weight, terms[i+1].weight}] = h.pair(terms[i:])
+		}
+	}
+	return h
+}
+
+func (h held) pair(terms []term) vec {
+	if v := h[[2]int{terms[0].weight, terms[1].weight}]; v != nil {
+		return v
+	}
+	return load(words(terms[0].weight, terms[1].weight))
+}
+
 // weighWords sums terms, of which there is an even number, into two vectors of dwords.
-func weighWords(terms []term) (sum vec) {
+func (h held) weighWords(terms []term) (sum vec) {
 	for i := 0; i < len(terms); i += 2 {
-		product := dotW(zipW(terms[i].values(), terms[i+1].values()), load(words(terms[i].weight, terms[i+1].weight)))
+		product := dotW(zipW(terms[i].values(), terms[i+1].values()), h.pair(terms[i:]))
 		if i == 0 {
 			sum = product
 		} else {

@@ -57,7 +57,7 @@ func motionWords(name string, size int, doc string) {
 			row := func(k int) vec { return older[k].indexed(x, 2).at(0) }
 			difference := subW(sampleWords(past.indexed(x, size).at(0), size), sampleWords(now.indexed(x, size).at(0), size))
 			store(newest.indexed(x, 2).at(0), difference)
-			blurred := rightD(weighWords([]term{
+			blurred := rightD(held{}.weighWords([]term{
 				{func() vec { return addW(difference, row(0)) }, motionTaps[2]},
 				{func() vec { return addW(row(1), row(3)) }, motionTaps[1]},
 				{func() vec { return row(2) }, motionTaps[0]},

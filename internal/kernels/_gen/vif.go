@@ -31,9 +31,10 @@ const (
 var vifFactors = [3][2]int{{0, 0}, {1, 1}, {0, 1}}
 
 func vifKernels() {
-	vifColumns("columns8", 0, true)
+	vifColumns("columns8", 0, 8)
+	vifColumns("columns15", 0, 15)
 	for scale := range vifTaps {
-		vifColumns(fmt.Sprint("columnsScale", scale), scale, false)
+		vifColumns(fmt.Sprint("columnsScale", scale), scale, 16)
 		vifMeasure(scale)
 		if scale > 0 {
 			vifHalve(scale)
@@ -43,16 +44,16 @@ func vifKernels() {
 }
 
 // columnTerms lists the terms of a vertical filter. With folded set, two rows must add up within a word.
-func columnTerms(centre pointer, stride int, taps []int, sign int, folded bool) (terms []term) {
+func columnTerms(centre pointer, stride int, taps []int, folded bool) (terms []term) {
 	row := func(k int) func() vec { return func() vec { return centre.at(k * stride) } }
-	if terms = []term{{row(0), sign * taps[0]}}; taps[0] >= 1<<15 {
+	if terms = []term{{row(0), taps[0]}}; taps[0] >= 1<<15 {
 		terms = []term{{row(0), taps[0] / 4}, {row(0), taps[0] / 4}, {row(0), taps[0] / 2}}
 	}
 	for k := 1; k < len(taps); k++ {
 		if folded {
-			terms = append(terms, term{func() vec { return addW(row(-k)(), row(k)()) }, sign * taps[k]})
+			terms = append(terms, term{func() vec { return addW(row(-k)(), row(k)()) }, taps[k]})
 		} else {
-			terms = append(terms, term{row(-k), sign * taps[k]}, term{row(k), sign * taps[k]})
+			terms = append(terms, term{row(-k), taps[k]}, term{row(k), taps[k]})
 		}
 	}
 	return terms
@@ -81,16 +82,15 @@ func filterFour(taps []int, first vec, input func(i int) vec) vec {
 	return sums
 }
 
-func vifColumns(name string, scale int, narrow bool) {
-	doc := "is columns8 for two-byte samples."
+func vifColumns(name string, scale, deepest int) {
+	narrow, doc := deepest == 8, fmt.Sprintf("is columns8 for two-byte samples of up to %d bits.", deepest)
 	if narrow {
-		doc = `takes the next group of rows of both pictures from source into window, and
+		doc = `takes the next group of rows of both pictures into window, and
 filters the group that lies a radius higher: into out if measure is 1, and its even
 rows with the next scale's filter into halved. window moves on by a group between calls.
-The group after that, at nextRef and nextDis, is fetched into cache.
 half is 2^(depth-8), and magic is 2^52/half.`
 	}
-	kernel(name, "(out, halved, window, source, nextRef, nextDis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)", doc, func() {
+	kernel(name, "(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)", doc, func() {
 		taps, w := vifTaps[scale], target.width
 		radius, stride, sampleSize := len(taps)-1, vifLines*w, 2
 		var depth any = param("depth")
@@ -98,31 +98,35 @@ half is 2^(depth-8), and magic is 2^52/half.`
 			stride, sampleSize, depth = 5*w, 1, 8
 		}
 		rounding := term{func() vec { return splatW(param("half")) }, 128}
+		meanTerms := func(centre pointer, taps []int) []term {
+			return append(columnTerms(centre, stride, taps, deepest < 16), rounding)
+		}
+		var weights held
 		mean := func(centre pointer, taps []int, out vec) (sum vec) {
-			sum = weighWords(append(columnTerms(centre, stride, taps, 1, narrow), rounding))
+			sum = weights.weighWords(meanTerms(centre, taps))
 			store(out, packD(rightD(sum, depth).halves()))
 			return sum
 		}
-		out, halved, window, source := start("out"), start("halved"), start("window"), start("source")
-		nextRef, nextDis := start("nextRef"), start("nextDis")
+		out, halved, window, refBlock, disBlock := start("out"), start("halved"), start("window"), start("ref"), start("dis")
 		countDown(scalar(param("blocks")), 1, func() {
-			from, to, ref, dis := source.fork(), window.plus(2*radius*stride).fork(), nextRef.fork(), nextDis.fork()
+			to, ref, dis := window.plus(2*radius*stride).fork(), refBlock.fork(), disBlock.fork()
+			refStride, disStride := scalar(param("refStride")), scalar(param("disStride"))
 			repeat(vifGroup, func() {
-				emit(PREFETCHT1(ref.Mem))
-				emit(PREFETCHT1(dis.Mem))
-				ref.advanceBy(param("refStride"))
-				dis.advanceBy(param("disStride"))
-				if narrow {
-					vifTakeNarrow(to, from)
+				emit(PREFETCHT1(ref.Idx(refStride, vifGroup)))
+				emit(PREFETCHT1(dis.Idx(disStride, vifGroup)))
+				if samples := join(ref.at(0), dis.at(0)); narrow {
+					vifTakeNarrow(to, bToW(samples))
 				} else {
-					vifTakeWide(to, from)
+					vifTakeWide(to, load(samples))
 				}
-				from.advance(2 * vifPitch)
+				ref.advanceBy(refStride)
+				dis.advanceBy(disStride)
 				to.advance(stride)
 			})
 			centre := window.plus(radius * stride)
 			if scale+1 < len(vifTaps) {
 				from, to := centre.fork(), halved.fork()
+				weights = hold(meanTerms(from, vifTaps[scale+1]))
 				repeat(vifGroup/2, func() {
 					for picture := range 2 {
 						mean(from.plus(picture*w), vifTaps[scale+1], to.at(picture*vifPitch))
@@ -133,10 +137,11 @@ half is 2^(depth-8), and magic is 2^52/half.`
 			}
 			ifPositive(param("measure"), func() {
 				from, to := centre.fork(), out.fork()
+				weights = hold(meanTerms(from, taps))
 				repeat(vifGroup, func() {
 					sums := [2]vec{mean(from, taps, to.at(0)), mean(from.plus(w), taps, to.at(vifPitch))}
 					if narrow {
-						vifNarrowProducts(to.plus(2*vifPitch), from.plus(2*w), stride, sums)
+						vifNarrowProducts(to.plus(2*vifPitch), from.plus(2*w), stride, weights, sums)
 					}
 					from.advance(stride)
 					to.advance(vifLines * vifPitch)
@@ -148,16 +153,15 @@ half is 2^(depth-8), and magic is 2^52/half.`
 			out.advance(w)
 			halved.advance(w)
 			window.advance((2*radius + vifGroup) * stride)
-			for _, samples := range []pointer{source, nextRef, nextDis} {
-				samples.advance(lanes(2) * sampleSize)
-			}
+			refBlock.advance(lanes(2) * sampleSize)
+			disBlock.advance(lanes(2) * sampleSize)
 		})
 	})
 }
 
 // vifTakeNarrow stores samples less 128, and their products negated, since two of those fit a word.
-func vifTakeNarrow(to, from pointer) {
-	samples, middle := bToW(from.at(0, vifPitch)), load(words(128))
+func vifTakeNarrow(to pointer, samples vec) {
+	middle := load(words(128))
 	centred, negated := subW(samples, middle), subW(middle, samples)
 	store(to.next(2), centred)
 	for i, f := range vifFactors {
@@ -166,13 +170,13 @@ func vifTakeNarrow(to, from pointer) {
 }
 
 // vifNarrowProducts undoes the centring with the sums that gave the means: ab = a'b' + 128(a'+b') + 2^14.
-func vifNarrowProducts(out, centre pointer, stride int, means [2]vec) {
+func vifNarrowProducts(out, centre pointer, stride int, weights held, means [2]vec) {
 	means = [2]vec{leftD(means[0], 7), leftD(means[1], 7)}
-	// 2^30, less what the means' rounding brings in.
-	rest := term{func() vec { return words(-32767) }, -32768}
+	// Minus 2^30, less what the means' rounding brings in.
+	rest := term{func() vec { return words(32767) }, -32768}
 	for i, f := range vifFactors {
-		sum := weighWords(append(columnTerms(centre.plus(i*target.width), stride, vifTaps[0], -1, true), rest))
-		store(out.plus(4*i*vifPitch).every(vifPitch, 4), byPhase(addD(addD(sum, means[f[0]]), means[f[1]])))
+		sum := weights.weighWords(append(columnTerms(centre.plus(i*target.width), stride, vifTaps[0], true), rest))
+		store(out.plus(4*i*vifPitch).every(vifPitch, 4), byPhase(subD(addD(means[f[0]], means[f[1]]), sum)))
 	}
 }
 
@@ -183,8 +187,8 @@ func byPhase(v vec) vec {
 }
 
 // vifTakeWide stores samples less half their range, and their products in units of an 8-bit sample.
-func vifTakeWide(to, from pointer) {
-	samples, magic := load(from.at(0, vifPitch)), splatQ(param("magic"))
+func vifTakeWide(to pointer, samples vec) {
+	magic := splatQ(param("magic"))
 	store(to.next(2), subW(samples, leftW(splatW(param("half")), 7)))
 	for phase := range 4 {
 		word := func(i int) int { return 2*i | (2*i+1)<<8 }
@@ -208,10 +212,11 @@ func vifWideProducts(out, centre pointer, stride int, taps []int) {
 }
 
 func vifHalve(scale int) {
-	doc := "filters a line of halved into n samples of this scale, and up to a vector more."
-	kernel(fmt.Sprint("halveScale", scale), "(out, line []byte, n int)", doc, func() {
-		out, line := start("out"), start("line").plus(2*vifHalo)
+	doc := "filters a line of halved into n samples of this scale, and up to a vector more.\nWhat lies ahead bytes after out is fetched into cache."
+	kernel(fmt.Sprint("halveScale", scale), "(out, line []byte, n, ahead int)", doc, func() {
+		out, line, ahead := start("out"), start("line").plus(2*vifHalo), scalar(param("ahead"))
 		countDown(scalar(param("n")), lanes(2), func() {
+			emit(PREFETCHT1(out.Idx(ahead, 1)))
 			first, second := rightD(addD(filterWords(vifTaps[scale], line, line.plus(target.width)), dwords(1<<15)), 16).halves()
 			store(out.at(0), xor(packInOrder(packD, first, second), words(1<<15)))
 			out.advance(target.width)

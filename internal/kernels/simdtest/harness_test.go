@@ -17,7 +17,10 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
 )
 
-var rounds = flag.Int("rounds", 192, "cases for each kernel; 192 give each width modulo 64 three depths")
+var (
+	rounds = flag.Int("rounds", 192, "cases for each kernel; 192 give each width modulo 64 three depths")
+	height = flag.Int("height", 1080, "of the timed frames; short ones give steadier best times on a busy machine")
+)
 
 type level struct {
 	name string
@@ -128,12 +131,12 @@ func TestPassesDoNotAllocate(t *testing.T) {
 	}
 }
 
-// BenchmarkPass times one frame of 1080p.
+// BenchmarkPass times one frame that is 1920 wide.
 func BenchmarkPass(b *testing.B) {
 	inputs := map[int]*pass.Input{}
 	for _, k := range kernels {
 		for _, depth := range []int{8, 10} {
-			f := frame.Format{Width: 1920, Height: 1080, Depth: depth, Chroma: frame.YUV420}
+			f := frame.Format{Width: 1920, Height: *height, Depth: depth, Chroma: frame.YUV420}
 			for _, l := range levels() {
 				b.Run(fmt.Sprintf("%s/%d-bit/%s", k.name, depth, l.name), func(b *testing.B) {
 					if inputs[depth] == nil {

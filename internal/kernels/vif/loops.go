@@ -5,38 +5,42 @@ package vif
 // loops are the assembly functions of one instruction set.
 type loops struct {
 	vectorBytes int
-	// columns8 takes the next group of rows of both pictures from source into window, and
+	// columns8 takes the next group of rows of both pictures into window, and
 	// filters the group that lies a radius higher: into out if measure is 1, and its even
 	// rows with the next scale's filter into halved. window moves on by a group between calls.
-	// The group after that, at nextRef and nextDis, is fetched into cache.
 	// half is 2^(depth-8), and magic is 2^52/half.
-	columns8 func(out, halved, window, source, nextRef, nextDis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
-	// columnsScale0 is columns8 for two-byte samples.
-	columnsScale0 func(out, halved, window, source, nextRef, nextDis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+	columns8 func(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+	// columns15 is columns8 for two-byte samples of up to 15 bits.
+	columns15 func(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+	// columnsScale0 is columns8 for two-byte samples of up to 16 bits.
+	columnsScale0 func(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
 	// measureScale0 filters n columns of a row horizontally, and adds the flat pixels to totals.
 	// For each block with other pixels, it appends an entry to list. It returns their bytes.
 	measureScale0 func(totals []int64, list, row []byte, n int) int
-	// columnsScale1 is columns8 for two-byte samples.
-	columnsScale1 func(out, halved, window, source, nextRef, nextDis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+	// columnsScale1 is columns8 for two-byte samples of up to 16 bits.
+	columnsScale1 func(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
 	// measureScale1 filters n columns of a row horizontally, and adds the flat pixels to totals.
 	// For each block with other pixels, it appends an entry to list. It returns their bytes.
 	measureScale1 func(totals []int64, list, row []byte, n int) int
 	// halveScale1 filters a line of halved into n samples of this scale, and up to a vector more.
-	halveScale1 func(out, line []byte, n int)
-	// columnsScale2 is columns8 for two-byte samples.
-	columnsScale2 func(out, halved, window, source, nextRef, nextDis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+	// What lies ahead bytes after out is fetched into cache.
+	halveScale1 func(out, line []byte, n, ahead int)
+	// columnsScale2 is columns8 for two-byte samples of up to 16 bits.
+	columnsScale2 func(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
 	// measureScale2 filters n columns of a row horizontally, and adds the flat pixels to totals.
 	// For each block with other pixels, it appends an entry to list. It returns their bytes.
 	measureScale2 func(totals []int64, list, row []byte, n int) int
 	// halveScale2 filters a line of halved into n samples of this scale, and up to a vector more.
-	halveScale2 func(out, line []byte, n int)
-	// columnsScale3 is columns8 for two-byte samples.
-	columnsScale3 func(out, halved, window, source, nextRef, nextDis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+	// What lies ahead bytes after out is fetched into cache.
+	halveScale2 func(out, line []byte, n, ahead int)
+	// columnsScale3 is columns8 for two-byte samples of up to 16 bits.
+	columnsScale3 func(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
 	// measureScale3 filters n columns of a row horizontally, and adds the flat pixels to totals.
 	// For each block with other pixels, it appends an entry to list. It returns their bytes.
 	measureScale3 func(totals []int64, list, row []byte, n int) int
 	// halveScale3 filters a line of halved into n samples of this scale, and up to a vector more.
-	halveScale3 func(out, line []byte, n int)
+	// What lies ahead bytes after out is fetched into cache.
+	halveScale3 func(out, line []byte, n, ahead int)
 	// information turns the entries of a list that is not empty into what logarithms needs, and counts the pixels that are not flat.
 	information func(totals []int64, list []byte, gainLimit float64)
 	// logarithms adds up what information left, in at most 4096 entries.

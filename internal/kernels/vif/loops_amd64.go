@@ -8,6 +8,7 @@ var versions = cpu.Versions[loops]{
 	AVX2: &loops{
 		vectorBytes:   32,
 		columns8:      columns8AVX2,
+		columns15:     columns15AVX2,
 		columnsScale0: columnsScale0AVX2,
 		measureScale0: measureScale0AVX2,
 		columnsScale1: columnsScale1AVX2,
@@ -25,6 +26,7 @@ var versions = cpu.Versions[loops]{
 	AVX512: &loops{
 		vectorBytes:   64,
 		columns8:      columns8AVX512,
+		columns15:     columns15AVX512,
 		columnsScale0: columnsScale0AVX512,
 		measureScale0: measureScale0AVX512,
 		columnsScale1: columnsScale1AVX512,
@@ -42,40 +44,43 @@ var versions = cpu.Versions[loops]{
 }
 
 //go:noescape
-func columns8AVX2(out, halved, window, source, nextRef, nextDis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+func columns8AVX2(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
 
 //go:noescape
-func columnsScale0AVX2(out, halved, window, source, nextRef, nextDis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+func columns15AVX2(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+
+//go:noescape
+func columnsScale0AVX2(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
 
 //go:noescape
 func measureScale0AVX2(totals []int64, list, row []byte, n int) int
 
 //go:noescape
-func columnsScale1AVX2(out, halved, window, source, nextRef, nextDis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+func columnsScale1AVX2(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
 
 //go:noescape
 func measureScale1AVX2(totals []int64, list, row []byte, n int) int
 
 //go:noescape
-func halveScale1AVX2(out, line []byte, n int)
+func halveScale1AVX2(out, line []byte, n, ahead int)
 
 //go:noescape
-func columnsScale2AVX2(out, halved, window, source, nextRef, nextDis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+func columnsScale2AVX2(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
 
 //go:noescape
 func measureScale2AVX2(totals []int64, list, row []byte, n int) int
 
 //go:noescape
-func halveScale2AVX2(out, line []byte, n int)
+func halveScale2AVX2(out, line []byte, n, ahead int)
 
 //go:noescape
-func columnsScale3AVX2(out, halved, window, source, nextRef, nextDis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+func columnsScale3AVX2(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
 
 //go:noescape
 func measureScale3AVX2(totals []int64, list, row []byte, n int) int
 
 //go:noescape
-func halveScale3AVX2(out, line []byte, n int)
+func halveScale3AVX2(out, line []byte, n, ahead int)
 
 //go:noescape
 func informationAVX2(totals []int64, list []byte, gainLimit float64)
@@ -84,40 +89,43 @@ func informationAVX2(totals []int64, list []byte, gainLimit float64)
 func logarithmsAVX2(totals []int64, list []byte)
 
 //go:noescape
-func columns8AVX512(out, halved, window, source, nextRef, nextDis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+func columns8AVX512(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
 
 //go:noescape
-func columnsScale0AVX512(out, halved, window, source, nextRef, nextDis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+func columns15AVX512(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+
+//go:noescape
+func columnsScale0AVX512(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
 
 //go:noescape
 func measureScale0AVX512(totals []int64, list, row []byte, n int) int
 
 //go:noescape
-func columnsScale1AVX512(out, halved, window, source, nextRef, nextDis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+func columnsScale1AVX512(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
 
 //go:noescape
 func measureScale1AVX512(totals []int64, list, row []byte, n int) int
 
 //go:noescape
-func halveScale1AVX512(out, line []byte, n int)
+func halveScale1AVX512(out, line []byte, n, ahead int)
 
 //go:noescape
-func columnsScale2AVX512(out, halved, window, source, nextRef, nextDis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+func columnsScale2AVX512(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
 
 //go:noescape
 func measureScale2AVX512(totals []int64, list, row []byte, n int) int
 
 //go:noescape
-func halveScale2AVX512(out, line []byte, n int)
+func halveScale2AVX512(out, line []byte, n, ahead int)
 
 //go:noescape
-func columnsScale3AVX512(out, halved, window, source, nextRef, nextDis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+func columnsScale3AVX512(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
 
 //go:noescape
 func measureScale3AVX512(totals []int64, list, row []byte, n int) int
 
 //go:noescape
-func halveScale3AVX512(out, line []byte, n int)
+func halveScale3AVX512(out, line []byte, n, ahead int)
 
 //go:noescape
 func informationAVX512(totals []int64, list []byte, gainLimit float64)

@@ -2,460 +2,439 @@
 
 #include "textflag.h"
 
-// func columns8AVX2(out []byte, halved []byte, window []byte, source []byte, nextRef []byte, nextDis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
+// func columns8AVX2(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
 // Requires: AVX, AVX2, MMX+
-TEXT ·columns8AVX2(SB), NOSPLIT, $0-200
+TEXT ·columns8AVX2(SB), NOSPLIT, $0-176
 	MOVQ out_base+0(FP), AX
 	MOVQ halved_base+24(FP), CX
 	MOVQ window_base+48(FP), DX
-	MOVQ source_base+72(FP), BX
-	MOVQ nextRef_base+96(FP), SI
-	MOVQ nextDis_base+120(FP), DI
-	MOVQ blocks+160(FP), R8
+	MOVQ ref_base+72(FP), BX
+	MOVQ dis_base+96(FP), SI
+	MOVQ blocks+136(FP), DI
 
 loop1:
+	LEAQ 2560(DX), R8
 	LEAQ (BX), R9
-	LEAQ 2560(DX), R10
-	LEAQ (SI), R11
-	LEAQ (DI), R12
+	LEAQ (SI), R10
+	MOVQ refStride+120(FP), R11
+	MOVQ disStride+128(FP), R12
 	MOVQ $0x00000008, R13
 
 loop2:
-	PREFETCHT1 (R11)
-	PREFETCHT1 (R12)
-	ADDQ       refStride+144(FP), R11
-	ADDQ       disStride+152(FP), R12
+	PREFETCHT1 (R9)(R11*8)
+	PREFETCHT1 (R10)(R12*8)
 	VPMOVZXBW  (R9), Y0
-	VPMOVZXBW  704(R9), Y1
+	VPMOVZXBW  (R10), Y1
 	VMOVUPS    constant0<>+0(SB), Y2
 	VPSUBW     Y2, Y0, Y3
 	VPSUBW     Y2, Y1, Y4
 	VPSUBW     Y0, Y2, Y0
 	VPSUBW     Y1, Y2, Y1
-	VMOVUPS    Y3, (R10)
-	VMOVUPS    Y4, 32(R10)
+	VMOVUPS    Y3, (R8)
+	VMOVUPS    Y4, 32(R8)
 	VPMULLW    Y0, Y3, Y0
-	VMOVUPS    Y0, 64(R10)
+	VMOVUPS    Y0, 64(R8)
 	VPMULLW    Y1, Y4, Y0
-	VMOVUPS    Y0, 96(R10)
+	VMOVUPS    Y0, 96(R8)
 	VPMULLW    Y1, Y3, Y0
-	VMOVUPS    Y0, 128(R10)
-	ADDQ       $+1408, R9
-	ADDQ       $+160, R10
+	VMOVUPS    Y0, 128(R8)
+	ADDQ       R11, R9
+	ADDQ       R12, R10
+	ADDQ       $+160, R8
 	SUBQ       $+1, R13
 	JG         loop2
-	LEAQ       1280(DX), R9
-	LEAQ       (CX), R10
-	MOVQ       $0x00000004, R11
+	LEAQ       1280(DX), R8
+	LEAQ       (CX), R9
+	VMOVUPS    constant1<>+0(SB), Y0
+	VMOVUPS    constant2<>+0(SB), Y1
+	VMOVUPS    constant3<>+0(SB), Y2
+	MOVQ       $0x00000004, R10
 
 loop3:
-	VMOVUPS      -160(R9), Y0
-	VPADDW       160(R9), Y0, Y0
-	VMOVUPS      (R9), Y1
-	VPUNPCKLWD   Y0, Y1, Y2
-	VPUNPCKHWD   Y0, Y1, Y0
-	VMOVUPS      constant1<>+0(SB), Y1
-	VPMADDWD     Y1, Y2, Y2
-	VPMADDWD     Y1, Y0, Y0
-	VMOVUPS      -320(R9), Y1
-	VPADDW       320(R9), Y1, Y1
-	VMOVUPS      -480(R9), Y3
-	VPADDW       480(R9), Y3, Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant2<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VMOVUPS      -640(R9), Y1
-	VPADDW       640(R9), Y1, Y1
-	VPBROADCASTW half+184(FP), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant3<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VPSRAD       $0x08, Y2, Y1
-	VPSRAD       $0x08, Y0, Y0
-	VPACKSSDW    Y0, Y1, Y0
-	VMOVUPS      Y0, (R10)
-	VMOVUPS      -128(R9), Y0
-	VPADDW       192(R9), Y0, Y0
-	VMOVUPS      32(R9), Y1
-	VPUNPCKLWD   Y0, Y1, Y2
-	VPUNPCKHWD   Y0, Y1, Y0
-	VMOVUPS      constant1<>+0(SB), Y1
-	VPMADDWD     Y1, Y2, Y2
-	VPMADDWD     Y1, Y0, Y0
-	VMOVUPS      -288(R9), Y1
-	VPADDW       352(R9), Y1, Y1
-	VMOVUPS      -448(R9), Y3
-	VPADDW       512(R9), Y3, Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant2<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VMOVUPS      -608(R9), Y1
-	VPADDW       672(R9), Y1, Y1
-	VPBROADCASTW half+184(FP), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant3<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VPSRAD       $0x08, Y2, Y1
-	VPSRAD       $0x08, Y0, Y0
-	VPACKSSDW    Y0, Y1, Y0
-	VMOVUPS      Y0, 704(R10)
-	ADDQ         $+320, R9
-	ADDQ         $+1408, R10
-	SUBQ         $+1, R11
+	VMOVUPS      -160(R8), Y3
+	VPADDW       160(R8), Y3, Y3
+	VMOVUPS      (R8), Y4
+	VPUNPCKLWD   Y3, Y4, Y5
+	VPUNPCKHWD   Y3, Y4, Y3
+	VPMADDWD     Y0, Y5, Y4
+	VPMADDWD     Y0, Y3, Y3
+	VMOVUPS      -320(R8), Y5
+	VPADDW       320(R8), Y5, Y5
+	VMOVUPS      -480(R8), Y6
+	VPADDW       480(R8), Y6, Y6
+	VPUNPCKLWD   Y6, Y5, Y7
+	VPUNPCKHWD   Y6, Y5, Y5
+	VPMADDWD     Y1, Y7, Y6
+	VPMADDWD     Y1, Y5, Y5
+	VPADDD       Y6, Y4, Y4
+	VPADDD       Y5, Y3, Y3
+	VMOVUPS      -640(R8), Y5
+	VPADDW       640(R8), Y5, Y5
+	VPBROADCASTW half+160(FP), Y6
+	VPUNPCKLWD   Y6, Y5, Y7
+	VPUNPCKHWD   Y6, Y5, Y5
+	VPMADDWD     Y2, Y7, Y6
+	VPMADDWD     Y2, Y5, Y5
+	VPADDD       Y6, Y4, Y4
+	VPADDD       Y5, Y3, Y3
+	VPSRAD       $0x08, Y4, Y4
+	VPSRAD       $0x08, Y3, Y3
+	VPACKSSDW    Y3, Y4, Y3
+	VMOVUPS      Y3, (R9)
+	VMOVUPS      -128(R8), Y3
+	VPADDW       192(R8), Y3, Y3
+	VMOVUPS      32(R8), Y4
+	VPUNPCKLWD   Y3, Y4, Y5
+	VPUNPCKHWD   Y3, Y4, Y3
+	VPMADDWD     Y0, Y5, Y4
+	VPMADDWD     Y0, Y3, Y3
+	VMOVUPS      -288(R8), Y5
+	VPADDW       352(R8), Y5, Y5
+	VMOVUPS      -448(R8), Y6
+	VPADDW       512(R8), Y6, Y6
+	VPUNPCKLWD   Y6, Y5, Y7
+	VPUNPCKHWD   Y6, Y5, Y5
+	VPMADDWD     Y1, Y7, Y6
+	VPMADDWD     Y1, Y5, Y5
+	VPADDD       Y6, Y4, Y4
+	VPADDD       Y5, Y3, Y3
+	VMOVUPS      -608(R8), Y5
+	VPADDW       672(R8), Y5, Y5
+	VPBROADCASTW half+160(FP), Y6
+	VPUNPCKLWD   Y6, Y5, Y7
+	VPUNPCKHWD   Y6, Y5, Y5
+	VPMADDWD     Y2, Y7, Y6
+	VPMADDWD     Y2, Y5, Y5
+	VPADDD       Y6, Y4, Y4
+	VPADDD       Y5, Y3, Y3
+	VPSRAD       $0x08, Y4, Y4
+	VPSRAD       $0x08, Y3, Y3
+	VPACKSSDW    Y3, Y4, Y3
+	VMOVUPS      Y3, 704(R9)
+	ADDQ         $+320, R8
+	ADDQ         $+1408, R9
+	SUBQ         $+1, R10
 	JG           loop3
-	CMPQ         measure+168(FP), $0x00
+	CMPQ         measure+144(FP), $0x00
 	JLE          skip4
-	LEAQ         1280(DX), R9
-	LEAQ         (AX), R10
-	MOVQ         $0x00000008, R11
+	LEAQ         1280(DX), R8
+	LEAQ         (AX), R9
+	VMOVUPS      constant4<>+0(SB), Y0
+	VMOVUPS      constant5<>+0(SB), Y1
+	VMOVUPS      constant6<>+0(SB), Y2
+	VMOVUPS      constant7<>+0(SB), Y3
+	VMOVUPS      constant8<>+0(SB), Y4
+	MOVQ         $0x00000008, R10
 
 loop5:
-	VMOVUPS      -160(R9), Y0
-	VPADDW       160(R9), Y0, Y0
-	VMOVUPS      (R9), Y1
-	VPUNPCKLWD   Y0, Y1, Y2
-	VPUNPCKHWD   Y0, Y1, Y0
-	VMOVUPS      constant4<>+0(SB), Y1
-	VPMADDWD     Y1, Y2, Y2
-	VPMADDWD     Y1, Y0, Y0
-	VMOVUPS      -320(R9), Y1
-	VPADDW       320(R9), Y1, Y1
-	VMOVUPS      -480(R9), Y3
-	VPADDW       480(R9), Y3, Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant5<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VMOVUPS      -640(R9), Y1
-	VPADDW       640(R9), Y1, Y1
-	VMOVUPS      -800(R9), Y3
-	VPADDW       800(R9), Y3, Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant6<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VMOVUPS      -960(R9), Y1
-	VPADDW       960(R9), Y1, Y1
-	VMOVUPS      -1120(R9), Y3
-	VPADDW       1120(R9), Y3, Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant7<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VMOVUPS      -1280(R9), Y1
-	VPADDW       1280(R9), Y1, Y1
-	VPBROADCASTW half+184(FP), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant8<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VPSRAD       $0x08, Y2, Y1
-	VPSRAD       $0x08, Y0, Y3
-	VPACKSSDW    Y3, Y1, Y1
-	VMOVUPS      Y1, (R10)
-	VMOVUPS      -128(R9), Y1
-	VPADDW       192(R9), Y1, Y1
-	VMOVUPS      32(R9), Y3
-	VPUNPCKLWD   Y1, Y3, Y4
-	VPUNPCKHWD   Y1, Y3, Y1
-	VMOVUPS      constant4<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VMOVUPS      -288(R9), Y3
-	VPADDW       352(R9), Y3, Y3
-	VMOVUPS      -448(R9), Y5
-	VPADDW       512(R9), Y5, Y5
-	VPUNPCKLWD   Y5, Y3, Y6
-	VPUNPCKHWD   Y5, Y3, Y3
-	VMOVUPS      constant5<>+0(SB), Y5
-	VPMADDWD     Y5, Y6, Y6
-	VPMADDWD     Y5, Y3, Y3
-	VPADDD       Y6, Y4, Y4
-	VPADDD       Y3, Y1, Y1
-	VMOVUPS      -608(R9), Y3
-	VPADDW       672(R9), Y3, Y3
-	VMOVUPS      -768(R9), Y5
-	VPADDW       832(R9), Y5, Y5
-	VPUNPCKLWD   Y5, Y3, Y6
-	VPUNPCKHWD   Y5, Y3, Y3
-	VMOVUPS      constant6<>+0(SB), Y5
-	VPMADDWD     Y5, Y6, Y6
-	VPMADDWD     Y5, Y3, Y3
-	VPADDD       Y6, Y4, Y4
-	VPADDD       Y3, Y1, Y1
-	VMOVUPS      -928(R9), Y3
-	VPADDW       992(R9), Y3, Y3
-	VMOVUPS      -1088(R9), Y5
-	VPADDW       1152(R9), Y5, Y5
-	VPUNPCKLWD   Y5, Y3, Y6
-	VPUNPCKHWD   Y5, Y3, Y3
-	VMOVUPS      constant7<>+0(SB), Y5
-	VPMADDWD     Y5, Y6, Y6
-	VPMADDWD     Y5, Y3, Y3
-	VPADDD       Y6, Y4, Y4
-	VPADDD       Y3, Y1, Y1
-	VMOVUPS      -1248(R9), Y3
-	VPADDW       1312(R9), Y3, Y3
-	VPBROADCASTW half+184(FP), Y5
-	VPUNPCKLWD   Y5, Y3, Y6
-	VPUNPCKHWD   Y5, Y3, Y3
-	VMOVUPS      constant8<>+0(SB), Y5
-	VPMADDWD     Y5, Y6, Y6
-	VPMADDWD     Y5, Y3, Y3
-	VPADDD       Y6, Y4, Y4
-	VPADDD       Y3, Y1, Y1
-	VPSRAD       $0x08, Y4, Y3
-	VPSRAD       $0x08, Y1, Y5
-	VPACKSSDW    Y5, Y3, Y3
-	VMOVUPS      Y3, 704(R10)
-	VPSLLD       $0x07, Y2, Y2
-	VPSLLD       $0x07, Y0, Y0
-	VPSLLD       $0x07, Y4, Y3
-	VPSLLD       $0x07, Y1, Y1
-	VMOVUPS      -96(R9), Y4
-	VPADDW       224(R9), Y4, Y4
-	VMOVUPS      64(R9), Y5
-	VPUNPCKLWD   Y4, Y5, Y6
-	VPUNPCKHWD   Y4, Y5, Y4
-	VMOVUPS      constant9<>+0(SB), Y5
-	VPMADDWD     Y5, Y6, Y6
-	VPMADDWD     Y5, Y4, Y4
-	VMOVUPS      -256(R9), Y5
-	VPADDW       384(R9), Y5, Y5
-	VMOVUPS      -416(R9), Y7
-	VPADDW       544(R9), Y7, Y7
-	VPUNPCKLWD   Y7, Y5, Y8
-	VPUNPCKHWD   Y7, Y5, Y5
-	VMOVUPS      constant10<>+0(SB), Y7
-	VPMADDWD     Y7, Y8, Y8
-	VPMADDWD     Y7, Y5, Y5
+	VMOVUPS      -160(R8), Y5
+	VPADDW       160(R8), Y5, Y5
+	VMOVUPS      (R8), Y6
+	VPUNPCKLWD   Y5, Y6, Y7
+	VPUNPCKHWD   Y5, Y6, Y5
+	VPMADDWD     Y0, Y7, Y6
+	VPMADDWD     Y0, Y5, Y5
+	VMOVUPS      -320(R8), Y7
+	VPADDW       320(R8), Y7, Y7
+	VMOVUPS      -480(R8), Y8
+	VPADDW       480(R8), Y8, Y8
+	VPUNPCKLWD   Y8, Y7, Y9
+	VPUNPCKHWD   Y8, Y7, Y7
+	VPMADDWD     Y1, Y9, Y8
+	VPMADDWD     Y1, Y7, Y7
 	VPADDD       Y8, Y6, Y6
-	VPADDD       Y5, Y4, Y4
-	VMOVUPS      -576(R9), Y5
-	VPADDW       704(R9), Y5, Y5
-	VMOVUPS      -736(R9), Y7
-	VPADDW       864(R9), Y7, Y7
-	VPUNPCKLWD   Y7, Y5, Y8
-	VPUNPCKHWD   Y7, Y5, Y5
-	VMOVUPS      constant11<>+0(SB), Y7
-	VPMADDWD     Y7, Y8, Y8
-	VPMADDWD     Y7, Y5, Y5
+	VPADDD       Y7, Y5, Y5
+	VMOVUPS      -640(R8), Y7
+	VPADDW       640(R8), Y7, Y7
+	VMOVUPS      -800(R8), Y8
+	VPADDW       800(R8), Y8, Y8
+	VPUNPCKLWD   Y8, Y7, Y9
+	VPUNPCKHWD   Y8, Y7, Y7
+	VPMADDWD     Y2, Y9, Y8
+	VPMADDWD     Y2, Y7, Y7
 	VPADDD       Y8, Y6, Y6
-	VPADDD       Y5, Y4, Y4
-	VMOVUPS      -896(R9), Y5
-	VPADDW       1024(R9), Y5, Y5
-	VMOVUPS      -1056(R9), Y7
-	VPADDW       1184(R9), Y7, Y7
-	VPUNPCKLWD   Y7, Y5, Y8
-	VPUNPCKHWD   Y7, Y5, Y5
-	VMOVUPS      constant12<>+0(SB), Y7
-	VPMADDWD     Y7, Y8, Y8
-	VPMADDWD     Y7, Y5, Y5
+	VPADDD       Y7, Y5, Y5
+	VMOVUPS      -960(R8), Y7
+	VPADDW       960(R8), Y7, Y7
+	VMOVUPS      -1120(R8), Y8
+	VPADDW       1120(R8), Y8, Y8
+	VPUNPCKLWD   Y8, Y7, Y9
+	VPUNPCKHWD   Y8, Y7, Y7
+	VPMADDWD     Y3, Y9, Y8
+	VPMADDWD     Y3, Y7, Y7
 	VPADDD       Y8, Y6, Y6
-	VPADDD       Y5, Y4, Y4
-	VMOVUPS      -1216(R9), Y5
-	VPADDW       1344(R9), Y5, Y5
-	VMOVUPS      constant13<>+0(SB), Y7
-	VPUNPCKLWD   Y7, Y5, Y8
-	VPUNPCKHWD   Y7, Y5, Y5
-	VMOVUPS      constant14<>+0(SB), Y7
-	VPMADDWD     Y7, Y8, Y8
-	VPMADDWD     Y7, Y5, Y5
+	VPADDD       Y7, Y5, Y5
+	VMOVUPS      -1280(R8), Y7
+	VPADDW       1280(R8), Y7, Y7
+	VPBROADCASTW half+160(FP), Y8
+	VPUNPCKLWD   Y8, Y7, Y9
+	VPUNPCKHWD   Y8, Y7, Y7
+	VPMADDWD     Y4, Y9, Y8
+	VPMADDWD     Y4, Y7, Y7
 	VPADDD       Y8, Y6, Y6
-	VPADDD       Y5, Y4, Y4
-	VPADDD       Y2, Y6, Y5
-	VPADDD       Y0, Y4, Y4
-	VPADDD       Y2, Y5, Y5
-	VPADDD       Y0, Y4, Y4
-	VPUNPCKLDQ   Y4, Y5, Y6
-	VPUNPCKHDQ   Y4, Y5, Y4
-	VMOVUPS      constant15<>+0(SB), Y5
+	VPADDD       Y7, Y5, Y5
+	VPSRAD       $0x08, Y6, Y7
+	VPSRAD       $0x08, Y5, Y8
+	VPACKSSDW    Y8, Y7, Y7
+	VMOVUPS      Y7, (R9)
+	VMOVUPS      -128(R8), Y7
+	VPADDW       192(R8), Y7, Y7
+	VMOVUPS      32(R8), Y8
+	VPUNPCKLWD   Y7, Y8, Y9
+	VPUNPCKHWD   Y7, Y8, Y7
+	VPMADDWD     Y0, Y9, Y8
+	VPMADDWD     Y0, Y7, Y7
+	VMOVUPS      -288(R8), Y9
+	VPADDW       352(R8), Y9, Y9
+	VMOVUPS      -448(R8), Y10
+	VPADDW       512(R8), Y10, Y10
+	VPUNPCKLWD   Y10, Y9, Y11
+	VPUNPCKHWD   Y10, Y9, Y9
+	VPMADDWD     Y1, Y11, Y10
+	VPMADDWD     Y1, Y9, Y9
+	VPADDD       Y10, Y8, Y8
+	VPADDD       Y9, Y7, Y7
+	VMOVUPS      -608(R8), Y9
+	VPADDW       672(R8), Y9, Y9
+	VMOVUPS      -768(R8), Y10
+	VPADDW       832(R8), Y10, Y10
+	VPUNPCKLWD   Y10, Y9, Y11
+	VPUNPCKHWD   Y10, Y9, Y9
+	VPMADDWD     Y2, Y11, Y10
+	VPMADDWD     Y2, Y9, Y9
+	VPADDD       Y10, Y8, Y8
+	VPADDD       Y9, Y7, Y7
+	VMOVUPS      -928(R8), Y9
+	VPADDW       992(R8), Y9, Y9
+	VMOVUPS      -1088(R8), Y10
+	VPADDW       1152(R8), Y10, Y10
+	VPUNPCKLWD   Y10, Y9, Y11
+	VPUNPCKHWD   Y10, Y9, Y9
+	VPMADDWD     Y3, Y11, Y10
+	VPMADDWD     Y3, Y9, Y9
+	VPADDD       Y10, Y8, Y8
+	VPADDD       Y9, Y7, Y7
+	VMOVUPS      -1248(R8), Y9
+	VPADDW       1312(R8), Y9, Y9
+	VPBROADCASTW half+160(FP), Y10
+	VPUNPCKLWD   Y10, Y9, Y11
+	VPUNPCKHWD   Y10, Y9, Y9
+	VPMADDWD     Y4, Y11, Y10
+	VPMADDWD     Y4, Y9, Y9
+	VPADDD       Y10, Y8, Y8
+	VPADDD       Y9, Y7, Y7
+	VPSRAD       $0x08, Y8, Y9
+	VPSRAD       $0x08, Y7, Y10
+	VPACKSSDW    Y10, Y9, Y9
+	VMOVUPS      Y9, 704(R9)
+	VPSLLD       $0x07, Y6, Y6
+	VPSLLD       $0x07, Y5, Y5
+	VPSLLD       $0x07, Y8, Y8
+	VPSLLD       $0x07, Y7, Y7
+	VMOVUPS      -96(R8), Y9
+	VPADDW       224(R8), Y9, Y9
+	VMOVUPS      64(R8), Y10
+	VPUNPCKLWD   Y9, Y10, Y11
+	VPUNPCKHWD   Y9, Y10, Y9
+	VPMADDWD     Y0, Y11, Y10
+	VPMADDWD     Y0, Y9, Y9
+	VMOVUPS      -256(R8), Y11
+	VPADDW       384(R8), Y11, Y11
+	VMOVUPS      -416(R8), Y12
+	VPADDW       544(R8), Y12, Y12
+	VPUNPCKLWD   Y12, Y11, Y13
+	VPUNPCKHWD   Y12, Y11, Y11
+	VPMADDWD     Y1, Y13, Y12
+	VPMADDWD     Y1, Y11, Y11
+	VPADDD       Y12, Y10, Y10
+	VPADDD       Y11, Y9, Y9
+	VMOVUPS      -576(R8), Y11
+	VPADDW       704(R8), Y11, Y11
+	VMOVUPS      -736(R8), Y12
+	VPADDW       864(R8), Y12, Y12
+	VPUNPCKLWD   Y12, Y11, Y13
+	VPUNPCKHWD   Y12, Y11, Y11
+	VPMADDWD     Y2, Y13, Y12
+	VPMADDWD     Y2, Y11, Y11
+	VPADDD       Y12, Y10, Y10
+	VPADDD       Y11, Y9, Y9
+	VMOVUPS      -896(R8), Y11
+	VPADDW       1024(R8), Y11, Y11
+	VMOVUPS      -1056(R8), Y12
+	VPADDW       1184(R8), Y12, Y12
+	VPUNPCKLWD   Y12, Y11, Y13
+	VPUNPCKHWD   Y12, Y11, Y11
+	VPMADDWD     Y3, Y13, Y12
+	VPMADDWD     Y3, Y11, Y11
+	VPADDD       Y12, Y10, Y10
+	VPADDD       Y11, Y9, Y9
+	VMOVUPS      -1216(R8), Y11
+	VPADDW       1344(R8), Y11, Y11
+	VMOVUPS      constant9<>+0(SB), Y12
+	VPUNPCKLWD   Y12, Y11, Y13
+	VPUNPCKHWD   Y12, Y11, Y11
+	VMOVUPS      constant10<>+0(SB), Y12
+	VPMADDWD     Y12, Y13, Y13
+	VPMADDWD     Y12, Y11, Y11
+	VPADDD       Y13, Y10, Y10
+	VPADDD       Y11, Y9, Y9
+	VPADDD       Y6, Y6, Y11
+	VPADDD       Y5, Y5, Y12
+	VPSUBD       Y10, Y11, Y10
+	VPSUBD       Y9, Y12, Y9
+	VPUNPCKLDQ   Y9, Y10, Y11
+	VPUNPCKHDQ   Y9, Y10, Y9
+	VMOVUPS      constant11<>+0(SB), Y10
+	VPUNPCKLDQ   Y10, Y11, Y12
+	VPUNPCKLDQ   Y10, Y9, Y13
+	VPUNPCKHDQ   Y10, Y11, Y11
+	VPUNPCKHDQ   Y10, Y9, Y9
+	VMOVUPS      constant12<>+0(SB), Y10
+	VSUBPD       Y10, Y12, Y12
+	VSUBPD       Y10, Y13, Y13
+	VSUBPD       Y10, Y11, Y11
+	VSUBPD       Y10, Y9, Y9
+	VMOVUPS      Y12, 1408(R9)
+	VMOVUPS      Y11, 2112(R9)
+	VMOVUPS      Y13, 2816(R9)
+	VMOVUPS      Y9, 3520(R9)
+	VMOVUPS      -64(R8), Y9
+	VPADDW       256(R8), Y9, Y9
+	VMOVUPS      96(R8), Y10
+	VPUNPCKLWD   Y9, Y10, Y11
+	VPUNPCKHWD   Y9, Y10, Y9
+	VPMADDWD     Y0, Y11, Y10
+	VPMADDWD     Y0, Y9, Y9
+	VMOVUPS      -224(R8), Y11
+	VPADDW       416(R8), Y11, Y11
+	VMOVUPS      -384(R8), Y12
+	VPADDW       576(R8), Y12, Y12
+	VPUNPCKLWD   Y12, Y11, Y13
+	VPUNPCKHWD   Y12, Y11, Y11
+	VPMADDWD     Y1, Y13, Y12
+	VPMADDWD     Y1, Y11, Y11
+	VPADDD       Y12, Y10, Y10
+	VPADDD       Y11, Y9, Y9
+	VMOVUPS      -544(R8), Y11
+	VPADDW       736(R8), Y11, Y11
+	VMOVUPS      -704(R8), Y12
+	VPADDW       896(R8), Y12, Y12
+	VPUNPCKLWD   Y12, Y11, Y13
+	VPUNPCKHWD   Y12, Y11, Y11
+	VPMADDWD     Y2, Y13, Y12
+	VPMADDWD     Y2, Y11, Y11
+	VPADDD       Y12, Y10, Y10
+	VPADDD       Y11, Y9, Y9
+	VMOVUPS      -864(R8), Y11
+	VPADDW       1056(R8), Y11, Y11
+	VMOVUPS      -1024(R8), Y12
+	VPADDW       1216(R8), Y12, Y12
+	VPUNPCKLWD   Y12, Y11, Y13
+	VPUNPCKHWD   Y12, Y11, Y11
+	VPMADDWD     Y3, Y13, Y12
+	VPMADDWD     Y3, Y11, Y11
+	VPADDD       Y12, Y10, Y10
+	VPADDD       Y11, Y9, Y9
+	VMOVUPS      -1184(R8), Y11
+	VPADDW       1376(R8), Y11, Y11
+	VMOVUPS      constant9<>+0(SB), Y12
+	VPUNPCKLWD   Y12, Y11, Y13
+	VPUNPCKHWD   Y12, Y11, Y11
+	VMOVUPS      constant10<>+0(SB), Y12
+	VPMADDWD     Y12, Y13, Y13
+	VPMADDWD     Y12, Y11, Y11
+	VPADDD       Y13, Y10, Y10
+	VPADDD       Y11, Y9, Y9
+	VPADDD       Y8, Y8, Y11
+	VPADDD       Y7, Y7, Y12
+	VPSUBD       Y10, Y11, Y10
+	VPSUBD       Y9, Y12, Y9
+	VPUNPCKLDQ   Y9, Y10, Y11
+	VPUNPCKHDQ   Y9, Y10, Y9
+	VMOVUPS      constant11<>+0(SB), Y10
+	VPUNPCKLDQ   Y10, Y11, Y12
+	VPUNPCKLDQ   Y10, Y9, Y13
+	VPUNPCKHDQ   Y10, Y11, Y11
+	VPUNPCKHDQ   Y10, Y9, Y9
+	VMOVUPS      constant12<>+0(SB), Y10
+	VSUBPD       Y10, Y12, Y12
+	VSUBPD       Y10, Y13, Y13
+	VSUBPD       Y10, Y11, Y11
+	VSUBPD       Y10, Y9, Y9
+	VMOVUPS      Y12, 4224(R9)
+	VMOVUPS      Y11, 4928(R9)
+	VMOVUPS      Y13, 5632(R9)
+	VMOVUPS      Y9, 6336(R9)
+	VMOVUPS      -32(R8), Y9
+	VPADDW       288(R8), Y9, Y9
+	VMOVUPS      128(R8), Y10
+	VPUNPCKLWD   Y9, Y10, Y11
+	VPUNPCKHWD   Y9, Y10, Y9
+	VPMADDWD     Y0, Y11, Y10
+	VPMADDWD     Y0, Y9, Y9
+	VMOVUPS      -192(R8), Y11
+	VPADDW       448(R8), Y11, Y11
+	VMOVUPS      -352(R8), Y12
+	VPADDW       608(R8), Y12, Y12
+	VPUNPCKLWD   Y12, Y11, Y13
+	VPUNPCKHWD   Y12, Y11, Y11
+	VPMADDWD     Y1, Y13, Y12
+	VPMADDWD     Y1, Y11, Y11
+	VPADDD       Y12, Y10, Y10
+	VPADDD       Y11, Y9, Y9
+	VMOVUPS      -512(R8), Y11
+	VPADDW       768(R8), Y11, Y11
+	VMOVUPS      -672(R8), Y12
+	VPADDW       928(R8), Y12, Y12
+	VPUNPCKLWD   Y12, Y11, Y13
+	VPUNPCKHWD   Y12, Y11, Y11
+	VPMADDWD     Y2, Y13, Y12
+	VPMADDWD     Y2, Y11, Y11
+	VPADDD       Y12, Y10, Y10
+	VPADDD       Y11, Y9, Y9
+	VMOVUPS      -832(R8), Y11
+	VPADDW       1088(R8), Y11, Y11
+	VMOVUPS      -992(R8), Y12
+	VPADDW       1248(R8), Y12, Y12
+	VPUNPCKLWD   Y12, Y11, Y13
+	VPUNPCKHWD   Y12, Y11, Y11
+	VPMADDWD     Y3, Y13, Y12
+	VPMADDWD     Y3, Y11, Y11
+	VPADDD       Y12, Y10, Y10
+	VPADDD       Y11, Y9, Y9
+	VMOVUPS      -1152(R8), Y11
+	VPADDW       1408(R8), Y11, Y11
+	VMOVUPS      constant9<>+0(SB), Y12
+	VPUNPCKLWD   Y12, Y11, Y13
+	VPUNPCKHWD   Y12, Y11, Y11
+	VMOVUPS      constant10<>+0(SB), Y12
+	VPMADDWD     Y12, Y13, Y13
+	VPMADDWD     Y12, Y11, Y11
+	VPADDD       Y13, Y10, Y10
+	VPADDD       Y11, Y9, Y9
+	VPADDD       Y8, Y6, Y6
+	VPADDD       Y7, Y5, Y5
+	VPSUBD       Y10, Y6, Y6
+	VPSUBD       Y9, Y5, Y5
 	VPUNPCKLDQ   Y5, Y6, Y7
-	VPUNPCKLDQ   Y5, Y4, Y8
-	VPUNPCKHDQ   Y5, Y6, Y6
-	VPUNPCKHDQ   Y5, Y4, Y4
-	VMOVUPS      constant16<>+0(SB), Y5
-	VSUBPD       Y5, Y7, Y7
-	VSUBPD       Y5, Y8, Y8
-	VSUBPD       Y5, Y6, Y6
-	VSUBPD       Y5, Y4, Y4
-	VMOVUPS      Y7, 1408(R10)
-	VMOVUPS      Y6, 2112(R10)
-	VMOVUPS      Y8, 2816(R10)
-	VMOVUPS      Y4, 3520(R10)
-	VMOVUPS      -64(R9), Y4
-	VPADDW       256(R9), Y4, Y4
-	VMOVUPS      96(R9), Y5
-	VPUNPCKLWD   Y4, Y5, Y6
-	VPUNPCKHWD   Y4, Y5, Y4
-	VMOVUPS      constant9<>+0(SB), Y5
-	VPMADDWD     Y5, Y6, Y6
-	VPMADDWD     Y5, Y4, Y4
-	VMOVUPS      -224(R9), Y5
-	VPADDW       416(R9), Y5, Y5
-	VMOVUPS      -384(R9), Y7
-	VPADDW       576(R9), Y7, Y7
-	VPUNPCKLWD   Y7, Y5, Y8
-	VPUNPCKHWD   Y7, Y5, Y5
-	VMOVUPS      constant10<>+0(SB), Y7
-	VPMADDWD     Y7, Y8, Y8
-	VPMADDWD     Y7, Y5, Y5
-	VPADDD       Y8, Y6, Y6
-	VPADDD       Y5, Y4, Y4
-	VMOVUPS      -544(R9), Y5
-	VPADDW       736(R9), Y5, Y5
-	VMOVUPS      -704(R9), Y7
-	VPADDW       896(R9), Y7, Y7
-	VPUNPCKLWD   Y7, Y5, Y8
-	VPUNPCKHWD   Y7, Y5, Y5
-	VMOVUPS      constant11<>+0(SB), Y7
-	VPMADDWD     Y7, Y8, Y8
-	VPMADDWD     Y7, Y5, Y5
-	VPADDD       Y8, Y6, Y6
-	VPADDD       Y5, Y4, Y4
-	VMOVUPS      -864(R9), Y5
-	VPADDW       1056(R9), Y5, Y5
-	VMOVUPS      -1024(R9), Y7
-	VPADDW       1216(R9), Y7, Y7
-	VPUNPCKLWD   Y7, Y5, Y8
-	VPUNPCKHWD   Y7, Y5, Y5
-	VMOVUPS      constant12<>+0(SB), Y7
-	VPMADDWD     Y7, Y8, Y8
-	VPMADDWD     Y7, Y5, Y5
-	VPADDD       Y8, Y6, Y6
-	VPADDD       Y5, Y4, Y4
-	VMOVUPS      -1184(R9), Y5
-	VPADDW       1376(R9), Y5, Y5
-	VMOVUPS      constant13<>+0(SB), Y7
-	VPUNPCKLWD   Y7, Y5, Y8
-	VPUNPCKHWD   Y7, Y5, Y5
-	VMOVUPS      constant14<>+0(SB), Y7
-	VPMADDWD     Y7, Y8, Y8
-	VPMADDWD     Y7, Y5, Y5
-	VPADDD       Y8, Y6, Y6
-	VPADDD       Y5, Y4, Y4
-	VPADDD       Y3, Y6, Y5
-	VPADDD       Y1, Y4, Y4
-	VPADDD       Y3, Y5, Y5
-	VPADDD       Y1, Y4, Y4
-	VPUNPCKLDQ   Y4, Y5, Y6
-	VPUNPCKHDQ   Y4, Y5, Y4
-	VMOVUPS      constant15<>+0(SB), Y5
-	VPUNPCKLDQ   Y5, Y6, Y7
-	VPUNPCKLDQ   Y5, Y4, Y8
-	VPUNPCKHDQ   Y5, Y6, Y6
-	VPUNPCKHDQ   Y5, Y4, Y4
-	VMOVUPS      constant16<>+0(SB), Y5
-	VSUBPD       Y5, Y7, Y7
-	VSUBPD       Y5, Y8, Y8
-	VSUBPD       Y5, Y6, Y6
-	VSUBPD       Y5, Y4, Y4
-	VMOVUPS      Y7, 4224(R10)
-	VMOVUPS      Y6, 4928(R10)
-	VMOVUPS      Y8, 5632(R10)
-	VMOVUPS      Y4, 6336(R10)
-	VMOVUPS      -32(R9), Y4
-	VPADDW       288(R9), Y4, Y4
-	VMOVUPS      128(R9), Y5
-	VPUNPCKLWD   Y4, Y5, Y6
-	VPUNPCKHWD   Y4, Y5, Y4
-	VMOVUPS      constant9<>+0(SB), Y5
-	VPMADDWD     Y5, Y6, Y6
-	VPMADDWD     Y5, Y4, Y4
-	VMOVUPS      -192(R9), Y5
-	VPADDW       448(R9), Y5, Y5
-	VMOVUPS      -352(R9), Y7
-	VPADDW       608(R9), Y7, Y7
-	VPUNPCKLWD   Y7, Y5, Y8
-	VPUNPCKHWD   Y7, Y5, Y5
-	VMOVUPS      constant10<>+0(SB), Y7
-	VPMADDWD     Y7, Y8, Y8
-	VPMADDWD     Y7, Y5, Y5
-	VPADDD       Y8, Y6, Y6
-	VPADDD       Y5, Y4, Y4
-	VMOVUPS      -512(R9), Y5
-	VPADDW       768(R9), Y5, Y5
-	VMOVUPS      -672(R9), Y7
-	VPADDW       928(R9), Y7, Y7
-	VPUNPCKLWD   Y7, Y5, Y8
-	VPUNPCKHWD   Y7, Y5, Y5
-	VMOVUPS      constant11<>+0(SB), Y7
-	VPMADDWD     Y7, Y8, Y8
-	VPMADDWD     Y7, Y5, Y5
-	VPADDD       Y8, Y6, Y6
-	VPADDD       Y5, Y4, Y4
-	VMOVUPS      -832(R9), Y5
-	VPADDW       1088(R9), Y5, Y5
-	VMOVUPS      -992(R9), Y7
-	VPADDW       1248(R9), Y7, Y7
-	VPUNPCKLWD   Y7, Y5, Y8
-	VPUNPCKHWD   Y7, Y5, Y5
-	VMOVUPS      constant12<>+0(SB), Y7
-	VPMADDWD     Y7, Y8, Y8
-	VPMADDWD     Y7, Y5, Y5
-	VPADDD       Y8, Y6, Y6
-	VPADDD       Y5, Y4, Y4
-	VMOVUPS      -1152(R9), Y5
-	VPADDW       1408(R9), Y5, Y5
-	VMOVUPS      constant13<>+0(SB), Y7
-	VPUNPCKLWD   Y7, Y5, Y8
-	VPUNPCKHWD   Y7, Y5, Y5
-	VMOVUPS      constant14<>+0(SB), Y7
-	VPMADDWD     Y7, Y8, Y8
-	VPMADDWD     Y7, Y5, Y5
-	VPADDD       Y8, Y6, Y6
-	VPADDD       Y5, Y4, Y4
-	VPADDD       Y2, Y6, Y2
-	VPADDD       Y0, Y4, Y0
-	VPADDD       Y3, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VPUNPCKLDQ   Y0, Y2, Y1
-	VPUNPCKHDQ   Y0, Y2, Y0
-	VMOVUPS      constant15<>+0(SB), Y2
-	VPUNPCKLDQ   Y2, Y1, Y3
-	VPUNPCKLDQ   Y2, Y0, Y4
-	VPUNPCKHDQ   Y2, Y1, Y1
-	VPUNPCKHDQ   Y2, Y0, Y0
-	VMOVUPS      constant16<>+0(SB), Y2
-	VSUBPD       Y2, Y3, Y3
-	VSUBPD       Y2, Y4, Y4
-	VSUBPD       Y2, Y1, Y1
-	VSUBPD       Y2, Y0, Y0
-	VMOVUPS      Y3, 7040(R10)
-	VMOVUPS      Y1, 7744(R10)
-	VMOVUPS      Y4, 8448(R10)
-	VMOVUPS      Y0, 9152(R10)
-	ADDQ         $+160, R9
-	ADDQ         $+9856, R10
-	SUBQ         $+1, R11
+	VPUNPCKHDQ   Y5, Y6, Y5
+	VMOVUPS      constant11<>+0(SB), Y6
+	VPUNPCKLDQ   Y6, Y7, Y8
+	VPUNPCKLDQ   Y6, Y5, Y9
+	VPUNPCKHDQ   Y6, Y7, Y7
+	VPUNPCKHDQ   Y6, Y5, Y5
+	VMOVUPS      constant12<>+0(SB), Y6
+	VSUBPD       Y6, Y8, Y8
+	VSUBPD       Y6, Y9, Y9
+	VSUBPD       Y6, Y7, Y7
+	VSUBPD       Y6, Y5, Y5
+	VMOVUPS      Y8, 7040(R9)
+	VMOVUPS      Y7, 7744(R9)
+	VMOVUPS      Y9, 8448(R9)
+	VMOVUPS      Y5, 9152(R9)
+	ADDQ         $+160, R8
+	ADDQ         $+9856, R9
+	SUBQ         $+1, R10
 	JG           loop5
 
 skip4:
@@ -464,8 +443,7 @@ skip4:
 	ADDQ $+3840, DX
 	ADDQ $+16, BX
 	ADDQ $+16, SI
-	ADDQ $+16, DI
-	SUBQ $+1, R8
+	SUBQ $+1, DI
 	JG   loop1
 	VZEROUPPER
 	RET
@@ -560,682 +538,549 @@ DATA constant8<>+48(SB)/8, $0x008001e9008001e9
 DATA constant8<>+56(SB)/8, $0x008001e9008001e9
 GLOBL constant8<>(SB), RODATA|NOPTR, $64
 
-DATA constant9<>+0(SB)/8, $0xe2e1e198e2e1e198
-DATA constant9<>+8(SB)/8, $0xe2e1e198e2e1e198
-DATA constant9<>+16(SB)/8, $0xe2e1e198e2e1e198
-DATA constant9<>+24(SB)/8, $0xe2e1e198e2e1e198
-DATA constant9<>+32(SB)/8, $0xe2e1e198e2e1e198
-DATA constant9<>+40(SB)/8, $0xe2e1e198e2e1e198
-DATA constant9<>+48(SB)/8, $0xe2e1e198e2e1e198
-DATA constant9<>+56(SB)/8, $0xe2e1e198e2e1e198
+DATA constant9<>+0(SB)/8, $0x7fff7fff7fff7fff
+DATA constant9<>+8(SB)/8, $0x7fff7fff7fff7fff
+DATA constant9<>+16(SB)/8, $0x7fff7fff7fff7fff
+DATA constant9<>+24(SB)/8, $0x7fff7fff7fff7fff
+DATA constant9<>+32(SB)/8, $0x7fff7fff7fff7fff
+DATA constant9<>+40(SB)/8, $0x7fff7fff7fff7fff
+DATA constant9<>+48(SB)/8, $0x7fff7fff7fff7fff
+DATA constant9<>+56(SB)/8, $0x7fff7fff7fff7fff
 GLOBL constant9<>(SB), RODATA|NOPTR, $64
 
-DATA constant10<>+0(SB)/8, $0xeb66e66deb66e66d
-DATA constant10<>+8(SB)/8, $0xeb66e66deb66e66d
-DATA constant10<>+16(SB)/8, $0xeb66e66deb66e66d
-DATA constant10<>+24(SB)/8, $0xeb66e66deb66e66d
-DATA constant10<>+32(SB)/8, $0xeb66e66deb66e66d
-DATA constant10<>+40(SB)/8, $0xeb66e66deb66e66d
-DATA constant10<>+48(SB)/8, $0xeb66e66deb66e66d
-DATA constant10<>+56(SB)/8, $0xeb66e66deb66e66d
+DATA constant10<>+0(SB)/8, $0x800001e9800001e9
+DATA constant10<>+8(SB)/8, $0x800001e9800001e9
+DATA constant10<>+16(SB)/8, $0x800001e9800001e9
+DATA constant10<>+24(SB)/8, $0x800001e9800001e9
+DATA constant10<>+32(SB)/8, $0x800001e9800001e9
+DATA constant10<>+40(SB)/8, $0x800001e9800001e9
+DATA constant10<>+48(SB)/8, $0x800001e9800001e9
+DATA constant10<>+56(SB)/8, $0x800001e9800001e9
 GLOBL constant10<>(SB), RODATA|NOPTR, $64
 
-DATA constant11<>+0(SB)/8, $0xf5b0f0c8f5b0f0c8
-DATA constant11<>+8(SB)/8, $0xf5b0f0c8f5b0f0c8
-DATA constant11<>+16(SB)/8, $0xf5b0f0c8f5b0f0c8
-DATA constant11<>+24(SB)/8, $0xf5b0f0c8f5b0f0c8
-DATA constant11<>+32(SB)/8, $0xf5b0f0c8f5b0f0c8
-DATA constant11<>+40(SB)/8, $0xf5b0f0c8f5b0f0c8
-DATA constant11<>+48(SB)/8, $0xf5b0f0c8f5b0f0c8
-DATA constant11<>+56(SB)/8, $0xf5b0f0c8f5b0f0c8
+DATA constant11<>+0(SB)/8, $0x4330000043300000
+DATA constant11<>+8(SB)/8, $0x4330000043300000
+DATA constant11<>+16(SB)/8, $0x4330000043300000
+DATA constant11<>+24(SB)/8, $0x4330000043300000
+DATA constant11<>+32(SB)/8, $0x4330000043300000
+DATA constant11<>+40(SB)/8, $0x4330000043300000
+DATA constant11<>+48(SB)/8, $0x4330000043300000
+DATA constant11<>+56(SB)/8, $0x4330000043300000
 GLOBL constant11<>(SB), RODATA|NOPTR, $64
 
-DATA constant12<>+0(SB)/8, $0xfc59f998fc59f998
-DATA constant12<>+8(SB)/8, $0xfc59f998fc59f998
-DATA constant12<>+16(SB)/8, $0xfc59f998fc59f998
-DATA constant12<>+24(SB)/8, $0xfc59f998fc59f998
-DATA constant12<>+32(SB)/8, $0xfc59f998fc59f998
-DATA constant12<>+40(SB)/8, $0xfc59f998fc59f998
-DATA constant12<>+48(SB)/8, $0xfc59f998fc59f998
-DATA constant12<>+56(SB)/8, $0xfc59f998fc59f998
+DATA constant12<>+0(SB)/8, $0x4330000000000000
+DATA constant12<>+8(SB)/8, $0x4330000000000000
+DATA constant12<>+16(SB)/8, $0x4330000000000000
+DATA constant12<>+24(SB)/8, $0x4330000000000000
+DATA constant12<>+32(SB)/8, $0x4330000000000000
+DATA constant12<>+40(SB)/8, $0x4330000000000000
+DATA constant12<>+48(SB)/8, $0x4330000000000000
+DATA constant12<>+56(SB)/8, $0x4330000000000000
 GLOBL constant12<>(SB), RODATA|NOPTR, $64
 
-DATA constant13<>+0(SB)/8, $0x8001800180018001
-DATA constant13<>+8(SB)/8, $0x8001800180018001
-DATA constant13<>+16(SB)/8, $0x8001800180018001
-DATA constant13<>+24(SB)/8, $0x8001800180018001
-DATA constant13<>+32(SB)/8, $0x8001800180018001
-DATA constant13<>+40(SB)/8, $0x8001800180018001
-DATA constant13<>+48(SB)/8, $0x8001800180018001
-DATA constant13<>+56(SB)/8, $0x8001800180018001
-GLOBL constant13<>(SB), RODATA|NOPTR, $64
-
-DATA constant14<>+0(SB)/8, $0x8000fe178000fe17
-DATA constant14<>+8(SB)/8, $0x8000fe178000fe17
-DATA constant14<>+16(SB)/8, $0x8000fe178000fe17
-DATA constant14<>+24(SB)/8, $0x8000fe178000fe17
-DATA constant14<>+32(SB)/8, $0x8000fe178000fe17
-DATA constant14<>+40(SB)/8, $0x8000fe178000fe17
-DATA constant14<>+48(SB)/8, $0x8000fe178000fe17
-DATA constant14<>+56(SB)/8, $0x8000fe178000fe17
-GLOBL constant14<>(SB), RODATA|NOPTR, $64
-
-DATA constant15<>+0(SB)/8, $0x4330000043300000
-DATA constant15<>+8(SB)/8, $0x4330000043300000
-DATA constant15<>+16(SB)/8, $0x4330000043300000
-DATA constant15<>+24(SB)/8, $0x4330000043300000
-DATA constant15<>+32(SB)/8, $0x4330000043300000
-DATA constant15<>+40(SB)/8, $0x4330000043300000
-DATA constant15<>+48(SB)/8, $0x4330000043300000
-DATA constant15<>+56(SB)/8, $0x4330000043300000
-GLOBL constant15<>(SB), RODATA|NOPTR, $64
-
-DATA constant16<>+0(SB)/8, $0x4330000000000000
-DATA constant16<>+8(SB)/8, $0x4330000000000000
-DATA constant16<>+16(SB)/8, $0x4330000000000000
-DATA constant16<>+24(SB)/8, $0x4330000000000000
-DATA constant16<>+32(SB)/8, $0x4330000000000000
-DATA constant16<>+40(SB)/8, $0x4330000000000000
-DATA constant16<>+48(SB)/8, $0x4330000000000000
-DATA constant16<>+56(SB)/8, $0x4330000000000000
-GLOBL constant16<>(SB), RODATA|NOPTR, $64
-
-// func columnsScale0AVX2(out []byte, halved []byte, window []byte, source []byte, nextRef []byte, nextDis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
+// func columns15AVX2(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
 // Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·columnsScale0AVX2(SB), NOSPLIT, $0-200
+TEXT ·columns15AVX2(SB), NOSPLIT, $0-176
 	MOVQ out_base+0(FP), AX
 	MOVQ halved_base+24(FP), CX
 	MOVQ window_base+48(FP), DX
-	MOVQ source_base+72(FP), BX
-	MOVQ nextRef_base+96(FP), SI
-	MOVQ nextDis_base+120(FP), DI
-	MOVQ blocks+160(FP), R8
+	MOVQ ref_base+72(FP), BX
+	MOVQ dis_base+96(FP), SI
+	MOVQ blocks+136(FP), DI
 
 loop1:
+	LEAQ 7168(DX), R8
 	LEAQ (BX), R9
-	LEAQ 7168(DX), R10
-	LEAQ (SI), R11
-	LEAQ (DI), R12
+	LEAQ (SI), R10
+	MOVQ refStride+120(FP), R11
+	MOVQ disStride+128(FP), R12
 	MOVQ $0x00000008, R13
 
 loop2:
-	PREFETCHT1   (R11)
-	PREFETCHT1   (R12)
-	ADDQ         refStride+144(FP), R11
-	ADDQ         disStride+152(FP), R12
+	PREFETCHT1   (R9)(R11*8)
+	PREFETCHT1   (R10)(R12*8)
 	VMOVUPS      (R9), Y0
-	VMOVUPS      704(R9), Y1
-	VBROADCASTSD magic+192(FP), Y2
-	VPBROADCASTW half+184(FP), Y3
+	VMOVUPS      (R10), Y1
+	VBROADCASTSD magic+168(FP), Y2
+	VPBROADCASTW half+160(FP), Y3
 	VPSLLW       $0x07, Y3, Y3
 	VPSUBW       Y3, Y0, Y4
 	VPSUBW       Y3, Y1, Y3
-	VMOVUPS      Y4, (R10)
-	VMOVUPS      Y3, 32(R10)
-	VPSHUFB      constant17<>+0(SB), Y0, Y3
-	VPSHUFB      constant17<>+0(SB), Y1, Y4
+	VMOVUPS      Y4, (R8)
+	VMOVUPS      Y3, 32(R8)
+	VPSHUFB      constant13<>+0(SB), Y0, Y3
+	VPSHUFB      constant13<>+0(SB), Y1, Y4
 	VPOR         Y2, Y3, Y3
 	VPOR         Y2, Y4, Y4
 	VSUBPD       Y2, Y3, Y3
 	VSUBPD       Y2, Y4, Y4
 	VMULPD       Y3, Y3, Y5
-	VMOVUPS      Y5, 64(R10)
+	VMOVUPS      Y5, 64(R8)
 	VMULPD       Y4, Y4, Y5
-	VMOVUPS      Y5, 192(R10)
+	VMOVUPS      Y5, 192(R8)
 	VMULPD       Y4, Y3, Y3
-	VMOVUPS      Y3, 320(R10)
-	VPSHUFB      constant18<>+0(SB), Y0, Y3
-	VPSHUFB      constant18<>+0(SB), Y1, Y4
+	VMOVUPS      Y3, 320(R8)
+	VPSHUFB      constant14<>+0(SB), Y0, Y3
+	VPSHUFB      constant14<>+0(SB), Y1, Y4
 	VPOR         Y2, Y3, Y3
 	VPOR         Y2, Y4, Y4
 	VSUBPD       Y2, Y3, Y3
 	VSUBPD       Y2, Y4, Y4
 	VMULPD       Y3, Y3, Y5
-	VMOVUPS      Y5, 96(R10)
+	VMOVUPS      Y5, 96(R8)
 	VMULPD       Y4, Y4, Y5
-	VMOVUPS      Y5, 224(R10)
+	VMOVUPS      Y5, 224(R8)
 	VMULPD       Y4, Y3, Y3
-	VMOVUPS      Y3, 352(R10)
-	VPSHUFB      constant19<>+0(SB), Y0, Y3
-	VPSHUFB      constant19<>+0(SB), Y1, Y4
+	VMOVUPS      Y3, 352(R8)
+	VPSHUFB      constant15<>+0(SB), Y0, Y3
+	VPSHUFB      constant15<>+0(SB), Y1, Y4
 	VPOR         Y2, Y3, Y3
 	VPOR         Y2, Y4, Y4
 	VSUBPD       Y2, Y3, Y3
 	VSUBPD       Y2, Y4, Y4
 	VMULPD       Y3, Y3, Y5
-	VMOVUPS      Y5, 128(R10)
+	VMOVUPS      Y5, 128(R8)
 	VMULPD       Y4, Y4, Y5
-	VMOVUPS      Y5, 256(R10)
+	VMOVUPS      Y5, 256(R8)
 	VMULPD       Y4, Y3, Y3
-	VMOVUPS      Y3, 384(R10)
-	VPSHUFB      constant20<>+0(SB), Y0, Y0
-	VPSHUFB      constant20<>+0(SB), Y1, Y1
+	VMOVUPS      Y3, 384(R8)
+	VPSHUFB      constant16<>+0(SB), Y0, Y0
+	VPSHUFB      constant16<>+0(SB), Y1, Y1
 	VPOR         Y2, Y0, Y0
 	VPOR         Y2, Y1, Y1
 	VSUBPD       Y2, Y0, Y0
 	VSUBPD       Y2, Y1, Y1
 	VMULPD       Y0, Y0, Y2
-	VMOVUPS      Y2, 160(R10)
+	VMOVUPS      Y2, 160(R8)
 	VMULPD       Y1, Y1, Y2
-	VMOVUPS      Y2, 288(R10)
+	VMOVUPS      Y2, 288(R8)
 	VMULPD       Y1, Y0, Y0
-	VMOVUPS      Y0, 416(R10)
-	ADDQ         $+1408, R9
-	ADDQ         $+448, R10
+	VMOVUPS      Y0, 416(R8)
+	ADDQ         R11, R9
+	ADDQ         R12, R10
+	ADDQ         $+448, R8
 	SUBQ         $+1, R13
 	JG           loop2
-	LEAQ         3584(DX), R9
-	LEAQ         (CX), R10
-	MOVQ         $0x00000004, R11
+	LEAQ         3584(DX), R8
+	LEAQ         (CX), R9
+	VMOVUPS      constant1<>+0(SB), Y0
+	VMOVUPS      constant2<>+0(SB), Y1
+	VMOVUPS      constant3<>+0(SB), Y2
+	MOVQ         $0x00000004, R10
 
 loop3:
-	VMOVUPS      (R9), Y0
-	VMOVUPS      -448(R9), Y1
-	VPUNPCKLWD   Y1, Y0, Y2
-	VPUNPCKHWD   Y1, Y0, Y0
-	VMOVUPS      constant1<>+0(SB), Y1
-	VPMADDWD     Y1, Y2, Y2
-	VPMADDWD     Y1, Y0, Y0
-	VMOVUPS      448(R9), Y1
-	VMOVUPS      -896(R9), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant21<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VMOVUPS      896(R9), Y1
-	VMOVUPS      -1344(R9), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant2<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VMOVUPS      1344(R9), Y1
-	VMOVUPS      -1792(R9), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant22<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VPBROADCASTW half+184(FP), Y1
-	VMOVUPS      1792(R9), Y3
-	VPUNPCKLWD   Y1, Y3, Y4
-	VPUNPCKHWD   Y1, Y3, Y1
-	VMOVUPS      constant3<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VMOVQ        depth+176(FP), X1
-	VPSRAD       X1, Y2, Y2
-	VPSRAD       X1, Y0, Y0
-	VPACKSSDW    Y0, Y2, Y0
-	VMOVUPS      Y0, (R10)
-	VMOVUPS      32(R9), Y0
-	VMOVUPS      -416(R9), Y1
-	VPUNPCKLWD   Y1, Y0, Y2
-	VPUNPCKHWD   Y1, Y0, Y0
-	VMOVUPS      constant1<>+0(SB), Y1
-	VPMADDWD     Y1, Y2, Y2
-	VPMADDWD     Y1, Y0, Y0
-	VMOVUPS      480(R9), Y1
-	VMOVUPS      -864(R9), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant21<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VMOVUPS      928(R9), Y1
-	VMOVUPS      -1312(R9), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant2<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VMOVUPS      1376(R9), Y1
-	VMOVUPS      -1760(R9), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant22<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VPBROADCASTW half+184(FP), Y1
-	VMOVUPS      1824(R9), Y3
-	VPUNPCKLWD   Y1, Y3, Y4
-	VPUNPCKHWD   Y1, Y3, Y1
-	VMOVUPS      constant3<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VMOVQ        depth+176(FP), X1
-	VPSRAD       X1, Y2, Y2
-	VPSRAD       X1, Y0, Y0
-	VPACKSSDW    Y0, Y2, Y0
-	VMOVUPS      Y0, 704(R10)
-	ADDQ         $+896, R9
-	ADDQ         $+1408, R10
-	SUBQ         $+1, R11
+	VMOVUPS      -448(R8), Y3
+	VPADDW       448(R8), Y3, Y3
+	VMOVUPS      (R8), Y4
+	VPUNPCKLWD   Y3, Y4, Y5
+	VPUNPCKHWD   Y3, Y4, Y3
+	VPMADDWD     Y0, Y5, Y4
+	VPMADDWD     Y0, Y3, Y3
+	VMOVUPS      -896(R8), Y5
+	VPADDW       896(R8), Y5, Y5
+	VMOVUPS      -1344(R8), Y6
+	VPADDW       1344(R8), Y6, Y6
+	VPUNPCKLWD   Y6, Y5, Y7
+	VPUNPCKHWD   Y6, Y5, Y5
+	VPMADDWD     Y1, Y7, Y6
+	VPMADDWD     Y1, Y5, Y5
+	VPADDD       Y6, Y4, Y4
+	VPADDD       Y5, Y3, Y3
+	VMOVUPS      -1792(R8), Y5
+	VPADDW       1792(R8), Y5, Y5
+	VPBROADCASTW half+160(FP), Y6
+	VPUNPCKLWD   Y6, Y5, Y7
+	VPUNPCKHWD   Y6, Y5, Y5
+	VPMADDWD     Y2, Y7, Y6
+	VPMADDWD     Y2, Y5, Y5
+	VPADDD       Y6, Y4, Y4
+	VPADDD       Y5, Y3, Y3
+	VMOVQ        depth+152(FP), X5
+	VPSRAD       X5, Y4, Y4
+	VPSRAD       X5, Y3, Y3
+	VPACKSSDW    Y3, Y4, Y3
+	VMOVUPS      Y3, (R9)
+	VMOVUPS      -416(R8), Y3
+	VPADDW       480(R8), Y3, Y3
+	VMOVUPS      32(R8), Y4
+	VPUNPCKLWD   Y3, Y4, Y5
+	VPUNPCKHWD   Y3, Y4, Y3
+	VPMADDWD     Y0, Y5, Y4
+	VPMADDWD     Y0, Y3, Y3
+	VMOVUPS      -864(R8), Y5
+	VPADDW       928(R8), Y5, Y5
+	VMOVUPS      -1312(R8), Y6
+	VPADDW       1376(R8), Y6, Y6
+	VPUNPCKLWD   Y6, Y5, Y7
+	VPUNPCKHWD   Y6, Y5, Y5
+	VPMADDWD     Y1, Y7, Y6
+	VPMADDWD     Y1, Y5, Y5
+	VPADDD       Y6, Y4, Y4
+	VPADDD       Y5, Y3, Y3
+	VMOVUPS      -1760(R8), Y5
+	VPADDW       1824(R8), Y5, Y5
+	VPBROADCASTW half+160(FP), Y6
+	VPUNPCKLWD   Y6, Y5, Y7
+	VPUNPCKHWD   Y6, Y5, Y5
+	VPMADDWD     Y2, Y7, Y6
+	VPMADDWD     Y2, Y5, Y5
+	VPADDD       Y6, Y4, Y4
+	VPADDD       Y5, Y3, Y3
+	VMOVQ        depth+152(FP), X5
+	VPSRAD       X5, Y4, Y4
+	VPSRAD       X5, Y3, Y3
+	VPACKSSDW    Y3, Y4, Y3
+	VMOVUPS      Y3, 704(R9)
+	ADDQ         $+896, R8
+	ADDQ         $+1408, R9
+	SUBQ         $+1, R10
 	JG           loop3
-	CMPQ         measure+168(FP), $0x00
+	CMPQ         measure+144(FP), $0x00
 	JLE          skip4
-	LEAQ         3584(DX), R9
-	LEAQ         (AX), R10
-	MOVQ         $0x00000008, R11
+	LEAQ         3584(DX), R8
+	LEAQ         (AX), R9
+	VMOVUPS      constant4<>+0(SB), Y0
+	VMOVUPS      constant5<>+0(SB), Y1
+	VMOVUPS      constant6<>+0(SB), Y2
+	VMOVUPS      constant7<>+0(SB), Y3
+	VMOVUPS      constant8<>+0(SB), Y4
+	MOVQ         $0x00000008, R10
 
 loop5:
-	VMOVUPS      (R9), Y0
-	VMOVUPS      -448(R9), Y1
-	VPUNPCKLWD   Y1, Y0, Y2
-	VPUNPCKHWD   Y1, Y0, Y0
-	VMOVUPS      constant4<>+0(SB), Y1
-	VPMADDWD     Y1, Y2, Y2
-	VPMADDWD     Y1, Y0, Y0
-	VMOVUPS      448(R9), Y1
-	VMOVUPS      -896(R9), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant23<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VMOVUPS      896(R9), Y1
-	VMOVUPS      -1344(R9), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant5<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VMOVUPS      1344(R9), Y1
-	VMOVUPS      -1792(R9), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant24<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VMOVUPS      1792(R9), Y1
-	VMOVUPS      -2240(R9), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant6<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VMOVUPS      2240(R9), Y1
-	VMOVUPS      -2688(R9), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant25<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VMOVUPS      2688(R9), Y1
-	VMOVUPS      -3136(R9), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant7<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VMOVUPS      3136(R9), Y1
-	VMOVUPS      -3584(R9), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant26<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VPBROADCASTW half+184(FP), Y1
-	VMOVUPS      3584(R9), Y3
-	VPUNPCKLWD   Y1, Y3, Y4
-	VPUNPCKHWD   Y1, Y3, Y1
-	VMOVUPS      constant8<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VMOVQ        depth+176(FP), X1
-	VPSRAD       X1, Y2, Y2
-	VPSRAD       X1, Y0, Y0
-	VPACKSSDW    Y0, Y2, Y0
-	VMOVUPS      Y0, (R10)
-	VMOVUPS      32(R9), Y0
-	VMOVUPS      -416(R9), Y1
-	VPUNPCKLWD   Y1, Y0, Y2
-	VPUNPCKHWD   Y1, Y0, Y0
-	VMOVUPS      constant4<>+0(SB), Y1
-	VPMADDWD     Y1, Y2, Y2
-	VPMADDWD     Y1, Y0, Y0
-	VMOVUPS      480(R9), Y1
-	VMOVUPS      -864(R9), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant23<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VMOVUPS      928(R9), Y1
-	VMOVUPS      -1312(R9), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant5<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VMOVUPS      1376(R9), Y1
-	VMOVUPS      -1760(R9), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant24<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VMOVUPS      1824(R9), Y1
-	VMOVUPS      -2208(R9), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant6<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VMOVUPS      2272(R9), Y1
-	VMOVUPS      -2656(R9), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant25<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VMOVUPS      2720(R9), Y1
-	VMOVUPS      -3104(R9), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant7<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VMOVUPS      3168(R9), Y1
-	VMOVUPS      -3552(R9), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant26<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VPBROADCASTW half+184(FP), Y1
-	VMOVUPS      3616(R9), Y3
-	VPUNPCKLWD   Y1, Y3, Y4
-	VPUNPCKHWD   Y1, Y3, Y1
-	VMOVUPS      constant8<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VMOVQ        depth+176(FP), X1
-	VPSRAD       X1, Y2, Y2
-	VPSRAD       X1, Y0, Y0
-	VPACKSSDW    Y0, Y2, Y0
-	VMOVUPS      Y0, 704(R10)
-	ADDQ         $+448, R9
-	ADDQ         $+9856, R10
-	SUBQ         $+1, R11
+	VMOVUPS      -448(R8), Y5
+	VPADDW       448(R8), Y5, Y5
+	VMOVUPS      (R8), Y6
+	VPUNPCKLWD   Y5, Y6, Y7
+	VPUNPCKHWD   Y5, Y6, Y5
+	VPMADDWD     Y0, Y7, Y6
+	VPMADDWD     Y0, Y5, Y5
+	VMOVUPS      -896(R8), Y7
+	VPADDW       896(R8), Y7, Y7
+	VMOVUPS      -1344(R8), Y8
+	VPADDW       1344(R8), Y8, Y8
+	VPUNPCKLWD   Y8, Y7, Y9
+	VPUNPCKHWD   Y8, Y7, Y7
+	VPMADDWD     Y1, Y9, Y8
+	VPMADDWD     Y1, Y7, Y7
+	VPADDD       Y8, Y6, Y6
+	VPADDD       Y7, Y5, Y5
+	VMOVUPS      -1792(R8), Y7
+	VPADDW       1792(R8), Y7, Y7
+	VMOVUPS      -2240(R8), Y8
+	VPADDW       2240(R8), Y8, Y8
+	VPUNPCKLWD   Y8, Y7, Y9
+	VPUNPCKHWD   Y8, Y7, Y7
+	VPMADDWD     Y2, Y9, Y8
+	VPMADDWD     Y2, Y7, Y7
+	VPADDD       Y8, Y6, Y6
+	VPADDD       Y7, Y5, Y5
+	VMOVUPS      -2688(R8), Y7
+	VPADDW       2688(R8), Y7, Y7
+	VMOVUPS      -3136(R8), Y8
+	VPADDW       3136(R8), Y8, Y8
+	VPUNPCKLWD   Y8, Y7, Y9
+	VPUNPCKHWD   Y8, Y7, Y7
+	VPMADDWD     Y3, Y9, Y8
+	VPMADDWD     Y3, Y7, Y7
+	VPADDD       Y8, Y6, Y6
+	VPADDD       Y7, Y5, Y5
+	VMOVUPS      -3584(R8), Y7
+	VPADDW       3584(R8), Y7, Y7
+	VPBROADCASTW half+160(FP), Y8
+	VPUNPCKLWD   Y8, Y7, Y9
+	VPUNPCKHWD   Y8, Y7, Y7
+	VPMADDWD     Y4, Y9, Y8
+	VPMADDWD     Y4, Y7, Y7
+	VPADDD       Y8, Y6, Y6
+	VPADDD       Y7, Y5, Y5
+	VMOVQ        depth+152(FP), X7
+	VPSRAD       X7, Y6, Y6
+	VPSRAD       X7, Y5, Y5
+	VPACKSSDW    Y5, Y6, Y5
+	VMOVUPS      Y5, (R9)
+	VMOVUPS      -416(R8), Y5
+	VPADDW       480(R8), Y5, Y5
+	VMOVUPS      32(R8), Y6
+	VPUNPCKLWD   Y5, Y6, Y7
+	VPUNPCKHWD   Y5, Y6, Y5
+	VPMADDWD     Y0, Y7, Y6
+	VPMADDWD     Y0, Y5, Y5
+	VMOVUPS      -864(R8), Y7
+	VPADDW       928(R8), Y7, Y7
+	VMOVUPS      -1312(R8), Y8
+	VPADDW       1376(R8), Y8, Y8
+	VPUNPCKLWD   Y8, Y7, Y9
+	VPUNPCKHWD   Y8, Y7, Y7
+	VPMADDWD     Y1, Y9, Y8
+	VPMADDWD     Y1, Y7, Y7
+	VPADDD       Y8, Y6, Y6
+	VPADDD       Y7, Y5, Y5
+	VMOVUPS      -1760(R8), Y7
+	VPADDW       1824(R8), Y7, Y7
+	VMOVUPS      -2208(R8), Y8
+	VPADDW       2272(R8), Y8, Y8
+	VPUNPCKLWD   Y8, Y7, Y9
+	VPUNPCKHWD   Y8, Y7, Y7
+	VPMADDWD     Y2, Y9, Y8
+	VPMADDWD     Y2, Y7, Y7
+	VPADDD       Y8, Y6, Y6
+	VPADDD       Y7, Y5, Y5
+	VMOVUPS      -2656(R8), Y7
+	VPADDW       2720(R8), Y7, Y7
+	VMOVUPS      -3104(R8), Y8
+	VPADDW       3168(R8), Y8, Y8
+	VPUNPCKLWD   Y8, Y7, Y9
+	VPUNPCKHWD   Y8, Y7, Y7
+	VPMADDWD     Y3, Y9, Y8
+	VPMADDWD     Y3, Y7, Y7
+	VPADDD       Y8, Y6, Y6
+	VPADDD       Y7, Y5, Y5
+	VMOVUPS      -3552(R8), Y7
+	VPADDW       3616(R8), Y7, Y7
+	VPBROADCASTW half+160(FP), Y8
+	VPUNPCKLWD   Y8, Y7, Y9
+	VPUNPCKHWD   Y8, Y7, Y7
+	VPMADDWD     Y4, Y9, Y8
+	VPMADDWD     Y4, Y7, Y7
+	VPADDD       Y8, Y6, Y6
+	VPADDD       Y7, Y5, Y5
+	VMOVQ        depth+152(FP), X7
+	VPSRAD       X7, Y6, Y6
+	VPSRAD       X7, Y5, Y5
+	VPACKSSDW    Y5, Y6, Y5
+	VMOVUPS      Y5, 704(R9)
+	ADDQ         $+448, R8
+	ADDQ         $+9856, R9
+	SUBQ         $+1, R10
 	JG           loop5
-	LEAQ         3648(DX), R9
-	LEAQ         1408(AX), R10
-	MOVQ         $0x0000000c, R11
+	LEAQ         3648(DX), R8
+	LEAQ         1408(AX), R9
+	MOVQ         $0x0000000c, R10
 
 loop6:
-	VMOVUPS     constant27<>+0(SB), Y0
+	VMOVUPS     constant17<>+0(SB), Y0
 	VMOVUPS     Y0, Y1
 	VMOVUPS     Y0, Y2
 	VMOVUPS     Y0, Y3
 	VMOVUPS     Y0, Y0
-	VMOVUPS     constant28<>+0(SB), Y4
-	VMOVUPS     (R9), Y5
+	VMOVUPS     constant18<>+0(SB), Y4
+	VMOVUPS     (R8), Y5
 	VFMADD231PD Y4, Y5, Y1
-	VMOVUPS     448(R9), Y6
+	VMOVUPS     448(R8), Y6
 	VFMADD231PD Y4, Y6, Y2
-	VMOVUPS     896(R9), Y7
+	VMOVUPS     896(R8), Y7
 	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     1344(R9), Y8
+	VMOVUPS     1344(R8), Y8
 	VFMADD231PD Y4, Y8, Y0
-	VMOVUPS     constant29<>+0(SB), Y4
-	VMOVUPS     -448(R9), Y9
+	VMOVUPS     constant19<>+0(SB), Y4
+	VMOVUPS     -448(R8), Y9
 	VADDPD      Y9, Y6, Y10
 	VFMADD231PD Y4, Y10, Y1
 	VADDPD      Y5, Y7, Y10
 	VFMADD231PD Y4, Y10, Y2
 	VADDPD      Y6, Y8, Y10
 	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     1792(R9), Y10
+	VMOVUPS     1792(R8), Y10
 	VADDPD      Y7, Y10, Y11
 	VFMADD231PD Y4, Y11, Y0
-	VMOVUPS     constant30<>+0(SB), Y4
-	VMOVUPS     -896(R9), Y11
+	VMOVUPS     constant20<>+0(SB), Y4
+	VMOVUPS     -896(R8), Y11
 	VADDPD      Y11, Y7, Y7
 	VFMADD231PD Y4, Y7, Y1
 	VADDPD      Y9, Y8, Y7
 	VFMADD231PD Y4, Y7, Y2
 	VADDPD      Y5, Y10, Y7
 	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     2240(R9), Y7
+	VMOVUPS     2240(R8), Y7
 	VADDPD      Y6, Y7, Y6
 	VFMADD231PD Y4, Y6, Y0
-	VMOVUPS     constant31<>+0(SB), Y4
-	VMOVUPS     -1344(R9), Y6
+	VMOVUPS     constant21<>+0(SB), Y4
+	VMOVUPS     -1344(R8), Y6
 	VADDPD      Y6, Y8, Y8
 	VFMADD231PD Y4, Y8, Y1
 	VADDPD      Y11, Y10, Y8
 	VFMADD231PD Y4, Y8, Y2
 	VADDPD      Y9, Y7, Y8
 	VFMADD231PD Y4, Y8, Y3
-	VMOVUPS     2688(R9), Y8
+	VMOVUPS     2688(R8), Y8
 	VADDPD      Y5, Y8, Y5
 	VFMADD231PD Y4, Y5, Y0
-	VMOVUPS     constant32<>+0(SB), Y4
-	VMOVUPS     -1792(R9), Y5
+	VMOVUPS     constant22<>+0(SB), Y4
+	VMOVUPS     -1792(R8), Y5
 	VADDPD      Y5, Y10, Y10
 	VFMADD231PD Y4, Y10, Y1
 	VADDPD      Y6, Y7, Y10
 	VFMADD231PD Y4, Y10, Y2
 	VADDPD      Y11, Y8, Y10
 	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     3136(R9), Y10
+	VMOVUPS     3136(R8), Y10
 	VADDPD      Y9, Y10, Y9
 	VFMADD231PD Y4, Y9, Y0
-	VMOVUPS     constant33<>+0(SB), Y4
-	VMOVUPS     -2240(R9), Y9
+	VMOVUPS     constant23<>+0(SB), Y4
+	VMOVUPS     -2240(R8), Y9
 	VADDPD      Y9, Y7, Y7
 	VFMADD231PD Y4, Y7, Y1
 	VADDPD      Y5, Y8, Y7
 	VFMADD231PD Y4, Y7, Y2
 	VADDPD      Y6, Y10, Y7
 	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     3584(R9), Y7
+	VMOVUPS     3584(R8), Y7
 	VADDPD      Y11, Y7, Y11
 	VFMADD231PD Y4, Y11, Y0
-	VMOVUPS     constant34<>+0(SB), Y4
-	VMOVUPS     -2688(R9), Y11
+	VMOVUPS     constant24<>+0(SB), Y4
+	VMOVUPS     -2688(R8), Y11
 	VADDPD      Y11, Y8, Y8
 	VFMADD231PD Y4, Y8, Y1
 	VADDPD      Y9, Y10, Y8
 	VFMADD231PD Y4, Y8, Y2
 	VADDPD      Y5, Y7, Y8
 	VFMADD231PD Y4, Y8, Y3
-	VMOVUPS     4032(R9), Y8
+	VMOVUPS     4032(R8), Y8
 	VADDPD      Y6, Y8, Y6
 	VFMADD231PD Y4, Y6, Y0
-	VMOVUPS     constant35<>+0(SB), Y4
-	VMOVUPS     -3136(R9), Y6
+	VMOVUPS     constant25<>+0(SB), Y4
+	VMOVUPS     -3136(R8), Y6
 	VADDPD      Y6, Y10, Y10
 	VFMADD231PD Y4, Y10, Y1
 	VADDPD      Y11, Y7, Y10
 	VFMADD231PD Y4, Y10, Y2
 	VADDPD      Y9, Y8, Y10
 	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     4480(R9), Y10
+	VMOVUPS     4480(R8), Y10
 	VADDPD      Y5, Y10, Y5
 	VFMADD231PD Y4, Y5, Y0
-	VMOVUPS     constant36<>+0(SB), Y4
-	VMOVUPS     -3584(R9), Y5
+	VMOVUPS     constant26<>+0(SB), Y4
+	VMOVUPS     -3584(R8), Y5
 	VADDPD      Y5, Y7, Y5
 	VFMADD231PD Y4, Y5, Y1
 	VADDPD      Y6, Y8, Y5
 	VFMADD231PD Y4, Y5, Y2
 	VADDPD      Y11, Y10, Y5
 	VFMADD231PD Y4, Y5, Y3
-	VMOVUPS     4928(R9), Y5
+	VMOVUPS     4928(R8), Y5
 	VADDPD      Y9, Y5, Y5
 	VFMADD231PD Y4, Y5, Y0
 	VROUNDPD    $0x09, Y1, Y1
 	VROUNDPD    $0x09, Y2, Y2
 	VROUNDPD    $0x09, Y3, Y3
 	VROUNDPD    $0x09, Y0, Y0
-	VMOVUPS     Y1, (R10)
-	VMOVUPS     Y2, 9856(R10)
-	VMOVUPS     Y3, 19712(R10)
-	VMOVUPS     Y0, 29568(R10)
-	VMOVUPS     constant27<>+0(SB), Y0
+	VMOVUPS     Y1, (R9)
+	VMOVUPS     Y2, 9856(R9)
+	VMOVUPS     Y3, 19712(R9)
+	VMOVUPS     Y0, 29568(R9)
+	VMOVUPS     constant17<>+0(SB), Y0
 	VMOVUPS     Y0, Y1
 	VMOVUPS     Y0, Y2
 	VMOVUPS     Y0, Y3
 	VMOVUPS     Y0, Y0
-	VMOVUPS     constant28<>+0(SB), Y4
-	VMOVUPS     1792(R9), Y5
+	VMOVUPS     constant18<>+0(SB), Y4
+	VMOVUPS     1792(R8), Y5
 	VFMADD231PD Y4, Y5, Y1
-	VMOVUPS     2240(R9), Y6
+	VMOVUPS     2240(R8), Y6
 	VFMADD231PD Y4, Y6, Y2
-	VMOVUPS     2688(R9), Y7
+	VMOVUPS     2688(R8), Y7
 	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     3136(R9), Y8
+	VMOVUPS     3136(R8), Y8
 	VFMADD231PD Y4, Y8, Y0
-	VMOVUPS     constant29<>+0(SB), Y4
-	VMOVUPS     1344(R9), Y9
+	VMOVUPS     constant19<>+0(SB), Y4
+	VMOVUPS     1344(R8), Y9
 	VADDPD      Y9, Y6, Y10
 	VFMADD231PD Y4, Y10, Y1
 	VADDPD      Y5, Y7, Y10
 	VFMADD231PD Y4, Y10, Y2
 	VADDPD      Y6, Y8, Y10
 	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     3584(R9), Y10
+	VMOVUPS     3584(R8), Y10
 	VADDPD      Y7, Y10, Y11
 	VFMADD231PD Y4, Y11, Y0
-	VMOVUPS     constant30<>+0(SB), Y4
-	VMOVUPS     896(R9), Y11
+	VMOVUPS     constant20<>+0(SB), Y4
+	VMOVUPS     896(R8), Y11
 	VADDPD      Y11, Y7, Y7
 	VFMADD231PD Y4, Y7, Y1
 	VADDPD      Y9, Y8, Y7
 	VFMADD231PD Y4, Y7, Y2
 	VADDPD      Y5, Y10, Y7
 	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     4032(R9), Y7
+	VMOVUPS     4032(R8), Y7
 	VADDPD      Y6, Y7, Y6
 	VFMADD231PD Y4, Y6, Y0
-	VMOVUPS     constant31<>+0(SB), Y4
-	VMOVUPS     448(R9), Y6
+	VMOVUPS     constant21<>+0(SB), Y4
+	VMOVUPS     448(R8), Y6
 	VADDPD      Y6, Y8, Y8
 	VFMADD231PD Y4, Y8, Y1
 	VADDPD      Y11, Y10, Y8
 	VFMADD231PD Y4, Y8, Y2
 	VADDPD      Y9, Y7, Y8
 	VFMADD231PD Y4, Y8, Y3
-	VMOVUPS     4480(R9), Y8
+	VMOVUPS     4480(R8), Y8
 	VADDPD      Y5, Y8, Y5
 	VFMADD231PD Y4, Y5, Y0
-	VMOVUPS     constant32<>+0(SB), Y4
-	VMOVUPS     (R9), Y5
+	VMOVUPS     constant22<>+0(SB), Y4
+	VMOVUPS     (R8), Y5
 	VADDPD      Y5, Y10, Y10
 	VFMADD231PD Y4, Y10, Y1
 	VADDPD      Y6, Y7, Y10
 	VFMADD231PD Y4, Y10, Y2
 	VADDPD      Y11, Y8, Y10
 	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     4928(R9), Y10
+	VMOVUPS     4928(R8), Y10
 	VADDPD      Y9, Y10, Y9
 	VFMADD231PD Y4, Y9, Y0
-	VMOVUPS     constant33<>+0(SB), Y4
-	VMOVUPS     -448(R9), Y9
+	VMOVUPS     constant23<>+0(SB), Y4
+	VMOVUPS     -448(R8), Y9
 	VADDPD      Y9, Y7, Y7
 	VFMADD231PD Y4, Y7, Y1
 	VADDPD      Y5, Y8, Y7
 	VFMADD231PD Y4, Y7, Y2
 	VADDPD      Y6, Y10, Y7
 	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     5376(R9), Y7
+	VMOVUPS     5376(R8), Y7
 	VADDPD      Y11, Y7, Y11
 	VFMADD231PD Y4, Y11, Y0
-	VMOVUPS     constant34<>+0(SB), Y4
-	VMOVUPS     -896(R9), Y11
+	VMOVUPS     constant24<>+0(SB), Y4
+	VMOVUPS     -896(R8), Y11
 	VADDPD      Y11, Y8, Y8
 	VFMADD231PD Y4, Y8, Y1
 	VADDPD      Y9, Y10, Y8
 	VFMADD231PD Y4, Y8, Y2
 	VADDPD      Y5, Y7, Y8
 	VFMADD231PD Y4, Y8, Y3
-	VMOVUPS     5824(R9), Y8
+	VMOVUPS     5824(R8), Y8
 	VADDPD      Y6, Y8, Y6
 	VFMADD231PD Y4, Y6, Y0
-	VMOVUPS     constant35<>+0(SB), Y4
-	VMOVUPS     -1344(R9), Y6
+	VMOVUPS     constant25<>+0(SB), Y4
+	VMOVUPS     -1344(R8), Y6
 	VADDPD      Y6, Y10, Y10
 	VFMADD231PD Y4, Y10, Y1
 	VADDPD      Y11, Y7, Y10
 	VFMADD231PD Y4, Y10, Y2
 	VADDPD      Y9, Y8, Y10
 	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     6272(R9), Y10
+	VMOVUPS     6272(R8), Y10
 	VADDPD      Y5, Y10, Y5
 	VFMADD231PD Y4, Y5, Y0
-	VMOVUPS     constant36<>+0(SB), Y4
-	VMOVUPS     -1792(R9), Y5
+	VMOVUPS     constant26<>+0(SB), Y4
+	VMOVUPS     -1792(R8), Y5
 	VADDPD      Y5, Y7, Y5
 	VFMADD231PD Y4, Y5, Y1
 	VADDPD      Y6, Y8, Y5
 	VFMADD231PD Y4, Y5, Y2
 	VADDPD      Y11, Y10, Y5
 	VFMADD231PD Y4, Y5, Y3
-	VMOVUPS     6720(R9), Y5
+	VMOVUPS     6720(R8), Y5
 	VADDPD      Y9, Y5, Y5
 	VFMADD231PD Y4, Y5, Y0
 	VROUNDPD    $0x09, Y1, Y1
 	VROUNDPD    $0x09, Y2, Y2
 	VROUNDPD    $0x09, Y3, Y3
 	VROUNDPD    $0x09, Y0, Y0
-	VMOVUPS     Y1, 39424(R10)
-	VMOVUPS     Y2, 49280(R10)
-	VMOVUPS     Y3, 59136(R10)
-	VMOVUPS     Y0, 68992(R10)
-	ADDQ        $+32, R9
-	ADDQ        $+704, R10
-	SUBQ        $+1, R11
+	VMOVUPS     Y1, 39424(R9)
+	VMOVUPS     Y2, 49280(R9)
+	VMOVUPS     Y3, 59136(R9)
+	VMOVUPS     Y0, 68992(R9)
+	ADDQ        $+32, R8
+	ADDQ        $+704, R9
+	SUBQ        $+1, R10
 	JG          loop6
 
 skip4:
@@ -1244,211 +1089,804 @@ skip4:
 	ADDQ $+10752, DX
 	ADDQ $+32, BX
 	ADDQ $+32, SI
-	ADDQ $+32, DI
-	SUBQ $+1, R8
+	SUBQ $+1, DI
 	JG   loop1
 	VZEROUPPER
 	RET
 
-DATA constant17<>+0(SB)/8, $0xffffffffffff0100
-DATA constant17<>+8(SB)/8, $0xffffffffffff0908
-DATA constant17<>+16(SB)/8, $0xffffffffffff0100
-DATA constant17<>+24(SB)/8, $0xffffffffffff0908
-DATA constant17<>+32(SB)/8, $0xffffffffffff0100
-DATA constant17<>+40(SB)/8, $0xffffffffffff0908
-DATA constant17<>+48(SB)/8, $0xffffffffffff0100
-DATA constant17<>+56(SB)/8, $0xffffffffffff0908
+DATA constant13<>+0(SB)/8, $0xffffffffffff0100
+DATA constant13<>+8(SB)/8, $0xffffffffffff0908
+DATA constant13<>+16(SB)/8, $0xffffffffffff0100
+DATA constant13<>+24(SB)/8, $0xffffffffffff0908
+DATA constant13<>+32(SB)/8, $0xffffffffffff0100
+DATA constant13<>+40(SB)/8, $0xffffffffffff0908
+DATA constant13<>+48(SB)/8, $0xffffffffffff0100
+DATA constant13<>+56(SB)/8, $0xffffffffffff0908
+GLOBL constant13<>(SB), RODATA|NOPTR, $64
+
+DATA constant14<>+0(SB)/8, $0xffffffffffff0302
+DATA constant14<>+8(SB)/8, $0xffffffffffff0b0a
+DATA constant14<>+16(SB)/8, $0xffffffffffff0302
+DATA constant14<>+24(SB)/8, $0xffffffffffff0b0a
+DATA constant14<>+32(SB)/8, $0xffffffffffff0302
+DATA constant14<>+40(SB)/8, $0xffffffffffff0b0a
+DATA constant14<>+48(SB)/8, $0xffffffffffff0302
+DATA constant14<>+56(SB)/8, $0xffffffffffff0b0a
+GLOBL constant14<>(SB), RODATA|NOPTR, $64
+
+DATA constant15<>+0(SB)/8, $0xffffffffffff0504
+DATA constant15<>+8(SB)/8, $0xffffffffffff0d0c
+DATA constant15<>+16(SB)/8, $0xffffffffffff0504
+DATA constant15<>+24(SB)/8, $0xffffffffffff0d0c
+DATA constant15<>+32(SB)/8, $0xffffffffffff0504
+DATA constant15<>+40(SB)/8, $0xffffffffffff0d0c
+DATA constant15<>+48(SB)/8, $0xffffffffffff0504
+DATA constant15<>+56(SB)/8, $0xffffffffffff0d0c
+GLOBL constant15<>(SB), RODATA|NOPTR, $64
+
+DATA constant16<>+0(SB)/8, $0xffffffffffff0706
+DATA constant16<>+8(SB)/8, $0xffffffffffff0f0e
+DATA constant16<>+16(SB)/8, $0xffffffffffff0706
+DATA constant16<>+24(SB)/8, $0xffffffffffff0f0e
+DATA constant16<>+32(SB)/8, $0xffffffffffff0706
+DATA constant16<>+40(SB)/8, $0xffffffffffff0f0e
+DATA constant16<>+48(SB)/8, $0xffffffffffff0706
+DATA constant16<>+56(SB)/8, $0xffffffffffff0f0e
+GLOBL constant16<>(SB), RODATA|NOPTR, $64
+
+DATA constant17<>+0(SB)/8, $0x3fe0000000000000
+DATA constant17<>+8(SB)/8, $0x3fe0000000000000
+DATA constant17<>+16(SB)/8, $0x3fe0000000000000
+DATA constant17<>+24(SB)/8, $0x3fe0000000000000
+DATA constant17<>+32(SB)/8, $0x3fe0000000000000
+DATA constant17<>+40(SB)/8, $0x3fe0000000000000
+DATA constant17<>+48(SB)/8, $0x3fe0000000000000
+DATA constant17<>+56(SB)/8, $0x3fe0000000000000
 GLOBL constant17<>(SB), RODATA|NOPTR, $64
 
-DATA constant18<>+0(SB)/8, $0xffffffffffff0302
-DATA constant18<>+8(SB)/8, $0xffffffffffff0b0a
-DATA constant18<>+16(SB)/8, $0xffffffffffff0302
-DATA constant18<>+24(SB)/8, $0xffffffffffff0b0a
-DATA constant18<>+32(SB)/8, $0xffffffffffff0302
-DATA constant18<>+40(SB)/8, $0xffffffffffff0b0a
-DATA constant18<>+48(SB)/8, $0xffffffffffff0302
-DATA constant18<>+56(SB)/8, $0xffffffffffff0b0a
+DATA constant18<>+0(SB)/8, $0x40be680000000000
+DATA constant18<>+8(SB)/8, $0x40be680000000000
+DATA constant18<>+16(SB)/8, $0x40be680000000000
+DATA constant18<>+24(SB)/8, $0x40be680000000000
+DATA constant18<>+32(SB)/8, $0x40be680000000000
+DATA constant18<>+40(SB)/8, $0x40be680000000000
+DATA constant18<>+48(SB)/8, $0x40be680000000000
+DATA constant18<>+56(SB)/8, $0x40be680000000000
 GLOBL constant18<>(SB), RODATA|NOPTR, $64
 
-DATA constant19<>+0(SB)/8, $0xffffffffffff0504
-DATA constant19<>+8(SB)/8, $0xffffffffffff0d0c
-DATA constant19<>+16(SB)/8, $0xffffffffffff0504
-DATA constant19<>+24(SB)/8, $0xffffffffffff0d0c
-DATA constant19<>+32(SB)/8, $0xffffffffffff0504
-DATA constant19<>+40(SB)/8, $0xffffffffffff0d0c
-DATA constant19<>+48(SB)/8, $0xffffffffffff0504
-DATA constant19<>+56(SB)/8, $0xffffffffffff0d0c
+DATA constant19<>+0(SB)/8, $0x40bd1f0000000000
+DATA constant19<>+8(SB)/8, $0x40bd1f0000000000
+DATA constant19<>+16(SB)/8, $0x40bd1f0000000000
+DATA constant19<>+24(SB)/8, $0x40bd1f0000000000
+DATA constant19<>+32(SB)/8, $0x40bd1f0000000000
+DATA constant19<>+40(SB)/8, $0x40bd1f0000000000
+DATA constant19<>+48(SB)/8, $0x40bd1f0000000000
+DATA constant19<>+56(SB)/8, $0x40bd1f0000000000
 GLOBL constant19<>(SB), RODATA|NOPTR, $64
 
-DATA constant20<>+0(SB)/8, $0xffffffffffff0706
-DATA constant20<>+8(SB)/8, $0xffffffffffff0f0e
-DATA constant20<>+16(SB)/8, $0xffffffffffff0706
-DATA constant20<>+24(SB)/8, $0xffffffffffff0f0e
-DATA constant20<>+32(SB)/8, $0xffffffffffff0706
-DATA constant20<>+40(SB)/8, $0xffffffffffff0f0e
-DATA constant20<>+48(SB)/8, $0xffffffffffff0706
-DATA constant20<>+56(SB)/8, $0xffffffffffff0f0e
+DATA constant20<>+0(SB)/8, $0x40b9930000000000
+DATA constant20<>+8(SB)/8, $0x40b9930000000000
+DATA constant20<>+16(SB)/8, $0x40b9930000000000
+DATA constant20<>+24(SB)/8, $0x40b9930000000000
+DATA constant20<>+32(SB)/8, $0x40b9930000000000
+DATA constant20<>+40(SB)/8, $0x40b9930000000000
+DATA constant20<>+48(SB)/8, $0x40b9930000000000
+DATA constant20<>+56(SB)/8, $0x40b9930000000000
 GLOBL constant20<>(SB), RODATA|NOPTR, $64
 
-DATA constant21<>+0(SB)/8, $0x1ef5312e1ef5312e
-DATA constant21<>+8(SB)/8, $0x1ef5312e1ef5312e
-DATA constant21<>+16(SB)/8, $0x1ef5312e1ef5312e
-DATA constant21<>+24(SB)/8, $0x1ef5312e1ef5312e
-DATA constant21<>+32(SB)/8, $0x1ef5312e1ef5312e
-DATA constant21<>+40(SB)/8, $0x1ef5312e1ef5312e
-DATA constant21<>+48(SB)/8, $0x1ef5312e1ef5312e
-DATA constant21<>+56(SB)/8, $0x1ef5312e1ef5312e
+DATA constant21<>+0(SB)/8, $0x40b49a0000000000
+DATA constant21<>+8(SB)/8, $0x40b49a0000000000
+DATA constant21<>+16(SB)/8, $0x40b49a0000000000
+DATA constant21<>+24(SB)/8, $0x40b49a0000000000
+DATA constant21<>+32(SB)/8, $0x40b49a0000000000
+DATA constant21<>+40(SB)/8, $0x40b49a0000000000
+DATA constant21<>+48(SB)/8, $0x40b49a0000000000
+DATA constant21<>+56(SB)/8, $0x40b49a0000000000
 GLOBL constant21<>(SB), RODATA|NOPTR, $64
 
-DATA constant22<>+0(SB)/8, $0x04dc0e4f04dc0e4f
-DATA constant22<>+8(SB)/8, $0x04dc0e4f04dc0e4f
-DATA constant22<>+16(SB)/8, $0x04dc0e4f04dc0e4f
-DATA constant22<>+24(SB)/8, $0x04dc0e4f04dc0e4f
-DATA constant22<>+32(SB)/8, $0x04dc0e4f04dc0e4f
-DATA constant22<>+40(SB)/8, $0x04dc0e4f04dc0e4f
-DATA constant22<>+48(SB)/8, $0x04dc0e4f04dc0e4f
-DATA constant22<>+56(SB)/8, $0x04dc0e4f04dc0e4f
+DATA constant22<>+0(SB)/8, $0x40ae700000000000
+DATA constant22<>+8(SB)/8, $0x40ae700000000000
+DATA constant22<>+16(SB)/8, $0x40ae700000000000
+DATA constant22<>+24(SB)/8, $0x40ae700000000000
+DATA constant22<>+32(SB)/8, $0x40ae700000000000
+DATA constant22<>+40(SB)/8, $0x40ae700000000000
+DATA constant22<>+48(SB)/8, $0x40ae700000000000
+DATA constant22<>+56(SB)/8, $0x40ae700000000000
 GLOBL constant22<>(SB), RODATA|NOPTR, $64
 
-DATA constant23<>+0(SB)/8, $0x19931d1f19931d1f
-DATA constant23<>+8(SB)/8, $0x19931d1f19931d1f
-DATA constant23<>+16(SB)/8, $0x19931d1f19931d1f
-DATA constant23<>+24(SB)/8, $0x19931d1f19931d1f
-DATA constant23<>+32(SB)/8, $0x19931d1f19931d1f
-DATA constant23<>+40(SB)/8, $0x19931d1f19931d1f
-DATA constant23<>+48(SB)/8, $0x19931d1f19931d1f
-DATA constant23<>+56(SB)/8, $0x19931d1f19931d1f
+DATA constant23<>+0(SB)/8, $0x40a4a00000000000
+DATA constant23<>+8(SB)/8, $0x40a4a00000000000
+DATA constant23<>+16(SB)/8, $0x40a4a00000000000
+DATA constant23<>+24(SB)/8, $0x40a4a00000000000
+DATA constant23<>+32(SB)/8, $0x40a4a00000000000
+DATA constant23<>+40(SB)/8, $0x40a4a00000000000
+DATA constant23<>+48(SB)/8, $0x40a4a00000000000
+DATA constant23<>+56(SB)/8, $0x40a4a00000000000
 GLOBL constant23<>(SB), RODATA|NOPTR, $64
 
-DATA constant24<>+0(SB)/8, $0x0f38149a0f38149a
-DATA constant24<>+8(SB)/8, $0x0f38149a0f38149a
-DATA constant24<>+16(SB)/8, $0x0f38149a0f38149a
-DATA constant24<>+24(SB)/8, $0x0f38149a0f38149a
-DATA constant24<>+32(SB)/8, $0x0f38149a0f38149a
-DATA constant24<>+40(SB)/8, $0x0f38149a0f38149a
-DATA constant24<>+48(SB)/8, $0x0f38149a0f38149a
-DATA constant24<>+56(SB)/8, $0x0f38149a0f38149a
+DATA constant24<>+0(SB)/8, $0x4099a00000000000
+DATA constant24<>+8(SB)/8, $0x4099a00000000000
+DATA constant24<>+16(SB)/8, $0x4099a00000000000
+DATA constant24<>+24(SB)/8, $0x4099a00000000000
+DATA constant24<>+32(SB)/8, $0x4099a00000000000
+DATA constant24<>+40(SB)/8, $0x4099a00000000000
+DATA constant24<>+48(SB)/8, $0x4099a00000000000
+DATA constant24<>+56(SB)/8, $0x4099a00000000000
 GLOBL constant24<>(SB), RODATA|NOPTR, $64
 
-DATA constant25<>+0(SB)/8, $0x06680a5006680a50
-DATA constant25<>+8(SB)/8, $0x06680a5006680a50
-DATA constant25<>+16(SB)/8, $0x06680a5006680a50
-DATA constant25<>+24(SB)/8, $0x06680a5006680a50
-DATA constant25<>+32(SB)/8, $0x06680a5006680a50
-DATA constant25<>+40(SB)/8, $0x06680a5006680a50
-DATA constant25<>+48(SB)/8, $0x06680a5006680a50
-DATA constant25<>+56(SB)/8, $0x06680a5006680a50
+DATA constant25<>+0(SB)/8, $0x408d380000000000
+DATA constant25<>+8(SB)/8, $0x408d380000000000
+DATA constant25<>+16(SB)/8, $0x408d380000000000
+DATA constant25<>+24(SB)/8, $0x408d380000000000
+DATA constant25<>+32(SB)/8, $0x408d380000000000
+DATA constant25<>+40(SB)/8, $0x408d380000000000
+DATA constant25<>+48(SB)/8, $0x408d380000000000
+DATA constant25<>+56(SB)/8, $0x408d380000000000
 GLOBL constant25<>(SB), RODATA|NOPTR, $64
 
-DATA constant26<>+0(SB)/8, $0x01e903a701e903a7
-DATA constant26<>+8(SB)/8, $0x01e903a701e903a7
-DATA constant26<>+16(SB)/8, $0x01e903a701e903a7
-DATA constant26<>+24(SB)/8, $0x01e903a701e903a7
-DATA constant26<>+32(SB)/8, $0x01e903a701e903a7
-DATA constant26<>+40(SB)/8, $0x01e903a701e903a7
-DATA constant26<>+48(SB)/8, $0x01e903a701e903a7
-DATA constant26<>+56(SB)/8, $0x01e903a701e903a7
+DATA constant26<>+0(SB)/8, $0x407e900000000000
+DATA constant26<>+8(SB)/8, $0x407e900000000000
+DATA constant26<>+16(SB)/8, $0x407e900000000000
+DATA constant26<>+24(SB)/8, $0x407e900000000000
+DATA constant26<>+32(SB)/8, $0x407e900000000000
+DATA constant26<>+40(SB)/8, $0x407e900000000000
+DATA constant26<>+48(SB)/8, $0x407e900000000000
+DATA constant26<>+56(SB)/8, $0x407e900000000000
 GLOBL constant26<>(SB), RODATA|NOPTR, $64
 
-DATA constant27<>+0(SB)/8, $0x3fe0000000000000
-DATA constant27<>+8(SB)/8, $0x3fe0000000000000
-DATA constant27<>+16(SB)/8, $0x3fe0000000000000
-DATA constant27<>+24(SB)/8, $0x3fe0000000000000
-DATA constant27<>+32(SB)/8, $0x3fe0000000000000
-DATA constant27<>+40(SB)/8, $0x3fe0000000000000
-DATA constant27<>+48(SB)/8, $0x3fe0000000000000
-DATA constant27<>+56(SB)/8, $0x3fe0000000000000
+// func columnsScale0AVX2(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·columnsScale0AVX2(SB), NOSPLIT, $0-176
+	MOVQ out_base+0(FP), AX
+	MOVQ halved_base+24(FP), CX
+	MOVQ window_base+48(FP), DX
+	MOVQ ref_base+72(FP), BX
+	MOVQ dis_base+96(FP), SI
+	MOVQ blocks+136(FP), DI
+
+loop1:
+	LEAQ 7168(DX), R8
+	LEAQ (BX), R9
+	LEAQ (SI), R10
+	MOVQ refStride+120(FP), R11
+	MOVQ disStride+128(FP), R12
+	MOVQ $0x00000008, R13
+
+loop2:
+	PREFETCHT1   (R9)(R11*8)
+	PREFETCHT1   (R10)(R12*8)
+	VMOVUPS      (R9), Y0
+	VMOVUPS      (R10), Y1
+	VBROADCASTSD magic+168(FP), Y2
+	VPBROADCASTW half+160(FP), Y3
+	VPSLLW       $0x07, Y3, Y3
+	VPSUBW       Y3, Y0, Y4
+	VPSUBW       Y3, Y1, Y3
+	VMOVUPS      Y4, (R8)
+	VMOVUPS      Y3, 32(R8)
+	VPSHUFB      constant13<>+0(SB), Y0, Y3
+	VPSHUFB      constant13<>+0(SB), Y1, Y4
+	VPOR         Y2, Y3, Y3
+	VPOR         Y2, Y4, Y4
+	VSUBPD       Y2, Y3, Y3
+	VSUBPD       Y2, Y4, Y4
+	VMULPD       Y3, Y3, Y5
+	VMOVUPS      Y5, 64(R8)
+	VMULPD       Y4, Y4, Y5
+	VMOVUPS      Y5, 192(R8)
+	VMULPD       Y4, Y3, Y3
+	VMOVUPS      Y3, 320(R8)
+	VPSHUFB      constant14<>+0(SB), Y0, Y3
+	VPSHUFB      constant14<>+0(SB), Y1, Y4
+	VPOR         Y2, Y3, Y3
+	VPOR         Y2, Y4, Y4
+	VSUBPD       Y2, Y3, Y3
+	VSUBPD       Y2, Y4, Y4
+	VMULPD       Y3, Y3, Y5
+	VMOVUPS      Y5, 96(R8)
+	VMULPD       Y4, Y4, Y5
+	VMOVUPS      Y5, 224(R8)
+	VMULPD       Y4, Y3, Y3
+	VMOVUPS      Y3, 352(R8)
+	VPSHUFB      constant15<>+0(SB), Y0, Y3
+	VPSHUFB      constant15<>+0(SB), Y1, Y4
+	VPOR         Y2, Y3, Y3
+	VPOR         Y2, Y4, Y4
+	VSUBPD       Y2, Y3, Y3
+	VSUBPD       Y2, Y4, Y4
+	VMULPD       Y3, Y3, Y5
+	VMOVUPS      Y5, 128(R8)
+	VMULPD       Y4, Y4, Y5
+	VMOVUPS      Y5, 256(R8)
+	VMULPD       Y4, Y3, Y3
+	VMOVUPS      Y3, 384(R8)
+	VPSHUFB      constant16<>+0(SB), Y0, Y0
+	VPSHUFB      constant16<>+0(SB), Y1, Y1
+	VPOR         Y2, Y0, Y0
+	VPOR         Y2, Y1, Y1
+	VSUBPD       Y2, Y0, Y0
+	VSUBPD       Y2, Y1, Y1
+	VMULPD       Y0, Y0, Y2
+	VMOVUPS      Y2, 160(R8)
+	VMULPD       Y1, Y1, Y2
+	VMOVUPS      Y2, 288(R8)
+	VMULPD       Y1, Y0, Y0
+	VMOVUPS      Y0, 416(R8)
+	ADDQ         R11, R9
+	ADDQ         R12, R10
+	ADDQ         $+448, R8
+	SUBQ         $+1, R13
+	JG           loop2
+	LEAQ         3584(DX), R8
+	LEAQ         (CX), R9
+	VMOVUPS      constant1<>+0(SB), Y0
+	VMOVUPS      constant27<>+0(SB), Y1
+	VMOVUPS      constant2<>+0(SB), Y2
+	VMOVUPS      constant28<>+0(SB), Y3
+	VMOVUPS      constant3<>+0(SB), Y4
+	MOVQ         $0x00000004, R10
+
+loop3:
+	VMOVUPS      (R8), Y5
+	VMOVUPS      -448(R8), Y6
+	VPUNPCKLWD   Y6, Y5, Y7
+	VPUNPCKHWD   Y6, Y5, Y5
+	VPMADDWD     Y0, Y7, Y6
+	VPMADDWD     Y0, Y5, Y5
+	VMOVUPS      448(R8), Y7
+	VMOVUPS      -896(R8), Y8
+	VPUNPCKLWD   Y8, Y7, Y9
+	VPUNPCKHWD   Y8, Y7, Y7
+	VPMADDWD     Y1, Y9, Y8
+	VPMADDWD     Y1, Y7, Y7
+	VPADDD       Y8, Y6, Y6
+	VPADDD       Y7, Y5, Y5
+	VMOVUPS      896(R8), Y7
+	VMOVUPS      -1344(R8), Y8
+	VPUNPCKLWD   Y8, Y7, Y9
+	VPUNPCKHWD   Y8, Y7, Y7
+	VPMADDWD     Y2, Y9, Y8
+	VPMADDWD     Y2, Y7, Y7
+	VPADDD       Y8, Y6, Y6
+	VPADDD       Y7, Y5, Y5
+	VMOVUPS      1344(R8), Y7
+	VMOVUPS      -1792(R8), Y8
+	VPUNPCKLWD   Y8, Y7, Y9
+	VPUNPCKHWD   Y8, Y7, Y7
+	VPMADDWD     Y3, Y9, Y8
+	VPMADDWD     Y3, Y7, Y7
+	VPADDD       Y8, Y6, Y6
+	VPADDD       Y7, Y5, Y5
+	VPBROADCASTW half+160(FP), Y7
+	VMOVUPS      1792(R8), Y8
+	VPUNPCKLWD   Y7, Y8, Y9
+	VPUNPCKHWD   Y7, Y8, Y7
+	VPMADDWD     Y4, Y9, Y8
+	VPMADDWD     Y4, Y7, Y7
+	VPADDD       Y8, Y6, Y6
+	VPADDD       Y7, Y5, Y5
+	VMOVQ        depth+152(FP), X7
+	VPSRAD       X7, Y6, Y6
+	VPSRAD       X7, Y5, Y5
+	VPACKSSDW    Y5, Y6, Y5
+	VMOVUPS      Y5, (R9)
+	VMOVUPS      32(R8), Y5
+	VMOVUPS      -416(R8), Y6
+	VPUNPCKLWD   Y6, Y5, Y7
+	VPUNPCKHWD   Y6, Y5, Y5
+	VPMADDWD     Y0, Y7, Y6
+	VPMADDWD     Y0, Y5, Y5
+	VMOVUPS      480(R8), Y7
+	VMOVUPS      -864(R8), Y8
+	VPUNPCKLWD   Y8, Y7, Y9
+	VPUNPCKHWD   Y8, Y7, Y7
+	VPMADDWD     Y1, Y9, Y8
+	VPMADDWD     Y1, Y7, Y7
+	VPADDD       Y8, Y6, Y6
+	VPADDD       Y7, Y5, Y5
+	VMOVUPS      928(R8), Y7
+	VMOVUPS      -1312(R8), Y8
+	VPUNPCKLWD   Y8, Y7, Y9
+	VPUNPCKHWD   Y8, Y7, Y7
+	VPMADDWD     Y2, Y9, Y8
+	VPMADDWD     Y2, Y7, Y7
+	VPADDD       Y8, Y6, Y6
+	VPADDD       Y7, Y5, Y5
+	VMOVUPS      1376(R8), Y7
+	VMOVUPS      -1760(R8), Y8
+	VPUNPCKLWD   Y8, Y7, Y9
+	VPUNPCKHWD   Y8, Y7, Y7
+	VPMADDWD     Y3, Y9, Y8
+	VPMADDWD     Y3, Y7, Y7
+	VPADDD       Y8, Y6, Y6
+	VPADDD       Y7, Y5, Y5
+	VPBROADCASTW half+160(FP), Y7
+	VMOVUPS      1824(R8), Y8
+	VPUNPCKLWD   Y7, Y8, Y9
+	VPUNPCKHWD   Y7, Y8, Y7
+	VPMADDWD     Y4, Y9, Y8
+	VPMADDWD     Y4, Y7, Y7
+	VPADDD       Y8, Y6, Y6
+	VPADDD       Y7, Y5, Y5
+	VMOVQ        depth+152(FP), X7
+	VPSRAD       X7, Y6, Y6
+	VPSRAD       X7, Y5, Y5
+	VPACKSSDW    Y5, Y6, Y5
+	VMOVUPS      Y5, 704(R9)
+	ADDQ         $+896, R8
+	ADDQ         $+1408, R9
+	SUBQ         $+1, R10
+	JG           loop3
+	CMPQ         measure+144(FP), $0x00
+	JLE          skip4
+	LEAQ         3584(DX), R8
+	LEAQ         (AX), R9
+	VMOVUPS      constant4<>+0(SB), Y0
+	VMOVUPS      constant29<>+0(SB), Y1
+	VMOVUPS      constant5<>+0(SB), Y2
+	VMOVUPS      constant30<>+0(SB), Y3
+	VMOVUPS      constant6<>+0(SB), Y4
+	VMOVUPS      constant31<>+0(SB), Y5
+	VMOVUPS      constant7<>+0(SB), Y6
+	VMOVUPS      constant32<>+0(SB), Y7
+	VMOVUPS      constant8<>+0(SB), Y8
+	MOVQ         $0x00000008, R10
+
+loop5:
+	VMOVUPS      (R8), Y9
+	VMOVUPS      -448(R8), Y10
+	VPUNPCKLWD   Y10, Y9, Y11
+	VPUNPCKHWD   Y10, Y9, Y9
+	VPMADDWD     Y0, Y11, Y10
+	VPMADDWD     Y0, Y9, Y9
+	VMOVUPS      448(R8), Y11
+	VMOVUPS      -896(R8), Y12
+	VPUNPCKLWD   Y12, Y11, Y13
+	VPUNPCKHWD   Y12, Y11, Y11
+	VPMADDWD     Y1, Y13, Y12
+	VPMADDWD     Y1, Y11, Y11
+	VPADDD       Y12, Y10, Y10
+	VPADDD       Y11, Y9, Y9
+	VMOVUPS      896(R8), Y11
+	VMOVUPS      -1344(R8), Y12
+	VPUNPCKLWD   Y12, Y11, Y13
+	VPUNPCKHWD   Y12, Y11, Y11
+	VPMADDWD     Y2, Y13, Y12
+	VPMADDWD     Y2, Y11, Y11
+	VPADDD       Y12, Y10, Y10
+	VPADDD       Y11, Y9, Y9
+	VMOVUPS      1344(R8), Y11
+	VMOVUPS      -1792(R8), Y12
+	VPUNPCKLWD   Y12, Y11, Y13
+	VPUNPCKHWD   Y12, Y11, Y11
+	VPMADDWD     Y3, Y13, Y12
+	VPMADDWD     Y3, Y11, Y11
+	VPADDD       Y12, Y10, Y10
+	VPADDD       Y11, Y9, Y9
+	VMOVUPS      1792(R8), Y11
+	VMOVUPS      -2240(R8), Y12
+	VPUNPCKLWD   Y12, Y11, Y13
+	VPUNPCKHWD   Y12, Y11, Y11
+	VPMADDWD     Y4, Y13, Y12
+	VPMADDWD     Y4, Y11, Y11
+	VPADDD       Y12, Y10, Y10
+	VPADDD       Y11, Y9, Y9
+	VMOVUPS      2240(R8), Y11
+	VMOVUPS      -2688(R8), Y12
+	VPUNPCKLWD   Y12, Y11, Y13
+	VPUNPCKHWD   Y12, Y11, Y11
+	VPMADDWD     Y5, Y13, Y12
+	VPMADDWD     Y5, Y11, Y11
+	VPADDD       Y12, Y10, Y10
+	VPADDD       Y11, Y9, Y9
+	VMOVUPS      2688(R8), Y11
+	VMOVUPS      -3136(R8), Y12
+	VPUNPCKLWD   Y12, Y11, Y13
+	VPUNPCKHWD   Y12, Y11, Y11
+	VPMADDWD     Y6, Y13, Y12
+	VPMADDWD     Y6, Y11, Y11
+	VPADDD       Y12, Y10, Y10
+	VPADDD       Y11, Y9, Y9
+	VMOVUPS      3136(R8), Y11
+	VMOVUPS      -3584(R8), Y12
+	VPUNPCKLWD   Y12, Y11, Y13
+	VPUNPCKHWD   Y12, Y11, Y11
+	VPMADDWD     Y7, Y13, Y12
+	VPMADDWD     Y7, Y11, Y11
+	VPADDD       Y12, Y10, Y10
+	VPADDD       Y11, Y9, Y9
+	VPBROADCASTW half+160(FP), Y11
+	VMOVUPS      3584(R8), Y12
+	VPUNPCKLWD   Y11, Y12, Y13
+	VPUNPCKHWD   Y11, Y12, Y11
+	VPMADDWD     Y8, Y13, Y12
+	VPMADDWD     Y8, Y11, Y11
+	VPADDD       Y12, Y10, Y10
+	VPADDD       Y11, Y9, Y9
+	VMOVQ        depth+152(FP), X11
+	VPSRAD       X11, Y10, Y10
+	VPSRAD       X11, Y9, Y9
+	VPACKSSDW    Y9, Y10, Y9
+	VMOVUPS      Y9, (R9)
+	VMOVUPS      32(R8), Y9
+	VMOVUPS      -416(R8), Y10
+	VPUNPCKLWD   Y10, Y9, Y11
+	VPUNPCKHWD   Y10, Y9, Y9
+	VPMADDWD     Y0, Y11, Y10
+	VPMADDWD     Y0, Y9, Y9
+	VMOVUPS      480(R8), Y11
+	VMOVUPS      -864(R8), Y12
+	VPUNPCKLWD   Y12, Y11, Y13
+	VPUNPCKHWD   Y12, Y11, Y11
+	VPMADDWD     Y1, Y13, Y12
+	VPMADDWD     Y1, Y11, Y11
+	VPADDD       Y12, Y10, Y10
+	VPADDD       Y11, Y9, Y9
+	VMOVUPS      928(R8), Y11
+	VMOVUPS      -1312(R8), Y12
+	VPUNPCKLWD   Y12, Y11, Y13
+	VPUNPCKHWD   Y12, Y11, Y11
+	VPMADDWD     Y2, Y13, Y12
+	VPMADDWD     Y2, Y11, Y11
+	VPADDD       Y12, Y10, Y10
+	VPADDD       Y11, Y9, Y9
+	VMOVUPS      1376(R8), Y11
+	VMOVUPS      -1760(R8), Y12
+	VPUNPCKLWD   Y12, Y11, Y13
+	VPUNPCKHWD   Y12, Y11, Y11
+	VPMADDWD     Y3, Y13, Y12
+	VPMADDWD     Y3, Y11, Y11
+	VPADDD       Y12, Y10, Y10
+	VPADDD       Y11, Y9, Y9
+	VMOVUPS      1824(R8), Y11
+	VMOVUPS      -2208(R8), Y12
+	VPUNPCKLWD   Y12, Y11, Y13
+	VPUNPCKHWD   Y12, Y11, Y11
+	VPMADDWD     Y4, Y13, Y12
+	VPMADDWD     Y4, Y11, Y11
+	VPADDD       Y12, Y10, Y10
+	VPADDD       Y11, Y9, Y9
+	VMOVUPS      2272(R8), Y11
+	VMOVUPS      -2656(R8), Y12
+	VPUNPCKLWD   Y12, Y11, Y13
+	VPUNPCKHWD   Y12, Y11, Y11
+	VPMADDWD     Y5, Y13, Y12
+	VPMADDWD     Y5, Y11, Y11
+	VPADDD       Y12, Y10, Y10
+	VPADDD       Y11, Y9, Y9
+	VMOVUPS      2720(R8), Y11
+	VMOVUPS      -3104(R8), Y12
+	VPUNPCKLWD   Y12, Y11, Y13
+	VPUNPCKHWD   Y12, Y11, Y11
+	VPMADDWD     Y6, Y13, Y12
+	VPMADDWD     Y6, Y11, Y11
+	VPADDD       Y12, Y10, Y10
+	VPADDD       Y11, Y9, Y9
+	VMOVUPS      3168(R8), Y11
+	VMOVUPS      -3552(R8), Y12
+	VPUNPCKLWD   Y12, Y11, Y13
+	VPUNPCKHWD   Y12, Y11, Y11
+	VPMADDWD     Y7, Y13, Y12
+	VPMADDWD     Y7, Y11, Y11
+	VPADDD       Y12, Y10, Y10
+	VPADDD       Y11, Y9, Y9
+	VPBROADCASTW half+160(FP), Y11
+	VMOVUPS      3616(R8), Y12
+	VPUNPCKLWD   Y11, Y12, Y13
+	VPUNPCKHWD   Y11, Y12, Y11
+	VPMADDWD     Y8, Y13, Y12
+	VPMADDWD     Y8, Y11, Y11
+	VPADDD       Y12, Y10, Y10
+	VPADDD       Y11, Y9, Y9
+	VMOVQ        depth+152(FP), X11
+	VPSRAD       X11, Y10, Y10
+	VPSRAD       X11, Y9, Y9
+	VPACKSSDW    Y9, Y10, Y9
+	VMOVUPS      Y9, 704(R9)
+	ADDQ         $+448, R8
+	ADDQ         $+9856, R9
+	SUBQ         $+1, R10
+	JG           loop5
+	LEAQ         3648(DX), R8
+	LEAQ         1408(AX), R9
+	MOVQ         $0x0000000c, R10
+
+loop6:
+	VMOVUPS     constant17<>+0(SB), Y0
+	VMOVUPS     Y0, Y1
+	VMOVUPS     Y0, Y2
+	VMOVUPS     Y0, Y3
+	VMOVUPS     Y0, Y0
+	VMOVUPS     constant18<>+0(SB), Y4
+	VMOVUPS     (R8), Y5
+	VFMADD231PD Y4, Y5, Y1
+	VMOVUPS     448(R8), Y6
+	VFMADD231PD Y4, Y6, Y2
+	VMOVUPS     896(R8), Y7
+	VFMADD231PD Y4, Y7, Y3
+	VMOVUPS     1344(R8), Y8
+	VFMADD231PD Y4, Y8, Y0
+	VMOVUPS     constant19<>+0(SB), Y4
+	VMOVUPS     -448(R8), Y9
+	VADDPD      Y9, Y6, Y10
+	VFMADD231PD Y4, Y10, Y1
+	VADDPD      Y5, Y7, Y10
+	VFMADD231PD Y4, Y10, Y2
+	VADDPD      Y6, Y8, Y10
+	VFMADD231PD Y4, Y10, Y3
+	VMOVUPS     1792(R8), Y10
+	VADDPD      Y7, Y10, Y11
+	VFMADD231PD Y4, Y11, Y0
+	VMOVUPS     constant20<>+0(SB), Y4
+	VMOVUPS     -896(R8), Y11
+	VADDPD      Y11, Y7, Y7
+	VFMADD231PD Y4, Y7, Y1
+	VADDPD      Y9, Y8, Y7
+	VFMADD231PD Y4, Y7, Y2
+	VADDPD      Y5, Y10, Y7
+	VFMADD231PD Y4, Y7, Y3
+	VMOVUPS     2240(R8), Y7
+	VADDPD      Y6, Y7, Y6
+	VFMADD231PD Y4, Y6, Y0
+	VMOVUPS     constant21<>+0(SB), Y4
+	VMOVUPS     -1344(R8), Y6
+	VADDPD      Y6, Y8, Y8
+	VFMADD231PD Y4, Y8, Y1
+	VADDPD      Y11, Y10, Y8
+	VFMADD231PD Y4, Y8, Y2
+	VADDPD      Y9, Y7, Y8
+	VFMADD231PD Y4, Y8, Y3
+	VMOVUPS     2688(R8), Y8
+	VADDPD      Y5, Y8, Y5
+	VFMADD231PD Y4, Y5, Y0
+	VMOVUPS     constant22<>+0(SB), Y4
+	VMOVUPS     -1792(R8), Y5
+	VADDPD      Y5, Y10, Y10
+	VFMADD231PD Y4, Y10, Y1
+	VADDPD      Y6, Y7, Y10
+	VFMADD231PD Y4, Y10, Y2
+	VADDPD      Y11, Y8, Y10
+	VFMADD231PD Y4, Y10, Y3
+	VMOVUPS     3136(R8), Y10
+	VADDPD      Y9, Y10, Y9
+	VFMADD231PD Y4, Y9, Y0
+	VMOVUPS     constant23<>+0(SB), Y4
+	VMOVUPS     -2240(R8), Y9
+	VADDPD      Y9, Y7, Y7
+	VFMADD231PD Y4, Y7, Y1
+	VADDPD      Y5, Y8, Y7
+	VFMADD231PD Y4, Y7, Y2
+	VADDPD      Y6, Y10, Y7
+	VFMADD231PD Y4, Y7, Y3
+	VMOVUPS     3584(R8), Y7
+	VADDPD      Y11, Y7, Y11
+	VFMADD231PD Y4, Y11, Y0
+	VMOVUPS     constant24<>+0(SB), Y4
+	VMOVUPS     -2688(R8), Y11
+	VADDPD      Y11, Y8, Y8
+	VFMADD231PD Y4, Y8, Y1
+	VADDPD      Y9, Y10, Y8
+	VFMADD231PD Y4, Y8, Y2
+	VADDPD      Y5, Y7, Y8
+	VFMADD231PD Y4, Y8, Y3
+	VMOVUPS     4032(R8), Y8
+	VADDPD      Y6, Y8, Y6
+	VFMADD231PD Y4, Y6, Y0
+	VMOVUPS     constant25<>+0(SB), Y4
+	VMOVUPS     -3136(R8), Y6
+	VADDPD      Y6, Y10, Y10
+	VFMADD231PD Y4, Y10, Y1
+	VADDPD      Y11, Y7, Y10
+	VFMADD231PD Y4, Y10, Y2
+	VADDPD      Y9, Y8, Y10
+	VFMADD231PD Y4, Y10, Y3
+	VMOVUPS     4480(R8), Y10
+	VADDPD      Y5, Y10, Y5
+	VFMADD231PD Y4, Y5, Y0
+	VMOVUPS     constant26<>+0(SB), Y4
+	VMOVUPS     -3584(R8), Y5
+	VADDPD      Y5, Y7, Y5
+	VFMADD231PD Y4, Y5, Y1
+	VADDPD      Y6, Y8, Y5
+	VFMADD231PD Y4, Y5, Y2
+	VADDPD      Y11, Y10, Y5
+	VFMADD231PD Y4, Y5, Y3
+	VMOVUPS     4928(R8), Y5
+	VADDPD      Y9, Y5, Y5
+	VFMADD231PD Y4, Y5, Y0
+	VROUNDPD    $0x09, Y1, Y1
+	VROUNDPD    $0x09, Y2, Y2
+	VROUNDPD    $0x09, Y3, Y3
+	VROUNDPD    $0x09, Y0, Y0
+	VMOVUPS     Y1, (R9)
+	VMOVUPS     Y2, 9856(R9)
+	VMOVUPS     Y3, 19712(R9)
+	VMOVUPS     Y0, 29568(R9)
+	VMOVUPS     constant17<>+0(SB), Y0
+	VMOVUPS     Y0, Y1
+	VMOVUPS     Y0, Y2
+	VMOVUPS     Y0, Y3
+	VMOVUPS     Y0, Y0
+	VMOVUPS     constant18<>+0(SB), Y4
+	VMOVUPS     1792(R8), Y5
+	VFMADD231PD Y4, Y5, Y1
+	VMOVUPS     2240(R8), Y6
+	VFMADD231PD Y4, Y6, Y2
+	VMOVUPS     2688(R8), Y7
+	VFMADD231PD Y4, Y7, Y3
+	VMOVUPS     3136(R8), Y8
+	VFMADD231PD Y4, Y8, Y0
+	VMOVUPS     constant19<>+0(SB), Y4
+	VMOVUPS     1344(R8), Y9
+	VADDPD      Y9, Y6, Y10
+	VFMADD231PD Y4, Y10, Y1
+	VADDPD      Y5, Y7, Y10
+	VFMADD231PD Y4, Y10, Y2
+	VADDPD      Y6, Y8, Y10
+	VFMADD231PD Y4, Y10, Y3
+	VMOVUPS     3584(R8), Y10
+	VADDPD      Y7, Y10, Y11
+	VFMADD231PD Y4, Y11, Y0
+	VMOVUPS     constant20<>+0(SB), Y4
+	VMOVUPS     896(R8), Y11
+	VADDPD      Y11, Y7, Y7
+	VFMADD231PD Y4, Y7, Y1
+	VADDPD      Y9, Y8, Y7
+	VFMADD231PD Y4, Y7, Y2
+	VADDPD      Y5, Y10, Y7
+	VFMADD231PD Y4, Y7, Y3
+	VMOVUPS     4032(R8), Y7
+	VADDPD      Y6, Y7, Y6
+	VFMADD231PD Y4, Y6, Y0
+	VMOVUPS     constant21<>+0(SB), Y4
+	VMOVUPS     448(R8), Y6
+	VADDPD      Y6, Y8, Y8
+	VFMADD231PD Y4, Y8, Y1
+	VADDPD      Y11, Y10, Y8
+	VFMADD231PD Y4, Y8, Y2
+	VADDPD      Y9, Y7, Y8
+	VFMADD231PD Y4, Y8, Y3
+	VMOVUPS     4480(R8), Y8
+	VADDPD      Y5, Y8, Y5
+	VFMADD231PD Y4, Y5, Y0
+	VMOVUPS     constant22<>+0(SB), Y4
+	VMOVUPS     (R8), Y5
+	VADDPD      Y5, Y10, Y10
+	VFMADD231PD Y4, Y10, Y1
+	VADDPD      Y6, Y7, Y10
+	VFMADD231PD Y4, Y10, Y2
+	VADDPD      Y11, Y8, Y10
+	VFMADD231PD Y4, Y10, Y3
+	VMOVUPS     4928(R8), Y10
+	VADDPD      Y9, Y10, Y9
+	VFMADD231PD Y4, Y9, Y0
+	VMOVUPS     constant23<>+0(SB), Y4
+	VMOVUPS     -448(R8), Y9
+	VADDPD      Y9, Y7, Y7
+	VFMADD231PD Y4, Y7, Y1
+	VADDPD      Y5, Y8, Y7
+	VFMADD231PD Y4, Y7, Y2
+	VADDPD      Y6, Y10, Y7
+	VFMADD231PD Y4, Y7, Y3
+	VMOVUPS     5376(R8), Y7
+	VADDPD      Y11, Y7, Y11
+	VFMADD231PD Y4, Y11, Y0
+	VMOVUPS     constant24<>+0(SB), Y4
+	VMOVUPS     -896(R8), Y11
+	VADDPD      Y11, Y8, Y8
+	VFMADD231PD Y4, Y8, Y1
+	VADDPD      Y9, Y10, Y8
+	VFMADD231PD Y4, Y8, Y2
+	VADDPD      Y5, Y7, Y8
+	VFMADD231PD Y4, Y8, Y3
+	VMOVUPS     5824(R8), Y8
+	VADDPD      Y6, Y8, Y6
+	VFMADD231PD Y4, Y6, Y0
+	VMOVUPS     constant25<>+0(SB), Y4
+	VMOVUPS     -1344(R8), Y6
+	VADDPD      Y6, Y10, Y10
+	VFMADD231PD Y4, Y10, Y1
+	VADDPD      Y11, Y7, Y10
+	VFMADD231PD Y4, Y10, Y2
+	VADDPD      Y9, Y8, Y10
+	VFMADD231PD Y4, Y10, Y3
+	VMOVUPS     6272(R8), Y10
+	VADDPD      Y5, Y10, Y5
+	VFMADD231PD Y4, Y5, Y0
+	VMOVUPS     constant26<>+0(SB), Y4
+	VMOVUPS     -1792(R8), Y5
+	VADDPD      Y5, Y7, Y5
+	VFMADD231PD Y4, Y5, Y1
+	VADDPD      Y6, Y8, Y5
+	VFMADD231PD Y4, Y5, Y2
+	VADDPD      Y11, Y10, Y5
+	VFMADD231PD Y4, Y5, Y3
+	VMOVUPS     6720(R8), Y5
+	VADDPD      Y9, Y5, Y5
+	VFMADD231PD Y4, Y5, Y0
+	VROUNDPD    $0x09, Y1, Y1
+	VROUNDPD    $0x09, Y2, Y2
+	VROUNDPD    $0x09, Y3, Y3
+	VROUNDPD    $0x09, Y0, Y0
+	VMOVUPS     Y1, 39424(R9)
+	VMOVUPS     Y2, 49280(R9)
+	VMOVUPS     Y3, 59136(R9)
+	VMOVUPS     Y0, 68992(R9)
+	ADDQ        $+32, R8
+	ADDQ        $+704, R9
+	SUBQ        $+1, R10
+	JG          loop6
+
+skip4:
+	ADDQ $+32, AX
+	ADDQ $+32, CX
+	ADDQ $+10752, DX
+	ADDQ $+32, BX
+	ADDQ $+32, SI
+	SUBQ $+1, DI
+	JG   loop1
+	VZEROUPPER
+	RET
+
+DATA constant27<>+0(SB)/8, $0x1ef5312e1ef5312e
+DATA constant27<>+8(SB)/8, $0x1ef5312e1ef5312e
+DATA constant27<>+16(SB)/8, $0x1ef5312e1ef5312e
+DATA constant27<>+24(SB)/8, $0x1ef5312e1ef5312e
+DATA constant27<>+32(SB)/8, $0x1ef5312e1ef5312e
+DATA constant27<>+40(SB)/8, $0x1ef5312e1ef5312e
+DATA constant27<>+48(SB)/8, $0x1ef5312e1ef5312e
+DATA constant27<>+56(SB)/8, $0x1ef5312e1ef5312e
 GLOBL constant27<>(SB), RODATA|NOPTR, $64
 
-DATA constant28<>+0(SB)/8, $0x40be680000000000
-DATA constant28<>+8(SB)/8, $0x40be680000000000
-DATA constant28<>+16(SB)/8, $0x40be680000000000
-DATA constant28<>+24(SB)/8, $0x40be680000000000
-DATA constant28<>+32(SB)/8, $0x40be680000000000
-DATA constant28<>+40(SB)/8, $0x40be680000000000
-DATA constant28<>+48(SB)/8, $0x40be680000000000
-DATA constant28<>+56(SB)/8, $0x40be680000000000
+DATA constant28<>+0(SB)/8, $0x04dc0e4f04dc0e4f
+DATA constant28<>+8(SB)/8, $0x04dc0e4f04dc0e4f
+DATA constant28<>+16(SB)/8, $0x04dc0e4f04dc0e4f
+DATA constant28<>+24(SB)/8, $0x04dc0e4f04dc0e4f
+DATA constant28<>+32(SB)/8, $0x04dc0e4f04dc0e4f
+DATA constant28<>+40(SB)/8, $0x04dc0e4f04dc0e4f
+DATA constant28<>+48(SB)/8, $0x04dc0e4f04dc0e4f
+DATA constant28<>+56(SB)/8, $0x04dc0e4f04dc0e4f
 GLOBL constant28<>(SB), RODATA|NOPTR, $64
 
-DATA constant29<>+0(SB)/8, $0x40bd1f0000000000
-DATA constant29<>+8(SB)/8, $0x40bd1f0000000000
-DATA constant29<>+16(SB)/8, $0x40bd1f0000000000
-DATA constant29<>+24(SB)/8, $0x40bd1f0000000000
-DATA constant29<>+32(SB)/8, $0x40bd1f0000000000
-DATA constant29<>+40(SB)/8, $0x40bd1f0000000000
-DATA constant29<>+48(SB)/8, $0x40bd1f0000000000
-DATA constant29<>+56(SB)/8, $0x40bd1f0000000000
+DATA constant29<>+0(SB)/8, $0x19931d1f19931d1f
+DATA constant29<>+8(SB)/8, $0x19931d1f19931d1f
+DATA constant29<>+16(SB)/8, $0x19931d1f19931d1f
+DATA constant29<>+24(SB)/8, $0x19931d1f19931d1f
+DATA constant29<>+32(SB)/8, $0x19931d1f19931d1f
+DATA constant29<>+40(SB)/8, $0x19931d1f19931d1f
+DATA constant29<>+48(SB)/8, $0x19931d1f19931d1f
+DATA constant29<>+56(SB)/8, $0x19931d1f19931d1f
 GLOBL constant29<>(SB), RODATA|NOPTR, $64
 
-DATA constant30<>+0(SB)/8, $0x40b9930000000000
-DATA constant30<>+8(SB)/8, $0x40b9930000000000
-DATA constant30<>+16(SB)/8, $0x40b9930000000000
-DATA constant30<>+24(SB)/8, $0x40b9930000000000
-DATA constant30<>+32(SB)/8, $0x40b9930000000000
-DATA constant30<>+40(SB)/8, $0x40b9930000000000
-DATA constant30<>+48(SB)/8, $0x40b9930000000000
-DATA constant30<>+56(SB)/8, $0x40b9930000000000
+DATA constant30<>+0(SB)/8, $0x0f38149a0f38149a
+DATA constant30<>+8(SB)/8, $0x0f38149a0f38149a
+DATA constant30<>+16(SB)/8, $0x0f38149a0f38149a
+DATA constant30<>+24(SB)/8, $0x0f38149a0f38149a
+DATA constant30<>+32(SB)/8, $0x0f38149a0f38149a
+DATA constant30<>+40(SB)/8, $0x0f38149a0f38149a
+DATA constant30<>+48(SB)/8, $0x0f38149a0f38149a
+DATA constant30<>+56(SB)/8, $0x0f38149a0f38149a
 GLOBL constant30<>(SB), RODATA|NOPTR, $64
 
-DATA constant31<>+0(SB)/8, $0x40b49a0000000000
-DATA constant31<>+8(SB)/8, $0x40b49a0000000000
-DATA constant31<>+16(SB)/8, $0x40b49a0000000000
-DATA constant31<>+24(SB)/8, $0x40b49a0000000000
-DATA constant31<>+32(SB)/8, $0x40b49a0000000000
-DATA constant31<>+40(SB)/8, $0x40b49a0000000000
-DATA constant31<>+48(SB)/8, $0x40b49a0000000000
-DATA constant31<>+56(SB)/8, $0x40b49a0000000000
+DATA constant31<>+0(SB)/8, $0x06680a5006680a50
+DATA constant31<>+8(SB)/8, $0x06680a5006680a50
+DATA constant31<>+16(SB)/8, $0x06680a5006680a50
+DATA constant31<>+24(SB)/8, $0x06680a5006680a50
+DATA constant31<>+32(SB)/8, $0x06680a5006680a50
+DATA constant31<>+40(SB)/8, $0x06680a5006680a50
+DATA constant31<>+48(SB)/8, $0x06680a5006680a50
+DATA constant31<>+56(SB)/8, $0x06680a5006680a50
 GLOBL constant31<>(SB), RODATA|NOPTR, $64
 
-DATA constant32<>+0(SB)/8, $0x40ae700000000000
-DATA constant32<>+8(SB)/8, $0x40ae700000000000
-DATA constant32<>+16(SB)/8, $0x40ae700000000000
-DATA constant32<>+24(SB)/8, $0x40ae700000000000
-DATA constant32<>+32(SB)/8, $0x40ae700000000000
-DATA constant32<>+40(SB)/8, $0x40ae700000000000
-DATA constant32<>+48(SB)/8, $0x40ae700000000000
-DATA constant32<>+56(SB)/8, $0x40ae700000000000
+DATA constant32<>+0(SB)/8, $0x01e903a701e903a7
+DATA constant32<>+8(SB)/8, $0x01e903a701e903a7
+DATA constant32<>+16(SB)/8, $0x01e903a701e903a7
+DATA constant32<>+24(SB)/8, $0x01e903a701e903a7
+DATA constant32<>+32(SB)/8, $0x01e903a701e903a7
+DATA constant32<>+40(SB)/8, $0x01e903a701e903a7
+DATA constant32<>+48(SB)/8, $0x01e903a701e903a7
+DATA constant32<>+56(SB)/8, $0x01e903a701e903a7
 GLOBL constant32<>(SB), RODATA|NOPTR, $64
-
-DATA constant33<>+0(SB)/8, $0x40a4a00000000000
-DATA constant33<>+8(SB)/8, $0x40a4a00000000000
-DATA constant33<>+16(SB)/8, $0x40a4a00000000000
-DATA constant33<>+24(SB)/8, $0x40a4a00000000000
-DATA constant33<>+32(SB)/8, $0x40a4a00000000000
-DATA constant33<>+40(SB)/8, $0x40a4a00000000000
-DATA constant33<>+48(SB)/8, $0x40a4a00000000000
-DATA constant33<>+56(SB)/8, $0x40a4a00000000000
-GLOBL constant33<>(SB), RODATA|NOPTR, $64
-
-DATA constant34<>+0(SB)/8, $0x4099a00000000000
-DATA constant34<>+8(SB)/8, $0x4099a00000000000
-DATA constant34<>+16(SB)/8, $0x4099a00000000000
-DATA constant34<>+24(SB)/8, $0x4099a00000000000
-DATA constant34<>+32(SB)/8, $0x4099a00000000000
-DATA constant34<>+40(SB)/8, $0x4099a00000000000
-DATA constant34<>+48(SB)/8, $0x4099a00000000000
-DATA constant34<>+56(SB)/8, $0x4099a00000000000
-GLOBL constant34<>(SB), RODATA|NOPTR, $64
-
-DATA constant35<>+0(SB)/8, $0x408d380000000000
-DATA constant35<>+8(SB)/8, $0x408d380000000000
-DATA constant35<>+16(SB)/8, $0x408d380000000000
-DATA constant35<>+24(SB)/8, $0x408d380000000000
-DATA constant35<>+32(SB)/8, $0x408d380000000000
-DATA constant35<>+40(SB)/8, $0x408d380000000000
-DATA constant35<>+48(SB)/8, $0x408d380000000000
-DATA constant35<>+56(SB)/8, $0x408d380000000000
-GLOBL constant35<>(SB), RODATA|NOPTR, $64
-
-DATA constant36<>+0(SB)/8, $0x407e900000000000
-DATA constant36<>+8(SB)/8, $0x407e900000000000
-DATA constant36<>+16(SB)/8, $0x407e900000000000
-DATA constant36<>+24(SB)/8, $0x407e900000000000
-DATA constant36<>+32(SB)/8, $0x407e900000000000
-DATA constant36<>+40(SB)/8, $0x407e900000000000
-DATA constant36<>+48(SB)/8, $0x407e900000000000
-DATA constant36<>+56(SB)/8, $0x407e900000000000
-GLOBL constant36<>(SB), RODATA|NOPTR, $64
 
 // func measureScale0AVX2(totals []int64, list []byte, row []byte, n int) int
 // Requires: AVX, AVX2, FMA3
@@ -1459,12 +1897,12 @@ TEXT ·measureScale0AVX2(SB), NOSPLIT, $0-88
 	MOVQ n+72(FP), BX
 
 loop1:
-	VMOVUPS      constant37<>+0(SB), Y0
+	VMOVUPS      constant33<>+0(SB), Y0
 	VPMADDWD     (DX), Y0, Y1
 	VPMADDWD     2(DX), Y0, Y2
 	VPMADDWD     704(DX), Y0, Y3
 	VPMADDWD     706(DX), Y0, Y0
-	VMOVUPS      constant38<>+0(SB), Y4
+	VMOVUPS      constant34<>+0(SB), Y4
 	VPMADDWD     4(DX), Y4, Y5
 	VPADDD       Y5, Y1, Y1
 	VPMADDWD     6(DX), Y4, Y5
@@ -1473,7 +1911,7 @@ loop1:
 	VPADDD       Y5, Y3, Y3
 	VPMADDWD     710(DX), Y4, Y4
 	VPADDD       Y4, Y0, Y0
-	VMOVUPS      constant39<>+0(SB), Y4
+	VMOVUPS      constant35<>+0(SB), Y4
 	VPMADDWD     8(DX), Y4, Y5
 	VPADDD       Y5, Y1, Y1
 	VPMADDWD     10(DX), Y4, Y5
@@ -1482,7 +1920,7 @@ loop1:
 	VPADDD       Y5, Y3, Y3
 	VPMADDWD     714(DX), Y4, Y4
 	VPADDD       Y4, Y0, Y0
-	VMOVUPS      constant40<>+0(SB), Y4
+	VMOVUPS      constant36<>+0(SB), Y4
 	VPMADDWD     12(DX), Y4, Y5
 	VPADDD       Y5, Y1, Y1
 	VPMADDWD     14(DX), Y4, Y5
@@ -1527,7 +1965,7 @@ loop1:
 	VPADDD       Y5, Y3, Y3
 	VPMADDWD     734(DX), Y4, Y4
 	VPADDD       Y4, Y0, Y0
-	VMOVUPS      constant41<>+0(SB), Y4
+	VMOVUPS      constant37<>+0(SB), Y4
 	VPMADDWD     32(DX), Y4, Y5
 	VPADDD       Y5, Y1, Y1
 	VPMADDWD     34(DX), Y4, Y5
@@ -1536,7 +1974,7 @@ loop1:
 	VPADDD       Y5, Y3, Y3
 	VPMADDWD     738(DX), Y4, Y4
 	VPADDD       Y4, Y0, Y0
-	VMOVUPS      constant42<>+0(SB), Y4
+	VMOVUPS      constant38<>+0(SB), Y4
 	VPXOR        Y4, Y1, Y1
 	VPXOR        Y4, Y2, Y2
 	VPXOR        Y4, Y3, Y3
@@ -1545,12 +1983,12 @@ loop1:
 	VMOVUPS      Y2, 160(AX)
 	VMOVUPS      Y3, 192(AX)
 	VMOVUPS      Y0, 224(AX)
-	VMOVUPS      constant43<>+0(SB), Y0
+	VMOVUPS      constant39<>+0(SB), Y0
 	VMOVUPS      Y0, Y1
 	VMOVUPS      Y0, Y2
 	VMOVUPS      Y0, Y3
 	VMOVUPS      Y0, Y0
-	VMOVUPS      constant28<>+0(SB), Y4
+	VMOVUPS      constant18<>+0(SB), Y4
 	VMOVUPS      1424(DX), Y5
 	VFMADD231PD  Y4, Y5, Y1
 	VMOVUPS      2128(DX), Y6
@@ -1559,7 +1997,7 @@ loop1:
 	VFMADD231PD  Y4, Y7, Y3
 	VMOVUPS      3536(DX), Y8
 	VFMADD231PD  Y4, Y8, Y0
-	VMOVUPS      constant29<>+0(SB), Y4
+	VMOVUPS      constant19<>+0(SB), Y4
 	VMOVUPS      3528(DX), Y9
 	VADDPD       Y9, Y6, Y10
 	VFMADD231PD  Y4, Y10, Y1
@@ -1570,7 +2008,7 @@ loop1:
 	VMOVUPS      1432(DX), Y10
 	VADDPD       Y7, Y10, Y11
 	VFMADD231PD  Y4, Y11, Y0
-	VMOVUPS      constant30<>+0(SB), Y4
+	VMOVUPS      constant20<>+0(SB), Y4
 	VMOVUPS      2824(DX), Y11
 	VADDPD       Y11, Y7, Y7
 	VFMADD231PD  Y4, Y7, Y1
@@ -1581,7 +2019,7 @@ loop1:
 	VMOVUPS      2136(DX), Y7
 	VADDPD       Y6, Y7, Y6
 	VFMADD231PD  Y4, Y6, Y0
-	VMOVUPS      constant31<>+0(SB), Y4
+	VMOVUPS      constant21<>+0(SB), Y4
 	VMOVUPS      2120(DX), Y6
 	VADDPD       Y6, Y8, Y8
 	VFMADD231PD  Y4, Y8, Y1
@@ -1592,7 +2030,7 @@ loop1:
 	VMOVUPS      2840(DX), Y8
 	VADDPD       Y5, Y8, Y5
 	VFMADD231PD  Y4, Y5, Y0
-	VMOVUPS      constant32<>+0(SB), Y4
+	VMOVUPS      constant22<>+0(SB), Y4
 	VMOVUPS      1416(DX), Y5
 	VADDPD       Y5, Y10, Y10
 	VFMADD231PD  Y4, Y10, Y1
@@ -1603,7 +2041,7 @@ loop1:
 	VMOVUPS      3544(DX), Y10
 	VADDPD       Y9, Y10, Y9
 	VFMADD231PD  Y4, Y9, Y0
-	VMOVUPS      constant33<>+0(SB), Y4
+	VMOVUPS      constant23<>+0(SB), Y4
 	VMOVUPS      3520(DX), Y9
 	VADDPD       Y9, Y7, Y7
 	VFMADD231PD  Y4, Y7, Y1
@@ -1614,7 +2052,7 @@ loop1:
 	VMOVUPS      1440(DX), Y7
 	VADDPD       Y11, Y7, Y11
 	VFMADD231PD  Y4, Y11, Y0
-	VMOVUPS      constant34<>+0(SB), Y4
+	VMOVUPS      constant24<>+0(SB), Y4
 	VMOVUPS      2816(DX), Y11
 	VADDPD       Y11, Y8, Y8
 	VFMADD231PD  Y4, Y8, Y1
@@ -1625,7 +2063,7 @@ loop1:
 	VMOVUPS      2144(DX), Y8
 	VADDPD       Y6, Y8, Y6
 	VFMADD231PD  Y4, Y6, Y0
-	VMOVUPS      constant35<>+0(SB), Y4
+	VMOVUPS      constant25<>+0(SB), Y4
 	VMOVUPS      2112(DX), Y6
 	VADDPD       Y6, Y10, Y10
 	VFMADD231PD  Y4, Y10, Y1
@@ -1636,7 +2074,7 @@ loop1:
 	VMOVUPS      2848(DX), Y10
 	VADDPD       Y5, Y10, Y5
 	VFMADD231PD  Y4, Y5, Y0
-	VMOVUPS      constant36<>+0(SB), Y4
+	VMOVUPS      constant26<>+0(SB), Y4
 	VMOVUPS      1408(DX), Y5
 	VADDPD       Y5, Y7, Y5
 	VFMADD231PD  Y4, Y5, Y1
@@ -1655,8 +2093,8 @@ loop1:
 	VPSHUFD      $0xf5, Y4, Y5
 	VPMULUDQ     Y4, Y4, Y4
 	VPMULUDQ     Y5, Y5, Y5
-	VPADDQ       constant44<>+0(SB), Y4, Y4
-	VPADDQ       constant44<>+0(SB), Y5, Y5
+	VPADDQ       constant40<>+0(SB), Y4, Y4
+	VPADDQ       constant40<>+0(SB), Y5, Y5
 	VSHUFPS      $0x88, Y3, Y1, Y1
 	VSHUFPS      $0xdd, Y5, Y4, Y3
 	VPSUBD       Y3, Y1, Y1
@@ -1664,19 +2102,19 @@ loop1:
 	VPSHUFD      $0xf5, Y3, Y4
 	VPMULUDQ     Y3, Y3, Y3
 	VPMULUDQ     Y4, Y4, Y4
-	VPADDQ       constant44<>+0(SB), Y3, Y3
-	VPADDQ       constant44<>+0(SB), Y4, Y4
+	VPADDQ       constant40<>+0(SB), Y3, Y3
+	VPADDQ       constant40<>+0(SB), Y4, Y4
 	VSHUFPS      $0x88, Y0, Y2, Y0
 	VSHUFPS      $0xdd, Y4, Y3, Y2
 	VPSUBD       Y2, Y0, Y0
 	VMOVUPS      Y1, (CX)
 	VMOVUPS      Y0, 32(CX)
-	VMOVUPS      constant43<>+0(SB), Y0
+	VMOVUPS      constant39<>+0(SB), Y0
 	VMOVUPS      Y0, Y1
 	VMOVUPS      Y0, Y2
 	VMOVUPS      Y0, Y3
 	VMOVUPS      Y0, Y0
-	VMOVUPS      constant28<>+0(SB), Y4
+	VMOVUPS      constant18<>+0(SB), Y4
 	VMOVUPS      4240(DX), Y5
 	VFMADD231PD  Y4, Y5, Y1
 	VMOVUPS      4944(DX), Y6
@@ -1685,7 +2123,7 @@ loop1:
 	VFMADD231PD  Y4, Y7, Y3
 	VMOVUPS      6352(DX), Y8
 	VFMADD231PD  Y4, Y8, Y0
-	VMOVUPS      constant29<>+0(SB), Y4
+	VMOVUPS      constant19<>+0(SB), Y4
 	VMOVUPS      6344(DX), Y9
 	VADDPD       Y9, Y6, Y10
 	VFMADD231PD  Y4, Y10, Y1
@@ -1696,7 +2134,7 @@ loop1:
 	VMOVUPS      4248(DX), Y10
 	VADDPD       Y7, Y10, Y11
 	VFMADD231PD  Y4, Y11, Y0
-	VMOVUPS      constant30<>+0(SB), Y4
+	VMOVUPS      constant20<>+0(SB), Y4
 	VMOVUPS      5640(DX), Y11
 	VADDPD       Y11, Y7, Y7
 	VFMADD231PD  Y4, Y7, Y1
@@ -1707,7 +2145,7 @@ loop1:
 	VMOVUPS      4952(DX), Y7
 	VADDPD       Y6, Y7, Y6
 	VFMADD231PD  Y4, Y6, Y0
-	VMOVUPS      constant31<>+0(SB), Y4
+	VMOVUPS      constant21<>+0(SB), Y4
 	VMOVUPS      4936(DX), Y6
 	VADDPD       Y6, Y8, Y8
 	VFMADD231PD  Y4, Y8, Y1
@@ -1718,7 +2156,7 @@ loop1:
 	VMOVUPS      5656(DX), Y8
 	VADDPD       Y5, Y8, Y5
 	VFMADD231PD  Y4, Y5, Y0
-	VMOVUPS      constant32<>+0(SB), Y4
+	VMOVUPS      constant22<>+0(SB), Y4
 	VMOVUPS      4232(DX), Y5
 	VADDPD       Y5, Y10, Y10
 	VFMADD231PD  Y4, Y10, Y1
@@ -1729,7 +2167,7 @@ loop1:
 	VMOVUPS      6360(DX), Y10
 	VADDPD       Y9, Y10, Y9
 	VFMADD231PD  Y4, Y9, Y0
-	VMOVUPS      constant33<>+0(SB), Y4
+	VMOVUPS      constant23<>+0(SB), Y4
 	VMOVUPS      6336(DX), Y9
 	VADDPD       Y9, Y7, Y7
 	VFMADD231PD  Y4, Y7, Y1
@@ -1740,7 +2178,7 @@ loop1:
 	VMOVUPS      4256(DX), Y7
 	VADDPD       Y11, Y7, Y11
 	VFMADD231PD  Y4, Y11, Y0
-	VMOVUPS      constant34<>+0(SB), Y4
+	VMOVUPS      constant24<>+0(SB), Y4
 	VMOVUPS      5632(DX), Y11
 	VADDPD       Y11, Y8, Y8
 	VFMADD231PD  Y4, Y8, Y1
@@ -1751,7 +2189,7 @@ loop1:
 	VMOVUPS      4960(DX), Y8
 	VADDPD       Y6, Y8, Y6
 	VFMADD231PD  Y4, Y6, Y0
-	VMOVUPS      constant35<>+0(SB), Y4
+	VMOVUPS      constant25<>+0(SB), Y4
 	VMOVUPS      4928(DX), Y6
 	VADDPD       Y6, Y10, Y10
 	VFMADD231PD  Y4, Y10, Y1
@@ -1762,7 +2200,7 @@ loop1:
 	VMOVUPS      5664(DX), Y10
 	VADDPD       Y5, Y10, Y5
 	VFMADD231PD  Y4, Y5, Y0
-	VMOVUPS      constant36<>+0(SB), Y4
+	VMOVUPS      constant26<>+0(SB), Y4
 	VMOVUPS      4224(DX), Y5
 	VADDPD       Y5, Y7, Y5
 	VFMADD231PD  Y4, Y5, Y1
@@ -1781,8 +2219,8 @@ loop1:
 	VPSHUFD      $0xf5, Y4, Y5
 	VPMULUDQ     Y4, Y4, Y4
 	VPMULUDQ     Y5, Y5, Y5
-	VPADDQ       constant44<>+0(SB), Y4, Y4
-	VPADDQ       constant44<>+0(SB), Y5, Y5
+	VPADDQ       constant40<>+0(SB), Y4, Y4
+	VPADDQ       constant40<>+0(SB), Y5, Y5
 	VSHUFPS      $0x88, Y3, Y1, Y1
 	VSHUFPS      $0xdd, Y5, Y4, Y3
 	VPSUBD       Y3, Y1, Y1
@@ -1790,8 +2228,8 @@ loop1:
 	VPSHUFD      $0xf5, Y3, Y4
 	VPMULUDQ     Y3, Y3, Y3
 	VPMULUDQ     Y4, Y4, Y4
-	VPADDQ       constant44<>+0(SB), Y3, Y3
-	VPADDQ       constant44<>+0(SB), Y4, Y4
+	VPADDQ       constant40<>+0(SB), Y3, Y3
+	VPADDQ       constant40<>+0(SB), Y4, Y4
 	VSHUFPS      $0x88, Y0, Y2, Y0
 	VSHUFPS      $0xdd, Y4, Y3, Y2
 	VPSUBD       Y2, Y0, Y0
@@ -1804,8 +2242,8 @@ loop1:
 	JGE          skip2
 	VMOVQ        BX, X4
 	VBROADCASTSS X4, Y4
-	VPCMPGTD     constant45<>+0(SB), Y4, Y5
-	VPCMPGTD     constant46<>+0(SB), Y4, Y4
+	VPCMPGTD     constant41<>+0(SB), Y4, Y5
+	VPCMPGTD     constant42<>+0(SB), Y4, Y4
 	VPAND        Y5, Y2, Y2
 	VPAND        Y4, Y3, Y3
 	VPAND        Y5, Y1, Y1
@@ -1816,12 +2254,12 @@ loop1:
 	VMOVUPS      Y0, Y0
 
 skip2:
-	VPCMPGTD    constant47<>+0(SB), Y2, Y4
-	VPCMPGTD    constant47<>+0(SB), Y3, Y5
+	VPCMPGTD    constant43<>+0(SB), Y2, Y4
+	VPCMPGTD    constant43<>+0(SB), Y3, Y5
 	VPANDN      Y1, Y4, Y6
 	VPANDN      Y0, Y5, Y7
 	VPADDD      Y7, Y6, Y6
-	VPAND       constant48<>+0(SB), Y6, Y7
+	VPAND       constant44<>+0(SB), Y6, Y7
 	VPSRLQ      $0x20, Y6, Y6
 	VPADDQ      Y6, Y7, Y6
 	VPADDQ      64(AX), Y6, Y6
@@ -1837,12 +2275,12 @@ skip2:
 	VMOVUPS     Y3, 32(CX)
 	VMOVUPS     Y1, 64(CX)
 	VMOVUPS     Y0, 96(CX)
-	VMOVUPS     constant43<>+0(SB), Y0
+	VMOVUPS     constant39<>+0(SB), Y0
 	VMOVUPS     Y0, Y1
 	VMOVUPS     Y0, Y2
 	VMOVUPS     Y0, Y3
 	VMOVUPS     Y0, Y0
-	VMOVUPS     constant28<>+0(SB), Y4
+	VMOVUPS     constant18<>+0(SB), Y4
 	VMOVUPS     7056(DX), Y5
 	VFMADD231PD Y4, Y5, Y1
 	VMOVUPS     7760(DX), Y6
@@ -1851,7 +2289,7 @@ skip2:
 	VFMADD231PD Y4, Y7, Y3
 	VMOVUPS     9168(DX), Y8
 	VFMADD231PD Y4, Y8, Y0
-	VMOVUPS     constant29<>+0(SB), Y4
+	VMOVUPS     constant19<>+0(SB), Y4
 	VMOVUPS     9160(DX), Y9
 	VADDPD      Y9, Y6, Y10
 	VFMADD231PD Y4, Y10, Y1
@@ -1862,7 +2300,7 @@ skip2:
 	VMOVUPS     7064(DX), Y10
 	VADDPD      Y7, Y10, Y11
 	VFMADD231PD Y4, Y11, Y0
-	VMOVUPS     constant30<>+0(SB), Y4
+	VMOVUPS     constant20<>+0(SB), Y4
 	VMOVUPS     8456(DX), Y11
 	VADDPD      Y11, Y7, Y7
 	VFMADD231PD Y4, Y7, Y1
@@ -1873,7 +2311,7 @@ skip2:
 	VMOVUPS     7768(DX), Y7
 	VADDPD      Y6, Y7, Y6
 	VFMADD231PD Y4, Y6, Y0
-	VMOVUPS     constant31<>+0(SB), Y4
+	VMOVUPS     constant21<>+0(SB), Y4
 	VMOVUPS     7752(DX), Y6
 	VADDPD      Y6, Y8, Y8
 	VFMADD231PD Y4, Y8, Y1
@@ -1884,7 +2322,7 @@ skip2:
 	VMOVUPS     8472(DX), Y8
 	VADDPD      Y5, Y8, Y5
 	VFMADD231PD Y4, Y5, Y0
-	VMOVUPS     constant32<>+0(SB), Y4
+	VMOVUPS     constant22<>+0(SB), Y4
 	VMOVUPS     7048(DX), Y5
 	VADDPD      Y5, Y10, Y10
 	VFMADD231PD Y4, Y10, Y1
@@ -1895,7 +2333,7 @@ skip2:
 	VMOVUPS     9176(DX), Y10
 	VADDPD      Y9, Y10, Y9
 	VFMADD231PD Y4, Y9, Y0
-	VMOVUPS     constant33<>+0(SB), Y4
+	VMOVUPS     constant23<>+0(SB), Y4
 	VMOVUPS     9152(DX), Y9
 	VADDPD      Y9, Y7, Y7
 	VFMADD231PD Y4, Y7, Y1
@@ -1906,7 +2344,7 @@ skip2:
 	VMOVUPS     7072(DX), Y7
 	VADDPD      Y11, Y7, Y11
 	VFMADD231PD Y4, Y11, Y0
-	VMOVUPS     constant34<>+0(SB), Y4
+	VMOVUPS     constant24<>+0(SB), Y4
 	VMOVUPS     8448(DX), Y11
 	VADDPD      Y11, Y8, Y8
 	VFMADD231PD Y4, Y8, Y1
@@ -1917,7 +2355,7 @@ skip2:
 	VMOVUPS     7776(DX), Y8
 	VADDPD      Y6, Y8, Y6
 	VFMADD231PD Y4, Y6, Y0
-	VMOVUPS     constant35<>+0(SB), Y4
+	VMOVUPS     constant25<>+0(SB), Y4
 	VMOVUPS     7744(DX), Y6
 	VADDPD      Y6, Y10, Y10
 	VFMADD231PD Y4, Y10, Y1
@@ -1928,7 +2366,7 @@ skip2:
 	VMOVUPS     8480(DX), Y10
 	VADDPD      Y5, Y10, Y5
 	VFMADD231PD Y4, Y5, Y0
-	VMOVUPS     constant36<>+0(SB), Y4
+	VMOVUPS     constant26<>+0(SB), Y4
 	VMOVUPS     7040(DX), Y5
 	VADDPD      Y5, Y7, Y5
 	VFMADD231PD Y4, Y5, Y1
@@ -1949,8 +2387,8 @@ skip2:
 	VPSHUFD     $0xf5, Y6, Y7
 	VPMULUDQ    Y6, Y4, Y4
 	VPMULUDQ    Y7, Y5, Y5
-	VPADDQ      constant44<>+0(SB), Y4, Y4
-	VPADDQ      constant44<>+0(SB), Y5, Y5
+	VPADDQ      constant40<>+0(SB), Y4, Y4
+	VPADDQ      constant40<>+0(SB), Y5, Y5
 	VSHUFPS     $0x88, Y3, Y1, Y1
 	VSHUFPS     $0xdd, Y5, Y4, Y3
 	VPSUBD      Y3, Y1, Y1
@@ -1960,8 +2398,8 @@ skip2:
 	VPSHUFD     $0xf5, Y5, Y6
 	VPMULUDQ    Y5, Y3, Y3
 	VPMULUDQ    Y6, Y4, Y4
-	VPADDQ      constant44<>+0(SB), Y3, Y3
-	VPADDQ      constant44<>+0(SB), Y4, Y4
+	VPADDQ      constant40<>+0(SB), Y3, Y3
+	VPADDQ      constant40<>+0(SB), Y4, Y4
 	VSHUFPS     $0x88, Y0, Y2, Y0
 	VSHUFPS     $0xdd, Y4, Y3, Y2
 	VPSUBD      Y2, Y0, Y0
@@ -1976,29 +2414,29 @@ skip2:
 	VPAND       Y2, Y0, Y0
 	VMOVUPS     Y1, 128(CX)
 	VMOVUPS     Y0, 160(CX)
-	VMOVUPS     constant15<>+0(SB), Y2
+	VMOVUPS     constant11<>+0(SB), Y2
 	VPUNPCKLDQ  Y2, Y1, Y3
 	VPUNPCKLDQ  Y2, Y0, Y4
 	VPUNPCKHDQ  Y2, Y1, Y1
 	VPUNPCKHDQ  Y2, Y0, Y0
-	VMOVUPS     constant16<>+0(SB), Y2
+	VMOVUPS     constant12<>+0(SB), Y2
 	VSUBPD      Y2, Y3, Y3
 	VSUBPD      Y2, Y4, Y4
 	VSUBPD      Y2, Y1, Y1
 	VSUBPD      Y2, Y0, Y0
 	VMOVUPS     (CX), Y2
 	VMOVUPS     32(CX), Y5
-	VMOVUPS     constant15<>+0(SB), Y6
+	VMOVUPS     constant11<>+0(SB), Y6
 	VPUNPCKLDQ  Y6, Y2, Y7
 	VPUNPCKLDQ  Y6, Y5, Y8
 	VPUNPCKHDQ  Y6, Y2, Y2
 	VPUNPCKHDQ  Y6, Y5, Y5
-	VMOVUPS     constant16<>+0(SB), Y6
+	VMOVUPS     constant12<>+0(SB), Y6
 	VSUBPD      Y6, Y7, Y7
 	VSUBPD      Y6, Y8, Y8
 	VSUBPD      Y6, Y2, Y2
 	VSUBPD      Y6, Y5, Y5
-	VMOVUPS     constant49<>+0(SB), Y6
+	VMOVUPS     constant45<>+0(SB), Y6
 	VADDPD      Y6, Y7, Y7
 	VADDPD      Y6, Y8, Y8
 	VADDPD      Y6, Y2, Y2
@@ -2023,536 +2461,527 @@ skip3:
 	VZEROUPPER
 	RET
 
-DATA constant37<>+0(SB)/8, $0x03a701e903a701e9
-DATA constant37<>+8(SB)/8, $0x03a701e903a701e9
-DATA constant37<>+16(SB)/8, $0x03a701e903a701e9
-DATA constant37<>+24(SB)/8, $0x03a701e903a701e9
-DATA constant37<>+32(SB)/8, $0x03a701e903a701e9
-DATA constant37<>+40(SB)/8, $0x03a701e903a701e9
-DATA constant37<>+48(SB)/8, $0x03a701e903a701e9
-DATA constant37<>+56(SB)/8, $0x03a701e903a701e9
+DATA constant33<>+0(SB)/8, $0x03a701e903a701e9
+DATA constant33<>+8(SB)/8, $0x03a701e903a701e9
+DATA constant33<>+16(SB)/8, $0x03a701e903a701e9
+DATA constant33<>+24(SB)/8, $0x03a701e903a701e9
+DATA constant33<>+32(SB)/8, $0x03a701e903a701e9
+DATA constant33<>+40(SB)/8, $0x03a701e903a701e9
+DATA constant33<>+48(SB)/8, $0x03a701e903a701e9
+DATA constant33<>+56(SB)/8, $0x03a701e903a701e9
+GLOBL constant33<>(SB), RODATA|NOPTR, $64
+
+DATA constant34<>+0(SB)/8, $0x0a5006680a500668
+DATA constant34<>+8(SB)/8, $0x0a5006680a500668
+DATA constant34<>+16(SB)/8, $0x0a5006680a500668
+DATA constant34<>+24(SB)/8, $0x0a5006680a500668
+DATA constant34<>+32(SB)/8, $0x0a5006680a500668
+DATA constant34<>+40(SB)/8, $0x0a5006680a500668
+DATA constant34<>+48(SB)/8, $0x0a5006680a500668
+DATA constant34<>+56(SB)/8, $0x0a5006680a500668
+GLOBL constant34<>(SB), RODATA|NOPTR, $64
+
+DATA constant35<>+0(SB)/8, $0x149a0f38149a0f38
+DATA constant35<>+8(SB)/8, $0x149a0f38149a0f38
+DATA constant35<>+16(SB)/8, $0x149a0f38149a0f38
+DATA constant35<>+24(SB)/8, $0x149a0f38149a0f38
+DATA constant35<>+32(SB)/8, $0x149a0f38149a0f38
+DATA constant35<>+40(SB)/8, $0x149a0f38149a0f38
+DATA constant35<>+48(SB)/8, $0x149a0f38149a0f38
+DATA constant35<>+56(SB)/8, $0x149a0f38149a0f38
+GLOBL constant35<>(SB), RODATA|NOPTR, $64
+
+DATA constant36<>+0(SB)/8, $0x1d1f19931d1f1993
+DATA constant36<>+8(SB)/8, $0x1d1f19931d1f1993
+DATA constant36<>+16(SB)/8, $0x1d1f19931d1f1993
+DATA constant36<>+24(SB)/8, $0x1d1f19931d1f1993
+DATA constant36<>+32(SB)/8, $0x1d1f19931d1f1993
+DATA constant36<>+40(SB)/8, $0x1d1f19931d1f1993
+DATA constant36<>+48(SB)/8, $0x1d1f19931d1f1993
+DATA constant36<>+56(SB)/8, $0x1d1f19931d1f1993
+GLOBL constant36<>(SB), RODATA|NOPTR, $64
+
+DATA constant37<>+0(SB)/8, $0x000001e9000001e9
+DATA constant37<>+8(SB)/8, $0x000001e9000001e9
+DATA constant37<>+16(SB)/8, $0x000001e9000001e9
+DATA constant37<>+24(SB)/8, $0x000001e9000001e9
+DATA constant37<>+32(SB)/8, $0x000001e9000001e9
+DATA constant37<>+40(SB)/8, $0x000001e9000001e9
+DATA constant37<>+48(SB)/8, $0x000001e9000001e9
+DATA constant37<>+56(SB)/8, $0x000001e9000001e9
 GLOBL constant37<>(SB), RODATA|NOPTR, $64
 
-DATA constant38<>+0(SB)/8, $0x0a5006680a500668
-DATA constant38<>+8(SB)/8, $0x0a5006680a500668
-DATA constant38<>+16(SB)/8, $0x0a5006680a500668
-DATA constant38<>+24(SB)/8, $0x0a5006680a500668
-DATA constant38<>+32(SB)/8, $0x0a5006680a500668
-DATA constant38<>+40(SB)/8, $0x0a5006680a500668
-DATA constant38<>+48(SB)/8, $0x0a5006680a500668
-DATA constant38<>+56(SB)/8, $0x0a5006680a500668
+DATA constant38<>+0(SB)/8, $0x8000000080000000
+DATA constant38<>+8(SB)/8, $0x8000000080000000
+DATA constant38<>+16(SB)/8, $0x8000000080000000
+DATA constant38<>+24(SB)/8, $0x8000000080000000
+DATA constant38<>+32(SB)/8, $0x8000000080000000
+DATA constant38<>+40(SB)/8, $0x8000000080000000
+DATA constant38<>+48(SB)/8, $0x8000000080000000
+DATA constant38<>+56(SB)/8, $0x8000000080000000
 GLOBL constant38<>(SB), RODATA|NOPTR, $64
 
-DATA constant39<>+0(SB)/8, $0x149a0f38149a0f38
-DATA constant39<>+8(SB)/8, $0x149a0f38149a0f38
-DATA constant39<>+16(SB)/8, $0x149a0f38149a0f38
-DATA constant39<>+24(SB)/8, $0x149a0f38149a0f38
-DATA constant39<>+32(SB)/8, $0x149a0f38149a0f38
-DATA constant39<>+40(SB)/8, $0x149a0f38149a0f38
-DATA constant39<>+48(SB)/8, $0x149a0f38149a0f38
-DATA constant39<>+56(SB)/8, $0x149a0f38149a0f38
+DATA constant39<>+0(SB)/8, $0x4330000000008000
+DATA constant39<>+8(SB)/8, $0x4330000000008000
+DATA constant39<>+16(SB)/8, $0x4330000000008000
+DATA constant39<>+24(SB)/8, $0x4330000000008000
+DATA constant39<>+32(SB)/8, $0x4330000000008000
+DATA constant39<>+40(SB)/8, $0x4330000000008000
+DATA constant39<>+48(SB)/8, $0x4330000000008000
+DATA constant39<>+56(SB)/8, $0x4330000000008000
 GLOBL constant39<>(SB), RODATA|NOPTR, $64
 
-DATA constant40<>+0(SB)/8, $0x1d1f19931d1f1993
-DATA constant40<>+8(SB)/8, $0x1d1f19931d1f1993
-DATA constant40<>+16(SB)/8, $0x1d1f19931d1f1993
-DATA constant40<>+24(SB)/8, $0x1d1f19931d1f1993
-DATA constant40<>+32(SB)/8, $0x1d1f19931d1f1993
-DATA constant40<>+40(SB)/8, $0x1d1f19931d1f1993
-DATA constant40<>+48(SB)/8, $0x1d1f19931d1f1993
-DATA constant40<>+56(SB)/8, $0x1d1f19931d1f1993
+DATA constant40<>+0(SB)/8, $0x0000000080000000
+DATA constant40<>+8(SB)/8, $0x0000000080000000
+DATA constant40<>+16(SB)/8, $0x0000000080000000
+DATA constant40<>+24(SB)/8, $0x0000000080000000
+DATA constant40<>+32(SB)/8, $0x0000000080000000
+DATA constant40<>+40(SB)/8, $0x0000000080000000
+DATA constant40<>+48(SB)/8, $0x0000000080000000
+DATA constant40<>+56(SB)/8, $0x0000000080000000
 GLOBL constant40<>(SB), RODATA|NOPTR, $64
 
-DATA constant41<>+0(SB)/8, $0x000001e9000001e9
-DATA constant41<>+8(SB)/8, $0x000001e9000001e9
-DATA constant41<>+16(SB)/8, $0x000001e9000001e9
-DATA constant41<>+24(SB)/8, $0x000001e9000001e9
-DATA constant41<>+32(SB)/8, $0x000001e9000001e9
-DATA constant41<>+40(SB)/8, $0x000001e9000001e9
-DATA constant41<>+48(SB)/8, $0x000001e9000001e9
-DATA constant41<>+56(SB)/8, $0x000001e9000001e9
+DATA constant41<>+0(SB)/8, $0x0000000400000000
+DATA constant41<>+8(SB)/8, $0x0000000600000002
+DATA constant41<>+16(SB)/8, $0x0000000c00000008
+DATA constant41<>+24(SB)/8, $0x0000000e0000000a
+DATA constant41<>+32(SB)/8, $0x0000001400000010
+DATA constant41<>+40(SB)/8, $0x0000001600000012
+DATA constant41<>+48(SB)/8, $0x0000001c00000018
+DATA constant41<>+56(SB)/8, $0x0000001e0000001a
 GLOBL constant41<>(SB), RODATA|NOPTR, $64
 
-DATA constant42<>+0(SB)/8, $0x8000000080000000
-DATA constant42<>+8(SB)/8, $0x8000000080000000
-DATA constant42<>+16(SB)/8, $0x8000000080000000
-DATA constant42<>+24(SB)/8, $0x8000000080000000
-DATA constant42<>+32(SB)/8, $0x8000000080000000
-DATA constant42<>+40(SB)/8, $0x8000000080000000
-DATA constant42<>+48(SB)/8, $0x8000000080000000
-DATA constant42<>+56(SB)/8, $0x8000000080000000
+DATA constant42<>+0(SB)/8, $0x0000000500000001
+DATA constant42<>+8(SB)/8, $0x0000000700000003
+DATA constant42<>+16(SB)/8, $0x0000000d00000009
+DATA constant42<>+24(SB)/8, $0x0000000f0000000b
+DATA constant42<>+32(SB)/8, $0x0000001500000011
+DATA constant42<>+40(SB)/8, $0x0000001700000013
+DATA constant42<>+48(SB)/8, $0x0000001d00000019
+DATA constant42<>+56(SB)/8, $0x0000001f0000001b
 GLOBL constant42<>(SB), RODATA|NOPTR, $64
 
-DATA constant43<>+0(SB)/8, $0x4330000000008000
-DATA constant43<>+8(SB)/8, $0x4330000000008000
-DATA constant43<>+16(SB)/8, $0x4330000000008000
-DATA constant43<>+24(SB)/8, $0x4330000000008000
-DATA constant43<>+32(SB)/8, $0x4330000000008000
-DATA constant43<>+40(SB)/8, $0x4330000000008000
-DATA constant43<>+48(SB)/8, $0x4330000000008000
-DATA constant43<>+56(SB)/8, $0x4330000000008000
+DATA constant43<>+0(SB)/8, $0x0001ffff0001ffff
+DATA constant43<>+8(SB)/8, $0x0001ffff0001ffff
+DATA constant43<>+16(SB)/8, $0x0001ffff0001ffff
+DATA constant43<>+24(SB)/8, $0x0001ffff0001ffff
+DATA constant43<>+32(SB)/8, $0x0001ffff0001ffff
+DATA constant43<>+40(SB)/8, $0x0001ffff0001ffff
+DATA constant43<>+48(SB)/8, $0x0001ffff0001ffff
+DATA constant43<>+56(SB)/8, $0x0001ffff0001ffff
 GLOBL constant43<>(SB), RODATA|NOPTR, $64
 
-DATA constant44<>+0(SB)/8, $0x0000000080000000
-DATA constant44<>+8(SB)/8, $0x0000000080000000
-DATA constant44<>+16(SB)/8, $0x0000000080000000
-DATA constant44<>+24(SB)/8, $0x0000000080000000
-DATA constant44<>+32(SB)/8, $0x0000000080000000
-DATA constant44<>+40(SB)/8, $0x0000000080000000
-DATA constant44<>+48(SB)/8, $0x0000000080000000
-DATA constant44<>+56(SB)/8, $0x0000000080000000
+DATA constant44<>+0(SB)/8, $0x00000000ffffffff
+DATA constant44<>+8(SB)/8, $0x00000000ffffffff
+DATA constant44<>+16(SB)/8, $0x00000000ffffffff
+DATA constant44<>+24(SB)/8, $0x00000000ffffffff
+DATA constant44<>+32(SB)/8, $0x00000000ffffffff
+DATA constant44<>+40(SB)/8, $0x00000000ffffffff
+DATA constant44<>+48(SB)/8, $0x00000000ffffffff
+DATA constant44<>+56(SB)/8, $0x00000000ffffffff
 GLOBL constant44<>(SB), RODATA|NOPTR, $64
 
-DATA constant45<>+0(SB)/8, $0x0000000400000000
-DATA constant45<>+8(SB)/8, $0x0000000600000002
-DATA constant45<>+16(SB)/8, $0x0000000c00000008
-DATA constant45<>+24(SB)/8, $0x0000000e0000000a
-DATA constant45<>+32(SB)/8, $0x0000001400000010
-DATA constant45<>+40(SB)/8, $0x0000001600000012
-DATA constant45<>+48(SB)/8, $0x0000001c00000018
-DATA constant45<>+56(SB)/8, $0x0000001e0000001a
+DATA constant45<>+0(SB)/8, $0x3edb7cdfd9d7bdbb
+DATA constant45<>+8(SB)/8, $0x3edb7cdfd9d7bdbb
+DATA constant45<>+16(SB)/8, $0x3edb7cdfd9d7bdbb
+DATA constant45<>+24(SB)/8, $0x3edb7cdfd9d7bdbb
+DATA constant45<>+32(SB)/8, $0x3edb7cdfd9d7bdbb
+DATA constant45<>+40(SB)/8, $0x3edb7cdfd9d7bdbb
+DATA constant45<>+48(SB)/8, $0x3edb7cdfd9d7bdbb
+DATA constant45<>+56(SB)/8, $0x3edb7cdfd9d7bdbb
 GLOBL constant45<>(SB), RODATA|NOPTR, $64
 
-DATA constant46<>+0(SB)/8, $0x0000000500000001
-DATA constant46<>+8(SB)/8, $0x0000000700000003
-DATA constant46<>+16(SB)/8, $0x0000000d00000009
-DATA constant46<>+24(SB)/8, $0x0000000f0000000b
-DATA constant46<>+32(SB)/8, $0x0000001500000011
-DATA constant46<>+40(SB)/8, $0x0000001700000013
-DATA constant46<>+48(SB)/8, $0x0000001d00000019
-DATA constant46<>+56(SB)/8, $0x0000001f0000001b
-GLOBL constant46<>(SB), RODATA|NOPTR, $64
-
-DATA constant47<>+0(SB)/8, $0x0001ffff0001ffff
-DATA constant47<>+8(SB)/8, $0x0001ffff0001ffff
-DATA constant47<>+16(SB)/8, $0x0001ffff0001ffff
-DATA constant47<>+24(SB)/8, $0x0001ffff0001ffff
-DATA constant47<>+32(SB)/8, $0x0001ffff0001ffff
-DATA constant47<>+40(SB)/8, $0x0001ffff0001ffff
-DATA constant47<>+48(SB)/8, $0x0001ffff0001ffff
-DATA constant47<>+56(SB)/8, $0x0001ffff0001ffff
-GLOBL constant47<>(SB), RODATA|NOPTR, $64
-
-DATA constant48<>+0(SB)/8, $0x00000000ffffffff
-DATA constant48<>+8(SB)/8, $0x00000000ffffffff
-DATA constant48<>+16(SB)/8, $0x00000000ffffffff
-DATA constant48<>+24(SB)/8, $0x00000000ffffffff
-DATA constant48<>+32(SB)/8, $0x00000000ffffffff
-DATA constant48<>+40(SB)/8, $0x00000000ffffffff
-DATA constant48<>+48(SB)/8, $0x00000000ffffffff
-DATA constant48<>+56(SB)/8, $0x00000000ffffffff
-GLOBL constant48<>(SB), RODATA|NOPTR, $64
-
-DATA constant49<>+0(SB)/8, $0x3edb7cdfd9d7bdbb
-DATA constant49<>+8(SB)/8, $0x3edb7cdfd9d7bdbb
-DATA constant49<>+16(SB)/8, $0x3edb7cdfd9d7bdbb
-DATA constant49<>+24(SB)/8, $0x3edb7cdfd9d7bdbb
-DATA constant49<>+32(SB)/8, $0x3edb7cdfd9d7bdbb
-DATA constant49<>+40(SB)/8, $0x3edb7cdfd9d7bdbb
-DATA constant49<>+48(SB)/8, $0x3edb7cdfd9d7bdbb
-DATA constant49<>+56(SB)/8, $0x3edb7cdfd9d7bdbb
-GLOBL constant49<>(SB), RODATA|NOPTR, $64
-
-// func columnsScale1AVX2(out []byte, halved []byte, window []byte, source []byte, nextRef []byte, nextDis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
+// func columnsScale1AVX2(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
 // Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·columnsScale1AVX2(SB), NOSPLIT, $0-200
+TEXT ·columnsScale1AVX2(SB), NOSPLIT, $0-176
 	MOVQ out_base+0(FP), AX
 	MOVQ halved_base+24(FP), CX
 	MOVQ window_base+48(FP), DX
-	MOVQ source_base+72(FP), BX
-	MOVQ nextRef_base+96(FP), SI
-	MOVQ nextDis_base+120(FP), DI
-	MOVQ blocks+160(FP), R8
+	MOVQ ref_base+72(FP), BX
+	MOVQ dis_base+96(FP), SI
+	MOVQ blocks+136(FP), DI
 
 loop1:
+	LEAQ 3584(DX), R8
 	LEAQ (BX), R9
-	LEAQ 3584(DX), R10
-	LEAQ (SI), R11
-	LEAQ (DI), R12
+	LEAQ (SI), R10
+	MOVQ refStride+120(FP), R11
+	MOVQ disStride+128(FP), R12
 	MOVQ $0x00000008, R13
 
 loop2:
-	PREFETCHT1   (R11)
-	PREFETCHT1   (R12)
-	ADDQ         refStride+144(FP), R11
-	ADDQ         disStride+152(FP), R12
+	PREFETCHT1   (R9)(R11*8)
+	PREFETCHT1   (R10)(R12*8)
 	VMOVUPS      (R9), Y0
-	VMOVUPS      704(R9), Y1
-	VBROADCASTSD magic+192(FP), Y2
-	VPBROADCASTW half+184(FP), Y3
+	VMOVUPS      (R10), Y1
+	VBROADCASTSD magic+168(FP), Y2
+	VPBROADCASTW half+160(FP), Y3
 	VPSLLW       $0x07, Y3, Y3
 	VPSUBW       Y3, Y0, Y4
 	VPSUBW       Y3, Y1, Y3
-	VMOVUPS      Y4, (R10)
-	VMOVUPS      Y3, 32(R10)
-	VPSHUFB      constant17<>+0(SB), Y0, Y3
-	VPSHUFB      constant17<>+0(SB), Y1, Y4
+	VMOVUPS      Y4, (R8)
+	VMOVUPS      Y3, 32(R8)
+	VPSHUFB      constant13<>+0(SB), Y0, Y3
+	VPSHUFB      constant13<>+0(SB), Y1, Y4
 	VPOR         Y2, Y3, Y3
 	VPOR         Y2, Y4, Y4
 	VSUBPD       Y2, Y3, Y3
 	VSUBPD       Y2, Y4, Y4
 	VMULPD       Y3, Y3, Y5
-	VMOVUPS      Y5, 64(R10)
+	VMOVUPS      Y5, 64(R8)
 	VMULPD       Y4, Y4, Y5
-	VMOVUPS      Y5, 192(R10)
+	VMOVUPS      Y5, 192(R8)
 	VMULPD       Y4, Y3, Y3
-	VMOVUPS      Y3, 320(R10)
-	VPSHUFB      constant18<>+0(SB), Y0, Y3
-	VPSHUFB      constant18<>+0(SB), Y1, Y4
+	VMOVUPS      Y3, 320(R8)
+	VPSHUFB      constant14<>+0(SB), Y0, Y3
+	VPSHUFB      constant14<>+0(SB), Y1, Y4
 	VPOR         Y2, Y3, Y3
 	VPOR         Y2, Y4, Y4
 	VSUBPD       Y2, Y3, Y3
 	VSUBPD       Y2, Y4, Y4
 	VMULPD       Y3, Y3, Y5
-	VMOVUPS      Y5, 96(R10)
+	VMOVUPS      Y5, 96(R8)
 	VMULPD       Y4, Y4, Y5
-	VMOVUPS      Y5, 224(R10)
+	VMOVUPS      Y5, 224(R8)
 	VMULPD       Y4, Y3, Y3
-	VMOVUPS      Y3, 352(R10)
-	VPSHUFB      constant19<>+0(SB), Y0, Y3
-	VPSHUFB      constant19<>+0(SB), Y1, Y4
+	VMOVUPS      Y3, 352(R8)
+	VPSHUFB      constant15<>+0(SB), Y0, Y3
+	VPSHUFB      constant15<>+0(SB), Y1, Y4
 	VPOR         Y2, Y3, Y3
 	VPOR         Y2, Y4, Y4
 	VSUBPD       Y2, Y3, Y3
 	VSUBPD       Y2, Y4, Y4
 	VMULPD       Y3, Y3, Y5
-	VMOVUPS      Y5, 128(R10)
+	VMOVUPS      Y5, 128(R8)
 	VMULPD       Y4, Y4, Y5
-	VMOVUPS      Y5, 256(R10)
+	VMOVUPS      Y5, 256(R8)
 	VMULPD       Y4, Y3, Y3
-	VMOVUPS      Y3, 384(R10)
-	VPSHUFB      constant20<>+0(SB), Y0, Y0
-	VPSHUFB      constant20<>+0(SB), Y1, Y1
+	VMOVUPS      Y3, 384(R8)
+	VPSHUFB      constant16<>+0(SB), Y0, Y0
+	VPSHUFB      constant16<>+0(SB), Y1, Y1
 	VPOR         Y2, Y0, Y0
 	VPOR         Y2, Y1, Y1
 	VSUBPD       Y2, Y0, Y0
 	VSUBPD       Y2, Y1, Y1
 	VMULPD       Y0, Y0, Y2
-	VMOVUPS      Y2, 160(R10)
+	VMOVUPS      Y2, 160(R8)
 	VMULPD       Y1, Y1, Y2
-	VMOVUPS      Y2, 288(R10)
+	VMOVUPS      Y2, 288(R8)
 	VMULPD       Y1, Y0, Y0
-	VMOVUPS      Y0, 416(R10)
-	ADDQ         $+1408, R9
-	ADDQ         $+448, R10
+	VMOVUPS      Y0, 416(R8)
+	ADDQ         R11, R9
+	ADDQ         R12, R10
+	ADDQ         $+448, R8
 	SUBQ         $+1, R13
 	JG           loop2
-	LEAQ         1792(DX), R9
-	LEAQ         (CX), R10
-	MOVQ         $0x00000004, R11
+	LEAQ         1792(DX), R8
+	LEAQ         (CX), R9
+	VMOVUPS      constant46<>+0(SB), Y0
+	VMOVUPS      constant47<>+0(SB), Y1
+	VMOVUPS      constant48<>+0(SB), Y2
+	MOVQ         $0x00000004, R10
 
 loop3:
-	VMOVUPS      (R9), Y0
-	VMOVUPS      -448(R9), Y1
-	VPUNPCKLWD   Y1, Y0, Y2
-	VPUNPCKHWD   Y1, Y0, Y0
-	VMOVUPS      constant50<>+0(SB), Y1
-	VPMADDWD     Y1, Y2, Y2
-	VPMADDWD     Y1, Y0, Y0
-	VMOVUPS      448(R9), Y1
-	VMOVUPS      -896(R9), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant51<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VPBROADCASTW half+184(FP), Y1
-	VMOVUPS      896(R9), Y3
-	VPUNPCKLWD   Y1, Y3, Y4
-	VPUNPCKHWD   Y1, Y3, Y1
-	VMOVUPS      constant52<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VMOVQ        depth+176(FP), X1
-	VPSRAD       X1, Y2, Y2
-	VPSRAD       X1, Y0, Y0
-	VPACKSSDW    Y0, Y2, Y0
-	VMOVUPS      Y0, (R10)
-	VMOVUPS      32(R9), Y0
-	VMOVUPS      -416(R9), Y1
-	VPUNPCKLWD   Y1, Y0, Y2
-	VPUNPCKHWD   Y1, Y0, Y0
-	VMOVUPS      constant50<>+0(SB), Y1
-	VPMADDWD     Y1, Y2, Y2
-	VPMADDWD     Y1, Y0, Y0
-	VMOVUPS      480(R9), Y1
-	VMOVUPS      -864(R9), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant51<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VPBROADCASTW half+184(FP), Y1
-	VMOVUPS      928(R9), Y3
-	VPUNPCKLWD   Y1, Y3, Y4
-	VPUNPCKHWD   Y1, Y3, Y1
-	VMOVUPS      constant52<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VMOVQ        depth+176(FP), X1
-	VPSRAD       X1, Y2, Y2
-	VPSRAD       X1, Y0, Y0
-	VPACKSSDW    Y0, Y2, Y0
-	VMOVUPS      Y0, 704(R10)
-	ADDQ         $+896, R9
-	ADDQ         $+1408, R10
-	SUBQ         $+1, R11
+	VMOVUPS      (R8), Y3
+	VMOVUPS      -448(R8), Y4
+	VPUNPCKLWD   Y4, Y3, Y5
+	VPUNPCKHWD   Y4, Y3, Y3
+	VPMADDWD     Y0, Y5, Y4
+	VPMADDWD     Y0, Y3, Y3
+	VMOVUPS      448(R8), Y5
+	VMOVUPS      -896(R8), Y6
+	VPUNPCKLWD   Y6, Y5, Y7
+	VPUNPCKHWD   Y6, Y5, Y5
+	VPMADDWD     Y1, Y7, Y6
+	VPMADDWD     Y1, Y5, Y5
+	VPADDD       Y6, Y4, Y4
+	VPADDD       Y5, Y3, Y3
+	VPBROADCASTW half+160(FP), Y5
+	VMOVUPS      896(R8), Y6
+	VPUNPCKLWD   Y5, Y6, Y7
+	VPUNPCKHWD   Y5, Y6, Y5
+	VPMADDWD     Y2, Y7, Y6
+	VPMADDWD     Y2, Y5, Y5
+	VPADDD       Y6, Y4, Y4
+	VPADDD       Y5, Y3, Y3
+	VMOVQ        depth+152(FP), X5
+	VPSRAD       X5, Y4, Y4
+	VPSRAD       X5, Y3, Y3
+	VPACKSSDW    Y3, Y4, Y3
+	VMOVUPS      Y3, (R9)
+	VMOVUPS      32(R8), Y3
+	VMOVUPS      -416(R8), Y4
+	VPUNPCKLWD   Y4, Y3, Y5
+	VPUNPCKHWD   Y4, Y3, Y3
+	VPMADDWD     Y0, Y5, Y4
+	VPMADDWD     Y0, Y3, Y3
+	VMOVUPS      480(R8), Y5
+	VMOVUPS      -864(R8), Y6
+	VPUNPCKLWD   Y6, Y5, Y7
+	VPUNPCKHWD   Y6, Y5, Y5
+	VPMADDWD     Y1, Y7, Y6
+	VPMADDWD     Y1, Y5, Y5
+	VPADDD       Y6, Y4, Y4
+	VPADDD       Y5, Y3, Y3
+	VPBROADCASTW half+160(FP), Y5
+	VMOVUPS      928(R8), Y6
+	VPUNPCKLWD   Y5, Y6, Y7
+	VPUNPCKHWD   Y5, Y6, Y5
+	VPMADDWD     Y2, Y7, Y6
+	VPMADDWD     Y2, Y5, Y5
+	VPADDD       Y6, Y4, Y4
+	VPADDD       Y5, Y3, Y3
+	VMOVQ        depth+152(FP), X5
+	VPSRAD       X5, Y4, Y4
+	VPSRAD       X5, Y3, Y3
+	VPACKSSDW    Y3, Y4, Y3
+	VMOVUPS      Y3, 704(R9)
+	ADDQ         $+896, R8
+	ADDQ         $+1408, R9
+	SUBQ         $+1, R10
 	JG           loop3
-	CMPQ         measure+168(FP), $0x00
+	CMPQ         measure+144(FP), $0x00
 	JLE          skip4
-	LEAQ         1792(DX), R9
-	LEAQ         (AX), R10
-	MOVQ         $0x00000008, R11
+	LEAQ         1792(DX), R8
+	LEAQ         (AX), R9
+	VMOVUPS      constant1<>+0(SB), Y0
+	VMOVUPS      constant27<>+0(SB), Y1
+	VMOVUPS      constant2<>+0(SB), Y2
+	VMOVUPS      constant28<>+0(SB), Y3
+	VMOVUPS      constant3<>+0(SB), Y4
+	MOVQ         $0x00000008, R10
 
 loop5:
-	VMOVUPS      (R9), Y0
-	VMOVUPS      -448(R9), Y1
-	VPUNPCKLWD   Y1, Y0, Y2
-	VPUNPCKHWD   Y1, Y0, Y0
-	VMOVUPS      constant1<>+0(SB), Y1
-	VPMADDWD     Y1, Y2, Y2
-	VPMADDWD     Y1, Y0, Y0
-	VMOVUPS      448(R9), Y1
-	VMOVUPS      -896(R9), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant21<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VMOVUPS      896(R9), Y1
-	VMOVUPS      -1344(R9), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant2<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VMOVUPS      1344(R9), Y1
-	VMOVUPS      -1792(R9), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant22<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VPBROADCASTW half+184(FP), Y1
-	VMOVUPS      1792(R9), Y3
-	VPUNPCKLWD   Y1, Y3, Y4
-	VPUNPCKHWD   Y1, Y3, Y1
-	VMOVUPS      constant3<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VMOVQ        depth+176(FP), X1
-	VPSRAD       X1, Y2, Y2
-	VPSRAD       X1, Y0, Y0
-	VPACKSSDW    Y0, Y2, Y0
-	VMOVUPS      Y0, (R10)
-	VMOVUPS      32(R9), Y0
-	VMOVUPS      -416(R9), Y1
-	VPUNPCKLWD   Y1, Y0, Y2
-	VPUNPCKHWD   Y1, Y0, Y0
-	VMOVUPS      constant1<>+0(SB), Y1
-	VPMADDWD     Y1, Y2, Y2
-	VPMADDWD     Y1, Y0, Y0
-	VMOVUPS      480(R9), Y1
-	VMOVUPS      -864(R9), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant21<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VMOVUPS      928(R9), Y1
-	VMOVUPS      -1312(R9), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant2<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VMOVUPS      1376(R9), Y1
-	VMOVUPS      -1760(R9), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant22<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VPBROADCASTW half+184(FP), Y1
-	VMOVUPS      1824(R9), Y3
-	VPUNPCKLWD   Y1, Y3, Y4
-	VPUNPCKHWD   Y1, Y3, Y1
-	VMOVUPS      constant3<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VMOVQ        depth+176(FP), X1
-	VPSRAD       X1, Y2, Y2
-	VPSRAD       X1, Y0, Y0
-	VPACKSSDW    Y0, Y2, Y0
-	VMOVUPS      Y0, 704(R10)
-	ADDQ         $+448, R9
-	ADDQ         $+9856, R10
-	SUBQ         $+1, R11
+	VMOVUPS      (R8), Y5
+	VMOVUPS      -448(R8), Y6
+	VPUNPCKLWD   Y6, Y5, Y7
+	VPUNPCKHWD   Y6, Y5, Y5
+	VPMADDWD     Y0, Y7, Y6
+	VPMADDWD     Y0, Y5, Y5
+	VMOVUPS      448(R8), Y7
+	VMOVUPS      -896(R8), Y8
+	VPUNPCKLWD   Y8, Y7, Y9
+	VPUNPCKHWD   Y8, Y7, Y7
+	VPMADDWD     Y1, Y9, Y8
+	VPMADDWD     Y1, Y7, Y7
+	VPADDD       Y8, Y6, Y6
+	VPADDD       Y7, Y5, Y5
+	VMOVUPS      896(R8), Y7
+	VMOVUPS      -1344(R8), Y8
+	VPUNPCKLWD   Y8, Y7, Y9
+	VPUNPCKHWD   Y8, Y7, Y7
+	VPMADDWD     Y2, Y9, Y8
+	VPMADDWD     Y2, Y7, Y7
+	VPADDD       Y8, Y6, Y6
+	VPADDD       Y7, Y5, Y5
+	VMOVUPS      1344(R8), Y7
+	VMOVUPS      -1792(R8), Y8
+	VPUNPCKLWD   Y8, Y7, Y9
+	VPUNPCKHWD   Y8, Y7, Y7
+	VPMADDWD     Y3, Y9, Y8
+	VPMADDWD     Y3, Y7, Y7
+	VPADDD       Y8, Y6, Y6
+	VPADDD       Y7, Y5, Y5
+	VPBROADCASTW half+160(FP), Y7
+	VMOVUPS      1792(R8), Y8
+	VPUNPCKLWD   Y7, Y8, Y9
+	VPUNPCKHWD   Y7, Y8, Y7
+	VPMADDWD     Y4, Y9, Y8
+	VPMADDWD     Y4, Y7, Y7
+	VPADDD       Y8, Y6, Y6
+	VPADDD       Y7, Y5, Y5
+	VMOVQ        depth+152(FP), X7
+	VPSRAD       X7, Y6, Y6
+	VPSRAD       X7, Y5, Y5
+	VPACKSSDW    Y5, Y6, Y5
+	VMOVUPS      Y5, (R9)
+	VMOVUPS      32(R8), Y5
+	VMOVUPS      -416(R8), Y6
+	VPUNPCKLWD   Y6, Y5, Y7
+	VPUNPCKHWD   Y6, Y5, Y5
+	VPMADDWD     Y0, Y7, Y6
+	VPMADDWD     Y0, Y5, Y5
+	VMOVUPS      480(R8), Y7
+	VMOVUPS      -864(R8), Y8
+	VPUNPCKLWD   Y8, Y7, Y9
+	VPUNPCKHWD   Y8, Y7, Y7
+	VPMADDWD     Y1, Y9, Y8
+	VPMADDWD     Y1, Y7, Y7
+	VPADDD       Y8, Y6, Y6
+	VPADDD       Y7, Y5, Y5
+	VMOVUPS      928(R8), Y7
+	VMOVUPS      -1312(R8), Y8
+	VPUNPCKLWD   Y8, Y7, Y9
+	VPUNPCKHWD   Y8, Y7, Y7
+	VPMADDWD     Y2, Y9, Y8
+	VPMADDWD     Y2, Y7, Y7
+	VPADDD       Y8, Y6, Y6
+	VPADDD       Y7, Y5, Y5
+	VMOVUPS      1376(R8), Y7
+	VMOVUPS      -1760(R8), Y8
+	VPUNPCKLWD   Y8, Y7, Y9
+	VPUNPCKHWD   Y8, Y7, Y7
+	VPMADDWD     Y3, Y9, Y8
+	VPMADDWD     Y3, Y7, Y7
+	VPADDD       Y8, Y6, Y6
+	VPADDD       Y7, Y5, Y5
+	VPBROADCASTW half+160(FP), Y7
+	VMOVUPS      1824(R8), Y8
+	VPUNPCKLWD   Y7, Y8, Y9
+	VPUNPCKHWD   Y7, Y8, Y7
+	VPMADDWD     Y4, Y9, Y8
+	VPMADDWD     Y4, Y7, Y7
+	VPADDD       Y8, Y6, Y6
+	VPADDD       Y7, Y5, Y5
+	VMOVQ        depth+152(FP), X7
+	VPSRAD       X7, Y6, Y6
+	VPSRAD       X7, Y5, Y5
+	VPACKSSDW    Y5, Y6, Y5
+	VMOVUPS      Y5, 704(R9)
+	ADDQ         $+448, R8
+	ADDQ         $+9856, R9
+	SUBQ         $+1, R10
 	JG           loop5
-	LEAQ         1856(DX), R9
-	LEAQ         1408(AX), R10
-	MOVQ         $0x0000000c, R11
+	LEAQ         1856(DX), R8
+	LEAQ         1408(AX), R9
+	MOVQ         $0x0000000c, R10
 
 loop6:
-	VMOVUPS     constant27<>+0(SB), Y0
+	VMOVUPS     constant17<>+0(SB), Y0
 	VMOVUPS     Y0, Y1
 	VMOVUPS     Y0, Y2
 	VMOVUPS     Y0, Y3
 	VMOVUPS     Y0, Y0
-	VMOVUPS     constant53<>+0(SB), Y4
-	VMOVUPS     (R9), Y5
+	VMOVUPS     constant49<>+0(SB), Y4
+	VMOVUPS     (R8), Y5
 	VFMADD231PD Y4, Y5, Y1
-	VMOVUPS     448(R9), Y6
+	VMOVUPS     448(R8), Y6
 	VFMADD231PD Y4, Y6, Y2
-	VMOVUPS     896(R9), Y7
+	VMOVUPS     896(R8), Y7
 	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     1344(R9), Y8
+	VMOVUPS     1344(R8), Y8
 	VFMADD231PD Y4, Y8, Y0
-	VMOVUPS     constant54<>+0(SB), Y4
-	VMOVUPS     -448(R9), Y9
+	VMOVUPS     constant50<>+0(SB), Y4
+	VMOVUPS     -448(R8), Y9
 	VADDPD      Y9, Y6, Y10
 	VFMADD231PD Y4, Y10, Y1
 	VADDPD      Y5, Y7, Y10
 	VFMADD231PD Y4, Y10, Y2
 	VADDPD      Y6, Y8, Y10
 	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     1792(R9), Y10
+	VMOVUPS     1792(R8), Y10
 	VADDPD      Y7, Y10, Y11
 	VFMADD231PD Y4, Y11, Y0
-	VMOVUPS     constant55<>+0(SB), Y4
-	VMOVUPS     -896(R9), Y11
+	VMOVUPS     constant51<>+0(SB), Y4
+	VMOVUPS     -896(R8), Y11
 	VADDPD      Y11, Y7, Y7
 	VFMADD231PD Y4, Y7, Y1
 	VADDPD      Y9, Y8, Y7
 	VFMADD231PD Y4, Y7, Y2
 	VADDPD      Y5, Y10, Y7
 	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     2240(R9), Y7
+	VMOVUPS     2240(R8), Y7
 	VADDPD      Y6, Y7, Y6
 	VFMADD231PD Y4, Y6, Y0
-	VMOVUPS     constant56<>+0(SB), Y4
-	VMOVUPS     -1344(R9), Y6
+	VMOVUPS     constant52<>+0(SB), Y4
+	VMOVUPS     -1344(R8), Y6
 	VADDPD      Y6, Y8, Y8
 	VFMADD231PD Y4, Y8, Y1
 	VADDPD      Y11, Y10, Y8
 	VFMADD231PD Y4, Y8, Y2
 	VADDPD      Y9, Y7, Y8
 	VFMADD231PD Y4, Y8, Y3
-	VMOVUPS     2688(R9), Y8
+	VMOVUPS     2688(R8), Y8
 	VADDPD      Y5, Y8, Y5
 	VFMADD231PD Y4, Y5, Y0
-	VMOVUPS     constant57<>+0(SB), Y4
-	VMOVUPS     -1792(R9), Y5
+	VMOVUPS     constant53<>+0(SB), Y4
+	VMOVUPS     -1792(R8), Y5
 	VADDPD      Y5, Y10, Y5
 	VFMADD231PD Y4, Y5, Y1
 	VADDPD      Y6, Y7, Y5
 	VFMADD231PD Y4, Y5, Y2
 	VADDPD      Y11, Y8, Y5
 	VFMADD231PD Y4, Y5, Y3
-	VMOVUPS     3136(R9), Y5
+	VMOVUPS     3136(R8), Y5
 	VADDPD      Y9, Y5, Y5
 	VFMADD231PD Y4, Y5, Y0
 	VROUNDPD    $0x09, Y1, Y1
 	VROUNDPD    $0x09, Y2, Y2
 	VROUNDPD    $0x09, Y3, Y3
 	VROUNDPD    $0x09, Y0, Y0
-	VMOVUPS     Y1, (R10)
-	VMOVUPS     Y2, 9856(R10)
-	VMOVUPS     Y3, 19712(R10)
-	VMOVUPS     Y0, 29568(R10)
-	VMOVUPS     constant27<>+0(SB), Y0
+	VMOVUPS     Y1, (R9)
+	VMOVUPS     Y2, 9856(R9)
+	VMOVUPS     Y3, 19712(R9)
+	VMOVUPS     Y0, 29568(R9)
+	VMOVUPS     constant17<>+0(SB), Y0
 	VMOVUPS     Y0, Y1
 	VMOVUPS     Y0, Y2
 	VMOVUPS     Y0, Y3
 	VMOVUPS     Y0, Y0
-	VMOVUPS     constant53<>+0(SB), Y4
-	VMOVUPS     1792(R9), Y5
+	VMOVUPS     constant49<>+0(SB), Y4
+	VMOVUPS     1792(R8), Y5
 	VFMADD231PD Y4, Y5, Y1
-	VMOVUPS     2240(R9), Y6
+	VMOVUPS     2240(R8), Y6
 	VFMADD231PD Y4, Y6, Y2
-	VMOVUPS     2688(R9), Y7
+	VMOVUPS     2688(R8), Y7
 	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     3136(R9), Y8
+	VMOVUPS     3136(R8), Y8
 	VFMADD231PD Y4, Y8, Y0
-	VMOVUPS     constant54<>+0(SB), Y4
-	VMOVUPS     1344(R9), Y9
+	VMOVUPS     constant50<>+0(SB), Y4
+	VMOVUPS     1344(R8), Y9
 	VADDPD      Y9, Y6, Y10
 	VFMADD231PD Y4, Y10, Y1
 	VADDPD      Y5, Y7, Y10
 	VFMADD231PD Y4, Y10, Y2
 	VADDPD      Y6, Y8, Y10
 	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     3584(R9), Y10
+	VMOVUPS     3584(R8), Y10
 	VADDPD      Y7, Y10, Y11
 	VFMADD231PD Y4, Y11, Y0
-	VMOVUPS     constant55<>+0(SB), Y4
-	VMOVUPS     896(R9), Y11
+	VMOVUPS     constant51<>+0(SB), Y4
+	VMOVUPS     896(R8), Y11
 	VADDPD      Y11, Y7, Y7
 	VFMADD231PD Y4, Y7, Y1
 	VADDPD      Y9, Y8, Y7
 	VFMADD231PD Y4, Y7, Y2
 	VADDPD      Y5, Y10, Y7
 	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     4032(R9), Y7
+	VMOVUPS     4032(R8), Y7
 	VADDPD      Y6, Y7, Y6
 	VFMADD231PD Y4, Y6, Y0
-	VMOVUPS     constant56<>+0(SB), Y4
-	VMOVUPS     448(R9), Y6
+	VMOVUPS     constant52<>+0(SB), Y4
+	VMOVUPS     448(R8), Y6
 	VADDPD      Y6, Y8, Y8
 	VFMADD231PD Y4, Y8, Y1
 	VADDPD      Y11, Y10, Y8
 	VFMADD231PD Y4, Y8, Y2
 	VADDPD      Y9, Y7, Y8
 	VFMADD231PD Y4, Y8, Y3
-	VMOVUPS     4480(R9), Y8
+	VMOVUPS     4480(R8), Y8
 	VADDPD      Y5, Y8, Y5
 	VFMADD231PD Y4, Y5, Y0
-	VMOVUPS     constant57<>+0(SB), Y4
-	VMOVUPS     (R9), Y5
+	VMOVUPS     constant53<>+0(SB), Y4
+	VMOVUPS     (R8), Y5
 	VADDPD      Y5, Y10, Y5
 	VFMADD231PD Y4, Y5, Y1
 	VADDPD      Y6, Y7, Y5
 	VFMADD231PD Y4, Y5, Y2
 	VADDPD      Y11, Y8, Y5
 	VFMADD231PD Y4, Y5, Y3
-	VMOVUPS     4928(R9), Y5
+	VMOVUPS     4928(R8), Y5
 	VADDPD      Y9, Y5, Y5
 	VFMADD231PD Y4, Y5, Y0
 	VROUNDPD    $0x09, Y1, Y1
 	VROUNDPD    $0x09, Y2, Y2
 	VROUNDPD    $0x09, Y3, Y3
 	VROUNDPD    $0x09, Y0, Y0
-	VMOVUPS     Y1, 39424(R10)
-	VMOVUPS     Y2, 49280(R10)
-	VMOVUPS     Y3, 59136(R10)
-	VMOVUPS     Y0, 68992(R10)
-	ADDQ        $+32, R9
-	ADDQ        $+704, R10
-	SUBQ        $+1, R11
+	VMOVUPS     Y1, 39424(R9)
+	VMOVUPS     Y2, 49280(R9)
+	VMOVUPS     Y3, 59136(R9)
+	VMOVUPS     Y0, 68992(R9)
+	ADDQ        $+32, R8
+	ADDQ        $+704, R9
+	SUBQ        $+1, R10
 	JG          loop6
 
 skip4:
@@ -2561,91 +2990,90 @@ skip4:
 	ADDQ $+7168, DX
 	ADDQ $+32, BX
 	ADDQ $+32, SI
-	ADDQ $+32, DI
-	SUBQ $+1, R8
+	SUBQ $+1, DI
 	JG   loop1
 	VZEROUPPER
 	RET
 
-DATA constant50<>+0(SB)/8, $0x3e8467123e846712
-DATA constant50<>+8(SB)/8, $0x3e8467123e846712
-DATA constant50<>+16(SB)/8, $0x3e8467123e846712
-DATA constant50<>+24(SB)/8, $0x3e8467123e846712
-DATA constant50<>+32(SB)/8, $0x3e8467123e846712
-DATA constant50<>+40(SB)/8, $0x3e8467123e846712
-DATA constant50<>+48(SB)/8, $0x3e8467123e846712
-DATA constant50<>+56(SB)/8, $0x3e8467123e846712
+DATA constant46<>+0(SB)/8, $0x3e8467123e846712
+DATA constant46<>+8(SB)/8, $0x3e8467123e846712
+DATA constant46<>+16(SB)/8, $0x3e8467123e846712
+DATA constant46<>+24(SB)/8, $0x3e8467123e846712
+DATA constant46<>+32(SB)/8, $0x3e8467123e846712
+DATA constant46<>+40(SB)/8, $0x3e8467123e846712
+DATA constant46<>+48(SB)/8, $0x3e8467123e846712
+DATA constant46<>+56(SB)/8, $0x3e8467123e846712
+GLOBL constant46<>(SB), RODATA|NOPTR, $64
+
+DATA constant47<>+0(SB)/8, $0x0df33e840df33e84
+DATA constant47<>+8(SB)/8, $0x0df33e840df33e84
+DATA constant47<>+16(SB)/8, $0x0df33e840df33e84
+DATA constant47<>+24(SB)/8, $0x0df33e840df33e84
+DATA constant47<>+32(SB)/8, $0x0df33e840df33e84
+DATA constant47<>+40(SB)/8, $0x0df33e840df33e84
+DATA constant47<>+48(SB)/8, $0x0df33e840df33e84
+DATA constant47<>+56(SB)/8, $0x0df33e840df33e84
+GLOBL constant47<>(SB), RODATA|NOPTR, $64
+
+DATA constant48<>+0(SB)/8, $0x00800df300800df3
+DATA constant48<>+8(SB)/8, $0x00800df300800df3
+DATA constant48<>+16(SB)/8, $0x00800df300800df3
+DATA constant48<>+24(SB)/8, $0x00800df300800df3
+DATA constant48<>+32(SB)/8, $0x00800df300800df3
+DATA constant48<>+40(SB)/8, $0x00800df300800df3
+DATA constant48<>+48(SB)/8, $0x00800df300800df3
+DATA constant48<>+56(SB)/8, $0x00800df300800df3
+GLOBL constant48<>(SB), RODATA|NOPTR, $64
+
+DATA constant49<>+0(SB)/8, $0x40ccb20000000000
+DATA constant49<>+8(SB)/8, $0x40ccb20000000000
+DATA constant49<>+16(SB)/8, $0x40ccb20000000000
+DATA constant49<>+24(SB)/8, $0x40ccb20000000000
+DATA constant49<>+32(SB)/8, $0x40ccb20000000000
+DATA constant49<>+40(SB)/8, $0x40ccb20000000000
+DATA constant49<>+48(SB)/8, $0x40ccb20000000000
+DATA constant49<>+56(SB)/8, $0x40ccb20000000000
+GLOBL constant49<>(SB), RODATA|NOPTR, $64
+
+DATA constant50<>+0(SB)/8, $0x40c8970000000000
+DATA constant50<>+8(SB)/8, $0x40c8970000000000
+DATA constant50<>+16(SB)/8, $0x40c8970000000000
+DATA constant50<>+24(SB)/8, $0x40c8970000000000
+DATA constant50<>+32(SB)/8, $0x40c8970000000000
+DATA constant50<>+40(SB)/8, $0x40c8970000000000
+DATA constant50<>+48(SB)/8, $0x40c8970000000000
+DATA constant50<>+56(SB)/8, $0x40c8970000000000
 GLOBL constant50<>(SB), RODATA|NOPTR, $64
 
-DATA constant51<>+0(SB)/8, $0x0df33e840df33e84
-DATA constant51<>+8(SB)/8, $0x0df33e840df33e84
-DATA constant51<>+16(SB)/8, $0x0df33e840df33e84
-DATA constant51<>+24(SB)/8, $0x0df33e840df33e84
-DATA constant51<>+32(SB)/8, $0x0df33e840df33e84
-DATA constant51<>+40(SB)/8, $0x0df33e840df33e84
-DATA constant51<>+48(SB)/8, $0x0df33e840df33e84
-DATA constant51<>+56(SB)/8, $0x0df33e840df33e84
+DATA constant51<>+0(SB)/8, $0x40bef50000000000
+DATA constant51<>+8(SB)/8, $0x40bef50000000000
+DATA constant51<>+16(SB)/8, $0x40bef50000000000
+DATA constant51<>+24(SB)/8, $0x40bef50000000000
+DATA constant51<>+32(SB)/8, $0x40bef50000000000
+DATA constant51<>+40(SB)/8, $0x40bef50000000000
+DATA constant51<>+48(SB)/8, $0x40bef50000000000
+DATA constant51<>+56(SB)/8, $0x40bef50000000000
 GLOBL constant51<>(SB), RODATA|NOPTR, $64
 
-DATA constant52<>+0(SB)/8, $0x00800df300800df3
-DATA constant52<>+8(SB)/8, $0x00800df300800df3
-DATA constant52<>+16(SB)/8, $0x00800df300800df3
-DATA constant52<>+24(SB)/8, $0x00800df300800df3
-DATA constant52<>+32(SB)/8, $0x00800df300800df3
-DATA constant52<>+40(SB)/8, $0x00800df300800df3
-DATA constant52<>+48(SB)/8, $0x00800df300800df3
-DATA constant52<>+56(SB)/8, $0x00800df300800df3
+DATA constant52<>+0(SB)/8, $0x40ac9e0000000000
+DATA constant52<>+8(SB)/8, $0x40ac9e0000000000
+DATA constant52<>+16(SB)/8, $0x40ac9e0000000000
+DATA constant52<>+24(SB)/8, $0x40ac9e0000000000
+DATA constant52<>+32(SB)/8, $0x40ac9e0000000000
+DATA constant52<>+40(SB)/8, $0x40ac9e0000000000
+DATA constant52<>+48(SB)/8, $0x40ac9e0000000000
+DATA constant52<>+56(SB)/8, $0x40ac9e0000000000
 GLOBL constant52<>(SB), RODATA|NOPTR, $64
 
-DATA constant53<>+0(SB)/8, $0x40ccb20000000000
-DATA constant53<>+8(SB)/8, $0x40ccb20000000000
-DATA constant53<>+16(SB)/8, $0x40ccb20000000000
-DATA constant53<>+24(SB)/8, $0x40ccb20000000000
-DATA constant53<>+32(SB)/8, $0x40ccb20000000000
-DATA constant53<>+40(SB)/8, $0x40ccb20000000000
-DATA constant53<>+48(SB)/8, $0x40ccb20000000000
-DATA constant53<>+56(SB)/8, $0x40ccb20000000000
+DATA constant53<>+0(SB)/8, $0x4093700000000000
+DATA constant53<>+8(SB)/8, $0x4093700000000000
+DATA constant53<>+16(SB)/8, $0x4093700000000000
+DATA constant53<>+24(SB)/8, $0x4093700000000000
+DATA constant53<>+32(SB)/8, $0x4093700000000000
+DATA constant53<>+40(SB)/8, $0x4093700000000000
+DATA constant53<>+48(SB)/8, $0x4093700000000000
+DATA constant53<>+56(SB)/8, $0x4093700000000000
 GLOBL constant53<>(SB), RODATA|NOPTR, $64
-
-DATA constant54<>+0(SB)/8, $0x40c8970000000000
-DATA constant54<>+8(SB)/8, $0x40c8970000000000
-DATA constant54<>+16(SB)/8, $0x40c8970000000000
-DATA constant54<>+24(SB)/8, $0x40c8970000000000
-DATA constant54<>+32(SB)/8, $0x40c8970000000000
-DATA constant54<>+40(SB)/8, $0x40c8970000000000
-DATA constant54<>+48(SB)/8, $0x40c8970000000000
-DATA constant54<>+56(SB)/8, $0x40c8970000000000
-GLOBL constant54<>(SB), RODATA|NOPTR, $64
-
-DATA constant55<>+0(SB)/8, $0x40bef50000000000
-DATA constant55<>+8(SB)/8, $0x40bef50000000000
-DATA constant55<>+16(SB)/8, $0x40bef50000000000
-DATA constant55<>+24(SB)/8, $0x40bef50000000000
-DATA constant55<>+32(SB)/8, $0x40bef50000000000
-DATA constant55<>+40(SB)/8, $0x40bef50000000000
-DATA constant55<>+48(SB)/8, $0x40bef50000000000
-DATA constant55<>+56(SB)/8, $0x40bef50000000000
-GLOBL constant55<>(SB), RODATA|NOPTR, $64
-
-DATA constant56<>+0(SB)/8, $0x40ac9e0000000000
-DATA constant56<>+8(SB)/8, $0x40ac9e0000000000
-DATA constant56<>+16(SB)/8, $0x40ac9e0000000000
-DATA constant56<>+24(SB)/8, $0x40ac9e0000000000
-DATA constant56<>+32(SB)/8, $0x40ac9e0000000000
-DATA constant56<>+40(SB)/8, $0x40ac9e0000000000
-DATA constant56<>+48(SB)/8, $0x40ac9e0000000000
-DATA constant56<>+56(SB)/8, $0x40ac9e0000000000
-GLOBL constant56<>(SB), RODATA|NOPTR, $64
-
-DATA constant57<>+0(SB)/8, $0x4093700000000000
-DATA constant57<>+8(SB)/8, $0x4093700000000000
-DATA constant57<>+16(SB)/8, $0x4093700000000000
-DATA constant57<>+24(SB)/8, $0x4093700000000000
-DATA constant57<>+32(SB)/8, $0x4093700000000000
-DATA constant57<>+40(SB)/8, $0x4093700000000000
-DATA constant57<>+48(SB)/8, $0x4093700000000000
-DATA constant57<>+56(SB)/8, $0x4093700000000000
-GLOBL constant57<>(SB), RODATA|NOPTR, $64
 
 // func measureScale1AVX2(totals []int64, list []byte, row []byte, n int) int
 // Requires: AVX, AVX2, FMA3
@@ -2656,12 +3084,12 @@ TEXT ·measureScale1AVX2(SB), NOSPLIT, $0-88
 	MOVQ n+72(FP), BX
 
 loop1:
-	VMOVUPS      constant58<>+0(SB), Y0
+	VMOVUPS      constant54<>+0(SB), Y0
 	VPMADDWD     8(DX), Y0, Y1
 	VPMADDWD     10(DX), Y0, Y2
 	VPMADDWD     712(DX), Y0, Y3
 	VPMADDWD     714(DX), Y0, Y0
-	VMOVUPS      constant59<>+0(SB), Y4
+	VMOVUPS      constant55<>+0(SB), Y4
 	VPMADDWD     12(DX), Y4, Y5
 	VPADDD       Y5, Y1, Y1
 	VPMADDWD     14(DX), Y4, Y5
@@ -2688,7 +3116,7 @@ loop1:
 	VPADDD       Y5, Y3, Y3
 	VPMADDWD     726(DX), Y4, Y4
 	VPADDD       Y4, Y0, Y0
-	VMOVUPS      constant60<>+0(SB), Y4
+	VMOVUPS      constant56<>+0(SB), Y4
 	VPMADDWD     24(DX), Y4, Y5
 	VPADDD       Y5, Y1, Y1
 	VPMADDWD     26(DX), Y4, Y5
@@ -2697,7 +3125,7 @@ loop1:
 	VPADDD       Y5, Y3, Y3
 	VPMADDWD     730(DX), Y4, Y4
 	VPADDD       Y4, Y0, Y0
-	VMOVUPS      constant42<>+0(SB), Y4
+	VMOVUPS      constant38<>+0(SB), Y4
 	VPXOR        Y4, Y1, Y1
 	VPXOR        Y4, Y2, Y2
 	VPXOR        Y4, Y3, Y3
@@ -2706,12 +3134,12 @@ loop1:
 	VMOVUPS      Y2, 160(AX)
 	VMOVUPS      Y3, 192(AX)
 	VMOVUPS      Y0, 224(AX)
-	VMOVUPS      constant43<>+0(SB), Y0
+	VMOVUPS      constant39<>+0(SB), Y0
 	VMOVUPS      Y0, Y1
 	VMOVUPS      Y0, Y2
 	VMOVUPS      Y0, Y3
 	VMOVUPS      Y0, Y0
-	VMOVUPS      constant53<>+0(SB), Y4
+	VMOVUPS      constant49<>+0(SB), Y4
 	VMOVUPS      1424(DX), Y5
 	VFMADD231PD  Y4, Y5, Y1
 	VMOVUPS      2128(DX), Y6
@@ -2720,7 +3148,7 @@ loop1:
 	VFMADD231PD  Y4, Y7, Y3
 	VMOVUPS      3536(DX), Y8
 	VFMADD231PD  Y4, Y8, Y0
-	VMOVUPS      constant54<>+0(SB), Y4
+	VMOVUPS      constant50<>+0(SB), Y4
 	VMOVUPS      3528(DX), Y9
 	VADDPD       Y9, Y6, Y10
 	VFMADD231PD  Y4, Y10, Y1
@@ -2731,7 +3159,7 @@ loop1:
 	VMOVUPS      1432(DX), Y10
 	VADDPD       Y7, Y10, Y11
 	VFMADD231PD  Y4, Y11, Y0
-	VMOVUPS      constant55<>+0(SB), Y4
+	VMOVUPS      constant51<>+0(SB), Y4
 	VMOVUPS      2824(DX), Y11
 	VADDPD       Y11, Y7, Y7
 	VFMADD231PD  Y4, Y7, Y1
@@ -2742,7 +3170,7 @@ loop1:
 	VMOVUPS      2136(DX), Y7
 	VADDPD       Y6, Y7, Y6
 	VFMADD231PD  Y4, Y6, Y0
-	VMOVUPS      constant56<>+0(SB), Y4
+	VMOVUPS      constant52<>+0(SB), Y4
 	VMOVUPS      2120(DX), Y6
 	VADDPD       Y6, Y8, Y8
 	VFMADD231PD  Y4, Y8, Y1
@@ -2753,7 +3181,7 @@ loop1:
 	VMOVUPS      2840(DX), Y8
 	VADDPD       Y5, Y8, Y5
 	VFMADD231PD  Y4, Y5, Y0
-	VMOVUPS      constant57<>+0(SB), Y4
+	VMOVUPS      constant53<>+0(SB), Y4
 	VMOVUPS      1416(DX), Y5
 	VADDPD       Y5, Y10, Y5
 	VFMADD231PD  Y4, Y5, Y1
@@ -2772,8 +3200,8 @@ loop1:
 	VPSHUFD      $0xf5, Y4, Y5
 	VPMULUDQ     Y4, Y4, Y4
 	VPMULUDQ     Y5, Y5, Y5
-	VPADDQ       constant44<>+0(SB), Y4, Y4
-	VPADDQ       constant44<>+0(SB), Y5, Y5
+	VPADDQ       constant40<>+0(SB), Y4, Y4
+	VPADDQ       constant40<>+0(SB), Y5, Y5
 	VSHUFPS      $0x88, Y3, Y1, Y1
 	VSHUFPS      $0xdd, Y5, Y4, Y3
 	VPSUBD       Y3, Y1, Y1
@@ -2781,19 +3209,19 @@ loop1:
 	VPSHUFD      $0xf5, Y3, Y4
 	VPMULUDQ     Y3, Y3, Y3
 	VPMULUDQ     Y4, Y4, Y4
-	VPADDQ       constant44<>+0(SB), Y3, Y3
-	VPADDQ       constant44<>+0(SB), Y4, Y4
+	VPADDQ       constant40<>+0(SB), Y3, Y3
+	VPADDQ       constant40<>+0(SB), Y4, Y4
 	VSHUFPS      $0x88, Y0, Y2, Y0
 	VSHUFPS      $0xdd, Y4, Y3, Y2
 	VPSUBD       Y2, Y0, Y0
 	VMOVUPS      Y1, (CX)
 	VMOVUPS      Y0, 32(CX)
-	VMOVUPS      constant43<>+0(SB), Y0
+	VMOVUPS      constant39<>+0(SB), Y0
 	VMOVUPS      Y0, Y1
 	VMOVUPS      Y0, Y2
 	VMOVUPS      Y0, Y3
 	VMOVUPS      Y0, Y0
-	VMOVUPS      constant53<>+0(SB), Y4
+	VMOVUPS      constant49<>+0(SB), Y4
 	VMOVUPS      4240(DX), Y5
 	VFMADD231PD  Y4, Y5, Y1
 	VMOVUPS      4944(DX), Y6
@@ -2802,7 +3230,7 @@ loop1:
 	VFMADD231PD  Y4, Y7, Y3
 	VMOVUPS      6352(DX), Y8
 	VFMADD231PD  Y4, Y8, Y0
-	VMOVUPS      constant54<>+0(SB), Y4
+	VMOVUPS      constant50<>+0(SB), Y4
 	VMOVUPS      6344(DX), Y9
 	VADDPD       Y9, Y6, Y10
 	VFMADD231PD  Y4, Y10, Y1
@@ -2813,7 +3241,7 @@ loop1:
 	VMOVUPS      4248(DX), Y10
 	VADDPD       Y7, Y10, Y11
 	VFMADD231PD  Y4, Y11, Y0
-	VMOVUPS      constant55<>+0(SB), Y4
+	VMOVUPS      constant51<>+0(SB), Y4
 	VMOVUPS      5640(DX), Y11
 	VADDPD       Y11, Y7, Y7
 	VFMADD231PD  Y4, Y7, Y1
@@ -2824,7 +3252,7 @@ loop1:
 	VMOVUPS      4952(DX), Y7
 	VADDPD       Y6, Y7, Y6
 	VFMADD231PD  Y4, Y6, Y0
-	VMOVUPS      constant56<>+0(SB), Y4
+	VMOVUPS      constant52<>+0(SB), Y4
 	VMOVUPS      4936(DX), Y6
 	VADDPD       Y6, Y8, Y8
 	VFMADD231PD  Y4, Y8, Y1
@@ -2835,7 +3263,7 @@ loop1:
 	VMOVUPS      5656(DX), Y8
 	VADDPD       Y5, Y8, Y5
 	VFMADD231PD  Y4, Y5, Y0
-	VMOVUPS      constant57<>+0(SB), Y4
+	VMOVUPS      constant53<>+0(SB), Y4
 	VMOVUPS      4232(DX), Y5
 	VADDPD       Y5, Y10, Y5
 	VFMADD231PD  Y4, Y5, Y1
@@ -2854,8 +3282,8 @@ loop1:
 	VPSHUFD      $0xf5, Y4, Y5
 	VPMULUDQ     Y4, Y4, Y4
 	VPMULUDQ     Y5, Y5, Y5
-	VPADDQ       constant44<>+0(SB), Y4, Y4
-	VPADDQ       constant44<>+0(SB), Y5, Y5
+	VPADDQ       constant40<>+0(SB), Y4, Y4
+	VPADDQ       constant40<>+0(SB), Y5, Y5
 	VSHUFPS      $0x88, Y3, Y1, Y1
 	VSHUFPS      $0xdd, Y5, Y4, Y3
 	VPSUBD       Y3, Y1, Y1
@@ -2863,8 +3291,8 @@ loop1:
 	VPSHUFD      $0xf5, Y3, Y4
 	VPMULUDQ     Y3, Y3, Y3
 	VPMULUDQ     Y4, Y4, Y4
-	VPADDQ       constant44<>+0(SB), Y3, Y3
-	VPADDQ       constant44<>+0(SB), Y4, Y4
+	VPADDQ       constant40<>+0(SB), Y3, Y3
+	VPADDQ       constant40<>+0(SB), Y4, Y4
 	VSHUFPS      $0x88, Y0, Y2, Y0
 	VSHUFPS      $0xdd, Y4, Y3, Y2
 	VPSUBD       Y2, Y0, Y0
@@ -2877,8 +3305,8 @@ loop1:
 	JGE          skip2
 	VMOVQ        BX, X4
 	VBROADCASTSS X4, Y4
-	VPCMPGTD     constant45<>+0(SB), Y4, Y5
-	VPCMPGTD     constant46<>+0(SB), Y4, Y4
+	VPCMPGTD     constant41<>+0(SB), Y4, Y5
+	VPCMPGTD     constant42<>+0(SB), Y4, Y4
 	VPAND        Y5, Y2, Y2
 	VPAND        Y4, Y3, Y3
 	VPAND        Y5, Y1, Y1
@@ -2889,12 +3317,12 @@ loop1:
 	VMOVUPS      Y0, Y0
 
 skip2:
-	VPCMPGTD    constant47<>+0(SB), Y2, Y4
-	VPCMPGTD    constant47<>+0(SB), Y3, Y5
+	VPCMPGTD    constant43<>+0(SB), Y2, Y4
+	VPCMPGTD    constant43<>+0(SB), Y3, Y5
 	VPANDN      Y1, Y4, Y6
 	VPANDN      Y0, Y5, Y7
 	VPADDD      Y7, Y6, Y6
-	VPAND       constant48<>+0(SB), Y6, Y7
+	VPAND       constant44<>+0(SB), Y6, Y7
 	VPSRLQ      $0x20, Y6, Y6
 	VPADDQ      Y6, Y7, Y6
 	VPADDQ      64(AX), Y6, Y6
@@ -2910,12 +3338,12 @@ skip2:
 	VMOVUPS     Y3, 32(CX)
 	VMOVUPS     Y1, 64(CX)
 	VMOVUPS     Y0, 96(CX)
-	VMOVUPS     constant43<>+0(SB), Y0
+	VMOVUPS     constant39<>+0(SB), Y0
 	VMOVUPS     Y0, Y1
 	VMOVUPS     Y0, Y2
 	VMOVUPS     Y0, Y3
 	VMOVUPS     Y0, Y0
-	VMOVUPS     constant53<>+0(SB), Y4
+	VMOVUPS     constant49<>+0(SB), Y4
 	VMOVUPS     7056(DX), Y5
 	VFMADD231PD Y4, Y5, Y1
 	VMOVUPS     7760(DX), Y6
@@ -2924,7 +3352,7 @@ skip2:
 	VFMADD231PD Y4, Y7, Y3
 	VMOVUPS     9168(DX), Y8
 	VFMADD231PD Y4, Y8, Y0
-	VMOVUPS     constant54<>+0(SB), Y4
+	VMOVUPS     constant50<>+0(SB), Y4
 	VMOVUPS     9160(DX), Y9
 	VADDPD      Y9, Y6, Y10
 	VFMADD231PD Y4, Y10, Y1
@@ -2935,7 +3363,7 @@ skip2:
 	VMOVUPS     7064(DX), Y10
 	VADDPD      Y7, Y10, Y11
 	VFMADD231PD Y4, Y11, Y0
-	VMOVUPS     constant55<>+0(SB), Y4
+	VMOVUPS     constant51<>+0(SB), Y4
 	VMOVUPS     8456(DX), Y11
 	VADDPD      Y11, Y7, Y7
 	VFMADD231PD Y4, Y7, Y1
@@ -2946,7 +3374,7 @@ skip2:
 	VMOVUPS     7768(DX), Y7
 	VADDPD      Y6, Y7, Y6
 	VFMADD231PD Y4, Y6, Y0
-	VMOVUPS     constant56<>+0(SB), Y4
+	VMOVUPS     constant52<>+0(SB), Y4
 	VMOVUPS     7752(DX), Y6
 	VADDPD      Y6, Y8, Y8
 	VFMADD231PD Y4, Y8, Y1
@@ -2957,7 +3385,7 @@ skip2:
 	VMOVUPS     8472(DX), Y8
 	VADDPD      Y5, Y8, Y5
 	VFMADD231PD Y4, Y5, Y0
-	VMOVUPS     constant57<>+0(SB), Y4
+	VMOVUPS     constant53<>+0(SB), Y4
 	VMOVUPS     7048(DX), Y5
 	VADDPD      Y5, Y10, Y5
 	VFMADD231PD Y4, Y5, Y1
@@ -2978,8 +3406,8 @@ skip2:
 	VPSHUFD     $0xf5, Y6, Y7
 	VPMULUDQ    Y6, Y4, Y4
 	VPMULUDQ    Y7, Y5, Y5
-	VPADDQ      constant44<>+0(SB), Y4, Y4
-	VPADDQ      constant44<>+0(SB), Y5, Y5
+	VPADDQ      constant40<>+0(SB), Y4, Y4
+	VPADDQ      constant40<>+0(SB), Y5, Y5
 	VSHUFPS     $0x88, Y3, Y1, Y1
 	VSHUFPS     $0xdd, Y5, Y4, Y3
 	VPSUBD      Y3, Y1, Y1
@@ -2989,8 +3417,8 @@ skip2:
 	VPSHUFD     $0xf5, Y5, Y6
 	VPMULUDQ    Y5, Y3, Y3
 	VPMULUDQ    Y6, Y4, Y4
-	VPADDQ      constant44<>+0(SB), Y3, Y3
-	VPADDQ      constant44<>+0(SB), Y4, Y4
+	VPADDQ      constant40<>+0(SB), Y3, Y3
+	VPADDQ      constant40<>+0(SB), Y4, Y4
 	VSHUFPS     $0x88, Y0, Y2, Y0
 	VSHUFPS     $0xdd, Y4, Y3, Y2
 	VPSUBD      Y2, Y0, Y0
@@ -3005,29 +3433,29 @@ skip2:
 	VPAND       Y2, Y0, Y0
 	VMOVUPS     Y1, 128(CX)
 	VMOVUPS     Y0, 160(CX)
-	VMOVUPS     constant15<>+0(SB), Y2
+	VMOVUPS     constant11<>+0(SB), Y2
 	VPUNPCKLDQ  Y2, Y1, Y3
 	VPUNPCKLDQ  Y2, Y0, Y4
 	VPUNPCKHDQ  Y2, Y1, Y1
 	VPUNPCKHDQ  Y2, Y0, Y0
-	VMOVUPS     constant16<>+0(SB), Y2
+	VMOVUPS     constant12<>+0(SB), Y2
 	VSUBPD      Y2, Y3, Y3
 	VSUBPD      Y2, Y4, Y4
 	VSUBPD      Y2, Y1, Y1
 	VSUBPD      Y2, Y0, Y0
 	VMOVUPS     (CX), Y2
 	VMOVUPS     32(CX), Y5
-	VMOVUPS     constant15<>+0(SB), Y6
+	VMOVUPS     constant11<>+0(SB), Y6
 	VPUNPCKLDQ  Y6, Y2, Y7
 	VPUNPCKLDQ  Y6, Y5, Y8
 	VPUNPCKHDQ  Y6, Y2, Y2
 	VPUNPCKHDQ  Y6, Y5, Y5
-	VMOVUPS     constant16<>+0(SB), Y6
+	VMOVUPS     constant12<>+0(SB), Y6
 	VSUBPD      Y6, Y7, Y7
 	VSUBPD      Y6, Y8, Y8
 	VSUBPD      Y6, Y2, Y2
 	VSUBPD      Y6, Y5, Y5
-	VMOVUPS     constant49<>+0(SB), Y6
+	VMOVUPS     constant45<>+0(SB), Y6
 	VADDPD      Y6, Y7, Y7
 	VADDPD      Y6, Y8, Y8
 	VADDPD      Y6, Y2, Y2
@@ -3052,422 +3480,417 @@ skip3:
 	VZEROUPPER
 	RET
 
-DATA constant58<>+0(SB)/8, $0x0e4f04dc0e4f04dc
-DATA constant58<>+8(SB)/8, $0x0e4f04dc0e4f04dc
-DATA constant58<>+16(SB)/8, $0x0e4f04dc0e4f04dc
-DATA constant58<>+24(SB)/8, $0x0e4f04dc0e4f04dc
-DATA constant58<>+32(SB)/8, $0x0e4f04dc0e4f04dc
-DATA constant58<>+40(SB)/8, $0x0e4f04dc0e4f04dc
-DATA constant58<>+48(SB)/8, $0x0e4f04dc0e4f04dc
-DATA constant58<>+56(SB)/8, $0x0e4f04dc0e4f04dc
-GLOBL constant58<>(SB), RODATA|NOPTR, $64
+DATA constant54<>+0(SB)/8, $0x0e4f04dc0e4f04dc
+DATA constant54<>+8(SB)/8, $0x0e4f04dc0e4f04dc
+DATA constant54<>+16(SB)/8, $0x0e4f04dc0e4f04dc
+DATA constant54<>+24(SB)/8, $0x0e4f04dc0e4f04dc
+DATA constant54<>+32(SB)/8, $0x0e4f04dc0e4f04dc
+DATA constant54<>+40(SB)/8, $0x0e4f04dc0e4f04dc
+DATA constant54<>+48(SB)/8, $0x0e4f04dc0e4f04dc
+DATA constant54<>+56(SB)/8, $0x0e4f04dc0e4f04dc
+GLOBL constant54<>(SB), RODATA|NOPTR, $64
 
-DATA constant59<>+0(SB)/8, $0x312e1ef5312e1ef5
-DATA constant59<>+8(SB)/8, $0x312e1ef5312e1ef5
-DATA constant59<>+16(SB)/8, $0x312e1ef5312e1ef5
-DATA constant59<>+24(SB)/8, $0x312e1ef5312e1ef5
-DATA constant59<>+32(SB)/8, $0x312e1ef5312e1ef5
-DATA constant59<>+40(SB)/8, $0x312e1ef5312e1ef5
-DATA constant59<>+48(SB)/8, $0x312e1ef5312e1ef5
-DATA constant59<>+56(SB)/8, $0x312e1ef5312e1ef5
-GLOBL constant59<>(SB), RODATA|NOPTR, $64
+DATA constant55<>+0(SB)/8, $0x312e1ef5312e1ef5
+DATA constant55<>+8(SB)/8, $0x312e1ef5312e1ef5
+DATA constant55<>+16(SB)/8, $0x312e1ef5312e1ef5
+DATA constant55<>+24(SB)/8, $0x312e1ef5312e1ef5
+DATA constant55<>+32(SB)/8, $0x312e1ef5312e1ef5
+DATA constant55<>+40(SB)/8, $0x312e1ef5312e1ef5
+DATA constant55<>+48(SB)/8, $0x312e1ef5312e1ef5
+DATA constant55<>+56(SB)/8, $0x312e1ef5312e1ef5
+GLOBL constant55<>(SB), RODATA|NOPTR, $64
 
-DATA constant60<>+0(SB)/8, $0x000004dc000004dc
-DATA constant60<>+8(SB)/8, $0x000004dc000004dc
-DATA constant60<>+16(SB)/8, $0x000004dc000004dc
-DATA constant60<>+24(SB)/8, $0x000004dc000004dc
-DATA constant60<>+32(SB)/8, $0x000004dc000004dc
-DATA constant60<>+40(SB)/8, $0x000004dc000004dc
-DATA constant60<>+48(SB)/8, $0x000004dc000004dc
-DATA constant60<>+56(SB)/8, $0x000004dc000004dc
-GLOBL constant60<>(SB), RODATA|NOPTR, $64
+DATA constant56<>+0(SB)/8, $0x000004dc000004dc
+DATA constant56<>+8(SB)/8, $0x000004dc000004dc
+DATA constant56<>+16(SB)/8, $0x000004dc000004dc
+DATA constant56<>+24(SB)/8, $0x000004dc000004dc
+DATA constant56<>+32(SB)/8, $0x000004dc000004dc
+DATA constant56<>+40(SB)/8, $0x000004dc000004dc
+DATA constant56<>+48(SB)/8, $0x000004dc000004dc
+DATA constant56<>+56(SB)/8, $0x000004dc000004dc
+GLOBL constant56<>(SB), RODATA|NOPTR, $64
 
-// func halveScale1AVX2(out []byte, line []byte, n int)
-// Requires: AVX, AVX2
-TEXT ·halveScale1AVX2(SB), NOSPLIT, $0-56
+// func halveScale1AVX2(out []byte, line []byte, n int, ahead int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·halveScale1AVX2(SB), NOSPLIT, $0-64
 	MOVQ out_base+0(FP), AX
 	MOVQ line_base+24(FP), CX
-	MOVQ n+48(FP), DX
+	MOVQ ahead+56(FP), DX
+	MOVQ n+48(FP), BX
 
 loop1:
-	VMOVUPS   constant58<>+0(SB), Y0
-	VPMADDWD  8(CX), Y0, Y1
-	VPMADDWD  40(CX), Y0, Y0
-	VMOVUPS   constant59<>+0(SB), Y2
-	VPMADDWD  12(CX), Y2, Y3
-	VPADDD    Y3, Y1, Y1
-	VPMADDWD  44(CX), Y2, Y2
-	VPADDD    Y2, Y0, Y0
-	VMOVUPS   constant1<>+0(SB), Y2
-	VPMADDWD  16(CX), Y2, Y3
-	VPADDD    Y3, Y1, Y1
-	VPMADDWD  48(CX), Y2, Y2
-	VPADDD    Y2, Y0, Y0
-	VMOVUPS   constant2<>+0(SB), Y2
-	VPMADDWD  20(CX), Y2, Y3
-	VPADDD    Y3, Y1, Y1
-	VPMADDWD  52(CX), Y2, Y2
-	VPADDD    Y2, Y0, Y0
-	VMOVUPS   constant60<>+0(SB), Y2
-	VPMADDWD  24(CX), Y2, Y3
-	VPADDD    Y3, Y1, Y1
-	VPMADDWD  56(CX), Y2, Y2
-	VPADDD    Y2, Y0, Y0
-	VPADDD    constant61<>+0(SB), Y1, Y1
-	VPADDD    constant61<>+0(SB), Y0, Y0
-	VPSRAD    $0x10, Y1, Y1
-	VPSRAD    $0x10, Y0, Y0
-	VPACKSSDW Y0, Y1, Y0
-	VPERMQ    $0xd8, Y0, Y0
-	VPXOR     constant62<>+0(SB), Y0, Y0
-	VMOVUPS   Y0, (AX)
-	ADDQ      $+32, AX
-	ADDQ      $+64, CX
-	SUBQ      $+16, DX
-	JG        loop1
+	PREFETCHT1 (AX)(DX*1)
+	VMOVUPS    constant54<>+0(SB), Y0
+	VPMADDWD   8(CX), Y0, Y1
+	VPMADDWD   40(CX), Y0, Y0
+	VMOVUPS    constant55<>+0(SB), Y2
+	VPMADDWD   12(CX), Y2, Y3
+	VPADDD     Y3, Y1, Y1
+	VPMADDWD   44(CX), Y2, Y2
+	VPADDD     Y2, Y0, Y0
+	VMOVUPS    constant1<>+0(SB), Y2
+	VPMADDWD   16(CX), Y2, Y3
+	VPADDD     Y3, Y1, Y1
+	VPMADDWD   48(CX), Y2, Y2
+	VPADDD     Y2, Y0, Y0
+	VMOVUPS    constant2<>+0(SB), Y2
+	VPMADDWD   20(CX), Y2, Y3
+	VPADDD     Y3, Y1, Y1
+	VPMADDWD   52(CX), Y2, Y2
+	VPADDD     Y2, Y0, Y0
+	VMOVUPS    constant56<>+0(SB), Y2
+	VPMADDWD   24(CX), Y2, Y3
+	VPADDD     Y3, Y1, Y1
+	VPMADDWD   56(CX), Y2, Y2
+	VPADDD     Y2, Y0, Y0
+	VPADDD     constant57<>+0(SB), Y1, Y1
+	VPADDD     constant57<>+0(SB), Y0, Y0
+	VPSRAD     $0x10, Y1, Y1
+	VPSRAD     $0x10, Y0, Y0
+	VPACKSSDW  Y0, Y1, Y0
+	VPERMQ     $0xd8, Y0, Y0
+	VPXOR      constant58<>+0(SB), Y0, Y0
+	VMOVUPS    Y0, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+64, CX
+	SUBQ       $+16, BX
+	JG         loop1
 	VZEROUPPER
 	RET
 
-DATA constant61<>+0(SB)/8, $0x0000800000008000
-DATA constant61<>+8(SB)/8, $0x0000800000008000
-DATA constant61<>+16(SB)/8, $0x0000800000008000
-DATA constant61<>+24(SB)/8, $0x0000800000008000
-DATA constant61<>+32(SB)/8, $0x0000800000008000
-DATA constant61<>+40(SB)/8, $0x0000800000008000
-DATA constant61<>+48(SB)/8, $0x0000800000008000
-DATA constant61<>+56(SB)/8, $0x0000800000008000
-GLOBL constant61<>(SB), RODATA|NOPTR, $64
+DATA constant57<>+0(SB)/8, $0x0000800000008000
+DATA constant57<>+8(SB)/8, $0x0000800000008000
+DATA constant57<>+16(SB)/8, $0x0000800000008000
+DATA constant57<>+24(SB)/8, $0x0000800000008000
+DATA constant57<>+32(SB)/8, $0x0000800000008000
+DATA constant57<>+40(SB)/8, $0x0000800000008000
+DATA constant57<>+48(SB)/8, $0x0000800000008000
+DATA constant57<>+56(SB)/8, $0x0000800000008000
+GLOBL constant57<>(SB), RODATA|NOPTR, $64
 
-DATA constant62<>+0(SB)/8, $0x8000800080008000
-DATA constant62<>+8(SB)/8, $0x8000800080008000
-DATA constant62<>+16(SB)/8, $0x8000800080008000
-DATA constant62<>+24(SB)/8, $0x8000800080008000
-DATA constant62<>+32(SB)/8, $0x8000800080008000
-DATA constant62<>+40(SB)/8, $0x8000800080008000
-DATA constant62<>+48(SB)/8, $0x8000800080008000
-DATA constant62<>+56(SB)/8, $0x8000800080008000
-GLOBL constant62<>(SB), RODATA|NOPTR, $64
+DATA constant58<>+0(SB)/8, $0x8000800080008000
+DATA constant58<>+8(SB)/8, $0x8000800080008000
+DATA constant58<>+16(SB)/8, $0x8000800080008000
+DATA constant58<>+24(SB)/8, $0x8000800080008000
+DATA constant58<>+32(SB)/8, $0x8000800080008000
+DATA constant58<>+40(SB)/8, $0x8000800080008000
+DATA constant58<>+48(SB)/8, $0x8000800080008000
+DATA constant58<>+56(SB)/8, $0x8000800080008000
+GLOBL constant58<>(SB), RODATA|NOPTR, $64
 
-// func columnsScale2AVX2(out []byte, halved []byte, window []byte, source []byte, nextRef []byte, nextDis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
+// func columnsScale2AVX2(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
 // Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·columnsScale2AVX2(SB), NOSPLIT, $0-200
+TEXT ·columnsScale2AVX2(SB), NOSPLIT, $0-176
 	MOVQ out_base+0(FP), AX
 	MOVQ halved_base+24(FP), CX
 	MOVQ window_base+48(FP), DX
-	MOVQ source_base+72(FP), BX
-	MOVQ nextRef_base+96(FP), SI
-	MOVQ nextDis_base+120(FP), DI
-	MOVQ blocks+160(FP), R8
+	MOVQ ref_base+72(FP), BX
+	MOVQ dis_base+96(FP), SI
+	MOVQ blocks+136(FP), DI
 
 loop1:
+	LEAQ 1792(DX), R8
 	LEAQ (BX), R9
-	LEAQ 1792(DX), R10
-	LEAQ (SI), R11
-	LEAQ (DI), R12
+	LEAQ (SI), R10
+	MOVQ refStride+120(FP), R11
+	MOVQ disStride+128(FP), R12
 	MOVQ $0x00000008, R13
 
 loop2:
-	PREFETCHT1   (R11)
-	PREFETCHT1   (R12)
-	ADDQ         refStride+144(FP), R11
-	ADDQ         disStride+152(FP), R12
+	PREFETCHT1   (R9)(R11*8)
+	PREFETCHT1   (R10)(R12*8)
 	VMOVUPS      (R9), Y0
-	VMOVUPS      704(R9), Y1
-	VBROADCASTSD magic+192(FP), Y2
-	VPBROADCASTW half+184(FP), Y3
+	VMOVUPS      (R10), Y1
+	VBROADCASTSD magic+168(FP), Y2
+	VPBROADCASTW half+160(FP), Y3
 	VPSLLW       $0x07, Y3, Y3
 	VPSUBW       Y3, Y0, Y4
 	VPSUBW       Y3, Y1, Y3
-	VMOVUPS      Y4, (R10)
-	VMOVUPS      Y3, 32(R10)
-	VPSHUFB      constant17<>+0(SB), Y0, Y3
-	VPSHUFB      constant17<>+0(SB), Y1, Y4
+	VMOVUPS      Y4, (R8)
+	VMOVUPS      Y3, 32(R8)
+	VPSHUFB      constant13<>+0(SB), Y0, Y3
+	VPSHUFB      constant13<>+0(SB), Y1, Y4
 	VPOR         Y2, Y3, Y3
 	VPOR         Y2, Y4, Y4
 	VSUBPD       Y2, Y3, Y3
 	VSUBPD       Y2, Y4, Y4
 	VMULPD       Y3, Y3, Y5
-	VMOVUPS      Y5, 64(R10)
+	VMOVUPS      Y5, 64(R8)
 	VMULPD       Y4, Y4, Y5
-	VMOVUPS      Y5, 192(R10)
+	VMOVUPS      Y5, 192(R8)
 	VMULPD       Y4, Y3, Y3
-	VMOVUPS      Y3, 320(R10)
-	VPSHUFB      constant18<>+0(SB), Y0, Y3
-	VPSHUFB      constant18<>+0(SB), Y1, Y4
+	VMOVUPS      Y3, 320(R8)
+	VPSHUFB      constant14<>+0(SB), Y0, Y3
+	VPSHUFB      constant14<>+0(SB), Y1, Y4
 	VPOR         Y2, Y3, Y3
 	VPOR         Y2, Y4, Y4
 	VSUBPD       Y2, Y3, Y3
 	VSUBPD       Y2, Y4, Y4
 	VMULPD       Y3, Y3, Y5
-	VMOVUPS      Y5, 96(R10)
+	VMOVUPS      Y5, 96(R8)
 	VMULPD       Y4, Y4, Y5
-	VMOVUPS      Y5, 224(R10)
+	VMOVUPS      Y5, 224(R8)
 	VMULPD       Y4, Y3, Y3
-	VMOVUPS      Y3, 352(R10)
-	VPSHUFB      constant19<>+0(SB), Y0, Y3
-	VPSHUFB      constant19<>+0(SB), Y1, Y4
+	VMOVUPS      Y3, 352(R8)
+	VPSHUFB      constant15<>+0(SB), Y0, Y3
+	VPSHUFB      constant15<>+0(SB), Y1, Y4
 	VPOR         Y2, Y3, Y3
 	VPOR         Y2, Y4, Y4
 	VSUBPD       Y2, Y3, Y3
 	VSUBPD       Y2, Y4, Y4
 	VMULPD       Y3, Y3, Y5
-	VMOVUPS      Y5, 128(R10)
+	VMOVUPS      Y5, 128(R8)
 	VMULPD       Y4, Y4, Y5
-	VMOVUPS      Y5, 256(R10)
+	VMOVUPS      Y5, 256(R8)
 	VMULPD       Y4, Y3, Y3
-	VMOVUPS      Y3, 384(R10)
-	VPSHUFB      constant20<>+0(SB), Y0, Y0
-	VPSHUFB      constant20<>+0(SB), Y1, Y1
+	VMOVUPS      Y3, 384(R8)
+	VPSHUFB      constant16<>+0(SB), Y0, Y0
+	VPSHUFB      constant16<>+0(SB), Y1, Y1
 	VPOR         Y2, Y0, Y0
 	VPOR         Y2, Y1, Y1
 	VSUBPD       Y2, Y0, Y0
 	VSUBPD       Y2, Y1, Y1
 	VMULPD       Y0, Y0, Y2
-	VMOVUPS      Y2, 160(R10)
+	VMOVUPS      Y2, 160(R8)
 	VMULPD       Y1, Y1, Y2
-	VMOVUPS      Y2, 288(R10)
+	VMOVUPS      Y2, 288(R8)
 	VMULPD       Y1, Y0, Y0
-	VMOVUPS      Y0, 416(R10)
-	ADDQ         $+1408, R9
-	ADDQ         $+448, R10
+	VMOVUPS      Y0, 416(R8)
+	ADDQ         R11, R9
+	ADDQ         R12, R10
+	ADDQ         $+448, R8
 	SUBQ         $+1, R13
 	JG           loop2
-	LEAQ         896(DX), R9
-	LEAQ         (CX), R10
-	MOVQ         $0x00000004, R11
+	LEAQ         896(DX), R8
+	LEAQ         (CX), R9
+	VMOVUPS      constant59<>+0(SB), Y0
+	VMOVUPS      constant60<>+0(SB), Y1
+	VMOVUPS      constant61<>+0(SB), Y2
+	MOVQ         $0x00000004, R10
 
 loop3:
-	VMOVUPS      (R9), Y0
-	VMOVUPS      (R9), Y1
-	VPUNPCKLWD   Y1, Y0, Y2
-	VPUNPCKHWD   Y1, Y0, Y0
-	VMOVUPS      constant63<>+0(SB), Y1
-	VPMADDWD     Y1, Y2, Y2
-	VPMADDWD     Y1, Y0, Y0
-	VMOVUPS      (R9), Y1
-	VMOVUPS      -448(R9), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant64<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VPBROADCASTW half+184(FP), Y1
-	VMOVUPS      448(R9), Y3
-	VPUNPCKLWD   Y1, Y3, Y4
-	VPUNPCKHWD   Y1, Y3, Y1
-	VMOVUPS      constant65<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VMOVQ        depth+176(FP), X1
-	VPSRAD       X1, Y2, Y2
-	VPSRAD       X1, Y0, Y0
-	VPACKSSDW    Y0, Y2, Y0
-	VMOVUPS      Y0, (R10)
-	VMOVUPS      32(R9), Y0
-	VMOVUPS      32(R9), Y1
-	VPUNPCKLWD   Y1, Y0, Y2
-	VPUNPCKHWD   Y1, Y0, Y0
-	VMOVUPS      constant63<>+0(SB), Y1
-	VPMADDWD     Y1, Y2, Y2
-	VPMADDWD     Y1, Y0, Y0
-	VMOVUPS      32(R9), Y1
-	VMOVUPS      -416(R9), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant64<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VPBROADCASTW half+184(FP), Y1
-	VMOVUPS      480(R9), Y3
-	VPUNPCKLWD   Y1, Y3, Y4
-	VPUNPCKHWD   Y1, Y3, Y1
-	VMOVUPS      constant65<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VMOVQ        depth+176(FP), X1
-	VPSRAD       X1, Y2, Y2
-	VPSRAD       X1, Y0, Y0
-	VPACKSSDW    Y0, Y2, Y0
-	VMOVUPS      Y0, 704(R10)
-	ADDQ         $+896, R9
-	ADDQ         $+1408, R10
-	SUBQ         $+1, R11
+	VMOVUPS      (R8), Y3
+	VMOVUPS      (R8), Y4
+	VPUNPCKLWD   Y4, Y3, Y5
+	VPUNPCKHWD   Y4, Y3, Y3
+	VPMADDWD     Y0, Y5, Y4
+	VPMADDWD     Y0, Y3, Y3
+	VMOVUPS      (R8), Y5
+	VMOVUPS      -448(R8), Y6
+	VPUNPCKLWD   Y6, Y5, Y7
+	VPUNPCKHWD   Y6, Y5, Y5
+	VPMADDWD     Y1, Y7, Y6
+	VPMADDWD     Y1, Y5, Y5
+	VPADDD       Y6, Y4, Y4
+	VPADDD       Y5, Y3, Y3
+	VPBROADCASTW half+160(FP), Y5
+	VMOVUPS      448(R8), Y6
+	VPUNPCKLWD   Y5, Y6, Y7
+	VPUNPCKHWD   Y5, Y6, Y5
+	VPMADDWD     Y2, Y7, Y6
+	VPMADDWD     Y2, Y5, Y5
+	VPADDD       Y6, Y4, Y4
+	VPADDD       Y5, Y3, Y3
+	VMOVQ        depth+152(FP), X5
+	VPSRAD       X5, Y4, Y4
+	VPSRAD       X5, Y3, Y3
+	VPACKSSDW    Y3, Y4, Y3
+	VMOVUPS      Y3, (R9)
+	VMOVUPS      32(R8), Y3
+	VMOVUPS      32(R8), Y4
+	VPUNPCKLWD   Y4, Y3, Y5
+	VPUNPCKHWD   Y4, Y3, Y3
+	VPMADDWD     Y0, Y5, Y4
+	VPMADDWD     Y0, Y3, Y3
+	VMOVUPS      32(R8), Y5
+	VMOVUPS      -416(R8), Y6
+	VPUNPCKLWD   Y6, Y5, Y7
+	VPUNPCKHWD   Y6, Y5, Y5
+	VPMADDWD     Y1, Y7, Y6
+	VPMADDWD     Y1, Y5, Y5
+	VPADDD       Y6, Y4, Y4
+	VPADDD       Y5, Y3, Y3
+	VPBROADCASTW half+160(FP), Y5
+	VMOVUPS      480(R8), Y6
+	VPUNPCKLWD   Y5, Y6, Y7
+	VPUNPCKHWD   Y5, Y6, Y5
+	VPMADDWD     Y2, Y7, Y6
+	VPMADDWD     Y2, Y5, Y5
+	VPADDD       Y6, Y4, Y4
+	VPADDD       Y5, Y3, Y3
+	VMOVQ        depth+152(FP), X5
+	VPSRAD       X5, Y4, Y4
+	VPSRAD       X5, Y3, Y3
+	VPACKSSDW    Y3, Y4, Y3
+	VMOVUPS      Y3, 704(R9)
+	ADDQ         $+896, R8
+	ADDQ         $+1408, R9
+	SUBQ         $+1, R10
 	JG           loop3
-	CMPQ         measure+168(FP), $0x00
+	CMPQ         measure+144(FP), $0x00
 	JLE          skip4
-	LEAQ         896(DX), R9
-	LEAQ         (AX), R10
-	MOVQ         $0x00000008, R11
+	LEAQ         896(DX), R8
+	LEAQ         (AX), R9
+	VMOVUPS      constant46<>+0(SB), Y0
+	VMOVUPS      constant47<>+0(SB), Y1
+	VMOVUPS      constant48<>+0(SB), Y2
+	MOVQ         $0x00000008, R10
 
 loop5:
-	VMOVUPS      (R9), Y0
-	VMOVUPS      -448(R9), Y1
-	VPUNPCKLWD   Y1, Y0, Y2
-	VPUNPCKHWD   Y1, Y0, Y0
-	VMOVUPS      constant50<>+0(SB), Y1
-	VPMADDWD     Y1, Y2, Y2
-	VPMADDWD     Y1, Y0, Y0
-	VMOVUPS      448(R9), Y1
-	VMOVUPS      -896(R9), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant51<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VPBROADCASTW half+184(FP), Y1
-	VMOVUPS      896(R9), Y3
-	VPUNPCKLWD   Y1, Y3, Y4
-	VPUNPCKHWD   Y1, Y3, Y1
-	VMOVUPS      constant52<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VMOVQ        depth+176(FP), X1
-	VPSRAD       X1, Y2, Y2
-	VPSRAD       X1, Y0, Y0
-	VPACKSSDW    Y0, Y2, Y0
-	VMOVUPS      Y0, (R10)
-	VMOVUPS      32(R9), Y0
-	VMOVUPS      -416(R9), Y1
-	VPUNPCKLWD   Y1, Y0, Y2
-	VPUNPCKHWD   Y1, Y0, Y0
-	VMOVUPS      constant50<>+0(SB), Y1
-	VPMADDWD     Y1, Y2, Y2
-	VPMADDWD     Y1, Y0, Y0
-	VMOVUPS      480(R9), Y1
-	VMOVUPS      -864(R9), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant51<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VPBROADCASTW half+184(FP), Y1
-	VMOVUPS      928(R9), Y3
-	VPUNPCKLWD   Y1, Y3, Y4
-	VPUNPCKHWD   Y1, Y3, Y1
-	VMOVUPS      constant52<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VMOVQ        depth+176(FP), X1
-	VPSRAD       X1, Y2, Y2
-	VPSRAD       X1, Y0, Y0
-	VPACKSSDW    Y0, Y2, Y0
-	VMOVUPS      Y0, 704(R10)
-	ADDQ         $+448, R9
-	ADDQ         $+9856, R10
-	SUBQ         $+1, R11
+	VMOVUPS      (R8), Y3
+	VMOVUPS      -448(R8), Y4
+	VPUNPCKLWD   Y4, Y3, Y5
+	VPUNPCKHWD   Y4, Y3, Y3
+	VPMADDWD     Y0, Y5, Y4
+	VPMADDWD     Y0, Y3, Y3
+	VMOVUPS      448(R8), Y5
+	VMOVUPS      -896(R8), Y6
+	VPUNPCKLWD   Y6, Y5, Y7
+	VPUNPCKHWD   Y6, Y5, Y5
+	VPMADDWD     Y1, Y7, Y6
+	VPMADDWD     Y1, Y5, Y5
+	VPADDD       Y6, Y4, Y4
+	VPADDD       Y5, Y3, Y3
+	VPBROADCASTW half+160(FP), Y5
+	VMOVUPS      896(R8), Y6
+	VPUNPCKLWD   Y5, Y6, Y7
+	VPUNPCKHWD   Y5, Y6, Y5
+	VPMADDWD     Y2, Y7, Y6
+	VPMADDWD     Y2, Y5, Y5
+	VPADDD       Y6, Y4, Y4
+	VPADDD       Y5, Y3, Y3
+	VMOVQ        depth+152(FP), X5
+	VPSRAD       X5, Y4, Y4
+	VPSRAD       X5, Y3, Y3
+	VPACKSSDW    Y3, Y4, Y3
+	VMOVUPS      Y3, (R9)
+	VMOVUPS      32(R8), Y3
+	VMOVUPS      -416(R8), Y4
+	VPUNPCKLWD   Y4, Y3, Y5
+	VPUNPCKHWD   Y4, Y3, Y3
+	VPMADDWD     Y0, Y5, Y4
+	VPMADDWD     Y0, Y3, Y3
+	VMOVUPS      480(R8), Y5
+	VMOVUPS      -864(R8), Y6
+	VPUNPCKLWD   Y6, Y5, Y7
+	VPUNPCKHWD   Y6, Y5, Y5
+	VPMADDWD     Y1, Y7, Y6
+	VPMADDWD     Y1, Y5, Y5
+	VPADDD       Y6, Y4, Y4
+	VPADDD       Y5, Y3, Y3
+	VPBROADCASTW half+160(FP), Y5
+	VMOVUPS      928(R8), Y6
+	VPUNPCKLWD   Y5, Y6, Y7
+	VPUNPCKHWD   Y5, Y6, Y5
+	VPMADDWD     Y2, Y7, Y6
+	VPMADDWD     Y2, Y5, Y5
+	VPADDD       Y6, Y4, Y4
+	VPADDD       Y5, Y3, Y3
+	VMOVQ        depth+152(FP), X5
+	VPSRAD       X5, Y4, Y4
+	VPSRAD       X5, Y3, Y3
+	VPACKSSDW    Y3, Y4, Y3
+	VMOVUPS      Y3, 704(R9)
+	ADDQ         $+448, R8
+	ADDQ         $+9856, R9
+	SUBQ         $+1, R10
 	JG           loop5
-	LEAQ         960(DX), R9
-	LEAQ         1408(AX), R10
-	MOVQ         $0x0000000c, R11
+	LEAQ         960(DX), R8
+	LEAQ         1408(AX), R9
+	MOVQ         $0x0000000c, R10
 
 loop6:
-	VMOVUPS     constant27<>+0(SB), Y0
+	VMOVUPS     constant17<>+0(SB), Y0
 	VMOVUPS     Y0, Y1
 	VMOVUPS     Y0, Y2
 	VMOVUPS     Y0, Y3
 	VMOVUPS     Y0, Y0
-	VMOVUPS     constant66<>+0(SB), Y4
-	VMOVUPS     (R9), Y5
+	VMOVUPS     constant62<>+0(SB), Y4
+	VMOVUPS     (R8), Y5
 	VFMADD231PD Y4, Y5, Y1
-	VMOVUPS     448(R9), Y6
+	VMOVUPS     448(R8), Y6
 	VFMADD231PD Y4, Y6, Y2
-	VMOVUPS     896(R9), Y7
+	VMOVUPS     896(R8), Y7
 	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     1344(R9), Y8
+	VMOVUPS     1344(R8), Y8
 	VFMADD231PD Y4, Y8, Y0
-	VMOVUPS     constant67<>+0(SB), Y4
-	VMOVUPS     -448(R9), Y9
+	VMOVUPS     constant63<>+0(SB), Y4
+	VMOVUPS     -448(R8), Y9
 	VADDPD      Y9, Y6, Y10
 	VFMADD231PD Y4, Y10, Y1
 	VADDPD      Y5, Y7, Y10
 	VFMADD231PD Y4, Y10, Y2
 	VADDPD      Y6, Y8, Y10
 	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     1792(R9), Y10
+	VMOVUPS     1792(R8), Y10
 	VADDPD      Y7, Y10, Y11
 	VFMADD231PD Y4, Y11, Y0
-	VMOVUPS     constant68<>+0(SB), Y4
-	VMOVUPS     -896(R9), Y11
+	VMOVUPS     constant64<>+0(SB), Y4
+	VMOVUPS     -896(R8), Y11
 	VADDPD      Y11, Y7, Y7
 	VFMADD231PD Y4, Y7, Y1
 	VADDPD      Y9, Y8, Y7
 	VFMADD231PD Y4, Y7, Y2
 	VADDPD      Y5, Y10, Y5
 	VFMADD231PD Y4, Y5, Y3
-	VMOVUPS     2240(R9), Y5
+	VMOVUPS     2240(R8), Y5
 	VADDPD      Y6, Y5, Y5
 	VFMADD231PD Y4, Y5, Y0
 	VROUNDPD    $0x09, Y1, Y1
 	VROUNDPD    $0x09, Y2, Y2
 	VROUNDPD    $0x09, Y3, Y3
 	VROUNDPD    $0x09, Y0, Y0
-	VMOVUPS     Y1, (R10)
-	VMOVUPS     Y2, 9856(R10)
-	VMOVUPS     Y3, 19712(R10)
-	VMOVUPS     Y0, 29568(R10)
-	VMOVUPS     constant27<>+0(SB), Y0
+	VMOVUPS     Y1, (R9)
+	VMOVUPS     Y2, 9856(R9)
+	VMOVUPS     Y3, 19712(R9)
+	VMOVUPS     Y0, 29568(R9)
+	VMOVUPS     constant17<>+0(SB), Y0
 	VMOVUPS     Y0, Y1
 	VMOVUPS     Y0, Y2
 	VMOVUPS     Y0, Y3
 	VMOVUPS     Y0, Y0
-	VMOVUPS     constant66<>+0(SB), Y4
-	VMOVUPS     1792(R9), Y5
+	VMOVUPS     constant62<>+0(SB), Y4
+	VMOVUPS     1792(R8), Y5
 	VFMADD231PD Y4, Y5, Y1
-	VMOVUPS     2240(R9), Y6
+	VMOVUPS     2240(R8), Y6
 	VFMADD231PD Y4, Y6, Y2
-	VMOVUPS     2688(R9), Y7
+	VMOVUPS     2688(R8), Y7
 	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     3136(R9), Y8
+	VMOVUPS     3136(R8), Y8
 	VFMADD231PD Y4, Y8, Y0
-	VMOVUPS     constant67<>+0(SB), Y4
-	VMOVUPS     1344(R9), Y9
+	VMOVUPS     constant63<>+0(SB), Y4
+	VMOVUPS     1344(R8), Y9
 	VADDPD      Y9, Y6, Y10
 	VFMADD231PD Y4, Y10, Y1
 	VADDPD      Y5, Y7, Y10
 	VFMADD231PD Y4, Y10, Y2
 	VADDPD      Y6, Y8, Y10
 	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     3584(R9), Y10
+	VMOVUPS     3584(R8), Y10
 	VADDPD      Y7, Y10, Y11
 	VFMADD231PD Y4, Y11, Y0
-	VMOVUPS     constant68<>+0(SB), Y4
-	VMOVUPS     896(R9), Y11
+	VMOVUPS     constant64<>+0(SB), Y4
+	VMOVUPS     896(R8), Y11
 	VADDPD      Y11, Y7, Y7
 	VFMADD231PD Y4, Y7, Y1
 	VADDPD      Y9, Y8, Y7
 	VFMADD231PD Y4, Y7, Y2
 	VADDPD      Y5, Y10, Y5
 	VFMADD231PD Y4, Y5, Y3
-	VMOVUPS     4032(R9), Y5
+	VMOVUPS     4032(R8), Y5
 	VADDPD      Y6, Y5, Y5
 	VFMADD231PD Y4, Y5, Y0
 	VROUNDPD    $0x09, Y1, Y1
 	VROUNDPD    $0x09, Y2, Y2
 	VROUNDPD    $0x09, Y3, Y3
 	VROUNDPD    $0x09, Y0, Y0
-	VMOVUPS     Y1, 39424(R10)
-	VMOVUPS     Y2, 49280(R10)
-	VMOVUPS     Y3, 59136(R10)
-	VMOVUPS     Y0, 68992(R10)
-	ADDQ        $+32, R9
-	ADDQ        $+704, R10
-	SUBQ        $+1, R11
+	VMOVUPS     Y1, 39424(R9)
+	VMOVUPS     Y2, 49280(R9)
+	VMOVUPS     Y3, 59136(R9)
+	VMOVUPS     Y0, 68992(R9)
+	ADDQ        $+32, R8
+	ADDQ        $+704, R9
+	SUBQ        $+1, R10
 	JG          loop6
 
 skip4:
@@ -3476,71 +3899,70 @@ skip4:
 	ADDQ $+5376, DX
 	ADDQ $+32, BX
 	ADDQ $+32, SI
-	ADDQ $+32, DI
-	SUBQ $+1, R8
+	SUBQ $+1, DI
 	JG   loop1
 	VZEROUPPER
 	RET
 
-DATA constant63<>+0(SB)/8, $0x2ab42ab42ab42ab4
-DATA constant63<>+8(SB)/8, $0x2ab42ab42ab42ab4
-DATA constant63<>+16(SB)/8, $0x2ab42ab42ab42ab4
-DATA constant63<>+24(SB)/8, $0x2ab42ab42ab42ab4
-DATA constant63<>+32(SB)/8, $0x2ab42ab42ab42ab4
-DATA constant63<>+40(SB)/8, $0x2ab42ab42ab42ab4
-DATA constant63<>+48(SB)/8, $0x2ab42ab42ab42ab4
-DATA constant63<>+56(SB)/8, $0x2ab42ab42ab42ab4
+DATA constant59<>+0(SB)/8, $0x2ab42ab42ab42ab4
+DATA constant59<>+8(SB)/8, $0x2ab42ab42ab42ab4
+DATA constant59<>+16(SB)/8, $0x2ab42ab42ab42ab4
+DATA constant59<>+24(SB)/8, $0x2ab42ab42ab42ab4
+DATA constant59<>+32(SB)/8, $0x2ab42ab42ab42ab4
+DATA constant59<>+40(SB)/8, $0x2ab42ab42ab42ab4
+DATA constant59<>+48(SB)/8, $0x2ab42ab42ab42ab4
+DATA constant59<>+56(SB)/8, $0x2ab42ab42ab42ab4
+GLOBL constant59<>(SB), RODATA|NOPTR, $64
+
+DATA constant60<>+0(SB)/8, $0x2a9855682a985568
+DATA constant60<>+8(SB)/8, $0x2a9855682a985568
+DATA constant60<>+16(SB)/8, $0x2a9855682a985568
+DATA constant60<>+24(SB)/8, $0x2a9855682a985568
+DATA constant60<>+32(SB)/8, $0x2a9855682a985568
+DATA constant60<>+40(SB)/8, $0x2a9855682a985568
+DATA constant60<>+48(SB)/8, $0x2a9855682a985568
+DATA constant60<>+56(SB)/8, $0x2a9855682a985568
+GLOBL constant60<>(SB), RODATA|NOPTR, $64
+
+DATA constant61<>+0(SB)/8, $0x00802a9800802a98
+DATA constant61<>+8(SB)/8, $0x00802a9800802a98
+DATA constant61<>+16(SB)/8, $0x00802a9800802a98
+DATA constant61<>+24(SB)/8, $0x00802a9800802a98
+DATA constant61<>+32(SB)/8, $0x00802a9800802a98
+DATA constant61<>+40(SB)/8, $0x00802a9800802a98
+DATA constant61<>+48(SB)/8, $0x00802a9800802a98
+DATA constant61<>+56(SB)/8, $0x00802a9800802a98
+GLOBL constant61<>(SB), RODATA|NOPTR, $64
+
+DATA constant62<>+0(SB)/8, $0x40d9c48000000000
+DATA constant62<>+8(SB)/8, $0x40d9c48000000000
+DATA constant62<>+16(SB)/8, $0x40d9c48000000000
+DATA constant62<>+24(SB)/8, $0x40d9c48000000000
+DATA constant62<>+32(SB)/8, $0x40d9c48000000000
+DATA constant62<>+40(SB)/8, $0x40d9c48000000000
+DATA constant62<>+48(SB)/8, $0x40d9c48000000000
+DATA constant62<>+56(SB)/8, $0x40d9c48000000000
+GLOBL constant62<>(SB), RODATA|NOPTR, $64
+
+DATA constant63<>+0(SB)/8, $0x40cf420000000000
+DATA constant63<>+8(SB)/8, $0x40cf420000000000
+DATA constant63<>+16(SB)/8, $0x40cf420000000000
+DATA constant63<>+24(SB)/8, $0x40cf420000000000
+DATA constant63<>+32(SB)/8, $0x40cf420000000000
+DATA constant63<>+40(SB)/8, $0x40cf420000000000
+DATA constant63<>+48(SB)/8, $0x40cf420000000000
+DATA constant63<>+56(SB)/8, $0x40cf420000000000
 GLOBL constant63<>(SB), RODATA|NOPTR, $64
 
-DATA constant64<>+0(SB)/8, $0x2a9855682a985568
-DATA constant64<>+8(SB)/8, $0x2a9855682a985568
-DATA constant64<>+16(SB)/8, $0x2a9855682a985568
-DATA constant64<>+24(SB)/8, $0x2a9855682a985568
-DATA constant64<>+32(SB)/8, $0x2a9855682a985568
-DATA constant64<>+40(SB)/8, $0x2a9855682a985568
-DATA constant64<>+48(SB)/8, $0x2a9855682a985568
-DATA constant64<>+56(SB)/8, $0x2a9855682a985568
+DATA constant64<>+0(SB)/8, $0x40abe60000000000
+DATA constant64<>+8(SB)/8, $0x40abe60000000000
+DATA constant64<>+16(SB)/8, $0x40abe60000000000
+DATA constant64<>+24(SB)/8, $0x40abe60000000000
+DATA constant64<>+32(SB)/8, $0x40abe60000000000
+DATA constant64<>+40(SB)/8, $0x40abe60000000000
+DATA constant64<>+48(SB)/8, $0x40abe60000000000
+DATA constant64<>+56(SB)/8, $0x40abe60000000000
 GLOBL constant64<>(SB), RODATA|NOPTR, $64
-
-DATA constant65<>+0(SB)/8, $0x00802a9800802a98
-DATA constant65<>+8(SB)/8, $0x00802a9800802a98
-DATA constant65<>+16(SB)/8, $0x00802a9800802a98
-DATA constant65<>+24(SB)/8, $0x00802a9800802a98
-DATA constant65<>+32(SB)/8, $0x00802a9800802a98
-DATA constant65<>+40(SB)/8, $0x00802a9800802a98
-DATA constant65<>+48(SB)/8, $0x00802a9800802a98
-DATA constant65<>+56(SB)/8, $0x00802a9800802a98
-GLOBL constant65<>(SB), RODATA|NOPTR, $64
-
-DATA constant66<>+0(SB)/8, $0x40d9c48000000000
-DATA constant66<>+8(SB)/8, $0x40d9c48000000000
-DATA constant66<>+16(SB)/8, $0x40d9c48000000000
-DATA constant66<>+24(SB)/8, $0x40d9c48000000000
-DATA constant66<>+32(SB)/8, $0x40d9c48000000000
-DATA constant66<>+40(SB)/8, $0x40d9c48000000000
-DATA constant66<>+48(SB)/8, $0x40d9c48000000000
-DATA constant66<>+56(SB)/8, $0x40d9c48000000000
-GLOBL constant66<>(SB), RODATA|NOPTR, $64
-
-DATA constant67<>+0(SB)/8, $0x40cf420000000000
-DATA constant67<>+8(SB)/8, $0x40cf420000000000
-DATA constant67<>+16(SB)/8, $0x40cf420000000000
-DATA constant67<>+24(SB)/8, $0x40cf420000000000
-DATA constant67<>+32(SB)/8, $0x40cf420000000000
-DATA constant67<>+40(SB)/8, $0x40cf420000000000
-DATA constant67<>+48(SB)/8, $0x40cf420000000000
-DATA constant67<>+56(SB)/8, $0x40cf420000000000
-GLOBL constant67<>(SB), RODATA|NOPTR, $64
-
-DATA constant68<>+0(SB)/8, $0x40abe60000000000
-DATA constant68<>+8(SB)/8, $0x40abe60000000000
-DATA constant68<>+16(SB)/8, $0x40abe60000000000
-DATA constant68<>+24(SB)/8, $0x40abe60000000000
-DATA constant68<>+32(SB)/8, $0x40abe60000000000
-DATA constant68<>+40(SB)/8, $0x40abe60000000000
-DATA constant68<>+48(SB)/8, $0x40abe60000000000
-DATA constant68<>+56(SB)/8, $0x40abe60000000000
-GLOBL constant68<>(SB), RODATA|NOPTR, $64
 
 // func measureScale2AVX2(totals []int64, list []byte, row []byte, n int) int
 // Requires: AVX, AVX2, FMA3
@@ -3551,12 +3973,12 @@ TEXT ·measureScale2AVX2(SB), NOSPLIT, $0-88
 	MOVQ n+72(FP), BX
 
 loop1:
-	VMOVUPS      constant69<>+0(SB), Y0
+	VMOVUPS      constant65<>+0(SB), Y0
 	VPMADDWD     12(DX), Y0, Y1
 	VPMADDWD     14(DX), Y0, Y2
 	VPMADDWD     716(DX), Y0, Y3
 	VPMADDWD     718(DX), Y0, Y0
-	VMOVUPS      constant50<>+0(SB), Y4
+	VMOVUPS      constant46<>+0(SB), Y4
 	VPMADDWD     16(DX), Y4, Y5
 	VPADDD       Y5, Y1, Y1
 	VPMADDWD     18(DX), Y4, Y5
@@ -3565,7 +3987,7 @@ loop1:
 	VPADDD       Y5, Y3, Y3
 	VPMADDWD     722(DX), Y4, Y4
 	VPADDD       Y4, Y0, Y0
-	VMOVUPS      constant70<>+0(SB), Y4
+	VMOVUPS      constant66<>+0(SB), Y4
 	VPMADDWD     20(DX), Y4, Y5
 	VPADDD       Y5, Y1, Y1
 	VPMADDWD     22(DX), Y4, Y5
@@ -3574,7 +3996,7 @@ loop1:
 	VPADDD       Y5, Y3, Y3
 	VPMADDWD     726(DX), Y4, Y4
 	VPADDD       Y4, Y0, Y0
-	VMOVUPS      constant42<>+0(SB), Y4
+	VMOVUPS      constant38<>+0(SB), Y4
 	VPXOR        Y4, Y1, Y1
 	VPXOR        Y4, Y2, Y2
 	VPXOR        Y4, Y3, Y3
@@ -3583,12 +4005,12 @@ loop1:
 	VMOVUPS      Y2, 160(AX)
 	VMOVUPS      Y3, 192(AX)
 	VMOVUPS      Y0, 224(AX)
-	VMOVUPS      constant43<>+0(SB), Y0
+	VMOVUPS      constant39<>+0(SB), Y0
 	VMOVUPS      Y0, Y1
 	VMOVUPS      Y0, Y2
 	VMOVUPS      Y0, Y3
 	VMOVUPS      Y0, Y0
-	VMOVUPS      constant66<>+0(SB), Y4
+	VMOVUPS      constant62<>+0(SB), Y4
 	VMOVUPS      1424(DX), Y5
 	VFMADD231PD  Y4, Y5, Y1
 	VMOVUPS      2128(DX), Y6
@@ -3597,7 +4019,7 @@ loop1:
 	VFMADD231PD  Y4, Y7, Y3
 	VMOVUPS      3536(DX), Y8
 	VFMADD231PD  Y4, Y8, Y0
-	VMOVUPS      constant67<>+0(SB), Y4
+	VMOVUPS      constant63<>+0(SB), Y4
 	VMOVUPS      3528(DX), Y9
 	VADDPD       Y9, Y6, Y10
 	VFMADD231PD  Y4, Y10, Y1
@@ -3608,7 +4030,7 @@ loop1:
 	VMOVUPS      1432(DX), Y10
 	VADDPD       Y7, Y10, Y11
 	VFMADD231PD  Y4, Y11, Y0
-	VMOVUPS      constant68<>+0(SB), Y4
+	VMOVUPS      constant64<>+0(SB), Y4
 	VMOVUPS      2824(DX), Y11
 	VADDPD       Y11, Y7, Y7
 	VFMADD231PD  Y4, Y7, Y1
@@ -3627,8 +4049,8 @@ loop1:
 	VPSHUFD      $0xf5, Y4, Y5
 	VPMULUDQ     Y4, Y4, Y4
 	VPMULUDQ     Y5, Y5, Y5
-	VPADDQ       constant44<>+0(SB), Y4, Y4
-	VPADDQ       constant44<>+0(SB), Y5, Y5
+	VPADDQ       constant40<>+0(SB), Y4, Y4
+	VPADDQ       constant40<>+0(SB), Y5, Y5
 	VSHUFPS      $0x88, Y3, Y1, Y1
 	VSHUFPS      $0xdd, Y5, Y4, Y3
 	VPSUBD       Y3, Y1, Y1
@@ -3636,19 +4058,19 @@ loop1:
 	VPSHUFD      $0xf5, Y3, Y4
 	VPMULUDQ     Y3, Y3, Y3
 	VPMULUDQ     Y4, Y4, Y4
-	VPADDQ       constant44<>+0(SB), Y3, Y3
-	VPADDQ       constant44<>+0(SB), Y4, Y4
+	VPADDQ       constant40<>+0(SB), Y3, Y3
+	VPADDQ       constant40<>+0(SB), Y4, Y4
 	VSHUFPS      $0x88, Y0, Y2, Y0
 	VSHUFPS      $0xdd, Y4, Y3, Y2
 	VPSUBD       Y2, Y0, Y0
 	VMOVUPS      Y1, (CX)
 	VMOVUPS      Y0, 32(CX)
-	VMOVUPS      constant43<>+0(SB), Y0
+	VMOVUPS      constant39<>+0(SB), Y0
 	VMOVUPS      Y0, Y1
 	VMOVUPS      Y0, Y2
 	VMOVUPS      Y0, Y3
 	VMOVUPS      Y0, Y0
-	VMOVUPS      constant66<>+0(SB), Y4
+	VMOVUPS      constant62<>+0(SB), Y4
 	VMOVUPS      4240(DX), Y5
 	VFMADD231PD  Y4, Y5, Y1
 	VMOVUPS      4944(DX), Y6
@@ -3657,7 +4079,7 @@ loop1:
 	VFMADD231PD  Y4, Y7, Y3
 	VMOVUPS      6352(DX), Y8
 	VFMADD231PD  Y4, Y8, Y0
-	VMOVUPS      constant67<>+0(SB), Y4
+	VMOVUPS      constant63<>+0(SB), Y4
 	VMOVUPS      6344(DX), Y9
 	VADDPD       Y9, Y6, Y10
 	VFMADD231PD  Y4, Y10, Y1
@@ -3668,7 +4090,7 @@ loop1:
 	VMOVUPS      4248(DX), Y10
 	VADDPD       Y7, Y10, Y11
 	VFMADD231PD  Y4, Y11, Y0
-	VMOVUPS      constant68<>+0(SB), Y4
+	VMOVUPS      constant64<>+0(SB), Y4
 	VMOVUPS      5640(DX), Y11
 	VADDPD       Y11, Y7, Y7
 	VFMADD231PD  Y4, Y7, Y1
@@ -3687,8 +4109,8 @@ loop1:
 	VPSHUFD      $0xf5, Y4, Y5
 	VPMULUDQ     Y4, Y4, Y4
 	VPMULUDQ     Y5, Y5, Y5
-	VPADDQ       constant44<>+0(SB), Y4, Y4
-	VPADDQ       constant44<>+0(SB), Y5, Y5
+	VPADDQ       constant40<>+0(SB), Y4, Y4
+	VPADDQ       constant40<>+0(SB), Y5, Y5
 	VSHUFPS      $0x88, Y3, Y1, Y1
 	VSHUFPS      $0xdd, Y5, Y4, Y3
 	VPSUBD       Y3, Y1, Y1
@@ -3696,8 +4118,8 @@ loop1:
 	VPSHUFD      $0xf5, Y3, Y4
 	VPMULUDQ     Y3, Y3, Y3
 	VPMULUDQ     Y4, Y4, Y4
-	VPADDQ       constant44<>+0(SB), Y3, Y3
-	VPADDQ       constant44<>+0(SB), Y4, Y4
+	VPADDQ       constant40<>+0(SB), Y3, Y3
+	VPADDQ       constant40<>+0(SB), Y4, Y4
 	VSHUFPS      $0x88, Y0, Y2, Y0
 	VSHUFPS      $0xdd, Y4, Y3, Y2
 	VPSUBD       Y2, Y0, Y0
@@ -3710,8 +4132,8 @@ loop1:
 	JGE          skip2
 	VMOVQ        BX, X4
 	VBROADCASTSS X4, Y4
-	VPCMPGTD     constant45<>+0(SB), Y4, Y5
-	VPCMPGTD     constant46<>+0(SB), Y4, Y4
+	VPCMPGTD     constant41<>+0(SB), Y4, Y5
+	VPCMPGTD     constant42<>+0(SB), Y4, Y4
 	VPAND        Y5, Y2, Y2
 	VPAND        Y4, Y3, Y3
 	VPAND        Y5, Y1, Y1
@@ -3722,12 +4144,12 @@ loop1:
 	VMOVUPS      Y0, Y0
 
 skip2:
-	VPCMPGTD    constant47<>+0(SB), Y2, Y4
-	VPCMPGTD    constant47<>+0(SB), Y3, Y5
+	VPCMPGTD    constant43<>+0(SB), Y2, Y4
+	VPCMPGTD    constant43<>+0(SB), Y3, Y5
 	VPANDN      Y1, Y4, Y6
 	VPANDN      Y0, Y5, Y7
 	VPADDD      Y7, Y6, Y6
-	VPAND       constant48<>+0(SB), Y6, Y7
+	VPAND       constant44<>+0(SB), Y6, Y7
 	VPSRLQ      $0x20, Y6, Y6
 	VPADDQ      Y6, Y7, Y6
 	VPADDQ      64(AX), Y6, Y6
@@ -3743,12 +4165,12 @@ skip2:
 	VMOVUPS     Y3, 32(CX)
 	VMOVUPS     Y1, 64(CX)
 	VMOVUPS     Y0, 96(CX)
-	VMOVUPS     constant43<>+0(SB), Y0
+	VMOVUPS     constant39<>+0(SB), Y0
 	VMOVUPS     Y0, Y1
 	VMOVUPS     Y0, Y2
 	VMOVUPS     Y0, Y3
 	VMOVUPS     Y0, Y0
-	VMOVUPS     constant66<>+0(SB), Y4
+	VMOVUPS     constant62<>+0(SB), Y4
 	VMOVUPS     7056(DX), Y5
 	VFMADD231PD Y4, Y5, Y1
 	VMOVUPS     7760(DX), Y6
@@ -3757,7 +4179,7 @@ skip2:
 	VFMADD231PD Y4, Y7, Y3
 	VMOVUPS     9168(DX), Y8
 	VFMADD231PD Y4, Y8, Y0
-	VMOVUPS     constant67<>+0(SB), Y4
+	VMOVUPS     constant63<>+0(SB), Y4
 	VMOVUPS     9160(DX), Y9
 	VADDPD      Y9, Y6, Y10
 	VFMADD231PD Y4, Y10, Y1
@@ -3768,7 +4190,7 @@ skip2:
 	VMOVUPS     7064(DX), Y10
 	VADDPD      Y7, Y10, Y11
 	VFMADD231PD Y4, Y11, Y0
-	VMOVUPS     constant68<>+0(SB), Y4
+	VMOVUPS     constant64<>+0(SB), Y4
 	VMOVUPS     8456(DX), Y11
 	VADDPD      Y11, Y7, Y7
 	VFMADD231PD Y4, Y7, Y1
@@ -3789,8 +4211,8 @@ skip2:
 	VPSHUFD     $0xf5, Y6, Y7
 	VPMULUDQ    Y6, Y4, Y4
 	VPMULUDQ    Y7, Y5, Y5
-	VPADDQ      constant44<>+0(SB), Y4, Y4
-	VPADDQ      constant44<>+0(SB), Y5, Y5
+	VPADDQ      constant40<>+0(SB), Y4, Y4
+	VPADDQ      constant40<>+0(SB), Y5, Y5
 	VSHUFPS     $0x88, Y3, Y1, Y1
 	VSHUFPS     $0xdd, Y5, Y4, Y3
 	VPSUBD      Y3, Y1, Y1
@@ -3800,8 +4222,8 @@ skip2:
 	VPSHUFD     $0xf5, Y5, Y6
 	VPMULUDQ    Y5, Y3, Y3
 	VPMULUDQ    Y6, Y4, Y4
-	VPADDQ      constant44<>+0(SB), Y3, Y3
-	VPADDQ      constant44<>+0(SB), Y4, Y4
+	VPADDQ      constant40<>+0(SB), Y3, Y3
+	VPADDQ      constant40<>+0(SB), Y4, Y4
 	VSHUFPS     $0x88, Y0, Y2, Y0
 	VSHUFPS     $0xdd, Y4, Y3, Y2
 	VPSUBD      Y2, Y0, Y0
@@ -3816,29 +4238,29 @@ skip2:
 	VPAND       Y2, Y0, Y0
 	VMOVUPS     Y1, 128(CX)
 	VMOVUPS     Y0, 160(CX)
-	VMOVUPS     constant15<>+0(SB), Y2
+	VMOVUPS     constant11<>+0(SB), Y2
 	VPUNPCKLDQ  Y2, Y1, Y3
 	VPUNPCKLDQ  Y2, Y0, Y4
 	VPUNPCKHDQ  Y2, Y1, Y1
 	VPUNPCKHDQ  Y2, Y0, Y0
-	VMOVUPS     constant16<>+0(SB), Y2
+	VMOVUPS     constant12<>+0(SB), Y2
 	VSUBPD      Y2, Y3, Y3
 	VSUBPD      Y2, Y4, Y4
 	VSUBPD      Y2, Y1, Y1
 	VSUBPD      Y2, Y0, Y0
 	VMOVUPS     (CX), Y2
 	VMOVUPS     32(CX), Y5
-	VMOVUPS     constant15<>+0(SB), Y6
+	VMOVUPS     constant11<>+0(SB), Y6
 	VPUNPCKLDQ  Y6, Y2, Y7
 	VPUNPCKLDQ  Y6, Y5, Y8
 	VPUNPCKHDQ  Y6, Y2, Y2
 	VPUNPCKHDQ  Y6, Y5, Y5
-	VMOVUPS     constant16<>+0(SB), Y6
+	VMOVUPS     constant12<>+0(SB), Y6
 	VSUBPD      Y6, Y7, Y7
 	VSUBPD      Y6, Y8, Y8
 	VSUBPD      Y6, Y2, Y2
 	VSUBPD      Y6, Y5, Y5
-	VMOVUPS     constant49<>+0(SB), Y6
+	VMOVUPS     constant45<>+0(SB), Y6
 	VADDPD      Y6, Y7, Y7
 	VADDPD      Y6, Y8, Y8
 	VADDPD      Y6, Y2, Y2
@@ -3863,291 +4285,289 @@ skip3:
 	VZEROUPPER
 	RET
 
-DATA constant69<>+0(SB)/8, $0x3e840df33e840df3
-DATA constant69<>+8(SB)/8, $0x3e840df33e840df3
-DATA constant69<>+16(SB)/8, $0x3e840df33e840df3
-DATA constant69<>+24(SB)/8, $0x3e840df33e840df3
-DATA constant69<>+32(SB)/8, $0x3e840df33e840df3
-DATA constant69<>+40(SB)/8, $0x3e840df33e840df3
-DATA constant69<>+48(SB)/8, $0x3e840df33e840df3
-DATA constant69<>+56(SB)/8, $0x3e840df33e840df3
-GLOBL constant69<>(SB), RODATA|NOPTR, $64
+DATA constant65<>+0(SB)/8, $0x3e840df33e840df3
+DATA constant65<>+8(SB)/8, $0x3e840df33e840df3
+DATA constant65<>+16(SB)/8, $0x3e840df33e840df3
+DATA constant65<>+24(SB)/8, $0x3e840df33e840df3
+DATA constant65<>+32(SB)/8, $0x3e840df33e840df3
+DATA constant65<>+40(SB)/8, $0x3e840df33e840df3
+DATA constant65<>+48(SB)/8, $0x3e840df33e840df3
+DATA constant65<>+56(SB)/8, $0x3e840df33e840df3
+GLOBL constant65<>(SB), RODATA|NOPTR, $64
 
-DATA constant70<>+0(SB)/8, $0x00000df300000df3
-DATA constant70<>+8(SB)/8, $0x00000df300000df3
-DATA constant70<>+16(SB)/8, $0x00000df300000df3
-DATA constant70<>+24(SB)/8, $0x00000df300000df3
-DATA constant70<>+32(SB)/8, $0x00000df300000df3
-DATA constant70<>+40(SB)/8, $0x00000df300000df3
-DATA constant70<>+48(SB)/8, $0x00000df300000df3
-DATA constant70<>+56(SB)/8, $0x00000df300000df3
-GLOBL constant70<>(SB), RODATA|NOPTR, $64
+DATA constant66<>+0(SB)/8, $0x00000df300000df3
+DATA constant66<>+8(SB)/8, $0x00000df300000df3
+DATA constant66<>+16(SB)/8, $0x00000df300000df3
+DATA constant66<>+24(SB)/8, $0x00000df300000df3
+DATA constant66<>+32(SB)/8, $0x00000df300000df3
+DATA constant66<>+40(SB)/8, $0x00000df300000df3
+DATA constant66<>+48(SB)/8, $0x00000df300000df3
+DATA constant66<>+56(SB)/8, $0x00000df300000df3
+GLOBL constant66<>(SB), RODATA|NOPTR, $64
 
-// func halveScale2AVX2(out []byte, line []byte, n int)
-// Requires: AVX, AVX2
-TEXT ·halveScale2AVX2(SB), NOSPLIT, $0-56
+// func halveScale2AVX2(out []byte, line []byte, n int, ahead int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·halveScale2AVX2(SB), NOSPLIT, $0-64
 	MOVQ out_base+0(FP), AX
 	MOVQ line_base+24(FP), CX
-	MOVQ n+48(FP), DX
+	MOVQ ahead+56(FP), DX
+	MOVQ n+48(FP), BX
 
 loop1:
-	VMOVUPS   constant69<>+0(SB), Y0
-	VPMADDWD  12(CX), Y0, Y1
-	VPMADDWD  44(CX), Y0, Y0
-	VMOVUPS   constant50<>+0(SB), Y2
-	VPMADDWD  16(CX), Y2, Y3
-	VPADDD    Y3, Y1, Y1
-	VPMADDWD  48(CX), Y2, Y2
-	VPADDD    Y2, Y0, Y0
-	VMOVUPS   constant70<>+0(SB), Y2
-	VPMADDWD  20(CX), Y2, Y3
-	VPADDD    Y3, Y1, Y1
-	VPMADDWD  52(CX), Y2, Y2
-	VPADDD    Y2, Y0, Y0
-	VPADDD    constant61<>+0(SB), Y1, Y1
-	VPADDD    constant61<>+0(SB), Y0, Y0
-	VPSRAD    $0x10, Y1, Y1
-	VPSRAD    $0x10, Y0, Y0
-	VPACKSSDW Y0, Y1, Y0
-	VPERMQ    $0xd8, Y0, Y0
-	VPXOR     constant62<>+0(SB), Y0, Y0
-	VMOVUPS   Y0, (AX)
-	ADDQ      $+32, AX
-	ADDQ      $+64, CX
-	SUBQ      $+16, DX
-	JG        loop1
+	PREFETCHT1 (AX)(DX*1)
+	VMOVUPS    constant65<>+0(SB), Y0
+	VPMADDWD   12(CX), Y0, Y1
+	VPMADDWD   44(CX), Y0, Y0
+	VMOVUPS    constant46<>+0(SB), Y2
+	VPMADDWD   16(CX), Y2, Y3
+	VPADDD     Y3, Y1, Y1
+	VPMADDWD   48(CX), Y2, Y2
+	VPADDD     Y2, Y0, Y0
+	VMOVUPS    constant66<>+0(SB), Y2
+	VPMADDWD   20(CX), Y2, Y3
+	VPADDD     Y3, Y1, Y1
+	VPMADDWD   52(CX), Y2, Y2
+	VPADDD     Y2, Y0, Y0
+	VPADDD     constant57<>+0(SB), Y1, Y1
+	VPADDD     constant57<>+0(SB), Y0, Y0
+	VPSRAD     $0x10, Y1, Y1
+	VPSRAD     $0x10, Y0, Y0
+	VPACKSSDW  Y0, Y1, Y0
+	VPERMQ     $0xd8, Y0, Y0
+	VPXOR      constant58<>+0(SB), Y0, Y0
+	VMOVUPS    Y0, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+64, CX
+	SUBQ       $+16, BX
+	JG         loop1
 	VZEROUPPER
 	RET
 
-// func columnsScale3AVX2(out []byte, halved []byte, window []byte, source []byte, nextRef []byte, nextDis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
+// func columnsScale3AVX2(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
 // Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·columnsScale3AVX2(SB), NOSPLIT, $0-200
+TEXT ·columnsScale3AVX2(SB), NOSPLIT, $0-176
 	MOVQ out_base+0(FP), AX
 	MOVQ halved_base+24(FP), CX
 	MOVQ window_base+48(FP), DX
-	MOVQ source_base+72(FP), BX
-	MOVQ nextRef_base+96(FP), SI
-	MOVQ nextDis_base+120(FP), DI
-	MOVQ blocks+160(FP), R8
+	MOVQ ref_base+72(FP), BX
+	MOVQ dis_base+96(FP), SI
+	MOVQ blocks+136(FP), DI
 
 loop1:
+	LEAQ 896(DX), R8
 	LEAQ (BX), R9
-	LEAQ 896(DX), R10
-	LEAQ (SI), R11
-	LEAQ (DI), R12
+	LEAQ (SI), R10
+	MOVQ refStride+120(FP), R11
+	MOVQ disStride+128(FP), R12
 	MOVQ $0x00000008, R13
 
 loop2:
-	PREFETCHT1   (R11)
-	PREFETCHT1   (R12)
-	ADDQ         refStride+144(FP), R11
-	ADDQ         disStride+152(FP), R12
+	PREFETCHT1   (R9)(R11*8)
+	PREFETCHT1   (R10)(R12*8)
 	VMOVUPS      (R9), Y0
-	VMOVUPS      704(R9), Y1
-	VBROADCASTSD magic+192(FP), Y2
-	VPBROADCASTW half+184(FP), Y3
+	VMOVUPS      (R10), Y1
+	VBROADCASTSD magic+168(FP), Y2
+	VPBROADCASTW half+160(FP), Y3
 	VPSLLW       $0x07, Y3, Y3
 	VPSUBW       Y3, Y0, Y4
 	VPSUBW       Y3, Y1, Y3
-	VMOVUPS      Y4, (R10)
-	VMOVUPS      Y3, 32(R10)
-	VPSHUFB      constant17<>+0(SB), Y0, Y3
-	VPSHUFB      constant17<>+0(SB), Y1, Y4
+	VMOVUPS      Y4, (R8)
+	VMOVUPS      Y3, 32(R8)
+	VPSHUFB      constant13<>+0(SB), Y0, Y3
+	VPSHUFB      constant13<>+0(SB), Y1, Y4
 	VPOR         Y2, Y3, Y3
 	VPOR         Y2, Y4, Y4
 	VSUBPD       Y2, Y3, Y3
 	VSUBPD       Y2, Y4, Y4
 	VMULPD       Y3, Y3, Y5
-	VMOVUPS      Y5, 64(R10)
+	VMOVUPS      Y5, 64(R8)
 	VMULPD       Y4, Y4, Y5
-	VMOVUPS      Y5, 192(R10)
+	VMOVUPS      Y5, 192(R8)
 	VMULPD       Y4, Y3, Y3
-	VMOVUPS      Y3, 320(R10)
-	VPSHUFB      constant18<>+0(SB), Y0, Y3
-	VPSHUFB      constant18<>+0(SB), Y1, Y4
+	VMOVUPS      Y3, 320(R8)
+	VPSHUFB      constant14<>+0(SB), Y0, Y3
+	VPSHUFB      constant14<>+0(SB), Y1, Y4
 	VPOR         Y2, Y3, Y3
 	VPOR         Y2, Y4, Y4
 	VSUBPD       Y2, Y3, Y3
 	VSUBPD       Y2, Y4, Y4
 	VMULPD       Y3, Y3, Y5
-	VMOVUPS      Y5, 96(R10)
+	VMOVUPS      Y5, 96(R8)
 	VMULPD       Y4, Y4, Y5
-	VMOVUPS      Y5, 224(R10)
+	VMOVUPS      Y5, 224(R8)
 	VMULPD       Y4, Y3, Y3
-	VMOVUPS      Y3, 352(R10)
-	VPSHUFB      constant19<>+0(SB), Y0, Y3
-	VPSHUFB      constant19<>+0(SB), Y1, Y4
+	VMOVUPS      Y3, 352(R8)
+	VPSHUFB      constant15<>+0(SB), Y0, Y3
+	VPSHUFB      constant15<>+0(SB), Y1, Y4
 	VPOR         Y2, Y3, Y3
 	VPOR         Y2, Y4, Y4
 	VSUBPD       Y2, Y3, Y3
 	VSUBPD       Y2, Y4, Y4
 	VMULPD       Y3, Y3, Y5
-	VMOVUPS      Y5, 128(R10)
+	VMOVUPS      Y5, 128(R8)
 	VMULPD       Y4, Y4, Y5
-	VMOVUPS      Y5, 256(R10)
+	VMOVUPS      Y5, 256(R8)
 	VMULPD       Y4, Y3, Y3
-	VMOVUPS      Y3, 384(R10)
-	VPSHUFB      constant20<>+0(SB), Y0, Y0
-	VPSHUFB      constant20<>+0(SB), Y1, Y1
+	VMOVUPS      Y3, 384(R8)
+	VPSHUFB      constant16<>+0(SB), Y0, Y0
+	VPSHUFB      constant16<>+0(SB), Y1, Y1
 	VPOR         Y2, Y0, Y0
 	VPOR         Y2, Y1, Y1
 	VSUBPD       Y2, Y0, Y0
 	VSUBPD       Y2, Y1, Y1
 	VMULPD       Y0, Y0, Y2
-	VMOVUPS      Y2, 160(R10)
+	VMOVUPS      Y2, 160(R8)
 	VMULPD       Y1, Y1, Y2
-	VMOVUPS      Y2, 288(R10)
+	VMOVUPS      Y2, 288(R8)
 	VMULPD       Y1, Y0, Y0
-	VMOVUPS      Y0, 416(R10)
-	ADDQ         $+1408, R9
-	ADDQ         $+448, R10
+	VMOVUPS      Y0, 416(R8)
+	ADDQ         R11, R9
+	ADDQ         R12, R10
+	ADDQ         $+448, R8
 	SUBQ         $+1, R13
 	JG           loop2
-	CMPQ         measure+168(FP), $0x00
+	CMPQ         measure+144(FP), $0x00
 	JLE          skip3
-	LEAQ         448(DX), R9
-	LEAQ         (AX), R10
-	MOVQ         $0x00000008, R11
+	LEAQ         448(DX), R8
+	LEAQ         (AX), R9
+	VMOVUPS      constant59<>+0(SB), Y0
+	VMOVUPS      constant60<>+0(SB), Y1
+	VMOVUPS      constant61<>+0(SB), Y2
+	MOVQ         $0x00000008, R10
 
 loop4:
-	VMOVUPS      (R9), Y0
-	VMOVUPS      (R9), Y1
-	VPUNPCKLWD   Y1, Y0, Y2
-	VPUNPCKHWD   Y1, Y0, Y0
-	VMOVUPS      constant63<>+0(SB), Y1
-	VPMADDWD     Y1, Y2, Y2
-	VPMADDWD     Y1, Y0, Y0
-	VMOVUPS      (R9), Y1
-	VMOVUPS      -448(R9), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant64<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VPBROADCASTW half+184(FP), Y1
-	VMOVUPS      448(R9), Y3
-	VPUNPCKLWD   Y1, Y3, Y4
-	VPUNPCKHWD   Y1, Y3, Y1
-	VMOVUPS      constant65<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VMOVQ        depth+176(FP), X1
-	VPSRAD       X1, Y2, Y2
-	VPSRAD       X1, Y0, Y0
-	VPACKSSDW    Y0, Y2, Y0
-	VMOVUPS      Y0, (R10)
-	VMOVUPS      32(R9), Y0
-	VMOVUPS      32(R9), Y1
-	VPUNPCKLWD   Y1, Y0, Y2
-	VPUNPCKHWD   Y1, Y0, Y0
-	VMOVUPS      constant63<>+0(SB), Y1
-	VPMADDWD     Y1, Y2, Y2
-	VPMADDWD     Y1, Y0, Y0
-	VMOVUPS      32(R9), Y1
-	VMOVUPS      -416(R9), Y3
-	VPUNPCKLWD   Y3, Y1, Y4
-	VPUNPCKHWD   Y3, Y1, Y1
-	VMOVUPS      constant64<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VPBROADCASTW half+184(FP), Y1
-	VMOVUPS      480(R9), Y3
-	VPUNPCKLWD   Y1, Y3, Y4
-	VPUNPCKHWD   Y1, Y3, Y1
-	VMOVUPS      constant65<>+0(SB), Y3
-	VPMADDWD     Y3, Y4, Y4
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y4, Y2, Y2
-	VPADDD       Y1, Y0, Y0
-	VMOVQ        depth+176(FP), X1
-	VPSRAD       X1, Y2, Y2
-	VPSRAD       X1, Y0, Y0
-	VPACKSSDW    Y0, Y2, Y0
-	VMOVUPS      Y0, 704(R10)
-	ADDQ         $+448, R9
-	ADDQ         $+9856, R10
-	SUBQ         $+1, R11
+	VMOVUPS      (R8), Y3
+	VMOVUPS      (R8), Y4
+	VPUNPCKLWD   Y4, Y3, Y5
+	VPUNPCKHWD   Y4, Y3, Y3
+	VPMADDWD     Y0, Y5, Y4
+	VPMADDWD     Y0, Y3, Y3
+	VMOVUPS      (R8), Y5
+	VMOVUPS      -448(R8), Y6
+	VPUNPCKLWD   Y6, Y5, Y7
+	VPUNPCKHWD   Y6, Y5, Y5
+	VPMADDWD     Y1, Y7, Y6
+	VPMADDWD     Y1, Y5, Y5
+	VPADDD       Y6, Y4, Y4
+	VPADDD       Y5, Y3, Y3
+	VPBROADCASTW half+160(FP), Y5
+	VMOVUPS      448(R8), Y6
+	VPUNPCKLWD   Y5, Y6, Y7
+	VPUNPCKHWD   Y5, Y6, Y5
+	VPMADDWD     Y2, Y7, Y6
+	VPMADDWD     Y2, Y5, Y5
+	VPADDD       Y6, Y4, Y4
+	VPADDD       Y5, Y3, Y3
+	VMOVQ        depth+152(FP), X5
+	VPSRAD       X5, Y4, Y4
+	VPSRAD       X5, Y3, Y3
+	VPACKSSDW    Y3, Y4, Y3
+	VMOVUPS      Y3, (R9)
+	VMOVUPS      32(R8), Y3
+	VMOVUPS      32(R8), Y4
+	VPUNPCKLWD   Y4, Y3, Y5
+	VPUNPCKHWD   Y4, Y3, Y3
+	VPMADDWD     Y0, Y5, Y4
+	VPMADDWD     Y0, Y3, Y3
+	VMOVUPS      32(R8), Y5
+	VMOVUPS      -416(R8), Y6
+	VPUNPCKLWD   Y6, Y5, Y7
+	VPUNPCKHWD   Y6, Y5, Y5
+	VPMADDWD     Y1, Y7, Y6
+	VPMADDWD     Y1, Y5, Y5
+	VPADDD       Y6, Y4, Y4
+	VPADDD       Y5, Y3, Y3
+	VPBROADCASTW half+160(FP), Y5
+	VMOVUPS      480(R8), Y6
+	VPUNPCKLWD   Y5, Y6, Y7
+	VPUNPCKHWD   Y5, Y6, Y5
+	VPMADDWD     Y2, Y7, Y6
+	VPMADDWD     Y2, Y5, Y5
+	VPADDD       Y6, Y4, Y4
+	VPADDD       Y5, Y3, Y3
+	VMOVQ        depth+152(FP), X5
+	VPSRAD       X5, Y4, Y4
+	VPSRAD       X5, Y3, Y3
+	VPACKSSDW    Y3, Y4, Y3
+	VMOVUPS      Y3, 704(R9)
+	ADDQ         $+448, R8
+	ADDQ         $+9856, R9
+	SUBQ         $+1, R10
 	JG           loop4
-	LEAQ         512(DX), R9
-	LEAQ         1408(AX), R10
-	MOVQ         $0x0000000c, R11
+	LEAQ         512(DX), R8
+	LEAQ         1408(AX), R9
+	MOVQ         $0x0000000c, R10
 
 loop5:
-	VMOVUPS     constant27<>+0(SB), Y0
+	VMOVUPS     constant17<>+0(SB), Y0
 	VMOVUPS     Y0, Y1
 	VMOVUPS     Y0, Y2
 	VMOVUPS     Y0, Y3
 	VMOVUPS     Y0, Y0
-	VMOVUPS     constant71<>+0(SB), Y4
-	VMOVUPS     (R9), Y5
+	VMOVUPS     constant67<>+0(SB), Y4
+	VMOVUPS     (R8), Y5
 	VFMADD231PD Y4, Y5, Y1
-	VMOVUPS     448(R9), Y6
+	VMOVUPS     448(R8), Y6
 	VFMADD231PD Y4, Y6, Y2
-	VMOVUPS     896(R9), Y7
+	VMOVUPS     896(R8), Y7
 	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     1344(R9), Y8
+	VMOVUPS     1344(R8), Y8
 	VFMADD231PD Y4, Y8, Y0
-	VMOVUPS     constant72<>+0(SB), Y4
-	VMOVUPS     -448(R9), Y9
+	VMOVUPS     constant68<>+0(SB), Y4
+	VMOVUPS     -448(R8), Y9
 	VADDPD      Y9, Y6, Y9
 	VFMADD231PD Y4, Y9, Y1
 	VADDPD      Y5, Y7, Y5
 	VFMADD231PD Y4, Y5, Y2
 	VADDPD      Y6, Y8, Y5
 	VFMADD231PD Y4, Y5, Y3
-	VMOVUPS     1792(R9), Y5
+	VMOVUPS     1792(R8), Y5
 	VADDPD      Y7, Y5, Y5
 	VFMADD231PD Y4, Y5, Y0
 	VROUNDPD    $0x09, Y1, Y1
 	VROUNDPD    $0x09, Y2, Y2
 	VROUNDPD    $0x09, Y3, Y3
 	VROUNDPD    $0x09, Y0, Y0
-	VMOVUPS     Y1, (R10)
-	VMOVUPS     Y2, 9856(R10)
-	VMOVUPS     Y3, 19712(R10)
-	VMOVUPS     Y0, 29568(R10)
-	VMOVUPS     constant27<>+0(SB), Y0
+	VMOVUPS     Y1, (R9)
+	VMOVUPS     Y2, 9856(R9)
+	VMOVUPS     Y3, 19712(R9)
+	VMOVUPS     Y0, 29568(R9)
+	VMOVUPS     constant17<>+0(SB), Y0
 	VMOVUPS     Y0, Y1
 	VMOVUPS     Y0, Y2
 	VMOVUPS     Y0, Y3
 	VMOVUPS     Y0, Y0
-	VMOVUPS     constant71<>+0(SB), Y4
-	VMOVUPS     1792(R9), Y5
+	VMOVUPS     constant67<>+0(SB), Y4
+	VMOVUPS     1792(R8), Y5
 	VFMADD231PD Y4, Y5, Y1
-	VMOVUPS     2240(R9), Y6
+	VMOVUPS     2240(R8), Y6
 	VFMADD231PD Y4, Y6, Y2
-	VMOVUPS     2688(R9), Y7
+	VMOVUPS     2688(R8), Y7
 	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     3136(R9), Y8
+	VMOVUPS     3136(R8), Y8
 	VFMADD231PD Y4, Y8, Y0
-	VMOVUPS     constant72<>+0(SB), Y4
-	VMOVUPS     1344(R9), Y9
+	VMOVUPS     constant68<>+0(SB), Y4
+	VMOVUPS     1344(R8), Y9
 	VADDPD      Y9, Y6, Y9
 	VFMADD231PD Y4, Y9, Y1
 	VADDPD      Y5, Y7, Y5
 	VFMADD231PD Y4, Y5, Y2
 	VADDPD      Y6, Y8, Y5
 	VFMADD231PD Y4, Y5, Y3
-	VMOVUPS     3584(R9), Y5
+	VMOVUPS     3584(R8), Y5
 	VADDPD      Y7, Y5, Y5
 	VFMADD231PD Y4, Y5, Y0
 	VROUNDPD    $0x09, Y1, Y1
 	VROUNDPD    $0x09, Y2, Y2
 	VROUNDPD    $0x09, Y3, Y3
 	VROUNDPD    $0x09, Y0, Y0
-	VMOVUPS     Y1, 39424(R10)
-	VMOVUPS     Y2, 49280(R10)
-	VMOVUPS     Y3, 59136(R10)
-	VMOVUPS     Y0, 68992(R10)
-	ADDQ        $+32, R9
-	ADDQ        $+704, R10
-	SUBQ        $+1, R11
+	VMOVUPS     Y1, 39424(R9)
+	VMOVUPS     Y2, 49280(R9)
+	VMOVUPS     Y3, 59136(R9)
+	VMOVUPS     Y0, 68992(R9)
+	ADDQ        $+32, R8
+	ADDQ        $+704, R9
+	SUBQ        $+1, R10
 	JG          loop5
 
 skip3:
@@ -4156,31 +4576,30 @@ skip3:
 	ADDQ $+4480, DX
 	ADDQ $+32, BX
 	ADDQ $+32, SI
-	ADDQ $+32, DI
-	SUBQ $+1, R8
+	SUBQ $+1, DI
 	JG   loop1
 	VZEROUPPER
 	RET
 
-DATA constant71<>+0(SB)/8, $0x40e55a0000000000
-DATA constant71<>+8(SB)/8, $0x40e55a0000000000
-DATA constant71<>+16(SB)/8, $0x40e55a0000000000
-DATA constant71<>+24(SB)/8, $0x40e55a0000000000
-DATA constant71<>+32(SB)/8, $0x40e55a0000000000
-DATA constant71<>+40(SB)/8, $0x40e55a0000000000
-DATA constant71<>+48(SB)/8, $0x40e55a0000000000
-DATA constant71<>+56(SB)/8, $0x40e55a0000000000
-GLOBL constant71<>(SB), RODATA|NOPTR, $64
+DATA constant67<>+0(SB)/8, $0x40e55a0000000000
+DATA constant67<>+8(SB)/8, $0x40e55a0000000000
+DATA constant67<>+16(SB)/8, $0x40e55a0000000000
+DATA constant67<>+24(SB)/8, $0x40e55a0000000000
+DATA constant67<>+32(SB)/8, $0x40e55a0000000000
+DATA constant67<>+40(SB)/8, $0x40e55a0000000000
+DATA constant67<>+48(SB)/8, $0x40e55a0000000000
+DATA constant67<>+56(SB)/8, $0x40e55a0000000000
+GLOBL constant67<>(SB), RODATA|NOPTR, $64
 
-DATA constant72<>+0(SB)/8, $0x40c54c0000000000
-DATA constant72<>+8(SB)/8, $0x40c54c0000000000
-DATA constant72<>+16(SB)/8, $0x40c54c0000000000
-DATA constant72<>+24(SB)/8, $0x40c54c0000000000
-DATA constant72<>+32(SB)/8, $0x40c54c0000000000
-DATA constant72<>+40(SB)/8, $0x40c54c0000000000
-DATA constant72<>+48(SB)/8, $0x40c54c0000000000
-DATA constant72<>+56(SB)/8, $0x40c54c0000000000
-GLOBL constant72<>(SB), RODATA|NOPTR, $64
+DATA constant68<>+0(SB)/8, $0x40c54c0000000000
+DATA constant68<>+8(SB)/8, $0x40c54c0000000000
+DATA constant68<>+16(SB)/8, $0x40c54c0000000000
+DATA constant68<>+24(SB)/8, $0x40c54c0000000000
+DATA constant68<>+32(SB)/8, $0x40c54c0000000000
+DATA constant68<>+40(SB)/8, $0x40c54c0000000000
+DATA constant68<>+48(SB)/8, $0x40c54c0000000000
+DATA constant68<>+56(SB)/8, $0x40c54c0000000000
+GLOBL constant68<>(SB), RODATA|NOPTR, $64
 
 // func measureScale3AVX2(totals []int64, list []byte, row []byte, n int) int
 // Requires: AVX, AVX2, FMA3
@@ -4191,12 +4610,12 @@ TEXT ·measureScale3AVX2(SB), NOSPLIT, $0-88
 	MOVQ n+72(FP), BX
 
 loop1:
-	VMOVUPS      constant73<>+0(SB), Y0
+	VMOVUPS      constant69<>+0(SB), Y0
 	VPMADDWD     14(DX), Y0, Y1
 	VPMADDWD     16(DX), Y0, Y2
 	VPMADDWD     718(DX), Y0, Y3
 	VPMADDWD     720(DX), Y0, Y0
-	VMOVUPS      constant64<>+0(SB), Y4
+	VMOVUPS      constant60<>+0(SB), Y4
 	VPMADDWD     16(DX), Y4, Y5
 	VPADDD       Y5, Y1, Y1
 	VPMADDWD     18(DX), Y4, Y5
@@ -4205,7 +4624,7 @@ loop1:
 	VPADDD       Y5, Y3, Y3
 	VPMADDWD     722(DX), Y4, Y4
 	VPADDD       Y4, Y0, Y0
-	VMOVUPS      constant42<>+0(SB), Y4
+	VMOVUPS      constant38<>+0(SB), Y4
 	VPXOR        Y4, Y1, Y1
 	VPXOR        Y4, Y2, Y2
 	VPXOR        Y4, Y3, Y3
@@ -4214,12 +4633,12 @@ loop1:
 	VMOVUPS      Y2, 160(AX)
 	VMOVUPS      Y3, 192(AX)
 	VMOVUPS      Y0, 224(AX)
-	VMOVUPS      constant43<>+0(SB), Y0
+	VMOVUPS      constant39<>+0(SB), Y0
 	VMOVUPS      Y0, Y1
 	VMOVUPS      Y0, Y2
 	VMOVUPS      Y0, Y3
 	VMOVUPS      Y0, Y0
-	VMOVUPS      constant71<>+0(SB), Y4
+	VMOVUPS      constant67<>+0(SB), Y4
 	VMOVUPS      1424(DX), Y5
 	VFMADD231PD  Y4, Y5, Y1
 	VMOVUPS      2128(DX), Y6
@@ -4228,7 +4647,7 @@ loop1:
 	VFMADD231PD  Y4, Y7, Y3
 	VMOVUPS      3536(DX), Y8
 	VFMADD231PD  Y4, Y8, Y0
-	VMOVUPS      constant72<>+0(SB), Y4
+	VMOVUPS      constant68<>+0(SB), Y4
 	VMOVUPS      3528(DX), Y9
 	VADDPD       Y9, Y6, Y9
 	VFMADD231PD  Y4, Y9, Y1
@@ -4247,8 +4666,8 @@ loop1:
 	VPSHUFD      $0xf5, Y4, Y5
 	VPMULUDQ     Y4, Y4, Y4
 	VPMULUDQ     Y5, Y5, Y5
-	VPADDQ       constant44<>+0(SB), Y4, Y4
-	VPADDQ       constant44<>+0(SB), Y5, Y5
+	VPADDQ       constant40<>+0(SB), Y4, Y4
+	VPADDQ       constant40<>+0(SB), Y5, Y5
 	VSHUFPS      $0x88, Y3, Y1, Y1
 	VSHUFPS      $0xdd, Y5, Y4, Y3
 	VPSUBD       Y3, Y1, Y1
@@ -4256,19 +4675,19 @@ loop1:
 	VPSHUFD      $0xf5, Y3, Y4
 	VPMULUDQ     Y3, Y3, Y3
 	VPMULUDQ     Y4, Y4, Y4
-	VPADDQ       constant44<>+0(SB), Y3, Y3
-	VPADDQ       constant44<>+0(SB), Y4, Y4
+	VPADDQ       constant40<>+0(SB), Y3, Y3
+	VPADDQ       constant40<>+0(SB), Y4, Y4
 	VSHUFPS      $0x88, Y0, Y2, Y0
 	VSHUFPS      $0xdd, Y4, Y3, Y2
 	VPSUBD       Y2, Y0, Y0
 	VMOVUPS      Y1, (CX)
 	VMOVUPS      Y0, 32(CX)
-	VMOVUPS      constant43<>+0(SB), Y0
+	VMOVUPS      constant39<>+0(SB), Y0
 	VMOVUPS      Y0, Y1
 	VMOVUPS      Y0, Y2
 	VMOVUPS      Y0, Y3
 	VMOVUPS      Y0, Y0
-	VMOVUPS      constant71<>+0(SB), Y4
+	VMOVUPS      constant67<>+0(SB), Y4
 	VMOVUPS      4240(DX), Y5
 	VFMADD231PD  Y4, Y5, Y1
 	VMOVUPS      4944(DX), Y6
@@ -4277,7 +4696,7 @@ loop1:
 	VFMADD231PD  Y4, Y7, Y3
 	VMOVUPS      6352(DX), Y8
 	VFMADD231PD  Y4, Y8, Y0
-	VMOVUPS      constant72<>+0(SB), Y4
+	VMOVUPS      constant68<>+0(SB), Y4
 	VMOVUPS      6344(DX), Y9
 	VADDPD       Y9, Y6, Y9
 	VFMADD231PD  Y4, Y9, Y1
@@ -4296,8 +4715,8 @@ loop1:
 	VPSHUFD      $0xf5, Y4, Y5
 	VPMULUDQ     Y4, Y4, Y4
 	VPMULUDQ     Y5, Y5, Y5
-	VPADDQ       constant44<>+0(SB), Y4, Y4
-	VPADDQ       constant44<>+0(SB), Y5, Y5
+	VPADDQ       constant40<>+0(SB), Y4, Y4
+	VPADDQ       constant40<>+0(SB), Y5, Y5
 	VSHUFPS      $0x88, Y3, Y1, Y1
 	VSHUFPS      $0xdd, Y5, Y4, Y3
 	VPSUBD       Y3, Y1, Y1
@@ -4305,8 +4724,8 @@ loop1:
 	VPSHUFD      $0xf5, Y3, Y4
 	VPMULUDQ     Y3, Y3, Y3
 	VPMULUDQ     Y4, Y4, Y4
-	VPADDQ       constant44<>+0(SB), Y3, Y3
-	VPADDQ       constant44<>+0(SB), Y4, Y4
+	VPADDQ       constant40<>+0(SB), Y3, Y3
+	VPADDQ       constant40<>+0(SB), Y4, Y4
 	VSHUFPS      $0x88, Y0, Y2, Y0
 	VSHUFPS      $0xdd, Y4, Y3, Y2
 	VPSUBD       Y2, Y0, Y0
@@ -4319,8 +4738,8 @@ loop1:
 	JGE          skip2
 	VMOVQ        BX, X4
 	VBROADCASTSS X4, Y4
-	VPCMPGTD     constant45<>+0(SB), Y4, Y5
-	VPCMPGTD     constant46<>+0(SB), Y4, Y4
+	VPCMPGTD     constant41<>+0(SB), Y4, Y5
+	VPCMPGTD     constant42<>+0(SB), Y4, Y4
 	VPAND        Y5, Y2, Y2
 	VPAND        Y4, Y3, Y3
 	VPAND        Y5, Y1, Y1
@@ -4331,12 +4750,12 @@ loop1:
 	VMOVUPS      Y0, Y0
 
 skip2:
-	VPCMPGTD    constant47<>+0(SB), Y2, Y4
-	VPCMPGTD    constant47<>+0(SB), Y3, Y5
+	VPCMPGTD    constant43<>+0(SB), Y2, Y4
+	VPCMPGTD    constant43<>+0(SB), Y3, Y5
 	VPANDN      Y1, Y4, Y6
 	VPANDN      Y0, Y5, Y7
 	VPADDD      Y7, Y6, Y6
-	VPAND       constant48<>+0(SB), Y6, Y7
+	VPAND       constant44<>+0(SB), Y6, Y7
 	VPSRLQ      $0x20, Y6, Y6
 	VPADDQ      Y6, Y7, Y6
 	VPADDQ      64(AX), Y6, Y6
@@ -4352,12 +4771,12 @@ skip2:
 	VMOVUPS     Y3, 32(CX)
 	VMOVUPS     Y1, 64(CX)
 	VMOVUPS     Y0, 96(CX)
-	VMOVUPS     constant43<>+0(SB), Y0
+	VMOVUPS     constant39<>+0(SB), Y0
 	VMOVUPS     Y0, Y1
 	VMOVUPS     Y0, Y2
 	VMOVUPS     Y0, Y3
 	VMOVUPS     Y0, Y0
-	VMOVUPS     constant71<>+0(SB), Y4
+	VMOVUPS     constant67<>+0(SB), Y4
 	VMOVUPS     7056(DX), Y5
 	VFMADD231PD Y4, Y5, Y1
 	VMOVUPS     7760(DX), Y6
@@ -4366,7 +4785,7 @@ skip2:
 	VFMADD231PD Y4, Y7, Y3
 	VMOVUPS     9168(DX), Y8
 	VFMADD231PD Y4, Y8, Y0
-	VMOVUPS     constant72<>+0(SB), Y4
+	VMOVUPS     constant68<>+0(SB), Y4
 	VMOVUPS     9160(DX), Y9
 	VADDPD      Y9, Y6, Y9
 	VFMADD231PD Y4, Y9, Y1
@@ -4387,8 +4806,8 @@ skip2:
 	VPSHUFD     $0xf5, Y6, Y7
 	VPMULUDQ    Y6, Y4, Y4
 	VPMULUDQ    Y7, Y5, Y5
-	VPADDQ      constant44<>+0(SB), Y4, Y4
-	VPADDQ      constant44<>+0(SB), Y5, Y5
+	VPADDQ      constant40<>+0(SB), Y4, Y4
+	VPADDQ      constant40<>+0(SB), Y5, Y5
 	VSHUFPS     $0x88, Y3, Y1, Y1
 	VSHUFPS     $0xdd, Y5, Y4, Y3
 	VPSUBD      Y3, Y1, Y1
@@ -4398,8 +4817,8 @@ skip2:
 	VPSHUFD     $0xf5, Y5, Y6
 	VPMULUDQ    Y5, Y3, Y3
 	VPMULUDQ    Y6, Y4, Y4
-	VPADDQ      constant44<>+0(SB), Y3, Y3
-	VPADDQ      constant44<>+0(SB), Y4, Y4
+	VPADDQ      constant40<>+0(SB), Y3, Y3
+	VPADDQ      constant40<>+0(SB), Y4, Y4
 	VSHUFPS     $0x88, Y0, Y2, Y0
 	VSHUFPS     $0xdd, Y4, Y3, Y2
 	VPSUBD      Y2, Y0, Y0
@@ -4414,29 +4833,29 @@ skip2:
 	VPAND       Y2, Y0, Y0
 	VMOVUPS     Y1, 128(CX)
 	VMOVUPS     Y0, 160(CX)
-	VMOVUPS     constant15<>+0(SB), Y2
+	VMOVUPS     constant11<>+0(SB), Y2
 	VPUNPCKLDQ  Y2, Y1, Y3
 	VPUNPCKLDQ  Y2, Y0, Y4
 	VPUNPCKHDQ  Y2, Y1, Y1
 	VPUNPCKHDQ  Y2, Y0, Y0
-	VMOVUPS     constant16<>+0(SB), Y2
+	VMOVUPS     constant12<>+0(SB), Y2
 	VSUBPD      Y2, Y3, Y3
 	VSUBPD      Y2, Y4, Y4
 	VSUBPD      Y2, Y1, Y1
 	VSUBPD      Y2, Y0, Y0
 	VMOVUPS     (CX), Y2
 	VMOVUPS     32(CX), Y5
-	VMOVUPS     constant15<>+0(SB), Y6
+	VMOVUPS     constant11<>+0(SB), Y6
 	VPUNPCKLDQ  Y6, Y2, Y7
 	VPUNPCKLDQ  Y6, Y5, Y8
 	VPUNPCKHDQ  Y6, Y2, Y2
 	VPUNPCKHDQ  Y6, Y5, Y5
-	VMOVUPS     constant16<>+0(SB), Y6
+	VMOVUPS     constant12<>+0(SB), Y6
 	VSUBPD      Y6, Y7, Y7
 	VSUBPD      Y6, Y8, Y8
 	VSUBPD      Y6, Y2, Y2
 	VSUBPD      Y6, Y5, Y5
-	VMOVUPS     constant49<>+0(SB), Y6
+	VMOVUPS     constant45<>+0(SB), Y6
 	VADDPD      Y6, Y7, Y7
 	VADDPD      Y6, Y8, Y8
 	VADDPD      Y6, Y2, Y2
@@ -4461,44 +4880,46 @@ skip3:
 	VZEROUPPER
 	RET
 
-DATA constant73<>+0(SB)/8, $0x55682a9855682a98
-DATA constant73<>+8(SB)/8, $0x55682a9855682a98
-DATA constant73<>+16(SB)/8, $0x55682a9855682a98
-DATA constant73<>+24(SB)/8, $0x55682a9855682a98
-DATA constant73<>+32(SB)/8, $0x55682a9855682a98
-DATA constant73<>+40(SB)/8, $0x55682a9855682a98
-DATA constant73<>+48(SB)/8, $0x55682a9855682a98
-DATA constant73<>+56(SB)/8, $0x55682a9855682a98
-GLOBL constant73<>(SB), RODATA|NOPTR, $64
+DATA constant69<>+0(SB)/8, $0x55682a9855682a98
+DATA constant69<>+8(SB)/8, $0x55682a9855682a98
+DATA constant69<>+16(SB)/8, $0x55682a9855682a98
+DATA constant69<>+24(SB)/8, $0x55682a9855682a98
+DATA constant69<>+32(SB)/8, $0x55682a9855682a98
+DATA constant69<>+40(SB)/8, $0x55682a9855682a98
+DATA constant69<>+48(SB)/8, $0x55682a9855682a98
+DATA constant69<>+56(SB)/8, $0x55682a9855682a98
+GLOBL constant69<>(SB), RODATA|NOPTR, $64
 
-// func halveScale3AVX2(out []byte, line []byte, n int)
-// Requires: AVX, AVX2
-TEXT ·halveScale3AVX2(SB), NOSPLIT, $0-56
+// func halveScale3AVX2(out []byte, line []byte, n int, ahead int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·halveScale3AVX2(SB), NOSPLIT, $0-64
 	MOVQ out_base+0(FP), AX
 	MOVQ line_base+24(FP), CX
-	MOVQ n+48(FP), DX
+	MOVQ ahead+56(FP), DX
+	MOVQ n+48(FP), BX
 
 loop1:
-	VMOVUPS   constant73<>+0(SB), Y0
-	VPMADDWD  14(CX), Y0, Y1
-	VPMADDWD  46(CX), Y0, Y0
-	VMOVUPS   constant64<>+0(SB), Y2
-	VPMADDWD  16(CX), Y2, Y3
-	VPADDD    Y3, Y1, Y1
-	VPMADDWD  48(CX), Y2, Y2
-	VPADDD    Y2, Y0, Y0
-	VPADDD    constant61<>+0(SB), Y1, Y1
-	VPADDD    constant61<>+0(SB), Y0, Y0
-	VPSRAD    $0x10, Y1, Y1
-	VPSRAD    $0x10, Y0, Y0
-	VPACKSSDW Y0, Y1, Y0
-	VPERMQ    $0xd8, Y0, Y0
-	VPXOR     constant62<>+0(SB), Y0, Y0
-	VMOVUPS   Y0, (AX)
-	ADDQ      $+32, AX
-	ADDQ      $+64, CX
-	SUBQ      $+16, DX
-	JG        loop1
+	PREFETCHT1 (AX)(DX*1)
+	VMOVUPS    constant69<>+0(SB), Y0
+	VPMADDWD   14(CX), Y0, Y1
+	VPMADDWD   46(CX), Y0, Y0
+	VMOVUPS    constant60<>+0(SB), Y2
+	VPMADDWD   16(CX), Y2, Y3
+	VPADDD     Y3, Y1, Y1
+	VPMADDWD   48(CX), Y2, Y2
+	VPADDD     Y2, Y0, Y0
+	VPADDD     constant57<>+0(SB), Y1, Y1
+	VPADDD     constant57<>+0(SB), Y0, Y0
+	VPSRAD     $0x10, Y1, Y1
+	VPSRAD     $0x10, Y0, Y0
+	VPACKSSDW  Y0, Y1, Y0
+	VPERMQ     $0xd8, Y0, Y0
+	VPXOR      constant58<>+0(SB), Y0, Y0
+	VMOVUPS    Y0, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+64, CX
+	SUBQ       $+16, BX
+	JG         loop1
 	VZEROUPPER
 	RET
 
@@ -4516,12 +4937,12 @@ loop1:
 	VMOVUPS      288(AX), Y4
 	VMOVUPS      128(AX), Y5
 	VMOVUPS      160(AX), Y6
-	VMOVUPS      constant15<>+0(SB), Y7
+	VMOVUPS      constant11<>+0(SB), Y7
 	VPUNPCKLDQ   Y7, Y5, Y8
 	VPUNPCKLDQ   Y7, Y6, Y9
 	VPUNPCKHDQ   Y7, Y5, Y5
 	VPUNPCKHDQ   Y7, Y6, Y6
-	VMOVUPS      constant16<>+0(SB), Y7
+	VMOVUPS      constant12<>+0(SB), Y7
 	VSUBPD       Y7, Y8, Y8
 	VSUBPD       Y7, Y9, Y9
 	VSUBPD       Y7, Y5, Y5
@@ -4532,12 +4953,12 @@ loop1:
 	VMULPD       Y6, Y4, Y6
 	VMOVUPS      64(AX), Y9
 	VMOVUPS      96(AX), Y10
-	VMOVUPS      constant15<>+0(SB), Y11
+	VMOVUPS      constant11<>+0(SB), Y11
 	VPUNPCKLDQ   Y11, Y9, Y12
 	VPUNPCKLDQ   Y11, Y10, Y13
 	VPUNPCKHDQ   Y11, Y9, Y9
 	VPUNPCKHDQ   Y11, Y10, Y10
-	VMOVUPS      constant16<>+0(SB), Y11
+	VMOVUPS      constant12<>+0(SB), Y11
 	VSUBPD       Y11, Y12, Y12
 	VSUBPD       Y11, Y13, Y13
 	VSUBPD       Y11, Y9, Y9
@@ -4555,7 +4976,7 @@ loop1:
 	VROUNDPD     $0x09, Y8, Y8
 	VROUNDPD     $0x09, Y5, Y5
 	VROUNDPD     $0x09, Y6, Y6
-	VMOVUPS      constant74<>+0(SB), Y9
+	VMOVUPS      constant70<>+0(SB), Y9
 	VADDPD       Y9, Y7, Y7
 	VADDPD       Y9, Y8, Y8
 	VADDPD       Y9, Y5, Y5
@@ -4578,12 +4999,12 @@ loop1:
 	VPSUBD       Y9, Y0, Y0
 	VMOVUPS      (AX), Y9
 	VMOVUPS      32(AX), Y10
-	VMOVUPS      constant15<>+0(SB), Y11
+	VMOVUPS      constant11<>+0(SB), Y11
 	VPUNPCKLDQ   Y11, Y9, Y12
 	VPUNPCKLDQ   Y11, Y10, Y13
 	VPUNPCKHDQ   Y11, Y9, Y9
 	VPUNPCKHDQ   Y11, Y10, Y10
-	VMOVUPS      constant16<>+0(SB), Y11
+	VMOVUPS      constant12<>+0(SB), Y11
 	VSUBPD       Y11, Y12, Y12
 	VSUBPD       Y11, Y13, Y13
 	VSUBPD       Y11, Y9, Y9
@@ -4596,7 +5017,7 @@ loop1:
 	VROUNDPD     $0x09, Y2, Y2
 	VROUNDPD     $0x09, Y3, Y3
 	VROUNDPD     $0x09, Y4, Y4
-	VMOVUPS      constant74<>+0(SB), Y11
+	VMOVUPS      constant70<>+0(SB), Y11
 	VADDPD       Y11, Y12, Y12
 	VADDPD       Y11, Y13, Y13
 	VADDPD       Y11, Y9, Y9
@@ -4621,7 +5042,7 @@ loop1:
 	SUBQ         $+320, CX
 	JG           loop1
 	MOVQ         totals_base+0(FP), AX
-	VPAND        constant48<>+0(SB), Y0, Y1
+	VPAND        constant44<>+0(SB), Y0, Y1
 	VPSRLQ       $0x20, Y0, Y0
 	VPADDQ       Y0, Y1, Y0
 	VPADDQ       96(AX), Y0, Y0
@@ -4629,15 +5050,15 @@ loop1:
 	VZEROUPPER
 	RET
 
-DATA constant74<>+0(SB)/8, $0x4100000000000000
-DATA constant74<>+8(SB)/8, $0x4100000000000000
-DATA constant74<>+16(SB)/8, $0x4100000000000000
-DATA constant74<>+24(SB)/8, $0x4100000000000000
-DATA constant74<>+32(SB)/8, $0x4100000000000000
-DATA constant74<>+40(SB)/8, $0x4100000000000000
-DATA constant74<>+48(SB)/8, $0x4100000000000000
-DATA constant74<>+56(SB)/8, $0x4100000000000000
-GLOBL constant74<>(SB), RODATA|NOPTR, $64
+DATA constant70<>+0(SB)/8, $0x4100000000000000
+DATA constant70<>+8(SB)/8, $0x4100000000000000
+DATA constant70<>+16(SB)/8, $0x4100000000000000
+DATA constant70<>+24(SB)/8, $0x4100000000000000
+DATA constant70<>+32(SB)/8, $0x4100000000000000
+DATA constant70<>+40(SB)/8, $0x4100000000000000
+DATA constant70<>+48(SB)/8, $0x4100000000000000
+DATA constant70<>+56(SB)/8, $0x4100000000000000
+GLOBL constant70<>(SB), RODATA|NOPTR, $64
 
 // func logarithmsAVX2(totals []int64, list []byte)
 // Requires: AVX, AVX2, FMA3
@@ -4648,7 +5069,7 @@ TEXT ·logarithmsAVX2(SB), NOSPLIT, $0-48
 	MOVQ   list_len+32(FP), CX
 
 loop1:
-	VMOVUPS     constant75<>+0(SB), Y2
+	VMOVUPS     constant71<>+0(SB), Y2
 	VMOVUPS     (AX), Y3
 	VPAND       Y2, Y3, Y3
 	VMOVUPS     32(AX), Y4
@@ -4662,7 +5083,7 @@ loop1:
 	VMOVUPS     160(AX), Y8
 	VPAND       Y2, Y8, Y2
 	VPADDD      Y4, Y3, Y3
-	VPADDD      constant76<>+0(SB), Y3, Y3
+	VPADDD      constant72<>+0(SB), Y3, Y3
 	VPSRAD      $0x09, Y3, Y3
 	VPADDD      Y3, Y1, Y1
 	VPSUBD      Y5, Y7, Y3
@@ -4671,35 +5092,63 @@ loop1:
 	VPSRAD      $0x09, Y2, Y2
 	VPADDD      Y2, Y0, Y0
 	VMOVUPS     (AX), Y2
-	VPAND       constant77<>+0(SB), Y2, Y2
-	VPOR        constant78<>+0(SB), Y2, Y2
-	VSUBPS      constant79<>+0(SB), Y2, Y2
+	VPAND       constant73<>+0(SB), Y2, Y2
+	VPOR        constant74<>+0(SB), Y2, Y2
+	VSUBPS      constant75<>+0(SB), Y2, Y2
 	VMOVUPS     32(AX), Y3
-	VPAND       constant77<>+0(SB), Y3, Y3
-	VPOR        constant78<>+0(SB), Y3, Y3
-	VSUBPS      constant79<>+0(SB), Y3, Y3
+	VPAND       constant73<>+0(SB), Y3, Y3
+	VPOR        constant74<>+0(SB), Y3, Y3
+	VSUBPS      constant75<>+0(SB), Y3, Y3
 	VMOVUPS     64(AX), Y4
-	VPAND       constant77<>+0(SB), Y4, Y4
-	VPOR        constant78<>+0(SB), Y4, Y4
-	VSUBPS      constant79<>+0(SB), Y4, Y4
+	VPAND       constant73<>+0(SB), Y4, Y4
+	VPOR        constant74<>+0(SB), Y4, Y4
+	VSUBPS      constant75<>+0(SB), Y4, Y4
 	VMOVUPS     96(AX), Y5
-	VPAND       constant77<>+0(SB), Y5, Y5
-	VPOR        constant78<>+0(SB), Y5, Y5
-	VSUBPS      constant79<>+0(SB), Y5, Y5
+	VPAND       constant73<>+0(SB), Y5, Y5
+	VPOR        constant74<>+0(SB), Y5, Y5
+	VSUBPS      constant75<>+0(SB), Y5, Y5
 	VMOVUPS     128(AX), Y6
-	VPAND       constant77<>+0(SB), Y6, Y6
-	VPOR        constant78<>+0(SB), Y6, Y6
-	VSUBPS      constant79<>+0(SB), Y6, Y6
+	VPAND       constant73<>+0(SB), Y6, Y6
+	VPOR        constant74<>+0(SB), Y6, Y6
+	VSUBPS      constant75<>+0(SB), Y6, Y6
 	VMOVUPS     160(AX), Y7
-	VPAND       constant77<>+0(SB), Y7, Y7
-	VPOR        constant78<>+0(SB), Y7, Y7
-	VSUBPS      constant79<>+0(SB), Y7, Y7
-	VMOVUPS     constant80<>+0(SB), Y8
-	VMOVUPS     constant80<>+0(SB), Y9
-	VMOVUPS     constant80<>+0(SB), Y10
-	VMOVUPS     constant80<>+0(SB), Y11
-	VMOVUPS     constant80<>+0(SB), Y12
-	VMOVUPS     constant80<>+0(SB), Y13
+	VPAND       constant73<>+0(SB), Y7, Y7
+	VPOR        constant74<>+0(SB), Y7, Y7
+	VSUBPS      constant75<>+0(SB), Y7, Y7
+	VMOVUPS     constant76<>+0(SB), Y8
+	VMOVUPS     constant76<>+0(SB), Y9
+	VMOVUPS     constant76<>+0(SB), Y10
+	VMOVUPS     constant76<>+0(SB), Y11
+	VMOVUPS     constant76<>+0(SB), Y12
+	VMOVUPS     constant76<>+0(SB), Y13
+	VMOVUPS     constant78<>+0(SB), Y14
+	VFMADD213PS Y14, Y2, Y8
+	VFMADD213PS Y14, Y3, Y9
+	VFMADD213PS Y14, Y4, Y10
+	VFMADD213PS Y14, Y5, Y11
+	VFMADD213PS Y14, Y6, Y12
+	VFMADD213PS Y14, Y7, Y13
+	VMOVUPS     constant79<>+0(SB), Y14
+	VFMADD213PS Y14, Y2, Y8
+	VFMADD213PS Y14, Y3, Y9
+	VFMADD213PS Y14, Y4, Y10
+	VFMADD213PS Y14, Y5, Y11
+	VFMADD213PS Y14, Y6, Y12
+	VFMADD213PS Y14, Y7, Y13
+	VMOVUPS     constant80<>+0(SB), Y14
+	VFMADD213PS Y14, Y2, Y8
+	VFMADD213PS Y14, Y3, Y9
+	VFMADD213PS Y14, Y4, Y10
+	VFMADD213PS Y14, Y5, Y11
+	VFMADD213PS Y14, Y6, Y12
+	VFMADD213PS Y14, Y7, Y13
+	VMOVUPS     constant81<>+0(SB), Y14
+	VFMADD213PS Y14, Y2, Y8
+	VFMADD213PS Y14, Y3, Y9
+	VFMADD213PS Y14, Y4, Y10
+	VFMADD213PS Y14, Y5, Y11
+	VFMADD213PS Y14, Y6, Y12
+	VFMADD213PS Y14, Y7, Y13
 	VMOVUPS     constant82<>+0(SB), Y14
 	VFMADD213PS Y14, Y2, Y8
 	VFMADD213PS Y14, Y3, Y9
@@ -4721,35 +5170,7 @@ loop1:
 	VFMADD213PS Y14, Y5, Y11
 	VFMADD213PS Y14, Y6, Y12
 	VFMADD213PS Y14, Y7, Y13
-	VMOVUPS     constant85<>+0(SB), Y14
-	VFMADD213PS Y14, Y2, Y8
-	VFMADD213PS Y14, Y3, Y9
-	VFMADD213PS Y14, Y4, Y10
-	VFMADD213PS Y14, Y5, Y11
-	VFMADD213PS Y14, Y6, Y12
-	VFMADD213PS Y14, Y7, Y13
-	VMOVUPS     constant86<>+0(SB), Y14
-	VFMADD213PS Y14, Y2, Y8
-	VFMADD213PS Y14, Y3, Y9
-	VFMADD213PS Y14, Y4, Y10
-	VFMADD213PS Y14, Y5, Y11
-	VFMADD213PS Y14, Y6, Y12
-	VFMADD213PS Y14, Y7, Y13
-	VMOVUPS     constant87<>+0(SB), Y14
-	VFMADD213PS Y14, Y2, Y8
-	VFMADD213PS Y14, Y3, Y9
-	VFMADD213PS Y14, Y4, Y10
-	VFMADD213PS Y14, Y5, Y11
-	VFMADD213PS Y14, Y6, Y12
-	VFMADD213PS Y14, Y7, Y13
-	VMOVUPS     constant88<>+0(SB), Y14
-	VFMADD213PS Y14, Y2, Y8
-	VFMADD213PS Y14, Y3, Y9
-	VFMADD213PS Y14, Y4, Y10
-	VFMADD213PS Y14, Y5, Y11
-	VFMADD213PS Y14, Y6, Y12
-	VFMADD213PS Y14, Y7, Y13
-	VMOVUPS     constant81<>+0(SB), Y14
+	VMOVUPS     constant77<>+0(SB), Y14
 	VFMADD213PS Y14, Y2, Y8
 	VFMADD213PS Y14, Y3, Y9
 	VFMADD213PS Y14, Y4, Y10
@@ -4757,7 +5178,7 @@ loop1:
 	VFMADD213PS Y14, Y6, Y12
 	VFMADD213PS Y14, Y7, Y13
 	VPADDD      Y9, Y8, Y2
-	VPADDD      constant89<>+0(SB), Y2, Y2
+	VPADDD      constant85<>+0(SB), Y2, Y2
 	VPADDD      Y2, Y1, Y1
 	VPSUBD      Y10, Y12, Y2
 	VPSUBD      Y11, Y13, Y3
@@ -4767,8 +5188,8 @@ loop1:
 	SUBQ        $+320, CX
 	JG          loop1
 	MOVQ        totals_base+0(FP), AX
-	VPAND       constant48<>+0(SB), Y0, Y2
-	VPAND       constant48<>+0(SB), Y1, Y3
+	VPAND       constant44<>+0(SB), Y0, Y2
+	VPAND       constant44<>+0(SB), Y1, Y3
 	VPSRLQ      $0x20, Y0, Y0
 	VPSRLQ      $0x20, Y1, Y1
 	VPADDQ      Y0, Y2, Y0
@@ -4780,610 +5201,589 @@ loop1:
 	VZEROUPPER
 	RET
 
-DATA constant75<>+0(SB)/8, $0xfff00000fff00000
-DATA constant75<>+8(SB)/8, $0xfff00000fff00000
-DATA constant75<>+16(SB)/8, $0xfff00000fff00000
-DATA constant75<>+24(SB)/8, $0xfff00000fff00000
-DATA constant75<>+32(SB)/8, $0xfff00000fff00000
-DATA constant75<>+40(SB)/8, $0xfff00000fff00000
-DATA constant75<>+48(SB)/8, $0xfff00000fff00000
-DATA constant75<>+56(SB)/8, $0xfff00000fff00000
+DATA constant71<>+0(SB)/8, $0xfff00000fff00000
+DATA constant71<>+8(SB)/8, $0xfff00000fff00000
+DATA constant71<>+16(SB)/8, $0xfff00000fff00000
+DATA constant71<>+24(SB)/8, $0xfff00000fff00000
+DATA constant71<>+32(SB)/8, $0xfff00000fff00000
+DATA constant71<>+40(SB)/8, $0xfff00000fff00000
+DATA constant71<>+48(SB)/8, $0xfff00000fff00000
+DATA constant71<>+56(SB)/8, $0xfff00000fff00000
+GLOBL constant71<>(SB), RODATA|NOPTR, $64
+
+DATA constant72<>+0(SB)/8, $0x7e0000007e000000
+DATA constant72<>+8(SB)/8, $0x7e0000007e000000
+DATA constant72<>+16(SB)/8, $0x7e0000007e000000
+DATA constant72<>+24(SB)/8, $0x7e0000007e000000
+DATA constant72<>+32(SB)/8, $0x7e0000007e000000
+DATA constant72<>+40(SB)/8, $0x7e0000007e000000
+DATA constant72<>+48(SB)/8, $0x7e0000007e000000
+DATA constant72<>+56(SB)/8, $0x7e0000007e000000
+GLOBL constant72<>(SB), RODATA|NOPTR, $64
+
+DATA constant73<>+0(SB)/8, $0x000fffe0000fffe0
+DATA constant73<>+8(SB)/8, $0x000fffe0000fffe0
+DATA constant73<>+16(SB)/8, $0x000fffe0000fffe0
+DATA constant73<>+24(SB)/8, $0x000fffe0000fffe0
+DATA constant73<>+32(SB)/8, $0x000fffe0000fffe0
+DATA constant73<>+40(SB)/8, $0x000fffe0000fffe0
+DATA constant73<>+48(SB)/8, $0x000fffe0000fffe0
+DATA constant73<>+56(SB)/8, $0x000fffe0000fffe0
+GLOBL constant73<>(SB), RODATA|NOPTR, $64
+
+DATA constant74<>+0(SB)/8, $0x4100000041000000
+DATA constant74<>+8(SB)/8, $0x4100000041000000
+DATA constant74<>+16(SB)/8, $0x4100000041000000
+DATA constant74<>+24(SB)/8, $0x4100000041000000
+DATA constant74<>+32(SB)/8, $0x4100000041000000
+DATA constant74<>+40(SB)/8, $0x4100000041000000
+DATA constant74<>+48(SB)/8, $0x4100000041000000
+DATA constant74<>+56(SB)/8, $0x4100000041000000
+GLOBL constant74<>(SB), RODATA|NOPTR, $64
+
+DATA constant75<>+0(SB)/8, $0x41071b7441071b74
+DATA constant75<>+8(SB)/8, $0x41071b7441071b74
+DATA constant75<>+16(SB)/8, $0x41071b7441071b74
+DATA constant75<>+24(SB)/8, $0x41071b7441071b74
+DATA constant75<>+32(SB)/8, $0x41071b7441071b74
+DATA constant75<>+40(SB)/8, $0x41071b7441071b74
+DATA constant75<>+48(SB)/8, $0x41071b7441071b74
+DATA constant75<>+56(SB)/8, $0x41071b7441071b74
 GLOBL constant75<>(SB), RODATA|NOPTR, $64
 
-DATA constant76<>+0(SB)/8, $0x7e0000007e000000
-DATA constant76<>+8(SB)/8, $0x7e0000007e000000
-DATA constant76<>+16(SB)/8, $0x7e0000007e000000
-DATA constant76<>+24(SB)/8, $0x7e0000007e000000
-DATA constant76<>+32(SB)/8, $0x7e0000007e000000
-DATA constant76<>+40(SB)/8, $0x7e0000007e000000
-DATA constant76<>+48(SB)/8, $0x7e0000007e000000
-DATA constant76<>+56(SB)/8, $0x7e0000007e000000
+DATA constant76<>+0(SB)/8, $0xc1996a79c1996a79
+DATA constant76<>+8(SB)/8, $0xc1996a79c1996a79
+DATA constant76<>+16(SB)/8, $0xc1996a79c1996a79
+DATA constant76<>+24(SB)/8, $0xc1996a79c1996a79
+DATA constant76<>+32(SB)/8, $0xc1996a79c1996a79
+DATA constant76<>+40(SB)/8, $0xc1996a79c1996a79
+DATA constant76<>+48(SB)/8, $0xc1996a79c1996a79
+DATA constant76<>+56(SB)/8, $0xc1996a79c1996a79
 GLOBL constant76<>(SB), RODATA|NOPTR, $64
 
-DATA constant77<>+0(SB)/8, $0x000fffe0000fffe0
-DATA constant77<>+8(SB)/8, $0x000fffe0000fffe0
-DATA constant77<>+16(SB)/8, $0x000fffe0000fffe0
-DATA constant77<>+24(SB)/8, $0x000fffe0000fffe0
-DATA constant77<>+32(SB)/8, $0x000fffe0000fffe0
-DATA constant77<>+40(SB)/8, $0x000fffe0000fffe0
-DATA constant77<>+48(SB)/8, $0x000fffe0000fffe0
-DATA constant77<>+56(SB)/8, $0x000fffe0000fffe0
+DATA constant77<>+0(SB)/8, $0x4b4000004b400000
+DATA constant77<>+8(SB)/8, $0x4b4000004b400000
+DATA constant77<>+16(SB)/8, $0x4b4000004b400000
+DATA constant77<>+24(SB)/8, $0x4b4000004b400000
+DATA constant77<>+32(SB)/8, $0x4b4000004b400000
+DATA constant77<>+40(SB)/8, $0x4b4000004b400000
+DATA constant77<>+48(SB)/8, $0x4b4000004b400000
+DATA constant77<>+56(SB)/8, $0x4b4000004b400000
 GLOBL constant77<>(SB), RODATA|NOPTR, $64
 
-DATA constant78<>+0(SB)/8, $0x4100000041000000
-DATA constant78<>+8(SB)/8, $0x4100000041000000
-DATA constant78<>+16(SB)/8, $0x4100000041000000
-DATA constant78<>+24(SB)/8, $0x4100000041000000
-DATA constant78<>+32(SB)/8, $0x4100000041000000
-DATA constant78<>+40(SB)/8, $0x4100000041000000
-DATA constant78<>+48(SB)/8, $0x4100000041000000
-DATA constant78<>+56(SB)/8, $0x4100000041000000
+DATA constant78<>+0(SB)/8, $0x421890f7421890f7
+DATA constant78<>+8(SB)/8, $0x421890f7421890f7
+DATA constant78<>+16(SB)/8, $0x421890f7421890f7
+DATA constant78<>+24(SB)/8, $0x421890f7421890f7
+DATA constant78<>+32(SB)/8, $0x421890f7421890f7
+DATA constant78<>+40(SB)/8, $0x421890f7421890f7
+DATA constant78<>+48(SB)/8, $0x421890f7421890f7
+DATA constant78<>+56(SB)/8, $0x421890f7421890f7
 GLOBL constant78<>(SB), RODATA|NOPTR, $64
 
-DATA constant79<>+0(SB)/8, $0x41071b7441071b74
-DATA constant79<>+8(SB)/8, $0x41071b7441071b74
-DATA constant79<>+16(SB)/8, $0x41071b7441071b74
-DATA constant79<>+24(SB)/8, $0x41071b7441071b74
-DATA constant79<>+32(SB)/8, $0x41071b7441071b74
-DATA constant79<>+40(SB)/8, $0x41071b7441071b74
-DATA constant79<>+48(SB)/8, $0x41071b7441071b74
-DATA constant79<>+56(SB)/8, $0x41071b7441071b74
+DATA constant79<>+0(SB)/8, $0xc25cd6fdc25cd6fd
+DATA constant79<>+8(SB)/8, $0xc25cd6fdc25cd6fd
+DATA constant79<>+16(SB)/8, $0xc25cd6fdc25cd6fd
+DATA constant79<>+24(SB)/8, $0xc25cd6fdc25cd6fd
+DATA constant79<>+32(SB)/8, $0xc25cd6fdc25cd6fd
+DATA constant79<>+40(SB)/8, $0xc25cd6fdc25cd6fd
+DATA constant79<>+48(SB)/8, $0xc25cd6fdc25cd6fd
+DATA constant79<>+56(SB)/8, $0xc25cd6fdc25cd6fd
 GLOBL constant79<>(SB), RODATA|NOPTR, $64
 
-DATA constant80<>+0(SB)/8, $0xc1996a79c1996a79
-DATA constant80<>+8(SB)/8, $0xc1996a79c1996a79
-DATA constant80<>+16(SB)/8, $0xc1996a79c1996a79
-DATA constant80<>+24(SB)/8, $0xc1996a79c1996a79
-DATA constant80<>+32(SB)/8, $0xc1996a79c1996a79
-DATA constant80<>+40(SB)/8, $0xc1996a79c1996a79
-DATA constant80<>+48(SB)/8, $0xc1996a79c1996a79
-DATA constant80<>+56(SB)/8, $0xc1996a79c1996a79
+DATA constant80<>+0(SB)/8, $0x42ba54b842ba54b8
+DATA constant80<>+8(SB)/8, $0x42ba54b842ba54b8
+DATA constant80<>+16(SB)/8, $0x42ba54b842ba54b8
+DATA constant80<>+24(SB)/8, $0x42ba54b842ba54b8
+DATA constant80<>+32(SB)/8, $0x42ba54b842ba54b8
+DATA constant80<>+40(SB)/8, $0x42ba54b842ba54b8
+DATA constant80<>+48(SB)/8, $0x42ba54b842ba54b8
+DATA constant80<>+56(SB)/8, $0x42ba54b842ba54b8
 GLOBL constant80<>(SB), RODATA|NOPTR, $64
 
-DATA constant81<>+0(SB)/8, $0x4b4000004b400000
-DATA constant81<>+8(SB)/8, $0x4b4000004b400000
-DATA constant81<>+16(SB)/8, $0x4b4000004b400000
-DATA constant81<>+24(SB)/8, $0x4b4000004b400000
-DATA constant81<>+32(SB)/8, $0x4b4000004b400000
-DATA constant81<>+40(SB)/8, $0x4b4000004b400000
-DATA constant81<>+48(SB)/8, $0x4b4000004b400000
-DATA constant81<>+56(SB)/8, $0x4b4000004b400000
+DATA constant81<>+0(SB)/8, $0xc329a992c329a992
+DATA constant81<>+8(SB)/8, $0xc329a992c329a992
+DATA constant81<>+16(SB)/8, $0xc329a992c329a992
+DATA constant81<>+24(SB)/8, $0xc329a992c329a992
+DATA constant81<>+32(SB)/8, $0xc329a992c329a992
+DATA constant81<>+40(SB)/8, $0xc329a992c329a992
+DATA constant81<>+48(SB)/8, $0xc329a992c329a992
+DATA constant81<>+56(SB)/8, $0xc329a992c329a992
 GLOBL constant81<>(SB), RODATA|NOPTR, $64
 
-DATA constant82<>+0(SB)/8, $0x421890f7421890f7
-DATA constant82<>+8(SB)/8, $0x421890f7421890f7
-DATA constant82<>+16(SB)/8, $0x421890f7421890f7
-DATA constant82<>+24(SB)/8, $0x421890f7421890f7
-DATA constant82<>+32(SB)/8, $0x421890f7421890f7
-DATA constant82<>+40(SB)/8, $0x421890f7421890f7
-DATA constant82<>+48(SB)/8, $0x421890f7421890f7
-DATA constant82<>+56(SB)/8, $0x421890f7421890f7
+DATA constant82<>+0(SB)/8, $0x43a3816043a38160
+DATA constant82<>+8(SB)/8, $0x43a3816043a38160
+DATA constant82<>+16(SB)/8, $0x43a3816043a38160
+DATA constant82<>+24(SB)/8, $0x43a3816043a38160
+DATA constant82<>+32(SB)/8, $0x43a3816043a38160
+DATA constant82<>+40(SB)/8, $0x43a3816043a38160
+DATA constant82<>+48(SB)/8, $0x43a3816043a38160
+DATA constant82<>+56(SB)/8, $0x43a3816043a38160
 GLOBL constant82<>(SB), RODATA|NOPTR, $64
 
-DATA constant83<>+0(SB)/8, $0xc25cd6fdc25cd6fd
-DATA constant83<>+8(SB)/8, $0xc25cd6fdc25cd6fd
-DATA constant83<>+16(SB)/8, $0xc25cd6fdc25cd6fd
-DATA constant83<>+24(SB)/8, $0xc25cd6fdc25cd6fd
-DATA constant83<>+32(SB)/8, $0xc25cd6fdc25cd6fd
-DATA constant83<>+40(SB)/8, $0xc25cd6fdc25cd6fd
-DATA constant83<>+48(SB)/8, $0xc25cd6fdc25cd6fd
-DATA constant83<>+56(SB)/8, $0xc25cd6fdc25cd6fd
+DATA constant83<>+0(SB)/8, $0xc4311397c4311397
+DATA constant83<>+8(SB)/8, $0xc4311397c4311397
+DATA constant83<>+16(SB)/8, $0xc4311397c4311397
+DATA constant83<>+24(SB)/8, $0xc4311397c4311397
+DATA constant83<>+32(SB)/8, $0xc4311397c4311397
+DATA constant83<>+40(SB)/8, $0xc4311397c4311397
+DATA constant83<>+48(SB)/8, $0xc4311397c4311397
+DATA constant83<>+56(SB)/8, $0xc4311397c4311397
 GLOBL constant83<>(SB), RODATA|NOPTR, $64
 
-DATA constant84<>+0(SB)/8, $0x42ba54b842ba54b8
-DATA constant84<>+8(SB)/8, $0x42ba54b842ba54b8
-DATA constant84<>+16(SB)/8, $0x42ba54b842ba54b8
-DATA constant84<>+24(SB)/8, $0x42ba54b842ba54b8
-DATA constant84<>+32(SB)/8, $0x42ba54b842ba54b8
-DATA constant84<>+40(SB)/8, $0x42ba54b842ba54b8
-DATA constant84<>+48(SB)/8, $0x42ba54b842ba54b8
-DATA constant84<>+56(SB)/8, $0x42ba54b842ba54b8
+DATA constant84<>+0(SB)/8, $0x44ffbb9444ffbb94
+DATA constant84<>+8(SB)/8, $0x44ffbb9444ffbb94
+DATA constant84<>+16(SB)/8, $0x44ffbb9444ffbb94
+DATA constant84<>+24(SB)/8, $0x44ffbb9444ffbb94
+DATA constant84<>+32(SB)/8, $0x44ffbb9444ffbb94
+DATA constant84<>+40(SB)/8, $0x44ffbb9444ffbb94
+DATA constant84<>+48(SB)/8, $0x44ffbb9444ffbb94
+DATA constant84<>+56(SB)/8, $0x44ffbb9444ffbb94
 GLOBL constant84<>(SB), RODATA|NOPTR, $64
 
-DATA constant85<>+0(SB)/8, $0xc329a992c329a992
-DATA constant85<>+8(SB)/8, $0xc329a992c329a992
-DATA constant85<>+16(SB)/8, $0xc329a992c329a992
-DATA constant85<>+24(SB)/8, $0xc329a992c329a992
-DATA constant85<>+32(SB)/8, $0xc329a992c329a992
-DATA constant85<>+40(SB)/8, $0xc329a992c329a992
-DATA constant85<>+48(SB)/8, $0xc329a992c329a992
-DATA constant85<>+56(SB)/8, $0xc329a992c329a992
+DATA constant85<>+0(SB)/8, $0x6980087c6980087c
+DATA constant85<>+8(SB)/8, $0x6980087c6980087c
+DATA constant85<>+16(SB)/8, $0x6980087c6980087c
+DATA constant85<>+24(SB)/8, $0x6980087c6980087c
+DATA constant85<>+32(SB)/8, $0x6980087c6980087c
+DATA constant85<>+40(SB)/8, $0x6980087c6980087c
+DATA constant85<>+48(SB)/8, $0x6980087c6980087c
+DATA constant85<>+56(SB)/8, $0x6980087c6980087c
 GLOBL constant85<>(SB), RODATA|NOPTR, $64
 
-DATA constant86<>+0(SB)/8, $0x43a3816043a38160
-DATA constant86<>+8(SB)/8, $0x43a3816043a38160
-DATA constant86<>+16(SB)/8, $0x43a3816043a38160
-DATA constant86<>+24(SB)/8, $0x43a3816043a38160
-DATA constant86<>+32(SB)/8, $0x43a3816043a38160
-DATA constant86<>+40(SB)/8, $0x43a3816043a38160
-DATA constant86<>+48(SB)/8, $0x43a3816043a38160
-DATA constant86<>+56(SB)/8, $0x43a3816043a38160
-GLOBL constant86<>(SB), RODATA|NOPTR, $64
-
-DATA constant87<>+0(SB)/8, $0xc4311397c4311397
-DATA constant87<>+8(SB)/8, $0xc4311397c4311397
-DATA constant87<>+16(SB)/8, $0xc4311397c4311397
-DATA constant87<>+24(SB)/8, $0xc4311397c4311397
-DATA constant87<>+32(SB)/8, $0xc4311397c4311397
-DATA constant87<>+40(SB)/8, $0xc4311397c4311397
-DATA constant87<>+48(SB)/8, $0xc4311397c4311397
-DATA constant87<>+56(SB)/8, $0xc4311397c4311397
-GLOBL constant87<>(SB), RODATA|NOPTR, $64
-
-DATA constant88<>+0(SB)/8, $0x44ffbb9444ffbb94
-DATA constant88<>+8(SB)/8, $0x44ffbb9444ffbb94
-DATA constant88<>+16(SB)/8, $0x44ffbb9444ffbb94
-DATA constant88<>+24(SB)/8, $0x44ffbb9444ffbb94
-DATA constant88<>+32(SB)/8, $0x44ffbb9444ffbb94
-DATA constant88<>+40(SB)/8, $0x44ffbb9444ffbb94
-DATA constant88<>+48(SB)/8, $0x44ffbb9444ffbb94
-DATA constant88<>+56(SB)/8, $0x44ffbb9444ffbb94
-GLOBL constant88<>(SB), RODATA|NOPTR, $64
-
-DATA constant89<>+0(SB)/8, $0x6980087c6980087c
-DATA constant89<>+8(SB)/8, $0x6980087c6980087c
-DATA constant89<>+16(SB)/8, $0x6980087c6980087c
-DATA constant89<>+24(SB)/8, $0x6980087c6980087c
-DATA constant89<>+32(SB)/8, $0x6980087c6980087c
-DATA constant89<>+40(SB)/8, $0x6980087c6980087c
-DATA constant89<>+48(SB)/8, $0x6980087c6980087c
-DATA constant89<>+56(SB)/8, $0x6980087c6980087c
-GLOBL constant89<>(SB), RODATA|NOPTR, $64
-
-// func columns8AVX512(out []byte, halved []byte, window []byte, source []byte, nextRef []byte, nextDis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
+// func columns8AVX512(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
 // Requires: AVX, AVX512BW, AVX512F, MMX+
-TEXT ·columns8AVX512(SB), NOSPLIT, $0-200
+TEXT ·columns8AVX512(SB), NOSPLIT, $0-176
 	MOVQ out_base+0(FP), AX
 	MOVQ halved_base+24(FP), CX
 	MOVQ window_base+48(FP), DX
-	MOVQ source_base+72(FP), BX
-	MOVQ nextRef_base+96(FP), SI
-	MOVQ nextDis_base+120(FP), DI
-	MOVQ blocks+160(FP), R8
+	MOVQ ref_base+72(FP), BX
+	MOVQ dis_base+96(FP), SI
+	MOVQ blocks+136(FP), DI
 
 loop1:
+	LEAQ 5120(DX), R8
 	LEAQ (BX), R9
-	LEAQ 5120(DX), R10
-	LEAQ (SI), R11
-	LEAQ (DI), R12
+	LEAQ (SI), R10
+	MOVQ refStride+120(FP), R11
+	MOVQ disStride+128(FP), R12
 	MOVQ $0x00000008, R13
 
 loop2:
-	PREFETCHT1 (R11)
-	PREFETCHT1 (R12)
-	ADDQ       refStride+144(FP), R11
-	ADDQ       disStride+152(FP), R12
+	PREFETCHT1 (R9)(R11*8)
+	PREFETCHT1 (R10)(R12*8)
 	VPMOVZXBW  (R9), Z0
-	VPMOVZXBW  704(R9), Z1
+	VPMOVZXBW  (R10), Z1
 	VMOVUPS    constant0<>+0(SB), Z2
 	VPSUBW     Z2, Z0, Z3
 	VPSUBW     Z2, Z1, Z4
 	VPSUBW     Z0, Z2, Z0
 	VPSUBW     Z1, Z2, Z1
-	VMOVUPS    Z3, (R10)
-	VMOVUPS    Z4, 64(R10)
+	VMOVUPS    Z3, (R8)
+	VMOVUPS    Z4, 64(R8)
 	VPMULLW    Z0, Z3, Z0
-	VMOVUPS    Z0, 128(R10)
+	VMOVUPS    Z0, 128(R8)
 	VPMULLW    Z1, Z4, Z0
-	VMOVUPS    Z0, 192(R10)
+	VMOVUPS    Z0, 192(R8)
 	VPMULLW    Z1, Z3, Z0
-	VMOVUPS    Z0, 256(R10)
-	ADDQ       $+1408, R9
-	ADDQ       $+320, R10
+	VMOVUPS    Z0, 256(R8)
+	ADDQ       R11, R9
+	ADDQ       R12, R10
+	ADDQ       $+320, R8
 	SUBQ       $+1, R13
 	JG         loop2
-	LEAQ       2560(DX), R9
-	LEAQ       (CX), R10
-	MOVQ       $0x00000004, R11
+	LEAQ       2560(DX), R8
+	LEAQ       (CX), R9
+	VMOVUPS    constant1<>+0(SB), Z0
+	VMOVUPS    constant2<>+0(SB), Z1
+	VMOVUPS    constant3<>+0(SB), Z2
+	MOVQ       $0x00000004, R10
 
 loop3:
-	VMOVUPS      -320(R9), Z0
-	VPADDW       320(R9), Z0, Z0
-	VMOVUPS      (R9), Z1
-	VPUNPCKLWD   Z0, Z1, Z2
-	VPUNPCKHWD   Z0, Z1, Z0
-	VMOVUPS      constant1<>+0(SB), Z1
-	VPMADDWD     Z1, Z2, Z2
-	VPMADDWD     Z1, Z0, Z0
-	VMOVUPS      -640(R9), Z1
-	VPADDW       640(R9), Z1, Z1
-	VMOVUPS      -960(R9), Z3
-	VPADDW       960(R9), Z3, Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant2<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VMOVUPS      -1280(R9), Z1
-	VPADDW       1280(R9), Z1, Z1
-	VPBROADCASTW half+184(FP), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant3<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VPSRAD       $0x08, Z2, Z1
-	VPSRAD       $0x08, Z0, Z0
-	VPACKSSDW    Z0, Z1, Z0
-	VMOVUPS      Z0, (R10)
-	VMOVUPS      -256(R9), Z0
-	VPADDW       384(R9), Z0, Z0
-	VMOVUPS      64(R9), Z1
-	VPUNPCKLWD   Z0, Z1, Z2
-	VPUNPCKHWD   Z0, Z1, Z0
-	VMOVUPS      constant1<>+0(SB), Z1
-	VPMADDWD     Z1, Z2, Z2
-	VPMADDWD     Z1, Z0, Z0
-	VMOVUPS      -576(R9), Z1
-	VPADDW       704(R9), Z1, Z1
-	VMOVUPS      -896(R9), Z3
-	VPADDW       1024(R9), Z3, Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant2<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VMOVUPS      -1216(R9), Z1
-	VPADDW       1344(R9), Z1, Z1
-	VPBROADCASTW half+184(FP), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant3<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VPSRAD       $0x08, Z2, Z1
-	VPSRAD       $0x08, Z0, Z0
-	VPACKSSDW    Z0, Z1, Z0
-	VMOVUPS      Z0, 704(R10)
-	ADDQ         $+640, R9
-	ADDQ         $+1408, R10
-	SUBQ         $+1, R11
+	VMOVUPS      -320(R8), Z3
+	VPADDW       320(R8), Z3, Z3
+	VMOVUPS      (R8), Z4
+	VPUNPCKLWD   Z3, Z4, Z5
+	VPUNPCKHWD   Z3, Z4, Z3
+	VPMADDWD     Z0, Z5, Z4
+	VPMADDWD     Z0, Z3, Z3
+	VMOVUPS      -640(R8), Z5
+	VPADDW       640(R8), Z5, Z5
+	VMOVUPS      -960(R8), Z6
+	VPADDW       960(R8), Z6, Z6
+	VPUNPCKLWD   Z6, Z5, Z7
+	VPUNPCKHWD   Z6, Z5, Z5
+	VPMADDWD     Z1, Z7, Z6
+	VPMADDWD     Z1, Z5, Z5
+	VPADDD       Z6, Z4, Z4
+	VPADDD       Z5, Z3, Z3
+	VMOVUPS      -1280(R8), Z5
+	VPADDW       1280(R8), Z5, Z5
+	VPBROADCASTW half+160(FP), Z6
+	VPUNPCKLWD   Z6, Z5, Z7
+	VPUNPCKHWD   Z6, Z5, Z5
+	VPMADDWD     Z2, Z7, Z6
+	VPMADDWD     Z2, Z5, Z5
+	VPADDD       Z6, Z4, Z4
+	VPADDD       Z5, Z3, Z3
+	VPSRAD       $0x08, Z4, Z4
+	VPSRAD       $0x08, Z3, Z3
+	VPACKSSDW    Z3, Z4, Z3
+	VMOVUPS      Z3, (R9)
+	VMOVUPS      -256(R8), Z3
+	VPADDW       384(R8), Z3, Z3
+	VMOVUPS      64(R8), Z4
+	VPUNPCKLWD   Z3, Z4, Z5
+	VPUNPCKHWD   Z3, Z4, Z3
+	VPMADDWD     Z0, Z5, Z4
+	VPMADDWD     Z0, Z3, Z3
+	VMOVUPS      -576(R8), Z5
+	VPADDW       704(R8), Z5, Z5
+	VMOVUPS      -896(R8), Z6
+	VPADDW       1024(R8), Z6, Z6
+	VPUNPCKLWD   Z6, Z5, Z7
+	VPUNPCKHWD   Z6, Z5, Z5
+	VPMADDWD     Z1, Z7, Z6
+	VPMADDWD     Z1, Z5, Z5
+	VPADDD       Z6, Z4, Z4
+	VPADDD       Z5, Z3, Z3
+	VMOVUPS      -1216(R8), Z5
+	VPADDW       1344(R8), Z5, Z5
+	VPBROADCASTW half+160(FP), Z6
+	VPUNPCKLWD   Z6, Z5, Z7
+	VPUNPCKHWD   Z6, Z5, Z5
+	VPMADDWD     Z2, Z7, Z6
+	VPMADDWD     Z2, Z5, Z5
+	VPADDD       Z6, Z4, Z4
+	VPADDD       Z5, Z3, Z3
+	VPSRAD       $0x08, Z4, Z4
+	VPSRAD       $0x08, Z3, Z3
+	VPACKSSDW    Z3, Z4, Z3
+	VMOVUPS      Z3, 704(R9)
+	ADDQ         $+640, R8
+	ADDQ         $+1408, R9
+	SUBQ         $+1, R10
 	JG           loop3
-	CMPQ         measure+168(FP), $0x00
+	CMPQ         measure+144(FP), $0x00
 	JLE          skip4
-	LEAQ         2560(DX), R9
-	LEAQ         (AX), R10
-	MOVQ         $0x00000008, R11
+	LEAQ         2560(DX), R8
+	LEAQ         (AX), R9
+	VMOVUPS      constant4<>+0(SB), Z0
+	VMOVUPS      constant5<>+0(SB), Z1
+	VMOVUPS      constant6<>+0(SB), Z2
+	VMOVUPS      constant7<>+0(SB), Z3
+	VMOVUPS      constant8<>+0(SB), Z4
+	MOVQ         $0x00000008, R10
 
 loop5:
-	VMOVUPS      -320(R9), Z0
-	VPADDW       320(R9), Z0, Z0
-	VMOVUPS      (R9), Z1
-	VPUNPCKLWD   Z0, Z1, Z2
-	VPUNPCKHWD   Z0, Z1, Z0
-	VMOVUPS      constant4<>+0(SB), Z1
-	VPMADDWD     Z1, Z2, Z2
-	VPMADDWD     Z1, Z0, Z0
-	VMOVUPS      -640(R9), Z1
-	VPADDW       640(R9), Z1, Z1
-	VMOVUPS      -960(R9), Z3
-	VPADDW       960(R9), Z3, Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant5<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VMOVUPS      -1280(R9), Z1
-	VPADDW       1280(R9), Z1, Z1
-	VMOVUPS      -1600(R9), Z3
-	VPADDW       1600(R9), Z3, Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant6<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VMOVUPS      -1920(R9), Z1
-	VPADDW       1920(R9), Z1, Z1
-	VMOVUPS      -2240(R9), Z3
-	VPADDW       2240(R9), Z3, Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant7<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VMOVUPS      -2560(R9), Z1
-	VPADDW       2560(R9), Z1, Z1
-	VPBROADCASTW half+184(FP), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant8<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VPSRAD       $0x08, Z2, Z1
-	VPSRAD       $0x08, Z0, Z3
-	VPACKSSDW    Z3, Z1, Z1
-	VMOVUPS      Z1, (R10)
-	VMOVUPS      -256(R9), Z1
-	VPADDW       384(R9), Z1, Z1
-	VMOVUPS      64(R9), Z3
-	VPUNPCKLWD   Z1, Z3, Z4
-	VPUNPCKHWD   Z1, Z3, Z1
-	VMOVUPS      constant4<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VMOVUPS      -576(R9), Z3
-	VPADDW       704(R9), Z3, Z3
-	VMOVUPS      -896(R9), Z5
-	VPADDW       1024(R9), Z5, Z5
-	VPUNPCKLWD   Z5, Z3, Z6
-	VPUNPCKHWD   Z5, Z3, Z3
-	VMOVUPS      constant5<>+0(SB), Z5
-	VPMADDWD     Z5, Z6, Z6
-	VPMADDWD     Z5, Z3, Z3
-	VPADDD       Z6, Z4, Z4
-	VPADDD       Z3, Z1, Z1
-	VMOVUPS      -1216(R9), Z3
-	VPADDW       1344(R9), Z3, Z3
-	VMOVUPS      -1536(R9), Z5
-	VPADDW       1664(R9), Z5, Z5
-	VPUNPCKLWD   Z5, Z3, Z6
-	VPUNPCKHWD   Z5, Z3, Z3
-	VMOVUPS      constant6<>+0(SB), Z5
-	VPMADDWD     Z5, Z6, Z6
-	VPMADDWD     Z5, Z3, Z3
-	VPADDD       Z6, Z4, Z4
-	VPADDD       Z3, Z1, Z1
-	VMOVUPS      -1856(R9), Z3
-	VPADDW       1984(R9), Z3, Z3
-	VMOVUPS      -2176(R9), Z5
-	VPADDW       2304(R9), Z5, Z5
-	VPUNPCKLWD   Z5, Z3, Z6
-	VPUNPCKHWD   Z5, Z3, Z3
-	VMOVUPS      constant7<>+0(SB), Z5
-	VPMADDWD     Z5, Z6, Z6
-	VPMADDWD     Z5, Z3, Z3
-	VPADDD       Z6, Z4, Z4
-	VPADDD       Z3, Z1, Z1
-	VMOVUPS      -2496(R9), Z3
-	VPADDW       2624(R9), Z3, Z3
-	VPBROADCASTW half+184(FP), Z5
-	VPUNPCKLWD   Z5, Z3, Z6
-	VPUNPCKHWD   Z5, Z3, Z3
-	VMOVUPS      constant8<>+0(SB), Z5
-	VPMADDWD     Z5, Z6, Z6
-	VPMADDWD     Z5, Z3, Z3
-	VPADDD       Z6, Z4, Z4
-	VPADDD       Z3, Z1, Z1
-	VPSRAD       $0x08, Z4, Z3
-	VPSRAD       $0x08, Z1, Z5
-	VPACKSSDW    Z5, Z3, Z3
-	VMOVUPS      Z3, 704(R10)
-	VPSLLD       $0x07, Z2, Z2
-	VPSLLD       $0x07, Z0, Z0
-	VPSLLD       $0x07, Z4, Z3
-	VPSLLD       $0x07, Z1, Z1
-	VMOVUPS      -192(R9), Z4
-	VPADDW       448(R9), Z4, Z4
-	VMOVUPS      128(R9), Z5
-	VPUNPCKLWD   Z4, Z5, Z6
-	VPUNPCKHWD   Z4, Z5, Z4
-	VMOVUPS      constant9<>+0(SB), Z5
-	VPMADDWD     Z5, Z6, Z6
-	VPMADDWD     Z5, Z4, Z4
-	VMOVUPS      -512(R9), Z5
-	VPADDW       768(R9), Z5, Z5
-	VMOVUPS      -832(R9), Z7
-	VPADDW       1088(R9), Z7, Z7
-	VPUNPCKLWD   Z7, Z5, Z8
-	VPUNPCKHWD   Z7, Z5, Z5
-	VMOVUPS      constant10<>+0(SB), Z7
-	VPMADDWD     Z7, Z8, Z8
-	VPMADDWD     Z7, Z5, Z5
+	VMOVUPS      -320(R8), Z5
+	VPADDW       320(R8), Z5, Z5
+	VMOVUPS      (R8), Z6
+	VPUNPCKLWD   Z5, Z6, Z7
+	VPUNPCKHWD   Z5, Z6, Z5
+	VPMADDWD     Z0, Z7, Z6
+	VPMADDWD     Z0, Z5, Z5
+	VMOVUPS      -640(R8), Z7
+	VPADDW       640(R8), Z7, Z7
+	VMOVUPS      -960(R8), Z8
+	VPADDW       960(R8), Z8, Z8
+	VPUNPCKLWD   Z8, Z7, Z9
+	VPUNPCKHWD   Z8, Z7, Z7
+	VPMADDWD     Z1, Z9, Z8
+	VPMADDWD     Z1, Z7, Z7
 	VPADDD       Z8, Z6, Z6
-	VPADDD       Z5, Z4, Z4
-	VMOVUPS      -1152(R9), Z5
-	VPADDW       1408(R9), Z5, Z5
-	VMOVUPS      -1472(R9), Z7
-	VPADDW       1728(R9), Z7, Z7
-	VPUNPCKLWD   Z7, Z5, Z8
-	VPUNPCKHWD   Z7, Z5, Z5
-	VMOVUPS      constant11<>+0(SB), Z7
-	VPMADDWD     Z7, Z8, Z8
-	VPMADDWD     Z7, Z5, Z5
+	VPADDD       Z7, Z5, Z5
+	VMOVUPS      -1280(R8), Z7
+	VPADDW       1280(R8), Z7, Z7
+	VMOVUPS      -1600(R8), Z8
+	VPADDW       1600(R8), Z8, Z8
+	VPUNPCKLWD   Z8, Z7, Z9
+	VPUNPCKHWD   Z8, Z7, Z7
+	VPMADDWD     Z2, Z9, Z8
+	VPMADDWD     Z2, Z7, Z7
 	VPADDD       Z8, Z6, Z6
-	VPADDD       Z5, Z4, Z4
-	VMOVUPS      -1792(R9), Z5
-	VPADDW       2048(R9), Z5, Z5
-	VMOVUPS      -2112(R9), Z7
-	VPADDW       2368(R9), Z7, Z7
-	VPUNPCKLWD   Z7, Z5, Z8
-	VPUNPCKHWD   Z7, Z5, Z5
-	VMOVUPS      constant12<>+0(SB), Z7
-	VPMADDWD     Z7, Z8, Z8
-	VPMADDWD     Z7, Z5, Z5
+	VPADDD       Z7, Z5, Z5
+	VMOVUPS      -1920(R8), Z7
+	VPADDW       1920(R8), Z7, Z7
+	VMOVUPS      -2240(R8), Z8
+	VPADDW       2240(R8), Z8, Z8
+	VPUNPCKLWD   Z8, Z7, Z9
+	VPUNPCKHWD   Z8, Z7, Z7
+	VPMADDWD     Z3, Z9, Z8
+	VPMADDWD     Z3, Z7, Z7
 	VPADDD       Z8, Z6, Z6
-	VPADDD       Z5, Z4, Z4
-	VMOVUPS      -2432(R9), Z5
-	VPADDW       2688(R9), Z5, Z5
-	VMOVUPS      constant13<>+0(SB), Z7
-	VPUNPCKLWD   Z7, Z5, Z8
-	VPUNPCKHWD   Z7, Z5, Z5
-	VMOVUPS      constant14<>+0(SB), Z7
-	VPMADDWD     Z7, Z8, Z8
-	VPMADDWD     Z7, Z5, Z5
+	VPADDD       Z7, Z5, Z5
+	VMOVUPS      -2560(R8), Z7
+	VPADDW       2560(R8), Z7, Z7
+	VPBROADCASTW half+160(FP), Z8
+	VPUNPCKLWD   Z8, Z7, Z9
+	VPUNPCKHWD   Z8, Z7, Z7
+	VPMADDWD     Z4, Z9, Z8
+	VPMADDWD     Z4, Z7, Z7
 	VPADDD       Z8, Z6, Z6
-	VPADDD       Z5, Z4, Z4
-	VPADDD       Z2, Z6, Z5
-	VPADDD       Z0, Z4, Z4
-	VPADDD       Z2, Z5, Z5
-	VPADDD       Z0, Z4, Z4
-	VPUNPCKLDQ   Z4, Z5, Z6
-	VPUNPCKHDQ   Z4, Z5, Z4
-	VMOVUPS      constant15<>+0(SB), Z5
+	VPADDD       Z7, Z5, Z5
+	VPSRAD       $0x08, Z6, Z7
+	VPSRAD       $0x08, Z5, Z8
+	VPACKSSDW    Z8, Z7, Z7
+	VMOVUPS      Z7, (R9)
+	VMOVUPS      -256(R8), Z7
+	VPADDW       384(R8), Z7, Z7
+	VMOVUPS      64(R8), Z8
+	VPUNPCKLWD   Z7, Z8, Z9
+	VPUNPCKHWD   Z7, Z8, Z7
+	VPMADDWD     Z0, Z9, Z8
+	VPMADDWD     Z0, Z7, Z7
+	VMOVUPS      -576(R8), Z9
+	VPADDW       704(R8), Z9, Z9
+	VMOVUPS      -896(R8), Z10
+	VPADDW       1024(R8), Z10, Z10
+	VPUNPCKLWD   Z10, Z9, Z11
+	VPUNPCKHWD   Z10, Z9, Z9
+	VPMADDWD     Z1, Z11, Z10
+	VPMADDWD     Z1, Z9, Z9
+	VPADDD       Z10, Z8, Z8
+	VPADDD       Z9, Z7, Z7
+	VMOVUPS      -1216(R8), Z9
+	VPADDW       1344(R8), Z9, Z9
+	VMOVUPS      -1536(R8), Z10
+	VPADDW       1664(R8), Z10, Z10
+	VPUNPCKLWD   Z10, Z9, Z11
+	VPUNPCKHWD   Z10, Z9, Z9
+	VPMADDWD     Z2, Z11, Z10
+	VPMADDWD     Z2, Z9, Z9
+	VPADDD       Z10, Z8, Z8
+	VPADDD       Z9, Z7, Z7
+	VMOVUPS      -1856(R8), Z9
+	VPADDW       1984(R8), Z9, Z9
+	VMOVUPS      -2176(R8), Z10
+	VPADDW       2304(R8), Z10, Z10
+	VPUNPCKLWD   Z10, Z9, Z11
+	VPUNPCKHWD   Z10, Z9, Z9
+	VPMADDWD     Z3, Z11, Z10
+	VPMADDWD     Z3, Z9, Z9
+	VPADDD       Z10, Z8, Z8
+	VPADDD       Z9, Z7, Z7
+	VMOVUPS      -2496(R8), Z9
+	VPADDW       2624(R8), Z9, Z9
+	VPBROADCASTW half+160(FP), Z10
+	VPUNPCKLWD   Z10, Z9, Z11
+	VPUNPCKHWD   Z10, Z9, Z9
+	VPMADDWD     Z4, Z11, Z10
+	VPMADDWD     Z4, Z9, Z9
+	VPADDD       Z10, Z8, Z8
+	VPADDD       Z9, Z7, Z7
+	VPSRAD       $0x08, Z8, Z9
+	VPSRAD       $0x08, Z7, Z10
+	VPACKSSDW    Z10, Z9, Z9
+	VMOVUPS      Z9, 704(R9)
+	VPSLLD       $0x07, Z6, Z6
+	VPSLLD       $0x07, Z5, Z5
+	VPSLLD       $0x07, Z8, Z8
+	VPSLLD       $0x07, Z7, Z7
+	VMOVUPS      -192(R8), Z9
+	VPADDW       448(R8), Z9, Z9
+	VMOVUPS      128(R8), Z10
+	VPUNPCKLWD   Z9, Z10, Z11
+	VPUNPCKHWD   Z9, Z10, Z9
+	VPMADDWD     Z0, Z11, Z10
+	VPMADDWD     Z0, Z9, Z9
+	VMOVUPS      -512(R8), Z11
+	VPADDW       768(R8), Z11, Z11
+	VMOVUPS      -832(R8), Z12
+	VPADDW       1088(R8), Z12, Z12
+	VPUNPCKLWD   Z12, Z11, Z13
+	VPUNPCKHWD   Z12, Z11, Z11
+	VPMADDWD     Z1, Z13, Z12
+	VPMADDWD     Z1, Z11, Z11
+	VPADDD       Z12, Z10, Z10
+	VPADDD       Z11, Z9, Z9
+	VMOVUPS      -1152(R8), Z11
+	VPADDW       1408(R8), Z11, Z11
+	VMOVUPS      -1472(R8), Z12
+	VPADDW       1728(R8), Z12, Z12
+	VPUNPCKLWD   Z12, Z11, Z13
+	VPUNPCKHWD   Z12, Z11, Z11
+	VPMADDWD     Z2, Z13, Z12
+	VPMADDWD     Z2, Z11, Z11
+	VPADDD       Z12, Z10, Z10
+	VPADDD       Z11, Z9, Z9
+	VMOVUPS      -1792(R8), Z11
+	VPADDW       2048(R8), Z11, Z11
+	VMOVUPS      -2112(R8), Z12
+	VPADDW       2368(R8), Z12, Z12
+	VPUNPCKLWD   Z12, Z11, Z13
+	VPUNPCKHWD   Z12, Z11, Z11
+	VPMADDWD     Z3, Z13, Z12
+	VPMADDWD     Z3, Z11, Z11
+	VPADDD       Z12, Z10, Z10
+	VPADDD       Z11, Z9, Z9
+	VMOVUPS      -2432(R8), Z11
+	VPADDW       2688(R8), Z11, Z11
+	VMOVUPS      constant9<>+0(SB), Z12
+	VPUNPCKLWD   Z12, Z11, Z13
+	VPUNPCKHWD   Z12, Z11, Z11
+	VMOVUPS      constant10<>+0(SB), Z12
+	VPMADDWD     Z12, Z13, Z13
+	VPMADDWD     Z12, Z11, Z11
+	VPADDD       Z13, Z10, Z10
+	VPADDD       Z11, Z9, Z9
+	VPADDD       Z6, Z6, Z11
+	VPADDD       Z5, Z5, Z12
+	VPSUBD       Z10, Z11, Z10
+	VPSUBD       Z9, Z12, Z9
+	VPUNPCKLDQ   Z9, Z10, Z11
+	VPUNPCKHDQ   Z9, Z10, Z9
+	VMOVUPS      constant11<>+0(SB), Z10
+	VPUNPCKLDQ   Z10, Z11, Z12
+	VPUNPCKLDQ   Z10, Z9, Z13
+	VPUNPCKHDQ   Z10, Z11, Z11
+	VPUNPCKHDQ   Z10, Z9, Z9
+	VMOVUPS      constant12<>+0(SB), Z10
+	VSUBPD       Z10, Z12, Z12
+	VSUBPD       Z10, Z13, Z13
+	VSUBPD       Z10, Z11, Z11
+	VSUBPD       Z10, Z9, Z9
+	VMOVUPS      Z12, 1408(R9)
+	VMOVUPS      Z11, 2112(R9)
+	VMOVUPS      Z13, 2816(R9)
+	VMOVUPS      Z9, 3520(R9)
+	VMOVUPS      -128(R8), Z9
+	VPADDW       512(R8), Z9, Z9
+	VMOVUPS      192(R8), Z10
+	VPUNPCKLWD   Z9, Z10, Z11
+	VPUNPCKHWD   Z9, Z10, Z9
+	VPMADDWD     Z0, Z11, Z10
+	VPMADDWD     Z0, Z9, Z9
+	VMOVUPS      -448(R8), Z11
+	VPADDW       832(R8), Z11, Z11
+	VMOVUPS      -768(R8), Z12
+	VPADDW       1152(R8), Z12, Z12
+	VPUNPCKLWD   Z12, Z11, Z13
+	VPUNPCKHWD   Z12, Z11, Z11
+	VPMADDWD     Z1, Z13, Z12
+	VPMADDWD     Z1, Z11, Z11
+	VPADDD       Z12, Z10, Z10
+	VPADDD       Z11, Z9, Z9
+	VMOVUPS      -1088(R8), Z11
+	VPADDW       1472(R8), Z11, Z11
+	VMOVUPS      -1408(R8), Z12
+	VPADDW       1792(R8), Z12, Z12
+	VPUNPCKLWD   Z12, Z11, Z13
+	VPUNPCKHWD   Z12, Z11, Z11
+	VPMADDWD     Z2, Z13, Z12
+	VPMADDWD     Z2, Z11, Z11
+	VPADDD       Z12, Z10, Z10
+	VPADDD       Z11, Z9, Z9
+	VMOVUPS      -1728(R8), Z11
+	VPADDW       2112(R8), Z11, Z11
+	VMOVUPS      -2048(R8), Z12
+	VPADDW       2432(R8), Z12, Z12
+	VPUNPCKLWD   Z12, Z11, Z13
+	VPUNPCKHWD   Z12, Z11, Z11
+	VPMADDWD     Z3, Z13, Z12
+	VPMADDWD     Z3, Z11, Z11
+	VPADDD       Z12, Z10, Z10
+	VPADDD       Z11, Z9, Z9
+	VMOVUPS      -2368(R8), Z11
+	VPADDW       2752(R8), Z11, Z11
+	VMOVUPS      constant9<>+0(SB), Z12
+	VPUNPCKLWD   Z12, Z11, Z13
+	VPUNPCKHWD   Z12, Z11, Z11
+	VMOVUPS      constant10<>+0(SB), Z12
+	VPMADDWD     Z12, Z13, Z13
+	VPMADDWD     Z12, Z11, Z11
+	VPADDD       Z13, Z10, Z10
+	VPADDD       Z11, Z9, Z9
+	VPADDD       Z8, Z8, Z11
+	VPADDD       Z7, Z7, Z12
+	VPSUBD       Z10, Z11, Z10
+	VPSUBD       Z9, Z12, Z9
+	VPUNPCKLDQ   Z9, Z10, Z11
+	VPUNPCKHDQ   Z9, Z10, Z9
+	VMOVUPS      constant11<>+0(SB), Z10
+	VPUNPCKLDQ   Z10, Z11, Z12
+	VPUNPCKLDQ   Z10, Z9, Z13
+	VPUNPCKHDQ   Z10, Z11, Z11
+	VPUNPCKHDQ   Z10, Z9, Z9
+	VMOVUPS      constant12<>+0(SB), Z10
+	VSUBPD       Z10, Z12, Z12
+	VSUBPD       Z10, Z13, Z13
+	VSUBPD       Z10, Z11, Z11
+	VSUBPD       Z10, Z9, Z9
+	VMOVUPS      Z12, 4224(R9)
+	VMOVUPS      Z11, 4928(R9)
+	VMOVUPS      Z13, 5632(R9)
+	VMOVUPS      Z9, 6336(R9)
+	VMOVUPS      -64(R8), Z9
+	VPADDW       576(R8), Z9, Z9
+	VMOVUPS      256(R8), Z10
+	VPUNPCKLWD   Z9, Z10, Z11
+	VPUNPCKHWD   Z9, Z10, Z9
+	VPMADDWD     Z0, Z11, Z10
+	VPMADDWD     Z0, Z9, Z9
+	VMOVUPS      -384(R8), Z11
+	VPADDW       896(R8), Z11, Z11
+	VMOVUPS      -704(R8), Z12
+	VPADDW       1216(R8), Z12, Z12
+	VPUNPCKLWD   Z12, Z11, Z13
+	VPUNPCKHWD   Z12, Z11, Z11
+	VPMADDWD     Z1, Z13, Z12
+	VPMADDWD     Z1, Z11, Z11
+	VPADDD       Z12, Z10, Z10
+	VPADDD       Z11, Z9, Z9
+	VMOVUPS      -1024(R8), Z11
+	VPADDW       1536(R8), Z11, Z11
+	VMOVUPS      -1344(R8), Z12
+	VPADDW       1856(R8), Z12, Z12
+	VPUNPCKLWD   Z12, Z11, Z13
+	VPUNPCKHWD   Z12, Z11, Z11
+	VPMADDWD     Z2, Z13, Z12
+	VPMADDWD     Z2, Z11, Z11
+	VPADDD       Z12, Z10, Z10
+	VPADDD       Z11, Z9, Z9
+	VMOVUPS      -1664(R8), Z11
+	VPADDW       2176(R8), Z11, Z11
+	VMOVUPS      -1984(R8), Z12
+	VPADDW       2496(R8), Z12, Z12
+	VPUNPCKLWD   Z12, Z11, Z13
+	VPUNPCKHWD   Z12, Z11, Z11
+	VPMADDWD     Z3, Z13, Z12
+	VPMADDWD     Z3, Z11, Z11
+	VPADDD       Z12, Z10, Z10
+	VPADDD       Z11, Z9, Z9
+	VMOVUPS      -2304(R8), Z11
+	VPADDW       2816(R8), Z11, Z11
+	VMOVUPS      constant9<>+0(SB), Z12
+	VPUNPCKLWD   Z12, Z11, Z13
+	VPUNPCKHWD   Z12, Z11, Z11
+	VMOVUPS      constant10<>+0(SB), Z12
+	VPMADDWD     Z12, Z13, Z13
+	VPMADDWD     Z12, Z11, Z11
+	VPADDD       Z13, Z10, Z10
+	VPADDD       Z11, Z9, Z9
+	VPADDD       Z8, Z6, Z6
+	VPADDD       Z7, Z5, Z5
+	VPSUBD       Z10, Z6, Z6
+	VPSUBD       Z9, Z5, Z5
 	VPUNPCKLDQ   Z5, Z6, Z7
-	VPUNPCKLDQ   Z5, Z4, Z8
-	VPUNPCKHDQ   Z5, Z6, Z6
-	VPUNPCKHDQ   Z5, Z4, Z4
-	VMOVUPS      constant16<>+0(SB), Z5
-	VSUBPD       Z5, Z7, Z7
-	VSUBPD       Z5, Z8, Z8
-	VSUBPD       Z5, Z6, Z6
-	VSUBPD       Z5, Z4, Z4
-	VMOVUPS      Z7, 1408(R10)
-	VMOVUPS      Z6, 2112(R10)
-	VMOVUPS      Z8, 2816(R10)
-	VMOVUPS      Z4, 3520(R10)
-	VMOVUPS      -128(R9), Z4
-	VPADDW       512(R9), Z4, Z4
-	VMOVUPS      192(R9), Z5
-	VPUNPCKLWD   Z4, Z5, Z6
-	VPUNPCKHWD   Z4, Z5, Z4
-	VMOVUPS      constant9<>+0(SB), Z5
-	VPMADDWD     Z5, Z6, Z6
-	VPMADDWD     Z5, Z4, Z4
-	VMOVUPS      -448(R9), Z5
-	VPADDW       832(R9), Z5, Z5
-	VMOVUPS      -768(R9), Z7
-	VPADDW       1152(R9), Z7, Z7
-	VPUNPCKLWD   Z7, Z5, Z8
-	VPUNPCKHWD   Z7, Z5, Z5
-	VMOVUPS      constant10<>+0(SB), Z7
-	VPMADDWD     Z7, Z8, Z8
-	VPMADDWD     Z7, Z5, Z5
-	VPADDD       Z8, Z6, Z6
-	VPADDD       Z5, Z4, Z4
-	VMOVUPS      -1088(R9), Z5
-	VPADDW       1472(R9), Z5, Z5
-	VMOVUPS      -1408(R9), Z7
-	VPADDW       1792(R9), Z7, Z7
-	VPUNPCKLWD   Z7, Z5, Z8
-	VPUNPCKHWD   Z7, Z5, Z5
-	VMOVUPS      constant11<>+0(SB), Z7
-	VPMADDWD     Z7, Z8, Z8
-	VPMADDWD     Z7, Z5, Z5
-	VPADDD       Z8, Z6, Z6
-	VPADDD       Z5, Z4, Z4
-	VMOVUPS      -1728(R9), Z5
-	VPADDW       2112(R9), Z5, Z5
-	VMOVUPS      -2048(R9), Z7
-	VPADDW       2432(R9), Z7, Z7
-	VPUNPCKLWD   Z7, Z5, Z8
-	VPUNPCKHWD   Z7, Z5, Z5
-	VMOVUPS      constant12<>+0(SB), Z7
-	VPMADDWD     Z7, Z8, Z8
-	VPMADDWD     Z7, Z5, Z5
-	VPADDD       Z8, Z6, Z6
-	VPADDD       Z5, Z4, Z4
-	VMOVUPS      -2368(R9), Z5
-	VPADDW       2752(R9), Z5, Z5
-	VMOVUPS      constant13<>+0(SB), Z7
-	VPUNPCKLWD   Z7, Z5, Z8
-	VPUNPCKHWD   Z7, Z5, Z5
-	VMOVUPS      constant14<>+0(SB), Z7
-	VPMADDWD     Z7, Z8, Z8
-	VPMADDWD     Z7, Z5, Z5
-	VPADDD       Z8, Z6, Z6
-	VPADDD       Z5, Z4, Z4
-	VPADDD       Z3, Z6, Z5
-	VPADDD       Z1, Z4, Z4
-	VPADDD       Z3, Z5, Z5
-	VPADDD       Z1, Z4, Z4
-	VPUNPCKLDQ   Z4, Z5, Z6
-	VPUNPCKHDQ   Z4, Z5, Z4
-	VMOVUPS      constant15<>+0(SB), Z5
-	VPUNPCKLDQ   Z5, Z6, Z7
-	VPUNPCKLDQ   Z5, Z4, Z8
-	VPUNPCKHDQ   Z5, Z6, Z6
-	VPUNPCKHDQ   Z5, Z4, Z4
-	VMOVUPS      constant16<>+0(SB), Z5
-	VSUBPD       Z5, Z7, Z7
-	VSUBPD       Z5, Z8, Z8
-	VSUBPD       Z5, Z6, Z6
-	VSUBPD       Z5, Z4, Z4
-	VMOVUPS      Z7, 4224(R10)
-	VMOVUPS      Z6, 4928(R10)
-	VMOVUPS      Z8, 5632(R10)
-	VMOVUPS      Z4, 6336(R10)
-	VMOVUPS      -64(R9), Z4
-	VPADDW       576(R9), Z4, Z4
-	VMOVUPS      256(R9), Z5
-	VPUNPCKLWD   Z4, Z5, Z6
-	VPUNPCKHWD   Z4, Z5, Z4
-	VMOVUPS      constant9<>+0(SB), Z5
-	VPMADDWD     Z5, Z6, Z6
-	VPMADDWD     Z5, Z4, Z4
-	VMOVUPS      -384(R9), Z5
-	VPADDW       896(R9), Z5, Z5
-	VMOVUPS      -704(R9), Z7
-	VPADDW       1216(R9), Z7, Z7
-	VPUNPCKLWD   Z7, Z5, Z8
-	VPUNPCKHWD   Z7, Z5, Z5
-	VMOVUPS      constant10<>+0(SB), Z7
-	VPMADDWD     Z7, Z8, Z8
-	VPMADDWD     Z7, Z5, Z5
-	VPADDD       Z8, Z6, Z6
-	VPADDD       Z5, Z4, Z4
-	VMOVUPS      -1024(R9), Z5
-	VPADDW       1536(R9), Z5, Z5
-	VMOVUPS      -1344(R9), Z7
-	VPADDW       1856(R9), Z7, Z7
-	VPUNPCKLWD   Z7, Z5, Z8
-	VPUNPCKHWD   Z7, Z5, Z5
-	VMOVUPS      constant11<>+0(SB), Z7
-	VPMADDWD     Z7, Z8, Z8
-	VPMADDWD     Z7, Z5, Z5
-	VPADDD       Z8, Z6, Z6
-	VPADDD       Z5, Z4, Z4
-	VMOVUPS      -1664(R9), Z5
-	VPADDW       2176(R9), Z5, Z5
-	VMOVUPS      -1984(R9), Z7
-	VPADDW       2496(R9), Z7, Z7
-	VPUNPCKLWD   Z7, Z5, Z8
-	VPUNPCKHWD   Z7, Z5, Z5
-	VMOVUPS      constant12<>+0(SB), Z7
-	VPMADDWD     Z7, Z8, Z8
-	VPMADDWD     Z7, Z5, Z5
-	VPADDD       Z8, Z6, Z6
-	VPADDD       Z5, Z4, Z4
-	VMOVUPS      -2304(R9), Z5
-	VPADDW       2816(R9), Z5, Z5
-	VMOVUPS      constant13<>+0(SB), Z7
-	VPUNPCKLWD   Z7, Z5, Z8
-	VPUNPCKHWD   Z7, Z5, Z5
-	VMOVUPS      constant14<>+0(SB), Z7
-	VPMADDWD     Z7, Z8, Z8
-	VPMADDWD     Z7, Z5, Z5
-	VPADDD       Z8, Z6, Z6
-	VPADDD       Z5, Z4, Z4
-	VPADDD       Z2, Z6, Z2
-	VPADDD       Z0, Z4, Z0
-	VPADDD       Z3, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VPUNPCKLDQ   Z0, Z2, Z1
-	VPUNPCKHDQ   Z0, Z2, Z0
-	VMOVUPS      constant15<>+0(SB), Z2
-	VPUNPCKLDQ   Z2, Z1, Z3
-	VPUNPCKLDQ   Z2, Z0, Z4
-	VPUNPCKHDQ   Z2, Z1, Z1
-	VPUNPCKHDQ   Z2, Z0, Z0
-	VMOVUPS      constant16<>+0(SB), Z2
-	VSUBPD       Z2, Z3, Z3
-	VSUBPD       Z2, Z4, Z4
-	VSUBPD       Z2, Z1, Z1
-	VSUBPD       Z2, Z0, Z0
-	VMOVUPS      Z3, 7040(R10)
-	VMOVUPS      Z1, 7744(R10)
-	VMOVUPS      Z4, 8448(R10)
-	VMOVUPS      Z0, 9152(R10)
-	ADDQ         $+320, R9
-	ADDQ         $+9856, R10
-	SUBQ         $+1, R11
+	VPUNPCKHDQ   Z5, Z6, Z5
+	VMOVUPS      constant11<>+0(SB), Z6
+	VPUNPCKLDQ   Z6, Z7, Z8
+	VPUNPCKLDQ   Z6, Z5, Z9
+	VPUNPCKHDQ   Z6, Z7, Z7
+	VPUNPCKHDQ   Z6, Z5, Z5
+	VMOVUPS      constant12<>+0(SB), Z6
+	VSUBPD       Z6, Z8, Z8
+	VSUBPD       Z6, Z9, Z9
+	VSUBPD       Z6, Z7, Z7
+	VSUBPD       Z6, Z5, Z5
+	VMOVUPS      Z8, 7040(R9)
+	VMOVUPS      Z7, 7744(R9)
+	VMOVUPS      Z9, 8448(R9)
+	VMOVUPS      Z5, 9152(R9)
+	ADDQ         $+320, R8
+	ADDQ         $+9856, R9
+	SUBQ         $+1, R10
 	JG           loop5
 
 skip4:
@@ -5392,608 +5792,514 @@ skip4:
 	ADDQ $+7680, DX
 	ADDQ $+32, BX
 	ADDQ $+32, SI
-	ADDQ $+32, DI
-	SUBQ $+1, R8
+	SUBQ $+1, DI
 	JG   loop1
 	VZEROUPPER
 	RET
 
-// func columnsScale0AVX512(out []byte, halved []byte, window []byte, source []byte, nextRef []byte, nextDis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
+// func columns15AVX512(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
 // Requires: AVX, AVX512BW, AVX512F, MMX+
-TEXT ·columnsScale0AVX512(SB), NOSPLIT, $0-200
+TEXT ·columns15AVX512(SB), NOSPLIT, $0-176
 	MOVQ out_base+0(FP), AX
 	MOVQ halved_base+24(FP), CX
 	MOVQ window_base+48(FP), DX
-	MOVQ source_base+72(FP), BX
-	MOVQ nextRef_base+96(FP), SI
-	MOVQ nextDis_base+120(FP), DI
-	MOVQ blocks+160(FP), R8
+	MOVQ ref_base+72(FP), BX
+	MOVQ dis_base+96(FP), SI
+	MOVQ blocks+136(FP), DI
 
 loop1:
+	LEAQ 14336(DX), R8
 	LEAQ (BX), R9
-	LEAQ 14336(DX), R10
-	LEAQ (SI), R11
-	LEAQ (DI), R12
+	LEAQ (SI), R10
+	MOVQ refStride+120(FP), R11
+	MOVQ disStride+128(FP), R12
 	MOVQ $0x00000008, R13
 
 loop2:
-	PREFETCHT1   (R11)
-	PREFETCHT1   (R12)
-	ADDQ         refStride+144(FP), R11
-	ADDQ         disStride+152(FP), R12
+	PREFETCHT1   (R9)(R11*8)
+	PREFETCHT1   (R10)(R12*8)
 	VMOVUPS      (R9), Z0
-	VMOVUPS      704(R9), Z1
-	VBROADCASTSD magic+192(FP), Z2
-	VPBROADCASTW half+184(FP), Z3
+	VMOVUPS      (R10), Z1
+	VBROADCASTSD magic+168(FP), Z2
+	VPBROADCASTW half+160(FP), Z3
 	VPSLLW       $0x07, Z3, Z3
 	VPSUBW       Z3, Z0, Z4
 	VPSUBW       Z3, Z1, Z3
-	VMOVUPS      Z4, (R10)
-	VMOVUPS      Z3, 64(R10)
-	VPSHUFB      constant17<>+0(SB), Z0, Z3
-	VPSHUFB      constant17<>+0(SB), Z1, Z4
+	VMOVUPS      Z4, (R8)
+	VMOVUPS      Z3, 64(R8)
+	VPSHUFB      constant13<>+0(SB), Z0, Z3
+	VPSHUFB      constant13<>+0(SB), Z1, Z4
 	VPORD        Z2, Z3, Z3
 	VPORD        Z2, Z4, Z4
 	VSUBPD       Z2, Z3, Z3
 	VSUBPD       Z2, Z4, Z4
 	VMULPD       Z3, Z3, Z5
-	VMOVUPS      Z5, 128(R10)
+	VMOVUPS      Z5, 128(R8)
 	VMULPD       Z4, Z4, Z5
-	VMOVUPS      Z5, 384(R10)
+	VMOVUPS      Z5, 384(R8)
 	VMULPD       Z4, Z3, Z3
-	VMOVUPS      Z3, 640(R10)
-	VPSHUFB      constant18<>+0(SB), Z0, Z3
-	VPSHUFB      constant18<>+0(SB), Z1, Z4
+	VMOVUPS      Z3, 640(R8)
+	VPSHUFB      constant14<>+0(SB), Z0, Z3
+	VPSHUFB      constant14<>+0(SB), Z1, Z4
 	VPORD        Z2, Z3, Z3
 	VPORD        Z2, Z4, Z4
 	VSUBPD       Z2, Z3, Z3
 	VSUBPD       Z2, Z4, Z4
 	VMULPD       Z3, Z3, Z5
-	VMOVUPS      Z5, 192(R10)
+	VMOVUPS      Z5, 192(R8)
 	VMULPD       Z4, Z4, Z5
-	VMOVUPS      Z5, 448(R10)
+	VMOVUPS      Z5, 448(R8)
 	VMULPD       Z4, Z3, Z3
-	VMOVUPS      Z3, 704(R10)
-	VPSHUFB      constant19<>+0(SB), Z0, Z3
-	VPSHUFB      constant19<>+0(SB), Z1, Z4
+	VMOVUPS      Z3, 704(R8)
+	VPSHUFB      constant15<>+0(SB), Z0, Z3
+	VPSHUFB      constant15<>+0(SB), Z1, Z4
 	VPORD        Z2, Z3, Z3
 	VPORD        Z2, Z4, Z4
 	VSUBPD       Z2, Z3, Z3
 	VSUBPD       Z2, Z4, Z4
 	VMULPD       Z3, Z3, Z5
-	VMOVUPS      Z5, 256(R10)
+	VMOVUPS      Z5, 256(R8)
 	VMULPD       Z4, Z4, Z5
-	VMOVUPS      Z5, 512(R10)
+	VMOVUPS      Z5, 512(R8)
 	VMULPD       Z4, Z3, Z3
-	VMOVUPS      Z3, 768(R10)
-	VPSHUFB      constant20<>+0(SB), Z0, Z0
-	VPSHUFB      constant20<>+0(SB), Z1, Z1
+	VMOVUPS      Z3, 768(R8)
+	VPSHUFB      constant16<>+0(SB), Z0, Z0
+	VPSHUFB      constant16<>+0(SB), Z1, Z1
 	VPORD        Z2, Z0, Z0
 	VPORD        Z2, Z1, Z1
 	VSUBPD       Z2, Z0, Z0
 	VSUBPD       Z2, Z1, Z1
 	VMULPD       Z0, Z0, Z2
-	VMOVUPS      Z2, 320(R10)
+	VMOVUPS      Z2, 320(R8)
 	VMULPD       Z1, Z1, Z2
-	VMOVUPS      Z2, 576(R10)
+	VMOVUPS      Z2, 576(R8)
 	VMULPD       Z1, Z0, Z0
-	VMOVUPS      Z0, 832(R10)
-	ADDQ         $+1408, R9
-	ADDQ         $+896, R10
+	VMOVUPS      Z0, 832(R8)
+	ADDQ         R11, R9
+	ADDQ         R12, R10
+	ADDQ         $+896, R8
 	SUBQ         $+1, R13
 	JG           loop2
-	LEAQ         7168(DX), R9
-	LEAQ         (CX), R10
-	MOVQ         $0x00000004, R11
+	LEAQ         7168(DX), R8
+	LEAQ         (CX), R9
+	VMOVUPS      constant1<>+0(SB), Z0
+	VMOVUPS      constant2<>+0(SB), Z1
+	VMOVUPS      constant3<>+0(SB), Z2
+	MOVQ         $0x00000004, R10
 
 loop3:
-	VMOVUPS      (R9), Z0
-	VMOVUPS      -896(R9), Z1
-	VPUNPCKLWD   Z1, Z0, Z2
-	VPUNPCKHWD   Z1, Z0, Z0
-	VMOVUPS      constant1<>+0(SB), Z1
-	VPMADDWD     Z1, Z2, Z2
-	VPMADDWD     Z1, Z0, Z0
-	VMOVUPS      896(R9), Z1
-	VMOVUPS      -1792(R9), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant21<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VMOVUPS      1792(R9), Z1
-	VMOVUPS      -2688(R9), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant2<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VMOVUPS      2688(R9), Z1
-	VMOVUPS      -3584(R9), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant22<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VPBROADCASTW half+184(FP), Z1
-	VMOVUPS      3584(R9), Z3
-	VPUNPCKLWD   Z1, Z3, Z4
-	VPUNPCKHWD   Z1, Z3, Z1
-	VMOVUPS      constant3<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VMOVQ        depth+176(FP), X1
-	VPSRAD       X1, Z2, Z2
-	VPSRAD       X1, Z0, Z0
-	VPACKSSDW    Z0, Z2, Z0
-	VMOVUPS      Z0, (R10)
-	VMOVUPS      64(R9), Z0
-	VMOVUPS      -832(R9), Z1
-	VPUNPCKLWD   Z1, Z0, Z2
-	VPUNPCKHWD   Z1, Z0, Z0
-	VMOVUPS      constant1<>+0(SB), Z1
-	VPMADDWD     Z1, Z2, Z2
-	VPMADDWD     Z1, Z0, Z0
-	VMOVUPS      960(R9), Z1
-	VMOVUPS      -1728(R9), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant21<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VMOVUPS      1856(R9), Z1
-	VMOVUPS      -2624(R9), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant2<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VMOVUPS      2752(R9), Z1
-	VMOVUPS      -3520(R9), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant22<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VPBROADCASTW half+184(FP), Z1
-	VMOVUPS      3648(R9), Z3
-	VPUNPCKLWD   Z1, Z3, Z4
-	VPUNPCKHWD   Z1, Z3, Z1
-	VMOVUPS      constant3<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VMOVQ        depth+176(FP), X1
-	VPSRAD       X1, Z2, Z2
-	VPSRAD       X1, Z0, Z0
-	VPACKSSDW    Z0, Z2, Z0
-	VMOVUPS      Z0, 704(R10)
-	ADDQ         $+1792, R9
-	ADDQ         $+1408, R10
-	SUBQ         $+1, R11
+	VMOVUPS      -896(R8), Z3
+	VPADDW       896(R8), Z3, Z3
+	VMOVUPS      (R8), Z4
+	VPUNPCKLWD   Z3, Z4, Z5
+	VPUNPCKHWD   Z3, Z4, Z3
+	VPMADDWD     Z0, Z5, Z4
+	VPMADDWD     Z0, Z3, Z3
+	VMOVUPS      -1792(R8), Z5
+	VPADDW       1792(R8), Z5, Z5
+	VMOVUPS      -2688(R8), Z6
+	VPADDW       2688(R8), Z6, Z6
+	VPUNPCKLWD   Z6, Z5, Z7
+	VPUNPCKHWD   Z6, Z5, Z5
+	VPMADDWD     Z1, Z7, Z6
+	VPMADDWD     Z1, Z5, Z5
+	VPADDD       Z6, Z4, Z4
+	VPADDD       Z5, Z3, Z3
+	VMOVUPS      -3584(R8), Z5
+	VPADDW       3584(R8), Z5, Z5
+	VPBROADCASTW half+160(FP), Z6
+	VPUNPCKLWD   Z6, Z5, Z7
+	VPUNPCKHWD   Z6, Z5, Z5
+	VPMADDWD     Z2, Z7, Z6
+	VPMADDWD     Z2, Z5, Z5
+	VPADDD       Z6, Z4, Z4
+	VPADDD       Z5, Z3, Z3
+	VMOVQ        depth+152(FP), X5
+	VPSRAD       X5, Z4, Z4
+	VPSRAD       X5, Z3, Z3
+	VPACKSSDW    Z3, Z4, Z3
+	VMOVUPS      Z3, (R9)
+	VMOVUPS      -832(R8), Z3
+	VPADDW       960(R8), Z3, Z3
+	VMOVUPS      64(R8), Z4
+	VPUNPCKLWD   Z3, Z4, Z5
+	VPUNPCKHWD   Z3, Z4, Z3
+	VPMADDWD     Z0, Z5, Z4
+	VPMADDWD     Z0, Z3, Z3
+	VMOVUPS      -1728(R8), Z5
+	VPADDW       1856(R8), Z5, Z5
+	VMOVUPS      -2624(R8), Z6
+	VPADDW       2752(R8), Z6, Z6
+	VPUNPCKLWD   Z6, Z5, Z7
+	VPUNPCKHWD   Z6, Z5, Z5
+	VPMADDWD     Z1, Z7, Z6
+	VPMADDWD     Z1, Z5, Z5
+	VPADDD       Z6, Z4, Z4
+	VPADDD       Z5, Z3, Z3
+	VMOVUPS      -3520(R8), Z5
+	VPADDW       3648(R8), Z5, Z5
+	VPBROADCASTW half+160(FP), Z6
+	VPUNPCKLWD   Z6, Z5, Z7
+	VPUNPCKHWD   Z6, Z5, Z5
+	VPMADDWD     Z2, Z7, Z6
+	VPMADDWD     Z2, Z5, Z5
+	VPADDD       Z6, Z4, Z4
+	VPADDD       Z5, Z3, Z3
+	VMOVQ        depth+152(FP), X5
+	VPSRAD       X5, Z4, Z4
+	VPSRAD       X5, Z3, Z3
+	VPACKSSDW    Z3, Z4, Z3
+	VMOVUPS      Z3, 704(R9)
+	ADDQ         $+1792, R8
+	ADDQ         $+1408, R9
+	SUBQ         $+1, R10
 	JG           loop3
-	CMPQ         measure+168(FP), $0x00
+	CMPQ         measure+144(FP), $0x00
 	JLE          skip4
-	LEAQ         7168(DX), R9
-	LEAQ         (AX), R10
-	MOVQ         $0x00000008, R11
+	LEAQ         7168(DX), R8
+	LEAQ         (AX), R9
+	VMOVUPS      constant4<>+0(SB), Z0
+	VMOVUPS      constant5<>+0(SB), Z1
+	VMOVUPS      constant6<>+0(SB), Z2
+	VMOVUPS      constant7<>+0(SB), Z3
+	VMOVUPS      constant8<>+0(SB), Z4
+	MOVQ         $0x00000008, R10
 
 loop5:
-	VMOVUPS      (R9), Z0
-	VMOVUPS      -896(R9), Z1
-	VPUNPCKLWD   Z1, Z0, Z2
-	VPUNPCKHWD   Z1, Z0, Z0
-	VMOVUPS      constant4<>+0(SB), Z1
-	VPMADDWD     Z1, Z2, Z2
-	VPMADDWD     Z1, Z0, Z0
-	VMOVUPS      896(R9), Z1
-	VMOVUPS      -1792(R9), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant23<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VMOVUPS      1792(R9), Z1
-	VMOVUPS      -2688(R9), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant5<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VMOVUPS      2688(R9), Z1
-	VMOVUPS      -3584(R9), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant24<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VMOVUPS      3584(R9), Z1
-	VMOVUPS      -4480(R9), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant6<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VMOVUPS      4480(R9), Z1
-	VMOVUPS      -5376(R9), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant25<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VMOVUPS      5376(R9), Z1
-	VMOVUPS      -6272(R9), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant7<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VMOVUPS      6272(R9), Z1
-	VMOVUPS      -7168(R9), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant26<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VPBROADCASTW half+184(FP), Z1
-	VMOVUPS      7168(R9), Z3
-	VPUNPCKLWD   Z1, Z3, Z4
-	VPUNPCKHWD   Z1, Z3, Z1
-	VMOVUPS      constant8<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VMOVQ        depth+176(FP), X1
-	VPSRAD       X1, Z2, Z2
-	VPSRAD       X1, Z0, Z0
-	VPACKSSDW    Z0, Z2, Z0
-	VMOVUPS      Z0, (R10)
-	VMOVUPS      64(R9), Z0
-	VMOVUPS      -832(R9), Z1
-	VPUNPCKLWD   Z1, Z0, Z2
-	VPUNPCKHWD   Z1, Z0, Z0
-	VMOVUPS      constant4<>+0(SB), Z1
-	VPMADDWD     Z1, Z2, Z2
-	VPMADDWD     Z1, Z0, Z0
-	VMOVUPS      960(R9), Z1
-	VMOVUPS      -1728(R9), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant23<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VMOVUPS      1856(R9), Z1
-	VMOVUPS      -2624(R9), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant5<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VMOVUPS      2752(R9), Z1
-	VMOVUPS      -3520(R9), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant24<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VMOVUPS      3648(R9), Z1
-	VMOVUPS      -4416(R9), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant6<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VMOVUPS      4544(R9), Z1
-	VMOVUPS      -5312(R9), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant25<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VMOVUPS      5440(R9), Z1
-	VMOVUPS      -6208(R9), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant7<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VMOVUPS      6336(R9), Z1
-	VMOVUPS      -7104(R9), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant26<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VPBROADCASTW half+184(FP), Z1
-	VMOVUPS      7232(R9), Z3
-	VPUNPCKLWD   Z1, Z3, Z4
-	VPUNPCKHWD   Z1, Z3, Z1
-	VMOVUPS      constant8<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VMOVQ        depth+176(FP), X1
-	VPSRAD       X1, Z2, Z2
-	VPSRAD       X1, Z0, Z0
-	VPACKSSDW    Z0, Z2, Z0
-	VMOVUPS      Z0, 704(R10)
-	ADDQ         $+896, R9
-	ADDQ         $+9856, R10
-	SUBQ         $+1, R11
+	VMOVUPS      -896(R8), Z5
+	VPADDW       896(R8), Z5, Z5
+	VMOVUPS      (R8), Z6
+	VPUNPCKLWD   Z5, Z6, Z7
+	VPUNPCKHWD   Z5, Z6, Z5
+	VPMADDWD     Z0, Z7, Z6
+	VPMADDWD     Z0, Z5, Z5
+	VMOVUPS      -1792(R8), Z7
+	VPADDW       1792(R8), Z7, Z7
+	VMOVUPS      -2688(R8), Z8
+	VPADDW       2688(R8), Z8, Z8
+	VPUNPCKLWD   Z8, Z7, Z9
+	VPUNPCKHWD   Z8, Z7, Z7
+	VPMADDWD     Z1, Z9, Z8
+	VPMADDWD     Z1, Z7, Z7
+	VPADDD       Z8, Z6, Z6
+	VPADDD       Z7, Z5, Z5
+	VMOVUPS      -3584(R8), Z7
+	VPADDW       3584(R8), Z7, Z7
+	VMOVUPS      -4480(R8), Z8
+	VPADDW       4480(R8), Z8, Z8
+	VPUNPCKLWD   Z8, Z7, Z9
+	VPUNPCKHWD   Z8, Z7, Z7
+	VPMADDWD     Z2, Z9, Z8
+	VPMADDWD     Z2, Z7, Z7
+	VPADDD       Z8, Z6, Z6
+	VPADDD       Z7, Z5, Z5
+	VMOVUPS      -5376(R8), Z7
+	VPADDW       5376(R8), Z7, Z7
+	VMOVUPS      -6272(R8), Z8
+	VPADDW       6272(R8), Z8, Z8
+	VPUNPCKLWD   Z8, Z7, Z9
+	VPUNPCKHWD   Z8, Z7, Z7
+	VPMADDWD     Z3, Z9, Z8
+	VPMADDWD     Z3, Z7, Z7
+	VPADDD       Z8, Z6, Z6
+	VPADDD       Z7, Z5, Z5
+	VMOVUPS      -7168(R8), Z7
+	VPADDW       7168(R8), Z7, Z7
+	VPBROADCASTW half+160(FP), Z8
+	VPUNPCKLWD   Z8, Z7, Z9
+	VPUNPCKHWD   Z8, Z7, Z7
+	VPMADDWD     Z4, Z9, Z8
+	VPMADDWD     Z4, Z7, Z7
+	VPADDD       Z8, Z6, Z6
+	VPADDD       Z7, Z5, Z5
+	VMOVQ        depth+152(FP), X7
+	VPSRAD       X7, Z6, Z6
+	VPSRAD       X7, Z5, Z5
+	VPACKSSDW    Z5, Z6, Z5
+	VMOVUPS      Z5, (R9)
+	VMOVUPS      -832(R8), Z5
+	VPADDW       960(R8), Z5, Z5
+	VMOVUPS      64(R8), Z6
+	VPUNPCKLWD   Z5, Z6, Z7
+	VPUNPCKHWD   Z5, Z6, Z5
+	VPMADDWD     Z0, Z7, Z6
+	VPMADDWD     Z0, Z5, Z5
+	VMOVUPS      -1728(R8), Z7
+	VPADDW       1856(R8), Z7, Z7
+	VMOVUPS      -2624(R8), Z8
+	VPADDW       2752(R8), Z8, Z8
+	VPUNPCKLWD   Z8, Z7, Z9
+	VPUNPCKHWD   Z8, Z7, Z7
+	VPMADDWD     Z1, Z9, Z8
+	VPMADDWD     Z1, Z7, Z7
+	VPADDD       Z8, Z6, Z6
+	VPADDD       Z7, Z5, Z5
+	VMOVUPS      -3520(R8), Z7
+	VPADDW       3648(R8), Z7, Z7
+	VMOVUPS      -4416(R8), Z8
+	VPADDW       4544(R8), Z8, Z8
+	VPUNPCKLWD   Z8, Z7, Z9
+	VPUNPCKHWD   Z8, Z7, Z7
+	VPMADDWD     Z2, Z9, Z8
+	VPMADDWD     Z2, Z7, Z7
+	VPADDD       Z8, Z6, Z6
+	VPADDD       Z7, Z5, Z5
+	VMOVUPS      -5312(R8), Z7
+	VPADDW       5440(R8), Z7, Z7
+	VMOVUPS      -6208(R8), Z8
+	VPADDW       6336(R8), Z8, Z8
+	VPUNPCKLWD   Z8, Z7, Z9
+	VPUNPCKHWD   Z8, Z7, Z7
+	VPMADDWD     Z3, Z9, Z8
+	VPMADDWD     Z3, Z7, Z7
+	VPADDD       Z8, Z6, Z6
+	VPADDD       Z7, Z5, Z5
+	VMOVUPS      -7104(R8), Z7
+	VPADDW       7232(R8), Z7, Z7
+	VPBROADCASTW half+160(FP), Z8
+	VPUNPCKLWD   Z8, Z7, Z9
+	VPUNPCKHWD   Z8, Z7, Z7
+	VPMADDWD     Z4, Z9, Z8
+	VPMADDWD     Z4, Z7, Z7
+	VPADDD       Z8, Z6, Z6
+	VPADDD       Z7, Z5, Z5
+	VMOVQ        depth+152(FP), X7
+	VPSRAD       X7, Z6, Z6
+	VPSRAD       X7, Z5, Z5
+	VPACKSSDW    Z5, Z6, Z5
+	VMOVUPS      Z5, 704(R9)
+	ADDQ         $+896, R8
+	ADDQ         $+9856, R9
+	SUBQ         $+1, R10
 	JG           loop5
-	LEAQ         7296(DX), R9
-	LEAQ         1408(AX), R10
-	MOVQ         $0x0000000c, R11
+	LEAQ         7296(DX), R8
+	LEAQ         1408(AX), R9
+	MOVQ         $0x0000000c, R10
 
 loop6:
-	VMOVUPS     constant27<>+0(SB), Z0
+	VMOVUPS     constant17<>+0(SB), Z0
 	VMOVUPS     Z0, Z1
 	VMOVUPS     Z0, Z2
 	VMOVUPS     Z0, Z3
 	VMOVUPS     Z0, Z0
-	VMOVUPS     constant28<>+0(SB), Z4
-	VMOVUPS     (R9), Z5
+	VMOVUPS     constant18<>+0(SB), Z4
+	VMOVUPS     (R8), Z5
 	VFMADD231PD Z4, Z5, Z1
-	VMOVUPS     896(R9), Z6
+	VMOVUPS     896(R8), Z6
 	VFMADD231PD Z4, Z6, Z2
-	VMOVUPS     1792(R9), Z7
+	VMOVUPS     1792(R8), Z7
 	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     2688(R9), Z8
+	VMOVUPS     2688(R8), Z8
 	VFMADD231PD Z4, Z8, Z0
-	VMOVUPS     constant29<>+0(SB), Z4
-	VMOVUPS     -896(R9), Z9
+	VMOVUPS     constant19<>+0(SB), Z4
+	VMOVUPS     -896(R8), Z9
 	VADDPD      Z9, Z6, Z10
 	VFMADD231PD Z4, Z10, Z1
 	VADDPD      Z5, Z7, Z10
 	VFMADD231PD Z4, Z10, Z2
 	VADDPD      Z6, Z8, Z10
 	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     3584(R9), Z10
+	VMOVUPS     3584(R8), Z10
 	VADDPD      Z7, Z10, Z11
 	VFMADD231PD Z4, Z11, Z0
-	VMOVUPS     constant30<>+0(SB), Z4
-	VMOVUPS     -1792(R9), Z11
+	VMOVUPS     constant20<>+0(SB), Z4
+	VMOVUPS     -1792(R8), Z11
 	VADDPD      Z11, Z7, Z7
 	VFMADD231PD Z4, Z7, Z1
 	VADDPD      Z9, Z8, Z7
 	VFMADD231PD Z4, Z7, Z2
 	VADDPD      Z5, Z10, Z7
 	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     4480(R9), Z7
+	VMOVUPS     4480(R8), Z7
 	VADDPD      Z6, Z7, Z6
 	VFMADD231PD Z4, Z6, Z0
-	VMOVUPS     constant31<>+0(SB), Z4
-	VMOVUPS     -2688(R9), Z6
+	VMOVUPS     constant21<>+0(SB), Z4
+	VMOVUPS     -2688(R8), Z6
 	VADDPD      Z6, Z8, Z8
 	VFMADD231PD Z4, Z8, Z1
 	VADDPD      Z11, Z10, Z8
 	VFMADD231PD Z4, Z8, Z2
 	VADDPD      Z9, Z7, Z8
 	VFMADD231PD Z4, Z8, Z3
-	VMOVUPS     5376(R9), Z8
+	VMOVUPS     5376(R8), Z8
 	VADDPD      Z5, Z8, Z5
 	VFMADD231PD Z4, Z5, Z0
-	VMOVUPS     constant32<>+0(SB), Z4
-	VMOVUPS     -3584(R9), Z5
+	VMOVUPS     constant22<>+0(SB), Z4
+	VMOVUPS     -3584(R8), Z5
 	VADDPD      Z5, Z10, Z10
 	VFMADD231PD Z4, Z10, Z1
 	VADDPD      Z6, Z7, Z10
 	VFMADD231PD Z4, Z10, Z2
 	VADDPD      Z11, Z8, Z10
 	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     6272(R9), Z10
+	VMOVUPS     6272(R8), Z10
 	VADDPD      Z9, Z10, Z9
 	VFMADD231PD Z4, Z9, Z0
-	VMOVUPS     constant33<>+0(SB), Z4
-	VMOVUPS     -4480(R9), Z9
+	VMOVUPS     constant23<>+0(SB), Z4
+	VMOVUPS     -4480(R8), Z9
 	VADDPD      Z9, Z7, Z7
 	VFMADD231PD Z4, Z7, Z1
 	VADDPD      Z5, Z8, Z7
 	VFMADD231PD Z4, Z7, Z2
 	VADDPD      Z6, Z10, Z7
 	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     7168(R9), Z7
+	VMOVUPS     7168(R8), Z7
 	VADDPD      Z11, Z7, Z11
 	VFMADD231PD Z4, Z11, Z0
-	VMOVUPS     constant34<>+0(SB), Z4
-	VMOVUPS     -5376(R9), Z11
+	VMOVUPS     constant24<>+0(SB), Z4
+	VMOVUPS     -5376(R8), Z11
 	VADDPD      Z11, Z8, Z8
 	VFMADD231PD Z4, Z8, Z1
 	VADDPD      Z9, Z10, Z8
 	VFMADD231PD Z4, Z8, Z2
 	VADDPD      Z5, Z7, Z8
 	VFMADD231PD Z4, Z8, Z3
-	VMOVUPS     8064(R9), Z8
+	VMOVUPS     8064(R8), Z8
 	VADDPD      Z6, Z8, Z6
 	VFMADD231PD Z4, Z6, Z0
-	VMOVUPS     constant35<>+0(SB), Z4
-	VMOVUPS     -6272(R9), Z6
+	VMOVUPS     constant25<>+0(SB), Z4
+	VMOVUPS     -6272(R8), Z6
 	VADDPD      Z6, Z10, Z10
 	VFMADD231PD Z4, Z10, Z1
 	VADDPD      Z11, Z7, Z10
 	VFMADD231PD Z4, Z10, Z2
 	VADDPD      Z9, Z8, Z10
 	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     8960(R9), Z10
+	VMOVUPS     8960(R8), Z10
 	VADDPD      Z5, Z10, Z5
 	VFMADD231PD Z4, Z5, Z0
-	VMOVUPS     constant36<>+0(SB), Z4
-	VMOVUPS     -7168(R9), Z5
+	VMOVUPS     constant26<>+0(SB), Z4
+	VMOVUPS     -7168(R8), Z5
 	VADDPD      Z5, Z7, Z5
 	VFMADD231PD Z4, Z5, Z1
 	VADDPD      Z6, Z8, Z5
 	VFMADD231PD Z4, Z5, Z2
 	VADDPD      Z11, Z10, Z5
 	VFMADD231PD Z4, Z5, Z3
-	VMOVUPS     9856(R9), Z5
+	VMOVUPS     9856(R8), Z5
 	VADDPD      Z9, Z5, Z5
 	VFMADD231PD Z4, Z5, Z0
 	VRNDSCALEPD $0x09, Z1, Z1
 	VRNDSCALEPD $0x09, Z2, Z2
 	VRNDSCALEPD $0x09, Z3, Z3
 	VRNDSCALEPD $0x09, Z0, Z0
-	VMOVUPS     Z1, (R10)
-	VMOVUPS     Z2, 9856(R10)
-	VMOVUPS     Z3, 19712(R10)
-	VMOVUPS     Z0, 29568(R10)
-	VMOVUPS     constant27<>+0(SB), Z0
+	VMOVUPS     Z1, (R9)
+	VMOVUPS     Z2, 9856(R9)
+	VMOVUPS     Z3, 19712(R9)
+	VMOVUPS     Z0, 29568(R9)
+	VMOVUPS     constant17<>+0(SB), Z0
 	VMOVUPS     Z0, Z1
 	VMOVUPS     Z0, Z2
 	VMOVUPS     Z0, Z3
 	VMOVUPS     Z0, Z0
-	VMOVUPS     constant28<>+0(SB), Z4
-	VMOVUPS     3584(R9), Z5
+	VMOVUPS     constant18<>+0(SB), Z4
+	VMOVUPS     3584(R8), Z5
 	VFMADD231PD Z4, Z5, Z1
-	VMOVUPS     4480(R9), Z6
+	VMOVUPS     4480(R8), Z6
 	VFMADD231PD Z4, Z6, Z2
-	VMOVUPS     5376(R9), Z7
+	VMOVUPS     5376(R8), Z7
 	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     6272(R9), Z8
+	VMOVUPS     6272(R8), Z8
 	VFMADD231PD Z4, Z8, Z0
-	VMOVUPS     constant29<>+0(SB), Z4
-	VMOVUPS     2688(R9), Z9
+	VMOVUPS     constant19<>+0(SB), Z4
+	VMOVUPS     2688(R8), Z9
 	VADDPD      Z9, Z6, Z10
 	VFMADD231PD Z4, Z10, Z1
 	VADDPD      Z5, Z7, Z10
 	VFMADD231PD Z4, Z10, Z2
 	VADDPD      Z6, Z8, Z10
 	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     7168(R9), Z10
+	VMOVUPS     7168(R8), Z10
 	VADDPD      Z7, Z10, Z11
 	VFMADD231PD Z4, Z11, Z0
-	VMOVUPS     constant30<>+0(SB), Z4
-	VMOVUPS     1792(R9), Z11
+	VMOVUPS     constant20<>+0(SB), Z4
+	VMOVUPS     1792(R8), Z11
 	VADDPD      Z11, Z7, Z7
 	VFMADD231PD Z4, Z7, Z1
 	VADDPD      Z9, Z8, Z7
 	VFMADD231PD Z4, Z7, Z2
 	VADDPD      Z5, Z10, Z7
 	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     8064(R9), Z7
+	VMOVUPS     8064(R8), Z7
 	VADDPD      Z6, Z7, Z6
 	VFMADD231PD Z4, Z6, Z0
-	VMOVUPS     constant31<>+0(SB), Z4
-	VMOVUPS     896(R9), Z6
+	VMOVUPS     constant21<>+0(SB), Z4
+	VMOVUPS     896(R8), Z6
 	VADDPD      Z6, Z8, Z8
 	VFMADD231PD Z4, Z8, Z1
 	VADDPD      Z11, Z10, Z8
 	VFMADD231PD Z4, Z8, Z2
 	VADDPD      Z9, Z7, Z8
 	VFMADD231PD Z4, Z8, Z3
-	VMOVUPS     8960(R9), Z8
+	VMOVUPS     8960(R8), Z8
 	VADDPD      Z5, Z8, Z5
 	VFMADD231PD Z4, Z5, Z0
-	VMOVUPS     constant32<>+0(SB), Z4
-	VMOVUPS     (R9), Z5
+	VMOVUPS     constant22<>+0(SB), Z4
+	VMOVUPS     (R8), Z5
 	VADDPD      Z5, Z10, Z10
 	VFMADD231PD Z4, Z10, Z1
 	VADDPD      Z6, Z7, Z10
 	VFMADD231PD Z4, Z10, Z2
 	VADDPD      Z11, Z8, Z10
 	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     9856(R9), Z10
+	VMOVUPS     9856(R8), Z10
 	VADDPD      Z9, Z10, Z9
 	VFMADD231PD Z4, Z9, Z0
-	VMOVUPS     constant33<>+0(SB), Z4
-	VMOVUPS     -896(R9), Z9
+	VMOVUPS     constant23<>+0(SB), Z4
+	VMOVUPS     -896(R8), Z9
 	VADDPD      Z9, Z7, Z7
 	VFMADD231PD Z4, Z7, Z1
 	VADDPD      Z5, Z8, Z7
 	VFMADD231PD Z4, Z7, Z2
 	VADDPD      Z6, Z10, Z7
 	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     10752(R9), Z7
+	VMOVUPS     10752(R8), Z7
 	VADDPD      Z11, Z7, Z11
 	VFMADD231PD Z4, Z11, Z0
-	VMOVUPS     constant34<>+0(SB), Z4
-	VMOVUPS     -1792(R9), Z11
+	VMOVUPS     constant24<>+0(SB), Z4
+	VMOVUPS     -1792(R8), Z11
 	VADDPD      Z11, Z8, Z8
 	VFMADD231PD Z4, Z8, Z1
 	VADDPD      Z9, Z10, Z8
 	VFMADD231PD Z4, Z8, Z2
 	VADDPD      Z5, Z7, Z8
 	VFMADD231PD Z4, Z8, Z3
-	VMOVUPS     11648(R9), Z8
+	VMOVUPS     11648(R8), Z8
 	VADDPD      Z6, Z8, Z6
 	VFMADD231PD Z4, Z6, Z0
-	VMOVUPS     constant35<>+0(SB), Z4
-	VMOVUPS     -2688(R9), Z6
+	VMOVUPS     constant25<>+0(SB), Z4
+	VMOVUPS     -2688(R8), Z6
 	VADDPD      Z6, Z10, Z10
 	VFMADD231PD Z4, Z10, Z1
 	VADDPD      Z11, Z7, Z10
 	VFMADD231PD Z4, Z10, Z2
 	VADDPD      Z9, Z8, Z10
 	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     12544(R9), Z10
+	VMOVUPS     12544(R8), Z10
 	VADDPD      Z5, Z10, Z5
 	VFMADD231PD Z4, Z5, Z0
-	VMOVUPS     constant36<>+0(SB), Z4
-	VMOVUPS     -3584(R9), Z5
+	VMOVUPS     constant26<>+0(SB), Z4
+	VMOVUPS     -3584(R8), Z5
 	VADDPD      Z5, Z7, Z5
 	VFMADD231PD Z4, Z5, Z1
 	VADDPD      Z6, Z8, Z5
 	VFMADD231PD Z4, Z5, Z2
 	VADDPD      Z11, Z10, Z5
 	VFMADD231PD Z4, Z5, Z3
-	VMOVUPS     13440(R9), Z5
+	VMOVUPS     13440(R8), Z5
 	VADDPD      Z9, Z5, Z5
 	VFMADD231PD Z4, Z5, Z0
 	VRNDSCALEPD $0x09, Z1, Z1
 	VRNDSCALEPD $0x09, Z2, Z2
 	VRNDSCALEPD $0x09, Z3, Z3
 	VRNDSCALEPD $0x09, Z0, Z0
-	VMOVUPS     Z1, 39424(R10)
-	VMOVUPS     Z2, 49280(R10)
-	VMOVUPS     Z3, 59136(R10)
-	VMOVUPS     Z0, 68992(R10)
-	ADDQ        $+64, R9
-	ADDQ        $+704, R10
-	SUBQ        $+1, R11
+	VMOVUPS     Z1, 39424(R9)
+	VMOVUPS     Z2, 49280(R9)
+	VMOVUPS     Z3, 59136(R9)
+	VMOVUPS     Z0, 68992(R9)
+	ADDQ        $+64, R8
+	ADDQ        $+704, R9
+	SUBQ        $+1, R10
 	JG          loop6
 
 skip4:
@@ -6002,8 +6308,601 @@ skip4:
 	ADDQ $+21504, DX
 	ADDQ $+64, BX
 	ADDQ $+64, SI
-	ADDQ $+64, DI
-	SUBQ $+1, R8
+	SUBQ $+1, DI
+	JG   loop1
+	VZEROUPPER
+	RET
+
+// func columnsScale0AVX512(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
+// Requires: AVX, AVX512BW, AVX512F, MMX+
+TEXT ·columnsScale0AVX512(SB), NOSPLIT, $0-176
+	MOVQ out_base+0(FP), AX
+	MOVQ halved_base+24(FP), CX
+	MOVQ window_base+48(FP), DX
+	MOVQ ref_base+72(FP), BX
+	MOVQ dis_base+96(FP), SI
+	MOVQ blocks+136(FP), DI
+
+loop1:
+	LEAQ 14336(DX), R8
+	LEAQ (BX), R9
+	LEAQ (SI), R10
+	MOVQ refStride+120(FP), R11
+	MOVQ disStride+128(FP), R12
+	MOVQ $0x00000008, R13
+
+loop2:
+	PREFETCHT1   (R9)(R11*8)
+	PREFETCHT1   (R10)(R12*8)
+	VMOVUPS      (R9), Z0
+	VMOVUPS      (R10), Z1
+	VBROADCASTSD magic+168(FP), Z2
+	VPBROADCASTW half+160(FP), Z3
+	VPSLLW       $0x07, Z3, Z3
+	VPSUBW       Z3, Z0, Z4
+	VPSUBW       Z3, Z1, Z3
+	VMOVUPS      Z4, (R8)
+	VMOVUPS      Z3, 64(R8)
+	VPSHUFB      constant13<>+0(SB), Z0, Z3
+	VPSHUFB      constant13<>+0(SB), Z1, Z4
+	VPORD        Z2, Z3, Z3
+	VPORD        Z2, Z4, Z4
+	VSUBPD       Z2, Z3, Z3
+	VSUBPD       Z2, Z4, Z4
+	VMULPD       Z3, Z3, Z5
+	VMOVUPS      Z5, 128(R8)
+	VMULPD       Z4, Z4, Z5
+	VMOVUPS      Z5, 384(R8)
+	VMULPD       Z4, Z3, Z3
+	VMOVUPS      Z3, 640(R8)
+	VPSHUFB      constant14<>+0(SB), Z0, Z3
+	VPSHUFB      constant14<>+0(SB), Z1, Z4
+	VPORD        Z2, Z3, Z3
+	VPORD        Z2, Z4, Z4
+	VSUBPD       Z2, Z3, Z3
+	VSUBPD       Z2, Z4, Z4
+	VMULPD       Z3, Z3, Z5
+	VMOVUPS      Z5, 192(R8)
+	VMULPD       Z4, Z4, Z5
+	VMOVUPS      Z5, 448(R8)
+	VMULPD       Z4, Z3, Z3
+	VMOVUPS      Z3, 704(R8)
+	VPSHUFB      constant15<>+0(SB), Z0, Z3
+	VPSHUFB      constant15<>+0(SB), Z1, Z4
+	VPORD        Z2, Z3, Z3
+	VPORD        Z2, Z4, Z4
+	VSUBPD       Z2, Z3, Z3
+	VSUBPD       Z2, Z4, Z4
+	VMULPD       Z3, Z3, Z5
+	VMOVUPS      Z5, 256(R8)
+	VMULPD       Z4, Z4, Z5
+	VMOVUPS      Z5, 512(R8)
+	VMULPD       Z4, Z3, Z3
+	VMOVUPS      Z3, 768(R8)
+	VPSHUFB      constant16<>+0(SB), Z0, Z0
+	VPSHUFB      constant16<>+0(SB), Z1, Z1
+	VPORD        Z2, Z0, Z0
+	VPORD        Z2, Z1, Z1
+	VSUBPD       Z2, Z0, Z0
+	VSUBPD       Z2, Z1, Z1
+	VMULPD       Z0, Z0, Z2
+	VMOVUPS      Z2, 320(R8)
+	VMULPD       Z1, Z1, Z2
+	VMOVUPS      Z2, 576(R8)
+	VMULPD       Z1, Z0, Z0
+	VMOVUPS      Z0, 832(R8)
+	ADDQ         R11, R9
+	ADDQ         R12, R10
+	ADDQ         $+896, R8
+	SUBQ         $+1, R13
+	JG           loop2
+	LEAQ         7168(DX), R8
+	LEAQ         (CX), R9
+	VMOVUPS      constant1<>+0(SB), Z0
+	VMOVUPS      constant27<>+0(SB), Z1
+	VMOVUPS      constant2<>+0(SB), Z2
+	VMOVUPS      constant28<>+0(SB), Z3
+	VMOVUPS      constant3<>+0(SB), Z4
+	MOVQ         $0x00000004, R10
+
+loop3:
+	VMOVUPS      (R8), Z5
+	VMOVUPS      -896(R8), Z6
+	VPUNPCKLWD   Z6, Z5, Z7
+	VPUNPCKHWD   Z6, Z5, Z5
+	VPMADDWD     Z0, Z7, Z6
+	VPMADDWD     Z0, Z5, Z5
+	VMOVUPS      896(R8), Z7
+	VMOVUPS      -1792(R8), Z8
+	VPUNPCKLWD   Z8, Z7, Z9
+	VPUNPCKHWD   Z8, Z7, Z7
+	VPMADDWD     Z1, Z9, Z8
+	VPMADDWD     Z1, Z7, Z7
+	VPADDD       Z8, Z6, Z6
+	VPADDD       Z7, Z5, Z5
+	VMOVUPS      1792(R8), Z7
+	VMOVUPS      -2688(R8), Z8
+	VPUNPCKLWD   Z8, Z7, Z9
+	VPUNPCKHWD   Z8, Z7, Z7
+	VPMADDWD     Z2, Z9, Z8
+	VPMADDWD     Z2, Z7, Z7
+	VPADDD       Z8, Z6, Z6
+	VPADDD       Z7, Z5, Z5
+	VMOVUPS      2688(R8), Z7
+	VMOVUPS      -3584(R8), Z8
+	VPUNPCKLWD   Z8, Z7, Z9
+	VPUNPCKHWD   Z8, Z7, Z7
+	VPMADDWD     Z3, Z9, Z8
+	VPMADDWD     Z3, Z7, Z7
+	VPADDD       Z8, Z6, Z6
+	VPADDD       Z7, Z5, Z5
+	VPBROADCASTW half+160(FP), Z7
+	VMOVUPS      3584(R8), Z8
+	VPUNPCKLWD   Z7, Z8, Z9
+	VPUNPCKHWD   Z7, Z8, Z7
+	VPMADDWD     Z4, Z9, Z8
+	VPMADDWD     Z4, Z7, Z7
+	VPADDD       Z8, Z6, Z6
+	VPADDD       Z7, Z5, Z5
+	VMOVQ        depth+152(FP), X7
+	VPSRAD       X7, Z6, Z6
+	VPSRAD       X7, Z5, Z5
+	VPACKSSDW    Z5, Z6, Z5
+	VMOVUPS      Z5, (R9)
+	VMOVUPS      64(R8), Z5
+	VMOVUPS      -832(R8), Z6
+	VPUNPCKLWD   Z6, Z5, Z7
+	VPUNPCKHWD   Z6, Z5, Z5
+	VPMADDWD     Z0, Z7, Z6
+	VPMADDWD     Z0, Z5, Z5
+	VMOVUPS      960(R8), Z7
+	VMOVUPS      -1728(R8), Z8
+	VPUNPCKLWD   Z8, Z7, Z9
+	VPUNPCKHWD   Z8, Z7, Z7
+	VPMADDWD     Z1, Z9, Z8
+	VPMADDWD     Z1, Z7, Z7
+	VPADDD       Z8, Z6, Z6
+	VPADDD       Z7, Z5, Z5
+	VMOVUPS      1856(R8), Z7
+	VMOVUPS      -2624(R8), Z8
+	VPUNPCKLWD   Z8, Z7, Z9
+	VPUNPCKHWD   Z8, Z7, Z7
+	VPMADDWD     Z2, Z9, Z8
+	VPMADDWD     Z2, Z7, Z7
+	VPADDD       Z8, Z6, Z6
+	VPADDD       Z7, Z5, Z5
+	VMOVUPS      2752(R8), Z7
+	VMOVUPS      -3520(R8), Z8
+	VPUNPCKLWD   Z8, Z7, Z9
+	VPUNPCKHWD   Z8, Z7, Z7
+	VPMADDWD     Z3, Z9, Z8
+	VPMADDWD     Z3, Z7, Z7
+	VPADDD       Z8, Z6, Z6
+	VPADDD       Z7, Z5, Z5
+	VPBROADCASTW half+160(FP), Z7
+	VMOVUPS      3648(R8), Z8
+	VPUNPCKLWD   Z7, Z8, Z9
+	VPUNPCKHWD   Z7, Z8, Z7
+	VPMADDWD     Z4, Z9, Z8
+	VPMADDWD     Z4, Z7, Z7
+	VPADDD       Z8, Z6, Z6
+	VPADDD       Z7, Z5, Z5
+	VMOVQ        depth+152(FP), X7
+	VPSRAD       X7, Z6, Z6
+	VPSRAD       X7, Z5, Z5
+	VPACKSSDW    Z5, Z6, Z5
+	VMOVUPS      Z5, 704(R9)
+	ADDQ         $+1792, R8
+	ADDQ         $+1408, R9
+	SUBQ         $+1, R10
+	JG           loop3
+	CMPQ         measure+144(FP), $0x00
+	JLE          skip4
+	LEAQ         7168(DX), R8
+	LEAQ         (AX), R9
+	VMOVUPS      constant4<>+0(SB), Z0
+	VMOVUPS      constant29<>+0(SB), Z1
+	VMOVUPS      constant5<>+0(SB), Z2
+	VMOVUPS      constant30<>+0(SB), Z3
+	VMOVUPS      constant6<>+0(SB), Z4
+	VMOVUPS      constant31<>+0(SB), Z5
+	VMOVUPS      constant7<>+0(SB), Z6
+	VMOVUPS      constant32<>+0(SB), Z7
+	VMOVUPS      constant8<>+0(SB), Z8
+	MOVQ         $0x00000008, R10
+
+loop5:
+	VMOVUPS      (R8), Z9
+	VMOVUPS      -896(R8), Z10
+	VPUNPCKLWD   Z10, Z9, Z11
+	VPUNPCKHWD   Z10, Z9, Z9
+	VPMADDWD     Z0, Z11, Z10
+	VPMADDWD     Z0, Z9, Z9
+	VMOVUPS      896(R8), Z11
+	VMOVUPS      -1792(R8), Z12
+	VPUNPCKLWD   Z12, Z11, Z13
+	VPUNPCKHWD   Z12, Z11, Z11
+	VPMADDWD     Z1, Z13, Z12
+	VPMADDWD     Z1, Z11, Z11
+	VPADDD       Z12, Z10, Z10
+	VPADDD       Z11, Z9, Z9
+	VMOVUPS      1792(R8), Z11
+	VMOVUPS      -2688(R8), Z12
+	VPUNPCKLWD   Z12, Z11, Z13
+	VPUNPCKHWD   Z12, Z11, Z11
+	VPMADDWD     Z2, Z13, Z12
+	VPMADDWD     Z2, Z11, Z11
+	VPADDD       Z12, Z10, Z10
+	VPADDD       Z11, Z9, Z9
+	VMOVUPS      2688(R8), Z11
+	VMOVUPS      -3584(R8), Z12
+	VPUNPCKLWD   Z12, Z11, Z13
+	VPUNPCKHWD   Z12, Z11, Z11
+	VPMADDWD     Z3, Z13, Z12
+	VPMADDWD     Z3, Z11, Z11
+	VPADDD       Z12, Z10, Z10
+	VPADDD       Z11, Z9, Z9
+	VMOVUPS      3584(R8), Z11
+	VMOVUPS      -4480(R8), Z12
+	VPUNPCKLWD   Z12, Z11, Z13
+	VPUNPCKHWD   Z12, Z11, Z11
+	VPMADDWD     Z4, Z13, Z12
+	VPMADDWD     Z4, Z11, Z11
+	VPADDD       Z12, Z10, Z10
+	VPADDD       Z11, Z9, Z9
+	VMOVUPS      4480(R8), Z11
+	VMOVUPS      -5376(R8), Z12
+	VPUNPCKLWD   Z12, Z11, Z13
+	VPUNPCKHWD   Z12, Z11, Z11
+	VPMADDWD     Z5, Z13, Z12
+	VPMADDWD     Z5, Z11, Z11
+	VPADDD       Z12, Z10, Z10
+	VPADDD       Z11, Z9, Z9
+	VMOVUPS      5376(R8), Z11
+	VMOVUPS      -6272(R8), Z12
+	VPUNPCKLWD   Z12, Z11, Z13
+	VPUNPCKHWD   Z12, Z11, Z11
+	VPMADDWD     Z6, Z13, Z12
+	VPMADDWD     Z6, Z11, Z11
+	VPADDD       Z12, Z10, Z10
+	VPADDD       Z11, Z9, Z9
+	VMOVUPS      6272(R8), Z11
+	VMOVUPS      -7168(R8), Z12
+	VPUNPCKLWD   Z12, Z11, Z13
+	VPUNPCKHWD   Z12, Z11, Z11
+	VPMADDWD     Z7, Z13, Z12
+	VPMADDWD     Z7, Z11, Z11
+	VPADDD       Z12, Z10, Z10
+	VPADDD       Z11, Z9, Z9
+	VPBROADCASTW half+160(FP), Z11
+	VMOVUPS      7168(R8), Z12
+	VPUNPCKLWD   Z11, Z12, Z13
+	VPUNPCKHWD   Z11, Z12, Z11
+	VPMADDWD     Z8, Z13, Z12
+	VPMADDWD     Z8, Z11, Z11
+	VPADDD       Z12, Z10, Z10
+	VPADDD       Z11, Z9, Z9
+	VMOVQ        depth+152(FP), X11
+	VPSRAD       X11, Z10, Z10
+	VPSRAD       X11, Z9, Z9
+	VPACKSSDW    Z9, Z10, Z9
+	VMOVUPS      Z9, (R9)
+	VMOVUPS      64(R8), Z9
+	VMOVUPS      -832(R8), Z10
+	VPUNPCKLWD   Z10, Z9, Z11
+	VPUNPCKHWD   Z10, Z9, Z9
+	VPMADDWD     Z0, Z11, Z10
+	VPMADDWD     Z0, Z9, Z9
+	VMOVUPS      960(R8), Z11
+	VMOVUPS      -1728(R8), Z12
+	VPUNPCKLWD   Z12, Z11, Z13
+	VPUNPCKHWD   Z12, Z11, Z11
+	VPMADDWD     Z1, Z13, Z12
+	VPMADDWD     Z1, Z11, Z11
+	VPADDD       Z12, Z10, Z10
+	VPADDD       Z11, Z9, Z9
+	VMOVUPS      1856(R8), Z11
+	VMOVUPS      -2624(R8), Z12
+	VPUNPCKLWD   Z12, Z11, Z13
+	VPUNPCKHWD   Z12, Z11, Z11
+	VPMADDWD     Z2, Z13, Z12
+	VPMADDWD     Z2, Z11, Z11
+	VPADDD       Z12, Z10, Z10
+	VPADDD       Z11, Z9, Z9
+	VMOVUPS      2752(R8), Z11
+	VMOVUPS      -3520(R8), Z12
+	VPUNPCKLWD   Z12, Z11, Z13
+	VPUNPCKHWD   Z12, Z11, Z11
+	VPMADDWD     Z3, Z13, Z12
+	VPMADDWD     Z3, Z11, Z11
+	VPADDD       Z12, Z10, Z10
+	VPADDD       Z11, Z9, Z9
+	VMOVUPS      3648(R8), Z11
+	VMOVUPS      -4416(R8), Z12
+	VPUNPCKLWD   Z12, Z11, Z13
+	VPUNPCKHWD   Z12, Z11, Z11
+	VPMADDWD     Z4, Z13, Z12
+	VPMADDWD     Z4, Z11, Z11
+	VPADDD       Z12, Z10, Z10
+	VPADDD       Z11, Z9, Z9
+	VMOVUPS      4544(R8), Z11
+	VMOVUPS      -5312(R8), Z12
+	VPUNPCKLWD   Z12, Z11, Z13
+	VPUNPCKHWD   Z12, Z11, Z11
+	VPMADDWD     Z5, Z13, Z12
+	VPMADDWD     Z5, Z11, Z11
+	VPADDD       Z12, Z10, Z10
+	VPADDD       Z11, Z9, Z9
+	VMOVUPS      5440(R8), Z11
+	VMOVUPS      -6208(R8), Z12
+	VPUNPCKLWD   Z12, Z11, Z13
+	VPUNPCKHWD   Z12, Z11, Z11
+	VPMADDWD     Z6, Z13, Z12
+	VPMADDWD     Z6, Z11, Z11
+	VPADDD       Z12, Z10, Z10
+	VPADDD       Z11, Z9, Z9
+	VMOVUPS      6336(R8), Z11
+	VMOVUPS      -7104(R8), Z12
+	VPUNPCKLWD   Z12, Z11, Z13
+	VPUNPCKHWD   Z12, Z11, Z11
+	VPMADDWD     Z7, Z13, Z12
+	VPMADDWD     Z7, Z11, Z11
+	VPADDD       Z12, Z10, Z10
+	VPADDD       Z11, Z9, Z9
+	VPBROADCASTW half+160(FP), Z11
+	VMOVUPS      7232(R8), Z12
+	VPUNPCKLWD   Z11, Z12, Z13
+	VPUNPCKHWD   Z11, Z12, Z11
+	VPMADDWD     Z8, Z13, Z12
+	VPMADDWD     Z8, Z11, Z11
+	VPADDD       Z12, Z10, Z10
+	VPADDD       Z11, Z9, Z9
+	VMOVQ        depth+152(FP), X11
+	VPSRAD       X11, Z10, Z10
+	VPSRAD       X11, Z9, Z9
+	VPACKSSDW    Z9, Z10, Z9
+	VMOVUPS      Z9, 704(R9)
+	ADDQ         $+896, R8
+	ADDQ         $+9856, R9
+	SUBQ         $+1, R10
+	JG           loop5
+	LEAQ         7296(DX), R8
+	LEAQ         1408(AX), R9
+	MOVQ         $0x0000000c, R10
+
+loop6:
+	VMOVUPS     constant17<>+0(SB), Z0
+	VMOVUPS     Z0, Z1
+	VMOVUPS     Z0, Z2
+	VMOVUPS     Z0, Z3
+	VMOVUPS     Z0, Z0
+	VMOVUPS     constant18<>+0(SB), Z4
+	VMOVUPS     (R8), Z5
+	VFMADD231PD Z4, Z5, Z1
+	VMOVUPS     896(R8), Z6
+	VFMADD231PD Z4, Z6, Z2
+	VMOVUPS     1792(R8), Z7
+	VFMADD231PD Z4, Z7, Z3
+	VMOVUPS     2688(R8), Z8
+	VFMADD231PD Z4, Z8, Z0
+	VMOVUPS     constant19<>+0(SB), Z4
+	VMOVUPS     -896(R8), Z9
+	VADDPD      Z9, Z6, Z10
+	VFMADD231PD Z4, Z10, Z1
+	VADDPD      Z5, Z7, Z10
+	VFMADD231PD Z4, Z10, Z2
+	VADDPD      Z6, Z8, Z10
+	VFMADD231PD Z4, Z10, Z3
+	VMOVUPS     3584(R8), Z10
+	VADDPD      Z7, Z10, Z11
+	VFMADD231PD Z4, Z11, Z0
+	VMOVUPS     constant20<>+0(SB), Z4
+	VMOVUPS     -1792(R8), Z11
+	VADDPD      Z11, Z7, Z7
+	VFMADD231PD Z4, Z7, Z1
+	VADDPD      Z9, Z8, Z7
+	VFMADD231PD Z4, Z7, Z2
+	VADDPD      Z5, Z10, Z7
+	VFMADD231PD Z4, Z7, Z3
+	VMOVUPS     4480(R8), Z7
+	VADDPD      Z6, Z7, Z6
+	VFMADD231PD Z4, Z6, Z0
+	VMOVUPS     constant21<>+0(SB), Z4
+	VMOVUPS     -2688(R8), Z6
+	VADDPD      Z6, Z8, Z8
+	VFMADD231PD Z4, Z8, Z1
+	VADDPD      Z11, Z10, Z8
+	VFMADD231PD Z4, Z8, Z2
+	VADDPD      Z9, Z7, Z8
+	VFMADD231PD Z4, Z8, Z3
+	VMOVUPS     5376(R8), Z8
+	VADDPD      Z5, Z8, Z5
+	VFMADD231PD Z4, Z5, Z0
+	VMOVUPS     constant22<>+0(SB), Z4
+	VMOVUPS     -3584(R8), Z5
+	VADDPD      Z5, Z10, Z10
+	VFMADD231PD Z4, Z10, Z1
+	VADDPD      Z6, Z7, Z10
+	VFMADD231PD Z4, Z10, Z2
+	VADDPD      Z11, Z8, Z10
+	VFMADD231PD Z4, Z10, Z3
+	VMOVUPS     6272(R8), Z10
+	VADDPD      Z9, Z10, Z9
+	VFMADD231PD Z4, Z9, Z0
+	VMOVUPS     constant23<>+0(SB), Z4
+	VMOVUPS     -4480(R8), Z9
+	VADDPD      Z9, Z7, Z7
+	VFMADD231PD Z4, Z7, Z1
+	VADDPD      Z5, Z8, Z7
+	VFMADD231PD Z4, Z7, Z2
+	VADDPD      Z6, Z10, Z7
+	VFMADD231PD Z4, Z7, Z3
+	VMOVUPS     7168(R8), Z7
+	VADDPD      Z11, Z7, Z11
+	VFMADD231PD Z4, Z11, Z0
+	VMOVUPS     constant24<>+0(SB), Z4
+	VMOVUPS     -5376(R8), Z11
+	VADDPD      Z11, Z8, Z8
+	VFMADD231PD Z4, Z8, Z1
+	VADDPD      Z9, Z10, Z8
+	VFMADD231PD Z4, Z8, Z2
+	VADDPD      Z5, Z7, Z8
+	VFMADD231PD Z4, Z8, Z3
+	VMOVUPS     8064(R8), Z8
+	VADDPD      Z6, Z8, Z6
+	VFMADD231PD Z4, Z6, Z0
+	VMOVUPS     constant25<>+0(SB), Z4
+	VMOVUPS     -6272(R8), Z6
+	VADDPD      Z6, Z10, Z10
+	VFMADD231PD Z4, Z10, Z1
+	VADDPD      Z11, Z7, Z10
+	VFMADD231PD Z4, Z10, Z2
+	VADDPD      Z9, Z8, Z10
+	VFMADD231PD Z4, Z10, Z3
+	VMOVUPS     8960(R8), Z10
+	VADDPD      Z5, Z10, Z5
+	VFMADD231PD Z4, Z5, Z0
+	VMOVUPS     constant26<>+0(SB), Z4
+	VMOVUPS     -7168(R8), Z5
+	VADDPD      Z5, Z7, Z5
+	VFMADD231PD Z4, Z5, Z1
+	VADDPD      Z6, Z8, Z5
+	VFMADD231PD Z4, Z5, Z2
+	VADDPD      Z11, Z10, Z5
+	VFMADD231PD Z4, Z5, Z3
+	VMOVUPS     9856(R8), Z5
+	VADDPD      Z9, Z5, Z5
+	VFMADD231PD Z4, Z5, Z0
+	VRNDSCALEPD $0x09, Z1, Z1
+	VRNDSCALEPD $0x09, Z2, Z2
+	VRNDSCALEPD $0x09, Z3, Z3
+	VRNDSCALEPD $0x09, Z0, Z0
+	VMOVUPS     Z1, (R9)
+	VMOVUPS     Z2, 9856(R9)
+	VMOVUPS     Z3, 19712(R9)
+	VMOVUPS     Z0, 29568(R9)
+	VMOVUPS     constant17<>+0(SB), Z0
+	VMOVUPS     Z0, Z1
+	VMOVUPS     Z0, Z2
+	VMOVUPS     Z0, Z3
+	VMOVUPS     Z0, Z0
+	VMOVUPS     constant18<>+0(SB), Z4
+	VMOVUPS     3584(R8), Z5
+	VFMADD231PD Z4, Z5, Z1
+	VMOVUPS     4480(R8), Z6
+	VFMADD231PD Z4, Z6, Z2
+	VMOVUPS     5376(R8), Z7
+	VFMADD231PD Z4, Z7, Z3
+	VMOVUPS     6272(R8), Z8
+	VFMADD231PD Z4, Z8, Z0
+	VMOVUPS     constant19<>+0(SB), Z4
+	VMOVUPS     2688(R8), Z9
+	VADDPD      Z9, Z6, Z10
+	VFMADD231PD Z4, Z10, Z1
+	VADDPD      Z5, Z7, Z10
+	VFMADD231PD Z4, Z10, Z2
+	VADDPD      Z6, Z8, Z10
+	VFMADD231PD Z4, Z10, Z3
+	VMOVUPS     7168(R8), Z10
+	VADDPD      Z7, Z10, Z11
+	VFMADD231PD Z4, Z11, Z0
+	VMOVUPS     constant20<>+0(SB), Z4
+	VMOVUPS     1792(R8), Z11
+	VADDPD      Z11, Z7, Z7
+	VFMADD231PD Z4, Z7, Z1
+	VADDPD      Z9, Z8, Z7
+	VFMADD231PD Z4, Z7, Z2
+	VADDPD      Z5, Z10, Z7
+	VFMADD231PD Z4, Z7, Z3
+	VMOVUPS     8064(R8), Z7
+	VADDPD      Z6, Z7, Z6
+	VFMADD231PD Z4, Z6, Z0
+	VMOVUPS     constant21<>+0(SB), Z4
+	VMOVUPS     896(R8), Z6
+	VADDPD      Z6, Z8, Z8
+	VFMADD231PD Z4, Z8, Z1
+	VADDPD      Z11, Z10, Z8
+	VFMADD231PD Z4, Z8, Z2
+	VADDPD      Z9, Z7, Z8
+	VFMADD231PD Z4, Z8, Z3
+	VMOVUPS     8960(R8), Z8
+	VADDPD      Z5, Z8, Z5
+	VFMADD231PD Z4, Z5, Z0
+	VMOVUPS     constant22<>+0(SB), Z4
+	VMOVUPS     (R8), Z5
+	VADDPD      Z5, Z10, Z10
+	VFMADD231PD Z4, Z10, Z1
+	VADDPD      Z6, Z7, Z10
+	VFMADD231PD Z4, Z10, Z2
+	VADDPD      Z11, Z8, Z10
+	VFMADD231PD Z4, Z10, Z3
+	VMOVUPS     9856(R8), Z10
+	VADDPD      Z9, Z10, Z9
+	VFMADD231PD Z4, Z9, Z0
+	VMOVUPS     constant23<>+0(SB), Z4
+	VMOVUPS     -896(R8), Z9
+	VADDPD      Z9, Z7, Z7
+	VFMADD231PD Z4, Z7, Z1
+	VADDPD      Z5, Z8, Z7
+	VFMADD231PD Z4, Z7, Z2
+	VADDPD      Z6, Z10, Z7
+	VFMADD231PD Z4, Z7, Z3
+	VMOVUPS     10752(R8), Z7
+	VADDPD      Z11, Z7, Z11
+	VFMADD231PD Z4, Z11, Z0
+	VMOVUPS     constant24<>+0(SB), Z4
+	VMOVUPS     -1792(R8), Z11
+	VADDPD      Z11, Z8, Z8
+	VFMADD231PD Z4, Z8, Z1
+	VADDPD      Z9, Z10, Z8
+	VFMADD231PD Z4, Z8, Z2
+	VADDPD      Z5, Z7, Z8
+	VFMADD231PD Z4, Z8, Z3
+	VMOVUPS     11648(R8), Z8
+	VADDPD      Z6, Z8, Z6
+	VFMADD231PD Z4, Z6, Z0
+	VMOVUPS     constant25<>+0(SB), Z4
+	VMOVUPS     -2688(R8), Z6
+	VADDPD      Z6, Z10, Z10
+	VFMADD231PD Z4, Z10, Z1
+	VADDPD      Z11, Z7, Z10
+	VFMADD231PD Z4, Z10, Z2
+	VADDPD      Z9, Z8, Z10
+	VFMADD231PD Z4, Z10, Z3
+	VMOVUPS     12544(R8), Z10
+	VADDPD      Z5, Z10, Z5
+	VFMADD231PD Z4, Z5, Z0
+	VMOVUPS     constant26<>+0(SB), Z4
+	VMOVUPS     -3584(R8), Z5
+	VADDPD      Z5, Z7, Z5
+	VFMADD231PD Z4, Z5, Z1
+	VADDPD      Z6, Z8, Z5
+	VFMADD231PD Z4, Z5, Z2
+	VADDPD      Z11, Z10, Z5
+	VFMADD231PD Z4, Z5, Z3
+	VMOVUPS     13440(R8), Z5
+	VADDPD      Z9, Z5, Z5
+	VFMADD231PD Z4, Z5, Z0
+	VRNDSCALEPD $0x09, Z1, Z1
+	VRNDSCALEPD $0x09, Z2, Z2
+	VRNDSCALEPD $0x09, Z3, Z3
+	VRNDSCALEPD $0x09, Z0, Z0
+	VMOVUPS     Z1, 39424(R9)
+	VMOVUPS     Z2, 49280(R9)
+	VMOVUPS     Z3, 59136(R9)
+	VMOVUPS     Z0, 68992(R9)
+	ADDQ        $+64, R8
+	ADDQ        $+704, R9
+	SUBQ        $+1, R10
+	JG          loop6
+
+skip4:
+	ADDQ $+64, AX
+	ADDQ $+64, CX
+	ADDQ $+21504, DX
+	ADDQ $+64, BX
+	ADDQ $+64, SI
+	SUBQ $+1, DI
 	JG   loop1
 	VZEROUPPER
 	RET
@@ -6017,12 +6916,12 @@ TEXT ·measureScale0AVX512(SB), NOSPLIT, $0-88
 	MOVQ n+72(FP), BX
 
 loop1:
-	VMOVUPS      constant37<>+0(SB), Z0
+	VMOVUPS      constant33<>+0(SB), Z0
 	VPMADDWD     (DX), Z0, Z1
 	VPMADDWD     2(DX), Z0, Z2
 	VPMADDWD     704(DX), Z0, Z3
 	VPMADDWD     706(DX), Z0, Z0
-	VMOVUPS      constant38<>+0(SB), Z4
+	VMOVUPS      constant34<>+0(SB), Z4
 	VPMADDWD     4(DX), Z4, Z5
 	VPADDD       Z5, Z1, Z1
 	VPMADDWD     6(DX), Z4, Z5
@@ -6031,7 +6930,7 @@ loop1:
 	VPADDD       Z5, Z3, Z3
 	VPMADDWD     710(DX), Z4, Z4
 	VPADDD       Z4, Z0, Z0
-	VMOVUPS      constant39<>+0(SB), Z4
+	VMOVUPS      constant35<>+0(SB), Z4
 	VPMADDWD     8(DX), Z4, Z5
 	VPADDD       Z5, Z1, Z1
 	VPMADDWD     10(DX), Z4, Z5
@@ -6040,7 +6939,7 @@ loop1:
 	VPADDD       Z5, Z3, Z3
 	VPMADDWD     714(DX), Z4, Z4
 	VPADDD       Z4, Z0, Z0
-	VMOVUPS      constant40<>+0(SB), Z4
+	VMOVUPS      constant36<>+0(SB), Z4
 	VPMADDWD     12(DX), Z4, Z5
 	VPADDD       Z5, Z1, Z1
 	VPMADDWD     14(DX), Z4, Z5
@@ -6085,7 +6984,7 @@ loop1:
 	VPADDD       Z5, Z3, Z3
 	VPMADDWD     734(DX), Z4, Z4
 	VPADDD       Z4, Z0, Z0
-	VMOVUPS      constant41<>+0(SB), Z4
+	VMOVUPS      constant37<>+0(SB), Z4
 	VPMADDWD     32(DX), Z4, Z5
 	VPADDD       Z5, Z1, Z1
 	VPMADDWD     34(DX), Z4, Z5
@@ -6094,7 +6993,7 @@ loop1:
 	VPADDD       Z5, Z3, Z3
 	VPMADDWD     738(DX), Z4, Z4
 	VPADDD       Z4, Z0, Z0
-	VMOVUPS      constant42<>+0(SB), Z4
+	VMOVUPS      constant38<>+0(SB), Z4
 	VPXORD       Z4, Z1, Z1
 	VPXORD       Z4, Z2, Z2
 	VPXORD       Z4, Z3, Z3
@@ -6103,12 +7002,12 @@ loop1:
 	VMOVUPS      Z2, 320(AX)
 	VMOVUPS      Z3, 384(AX)
 	VMOVUPS      Z0, 448(AX)
-	VMOVUPS      constant43<>+0(SB), Z0
+	VMOVUPS      constant39<>+0(SB), Z0
 	VMOVUPS      Z0, Z1
 	VMOVUPS      Z0, Z2
 	VMOVUPS      Z0, Z3
 	VMOVUPS      Z0, Z0
-	VMOVUPS      constant28<>+0(SB), Z4
+	VMOVUPS      constant18<>+0(SB), Z4
 	VMOVUPS      1424(DX), Z5
 	VFMADD231PD  Z4, Z5, Z1
 	VMOVUPS      2128(DX), Z6
@@ -6117,7 +7016,7 @@ loop1:
 	VFMADD231PD  Z4, Z7, Z3
 	VMOVUPS      3536(DX), Z8
 	VFMADD231PD  Z4, Z8, Z0
-	VMOVUPS      constant29<>+0(SB), Z4
+	VMOVUPS      constant19<>+0(SB), Z4
 	VMOVUPS      3528(DX), Z9
 	VADDPD       Z9, Z6, Z10
 	VFMADD231PD  Z4, Z10, Z1
@@ -6128,7 +7027,7 @@ loop1:
 	VMOVUPS      1432(DX), Z10
 	VADDPD       Z7, Z10, Z11
 	VFMADD231PD  Z4, Z11, Z0
-	VMOVUPS      constant30<>+0(SB), Z4
+	VMOVUPS      constant20<>+0(SB), Z4
 	VMOVUPS      2824(DX), Z11
 	VADDPD       Z11, Z7, Z7
 	VFMADD231PD  Z4, Z7, Z1
@@ -6139,7 +7038,7 @@ loop1:
 	VMOVUPS      2136(DX), Z7
 	VADDPD       Z6, Z7, Z6
 	VFMADD231PD  Z4, Z6, Z0
-	VMOVUPS      constant31<>+0(SB), Z4
+	VMOVUPS      constant21<>+0(SB), Z4
 	VMOVUPS      2120(DX), Z6
 	VADDPD       Z6, Z8, Z8
 	VFMADD231PD  Z4, Z8, Z1
@@ -6150,7 +7049,7 @@ loop1:
 	VMOVUPS      2840(DX), Z8
 	VADDPD       Z5, Z8, Z5
 	VFMADD231PD  Z4, Z5, Z0
-	VMOVUPS      constant32<>+0(SB), Z4
+	VMOVUPS      constant22<>+0(SB), Z4
 	VMOVUPS      1416(DX), Z5
 	VADDPD       Z5, Z10, Z10
 	VFMADD231PD  Z4, Z10, Z1
@@ -6161,7 +7060,7 @@ loop1:
 	VMOVUPS      3544(DX), Z10
 	VADDPD       Z9, Z10, Z9
 	VFMADD231PD  Z4, Z9, Z0
-	VMOVUPS      constant33<>+0(SB), Z4
+	VMOVUPS      constant23<>+0(SB), Z4
 	VMOVUPS      3520(DX), Z9
 	VADDPD       Z9, Z7, Z7
 	VFMADD231PD  Z4, Z7, Z1
@@ -6172,7 +7071,7 @@ loop1:
 	VMOVUPS      1440(DX), Z7
 	VADDPD       Z11, Z7, Z11
 	VFMADD231PD  Z4, Z11, Z0
-	VMOVUPS      constant34<>+0(SB), Z4
+	VMOVUPS      constant24<>+0(SB), Z4
 	VMOVUPS      2816(DX), Z11
 	VADDPD       Z11, Z8, Z8
 	VFMADD231PD  Z4, Z8, Z1
@@ -6183,7 +7082,7 @@ loop1:
 	VMOVUPS      2144(DX), Z8
 	VADDPD       Z6, Z8, Z6
 	VFMADD231PD  Z4, Z6, Z0
-	VMOVUPS      constant35<>+0(SB), Z4
+	VMOVUPS      constant25<>+0(SB), Z4
 	VMOVUPS      2112(DX), Z6
 	VADDPD       Z6, Z10, Z10
 	VFMADD231PD  Z4, Z10, Z1
@@ -6194,7 +7093,7 @@ loop1:
 	VMOVUPS      2848(DX), Z10
 	VADDPD       Z5, Z10, Z5
 	VFMADD231PD  Z4, Z5, Z0
-	VMOVUPS      constant36<>+0(SB), Z4
+	VMOVUPS      constant26<>+0(SB), Z4
 	VMOVUPS      1408(DX), Z5
 	VADDPD       Z5, Z7, Z5
 	VFMADD231PD  Z4, Z5, Z1
@@ -6213,8 +7112,8 @@ loop1:
 	VPSHUFD      $0xf5, Z4, Z5
 	VPMULUDQ     Z4, Z4, Z4
 	VPMULUDQ     Z5, Z5, Z5
-	VPADDQ       constant44<>+0(SB), Z4, Z4
-	VPADDQ       constant44<>+0(SB), Z5, Z5
+	VPADDQ       constant40<>+0(SB), Z4, Z4
+	VPADDQ       constant40<>+0(SB), Z5, Z5
 	VSHUFPS      $0x88, Z3, Z1, Z1
 	VSHUFPS      $0xdd, Z5, Z4, Z3
 	VPSUBD       Z3, Z1, Z1
@@ -6222,19 +7121,19 @@ loop1:
 	VPSHUFD      $0xf5, Z3, Z4
 	VPMULUDQ     Z3, Z3, Z3
 	VPMULUDQ     Z4, Z4, Z4
-	VPADDQ       constant44<>+0(SB), Z3, Z3
-	VPADDQ       constant44<>+0(SB), Z4, Z4
+	VPADDQ       constant40<>+0(SB), Z3, Z3
+	VPADDQ       constant40<>+0(SB), Z4, Z4
 	VSHUFPS      $0x88, Z0, Z2, Z0
 	VSHUFPS      $0xdd, Z4, Z3, Z2
 	VPSUBD       Z2, Z0, Z0
 	VMOVUPS      Z1, (CX)
 	VMOVUPS      Z0, 64(CX)
-	VMOVUPS      constant43<>+0(SB), Z0
+	VMOVUPS      constant39<>+0(SB), Z0
 	VMOVUPS      Z0, Z1
 	VMOVUPS      Z0, Z2
 	VMOVUPS      Z0, Z3
 	VMOVUPS      Z0, Z0
-	VMOVUPS      constant28<>+0(SB), Z4
+	VMOVUPS      constant18<>+0(SB), Z4
 	VMOVUPS      4240(DX), Z5
 	VFMADD231PD  Z4, Z5, Z1
 	VMOVUPS      4944(DX), Z6
@@ -6243,7 +7142,7 @@ loop1:
 	VFMADD231PD  Z4, Z7, Z3
 	VMOVUPS      6352(DX), Z8
 	VFMADD231PD  Z4, Z8, Z0
-	VMOVUPS      constant29<>+0(SB), Z4
+	VMOVUPS      constant19<>+0(SB), Z4
 	VMOVUPS      6344(DX), Z9
 	VADDPD       Z9, Z6, Z10
 	VFMADD231PD  Z4, Z10, Z1
@@ -6254,7 +7153,7 @@ loop1:
 	VMOVUPS      4248(DX), Z10
 	VADDPD       Z7, Z10, Z11
 	VFMADD231PD  Z4, Z11, Z0
-	VMOVUPS      constant30<>+0(SB), Z4
+	VMOVUPS      constant20<>+0(SB), Z4
 	VMOVUPS      5640(DX), Z11
 	VADDPD       Z11, Z7, Z7
 	VFMADD231PD  Z4, Z7, Z1
@@ -6265,7 +7164,7 @@ loop1:
 	VMOVUPS      4952(DX), Z7
 	VADDPD       Z6, Z7, Z6
 	VFMADD231PD  Z4, Z6, Z0
-	VMOVUPS      constant31<>+0(SB), Z4
+	VMOVUPS      constant21<>+0(SB), Z4
 	VMOVUPS      4936(DX), Z6
 	VADDPD       Z6, Z8, Z8
 	VFMADD231PD  Z4, Z8, Z1
@@ -6276,7 +7175,7 @@ loop1:
 	VMOVUPS      5656(DX), Z8
 	VADDPD       Z5, Z8, Z5
 	VFMADD231PD  Z4, Z5, Z0
-	VMOVUPS      constant32<>+0(SB), Z4
+	VMOVUPS      constant22<>+0(SB), Z4
 	VMOVUPS      4232(DX), Z5
 	VADDPD       Z5, Z10, Z10
 	VFMADD231PD  Z4, Z10, Z1
@@ -6287,7 +7186,7 @@ loop1:
 	VMOVUPS      6360(DX), Z10
 	VADDPD       Z9, Z10, Z9
 	VFMADD231PD  Z4, Z9, Z0
-	VMOVUPS      constant33<>+0(SB), Z4
+	VMOVUPS      constant23<>+0(SB), Z4
 	VMOVUPS      6336(DX), Z9
 	VADDPD       Z9, Z7, Z7
 	VFMADD231PD  Z4, Z7, Z1
@@ -6298,7 +7197,7 @@ loop1:
 	VMOVUPS      4256(DX), Z7
 	VADDPD       Z11, Z7, Z11
 	VFMADD231PD  Z4, Z11, Z0
-	VMOVUPS      constant34<>+0(SB), Z4
+	VMOVUPS      constant24<>+0(SB), Z4
 	VMOVUPS      5632(DX), Z11
 	VADDPD       Z11, Z8, Z8
 	VFMADD231PD  Z4, Z8, Z1
@@ -6309,7 +7208,7 @@ loop1:
 	VMOVUPS      4960(DX), Z8
 	VADDPD       Z6, Z8, Z6
 	VFMADD231PD  Z4, Z6, Z0
-	VMOVUPS      constant35<>+0(SB), Z4
+	VMOVUPS      constant25<>+0(SB), Z4
 	VMOVUPS      4928(DX), Z6
 	VADDPD       Z6, Z10, Z10
 	VFMADD231PD  Z4, Z10, Z1
@@ -6320,7 +7219,7 @@ loop1:
 	VMOVUPS      5664(DX), Z10
 	VADDPD       Z5, Z10, Z5
 	VFMADD231PD  Z4, Z5, Z0
-	VMOVUPS      constant36<>+0(SB), Z4
+	VMOVUPS      constant26<>+0(SB), Z4
 	VMOVUPS      4224(DX), Z5
 	VADDPD       Z5, Z7, Z5
 	VFMADD231PD  Z4, Z5, Z1
@@ -6339,8 +7238,8 @@ loop1:
 	VPSHUFD      $0xf5, Z4, Z5
 	VPMULUDQ     Z4, Z4, Z4
 	VPMULUDQ     Z5, Z5, Z5
-	VPADDQ       constant44<>+0(SB), Z4, Z4
-	VPADDQ       constant44<>+0(SB), Z5, Z5
+	VPADDQ       constant40<>+0(SB), Z4, Z4
+	VPADDQ       constant40<>+0(SB), Z5, Z5
 	VSHUFPS      $0x88, Z3, Z1, Z1
 	VSHUFPS      $0xdd, Z5, Z4, Z3
 	VPSUBD       Z3, Z1, Z1
@@ -6348,8 +7247,8 @@ loop1:
 	VPSHUFD      $0xf5, Z3, Z4
 	VPMULUDQ     Z3, Z3, Z3
 	VPMULUDQ     Z4, Z4, Z4
-	VPADDQ       constant44<>+0(SB), Z3, Z3
-	VPADDQ       constant44<>+0(SB), Z4, Z4
+	VPADDQ       constant40<>+0(SB), Z3, Z3
+	VPADDQ       constant40<>+0(SB), Z4, Z4
 	VSHUFPS      $0x88, Z0, Z2, Z0
 	VSHUFPS      $0xdd, Z4, Z3, Z2
 	VPSUBD       Z2, Z0, Z0
@@ -6362,9 +7261,9 @@ loop1:
 	JGE          skip2
 	VMOVQ        BX, X4
 	VBROADCASTSS X4, Z4
-	VPCMPGTD     constant45<>+0(SB), Z4, K1
+	VPCMPGTD     constant41<>+0(SB), Z4, K1
 	VPMOVM2D     K1, Z5
-	VPCMPGTD     constant46<>+0(SB), Z4, K1
+	VPCMPGTD     constant42<>+0(SB), Z4, K1
 	VPMOVM2D     K1, Z4
 	VPANDD       Z5, Z2, Z2
 	VPANDD       Z4, Z3, Z3
@@ -6376,14 +7275,14 @@ loop1:
 	VMOVUPS      Z0, Z0
 
 skip2:
-	VPCMPGTD    constant47<>+0(SB), Z2, K1
+	VPCMPGTD    constant43<>+0(SB), Z2, K1
 	VPMOVM2D    K1, Z4
-	VPCMPGTD    constant47<>+0(SB), Z3, K1
+	VPCMPGTD    constant43<>+0(SB), Z3, K1
 	VPMOVM2D    K1, Z5
 	VPANDND     Z1, Z4, Z6
 	VPANDND     Z0, Z5, Z7
 	VPADDD      Z7, Z6, Z6
-	VPANDD      constant48<>+0(SB), Z6, Z7
+	VPANDD      constant44<>+0(SB), Z6, Z7
 	VPSRLQ      $0x20, Z6, Z6
 	VPADDQ      Z6, Z7, Z6
 	VPADDQ      128(AX), Z6, Z6
@@ -6400,12 +7299,12 @@ skip2:
 	VMOVUPS     Z3, 64(CX)
 	VMOVUPS     Z1, 128(CX)
 	VMOVUPS     Z0, 192(CX)
-	VMOVUPS     constant43<>+0(SB), Z0
+	VMOVUPS     constant39<>+0(SB), Z0
 	VMOVUPS     Z0, Z1
 	VMOVUPS     Z0, Z2
 	VMOVUPS     Z0, Z3
 	VMOVUPS     Z0, Z0
-	VMOVUPS     constant28<>+0(SB), Z4
+	VMOVUPS     constant18<>+0(SB), Z4
 	VMOVUPS     7056(DX), Z5
 	VFMADD231PD Z4, Z5, Z1
 	VMOVUPS     7760(DX), Z6
@@ -6414,7 +7313,7 @@ skip2:
 	VFMADD231PD Z4, Z7, Z3
 	VMOVUPS     9168(DX), Z8
 	VFMADD231PD Z4, Z8, Z0
-	VMOVUPS     constant29<>+0(SB), Z4
+	VMOVUPS     constant19<>+0(SB), Z4
 	VMOVUPS     9160(DX), Z9
 	VADDPD      Z9, Z6, Z10
 	VFMADD231PD Z4, Z10, Z1
@@ -6425,7 +7324,7 @@ skip2:
 	VMOVUPS     7064(DX), Z10
 	VADDPD      Z7, Z10, Z11
 	VFMADD231PD Z4, Z11, Z0
-	VMOVUPS     constant30<>+0(SB), Z4
+	VMOVUPS     constant20<>+0(SB), Z4
 	VMOVUPS     8456(DX), Z11
 	VADDPD      Z11, Z7, Z7
 	VFMADD231PD Z4, Z7, Z1
@@ -6436,7 +7335,7 @@ skip2:
 	VMOVUPS     7768(DX), Z7
 	VADDPD      Z6, Z7, Z6
 	VFMADD231PD Z4, Z6, Z0
-	VMOVUPS     constant31<>+0(SB), Z4
+	VMOVUPS     constant21<>+0(SB), Z4
 	VMOVUPS     7752(DX), Z6
 	VADDPD      Z6, Z8, Z8
 	VFMADD231PD Z4, Z8, Z1
@@ -6447,7 +7346,7 @@ skip2:
 	VMOVUPS     8472(DX), Z8
 	VADDPD      Z5, Z8, Z5
 	VFMADD231PD Z4, Z5, Z0
-	VMOVUPS     constant32<>+0(SB), Z4
+	VMOVUPS     constant22<>+0(SB), Z4
 	VMOVUPS     7048(DX), Z5
 	VADDPD      Z5, Z10, Z10
 	VFMADD231PD Z4, Z10, Z1
@@ -6458,7 +7357,7 @@ skip2:
 	VMOVUPS     9176(DX), Z10
 	VADDPD      Z9, Z10, Z9
 	VFMADD231PD Z4, Z9, Z0
-	VMOVUPS     constant33<>+0(SB), Z4
+	VMOVUPS     constant23<>+0(SB), Z4
 	VMOVUPS     9152(DX), Z9
 	VADDPD      Z9, Z7, Z7
 	VFMADD231PD Z4, Z7, Z1
@@ -6469,7 +7368,7 @@ skip2:
 	VMOVUPS     7072(DX), Z7
 	VADDPD      Z11, Z7, Z11
 	VFMADD231PD Z4, Z11, Z0
-	VMOVUPS     constant34<>+0(SB), Z4
+	VMOVUPS     constant24<>+0(SB), Z4
 	VMOVUPS     8448(DX), Z11
 	VADDPD      Z11, Z8, Z8
 	VFMADD231PD Z4, Z8, Z1
@@ -6480,7 +7379,7 @@ skip2:
 	VMOVUPS     7776(DX), Z8
 	VADDPD      Z6, Z8, Z6
 	VFMADD231PD Z4, Z6, Z0
-	VMOVUPS     constant35<>+0(SB), Z4
+	VMOVUPS     constant25<>+0(SB), Z4
 	VMOVUPS     7744(DX), Z6
 	VADDPD      Z6, Z10, Z10
 	VFMADD231PD Z4, Z10, Z1
@@ -6491,7 +7390,7 @@ skip2:
 	VMOVUPS     8480(DX), Z10
 	VADDPD      Z5, Z10, Z5
 	VFMADD231PD Z4, Z5, Z0
-	VMOVUPS     constant36<>+0(SB), Z4
+	VMOVUPS     constant26<>+0(SB), Z4
 	VMOVUPS     7040(DX), Z5
 	VADDPD      Z5, Z7, Z5
 	VFMADD231PD Z4, Z5, Z1
@@ -6512,8 +7411,8 @@ skip2:
 	VPSHUFD     $0xf5, Z6, Z7
 	VPMULUDQ    Z6, Z4, Z4
 	VPMULUDQ    Z7, Z5, Z5
-	VPADDQ      constant44<>+0(SB), Z4, Z4
-	VPADDQ      constant44<>+0(SB), Z5, Z5
+	VPADDQ      constant40<>+0(SB), Z4, Z4
+	VPADDQ      constant40<>+0(SB), Z5, Z5
 	VSHUFPS     $0x88, Z3, Z1, Z1
 	VSHUFPS     $0xdd, Z5, Z4, Z3
 	VPSUBD      Z3, Z1, Z1
@@ -6523,8 +7422,8 @@ skip2:
 	VPSHUFD     $0xf5, Z5, Z6
 	VPMULUDQ    Z5, Z3, Z3
 	VPMULUDQ    Z6, Z4, Z4
-	VPADDQ      constant44<>+0(SB), Z3, Z3
-	VPADDQ      constant44<>+0(SB), Z4, Z4
+	VPADDQ      constant40<>+0(SB), Z3, Z3
+	VPADDQ      constant40<>+0(SB), Z4, Z4
 	VSHUFPS     $0x88, Z0, Z2, Z0
 	VSHUFPS     $0xdd, Z4, Z3, Z2
 	VPSUBD      Z2, Z0, Z0
@@ -6541,29 +7440,29 @@ skip2:
 	VPANDD      Z2, Z0, Z0
 	VMOVUPS     Z1, 256(CX)
 	VMOVUPS     Z0, 320(CX)
-	VMOVUPS     constant15<>+0(SB), Z2
+	VMOVUPS     constant11<>+0(SB), Z2
 	VPUNPCKLDQ  Z2, Z1, Z3
 	VPUNPCKLDQ  Z2, Z0, Z4
 	VPUNPCKHDQ  Z2, Z1, Z1
 	VPUNPCKHDQ  Z2, Z0, Z0
-	VMOVUPS     constant16<>+0(SB), Z2
+	VMOVUPS     constant12<>+0(SB), Z2
 	VSUBPD      Z2, Z3, Z3
 	VSUBPD      Z2, Z4, Z4
 	VSUBPD      Z2, Z1, Z1
 	VSUBPD      Z2, Z0, Z0
 	VMOVUPS     (CX), Z2
 	VMOVUPS     64(CX), Z5
-	VMOVUPS     constant15<>+0(SB), Z6
+	VMOVUPS     constant11<>+0(SB), Z6
 	VPUNPCKLDQ  Z6, Z2, Z7
 	VPUNPCKLDQ  Z6, Z5, Z8
 	VPUNPCKHDQ  Z6, Z2, Z2
 	VPUNPCKHDQ  Z6, Z5, Z5
-	VMOVUPS     constant16<>+0(SB), Z6
+	VMOVUPS     constant12<>+0(SB), Z6
 	VSUBPD      Z6, Z7, Z7
 	VSUBPD      Z6, Z8, Z8
 	VSUBPD      Z6, Z2, Z2
 	VSUBPD      Z6, Z5, Z5
-	VMOVUPS     constant49<>+0(SB), Z6
+	VMOVUPS     constant45<>+0(SB), Z6
 	VADDPD      Z6, Z7, Z7
 	VADDPD      Z6, Z8, Z8
 	VADDPD      Z6, Z2, Z2
@@ -6588,406 +7487,397 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func columnsScale1AVX512(out []byte, halved []byte, window []byte, source []byte, nextRef []byte, nextDis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
+// func columnsScale1AVX512(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
 // Requires: AVX, AVX512BW, AVX512F, MMX+
-TEXT ·columnsScale1AVX512(SB), NOSPLIT, $0-200
+TEXT ·columnsScale1AVX512(SB), NOSPLIT, $0-176
 	MOVQ out_base+0(FP), AX
 	MOVQ halved_base+24(FP), CX
 	MOVQ window_base+48(FP), DX
-	MOVQ source_base+72(FP), BX
-	MOVQ nextRef_base+96(FP), SI
-	MOVQ nextDis_base+120(FP), DI
-	MOVQ blocks+160(FP), R8
+	MOVQ ref_base+72(FP), BX
+	MOVQ dis_base+96(FP), SI
+	MOVQ blocks+136(FP), DI
 
 loop1:
+	LEAQ 7168(DX), R8
 	LEAQ (BX), R9
-	LEAQ 7168(DX), R10
-	LEAQ (SI), R11
-	LEAQ (DI), R12
+	LEAQ (SI), R10
+	MOVQ refStride+120(FP), R11
+	MOVQ disStride+128(FP), R12
 	MOVQ $0x00000008, R13
 
 loop2:
-	PREFETCHT1   (R11)
-	PREFETCHT1   (R12)
-	ADDQ         refStride+144(FP), R11
-	ADDQ         disStride+152(FP), R12
+	PREFETCHT1   (R9)(R11*8)
+	PREFETCHT1   (R10)(R12*8)
 	VMOVUPS      (R9), Z0
-	VMOVUPS      704(R9), Z1
-	VBROADCASTSD magic+192(FP), Z2
-	VPBROADCASTW half+184(FP), Z3
+	VMOVUPS      (R10), Z1
+	VBROADCASTSD magic+168(FP), Z2
+	VPBROADCASTW half+160(FP), Z3
 	VPSLLW       $0x07, Z3, Z3
 	VPSUBW       Z3, Z0, Z4
 	VPSUBW       Z3, Z1, Z3
-	VMOVUPS      Z4, (R10)
-	VMOVUPS      Z3, 64(R10)
-	VPSHUFB      constant17<>+0(SB), Z0, Z3
-	VPSHUFB      constant17<>+0(SB), Z1, Z4
+	VMOVUPS      Z4, (R8)
+	VMOVUPS      Z3, 64(R8)
+	VPSHUFB      constant13<>+0(SB), Z0, Z3
+	VPSHUFB      constant13<>+0(SB), Z1, Z4
 	VPORD        Z2, Z3, Z3
 	VPORD        Z2, Z4, Z4
 	VSUBPD       Z2, Z3, Z3
 	VSUBPD       Z2, Z4, Z4
 	VMULPD       Z3, Z3, Z5
-	VMOVUPS      Z5, 128(R10)
+	VMOVUPS      Z5, 128(R8)
 	VMULPD       Z4, Z4, Z5
-	VMOVUPS      Z5, 384(R10)
+	VMOVUPS      Z5, 384(R8)
 	VMULPD       Z4, Z3, Z3
-	VMOVUPS      Z3, 640(R10)
-	VPSHUFB      constant18<>+0(SB), Z0, Z3
-	VPSHUFB      constant18<>+0(SB), Z1, Z4
+	VMOVUPS      Z3, 640(R8)
+	VPSHUFB      constant14<>+0(SB), Z0, Z3
+	VPSHUFB      constant14<>+0(SB), Z1, Z4
 	VPORD        Z2, Z3, Z3
 	VPORD        Z2, Z4, Z4
 	VSUBPD       Z2, Z3, Z3
 	VSUBPD       Z2, Z4, Z4
 	VMULPD       Z3, Z3, Z5
-	VMOVUPS      Z5, 192(R10)
+	VMOVUPS      Z5, 192(R8)
 	VMULPD       Z4, Z4, Z5
-	VMOVUPS      Z5, 448(R10)
+	VMOVUPS      Z5, 448(R8)
 	VMULPD       Z4, Z3, Z3
-	VMOVUPS      Z3, 704(R10)
-	VPSHUFB      constant19<>+0(SB), Z0, Z3
-	VPSHUFB      constant19<>+0(SB), Z1, Z4
+	VMOVUPS      Z3, 704(R8)
+	VPSHUFB      constant15<>+0(SB), Z0, Z3
+	VPSHUFB      constant15<>+0(SB), Z1, Z4
 	VPORD        Z2, Z3, Z3
 	VPORD        Z2, Z4, Z4
 	VSUBPD       Z2, Z3, Z3
 	VSUBPD       Z2, Z4, Z4
 	VMULPD       Z3, Z3, Z5
-	VMOVUPS      Z5, 256(R10)
+	VMOVUPS      Z5, 256(R8)
 	VMULPD       Z4, Z4, Z5
-	VMOVUPS      Z5, 512(R10)
+	VMOVUPS      Z5, 512(R8)
 	VMULPD       Z4, Z3, Z3
-	VMOVUPS      Z3, 768(R10)
-	VPSHUFB      constant20<>+0(SB), Z0, Z0
-	VPSHUFB      constant20<>+0(SB), Z1, Z1
+	VMOVUPS      Z3, 768(R8)
+	VPSHUFB      constant16<>+0(SB), Z0, Z0
+	VPSHUFB      constant16<>+0(SB), Z1, Z1
 	VPORD        Z2, Z0, Z0
 	VPORD        Z2, Z1, Z1
 	VSUBPD       Z2, Z0, Z0
 	VSUBPD       Z2, Z1, Z1
 	VMULPD       Z0, Z0, Z2
-	VMOVUPS      Z2, 320(R10)
+	VMOVUPS      Z2, 320(R8)
 	VMULPD       Z1, Z1, Z2
-	VMOVUPS      Z2, 576(R10)
+	VMOVUPS      Z2, 576(R8)
 	VMULPD       Z1, Z0, Z0
-	VMOVUPS      Z0, 832(R10)
-	ADDQ         $+1408, R9
-	ADDQ         $+896, R10
+	VMOVUPS      Z0, 832(R8)
+	ADDQ         R11, R9
+	ADDQ         R12, R10
+	ADDQ         $+896, R8
 	SUBQ         $+1, R13
 	JG           loop2
-	LEAQ         3584(DX), R9
-	LEAQ         (CX), R10
-	MOVQ         $0x00000004, R11
+	LEAQ         3584(DX), R8
+	LEAQ         (CX), R9
+	VMOVUPS      constant46<>+0(SB), Z0
+	VMOVUPS      constant47<>+0(SB), Z1
+	VMOVUPS      constant48<>+0(SB), Z2
+	MOVQ         $0x00000004, R10
 
 loop3:
-	VMOVUPS      (R9), Z0
-	VMOVUPS      -896(R9), Z1
-	VPUNPCKLWD   Z1, Z0, Z2
-	VPUNPCKHWD   Z1, Z0, Z0
-	VMOVUPS      constant50<>+0(SB), Z1
-	VPMADDWD     Z1, Z2, Z2
-	VPMADDWD     Z1, Z0, Z0
-	VMOVUPS      896(R9), Z1
-	VMOVUPS      -1792(R9), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant51<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VPBROADCASTW half+184(FP), Z1
-	VMOVUPS      1792(R9), Z3
-	VPUNPCKLWD   Z1, Z3, Z4
-	VPUNPCKHWD   Z1, Z3, Z1
-	VMOVUPS      constant52<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VMOVQ        depth+176(FP), X1
-	VPSRAD       X1, Z2, Z2
-	VPSRAD       X1, Z0, Z0
-	VPACKSSDW    Z0, Z2, Z0
-	VMOVUPS      Z0, (R10)
-	VMOVUPS      64(R9), Z0
-	VMOVUPS      -832(R9), Z1
-	VPUNPCKLWD   Z1, Z0, Z2
-	VPUNPCKHWD   Z1, Z0, Z0
-	VMOVUPS      constant50<>+0(SB), Z1
-	VPMADDWD     Z1, Z2, Z2
-	VPMADDWD     Z1, Z0, Z0
-	VMOVUPS      960(R9), Z1
-	VMOVUPS      -1728(R9), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant51<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VPBROADCASTW half+184(FP), Z1
-	VMOVUPS      1856(R9), Z3
-	VPUNPCKLWD   Z1, Z3, Z4
-	VPUNPCKHWD   Z1, Z3, Z1
-	VMOVUPS      constant52<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VMOVQ        depth+176(FP), X1
-	VPSRAD       X1, Z2, Z2
-	VPSRAD       X1, Z0, Z0
-	VPACKSSDW    Z0, Z2, Z0
-	VMOVUPS      Z0, 704(R10)
-	ADDQ         $+1792, R9
-	ADDQ         $+1408, R10
-	SUBQ         $+1, R11
+	VMOVUPS      (R8), Z3
+	VMOVUPS      -896(R8), Z4
+	VPUNPCKLWD   Z4, Z3, Z5
+	VPUNPCKHWD   Z4, Z3, Z3
+	VPMADDWD     Z0, Z5, Z4
+	VPMADDWD     Z0, Z3, Z3
+	VMOVUPS      896(R8), Z5
+	VMOVUPS      -1792(R8), Z6
+	VPUNPCKLWD   Z6, Z5, Z7
+	VPUNPCKHWD   Z6, Z5, Z5
+	VPMADDWD     Z1, Z7, Z6
+	VPMADDWD     Z1, Z5, Z5
+	VPADDD       Z6, Z4, Z4
+	VPADDD       Z5, Z3, Z3
+	VPBROADCASTW half+160(FP), Z5
+	VMOVUPS      1792(R8), Z6
+	VPUNPCKLWD   Z5, Z6, Z7
+	VPUNPCKHWD   Z5, Z6, Z5
+	VPMADDWD     Z2, Z7, Z6
+	VPMADDWD     Z2, Z5, Z5
+	VPADDD       Z6, Z4, Z4
+	VPADDD       Z5, Z3, Z3
+	VMOVQ        depth+152(FP), X5
+	VPSRAD       X5, Z4, Z4
+	VPSRAD       X5, Z3, Z3
+	VPACKSSDW    Z3, Z4, Z3
+	VMOVUPS      Z3, (R9)
+	VMOVUPS      64(R8), Z3
+	VMOVUPS      -832(R8), Z4
+	VPUNPCKLWD   Z4, Z3, Z5
+	VPUNPCKHWD   Z4, Z3, Z3
+	VPMADDWD     Z0, Z5, Z4
+	VPMADDWD     Z0, Z3, Z3
+	VMOVUPS      960(R8), Z5
+	VMOVUPS      -1728(R8), Z6
+	VPUNPCKLWD   Z6, Z5, Z7
+	VPUNPCKHWD   Z6, Z5, Z5
+	VPMADDWD     Z1, Z7, Z6
+	VPMADDWD     Z1, Z5, Z5
+	VPADDD       Z6, Z4, Z4
+	VPADDD       Z5, Z3, Z3
+	VPBROADCASTW half+160(FP), Z5
+	VMOVUPS      1856(R8), Z6
+	VPUNPCKLWD   Z5, Z6, Z7
+	VPUNPCKHWD   Z5, Z6, Z5
+	VPMADDWD     Z2, Z7, Z6
+	VPMADDWD     Z2, Z5, Z5
+	VPADDD       Z6, Z4, Z4
+	VPADDD       Z5, Z3, Z3
+	VMOVQ        depth+152(FP), X5
+	VPSRAD       X5, Z4, Z4
+	VPSRAD       X5, Z3, Z3
+	VPACKSSDW    Z3, Z4, Z3
+	VMOVUPS      Z3, 704(R9)
+	ADDQ         $+1792, R8
+	ADDQ         $+1408, R9
+	SUBQ         $+1, R10
 	JG           loop3
-	CMPQ         measure+168(FP), $0x00
+	CMPQ         measure+144(FP), $0x00
 	JLE          skip4
-	LEAQ         3584(DX), R9
-	LEAQ         (AX), R10
-	MOVQ         $0x00000008, R11
+	LEAQ         3584(DX), R8
+	LEAQ         (AX), R9
+	VMOVUPS      constant1<>+0(SB), Z0
+	VMOVUPS      constant27<>+0(SB), Z1
+	VMOVUPS      constant2<>+0(SB), Z2
+	VMOVUPS      constant28<>+0(SB), Z3
+	VMOVUPS      constant3<>+0(SB), Z4
+	MOVQ         $0x00000008, R10
 
 loop5:
-	VMOVUPS      (R9), Z0
-	VMOVUPS      -896(R9), Z1
-	VPUNPCKLWD   Z1, Z0, Z2
-	VPUNPCKHWD   Z1, Z0, Z0
-	VMOVUPS      constant1<>+0(SB), Z1
-	VPMADDWD     Z1, Z2, Z2
-	VPMADDWD     Z1, Z0, Z0
-	VMOVUPS      896(R9), Z1
-	VMOVUPS      -1792(R9), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant21<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VMOVUPS      1792(R9), Z1
-	VMOVUPS      -2688(R9), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant2<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VMOVUPS      2688(R9), Z1
-	VMOVUPS      -3584(R9), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant22<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VPBROADCASTW half+184(FP), Z1
-	VMOVUPS      3584(R9), Z3
-	VPUNPCKLWD   Z1, Z3, Z4
-	VPUNPCKHWD   Z1, Z3, Z1
-	VMOVUPS      constant3<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VMOVQ        depth+176(FP), X1
-	VPSRAD       X1, Z2, Z2
-	VPSRAD       X1, Z0, Z0
-	VPACKSSDW    Z0, Z2, Z0
-	VMOVUPS      Z0, (R10)
-	VMOVUPS      64(R9), Z0
-	VMOVUPS      -832(R9), Z1
-	VPUNPCKLWD   Z1, Z0, Z2
-	VPUNPCKHWD   Z1, Z0, Z0
-	VMOVUPS      constant1<>+0(SB), Z1
-	VPMADDWD     Z1, Z2, Z2
-	VPMADDWD     Z1, Z0, Z0
-	VMOVUPS      960(R9), Z1
-	VMOVUPS      -1728(R9), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant21<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VMOVUPS      1856(R9), Z1
-	VMOVUPS      -2624(R9), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant2<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VMOVUPS      2752(R9), Z1
-	VMOVUPS      -3520(R9), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant22<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VPBROADCASTW half+184(FP), Z1
-	VMOVUPS      3648(R9), Z3
-	VPUNPCKLWD   Z1, Z3, Z4
-	VPUNPCKHWD   Z1, Z3, Z1
-	VMOVUPS      constant3<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VMOVQ        depth+176(FP), X1
-	VPSRAD       X1, Z2, Z2
-	VPSRAD       X1, Z0, Z0
-	VPACKSSDW    Z0, Z2, Z0
-	VMOVUPS      Z0, 704(R10)
-	ADDQ         $+896, R9
-	ADDQ         $+9856, R10
-	SUBQ         $+1, R11
+	VMOVUPS      (R8), Z5
+	VMOVUPS      -896(R8), Z6
+	VPUNPCKLWD   Z6, Z5, Z7
+	VPUNPCKHWD   Z6, Z5, Z5
+	VPMADDWD     Z0, Z7, Z6
+	VPMADDWD     Z0, Z5, Z5
+	VMOVUPS      896(R8), Z7
+	VMOVUPS      -1792(R8), Z8
+	VPUNPCKLWD   Z8, Z7, Z9
+	VPUNPCKHWD   Z8, Z7, Z7
+	VPMADDWD     Z1, Z9, Z8
+	VPMADDWD     Z1, Z7, Z7
+	VPADDD       Z8, Z6, Z6
+	VPADDD       Z7, Z5, Z5
+	VMOVUPS      1792(R8), Z7
+	VMOVUPS      -2688(R8), Z8
+	VPUNPCKLWD   Z8, Z7, Z9
+	VPUNPCKHWD   Z8, Z7, Z7
+	VPMADDWD     Z2, Z9, Z8
+	VPMADDWD     Z2, Z7, Z7
+	VPADDD       Z8, Z6, Z6
+	VPADDD       Z7, Z5, Z5
+	VMOVUPS      2688(R8), Z7
+	VMOVUPS      -3584(R8), Z8
+	VPUNPCKLWD   Z8, Z7, Z9
+	VPUNPCKHWD   Z8, Z7, Z7
+	VPMADDWD     Z3, Z9, Z8
+	VPMADDWD     Z3, Z7, Z7
+	VPADDD       Z8, Z6, Z6
+	VPADDD       Z7, Z5, Z5
+	VPBROADCASTW half+160(FP), Z7
+	VMOVUPS      3584(R8), Z8
+	VPUNPCKLWD   Z7, Z8, Z9
+	VPUNPCKHWD   Z7, Z8, Z7
+	VPMADDWD     Z4, Z9, Z8
+	VPMADDWD     Z4, Z7, Z7
+	VPADDD       Z8, Z6, Z6
+	VPADDD       Z7, Z5, Z5
+	VMOVQ        depth+152(FP), X7
+	VPSRAD       X7, Z6, Z6
+	VPSRAD       X7, Z5, Z5
+	VPACKSSDW    Z5, Z6, Z5
+	VMOVUPS      Z5, (R9)
+	VMOVUPS      64(R8), Z5
+	VMOVUPS      -832(R8), Z6
+	VPUNPCKLWD   Z6, Z5, Z7
+	VPUNPCKHWD   Z6, Z5, Z5
+	VPMADDWD     Z0, Z7, Z6
+	VPMADDWD     Z0, Z5, Z5
+	VMOVUPS      960(R8), Z7
+	VMOVUPS      -1728(R8), Z8
+	VPUNPCKLWD   Z8, Z7, Z9
+	VPUNPCKHWD   Z8, Z7, Z7
+	VPMADDWD     Z1, Z9, Z8
+	VPMADDWD     Z1, Z7, Z7
+	VPADDD       Z8, Z6, Z6
+	VPADDD       Z7, Z5, Z5
+	VMOVUPS      1856(R8), Z7
+	VMOVUPS      -2624(R8), Z8
+	VPUNPCKLWD   Z8, Z7, Z9
+	VPUNPCKHWD   Z8, Z7, Z7
+	VPMADDWD     Z2, Z9, Z8
+	VPMADDWD     Z2, Z7, Z7
+	VPADDD       Z8, Z6, Z6
+	VPADDD       Z7, Z5, Z5
+	VMOVUPS      2752(R8), Z7
+	VMOVUPS      -3520(R8), Z8
+	VPUNPCKLWD   Z8, Z7, Z9
+	VPUNPCKHWD   Z8, Z7, Z7
+	VPMADDWD     Z3, Z9, Z8
+	VPMADDWD     Z3, Z7, Z7
+	VPADDD       Z8, Z6, Z6
+	VPADDD       Z7, Z5, Z5
+	VPBROADCASTW half+160(FP), Z7
+	VMOVUPS      3648(R8), Z8
+	VPUNPCKLWD   Z7, Z8, Z9
+	VPUNPCKHWD   Z7, Z8, Z7
+	VPMADDWD     Z4, Z9, Z8
+	VPMADDWD     Z4, Z7, Z7
+	VPADDD       Z8, Z6, Z6
+	VPADDD       Z7, Z5, Z5
+	VMOVQ        depth+152(FP), X7
+	VPSRAD       X7, Z6, Z6
+	VPSRAD       X7, Z5, Z5
+	VPACKSSDW    Z5, Z6, Z5
+	VMOVUPS      Z5, 704(R9)
+	ADDQ         $+896, R8
+	ADDQ         $+9856, R9
+	SUBQ         $+1, R10
 	JG           loop5
-	LEAQ         3712(DX), R9
-	LEAQ         1408(AX), R10
-	MOVQ         $0x0000000c, R11
+	LEAQ         3712(DX), R8
+	LEAQ         1408(AX), R9
+	MOVQ         $0x0000000c, R10
 
 loop6:
-	VMOVUPS     constant27<>+0(SB), Z0
+	VMOVUPS     constant17<>+0(SB), Z0
 	VMOVUPS     Z0, Z1
 	VMOVUPS     Z0, Z2
 	VMOVUPS     Z0, Z3
 	VMOVUPS     Z0, Z0
-	VMOVUPS     constant53<>+0(SB), Z4
-	VMOVUPS     (R9), Z5
+	VMOVUPS     constant49<>+0(SB), Z4
+	VMOVUPS     (R8), Z5
 	VFMADD231PD Z4, Z5, Z1
-	VMOVUPS     896(R9), Z6
+	VMOVUPS     896(R8), Z6
 	VFMADD231PD Z4, Z6, Z2
-	VMOVUPS     1792(R9), Z7
+	VMOVUPS     1792(R8), Z7
 	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     2688(R9), Z8
+	VMOVUPS     2688(R8), Z8
 	VFMADD231PD Z4, Z8, Z0
-	VMOVUPS     constant54<>+0(SB), Z4
-	VMOVUPS     -896(R9), Z9
+	VMOVUPS     constant50<>+0(SB), Z4
+	VMOVUPS     -896(R8), Z9
 	VADDPD      Z9, Z6, Z10
 	VFMADD231PD Z4, Z10, Z1
 	VADDPD      Z5, Z7, Z10
 	VFMADD231PD Z4, Z10, Z2
 	VADDPD      Z6, Z8, Z10
 	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     3584(R9), Z10
+	VMOVUPS     3584(R8), Z10
 	VADDPD      Z7, Z10, Z11
 	VFMADD231PD Z4, Z11, Z0
-	VMOVUPS     constant55<>+0(SB), Z4
-	VMOVUPS     -1792(R9), Z11
+	VMOVUPS     constant51<>+0(SB), Z4
+	VMOVUPS     -1792(R8), Z11
 	VADDPD      Z11, Z7, Z7
 	VFMADD231PD Z4, Z7, Z1
 	VADDPD      Z9, Z8, Z7
 	VFMADD231PD Z4, Z7, Z2
 	VADDPD      Z5, Z10, Z7
 	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     4480(R9), Z7
+	VMOVUPS     4480(R8), Z7
 	VADDPD      Z6, Z7, Z6
 	VFMADD231PD Z4, Z6, Z0
-	VMOVUPS     constant56<>+0(SB), Z4
-	VMOVUPS     -2688(R9), Z6
+	VMOVUPS     constant52<>+0(SB), Z4
+	VMOVUPS     -2688(R8), Z6
 	VADDPD      Z6, Z8, Z8
 	VFMADD231PD Z4, Z8, Z1
 	VADDPD      Z11, Z10, Z8
 	VFMADD231PD Z4, Z8, Z2
 	VADDPD      Z9, Z7, Z8
 	VFMADD231PD Z4, Z8, Z3
-	VMOVUPS     5376(R9), Z8
+	VMOVUPS     5376(R8), Z8
 	VADDPD      Z5, Z8, Z5
 	VFMADD231PD Z4, Z5, Z0
-	VMOVUPS     constant57<>+0(SB), Z4
-	VMOVUPS     -3584(R9), Z5
+	VMOVUPS     constant53<>+0(SB), Z4
+	VMOVUPS     -3584(R8), Z5
 	VADDPD      Z5, Z10, Z5
 	VFMADD231PD Z4, Z5, Z1
 	VADDPD      Z6, Z7, Z5
 	VFMADD231PD Z4, Z5, Z2
 	VADDPD      Z11, Z8, Z5
 	VFMADD231PD Z4, Z5, Z3
-	VMOVUPS     6272(R9), Z5
+	VMOVUPS     6272(R8), Z5
 	VADDPD      Z9, Z5, Z5
 	VFMADD231PD Z4, Z5, Z0
 	VRNDSCALEPD $0x09, Z1, Z1
 	VRNDSCALEPD $0x09, Z2, Z2
 	VRNDSCALEPD $0x09, Z3, Z3
 	VRNDSCALEPD $0x09, Z0, Z0
-	VMOVUPS     Z1, (R10)
-	VMOVUPS     Z2, 9856(R10)
-	VMOVUPS     Z3, 19712(R10)
-	VMOVUPS     Z0, 29568(R10)
-	VMOVUPS     constant27<>+0(SB), Z0
+	VMOVUPS     Z1, (R9)
+	VMOVUPS     Z2, 9856(R9)
+	VMOVUPS     Z3, 19712(R9)
+	VMOVUPS     Z0, 29568(R9)
+	VMOVUPS     constant17<>+0(SB), Z0
 	VMOVUPS     Z0, Z1
 	VMOVUPS     Z0, Z2
 	VMOVUPS     Z0, Z3
 	VMOVUPS     Z0, Z0
-	VMOVUPS     constant53<>+0(SB), Z4
-	VMOVUPS     3584(R9), Z5
+	VMOVUPS     constant49<>+0(SB), Z4
+	VMOVUPS     3584(R8), Z5
 	VFMADD231PD Z4, Z5, Z1
-	VMOVUPS     4480(R9), Z6
+	VMOVUPS     4480(R8), Z6
 	VFMADD231PD Z4, Z6, Z2
-	VMOVUPS     5376(R9), Z7
+	VMOVUPS     5376(R8), Z7
 	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     6272(R9), Z8
+	VMOVUPS     6272(R8), Z8
 	VFMADD231PD Z4, Z8, Z0
-	VMOVUPS     constant54<>+0(SB), Z4
-	VMOVUPS     2688(R9), Z9
+	VMOVUPS     constant50<>+0(SB), Z4
+	VMOVUPS     2688(R8), Z9
 	VADDPD      Z9, Z6, Z10
 	VFMADD231PD Z4, Z10, Z1
 	VADDPD      Z5, Z7, Z10
 	VFMADD231PD Z4, Z10, Z2
 	VADDPD      Z6, Z8, Z10
 	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     7168(R9), Z10
+	VMOVUPS     7168(R8), Z10
 	VADDPD      Z7, Z10, Z11
 	VFMADD231PD Z4, Z11, Z0
-	VMOVUPS     constant55<>+0(SB), Z4
-	VMOVUPS     1792(R9), Z11
+	VMOVUPS     constant51<>+0(SB), Z4
+	VMOVUPS     1792(R8), Z11
 	VADDPD      Z11, Z7, Z7
 	VFMADD231PD Z4, Z7, Z1
 	VADDPD      Z9, Z8, Z7
 	VFMADD231PD Z4, Z7, Z2
 	VADDPD      Z5, Z10, Z7
 	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     8064(R9), Z7
+	VMOVUPS     8064(R8), Z7
 	VADDPD      Z6, Z7, Z6
 	VFMADD231PD Z4, Z6, Z0
-	VMOVUPS     constant56<>+0(SB), Z4
-	VMOVUPS     896(R9), Z6
+	VMOVUPS     constant52<>+0(SB), Z4
+	VMOVUPS     896(R8), Z6
 	VADDPD      Z6, Z8, Z8
 	VFMADD231PD Z4, Z8, Z1
 	VADDPD      Z11, Z10, Z8
 	VFMADD231PD Z4, Z8, Z2
 	VADDPD      Z9, Z7, Z8
 	VFMADD231PD Z4, Z8, Z3
-	VMOVUPS     8960(R9), Z8
+	VMOVUPS     8960(R8), Z8
 	VADDPD      Z5, Z8, Z5
 	VFMADD231PD Z4, Z5, Z0
-	VMOVUPS     constant57<>+0(SB), Z4
-	VMOVUPS     (R9), Z5
+	VMOVUPS     constant53<>+0(SB), Z4
+	VMOVUPS     (R8), Z5
 	VADDPD      Z5, Z10, Z5
 	VFMADD231PD Z4, Z5, Z1
 	VADDPD      Z6, Z7, Z5
 	VFMADD231PD Z4, Z5, Z2
 	VADDPD      Z11, Z8, Z5
 	VFMADD231PD Z4, Z5, Z3
-	VMOVUPS     9856(R9), Z5
+	VMOVUPS     9856(R8), Z5
 	VADDPD      Z9, Z5, Z5
 	VFMADD231PD Z4, Z5, Z0
 	VRNDSCALEPD $0x09, Z1, Z1
 	VRNDSCALEPD $0x09, Z2, Z2
 	VRNDSCALEPD $0x09, Z3, Z3
 	VRNDSCALEPD $0x09, Z0, Z0
-	VMOVUPS     Z1, 39424(R10)
-	VMOVUPS     Z2, 49280(R10)
-	VMOVUPS     Z3, 59136(R10)
-	VMOVUPS     Z0, 68992(R10)
-	ADDQ        $+64, R9
-	ADDQ        $+704, R10
-	SUBQ        $+1, R11
+	VMOVUPS     Z1, 39424(R9)
+	VMOVUPS     Z2, 49280(R9)
+	VMOVUPS     Z3, 59136(R9)
+	VMOVUPS     Z0, 68992(R9)
+	ADDQ        $+64, R8
+	ADDQ        $+704, R9
+	SUBQ        $+1, R10
 	JG          loop6
 
 skip4:
@@ -6996,8 +7886,7 @@ skip4:
 	ADDQ $+14336, DX
 	ADDQ $+64, BX
 	ADDQ $+64, SI
-	ADDQ $+64, DI
-	SUBQ $+1, R8
+	SUBQ $+1, DI
 	JG   loop1
 	VZEROUPPER
 	RET
@@ -7011,12 +7900,12 @@ TEXT ·measureScale1AVX512(SB), NOSPLIT, $0-88
 	MOVQ n+72(FP), BX
 
 loop1:
-	VMOVUPS      constant58<>+0(SB), Z0
+	VMOVUPS      constant54<>+0(SB), Z0
 	VPMADDWD     8(DX), Z0, Z1
 	VPMADDWD     10(DX), Z0, Z2
 	VPMADDWD     712(DX), Z0, Z3
 	VPMADDWD     714(DX), Z0, Z0
-	VMOVUPS      constant59<>+0(SB), Z4
+	VMOVUPS      constant55<>+0(SB), Z4
 	VPMADDWD     12(DX), Z4, Z5
 	VPADDD       Z5, Z1, Z1
 	VPMADDWD     14(DX), Z4, Z5
@@ -7043,7 +7932,7 @@ loop1:
 	VPADDD       Z5, Z3, Z3
 	VPMADDWD     726(DX), Z4, Z4
 	VPADDD       Z4, Z0, Z0
-	VMOVUPS      constant60<>+0(SB), Z4
+	VMOVUPS      constant56<>+0(SB), Z4
 	VPMADDWD     24(DX), Z4, Z5
 	VPADDD       Z5, Z1, Z1
 	VPMADDWD     26(DX), Z4, Z5
@@ -7052,7 +7941,7 @@ loop1:
 	VPADDD       Z5, Z3, Z3
 	VPMADDWD     730(DX), Z4, Z4
 	VPADDD       Z4, Z0, Z0
-	VMOVUPS      constant42<>+0(SB), Z4
+	VMOVUPS      constant38<>+0(SB), Z4
 	VPXORD       Z4, Z1, Z1
 	VPXORD       Z4, Z2, Z2
 	VPXORD       Z4, Z3, Z3
@@ -7061,12 +7950,12 @@ loop1:
 	VMOVUPS      Z2, 320(AX)
 	VMOVUPS      Z3, 384(AX)
 	VMOVUPS      Z0, 448(AX)
-	VMOVUPS      constant43<>+0(SB), Z0
+	VMOVUPS      constant39<>+0(SB), Z0
 	VMOVUPS      Z0, Z1
 	VMOVUPS      Z0, Z2
 	VMOVUPS      Z0, Z3
 	VMOVUPS      Z0, Z0
-	VMOVUPS      constant53<>+0(SB), Z4
+	VMOVUPS      constant49<>+0(SB), Z4
 	VMOVUPS      1424(DX), Z5
 	VFMADD231PD  Z4, Z5, Z1
 	VMOVUPS      2128(DX), Z6
@@ -7075,7 +7964,7 @@ loop1:
 	VFMADD231PD  Z4, Z7, Z3
 	VMOVUPS      3536(DX), Z8
 	VFMADD231PD  Z4, Z8, Z0
-	VMOVUPS      constant54<>+0(SB), Z4
+	VMOVUPS      constant50<>+0(SB), Z4
 	VMOVUPS      3528(DX), Z9
 	VADDPD       Z9, Z6, Z10
 	VFMADD231PD  Z4, Z10, Z1
@@ -7086,7 +7975,7 @@ loop1:
 	VMOVUPS      1432(DX), Z10
 	VADDPD       Z7, Z10, Z11
 	VFMADD231PD  Z4, Z11, Z0
-	VMOVUPS      constant55<>+0(SB), Z4
+	VMOVUPS      constant51<>+0(SB), Z4
 	VMOVUPS      2824(DX), Z11
 	VADDPD       Z11, Z7, Z7
 	VFMADD231PD  Z4, Z7, Z1
@@ -7097,7 +7986,7 @@ loop1:
 	VMOVUPS      2136(DX), Z7
 	VADDPD       Z6, Z7, Z6
 	VFMADD231PD  Z4, Z6, Z0
-	VMOVUPS      constant56<>+0(SB), Z4
+	VMOVUPS      constant52<>+0(SB), Z4
 	VMOVUPS      2120(DX), Z6
 	VADDPD       Z6, Z8, Z8
 	VFMADD231PD  Z4, Z8, Z1
@@ -7108,7 +7997,7 @@ loop1:
 	VMOVUPS      2840(DX), Z8
 	VADDPD       Z5, Z8, Z5
 	VFMADD231PD  Z4, Z5, Z0
-	VMOVUPS      constant57<>+0(SB), Z4
+	VMOVUPS      constant53<>+0(SB), Z4
 	VMOVUPS      1416(DX), Z5
 	VADDPD       Z5, Z10, Z5
 	VFMADD231PD  Z4, Z5, Z1
@@ -7127,8 +8016,8 @@ loop1:
 	VPSHUFD      $0xf5, Z4, Z5
 	VPMULUDQ     Z4, Z4, Z4
 	VPMULUDQ     Z5, Z5, Z5
-	VPADDQ       constant44<>+0(SB), Z4, Z4
-	VPADDQ       constant44<>+0(SB), Z5, Z5
+	VPADDQ       constant40<>+0(SB), Z4, Z4
+	VPADDQ       constant40<>+0(SB), Z5, Z5
 	VSHUFPS      $0x88, Z3, Z1, Z1
 	VSHUFPS      $0xdd, Z5, Z4, Z3
 	VPSUBD       Z3, Z1, Z1
@@ -7136,19 +8025,19 @@ loop1:
 	VPSHUFD      $0xf5, Z3, Z4
 	VPMULUDQ     Z3, Z3, Z3
 	VPMULUDQ     Z4, Z4, Z4
-	VPADDQ       constant44<>+0(SB), Z3, Z3
-	VPADDQ       constant44<>+0(SB), Z4, Z4
+	VPADDQ       constant40<>+0(SB), Z3, Z3
+	VPADDQ       constant40<>+0(SB), Z4, Z4
 	VSHUFPS      $0x88, Z0, Z2, Z0
 	VSHUFPS      $0xdd, Z4, Z3, Z2
 	VPSUBD       Z2, Z0, Z0
 	VMOVUPS      Z1, (CX)
 	VMOVUPS      Z0, 64(CX)
-	VMOVUPS      constant43<>+0(SB), Z0
+	VMOVUPS      constant39<>+0(SB), Z0
 	VMOVUPS      Z0, Z1
 	VMOVUPS      Z0, Z2
 	VMOVUPS      Z0, Z3
 	VMOVUPS      Z0, Z0
-	VMOVUPS      constant53<>+0(SB), Z4
+	VMOVUPS      constant49<>+0(SB), Z4
 	VMOVUPS      4240(DX), Z5
 	VFMADD231PD  Z4, Z5, Z1
 	VMOVUPS      4944(DX), Z6
@@ -7157,7 +8046,7 @@ loop1:
 	VFMADD231PD  Z4, Z7, Z3
 	VMOVUPS      6352(DX), Z8
 	VFMADD231PD  Z4, Z8, Z0
-	VMOVUPS      constant54<>+0(SB), Z4
+	VMOVUPS      constant50<>+0(SB), Z4
 	VMOVUPS      6344(DX), Z9
 	VADDPD       Z9, Z6, Z10
 	VFMADD231PD  Z4, Z10, Z1
@@ -7168,7 +8057,7 @@ loop1:
 	VMOVUPS      4248(DX), Z10
 	VADDPD       Z7, Z10, Z11
 	VFMADD231PD  Z4, Z11, Z0
-	VMOVUPS      constant55<>+0(SB), Z4
+	VMOVUPS      constant51<>+0(SB), Z4
 	VMOVUPS      5640(DX), Z11
 	VADDPD       Z11, Z7, Z7
 	VFMADD231PD  Z4, Z7, Z1
@@ -7179,7 +8068,7 @@ loop1:
 	VMOVUPS      4952(DX), Z7
 	VADDPD       Z6, Z7, Z6
 	VFMADD231PD  Z4, Z6, Z0
-	VMOVUPS      constant56<>+0(SB), Z4
+	VMOVUPS      constant52<>+0(SB), Z4
 	VMOVUPS      4936(DX), Z6
 	VADDPD       Z6, Z8, Z8
 	VFMADD231PD  Z4, Z8, Z1
@@ -7190,7 +8079,7 @@ loop1:
 	VMOVUPS      5656(DX), Z8
 	VADDPD       Z5, Z8, Z5
 	VFMADD231PD  Z4, Z5, Z0
-	VMOVUPS      constant57<>+0(SB), Z4
+	VMOVUPS      constant53<>+0(SB), Z4
 	VMOVUPS      4232(DX), Z5
 	VADDPD       Z5, Z10, Z5
 	VFMADD231PD  Z4, Z5, Z1
@@ -7209,8 +8098,8 @@ loop1:
 	VPSHUFD      $0xf5, Z4, Z5
 	VPMULUDQ     Z4, Z4, Z4
 	VPMULUDQ     Z5, Z5, Z5
-	VPADDQ       constant44<>+0(SB), Z4, Z4
-	VPADDQ       constant44<>+0(SB), Z5, Z5
+	VPADDQ       constant40<>+0(SB), Z4, Z4
+	VPADDQ       constant40<>+0(SB), Z5, Z5
 	VSHUFPS      $0x88, Z3, Z1, Z1
 	VSHUFPS      $0xdd, Z5, Z4, Z3
 	VPSUBD       Z3, Z1, Z1
@@ -7218,8 +8107,8 @@ loop1:
 	VPSHUFD      $0xf5, Z3, Z4
 	VPMULUDQ     Z3, Z3, Z3
 	VPMULUDQ     Z4, Z4, Z4
-	VPADDQ       constant44<>+0(SB), Z3, Z3
-	VPADDQ       constant44<>+0(SB), Z4, Z4
+	VPADDQ       constant40<>+0(SB), Z3, Z3
+	VPADDQ       constant40<>+0(SB), Z4, Z4
 	VSHUFPS      $0x88, Z0, Z2, Z0
 	VSHUFPS      $0xdd, Z4, Z3, Z2
 	VPSUBD       Z2, Z0, Z0
@@ -7232,9 +8121,9 @@ loop1:
 	JGE          skip2
 	VMOVQ        BX, X4
 	VBROADCASTSS X4, Z4
-	VPCMPGTD     constant45<>+0(SB), Z4, K1
+	VPCMPGTD     constant41<>+0(SB), Z4, K1
 	VPMOVM2D     K1, Z5
-	VPCMPGTD     constant46<>+0(SB), Z4, K1
+	VPCMPGTD     constant42<>+0(SB), Z4, K1
 	VPMOVM2D     K1, Z4
 	VPANDD       Z5, Z2, Z2
 	VPANDD       Z4, Z3, Z3
@@ -7246,14 +8135,14 @@ loop1:
 	VMOVUPS      Z0, Z0
 
 skip2:
-	VPCMPGTD    constant47<>+0(SB), Z2, K1
+	VPCMPGTD    constant43<>+0(SB), Z2, K1
 	VPMOVM2D    K1, Z4
-	VPCMPGTD    constant47<>+0(SB), Z3, K1
+	VPCMPGTD    constant43<>+0(SB), Z3, K1
 	VPMOVM2D    K1, Z5
 	VPANDND     Z1, Z4, Z6
 	VPANDND     Z0, Z5, Z7
 	VPADDD      Z7, Z6, Z6
-	VPANDD      constant48<>+0(SB), Z6, Z7
+	VPANDD      constant44<>+0(SB), Z6, Z7
 	VPSRLQ      $0x20, Z6, Z6
 	VPADDQ      Z6, Z7, Z6
 	VPADDQ      128(AX), Z6, Z6
@@ -7270,12 +8159,12 @@ skip2:
 	VMOVUPS     Z3, 64(CX)
 	VMOVUPS     Z1, 128(CX)
 	VMOVUPS     Z0, 192(CX)
-	VMOVUPS     constant43<>+0(SB), Z0
+	VMOVUPS     constant39<>+0(SB), Z0
 	VMOVUPS     Z0, Z1
 	VMOVUPS     Z0, Z2
 	VMOVUPS     Z0, Z3
 	VMOVUPS     Z0, Z0
-	VMOVUPS     constant53<>+0(SB), Z4
+	VMOVUPS     constant49<>+0(SB), Z4
 	VMOVUPS     7056(DX), Z5
 	VFMADD231PD Z4, Z5, Z1
 	VMOVUPS     7760(DX), Z6
@@ -7284,7 +8173,7 @@ skip2:
 	VFMADD231PD Z4, Z7, Z3
 	VMOVUPS     9168(DX), Z8
 	VFMADD231PD Z4, Z8, Z0
-	VMOVUPS     constant54<>+0(SB), Z4
+	VMOVUPS     constant50<>+0(SB), Z4
 	VMOVUPS     9160(DX), Z9
 	VADDPD      Z9, Z6, Z10
 	VFMADD231PD Z4, Z10, Z1
@@ -7295,7 +8184,7 @@ skip2:
 	VMOVUPS     7064(DX), Z10
 	VADDPD      Z7, Z10, Z11
 	VFMADD231PD Z4, Z11, Z0
-	VMOVUPS     constant55<>+0(SB), Z4
+	VMOVUPS     constant51<>+0(SB), Z4
 	VMOVUPS     8456(DX), Z11
 	VADDPD      Z11, Z7, Z7
 	VFMADD231PD Z4, Z7, Z1
@@ -7306,7 +8195,7 @@ skip2:
 	VMOVUPS     7768(DX), Z7
 	VADDPD      Z6, Z7, Z6
 	VFMADD231PD Z4, Z6, Z0
-	VMOVUPS     constant56<>+0(SB), Z4
+	VMOVUPS     constant52<>+0(SB), Z4
 	VMOVUPS     7752(DX), Z6
 	VADDPD      Z6, Z8, Z8
 	VFMADD231PD Z4, Z8, Z1
@@ -7317,7 +8206,7 @@ skip2:
 	VMOVUPS     8472(DX), Z8
 	VADDPD      Z5, Z8, Z5
 	VFMADD231PD Z4, Z5, Z0
-	VMOVUPS     constant57<>+0(SB), Z4
+	VMOVUPS     constant53<>+0(SB), Z4
 	VMOVUPS     7048(DX), Z5
 	VADDPD      Z5, Z10, Z5
 	VFMADD231PD Z4, Z5, Z1
@@ -7338,8 +8227,8 @@ skip2:
 	VPSHUFD     $0xf5, Z6, Z7
 	VPMULUDQ    Z6, Z4, Z4
 	VPMULUDQ    Z7, Z5, Z5
-	VPADDQ      constant44<>+0(SB), Z4, Z4
-	VPADDQ      constant44<>+0(SB), Z5, Z5
+	VPADDQ      constant40<>+0(SB), Z4, Z4
+	VPADDQ      constant40<>+0(SB), Z5, Z5
 	VSHUFPS     $0x88, Z3, Z1, Z1
 	VSHUFPS     $0xdd, Z5, Z4, Z3
 	VPSUBD      Z3, Z1, Z1
@@ -7349,8 +8238,8 @@ skip2:
 	VPSHUFD     $0xf5, Z5, Z6
 	VPMULUDQ    Z5, Z3, Z3
 	VPMULUDQ    Z6, Z4, Z4
-	VPADDQ      constant44<>+0(SB), Z3, Z3
-	VPADDQ      constant44<>+0(SB), Z4, Z4
+	VPADDQ      constant40<>+0(SB), Z3, Z3
+	VPADDQ      constant40<>+0(SB), Z4, Z4
 	VSHUFPS     $0x88, Z0, Z2, Z0
 	VSHUFPS     $0xdd, Z4, Z3, Z2
 	VPSUBD      Z2, Z0, Z0
@@ -7367,29 +8256,29 @@ skip2:
 	VPANDD      Z2, Z0, Z0
 	VMOVUPS     Z1, 256(CX)
 	VMOVUPS     Z0, 320(CX)
-	VMOVUPS     constant15<>+0(SB), Z2
+	VMOVUPS     constant11<>+0(SB), Z2
 	VPUNPCKLDQ  Z2, Z1, Z3
 	VPUNPCKLDQ  Z2, Z0, Z4
 	VPUNPCKHDQ  Z2, Z1, Z1
 	VPUNPCKHDQ  Z2, Z0, Z0
-	VMOVUPS     constant16<>+0(SB), Z2
+	VMOVUPS     constant12<>+0(SB), Z2
 	VSUBPD      Z2, Z3, Z3
 	VSUBPD      Z2, Z4, Z4
 	VSUBPD      Z2, Z1, Z1
 	VSUBPD      Z2, Z0, Z0
 	VMOVUPS     (CX), Z2
 	VMOVUPS     64(CX), Z5
-	VMOVUPS     constant15<>+0(SB), Z6
+	VMOVUPS     constant11<>+0(SB), Z6
 	VPUNPCKLDQ  Z6, Z2, Z7
 	VPUNPCKLDQ  Z6, Z5, Z8
 	VPUNPCKHDQ  Z6, Z2, Z2
 	VPUNPCKHDQ  Z6, Z5, Z5
-	VMOVUPS     constant16<>+0(SB), Z6
+	VMOVUPS     constant12<>+0(SB), Z6
 	VSUBPD      Z6, Z7, Z7
 	VSUBPD      Z6, Z8, Z8
 	VSUBPD      Z6, Z2, Z2
 	VSUBPD      Z6, Z5, Z5
-	VMOVUPS     constant49<>+0(SB), Z6
+	VMOVUPS     constant45<>+0(SB), Z6
 	VADDPD      Z6, Z7, Z7
 	VADDPD      Z6, Z8, Z8
 	VADDPD      Z6, Z2, Z2
@@ -7414,383 +8303,378 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func halveScale1AVX512(out []byte, line []byte, n int)
-// Requires: AVX, AVX512BW, AVX512F
-TEXT ·halveScale1AVX512(SB), NOSPLIT, $0-56
+// func halveScale1AVX512(out []byte, line []byte, n int, ahead int)
+// Requires: AVX, AVX512BW, AVX512F, MMX+
+TEXT ·halveScale1AVX512(SB), NOSPLIT, $0-64
 	MOVQ out_base+0(FP), AX
 	MOVQ line_base+24(FP), CX
-	MOVQ n+48(FP), DX
+	MOVQ ahead+56(FP), DX
+	MOVQ n+48(FP), BX
 
 loop1:
-	VMOVUPS   constant58<>+0(SB), Z0
-	VPMADDWD  8(CX), Z0, Z1
-	VPMADDWD  72(CX), Z0, Z0
-	VMOVUPS   constant59<>+0(SB), Z2
-	VPMADDWD  12(CX), Z2, Z3
-	VPADDD    Z3, Z1, Z1
-	VPMADDWD  76(CX), Z2, Z2
-	VPADDD    Z2, Z0, Z0
-	VMOVUPS   constant1<>+0(SB), Z2
-	VPMADDWD  16(CX), Z2, Z3
-	VPADDD    Z3, Z1, Z1
-	VPMADDWD  80(CX), Z2, Z2
-	VPADDD    Z2, Z0, Z0
-	VMOVUPS   constant2<>+0(SB), Z2
-	VPMADDWD  20(CX), Z2, Z3
-	VPADDD    Z3, Z1, Z1
-	VPMADDWD  84(CX), Z2, Z2
-	VPADDD    Z2, Z0, Z0
-	VMOVUPS   constant60<>+0(SB), Z2
-	VPMADDWD  24(CX), Z2, Z3
-	VPADDD    Z3, Z1, Z1
-	VPMADDWD  88(CX), Z2, Z2
-	VPADDD    Z2, Z0, Z0
-	VPADDD    constant61<>+0(SB), Z1, Z1
-	VPADDD    constant61<>+0(SB), Z0, Z0
-	VPSRAD    $0x10, Z1, Z1
-	VPSRAD    $0x10, Z0, Z0
-	VPACKSSDW Z0, Z1, Z0
-	VMOVUPS   constant90<>+0(SB), Z1
-	VPERMQ    Z0, Z1, Z0
-	VPXORD    constant62<>+0(SB), Z0, Z0
-	VMOVUPS   Z0, (AX)
-	ADDQ      $+64, AX
-	ADDQ      $+128, CX
-	SUBQ      $+32, DX
-	JG        loop1
+	PREFETCHT1 (AX)(DX*1)
+	VMOVUPS    constant54<>+0(SB), Z0
+	VPMADDWD   8(CX), Z0, Z1
+	VPMADDWD   72(CX), Z0, Z0
+	VMOVUPS    constant55<>+0(SB), Z2
+	VPMADDWD   12(CX), Z2, Z3
+	VPADDD     Z3, Z1, Z1
+	VPMADDWD   76(CX), Z2, Z2
+	VPADDD     Z2, Z0, Z0
+	VMOVUPS    constant1<>+0(SB), Z2
+	VPMADDWD   16(CX), Z2, Z3
+	VPADDD     Z3, Z1, Z1
+	VPMADDWD   80(CX), Z2, Z2
+	VPADDD     Z2, Z0, Z0
+	VMOVUPS    constant2<>+0(SB), Z2
+	VPMADDWD   20(CX), Z2, Z3
+	VPADDD     Z3, Z1, Z1
+	VPMADDWD   84(CX), Z2, Z2
+	VPADDD     Z2, Z0, Z0
+	VMOVUPS    constant56<>+0(SB), Z2
+	VPMADDWD   24(CX), Z2, Z3
+	VPADDD     Z3, Z1, Z1
+	VPMADDWD   88(CX), Z2, Z2
+	VPADDD     Z2, Z0, Z0
+	VPADDD     constant57<>+0(SB), Z1, Z1
+	VPADDD     constant57<>+0(SB), Z0, Z0
+	VPSRAD     $0x10, Z1, Z1
+	VPSRAD     $0x10, Z0, Z0
+	VPACKSSDW  Z0, Z1, Z0
+	VMOVUPS    constant86<>+0(SB), Z1
+	VPERMQ     Z0, Z1, Z0
+	VPXORD     constant58<>+0(SB), Z0, Z0
+	VMOVUPS    Z0, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+128, CX
+	SUBQ       $+32, BX
+	JG         loop1
 	VZEROUPPER
 	RET
 
-DATA constant90<>+0(SB)/8, $0x0000000000000000
-DATA constant90<>+8(SB)/8, $0x0000000000000002
-DATA constant90<>+16(SB)/8, $0x0000000000000004
-DATA constant90<>+24(SB)/8, $0x0000000000000006
-DATA constant90<>+32(SB)/8, $0x0000000000000001
-DATA constant90<>+40(SB)/8, $0x0000000000000003
-DATA constant90<>+48(SB)/8, $0x0000000000000005
-DATA constant90<>+56(SB)/8, $0x0000000000000007
-GLOBL constant90<>(SB), RODATA|NOPTR, $64
+DATA constant86<>+0(SB)/8, $0x0000000000000000
+DATA constant86<>+8(SB)/8, $0x0000000000000002
+DATA constant86<>+16(SB)/8, $0x0000000000000004
+DATA constant86<>+24(SB)/8, $0x0000000000000006
+DATA constant86<>+32(SB)/8, $0x0000000000000001
+DATA constant86<>+40(SB)/8, $0x0000000000000003
+DATA constant86<>+48(SB)/8, $0x0000000000000005
+DATA constant86<>+56(SB)/8, $0x0000000000000007
+GLOBL constant86<>(SB), RODATA|NOPTR, $64
 
-// func columnsScale2AVX512(out []byte, halved []byte, window []byte, source []byte, nextRef []byte, nextDis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
+// func columnsScale2AVX512(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
 // Requires: AVX, AVX512BW, AVX512F, MMX+
-TEXT ·columnsScale2AVX512(SB), NOSPLIT, $0-200
+TEXT ·columnsScale2AVX512(SB), NOSPLIT, $0-176
 	MOVQ out_base+0(FP), AX
 	MOVQ halved_base+24(FP), CX
 	MOVQ window_base+48(FP), DX
-	MOVQ source_base+72(FP), BX
-	MOVQ nextRef_base+96(FP), SI
-	MOVQ nextDis_base+120(FP), DI
-	MOVQ blocks+160(FP), R8
+	MOVQ ref_base+72(FP), BX
+	MOVQ dis_base+96(FP), SI
+	MOVQ blocks+136(FP), DI
 
 loop1:
+	LEAQ 3584(DX), R8
 	LEAQ (BX), R9
-	LEAQ 3584(DX), R10
-	LEAQ (SI), R11
-	LEAQ (DI), R12
+	LEAQ (SI), R10
+	MOVQ refStride+120(FP), R11
+	MOVQ disStride+128(FP), R12
 	MOVQ $0x00000008, R13
 
 loop2:
-	PREFETCHT1   (R11)
-	PREFETCHT1   (R12)
-	ADDQ         refStride+144(FP), R11
-	ADDQ         disStride+152(FP), R12
+	PREFETCHT1   (R9)(R11*8)
+	PREFETCHT1   (R10)(R12*8)
 	VMOVUPS      (R9), Z0
-	VMOVUPS      704(R9), Z1
-	VBROADCASTSD magic+192(FP), Z2
-	VPBROADCASTW half+184(FP), Z3
+	VMOVUPS      (R10), Z1
+	VBROADCASTSD magic+168(FP), Z2
+	VPBROADCASTW half+160(FP), Z3
 	VPSLLW       $0x07, Z3, Z3
 	VPSUBW       Z3, Z0, Z4
 	VPSUBW       Z3, Z1, Z3
-	VMOVUPS      Z4, (R10)
-	VMOVUPS      Z3, 64(R10)
-	VPSHUFB      constant17<>+0(SB), Z0, Z3
-	VPSHUFB      constant17<>+0(SB), Z1, Z4
+	VMOVUPS      Z4, (R8)
+	VMOVUPS      Z3, 64(R8)
+	VPSHUFB      constant13<>+0(SB), Z0, Z3
+	VPSHUFB      constant13<>+0(SB), Z1, Z4
 	VPORD        Z2, Z3, Z3
 	VPORD        Z2, Z4, Z4
 	VSUBPD       Z2, Z3, Z3
 	VSUBPD       Z2, Z4, Z4
 	VMULPD       Z3, Z3, Z5
-	VMOVUPS      Z5, 128(R10)
+	VMOVUPS      Z5, 128(R8)
 	VMULPD       Z4, Z4, Z5
-	VMOVUPS      Z5, 384(R10)
+	VMOVUPS      Z5, 384(R8)
 	VMULPD       Z4, Z3, Z3
-	VMOVUPS      Z3, 640(R10)
-	VPSHUFB      constant18<>+0(SB), Z0, Z3
-	VPSHUFB      constant18<>+0(SB), Z1, Z4
+	VMOVUPS      Z3, 640(R8)
+	VPSHUFB      constant14<>+0(SB), Z0, Z3
+	VPSHUFB      constant14<>+0(SB), Z1, Z4
 	VPORD        Z2, Z3, Z3
 	VPORD        Z2, Z4, Z4
 	VSUBPD       Z2, Z3, Z3
 	VSUBPD       Z2, Z4, Z4
 	VMULPD       Z3, Z3, Z5
-	VMOVUPS      Z5, 192(R10)
+	VMOVUPS      Z5, 192(R8)
 	VMULPD       Z4, Z4, Z5
-	VMOVUPS      Z5, 448(R10)
+	VMOVUPS      Z5, 448(R8)
 	VMULPD       Z4, Z3, Z3
-	VMOVUPS      Z3, 704(R10)
-	VPSHUFB      constant19<>+0(SB), Z0, Z3
-	VPSHUFB      constant19<>+0(SB), Z1, Z4
+	VMOVUPS      Z3, 704(R8)
+	VPSHUFB      constant15<>+0(SB), Z0, Z3
+	VPSHUFB      constant15<>+0(SB), Z1, Z4
 	VPORD        Z2, Z3, Z3
 	VPORD        Z2, Z4, Z4
 	VSUBPD       Z2, Z3, Z3
 	VSUBPD       Z2, Z4, Z4
 	VMULPD       Z3, Z3, Z5
-	VMOVUPS      Z5, 256(R10)
+	VMOVUPS      Z5, 256(R8)
 	VMULPD       Z4, Z4, Z5
-	VMOVUPS      Z5, 512(R10)
+	VMOVUPS      Z5, 512(R8)
 	VMULPD       Z4, Z3, Z3
-	VMOVUPS      Z3, 768(R10)
-	VPSHUFB      constant20<>+0(SB), Z0, Z0
-	VPSHUFB      constant20<>+0(SB), Z1, Z1
+	VMOVUPS      Z3, 768(R8)
+	VPSHUFB      constant16<>+0(SB), Z0, Z0
+	VPSHUFB      constant16<>+0(SB), Z1, Z1
 	VPORD        Z2, Z0, Z0
 	VPORD        Z2, Z1, Z1
 	VSUBPD       Z2, Z0, Z0
 	VSUBPD       Z2, Z1, Z1
 	VMULPD       Z0, Z0, Z2
-	VMOVUPS      Z2, 320(R10)
+	VMOVUPS      Z2, 320(R8)
 	VMULPD       Z1, Z1, Z2
-	VMOVUPS      Z2, 576(R10)
+	VMOVUPS      Z2, 576(R8)
 	VMULPD       Z1, Z0, Z0
-	VMOVUPS      Z0, 832(R10)
-	ADDQ         $+1408, R9
-	ADDQ         $+896, R10
+	VMOVUPS      Z0, 832(R8)
+	ADDQ         R11, R9
+	ADDQ         R12, R10
+	ADDQ         $+896, R8
 	SUBQ         $+1, R13
 	JG           loop2
-	LEAQ         1792(DX), R9
-	LEAQ         (CX), R10
-	MOVQ         $0x00000004, R11
+	LEAQ         1792(DX), R8
+	LEAQ         (CX), R9
+	VMOVUPS      constant59<>+0(SB), Z0
+	VMOVUPS      constant60<>+0(SB), Z1
+	VMOVUPS      constant61<>+0(SB), Z2
+	MOVQ         $0x00000004, R10
 
 loop3:
-	VMOVUPS      (R9), Z0
-	VMOVUPS      (R9), Z1
-	VPUNPCKLWD   Z1, Z0, Z2
-	VPUNPCKHWD   Z1, Z0, Z0
-	VMOVUPS      constant63<>+0(SB), Z1
-	VPMADDWD     Z1, Z2, Z2
-	VPMADDWD     Z1, Z0, Z0
-	VMOVUPS      (R9), Z1
-	VMOVUPS      -896(R9), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant64<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VPBROADCASTW half+184(FP), Z1
-	VMOVUPS      896(R9), Z3
-	VPUNPCKLWD   Z1, Z3, Z4
-	VPUNPCKHWD   Z1, Z3, Z1
-	VMOVUPS      constant65<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VMOVQ        depth+176(FP), X1
-	VPSRAD       X1, Z2, Z2
-	VPSRAD       X1, Z0, Z0
-	VPACKSSDW    Z0, Z2, Z0
-	VMOVUPS      Z0, (R10)
-	VMOVUPS      64(R9), Z0
-	VMOVUPS      64(R9), Z1
-	VPUNPCKLWD   Z1, Z0, Z2
-	VPUNPCKHWD   Z1, Z0, Z0
-	VMOVUPS      constant63<>+0(SB), Z1
-	VPMADDWD     Z1, Z2, Z2
-	VPMADDWD     Z1, Z0, Z0
-	VMOVUPS      64(R9), Z1
-	VMOVUPS      -832(R9), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant64<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VPBROADCASTW half+184(FP), Z1
-	VMOVUPS      960(R9), Z3
-	VPUNPCKLWD   Z1, Z3, Z4
-	VPUNPCKHWD   Z1, Z3, Z1
-	VMOVUPS      constant65<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VMOVQ        depth+176(FP), X1
-	VPSRAD       X1, Z2, Z2
-	VPSRAD       X1, Z0, Z0
-	VPACKSSDW    Z0, Z2, Z0
-	VMOVUPS      Z0, 704(R10)
-	ADDQ         $+1792, R9
-	ADDQ         $+1408, R10
-	SUBQ         $+1, R11
+	VMOVUPS      (R8), Z3
+	VMOVUPS      (R8), Z4
+	VPUNPCKLWD   Z4, Z3, Z5
+	VPUNPCKHWD   Z4, Z3, Z3
+	VPMADDWD     Z0, Z5, Z4
+	VPMADDWD     Z0, Z3, Z3
+	VMOVUPS      (R8), Z5
+	VMOVUPS      -896(R8), Z6
+	VPUNPCKLWD   Z6, Z5, Z7
+	VPUNPCKHWD   Z6, Z5, Z5
+	VPMADDWD     Z1, Z7, Z6
+	VPMADDWD     Z1, Z5, Z5
+	VPADDD       Z6, Z4, Z4
+	VPADDD       Z5, Z3, Z3
+	VPBROADCASTW half+160(FP), Z5
+	VMOVUPS      896(R8), Z6
+	VPUNPCKLWD   Z5, Z6, Z7
+	VPUNPCKHWD   Z5, Z6, Z5
+	VPMADDWD     Z2, Z7, Z6
+	VPMADDWD     Z2, Z5, Z5
+	VPADDD       Z6, Z4, Z4
+	VPADDD       Z5, Z3, Z3
+	VMOVQ        depth+152(FP), X5
+	VPSRAD       X5, Z4, Z4
+	VPSRAD       X5, Z3, Z3
+	VPACKSSDW    Z3, Z4, Z3
+	VMOVUPS      Z3, (R9)
+	VMOVUPS      64(R8), Z3
+	VMOVUPS      64(R8), Z4
+	VPUNPCKLWD   Z4, Z3, Z5
+	VPUNPCKHWD   Z4, Z3, Z3
+	VPMADDWD     Z0, Z5, Z4
+	VPMADDWD     Z0, Z3, Z3
+	VMOVUPS      64(R8), Z5
+	VMOVUPS      -832(R8), Z6
+	VPUNPCKLWD   Z6, Z5, Z7
+	VPUNPCKHWD   Z6, Z5, Z5
+	VPMADDWD     Z1, Z7, Z6
+	VPMADDWD     Z1, Z5, Z5
+	VPADDD       Z6, Z4, Z4
+	VPADDD       Z5, Z3, Z3
+	VPBROADCASTW half+160(FP), Z5
+	VMOVUPS      960(R8), Z6
+	VPUNPCKLWD   Z5, Z6, Z7
+	VPUNPCKHWD   Z5, Z6, Z5
+	VPMADDWD     Z2, Z7, Z6
+	VPMADDWD     Z2, Z5, Z5
+	VPADDD       Z6, Z4, Z4
+	VPADDD       Z5, Z3, Z3
+	VMOVQ        depth+152(FP), X5
+	VPSRAD       X5, Z4, Z4
+	VPSRAD       X5, Z3, Z3
+	VPACKSSDW    Z3, Z4, Z3
+	VMOVUPS      Z3, 704(R9)
+	ADDQ         $+1792, R8
+	ADDQ         $+1408, R9
+	SUBQ         $+1, R10
 	JG           loop3
-	CMPQ         measure+168(FP), $0x00
+	CMPQ         measure+144(FP), $0x00
 	JLE          skip4
-	LEAQ         1792(DX), R9
-	LEAQ         (AX), R10
-	MOVQ         $0x00000008, R11
+	LEAQ         1792(DX), R8
+	LEAQ         (AX), R9
+	VMOVUPS      constant46<>+0(SB), Z0
+	VMOVUPS      constant47<>+0(SB), Z1
+	VMOVUPS      constant48<>+0(SB), Z2
+	MOVQ         $0x00000008, R10
 
 loop5:
-	VMOVUPS      (R9), Z0
-	VMOVUPS      -896(R9), Z1
-	VPUNPCKLWD   Z1, Z0, Z2
-	VPUNPCKHWD   Z1, Z0, Z0
-	VMOVUPS      constant50<>+0(SB), Z1
-	VPMADDWD     Z1, Z2, Z2
-	VPMADDWD     Z1, Z0, Z0
-	VMOVUPS      896(R9), Z1
-	VMOVUPS      -1792(R9), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant51<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VPBROADCASTW half+184(FP), Z1
-	VMOVUPS      1792(R9), Z3
-	VPUNPCKLWD   Z1, Z3, Z4
-	VPUNPCKHWD   Z1, Z3, Z1
-	VMOVUPS      constant52<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VMOVQ        depth+176(FP), X1
-	VPSRAD       X1, Z2, Z2
-	VPSRAD       X1, Z0, Z0
-	VPACKSSDW    Z0, Z2, Z0
-	VMOVUPS      Z0, (R10)
-	VMOVUPS      64(R9), Z0
-	VMOVUPS      -832(R9), Z1
-	VPUNPCKLWD   Z1, Z0, Z2
-	VPUNPCKHWD   Z1, Z0, Z0
-	VMOVUPS      constant50<>+0(SB), Z1
-	VPMADDWD     Z1, Z2, Z2
-	VPMADDWD     Z1, Z0, Z0
-	VMOVUPS      960(R9), Z1
-	VMOVUPS      -1728(R9), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant51<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VPBROADCASTW half+184(FP), Z1
-	VMOVUPS      1856(R9), Z3
-	VPUNPCKLWD   Z1, Z3, Z4
-	VPUNPCKHWD   Z1, Z3, Z1
-	VMOVUPS      constant52<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VMOVQ        depth+176(FP), X1
-	VPSRAD       X1, Z2, Z2
-	VPSRAD       X1, Z0, Z0
-	VPACKSSDW    Z0, Z2, Z0
-	VMOVUPS      Z0, 704(R10)
-	ADDQ         $+896, R9
-	ADDQ         $+9856, R10
-	SUBQ         $+1, R11
+	VMOVUPS      (R8), Z3
+	VMOVUPS      -896(R8), Z4
+	VPUNPCKLWD   Z4, Z3, Z5
+	VPUNPCKHWD   Z4, Z3, Z3
+	VPMADDWD     Z0, Z5, Z4
+	VPMADDWD     Z0, Z3, Z3
+	VMOVUPS      896(R8), Z5
+	VMOVUPS      -1792(R8), Z6
+	VPUNPCKLWD   Z6, Z5, Z7
+	VPUNPCKHWD   Z6, Z5, Z5
+	VPMADDWD     Z1, Z7, Z6
+	VPMADDWD     Z1, Z5, Z5
+	VPADDD       Z6, Z4, Z4
+	VPADDD       Z5, Z3, Z3
+	VPBROADCASTW half+160(FP), Z5
+	VMOVUPS      1792(R8), Z6
+	VPUNPCKLWD   Z5, Z6, Z7
+	VPUNPCKHWD   Z5, Z6, Z5
+	VPMADDWD     Z2, Z7, Z6
+	VPMADDWD     Z2, Z5, Z5
+	VPADDD       Z6, Z4, Z4
+	VPADDD       Z5, Z3, Z3
+	VMOVQ        depth+152(FP), X5
+	VPSRAD       X5, Z4, Z4
+	VPSRAD       X5, Z3, Z3
+	VPACKSSDW    Z3, Z4, Z3
+	VMOVUPS      Z3, (R9)
+	VMOVUPS      64(R8), Z3
+	VMOVUPS      -832(R8), Z4
+	VPUNPCKLWD   Z4, Z3, Z5
+	VPUNPCKHWD   Z4, Z3, Z3
+	VPMADDWD     Z0, Z5, Z4
+	VPMADDWD     Z0, Z3, Z3
+	VMOVUPS      960(R8), Z5
+	VMOVUPS      -1728(R8), Z6
+	VPUNPCKLWD   Z6, Z5, Z7
+	VPUNPCKHWD   Z6, Z5, Z5
+	VPMADDWD     Z1, Z7, Z6
+	VPMADDWD     Z1, Z5, Z5
+	VPADDD       Z6, Z4, Z4
+	VPADDD       Z5, Z3, Z3
+	VPBROADCASTW half+160(FP), Z5
+	VMOVUPS      1856(R8), Z6
+	VPUNPCKLWD   Z5, Z6, Z7
+	VPUNPCKHWD   Z5, Z6, Z5
+	VPMADDWD     Z2, Z7, Z6
+	VPMADDWD     Z2, Z5, Z5
+	VPADDD       Z6, Z4, Z4
+	VPADDD       Z5, Z3, Z3
+	VMOVQ        depth+152(FP), X5
+	VPSRAD       X5, Z4, Z4
+	VPSRAD       X5, Z3, Z3
+	VPACKSSDW    Z3, Z4, Z3
+	VMOVUPS      Z3, 704(R9)
+	ADDQ         $+896, R8
+	ADDQ         $+9856, R9
+	SUBQ         $+1, R10
 	JG           loop5
-	LEAQ         1920(DX), R9
-	LEAQ         1408(AX), R10
-	MOVQ         $0x0000000c, R11
+	LEAQ         1920(DX), R8
+	LEAQ         1408(AX), R9
+	MOVQ         $0x0000000c, R10
 
 loop6:
-	VMOVUPS     constant27<>+0(SB), Z0
+	VMOVUPS     constant17<>+0(SB), Z0
 	VMOVUPS     Z0, Z1
 	VMOVUPS     Z0, Z2
 	VMOVUPS     Z0, Z3
 	VMOVUPS     Z0, Z0
-	VMOVUPS     constant66<>+0(SB), Z4
-	VMOVUPS     (R9), Z5
+	VMOVUPS     constant62<>+0(SB), Z4
+	VMOVUPS     (R8), Z5
 	VFMADD231PD Z4, Z5, Z1
-	VMOVUPS     896(R9), Z6
+	VMOVUPS     896(R8), Z6
 	VFMADD231PD Z4, Z6, Z2
-	VMOVUPS     1792(R9), Z7
+	VMOVUPS     1792(R8), Z7
 	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     2688(R9), Z8
+	VMOVUPS     2688(R8), Z8
 	VFMADD231PD Z4, Z8, Z0
-	VMOVUPS     constant67<>+0(SB), Z4
-	VMOVUPS     -896(R9), Z9
+	VMOVUPS     constant63<>+0(SB), Z4
+	VMOVUPS     -896(R8), Z9
 	VADDPD      Z9, Z6, Z10
 	VFMADD231PD Z4, Z10, Z1
 	VADDPD      Z5, Z7, Z10
 	VFMADD231PD Z4, Z10, Z2
 	VADDPD      Z6, Z8, Z10
 	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     3584(R9), Z10
+	VMOVUPS     3584(R8), Z10
 	VADDPD      Z7, Z10, Z11
 	VFMADD231PD Z4, Z11, Z0
-	VMOVUPS     constant68<>+0(SB), Z4
-	VMOVUPS     -1792(R9), Z11
+	VMOVUPS     constant64<>+0(SB), Z4
+	VMOVUPS     -1792(R8), Z11
 	VADDPD      Z11, Z7, Z7
 	VFMADD231PD Z4, Z7, Z1
 	VADDPD      Z9, Z8, Z7
 	VFMADD231PD Z4, Z7, Z2
 	VADDPD      Z5, Z10, Z5
 	VFMADD231PD Z4, Z5, Z3
-	VMOVUPS     4480(R9), Z5
+	VMOVUPS     4480(R8), Z5
 	VADDPD      Z6, Z5, Z5
 	VFMADD231PD Z4, Z5, Z0
 	VRNDSCALEPD $0x09, Z1, Z1
 	VRNDSCALEPD $0x09, Z2, Z2
 	VRNDSCALEPD $0x09, Z3, Z3
 	VRNDSCALEPD $0x09, Z0, Z0
-	VMOVUPS     Z1, (R10)
-	VMOVUPS     Z2, 9856(R10)
-	VMOVUPS     Z3, 19712(R10)
-	VMOVUPS     Z0, 29568(R10)
-	VMOVUPS     constant27<>+0(SB), Z0
+	VMOVUPS     Z1, (R9)
+	VMOVUPS     Z2, 9856(R9)
+	VMOVUPS     Z3, 19712(R9)
+	VMOVUPS     Z0, 29568(R9)
+	VMOVUPS     constant17<>+0(SB), Z0
 	VMOVUPS     Z0, Z1
 	VMOVUPS     Z0, Z2
 	VMOVUPS     Z0, Z3
 	VMOVUPS     Z0, Z0
-	VMOVUPS     constant66<>+0(SB), Z4
-	VMOVUPS     3584(R9), Z5
+	VMOVUPS     constant62<>+0(SB), Z4
+	VMOVUPS     3584(R8), Z5
 	VFMADD231PD Z4, Z5, Z1
-	VMOVUPS     4480(R9), Z6
+	VMOVUPS     4480(R8), Z6
 	VFMADD231PD Z4, Z6, Z2
-	VMOVUPS     5376(R9), Z7
+	VMOVUPS     5376(R8), Z7
 	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     6272(R9), Z8
+	VMOVUPS     6272(R8), Z8
 	VFMADD231PD Z4, Z8, Z0
-	VMOVUPS     constant67<>+0(SB), Z4
-	VMOVUPS     2688(R9), Z9
+	VMOVUPS     constant63<>+0(SB), Z4
+	VMOVUPS     2688(R8), Z9
 	VADDPD      Z9, Z6, Z10
 	VFMADD231PD Z4, Z10, Z1
 	VADDPD      Z5, Z7, Z10
 	VFMADD231PD Z4, Z10, Z2
 	VADDPD      Z6, Z8, Z10
 	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     7168(R9), Z10
+	VMOVUPS     7168(R8), Z10
 	VADDPD      Z7, Z10, Z11
 	VFMADD231PD Z4, Z11, Z0
-	VMOVUPS     constant68<>+0(SB), Z4
-	VMOVUPS     1792(R9), Z11
+	VMOVUPS     constant64<>+0(SB), Z4
+	VMOVUPS     1792(R8), Z11
 	VADDPD      Z11, Z7, Z7
 	VFMADD231PD Z4, Z7, Z1
 	VADDPD      Z9, Z8, Z7
 	VFMADD231PD Z4, Z7, Z2
 	VADDPD      Z5, Z10, Z5
 	VFMADD231PD Z4, Z5, Z3
-	VMOVUPS     8064(R9), Z5
+	VMOVUPS     8064(R8), Z5
 	VADDPD      Z6, Z5, Z5
 	VFMADD231PD Z4, Z5, Z0
 	VRNDSCALEPD $0x09, Z1, Z1
 	VRNDSCALEPD $0x09, Z2, Z2
 	VRNDSCALEPD $0x09, Z3, Z3
 	VRNDSCALEPD $0x09, Z0, Z0
-	VMOVUPS     Z1, 39424(R10)
-	VMOVUPS     Z2, 49280(R10)
-	VMOVUPS     Z3, 59136(R10)
-	VMOVUPS     Z0, 68992(R10)
-	ADDQ        $+64, R9
-	ADDQ        $+704, R10
-	SUBQ        $+1, R11
+	VMOVUPS     Z1, 39424(R9)
+	VMOVUPS     Z2, 49280(R9)
+	VMOVUPS     Z3, 59136(R9)
+	VMOVUPS     Z0, 68992(R9)
+	ADDQ        $+64, R8
+	ADDQ        $+704, R9
+	SUBQ        $+1, R10
 	JG          loop6
 
 skip4:
@@ -7799,8 +8683,7 @@ skip4:
 	ADDQ $+10752, DX
 	ADDQ $+64, BX
 	ADDQ $+64, SI
-	ADDQ $+64, DI
-	SUBQ $+1, R8
+	SUBQ $+1, DI
 	JG   loop1
 	VZEROUPPER
 	RET
@@ -7814,12 +8697,12 @@ TEXT ·measureScale2AVX512(SB), NOSPLIT, $0-88
 	MOVQ n+72(FP), BX
 
 loop1:
-	VMOVUPS      constant69<>+0(SB), Z0
+	VMOVUPS      constant65<>+0(SB), Z0
 	VPMADDWD     12(DX), Z0, Z1
 	VPMADDWD     14(DX), Z0, Z2
 	VPMADDWD     716(DX), Z0, Z3
 	VPMADDWD     718(DX), Z0, Z0
-	VMOVUPS      constant50<>+0(SB), Z4
+	VMOVUPS      constant46<>+0(SB), Z4
 	VPMADDWD     16(DX), Z4, Z5
 	VPADDD       Z5, Z1, Z1
 	VPMADDWD     18(DX), Z4, Z5
@@ -7828,7 +8711,7 @@ loop1:
 	VPADDD       Z5, Z3, Z3
 	VPMADDWD     722(DX), Z4, Z4
 	VPADDD       Z4, Z0, Z0
-	VMOVUPS      constant70<>+0(SB), Z4
+	VMOVUPS      constant66<>+0(SB), Z4
 	VPMADDWD     20(DX), Z4, Z5
 	VPADDD       Z5, Z1, Z1
 	VPMADDWD     22(DX), Z4, Z5
@@ -7837,7 +8720,7 @@ loop1:
 	VPADDD       Z5, Z3, Z3
 	VPMADDWD     726(DX), Z4, Z4
 	VPADDD       Z4, Z0, Z0
-	VMOVUPS      constant42<>+0(SB), Z4
+	VMOVUPS      constant38<>+0(SB), Z4
 	VPXORD       Z4, Z1, Z1
 	VPXORD       Z4, Z2, Z2
 	VPXORD       Z4, Z3, Z3
@@ -7846,12 +8729,12 @@ loop1:
 	VMOVUPS      Z2, 320(AX)
 	VMOVUPS      Z3, 384(AX)
 	VMOVUPS      Z0, 448(AX)
-	VMOVUPS      constant43<>+0(SB), Z0
+	VMOVUPS      constant39<>+0(SB), Z0
 	VMOVUPS      Z0, Z1
 	VMOVUPS      Z0, Z2
 	VMOVUPS      Z0, Z3
 	VMOVUPS      Z0, Z0
-	VMOVUPS      constant66<>+0(SB), Z4
+	VMOVUPS      constant62<>+0(SB), Z4
 	VMOVUPS      1424(DX), Z5
 	VFMADD231PD  Z4, Z5, Z1
 	VMOVUPS      2128(DX), Z6
@@ -7860,7 +8743,7 @@ loop1:
 	VFMADD231PD  Z4, Z7, Z3
 	VMOVUPS      3536(DX), Z8
 	VFMADD231PD  Z4, Z8, Z0
-	VMOVUPS      constant67<>+0(SB), Z4
+	VMOVUPS      constant63<>+0(SB), Z4
 	VMOVUPS      3528(DX), Z9
 	VADDPD       Z9, Z6, Z10
 	VFMADD231PD  Z4, Z10, Z1
@@ -7871,7 +8754,7 @@ loop1:
 	VMOVUPS      1432(DX), Z10
 	VADDPD       Z7, Z10, Z11
 	VFMADD231PD  Z4, Z11, Z0
-	VMOVUPS      constant68<>+0(SB), Z4
+	VMOVUPS      constant64<>+0(SB), Z4
 	VMOVUPS      2824(DX), Z11
 	VADDPD       Z11, Z7, Z7
 	VFMADD231PD  Z4, Z7, Z1
@@ -7890,8 +8773,8 @@ loop1:
 	VPSHUFD      $0xf5, Z4, Z5
 	VPMULUDQ     Z4, Z4, Z4
 	VPMULUDQ     Z5, Z5, Z5
-	VPADDQ       constant44<>+0(SB), Z4, Z4
-	VPADDQ       constant44<>+0(SB), Z5, Z5
+	VPADDQ       constant40<>+0(SB), Z4, Z4
+	VPADDQ       constant40<>+0(SB), Z5, Z5
 	VSHUFPS      $0x88, Z3, Z1, Z1
 	VSHUFPS      $0xdd, Z5, Z4, Z3
 	VPSUBD       Z3, Z1, Z1
@@ -7899,19 +8782,19 @@ loop1:
 	VPSHUFD      $0xf5, Z3, Z4
 	VPMULUDQ     Z3, Z3, Z3
 	VPMULUDQ     Z4, Z4, Z4
-	VPADDQ       constant44<>+0(SB), Z3, Z3
-	VPADDQ       constant44<>+0(SB), Z4, Z4
+	VPADDQ       constant40<>+0(SB), Z3, Z3
+	VPADDQ       constant40<>+0(SB), Z4, Z4
 	VSHUFPS      $0x88, Z0, Z2, Z0
 	VSHUFPS      $0xdd, Z4, Z3, Z2
 	VPSUBD       Z2, Z0, Z0
 	VMOVUPS      Z1, (CX)
 	VMOVUPS      Z0, 64(CX)
-	VMOVUPS      constant43<>+0(SB), Z0
+	VMOVUPS      constant39<>+0(SB), Z0
 	VMOVUPS      Z0, Z1
 	VMOVUPS      Z0, Z2
 	VMOVUPS      Z0, Z3
 	VMOVUPS      Z0, Z0
-	VMOVUPS      constant66<>+0(SB), Z4
+	VMOVUPS      constant62<>+0(SB), Z4
 	VMOVUPS      4240(DX), Z5
 	VFMADD231PD  Z4, Z5, Z1
 	VMOVUPS      4944(DX), Z6
@@ -7920,7 +8803,7 @@ loop1:
 	VFMADD231PD  Z4, Z7, Z3
 	VMOVUPS      6352(DX), Z8
 	VFMADD231PD  Z4, Z8, Z0
-	VMOVUPS      constant67<>+0(SB), Z4
+	VMOVUPS      constant63<>+0(SB), Z4
 	VMOVUPS      6344(DX), Z9
 	VADDPD       Z9, Z6, Z10
 	VFMADD231PD  Z4, Z10, Z1
@@ -7931,7 +8814,7 @@ loop1:
 	VMOVUPS      4248(DX), Z10
 	VADDPD       Z7, Z10, Z11
 	VFMADD231PD  Z4, Z11, Z0
-	VMOVUPS      constant68<>+0(SB), Z4
+	VMOVUPS      constant64<>+0(SB), Z4
 	VMOVUPS      5640(DX), Z11
 	VADDPD       Z11, Z7, Z7
 	VFMADD231PD  Z4, Z7, Z1
@@ -7950,8 +8833,8 @@ loop1:
 	VPSHUFD      $0xf5, Z4, Z5
 	VPMULUDQ     Z4, Z4, Z4
 	VPMULUDQ     Z5, Z5, Z5
-	VPADDQ       constant44<>+0(SB), Z4, Z4
-	VPADDQ       constant44<>+0(SB), Z5, Z5
+	VPADDQ       constant40<>+0(SB), Z4, Z4
+	VPADDQ       constant40<>+0(SB), Z5, Z5
 	VSHUFPS      $0x88, Z3, Z1, Z1
 	VSHUFPS      $0xdd, Z5, Z4, Z3
 	VPSUBD       Z3, Z1, Z1
@@ -7959,8 +8842,8 @@ loop1:
 	VPSHUFD      $0xf5, Z3, Z4
 	VPMULUDQ     Z3, Z3, Z3
 	VPMULUDQ     Z4, Z4, Z4
-	VPADDQ       constant44<>+0(SB), Z3, Z3
-	VPADDQ       constant44<>+0(SB), Z4, Z4
+	VPADDQ       constant40<>+0(SB), Z3, Z3
+	VPADDQ       constant40<>+0(SB), Z4, Z4
 	VSHUFPS      $0x88, Z0, Z2, Z0
 	VSHUFPS      $0xdd, Z4, Z3, Z2
 	VPSUBD       Z2, Z0, Z0
@@ -7973,9 +8856,9 @@ loop1:
 	JGE          skip2
 	VMOVQ        BX, X4
 	VBROADCASTSS X4, Z4
-	VPCMPGTD     constant45<>+0(SB), Z4, K1
+	VPCMPGTD     constant41<>+0(SB), Z4, K1
 	VPMOVM2D     K1, Z5
-	VPCMPGTD     constant46<>+0(SB), Z4, K1
+	VPCMPGTD     constant42<>+0(SB), Z4, K1
 	VPMOVM2D     K1, Z4
 	VPANDD       Z5, Z2, Z2
 	VPANDD       Z4, Z3, Z3
@@ -7987,14 +8870,14 @@ loop1:
 	VMOVUPS      Z0, Z0
 
 skip2:
-	VPCMPGTD    constant47<>+0(SB), Z2, K1
+	VPCMPGTD    constant43<>+0(SB), Z2, K1
 	VPMOVM2D    K1, Z4
-	VPCMPGTD    constant47<>+0(SB), Z3, K1
+	VPCMPGTD    constant43<>+0(SB), Z3, K1
 	VPMOVM2D    K1, Z5
 	VPANDND     Z1, Z4, Z6
 	VPANDND     Z0, Z5, Z7
 	VPADDD      Z7, Z6, Z6
-	VPANDD      constant48<>+0(SB), Z6, Z7
+	VPANDD      constant44<>+0(SB), Z6, Z7
 	VPSRLQ      $0x20, Z6, Z6
 	VPADDQ      Z6, Z7, Z6
 	VPADDQ      128(AX), Z6, Z6
@@ -8011,12 +8894,12 @@ skip2:
 	VMOVUPS     Z3, 64(CX)
 	VMOVUPS     Z1, 128(CX)
 	VMOVUPS     Z0, 192(CX)
-	VMOVUPS     constant43<>+0(SB), Z0
+	VMOVUPS     constant39<>+0(SB), Z0
 	VMOVUPS     Z0, Z1
 	VMOVUPS     Z0, Z2
 	VMOVUPS     Z0, Z3
 	VMOVUPS     Z0, Z0
-	VMOVUPS     constant66<>+0(SB), Z4
+	VMOVUPS     constant62<>+0(SB), Z4
 	VMOVUPS     7056(DX), Z5
 	VFMADD231PD Z4, Z5, Z1
 	VMOVUPS     7760(DX), Z6
@@ -8025,7 +8908,7 @@ skip2:
 	VFMADD231PD Z4, Z7, Z3
 	VMOVUPS     9168(DX), Z8
 	VFMADD231PD Z4, Z8, Z0
-	VMOVUPS     constant67<>+0(SB), Z4
+	VMOVUPS     constant63<>+0(SB), Z4
 	VMOVUPS     9160(DX), Z9
 	VADDPD      Z9, Z6, Z10
 	VFMADD231PD Z4, Z10, Z1
@@ -8036,7 +8919,7 @@ skip2:
 	VMOVUPS     7064(DX), Z10
 	VADDPD      Z7, Z10, Z11
 	VFMADD231PD Z4, Z11, Z0
-	VMOVUPS     constant68<>+0(SB), Z4
+	VMOVUPS     constant64<>+0(SB), Z4
 	VMOVUPS     8456(DX), Z11
 	VADDPD      Z11, Z7, Z7
 	VFMADD231PD Z4, Z7, Z1
@@ -8057,8 +8940,8 @@ skip2:
 	VPSHUFD     $0xf5, Z6, Z7
 	VPMULUDQ    Z6, Z4, Z4
 	VPMULUDQ    Z7, Z5, Z5
-	VPADDQ      constant44<>+0(SB), Z4, Z4
-	VPADDQ      constant44<>+0(SB), Z5, Z5
+	VPADDQ      constant40<>+0(SB), Z4, Z4
+	VPADDQ      constant40<>+0(SB), Z5, Z5
 	VSHUFPS     $0x88, Z3, Z1, Z1
 	VSHUFPS     $0xdd, Z5, Z4, Z3
 	VPSUBD      Z3, Z1, Z1
@@ -8068,8 +8951,8 @@ skip2:
 	VPSHUFD     $0xf5, Z5, Z6
 	VPMULUDQ    Z5, Z3, Z3
 	VPMULUDQ    Z6, Z4, Z4
-	VPADDQ      constant44<>+0(SB), Z3, Z3
-	VPADDQ      constant44<>+0(SB), Z4, Z4
+	VPADDQ      constant40<>+0(SB), Z3, Z3
+	VPADDQ      constant40<>+0(SB), Z4, Z4
 	VSHUFPS     $0x88, Z0, Z2, Z0
 	VSHUFPS     $0xdd, Z4, Z3, Z2
 	VPSUBD      Z2, Z0, Z0
@@ -8086,29 +8969,29 @@ skip2:
 	VPANDD      Z2, Z0, Z0
 	VMOVUPS     Z1, 256(CX)
 	VMOVUPS     Z0, 320(CX)
-	VMOVUPS     constant15<>+0(SB), Z2
+	VMOVUPS     constant11<>+0(SB), Z2
 	VPUNPCKLDQ  Z2, Z1, Z3
 	VPUNPCKLDQ  Z2, Z0, Z4
 	VPUNPCKHDQ  Z2, Z1, Z1
 	VPUNPCKHDQ  Z2, Z0, Z0
-	VMOVUPS     constant16<>+0(SB), Z2
+	VMOVUPS     constant12<>+0(SB), Z2
 	VSUBPD      Z2, Z3, Z3
 	VSUBPD      Z2, Z4, Z4
 	VSUBPD      Z2, Z1, Z1
 	VSUBPD      Z2, Z0, Z0
 	VMOVUPS     (CX), Z2
 	VMOVUPS     64(CX), Z5
-	VMOVUPS     constant15<>+0(SB), Z6
+	VMOVUPS     constant11<>+0(SB), Z6
 	VPUNPCKLDQ  Z6, Z2, Z7
 	VPUNPCKLDQ  Z6, Z5, Z8
 	VPUNPCKHDQ  Z6, Z2, Z2
 	VPUNPCKHDQ  Z6, Z5, Z5
-	VMOVUPS     constant16<>+0(SB), Z6
+	VMOVUPS     constant12<>+0(SB), Z6
 	VSUBPD      Z6, Z7, Z7
 	VSUBPD      Z6, Z8, Z8
 	VSUBPD      Z6, Z2, Z2
 	VSUBPD      Z6, Z5, Z5
-	VMOVUPS     constant49<>+0(SB), Z6
+	VMOVUPS     constant45<>+0(SB), Z6
 	VADDPD      Z6, Z7, Z7
 	VADDPD      Z6, Z8, Z8
 	VADDPD      Z6, Z2, Z2
@@ -8133,272 +9016,270 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func halveScale2AVX512(out []byte, line []byte, n int)
-// Requires: AVX, AVX512BW, AVX512F
-TEXT ·halveScale2AVX512(SB), NOSPLIT, $0-56
+// func halveScale2AVX512(out []byte, line []byte, n int, ahead int)
+// Requires: AVX, AVX512BW, AVX512F, MMX+
+TEXT ·halveScale2AVX512(SB), NOSPLIT, $0-64
 	MOVQ out_base+0(FP), AX
 	MOVQ line_base+24(FP), CX
-	MOVQ n+48(FP), DX
+	MOVQ ahead+56(FP), DX
+	MOVQ n+48(FP), BX
 
 loop1:
-	VMOVUPS   constant69<>+0(SB), Z0
-	VPMADDWD  12(CX), Z0, Z1
-	VPMADDWD  76(CX), Z0, Z0
-	VMOVUPS   constant50<>+0(SB), Z2
-	VPMADDWD  16(CX), Z2, Z3
-	VPADDD    Z3, Z1, Z1
-	VPMADDWD  80(CX), Z2, Z2
-	VPADDD    Z2, Z0, Z0
-	VMOVUPS   constant70<>+0(SB), Z2
-	VPMADDWD  20(CX), Z2, Z3
-	VPADDD    Z3, Z1, Z1
-	VPMADDWD  84(CX), Z2, Z2
-	VPADDD    Z2, Z0, Z0
-	VPADDD    constant61<>+0(SB), Z1, Z1
-	VPADDD    constant61<>+0(SB), Z0, Z0
-	VPSRAD    $0x10, Z1, Z1
-	VPSRAD    $0x10, Z0, Z0
-	VPACKSSDW Z0, Z1, Z0
-	VMOVUPS   constant90<>+0(SB), Z1
-	VPERMQ    Z0, Z1, Z0
-	VPXORD    constant62<>+0(SB), Z0, Z0
-	VMOVUPS   Z0, (AX)
-	ADDQ      $+64, AX
-	ADDQ      $+128, CX
-	SUBQ      $+32, DX
-	JG        loop1
+	PREFETCHT1 (AX)(DX*1)
+	VMOVUPS    constant65<>+0(SB), Z0
+	VPMADDWD   12(CX), Z0, Z1
+	VPMADDWD   76(CX), Z0, Z0
+	VMOVUPS    constant46<>+0(SB), Z2
+	VPMADDWD   16(CX), Z2, Z3
+	VPADDD     Z3, Z1, Z1
+	VPMADDWD   80(CX), Z2, Z2
+	VPADDD     Z2, Z0, Z0
+	VMOVUPS    constant66<>+0(SB), Z2
+	VPMADDWD   20(CX), Z2, Z3
+	VPADDD     Z3, Z1, Z1
+	VPMADDWD   84(CX), Z2, Z2
+	VPADDD     Z2, Z0, Z0
+	VPADDD     constant57<>+0(SB), Z1, Z1
+	VPADDD     constant57<>+0(SB), Z0, Z0
+	VPSRAD     $0x10, Z1, Z1
+	VPSRAD     $0x10, Z0, Z0
+	VPACKSSDW  Z0, Z1, Z0
+	VMOVUPS    constant86<>+0(SB), Z1
+	VPERMQ     Z0, Z1, Z0
+	VPXORD     constant58<>+0(SB), Z0, Z0
+	VMOVUPS    Z0, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+128, CX
+	SUBQ       $+32, BX
+	JG         loop1
 	VZEROUPPER
 	RET
 
-// func columnsScale3AVX512(out []byte, halved []byte, window []byte, source []byte, nextRef []byte, nextDis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
+// func columnsScale3AVX512(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
 // Requires: AVX, AVX512BW, AVX512F, MMX+
-TEXT ·columnsScale3AVX512(SB), NOSPLIT, $0-200
+TEXT ·columnsScale3AVX512(SB), NOSPLIT, $0-176
 	MOVQ out_base+0(FP), AX
 	MOVQ halved_base+24(FP), CX
 	MOVQ window_base+48(FP), DX
-	MOVQ source_base+72(FP), BX
-	MOVQ nextRef_base+96(FP), SI
-	MOVQ nextDis_base+120(FP), DI
-	MOVQ blocks+160(FP), R8
+	MOVQ ref_base+72(FP), BX
+	MOVQ dis_base+96(FP), SI
+	MOVQ blocks+136(FP), DI
 
 loop1:
+	LEAQ 1792(DX), R8
 	LEAQ (BX), R9
-	LEAQ 1792(DX), R10
-	LEAQ (SI), R11
-	LEAQ (DI), R12
+	LEAQ (SI), R10
+	MOVQ refStride+120(FP), R11
+	MOVQ disStride+128(FP), R12
 	MOVQ $0x00000008, R13
 
 loop2:
-	PREFETCHT1   (R11)
-	PREFETCHT1   (R12)
-	ADDQ         refStride+144(FP), R11
-	ADDQ         disStride+152(FP), R12
+	PREFETCHT1   (R9)(R11*8)
+	PREFETCHT1   (R10)(R12*8)
 	VMOVUPS      (R9), Z0
-	VMOVUPS      704(R9), Z1
-	VBROADCASTSD magic+192(FP), Z2
-	VPBROADCASTW half+184(FP), Z3
+	VMOVUPS      (R10), Z1
+	VBROADCASTSD magic+168(FP), Z2
+	VPBROADCASTW half+160(FP), Z3
 	VPSLLW       $0x07, Z3, Z3
 	VPSUBW       Z3, Z0, Z4
 	VPSUBW       Z3, Z1, Z3
-	VMOVUPS      Z4, (R10)
-	VMOVUPS      Z3, 64(R10)
-	VPSHUFB      constant17<>+0(SB), Z0, Z3
-	VPSHUFB      constant17<>+0(SB), Z1, Z4
+	VMOVUPS      Z4, (R8)
+	VMOVUPS      Z3, 64(R8)
+	VPSHUFB      constant13<>+0(SB), Z0, Z3
+	VPSHUFB      constant13<>+0(SB), Z1, Z4
 	VPORD        Z2, Z3, Z3
 	VPORD        Z2, Z4, Z4
 	VSUBPD       Z2, Z3, Z3
 	VSUBPD       Z2, Z4, Z4
 	VMULPD       Z3, Z3, Z5
-	VMOVUPS      Z5, 128(R10)
+	VMOVUPS      Z5, 128(R8)
 	VMULPD       Z4, Z4, Z5
-	VMOVUPS      Z5, 384(R10)
+	VMOVUPS      Z5, 384(R8)
 	VMULPD       Z4, Z3, Z3
-	VMOVUPS      Z3, 640(R10)
-	VPSHUFB      constant18<>+0(SB), Z0, Z3
-	VPSHUFB      constant18<>+0(SB), Z1, Z4
+	VMOVUPS      Z3, 640(R8)
+	VPSHUFB      constant14<>+0(SB), Z0, Z3
+	VPSHUFB      constant14<>+0(SB), Z1, Z4
 	VPORD        Z2, Z3, Z3
 	VPORD        Z2, Z4, Z4
 	VSUBPD       Z2, Z3, Z3
 	VSUBPD       Z2, Z4, Z4
 	VMULPD       Z3, Z3, Z5
-	VMOVUPS      Z5, 192(R10)
+	VMOVUPS      Z5, 192(R8)
 	VMULPD       Z4, Z4, Z5
-	VMOVUPS      Z5, 448(R10)
+	VMOVUPS      Z5, 448(R8)
 	VMULPD       Z4, Z3, Z3
-	VMOVUPS      Z3, 704(R10)
-	VPSHUFB      constant19<>+0(SB), Z0, Z3
-	VPSHUFB      constant19<>+0(SB), Z1, Z4
+	VMOVUPS      Z3, 704(R8)
+	VPSHUFB      constant15<>+0(SB), Z0, Z3
+	VPSHUFB      constant15<>+0(SB), Z1, Z4
 	VPORD        Z2, Z3, Z3
 	VPORD        Z2, Z4, Z4
 	VSUBPD       Z2, Z3, Z3
 	VSUBPD       Z2, Z4, Z4
 	VMULPD       Z3, Z3, Z5
-	VMOVUPS      Z5, 256(R10)
+	VMOVUPS      Z5, 256(R8)
 	VMULPD       Z4, Z4, Z5
-	VMOVUPS      Z5, 512(R10)
+	VMOVUPS      Z5, 512(R8)
 	VMULPD       Z4, Z3, Z3
-	VMOVUPS      Z3, 768(R10)
-	VPSHUFB      constant20<>+0(SB), Z0, Z0
-	VPSHUFB      constant20<>+0(SB), Z1, Z1
+	VMOVUPS      Z3, 768(R8)
+	VPSHUFB      constant16<>+0(SB), Z0, Z0
+	VPSHUFB      constant16<>+0(SB), Z1, Z1
 	VPORD        Z2, Z0, Z0
 	VPORD        Z2, Z1, Z1
 	VSUBPD       Z2, Z0, Z0
 	VSUBPD       Z2, Z1, Z1
 	VMULPD       Z0, Z0, Z2
-	VMOVUPS      Z2, 320(R10)
+	VMOVUPS      Z2, 320(R8)
 	VMULPD       Z1, Z1, Z2
-	VMOVUPS      Z2, 576(R10)
+	VMOVUPS      Z2, 576(R8)
 	VMULPD       Z1, Z0, Z0
-	VMOVUPS      Z0, 832(R10)
-	ADDQ         $+1408, R9
-	ADDQ         $+896, R10
+	VMOVUPS      Z0, 832(R8)
+	ADDQ         R11, R9
+	ADDQ         R12, R10
+	ADDQ         $+896, R8
 	SUBQ         $+1, R13
 	JG           loop2
-	CMPQ         measure+168(FP), $0x00
+	CMPQ         measure+144(FP), $0x00
 	JLE          skip3
-	LEAQ         896(DX), R9
-	LEAQ         (AX), R10
-	MOVQ         $0x00000008, R11
+	LEAQ         896(DX), R8
+	LEAQ         (AX), R9
+	VMOVUPS      constant59<>+0(SB), Z0
+	VMOVUPS      constant60<>+0(SB), Z1
+	VMOVUPS      constant61<>+0(SB), Z2
+	MOVQ         $0x00000008, R10
 
 loop4:
-	VMOVUPS      (R9), Z0
-	VMOVUPS      (R9), Z1
-	VPUNPCKLWD   Z1, Z0, Z2
-	VPUNPCKHWD   Z1, Z0, Z0
-	VMOVUPS      constant63<>+0(SB), Z1
-	VPMADDWD     Z1, Z2, Z2
-	VPMADDWD     Z1, Z0, Z0
-	VMOVUPS      (R9), Z1
-	VMOVUPS      -896(R9), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant64<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VPBROADCASTW half+184(FP), Z1
-	VMOVUPS      896(R9), Z3
-	VPUNPCKLWD   Z1, Z3, Z4
-	VPUNPCKHWD   Z1, Z3, Z1
-	VMOVUPS      constant65<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VMOVQ        depth+176(FP), X1
-	VPSRAD       X1, Z2, Z2
-	VPSRAD       X1, Z0, Z0
-	VPACKSSDW    Z0, Z2, Z0
-	VMOVUPS      Z0, (R10)
-	VMOVUPS      64(R9), Z0
-	VMOVUPS      64(R9), Z1
-	VPUNPCKLWD   Z1, Z0, Z2
-	VPUNPCKHWD   Z1, Z0, Z0
-	VMOVUPS      constant63<>+0(SB), Z1
-	VPMADDWD     Z1, Z2, Z2
-	VPMADDWD     Z1, Z0, Z0
-	VMOVUPS      64(R9), Z1
-	VMOVUPS      -832(R9), Z3
-	VPUNPCKLWD   Z3, Z1, Z4
-	VPUNPCKHWD   Z3, Z1, Z1
-	VMOVUPS      constant64<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VPBROADCASTW half+184(FP), Z1
-	VMOVUPS      960(R9), Z3
-	VPUNPCKLWD   Z1, Z3, Z4
-	VPUNPCKHWD   Z1, Z3, Z1
-	VMOVUPS      constant65<>+0(SB), Z3
-	VPMADDWD     Z3, Z4, Z4
-	VPMADDWD     Z3, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z1, Z0, Z0
-	VMOVQ        depth+176(FP), X1
-	VPSRAD       X1, Z2, Z2
-	VPSRAD       X1, Z0, Z0
-	VPACKSSDW    Z0, Z2, Z0
-	VMOVUPS      Z0, 704(R10)
-	ADDQ         $+896, R9
-	ADDQ         $+9856, R10
-	SUBQ         $+1, R11
+	VMOVUPS      (R8), Z3
+	VMOVUPS      (R8), Z4
+	VPUNPCKLWD   Z4, Z3, Z5
+	VPUNPCKHWD   Z4, Z3, Z3
+	VPMADDWD     Z0, Z5, Z4
+	VPMADDWD     Z0, Z3, Z3
+	VMOVUPS      (R8), Z5
+	VMOVUPS      -896(R8), Z6
+	VPUNPCKLWD   Z6, Z5, Z7
+	VPUNPCKHWD   Z6, Z5, Z5
+	VPMADDWD     Z1, Z7, Z6
+	VPMADDWD     Z1, Z5, Z5
+	VPADDD       Z6, Z4, Z4
+	VPADDD       Z5, Z3, Z3
+	VPBROADCASTW half+160(FP), Z5
+	VMOVUPS      896(R8), Z6
+	VPUNPCKLWD   Z5, Z6, Z7
+	VPUNPCKHWD   Z5, Z6, Z5
+	VPMADDWD     Z2, Z7, Z6
+	VPMADDWD     Z2, Z5, Z5
+	VPADDD       Z6, Z4, Z4
+	VPADDD       Z5, Z3, Z3
+	VMOVQ        depth+152(FP), X5
+	VPSRAD       X5, Z4, Z4
+	VPSRAD       X5, Z3, Z3
+	VPACKSSDW    Z3, Z4, Z3
+	VMOVUPS      Z3, (R9)
+	VMOVUPS      64(R8), Z3
+	VMOVUPS      64(R8), Z4
+	VPUNPCKLWD   Z4, Z3, Z5
+	VPUNPCKHWD   Z4, Z3, Z3
+	VPMADDWD     Z0, Z5, Z4
+	VPMADDWD     Z0, Z3, Z3
+	VMOVUPS      64(R8), Z5
+	VMOVUPS      -832(R8), Z6
+	VPUNPCKLWD   Z6, Z5, Z7
+	VPUNPCKHWD   Z6, Z5, Z5
+	VPMADDWD     Z1, Z7, Z6
+	VPMADDWD     Z1, Z5, Z5
+	VPADDD       Z6, Z4, Z4
+	VPADDD       Z5, Z3, Z3
+	VPBROADCASTW half+160(FP), Z5
+	VMOVUPS      960(R8), Z6
+	VPUNPCKLWD   Z5, Z6, Z7
+	VPUNPCKHWD   Z5, Z6, Z5
+	VPMADDWD     Z2, Z7, Z6
+	VPMADDWD     Z2, Z5, Z5
+	VPADDD       Z6, Z4, Z4
+	VPADDD       Z5, Z3, Z3
+	VMOVQ        depth+152(FP), X5
+	VPSRAD       X5, Z4, Z4
+	VPSRAD       X5, Z3, Z3
+	VPACKSSDW    Z3, Z4, Z3
+	VMOVUPS      Z3, 704(R9)
+	ADDQ         $+896, R8
+	ADDQ         $+9856, R9
+	SUBQ         $+1, R10
 	JG           loop4
-	LEAQ         1024(DX), R9
-	LEAQ         1408(AX), R10
-	MOVQ         $0x0000000c, R11
+	LEAQ         1024(DX), R8
+	LEAQ         1408(AX), R9
+	MOVQ         $0x0000000c, R10
 
 loop5:
-	VMOVUPS     constant27<>+0(SB), Z0
+	VMOVUPS     constant17<>+0(SB), Z0
 	VMOVUPS     Z0, Z1
 	VMOVUPS     Z0, Z2
 	VMOVUPS     Z0, Z3
 	VMOVUPS     Z0, Z0
-	VMOVUPS     constant71<>+0(SB), Z4
-	VMOVUPS     (R9), Z5
+	VMOVUPS     constant67<>+0(SB), Z4
+	VMOVUPS     (R8), Z5
 	VFMADD231PD Z4, Z5, Z1
-	VMOVUPS     896(R9), Z6
+	VMOVUPS     896(R8), Z6
 	VFMADD231PD Z4, Z6, Z2
-	VMOVUPS     1792(R9), Z7
+	VMOVUPS     1792(R8), Z7
 	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     2688(R9), Z8
+	VMOVUPS     2688(R8), Z8
 	VFMADD231PD Z4, Z8, Z0
-	VMOVUPS     constant72<>+0(SB), Z4
-	VMOVUPS     -896(R9), Z9
+	VMOVUPS     constant68<>+0(SB), Z4
+	VMOVUPS     -896(R8), Z9
 	VADDPD      Z9, Z6, Z9
 	VFMADD231PD Z4, Z9, Z1
 	VADDPD      Z5, Z7, Z5
 	VFMADD231PD Z4, Z5, Z2
 	VADDPD      Z6, Z8, Z5
 	VFMADD231PD Z4, Z5, Z3
-	VMOVUPS     3584(R9), Z5
+	VMOVUPS     3584(R8), Z5
 	VADDPD      Z7, Z5, Z5
 	VFMADD231PD Z4, Z5, Z0
 	VRNDSCALEPD $0x09, Z1, Z1
 	VRNDSCALEPD $0x09, Z2, Z2
 	VRNDSCALEPD $0x09, Z3, Z3
 	VRNDSCALEPD $0x09, Z0, Z0
-	VMOVUPS     Z1, (R10)
-	VMOVUPS     Z2, 9856(R10)
-	VMOVUPS     Z3, 19712(R10)
-	VMOVUPS     Z0, 29568(R10)
-	VMOVUPS     constant27<>+0(SB), Z0
+	VMOVUPS     Z1, (R9)
+	VMOVUPS     Z2, 9856(R9)
+	VMOVUPS     Z3, 19712(R9)
+	VMOVUPS     Z0, 29568(R9)
+	VMOVUPS     constant17<>+0(SB), Z0
 	VMOVUPS     Z0, Z1
 	VMOVUPS     Z0, Z2
 	VMOVUPS     Z0, Z3
 	VMOVUPS     Z0, Z0
-	VMOVUPS     constant71<>+0(SB), Z4
-	VMOVUPS     3584(R9), Z5
+	VMOVUPS     constant67<>+0(SB), Z4
+	VMOVUPS     3584(R8), Z5
 	VFMADD231PD Z4, Z5, Z1
-	VMOVUPS     4480(R9), Z6
+	VMOVUPS     4480(R8), Z6
 	VFMADD231PD Z4, Z6, Z2
-	VMOVUPS     5376(R9), Z7
+	VMOVUPS     5376(R8), Z7
 	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     6272(R9), Z8
+	VMOVUPS     6272(R8), Z8
 	VFMADD231PD Z4, Z8, Z0
-	VMOVUPS     constant72<>+0(SB), Z4
-	VMOVUPS     2688(R9), Z9
+	VMOVUPS     constant68<>+0(SB), Z4
+	VMOVUPS     2688(R8), Z9
 	VADDPD      Z9, Z6, Z9
 	VFMADD231PD Z4, Z9, Z1
 	VADDPD      Z5, Z7, Z5
 	VFMADD231PD Z4, Z5, Z2
 	VADDPD      Z6, Z8, Z5
 	VFMADD231PD Z4, Z5, Z3
-	VMOVUPS     7168(R9), Z5
+	VMOVUPS     7168(R8), Z5
 	VADDPD      Z7, Z5, Z5
 	VFMADD231PD Z4, Z5, Z0
 	VRNDSCALEPD $0x09, Z1, Z1
 	VRNDSCALEPD $0x09, Z2, Z2
 	VRNDSCALEPD $0x09, Z3, Z3
 	VRNDSCALEPD $0x09, Z0, Z0
-	VMOVUPS     Z1, 39424(R10)
-	VMOVUPS     Z2, 49280(R10)
-	VMOVUPS     Z3, 59136(R10)
-	VMOVUPS     Z0, 68992(R10)
-	ADDQ        $+64, R9
-	ADDQ        $+704, R10
-	SUBQ        $+1, R11
+	VMOVUPS     Z1, 39424(R9)
+	VMOVUPS     Z2, 49280(R9)
+	VMOVUPS     Z3, 59136(R9)
+	VMOVUPS     Z0, 68992(R9)
+	ADDQ        $+64, R8
+	ADDQ        $+704, R9
+	SUBQ        $+1, R10
 	JG          loop5
 
 skip3:
@@ -8407,8 +9288,7 @@ skip3:
 	ADDQ $+8960, DX
 	ADDQ $+64, BX
 	ADDQ $+64, SI
-	ADDQ $+64, DI
-	SUBQ $+1, R8
+	SUBQ $+1, DI
 	JG   loop1
 	VZEROUPPER
 	RET
@@ -8422,12 +9302,12 @@ TEXT ·measureScale3AVX512(SB), NOSPLIT, $0-88
 	MOVQ n+72(FP), BX
 
 loop1:
-	VMOVUPS      constant73<>+0(SB), Z0
+	VMOVUPS      constant69<>+0(SB), Z0
 	VPMADDWD     14(DX), Z0, Z1
 	VPMADDWD     16(DX), Z0, Z2
 	VPMADDWD     718(DX), Z0, Z3
 	VPMADDWD     720(DX), Z0, Z0
-	VMOVUPS      constant64<>+0(SB), Z4
+	VMOVUPS      constant60<>+0(SB), Z4
 	VPMADDWD     16(DX), Z4, Z5
 	VPADDD       Z5, Z1, Z1
 	VPMADDWD     18(DX), Z4, Z5
@@ -8436,7 +9316,7 @@ loop1:
 	VPADDD       Z5, Z3, Z3
 	VPMADDWD     722(DX), Z4, Z4
 	VPADDD       Z4, Z0, Z0
-	VMOVUPS      constant42<>+0(SB), Z4
+	VMOVUPS      constant38<>+0(SB), Z4
 	VPXORD       Z4, Z1, Z1
 	VPXORD       Z4, Z2, Z2
 	VPXORD       Z4, Z3, Z3
@@ -8445,12 +9325,12 @@ loop1:
 	VMOVUPS      Z2, 320(AX)
 	VMOVUPS      Z3, 384(AX)
 	VMOVUPS      Z0, 448(AX)
-	VMOVUPS      constant43<>+0(SB), Z0
+	VMOVUPS      constant39<>+0(SB), Z0
 	VMOVUPS      Z0, Z1
 	VMOVUPS      Z0, Z2
 	VMOVUPS      Z0, Z3
 	VMOVUPS      Z0, Z0
-	VMOVUPS      constant71<>+0(SB), Z4
+	VMOVUPS      constant67<>+0(SB), Z4
 	VMOVUPS      1424(DX), Z5
 	VFMADD231PD  Z4, Z5, Z1
 	VMOVUPS      2128(DX), Z6
@@ -8459,7 +9339,7 @@ loop1:
 	VFMADD231PD  Z4, Z7, Z3
 	VMOVUPS      3536(DX), Z8
 	VFMADD231PD  Z4, Z8, Z0
-	VMOVUPS      constant72<>+0(SB), Z4
+	VMOVUPS      constant68<>+0(SB), Z4
 	VMOVUPS      3528(DX), Z9
 	VADDPD       Z9, Z6, Z9
 	VFMADD231PD  Z4, Z9, Z1
@@ -8478,8 +9358,8 @@ loop1:
 	VPSHUFD      $0xf5, Z4, Z5
 	VPMULUDQ     Z4, Z4, Z4
 	VPMULUDQ     Z5, Z5, Z5
-	VPADDQ       constant44<>+0(SB), Z4, Z4
-	VPADDQ       constant44<>+0(SB), Z5, Z5
+	VPADDQ       constant40<>+0(SB), Z4, Z4
+	VPADDQ       constant40<>+0(SB), Z5, Z5
 	VSHUFPS      $0x88, Z3, Z1, Z1
 	VSHUFPS      $0xdd, Z5, Z4, Z3
 	VPSUBD       Z3, Z1, Z1
@@ -8487,19 +9367,19 @@ loop1:
 	VPSHUFD      $0xf5, Z3, Z4
 	VPMULUDQ     Z3, Z3, Z3
 	VPMULUDQ     Z4, Z4, Z4
-	VPADDQ       constant44<>+0(SB), Z3, Z3
-	VPADDQ       constant44<>+0(SB), Z4, Z4
+	VPADDQ       constant40<>+0(SB), Z3, Z3
+	VPADDQ       constant40<>+0(SB), Z4, Z4
 	VSHUFPS      $0x88, Z0, Z2, Z0
 	VSHUFPS      $0xdd, Z4, Z3, Z2
 	VPSUBD       Z2, Z0, Z0
 	VMOVUPS      Z1, (CX)
 	VMOVUPS      Z0, 64(CX)
-	VMOVUPS      constant43<>+0(SB), Z0
+	VMOVUPS      constant39<>+0(SB), Z0
 	VMOVUPS      Z0, Z1
 	VMOVUPS      Z0, Z2
 	VMOVUPS      Z0, Z3
 	VMOVUPS      Z0, Z0
-	VMOVUPS      constant71<>+0(SB), Z4
+	VMOVUPS      constant67<>+0(SB), Z4
 	VMOVUPS      4240(DX), Z5
 	VFMADD231PD  Z4, Z5, Z1
 	VMOVUPS      4944(DX), Z6
@@ -8508,7 +9388,7 @@ loop1:
 	VFMADD231PD  Z4, Z7, Z3
 	VMOVUPS      6352(DX), Z8
 	VFMADD231PD  Z4, Z8, Z0
-	VMOVUPS      constant72<>+0(SB), Z4
+	VMOVUPS      constant68<>+0(SB), Z4
 	VMOVUPS      6344(DX), Z9
 	VADDPD       Z9, Z6, Z9
 	VFMADD231PD  Z4, Z9, Z1
@@ -8527,8 +9407,8 @@ loop1:
 	VPSHUFD      $0xf5, Z4, Z5
 	VPMULUDQ     Z4, Z4, Z4
 	VPMULUDQ     Z5, Z5, Z5
-	VPADDQ       constant44<>+0(SB), Z4, Z4
-	VPADDQ       constant44<>+0(SB), Z5, Z5
+	VPADDQ       constant40<>+0(SB), Z4, Z4
+	VPADDQ       constant40<>+0(SB), Z5, Z5
 	VSHUFPS      $0x88, Z3, Z1, Z1
 	VSHUFPS      $0xdd, Z5, Z4, Z3
 	VPSUBD       Z3, Z1, Z1
@@ -8536,8 +9416,8 @@ loop1:
 	VPSHUFD      $0xf5, Z3, Z4
 	VPMULUDQ     Z3, Z3, Z3
 	VPMULUDQ     Z4, Z4, Z4
-	VPADDQ       constant44<>+0(SB), Z3, Z3
-	VPADDQ       constant44<>+0(SB), Z4, Z4
+	VPADDQ       constant40<>+0(SB), Z3, Z3
+	VPADDQ       constant40<>+0(SB), Z4, Z4
 	VSHUFPS      $0x88, Z0, Z2, Z0
 	VSHUFPS      $0xdd, Z4, Z3, Z2
 	VPSUBD       Z2, Z0, Z0
@@ -8550,9 +9430,9 @@ loop1:
 	JGE          skip2
 	VMOVQ        BX, X4
 	VBROADCASTSS X4, Z4
-	VPCMPGTD     constant45<>+0(SB), Z4, K1
+	VPCMPGTD     constant41<>+0(SB), Z4, K1
 	VPMOVM2D     K1, Z5
-	VPCMPGTD     constant46<>+0(SB), Z4, K1
+	VPCMPGTD     constant42<>+0(SB), Z4, K1
 	VPMOVM2D     K1, Z4
 	VPANDD       Z5, Z2, Z2
 	VPANDD       Z4, Z3, Z3
@@ -8564,14 +9444,14 @@ loop1:
 	VMOVUPS      Z0, Z0
 
 skip2:
-	VPCMPGTD    constant47<>+0(SB), Z2, K1
+	VPCMPGTD    constant43<>+0(SB), Z2, K1
 	VPMOVM2D    K1, Z4
-	VPCMPGTD    constant47<>+0(SB), Z3, K1
+	VPCMPGTD    constant43<>+0(SB), Z3, K1
 	VPMOVM2D    K1, Z5
 	VPANDND     Z1, Z4, Z6
 	VPANDND     Z0, Z5, Z7
 	VPADDD      Z7, Z6, Z6
-	VPANDD      constant48<>+0(SB), Z6, Z7
+	VPANDD      constant44<>+0(SB), Z6, Z7
 	VPSRLQ      $0x20, Z6, Z6
 	VPADDQ      Z6, Z7, Z6
 	VPADDQ      128(AX), Z6, Z6
@@ -8588,12 +9468,12 @@ skip2:
 	VMOVUPS     Z3, 64(CX)
 	VMOVUPS     Z1, 128(CX)
 	VMOVUPS     Z0, 192(CX)
-	VMOVUPS     constant43<>+0(SB), Z0
+	VMOVUPS     constant39<>+0(SB), Z0
 	VMOVUPS     Z0, Z1
 	VMOVUPS     Z0, Z2
 	VMOVUPS     Z0, Z3
 	VMOVUPS     Z0, Z0
-	VMOVUPS     constant71<>+0(SB), Z4
+	VMOVUPS     constant67<>+0(SB), Z4
 	VMOVUPS     7056(DX), Z5
 	VFMADD231PD Z4, Z5, Z1
 	VMOVUPS     7760(DX), Z6
@@ -8602,7 +9482,7 @@ skip2:
 	VFMADD231PD Z4, Z7, Z3
 	VMOVUPS     9168(DX), Z8
 	VFMADD231PD Z4, Z8, Z0
-	VMOVUPS     constant72<>+0(SB), Z4
+	VMOVUPS     constant68<>+0(SB), Z4
 	VMOVUPS     9160(DX), Z9
 	VADDPD      Z9, Z6, Z9
 	VFMADD231PD Z4, Z9, Z1
@@ -8623,8 +9503,8 @@ skip2:
 	VPSHUFD     $0xf5, Z6, Z7
 	VPMULUDQ    Z6, Z4, Z4
 	VPMULUDQ    Z7, Z5, Z5
-	VPADDQ      constant44<>+0(SB), Z4, Z4
-	VPADDQ      constant44<>+0(SB), Z5, Z5
+	VPADDQ      constant40<>+0(SB), Z4, Z4
+	VPADDQ      constant40<>+0(SB), Z5, Z5
 	VSHUFPS     $0x88, Z3, Z1, Z1
 	VSHUFPS     $0xdd, Z5, Z4, Z3
 	VPSUBD      Z3, Z1, Z1
@@ -8634,8 +9514,8 @@ skip2:
 	VPSHUFD     $0xf5, Z5, Z6
 	VPMULUDQ    Z5, Z3, Z3
 	VPMULUDQ    Z6, Z4, Z4
-	VPADDQ      constant44<>+0(SB), Z3, Z3
-	VPADDQ      constant44<>+0(SB), Z4, Z4
+	VPADDQ      constant40<>+0(SB), Z3, Z3
+	VPADDQ      constant40<>+0(SB), Z4, Z4
 	VSHUFPS     $0x88, Z0, Z2, Z0
 	VSHUFPS     $0xdd, Z4, Z3, Z2
 	VPSUBD      Z2, Z0, Z0
@@ -8652,29 +9532,29 @@ skip2:
 	VPANDD      Z2, Z0, Z0
 	VMOVUPS     Z1, 256(CX)
 	VMOVUPS     Z0, 320(CX)
-	VMOVUPS     constant15<>+0(SB), Z2
+	VMOVUPS     constant11<>+0(SB), Z2
 	VPUNPCKLDQ  Z2, Z1, Z3
 	VPUNPCKLDQ  Z2, Z0, Z4
 	VPUNPCKHDQ  Z2, Z1, Z1
 	VPUNPCKHDQ  Z2, Z0, Z0
-	VMOVUPS     constant16<>+0(SB), Z2
+	VMOVUPS     constant12<>+0(SB), Z2
 	VSUBPD      Z2, Z3, Z3
 	VSUBPD      Z2, Z4, Z4
 	VSUBPD      Z2, Z1, Z1
 	VSUBPD      Z2, Z0, Z0
 	VMOVUPS     (CX), Z2
 	VMOVUPS     64(CX), Z5
-	VMOVUPS     constant15<>+0(SB), Z6
+	VMOVUPS     constant11<>+0(SB), Z6
 	VPUNPCKLDQ  Z6, Z2, Z7
 	VPUNPCKLDQ  Z6, Z5, Z8
 	VPUNPCKHDQ  Z6, Z2, Z2
 	VPUNPCKHDQ  Z6, Z5, Z5
-	VMOVUPS     constant16<>+0(SB), Z6
+	VMOVUPS     constant12<>+0(SB), Z6
 	VSUBPD      Z6, Z7, Z7
 	VSUBPD      Z6, Z8, Z8
 	VSUBPD      Z6, Z2, Z2
 	VSUBPD      Z6, Z5, Z5
-	VMOVUPS     constant49<>+0(SB), Z6
+	VMOVUPS     constant45<>+0(SB), Z6
 	VADDPD      Z6, Z7, Z7
 	VADDPD      Z6, Z8, Z8
 	VADDPD      Z6, Z2, Z2
@@ -8699,35 +9579,37 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func halveScale3AVX512(out []byte, line []byte, n int)
-// Requires: AVX, AVX512BW, AVX512F
-TEXT ·halveScale3AVX512(SB), NOSPLIT, $0-56
+// func halveScale3AVX512(out []byte, line []byte, n int, ahead int)
+// Requires: AVX, AVX512BW, AVX512F, MMX+
+TEXT ·halveScale3AVX512(SB), NOSPLIT, $0-64
 	MOVQ out_base+0(FP), AX
 	MOVQ line_base+24(FP), CX
-	MOVQ n+48(FP), DX
+	MOVQ ahead+56(FP), DX
+	MOVQ n+48(FP), BX
 
 loop1:
-	VMOVUPS   constant73<>+0(SB), Z0
-	VPMADDWD  14(CX), Z0, Z1
-	VPMADDWD  78(CX), Z0, Z0
-	VMOVUPS   constant64<>+0(SB), Z2
-	VPMADDWD  16(CX), Z2, Z3
-	VPADDD    Z3, Z1, Z1
-	VPMADDWD  80(CX), Z2, Z2
-	VPADDD    Z2, Z0, Z0
-	VPADDD    constant61<>+0(SB), Z1, Z1
-	VPADDD    constant61<>+0(SB), Z0, Z0
-	VPSRAD    $0x10, Z1, Z1
-	VPSRAD    $0x10, Z0, Z0
-	VPACKSSDW Z0, Z1, Z0
-	VMOVUPS   constant90<>+0(SB), Z1
-	VPERMQ    Z0, Z1, Z0
-	VPXORD    constant62<>+0(SB), Z0, Z0
-	VMOVUPS   Z0, (AX)
-	ADDQ      $+64, AX
-	ADDQ      $+128, CX
-	SUBQ      $+32, DX
-	JG        loop1
+	PREFETCHT1 (AX)(DX*1)
+	VMOVUPS    constant69<>+0(SB), Z0
+	VPMADDWD   14(CX), Z0, Z1
+	VPMADDWD   78(CX), Z0, Z0
+	VMOVUPS    constant60<>+0(SB), Z2
+	VPMADDWD   16(CX), Z2, Z3
+	VPADDD     Z3, Z1, Z1
+	VPMADDWD   80(CX), Z2, Z2
+	VPADDD     Z2, Z0, Z0
+	VPADDD     constant57<>+0(SB), Z1, Z1
+	VPADDD     constant57<>+0(SB), Z0, Z0
+	VPSRAD     $0x10, Z1, Z1
+	VPSRAD     $0x10, Z0, Z0
+	VPACKSSDW  Z0, Z1, Z0
+	VMOVUPS    constant86<>+0(SB), Z1
+	VPERMQ     Z0, Z1, Z0
+	VPXORD     constant58<>+0(SB), Z0, Z0
+	VMOVUPS    Z0, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+128, CX
+	SUBQ       $+32, BX
+	JG         loop1
 	VZEROUPPER
 	RET
 
@@ -8745,12 +9627,12 @@ loop1:
 	VMOVUPS      576(AX), Z4
 	VMOVUPS      256(AX), Z5
 	VMOVUPS      320(AX), Z6
-	VMOVUPS      constant15<>+0(SB), Z7
+	VMOVUPS      constant11<>+0(SB), Z7
 	VPUNPCKLDQ   Z7, Z5, Z8
 	VPUNPCKLDQ   Z7, Z6, Z9
 	VPUNPCKHDQ   Z7, Z5, Z5
 	VPUNPCKHDQ   Z7, Z6, Z6
-	VMOVUPS      constant16<>+0(SB), Z7
+	VMOVUPS      constant12<>+0(SB), Z7
 	VSUBPD       Z7, Z8, Z8
 	VSUBPD       Z7, Z9, Z9
 	VSUBPD       Z7, Z5, Z5
@@ -8761,12 +9643,12 @@ loop1:
 	VMULPD       Z6, Z4, Z6
 	VMOVUPS      128(AX), Z9
 	VMOVUPS      192(AX), Z10
-	VMOVUPS      constant15<>+0(SB), Z11
+	VMOVUPS      constant11<>+0(SB), Z11
 	VPUNPCKLDQ   Z11, Z9, Z12
 	VPUNPCKLDQ   Z11, Z10, Z13
 	VPUNPCKHDQ   Z11, Z9, Z9
 	VPUNPCKHDQ   Z11, Z10, Z10
-	VMOVUPS      constant16<>+0(SB), Z11
+	VMOVUPS      constant12<>+0(SB), Z11
 	VSUBPD       Z11, Z12, Z12
 	VSUBPD       Z11, Z13, Z13
 	VSUBPD       Z11, Z9, Z9
@@ -8784,7 +9666,7 @@ loop1:
 	VRNDSCALEPD  $0x09, Z8, Z8
 	VRNDSCALEPD  $0x09, Z5, Z5
 	VRNDSCALEPD  $0x09, Z6, Z6
-	VMOVUPS      constant74<>+0(SB), Z9
+	VMOVUPS      constant70<>+0(SB), Z9
 	VADDPD       Z9, Z7, Z7
 	VADDPD       Z9, Z8, Z8
 	VADDPD       Z9, Z5, Z5
@@ -8809,12 +9691,12 @@ loop1:
 	VPSUBD       Z9, Z0, Z0
 	VMOVUPS      (AX), Z9
 	VMOVUPS      64(AX), Z10
-	VMOVUPS      constant15<>+0(SB), Z11
+	VMOVUPS      constant11<>+0(SB), Z11
 	VPUNPCKLDQ   Z11, Z9, Z12
 	VPUNPCKLDQ   Z11, Z10, Z13
 	VPUNPCKHDQ   Z11, Z9, Z9
 	VPUNPCKHDQ   Z11, Z10, Z10
-	VMOVUPS      constant16<>+0(SB), Z11
+	VMOVUPS      constant12<>+0(SB), Z11
 	VSUBPD       Z11, Z12, Z12
 	VSUBPD       Z11, Z13, Z13
 	VSUBPD       Z11, Z9, Z9
@@ -8827,7 +9709,7 @@ loop1:
 	VRNDSCALEPD  $0x09, Z2, Z2
 	VRNDSCALEPD  $0x09, Z3, Z3
 	VRNDSCALEPD  $0x09, Z4, Z4
-	VMOVUPS      constant74<>+0(SB), Z11
+	VMOVUPS      constant70<>+0(SB), Z11
 	VADDPD       Z11, Z12, Z12
 	VADDPD       Z11, Z13, Z13
 	VADDPD       Z11, Z9, Z9
@@ -8852,7 +9734,7 @@ loop1:
 	SUBQ         $+640, CX
 	JG           loop1
 	MOVQ         totals_base+0(FP), AX
-	VPANDD       constant48<>+0(SB), Z0, Z1
+	VPANDD       constant44<>+0(SB), Z0, Z1
 	VPSRLQ       $0x20, Z0, Z0
 	VPADDQ       Z0, Z1, Z0
 	VPADDQ       192(AX), Z0, Z0
@@ -8869,7 +9751,7 @@ TEXT ·logarithmsAVX512(SB), NOSPLIT, $0-48
 	MOVQ   list_len+32(FP), CX
 
 loop1:
-	VMOVUPS     constant75<>+0(SB), Z2
+	VMOVUPS     constant71<>+0(SB), Z2
 	VMOVUPS     (AX), Z3
 	VPANDD      Z2, Z3, Z3
 	VMOVUPS     64(AX), Z4
@@ -8883,7 +9765,7 @@ loop1:
 	VMOVUPS     320(AX), Z8
 	VPANDD      Z2, Z8, Z2
 	VPADDD      Z4, Z3, Z3
-	VPADDD      constant76<>+0(SB), Z3, Z3
+	VPADDD      constant72<>+0(SB), Z3, Z3
 	VPSRAD      $0x09, Z3, Z3
 	VPADDD      Z3, Z1, Z1
 	VPSUBD      Z5, Z7, Z3
@@ -8892,35 +9774,63 @@ loop1:
 	VPSRAD      $0x09, Z2, Z2
 	VPADDD      Z2, Z0, Z0
 	VMOVUPS     (AX), Z2
-	VPANDD      constant77<>+0(SB), Z2, Z2
-	VPORD       constant78<>+0(SB), Z2, Z2
-	VSUBPS      constant79<>+0(SB), Z2, Z2
+	VPANDD      constant73<>+0(SB), Z2, Z2
+	VPORD       constant74<>+0(SB), Z2, Z2
+	VSUBPS      constant75<>+0(SB), Z2, Z2
 	VMOVUPS     64(AX), Z3
-	VPANDD      constant77<>+0(SB), Z3, Z3
-	VPORD       constant78<>+0(SB), Z3, Z3
-	VSUBPS      constant79<>+0(SB), Z3, Z3
+	VPANDD      constant73<>+0(SB), Z3, Z3
+	VPORD       constant74<>+0(SB), Z3, Z3
+	VSUBPS      constant75<>+0(SB), Z3, Z3
 	VMOVUPS     128(AX), Z4
-	VPANDD      constant77<>+0(SB), Z4, Z4
-	VPORD       constant78<>+0(SB), Z4, Z4
-	VSUBPS      constant79<>+0(SB), Z4, Z4
+	VPANDD      constant73<>+0(SB), Z4, Z4
+	VPORD       constant74<>+0(SB), Z4, Z4
+	VSUBPS      constant75<>+0(SB), Z4, Z4
 	VMOVUPS     192(AX), Z5
-	VPANDD      constant77<>+0(SB), Z5, Z5
-	VPORD       constant78<>+0(SB), Z5, Z5
-	VSUBPS      constant79<>+0(SB), Z5, Z5
+	VPANDD      constant73<>+0(SB), Z5, Z5
+	VPORD       constant74<>+0(SB), Z5, Z5
+	VSUBPS      constant75<>+0(SB), Z5, Z5
 	VMOVUPS     256(AX), Z6
-	VPANDD      constant77<>+0(SB), Z6, Z6
-	VPORD       constant78<>+0(SB), Z6, Z6
-	VSUBPS      constant79<>+0(SB), Z6, Z6
+	VPANDD      constant73<>+0(SB), Z6, Z6
+	VPORD       constant74<>+0(SB), Z6, Z6
+	VSUBPS      constant75<>+0(SB), Z6, Z6
 	VMOVUPS     320(AX), Z7
-	VPANDD      constant77<>+0(SB), Z7, Z7
-	VPORD       constant78<>+0(SB), Z7, Z7
-	VSUBPS      constant79<>+0(SB), Z7, Z7
-	VMOVUPS     constant80<>+0(SB), Z8
-	VMOVUPS     constant80<>+0(SB), Z9
-	VMOVUPS     constant80<>+0(SB), Z10
-	VMOVUPS     constant80<>+0(SB), Z11
-	VMOVUPS     constant80<>+0(SB), Z12
-	VMOVUPS     constant80<>+0(SB), Z13
+	VPANDD      constant73<>+0(SB), Z7, Z7
+	VPORD       constant74<>+0(SB), Z7, Z7
+	VSUBPS      constant75<>+0(SB), Z7, Z7
+	VMOVUPS     constant76<>+0(SB), Z8
+	VMOVUPS     constant76<>+0(SB), Z9
+	VMOVUPS     constant76<>+0(SB), Z10
+	VMOVUPS     constant76<>+0(SB), Z11
+	VMOVUPS     constant76<>+0(SB), Z12
+	VMOVUPS     constant76<>+0(SB), Z13
+	VMOVUPS     constant78<>+0(SB), Z14
+	VFMADD213PS Z14, Z2, Z8
+	VFMADD213PS Z14, Z3, Z9
+	VFMADD213PS Z14, Z4, Z10
+	VFMADD213PS Z14, Z5, Z11
+	VFMADD213PS Z14, Z6, Z12
+	VFMADD213PS Z14, Z7, Z13
+	VMOVUPS     constant79<>+0(SB), Z14
+	VFMADD213PS Z14, Z2, Z8
+	VFMADD213PS Z14, Z3, Z9
+	VFMADD213PS Z14, Z4, Z10
+	VFMADD213PS Z14, Z5, Z11
+	VFMADD213PS Z14, Z6, Z12
+	VFMADD213PS Z14, Z7, Z13
+	VMOVUPS     constant80<>+0(SB), Z14
+	VFMADD213PS Z14, Z2, Z8
+	VFMADD213PS Z14, Z3, Z9
+	VFMADD213PS Z14, Z4, Z10
+	VFMADD213PS Z14, Z5, Z11
+	VFMADD213PS Z14, Z6, Z12
+	VFMADD213PS Z14, Z7, Z13
+	VMOVUPS     constant81<>+0(SB), Z14
+	VFMADD213PS Z14, Z2, Z8
+	VFMADD213PS Z14, Z3, Z9
+	VFMADD213PS Z14, Z4, Z10
+	VFMADD213PS Z14, Z5, Z11
+	VFMADD213PS Z14, Z6, Z12
+	VFMADD213PS Z14, Z7, Z13
 	VMOVUPS     constant82<>+0(SB), Z14
 	VFMADD213PS Z14, Z2, Z8
 	VFMADD213PS Z14, Z3, Z9
@@ -8942,35 +9852,7 @@ loop1:
 	VFMADD213PS Z14, Z5, Z11
 	VFMADD213PS Z14, Z6, Z12
 	VFMADD213PS Z14, Z7, Z13
-	VMOVUPS     constant85<>+0(SB), Z14
-	VFMADD213PS Z14, Z2, Z8
-	VFMADD213PS Z14, Z3, Z9
-	VFMADD213PS Z14, Z4, Z10
-	VFMADD213PS Z14, Z5, Z11
-	VFMADD213PS Z14, Z6, Z12
-	VFMADD213PS Z14, Z7, Z13
-	VMOVUPS     constant86<>+0(SB), Z14
-	VFMADD213PS Z14, Z2, Z8
-	VFMADD213PS Z14, Z3, Z9
-	VFMADD213PS Z14, Z4, Z10
-	VFMADD213PS Z14, Z5, Z11
-	VFMADD213PS Z14, Z6, Z12
-	VFMADD213PS Z14, Z7, Z13
-	VMOVUPS     constant87<>+0(SB), Z14
-	VFMADD213PS Z14, Z2, Z8
-	VFMADD213PS Z14, Z3, Z9
-	VFMADD213PS Z14, Z4, Z10
-	VFMADD213PS Z14, Z5, Z11
-	VFMADD213PS Z14, Z6, Z12
-	VFMADD213PS Z14, Z7, Z13
-	VMOVUPS     constant88<>+0(SB), Z14
-	VFMADD213PS Z14, Z2, Z8
-	VFMADD213PS Z14, Z3, Z9
-	VFMADD213PS Z14, Z4, Z10
-	VFMADD213PS Z14, Z5, Z11
-	VFMADD213PS Z14, Z6, Z12
-	VFMADD213PS Z14, Z7, Z13
-	VMOVUPS     constant81<>+0(SB), Z14
+	VMOVUPS     constant77<>+0(SB), Z14
 	VFMADD213PS Z14, Z2, Z8
 	VFMADD213PS Z14, Z3, Z9
 	VFMADD213PS Z14, Z4, Z10
@@ -8978,7 +9860,7 @@ loop1:
 	VFMADD213PS Z14, Z6, Z12
 	VFMADD213PS Z14, Z7, Z13
 	VPADDD      Z9, Z8, Z2
-	VPADDD      constant89<>+0(SB), Z2, Z2
+	VPADDD      constant85<>+0(SB), Z2, Z2
 	VPADDD      Z2, Z1, Z1
 	VPSUBD      Z10, Z12, Z2
 	VPSUBD      Z11, Z13, Z3
@@ -8988,8 +9870,8 @@ loop1:
 	SUBQ        $+640, CX
 	JG          loop1
 	MOVQ        totals_base+0(FP), AX
-	VPANDD      constant48<>+0(SB), Z0, Z2
-	VPANDD      constant48<>+0(SB), Z1, Z3
+	VPANDD      constant44<>+0(SB), Z0, Z2
+	VPANDD      constant44<>+0(SB), Z1, Z3
 	VPSRLQ      $0x20, Z0, Z0
 	VPSRLQ      $0x20, Z1, Z1
 	VPADDQ      Z0, Z2, Z0

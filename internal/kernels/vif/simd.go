@@ -30,10 +30,11 @@ const (
 type simd struct {
 	Config
 	*loops
-	levels                                 [Scales]level
-	source, window, filtered, halved, list []byte
-	listed                                 int
-	totals                                 []int64
+	levels                         [Scales]level
+	staged                         [2]frame.Plane
+	window, filtered, halved, list []byte
+	listed                         int
+	totals                         []int64
 }
 
 func (c Config) newSIMD(l *loops) pass.CPUFunc {
@@ -41,9 +42,12 @@ func (c Config) newSIMD(l *loops) pass.CPUFunc {
 	windowRows := pitch/l.vectorBytes*(2*maxRadius+group) + c.Format.Height + 2*maxRadius + group
 	k := &simd{
 		Config: c, loops: l, levels: c.newLevels(),
-		source: cpu.Make[byte](group * 2 * pitch), window: cpu.Make[byte](windowRows * lines * l.vectorBytes),
+		window:   cpu.Make[byte](windowRows * lines * l.vectorBytes),
 		filtered: cpu.Make[byte](group * lines * pitch), halved: cpu.Make[byte](group * pitch),
 		list: cpu.Make[byte](listBytes + 10*pitch), totals: cpu.Make[int64]((totalCount + 4) * l.vectorBytes / 8),
+	}
+	for i := range k.staged {
+		k.staged[i] = frame.Plane{Data: cpu.Make[byte](group * pitch), Stride: pitch}
 	}
 	return func(in *pass.Input, result []byte) {
 		k.levels[0].ref, k.levels[0].dis = in.Ref[0], in.Dis[0]
@@ -61,28 +65,12 @@ func (c Config) newSIMD(l *loops) pass.CPUFunc {
 
 func (k *simd) runStrip(scale, left, width int, measure bool) {
 	l, radius := &k.levels[scale], len(taps[scale])-1
-	columns := [...]func(_, _, _, _, _, _ []byte, _, _, _, _, _ int, _ uint16, _ float64){
-		k.columnsScale0, k.columnsScale1, k.columnsScale2, k.columnsScale3,
-	}[scale]
 	measureRow := [...]func([]int64, []byte, []byte, int) int{k.measureScale0, k.measureScale1, k.measureScale2, k.measureScale3}[scale]
-	halve := [...]func(_, _ []byte, _ int){k.halveScale1, k.halveScale2, k.halveScale3, nil}[scale]
-	stage, windowRow := pass.ByDepth(l.depth, stage[uint8], stage[uint16]), lines*k.vectorBytes
-	if l.depth == 8 {
-		columns, windowRow = k.columns8, 5*k.vectorBytes
-	}
-	blocks, half := pass.Blocks(width+2*maxRadius, k.vectorBytes/2), uint16(1)<<(l.depth-8)
-
+	halve := [...]func(_, _ []byte, _, _ int){k.halveScale1, k.halveScale2, k.halveScale3, nil}[scale]
 	window := k.window
 	for top := -cpu.RoundUp(2*radius, group); top < l.height; top += group {
-		for i := range group {
-			y := mirror(top+radius+i, l.height)
-			stage(k.source[2*i*pitch:], l.ref, y, left, width, l.width)
-			stage(k.source[(2*i+1)*pitch:], l.dis, y, left, width, l.width)
-		}
-		y, x := min(max(top+radius+group, 0), l.height-1), max(left-maxRadius, 0)*((l.depth+7)/8)
-		columns(k.filtered, k.halved, window, k.source, l.ref.Data[y*l.ref.Stride+x:], l.dis.Data[y*l.dis.Stride+x:], l.ref.Stride, l.dis.Stride,
-			blocks, int(pass.Flag(measure && top >= 0)), l.depth, half, 1<<52/float64(half))
-		if window = window[group*windowRow:]; top < 0 {
+		k.filterGroup(window, scale, left-maxRadius, top+radius, width+2*maxRadius, measure && top >= 0)
+		if window = window[group*k.windowRow(l):]; top < 0 {
 			continue
 		}
 		rows := min(group, l.height-top)
@@ -94,26 +82,64 @@ func (k *simd) runStrip(scale, left, width int, measure bool) {
 		for i := 0; i < rows/2 && halve != nil; i++ {
 			next := &k.levels[scale+1]
 			offset := (top/2+i)*next.ref.Stride + left
-			halve(next.ref.Data[offset:], k.halved[2*i*pitch:], width/2)
-			halve(next.dis.Data[offset:], k.halved[(2*i+1)*pitch:], width/2)
+			halve(next.ref.Data[offset:], k.halved[2*i*pitch:], width/2, group/2*next.ref.Stride)
+			halve(next.dis.Data[offset:], k.halved[(2*i+1)*pitch:], width/2, group/2*next.ref.Stride)
 		}
 	}
+}
+
+// windowRow is the bytes that a block keeps of a row.
+func (k *simd) windowRow(l *level) int { return pass.ByDepth(l.depth, 5, lines) * k.vectorBytes }
+
+// filterGroup takes in the group of rows at left and top. Blocks that reach past the picture are mirrored first.
+func (k *simd) filterGroup(window []byte, scale, left, top, width int, measure bool) {
+	l, lanes := &k.levels[scale], k.vectorBytes/2
+	columns := [...]func(_, _, _, _, _ []byte, _, _, _, _, _ int, _ uint16, _ float64){
+		k.columnsScale0, k.columnsScale1, k.columnsScale2, k.columnsScale3,
+	}[scale]
+	if l.depth < 16 {
+		columns = pass.ByDepth(l.depth, k.columns8, k.columns15)
+	}
+	size, half, blocks := (l.depth+7)/8, uint16(1)<<(l.depth-8), pass.Blocks(width, lanes)
+	run := func(from, to int, ref, dis frame.Plane, x, y int) {
+		offset := from * k.vectorBytes
+		columns(k.filtered[offset:], k.halved[offset:], window[from*(2*len(taps[scale])-2+group)*k.windowRow(l):],
+			ref.Data[y*ref.Stride+x*size:], dis.Data[y*dis.Stride+x*size:], ref.Stride, dis.Stride,
+			to-from, int(pass.Flag(measure)), l.depth, half, 1<<52/float64(half))
+	}
+	runMirrored := func(from, to int) {
+		if from < to {
+			stage := pass.ByDepth(l.depth, stage[uint8], stage[uint16])
+			stage(k.staged[0], l.ref, l, left+from*lanes, top, (to-from)*lanes)
+			stage(k.staged[1], l.dis, l, left+from*lanes, top, (to-from)*lanes)
+			run(from, to, k.staged[0], k.staged[1], 0, 0)
+		}
+	}
+	from, to := int(pass.Flag(left < 0)), min((l.width-left)/lanes, blocks)
+	if top < 0 || top+group > l.height || from >= to {
+		runMirrored(0, blocks)
+		return
+	}
+	runMirrored(0, from)
+	run(from, to, l.ref, l.dis, left+from*lanes, top)
+	runMirrored(to, blocks)
 }
 
 // mirror also takes indices that are too far out to be reflected, which no filter that counts reaches.
 func mirror(i, size int) int { return min(max(sample.Mirror(i, size), 0), size-1) }
 
-// stage copies a strip's part of a row, with the columns that its filters reach.
-func stage[T frame.Sample](line []byte, p frame.Plane, y, left, width, whole int) {
-	out, row := frame.As[T](line)[:width+2*maxRadius], frame.Row[T](p, y, whole)
-	first := left - maxRadius
-	from, to := max(-first, 0), min(whole-first, len(out))
-	copy(out[from:to], row[first+from:])
-	for i := range from {
-		out[i] = row[mirror(first+i, whole)]
-	}
-	for i := to; i < len(out); i++ {
-		out[i] = row[mirror(first+i, whole)]
+// stage copies part of a group of rows.
+func stage[T frame.Sample](to, p frame.Plane, l *level, left, top, width int) {
+	for y := range group {
+		out, row := frame.Row[T](to, y, width), frame.Row[T](p, mirror(top+y, l.height), l.width)
+		first := max(-left, 0)
+		end := first + copy(out[first:], row[min(left+first, l.width):])
+		for x := range first {
+			out[x] = row[mirror(left+x, l.width)]
+		}
+		for x := end; x < min(width, l.width+maxRadius-left); x++ {
+			out[x] = row[mirror(left+x, l.width)]
+		}
 	}
 }
 
