@@ -1,6 +1,10 @@
 package frame
 
-import "sync"
+import (
+	"sync"
+
+	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
+)
 
 // Pool recycles buffers. It makes one only when none is free and never drops
 // any, so its size is the most that were in use at once, which the pipeline's
@@ -48,7 +52,7 @@ func (m *MemoryPool) Get() *Frame {
 		f := &Frame{Format: m.format}
 		for p := range m.format.Planes() {
 			if m.planes.Has(p) {
-				f.Planes[p] = Plane{make([]byte, m.format.PlaneBytes(p)), m.format.RowBytes(p)}
+				f.Planes[p] = Plane{cpu.Make[byte](m.format.PlaneBytes(p)), m.format.RowBytes(p)}
 			}
 		}
 		f.OnRelease = func() { m.pool.Put(f) }
