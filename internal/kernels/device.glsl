@@ -77,15 +77,21 @@ struct Header {
 
 int mirror(int i, int size) { return max(min(abs(i), 2 * size - 2 - i), 0); }
 
+// Rounds to the nearest float by its bits, since a driver may drop a conversion there and back.
+double rounded(double v) {
+    const u64 bits = packUint2x32(unpackDouble2x32(v));
+    return packDouble2x32(unpackUint2x32((bits + 0xffffffful + (bits >> 29 & 1ul)) & ~0x1ffffffful));
+}
+
 // Vulkan lets a float's quotient and root be a few units out; a double's rounds to the right one.
 float divide(float a, float b) {
-    precise float quotient = float(double(a) / double(b));
-    return quotient;
+    precise double quotient = double(a) / double(b);
+    return float(rounded(quotient));
 }
 
 float root(float a) {
-    precise float result = float(sqrt(double(a)));
-    return result;
+    precise double result = sqrt(double(a));
+    return float(rounded(result));
 }
 
 // Adds to two words as to one. Whoever overflows the low word carries, so the sum is right once all have added.

@@ -31,6 +31,7 @@ DEVICE double load_double(u64 address, int i) { return reinterpret_cast<const do
 DEVICE void store_float(u64 address, int i, float value) { reinterpret_cast<float *>(address)[i] = value; }
 DEVICE uint floatBitsToUint(float value) { return __float_as_uint(value); }
 DEVICE float uintBitsToFloat(uint bits) { return __uint_as_float(bits); }
+DEVICE double rounded(double v) { return float(v); }
 DEVICE float divide(float a, float b) { return a / b; }
 DEVICE float root(float a) { return sqrtf(a); }
 

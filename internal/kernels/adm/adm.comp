@@ -22,7 +22,7 @@ int wavelet(ivec4 v, bool high, int bias, int shift) {
 }
 
 double rounded_dot(ivec3 a, ivec3 b) {
-    precise double result = double(float(i64(a.x) * b.x + i64(a.y) * b.y));
+    precise double result = rounded(double(float(i64(a.x) * b.x + i64(a.y) * b.y)));
     return result;
 }
 
