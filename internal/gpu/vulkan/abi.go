@@ -6,6 +6,7 @@ import "unsafe"
 const (
 	version12 = 1<<22 | 2<<12
 
+	resultTimeout          = 2
 	errorOutOfHostMemory   = -1
 	errorOutOfDeviceMemory = -2
 	errorTooManyObjects    = -10

@@ -2,6 +2,7 @@ package vulkan
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu"
@@ -129,6 +130,8 @@ var failures = map[int32]string{
 	-9: "no compatible driver is installed",
 }
 
+var errTimeout = errors.New("the wait has timed out")
+
 // call runs a function that returns a VkResult.
 //
 //go:uintptrescapes
@@ -136,6 +139,8 @@ func call(f dynlib.Func, args ...uintptr) error {
 	switch code := f.Call(args...); code {
 	case 0:
 		return nil
+	case resultTimeout:
+		return errTimeout
 	case errorOutOfHostMemory, errorOutOfDeviceMemory, errorTooManyObjects:
 		return fmt.Errorf("%s: %w", f.Name, gpu.ErrOutOfMemory)
 	default:

@@ -27,7 +27,7 @@ type Device struct {
 	file                     cacheFile
 	compiled                 atomic.Bool
 
-	memory, pinned regions
+	memory, pinned slabs
 	used           atomic.Int64 // bytes of the device's heap
 
 	mu      sync.Mutex

@@ -1,8 +1,10 @@
 package vulkan
 
 import (
+	"errors"
 	"sync"
 	"sync/atomic"
+	"time"
 	"unsafe"
 )
 
@@ -74,8 +76,13 @@ func (b *batch) submit(d *Device) error {
 
 // finish waits for a submitted batch, and gives it back to its lane.
 func (b *batch) finish(d *Device) error {
-	const forever = ^uintptr(0)
-	if err := call(d.vk.waitForFences, d.handles.Device, 1, uintptr(unsafe.Pointer(&b.fence)), 1, forever); err != nil {
+	// Many threads wait at once, and short waits bound the cost of a wake-up that the driver misses.
+	const patience = 2 * time.Millisecond
+	err := errTimeout
+	for errors.Is(err, errTimeout) {
+		err = call(d.vk.waitForFences, d.handles.Device, 1, uintptr(unsafe.Pointer(&b.fence)), 1, uintptr(patience))
+	}
+	if err != nil {
 		return err
 	}
 	b.lane.idle = append(b.lane.idle, b)

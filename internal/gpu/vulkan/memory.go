@@ -3,14 +3,10 @@ package vulkan
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"unsafe"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu"
 )
-
-// alignment is that of CUDA's allocations, which kernels rely on for wide loads.
-const alignment = 256
 
 // purpose is how a buffer is used, and the sets of memory properties that suit it, best first.
 type purpose struct {
@@ -45,8 +41,7 @@ func (p *physical) memoryTypes(use purpose, allowed uint32) (types []uint32) {
 	return types
 }
 
-// newBuffer makes a buffer with memory of its own. Frames are pooled, so a run
-// stays far below the 4096 allocations that every driver allows.
+// newBuffer makes a buffer with memory of its own.
 func (d *Device) newBuffer(size int, use purpose) (buffer, memory uintptr, err error) {
 	if uint64(size) > d.physical.more.maxAllocation {
 		return 0, 0, fmt.Errorf("%d bytes are more than one allocation can hold: %w", size, gpu.ErrOutOfMemory)
@@ -100,31 +95,3 @@ func (d *Device) newMappedBuffer(size int, use purpose) (uintptr, []byte, error)
 	}
 	return buffer, unsafe.Slice(data, size), nil
 }
-
-// FreeMemory implements gpu.Device. It does not know what other programs hold.
-func (d *Device) FreeMemory() (int64, error) { return max(d.Info().Memory-d.used.Load(), 0), nil }
-
-// Alloc implements gpu.Device.
-func (d *Device) Alloc(size int) (gpu.Ptr, error) {
-	buffer, _, err := d.newBuffer(size+alignment, deviceMemory)
-	if err != nil {
-		return 0, err
-	}
-	info := addressInfo{head{kind: typeBufferAddress}, buffer}
-	start := d.vk.getBufferDeviceAddress.Call64(d.handles.Device, uintptr(unsafe.Pointer(&info)))
-	aligned := (start + alignment - 1) &^ (alignment - 1)
-	d.memory.add(region{start, aligned + uint64(size), buffer})
-	return gpu.Ptr(aligned), nil
-}
-
-// AllocPinned implements gpu.Device.
-func (d *Device) AllocPinned(size int) ([]byte, error) {
-	buffer, data, err := d.newMappedBuffer(max(size, 1), pinnedMemory)
-	if err != nil {
-		return nil, err
-	}
-	d.pinned.add(region{addressOf(data), addressOf(data) + uint64(len(data)), buffer})
-	return slices.Clip(data[:size]), nil
-}
-
-func addressOf(data []byte) uint64 { return uint64(uintptr(unsafe.Pointer(unsafe.SliceData(data)))) }
