@@ -110,12 +110,16 @@ func orderQ(v vec) vec {
 	return op1(withImmediate(VPERMQ, 0xd8))(v)
 }
 
-// storeAsD rounds float64 to the nearest dwords, which fill half a vector.
-func storeAsD(to, v vec) {
-	for i := range to {
-		half := lowHalf(newVector())
-		emit(either(VCVTPD2DQY, VCVTPD2DQ)(v[i], half))
-		emit(VMOVUPS(half, to[i]))
+// storeAsD and storeAsS round float64 to the nearest dwords or float32, which fill half a vector.
+var storeAsD, storeAsS = storeNarrow(either(VCVTPD2DQY, VCVTPD2DQ)), storeNarrow(either(VCVTPD2PSY, VCVTPD2PS))
+
+func storeNarrow(convert instruction) func(to, v vec) {
+	return func(to, v vec) {
+		for i := range to {
+			half := lowHalf(newVector())
+			emit(convert(v[i], half))
+			emit(VMOVUPS(half, to[i]))
+		}
 	}
 }
 

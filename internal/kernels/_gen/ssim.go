@@ -29,28 +29,8 @@ func ssimKernels() {
 			}
 		})
 	})
-	kernel("filter", "(out []float32, in []float32, offsets []int)", "filters whole vectors, taking tap k from offsets[k] elements on.", func() {
-		offsets := start("offsets")
-		var inputs []pointer
-		for k := range ssimTaps {
-			inputs = append(inputs, start("in").indexed(scalar(offsets.Offset(8*k)), 4).fork())
-		}
-		out, taps := start("out"), map[float32]vec{}
-		for _, tap := range ssimTaps[:len(ssimTaps)/2+1] {
-			taps[tap] = load(floats(tap))
-		}
-		across(length("out"), lanes(4), func(x reg.Register) {
-			var sums vec
-			for k, tap := range ssimTaps {
-				if product := tinyDoubles(mulS(taps[tap], inputs[k].indexed(x, 4).at(0))); k == 0 {
-					sums = product
-				} else {
-					accumulate(VADDPD, sums, product)
-				}
-			}
-			store(out.indexed(x, 4).at(0), fromTinyDoubles(sums))
-		})
-	})
+	ssimAcross()
+	ssimDown()
 	kernel("convolve", "(out, in []float32, offsets []int, taps []float32)", "is the Go function of that name, for whole vectors.", func() {
 		out, in := start("out"), start("in")
 		across(length("out"), lanes(4), func(x reg.Register) {
@@ -60,28 +40,80 @@ func ssimKernels() {
 				offsets.advance(8)
 				taps.advance(4)
 			})
-			for i, to := range out.indexed(x, 4).every(target.width/2, 2) {
-				half := lowHalf(newVector())
-				emit(either(VCVTPD2PSY, VCVTPD2PS)(sums[i], half))
-				emit(VMOVUPS(half, to))
-			}
+			storeAsS(out.indexed(x, 4).every(target.width/2, 2), sums)
 		})
 	})
 	ssimStatistic()
 }
 
-// tinyDoubles widens the even and the odd floats, none negative, by moving their
-// bits. That is faster than converting, and scales them all by 2^-896.
-func tinyDoubles(v vec) vec {
-	return join(mulEvenUD(v, qwords(1<<29)), rightUQ(and(v, qwords(1<<64-1<<32)), 3))
+// Converting the products is most of the filters' work, and mirrored taps often need the same one.
+
+// ssimProduct multiplies half a vector of float32, and widens it into out.
+func ssimProduct(values Op, k int, out Op) {
+	emit(VMULPS(floats(ssimTaps[k])[0], values, lowHalf(out)))
+	emit(VCVTPS2PD(lowHalf(out), out))
 }
 
-// fromTinyDoubles is the inverse, and rounds by adding 2^29 times a value's power of two.
-func fromTinyDoubles(v vec) vec {
-	power := and(v, qwords(2047<<52))
-	fuse(v, power, doubles(1<<29))
-	fuse(v, power, doubles(-1<<29))
-	return or(rightUQ(v.one(0), 29), leftQ(v.one(1), 3))
+func ssimAcross() {
+	kernel("filterAcross", "(out, in []float32)", "filters a row of whole vectors for each moment, and reads a window past it.", func() {
+		out, in, n := start("out"), start("in"), lanes(8)
+		countDown(length("out"), ssimMoments*n, func() {
+			type key struct{ column, distance int }
+			products, sums := map[key]vec{}, make([]vec, ssimMoments)
+			for k := range ssimTaps {
+				for i := range sums {
+					id := key{i*n + k, min(k, len(ssimTaps)-1-k)}
+					if products[id] == nil {
+						products[id] = fresh(1, func(_ int, product reg.VecVirtual) {
+							emit(VMOVUPS(in.Offset(4*id.column), lowHalf(product)))
+							ssimProduct(lowHalf(product), k, product)
+						})
+					}
+					if k == 0 {
+						sums[i] = products[id]
+					} else {
+						sums[i] = addF(sums[i], products[id])
+					}
+				}
+			}
+			storeAsS(out.every(4*n, ssimMoments), join(sums...))
+			out.advance(4 * n * ssimMoments)
+			in.advance(4 * n * ssimMoments)
+		})
+	})
+}
+
+func ssimDown() {
+	doc := `filters n columns of some rows, stride bytes apart, in place: each becomes the window that ends
+with it. partial carries the sums of the windows that have begun, ten for each column.`
+	kernel("filterDown", "(band []float32, partial []float64, n, rows, stride int)", doc, func() {
+		band, partial, stride, last := start("band"), start("partial"), scalar(param("stride")), len(ssimTaps)-1
+		countDown(scalar(param("n")), lanes(8), func() {
+			sums, row := load(partial.next(last)), band.fork()
+			countDown(scalar(param("rows")), 1, func() {
+				values := newVector()
+				emit(VMOVUPS(row.Mem, lowHalf(values)))
+				products := vec{newVector()}
+				ssimProduct(lowHalf(values), 0, products[0])
+				storeAsS(row.at(0), addF(sums.one(last-1), products))
+				for k := last - 1; k > 0; k-- {
+					if k >= last/2 {
+						products = append(products, newVector())
+						if k == last/2 {
+							products[len(products)-1] = values // the last use frees its register
+						}
+						ssimProduct(lowHalf(values), k, products[len(products)-1])
+					}
+					emit(VADDPD(products[min(k, last-k)], sums[k-1], sums[k]))
+				}
+				store(sums.one(0), products.one(0))
+				row.advanceBy(stride)
+			})
+			store(partial.next(last), sums)
+			partial.advance(last * target.width)
+			band.advance(target.width / 2)
+		})
+	})
 }
 
 func ssimBoxes(size, scale int) {

@@ -27,8 +27,11 @@ type loops struct {
 	columns16 func(out []float64, samples []byte, rows []int, weight float32)
 	// products multiplies whole vectors of ref and dis.
 	products func(refRef, disDis, refDis, ref, dis []float32)
-	// filter filters whole vectors, taking tap k from offsets[k] elements on.
-	filter func(out []float32, in []float32, offsets []int)
+	// filterAcross filters a row of whole vectors for each moment, and reads a window past it.
+	filterAcross func(out, in []float32)
+	// filterDown filters n columns of some rows, stride bytes apart, in place: each becomes the window that ends
+	// with it. partial carries the sums of the windows that have begun, ten for each column.
+	filterDown func(band []float32, partial []float64, n, rows, stride int)
 	// convolve is the Go function of that name, for whole vectors.
 	convolve func(out, in []float32, offsets []int, taps []float32)
 	// statistic is Sums.add for n columns, in whole vectors. The moments and the four sums are rows that lie pitch elements apart.

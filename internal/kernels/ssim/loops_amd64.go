@@ -6,38 +6,40 @@ import "github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
 
 var versions = cpu.Versions[loops]{
 	AVX2: &loops{
-		vectorBytes: 32,
-		boxes8Of1:   boxes8Of1AVX2,
-		boxes8Of2:   boxes8Of2AVX2,
-		boxes8Of4:   boxes8Of4AVX2,
-		boxes8Of8:   boxes8Of8AVX2,
-		columns8:    columns8AVX2,
-		boxes16Of1:  boxes16Of1AVX2,
-		boxes16Of2:  boxes16Of2AVX2,
-		boxes16Of4:  boxes16Of4AVX2,
-		boxes16Of8:  boxes16Of8AVX2,
-		columns16:   columns16AVX2,
-		products:    productsAVX2,
-		filter:      filterAVX2,
-		convolve:    convolveAVX2,
-		statistic:   statisticAVX2,
+		vectorBytes:  32,
+		boxes8Of1:    boxes8Of1AVX2,
+		boxes8Of2:    boxes8Of2AVX2,
+		boxes8Of4:    boxes8Of4AVX2,
+		boxes8Of8:    boxes8Of8AVX2,
+		columns8:     columns8AVX2,
+		boxes16Of1:   boxes16Of1AVX2,
+		boxes16Of2:   boxes16Of2AVX2,
+		boxes16Of4:   boxes16Of4AVX2,
+		boxes16Of8:   boxes16Of8AVX2,
+		columns16:    columns16AVX2,
+		products:     productsAVX2,
+		filterAcross: filterAcrossAVX2,
+		filterDown:   filterDownAVX2,
+		convolve:     convolveAVX2,
+		statistic:    statisticAVX2,
 	},
 	AVX512: &loops{
-		vectorBytes: 64,
-		boxes8Of1:   boxes8Of1AVX512,
-		boxes8Of2:   boxes8Of2AVX512,
-		boxes8Of4:   boxes8Of4AVX512,
-		boxes8Of8:   boxes8Of8AVX512,
-		columns8:    columns8AVX512,
-		boxes16Of1:  boxes16Of1AVX512,
-		boxes16Of2:  boxes16Of2AVX512,
-		boxes16Of4:  boxes16Of4AVX512,
-		boxes16Of8:  boxes16Of8AVX512,
-		columns16:   columns16AVX512,
-		products:    productsAVX512,
-		filter:      filterAVX512,
-		convolve:    convolveAVX512,
-		statistic:   statisticAVX512,
+		vectorBytes:  64,
+		boxes8Of1:    boxes8Of1AVX512,
+		boxes8Of2:    boxes8Of2AVX512,
+		boxes8Of4:    boxes8Of4AVX512,
+		boxes8Of8:    boxes8Of8AVX512,
+		columns8:     columns8AVX512,
+		boxes16Of1:   boxes16Of1AVX512,
+		boxes16Of2:   boxes16Of2AVX512,
+		boxes16Of4:   boxes16Of4AVX512,
+		boxes16Of8:   boxes16Of8AVX512,
+		columns16:    columns16AVX512,
+		products:     productsAVX512,
+		filterAcross: filterAcrossAVX512,
+		filterDown:   filterDownAVX512,
+		convolve:     convolveAVX512,
+		statistic:    statisticAVX512,
 	},
 }
 
@@ -75,7 +77,10 @@ func columns16AVX2(out []float64, samples []byte, rows []int, weight float32)
 func productsAVX2(refRef, disDis, refDis, ref, dis []float32)
 
 //go:noescape
-func filterAVX2(out []float32, in []float32, offsets []int)
+func filterAcrossAVX2(out, in []float32)
+
+//go:noescape
+func filterDownAVX2(band []float32, partial []float64, n, rows, stride int)
 
 //go:noescape
 func convolveAVX2(out, in []float32, offsets []int, taps []float32)
@@ -117,7 +122,10 @@ func columns16AVX512(out []float64, samples []byte, rows []int, weight float32)
 func productsAVX512(refRef, disDis, refDis, ref, dis []float32)
 
 //go:noescape
-func filterAVX512(out []float32, in []float32, offsets []int)
+func filterAcrossAVX512(out, in []float32)
+
+//go:noescape
+func filterDownAVX512(band []float32, partial []float64, n, rows, stride int)
 
 //go:noescape
 func convolveAVX512(out, in []float32, offsets []int, taps []float32)

@@ -689,131 +689,222 @@ loop1:
 	VZEROUPPER
 	RET
 
-// func filterAVX2(out []float32, in []float32, offsets []int)
-// Requires: AVX, AVX2, FMA3
-TEXT ·filterAVX2(SB), NOSPLIT, $0-72
-	MOVQ    offsets_base+48(FP), AX
-	MOVQ    in_base+24(FP), CX
-	MOVQ    (AX), DX
-	LEAQ    (CX)(DX*4), CX
-	MOVQ    in_base+24(FP), DX
-	MOVQ    8(AX), BX
-	LEAQ    (DX)(BX*4), DX
-	MOVQ    in_base+24(FP), BX
-	MOVQ    16(AX), SI
-	LEAQ    (BX)(SI*4), BX
-	MOVQ    in_base+24(FP), SI
-	MOVQ    24(AX), DI
-	LEAQ    (SI)(DI*4), SI
-	MOVQ    in_base+24(FP), DI
-	MOVQ    32(AX), R8
-	LEAQ    (DI)(R8*4), DI
-	MOVQ    in_base+24(FP), R8
-	MOVQ    40(AX), R9
-	LEAQ    (R8)(R9*4), R8
-	MOVQ    in_base+24(FP), R9
-	MOVQ    48(AX), R10
-	LEAQ    (R9)(R10*4), R9
-	MOVQ    in_base+24(FP), R10
-	MOVQ    56(AX), R11
-	LEAQ    (R10)(R11*4), R10
-	MOVQ    in_base+24(FP), R11
-	MOVQ    64(AX), R12
-	LEAQ    (R11)(R12*4), R11
-	MOVQ    in_base+24(FP), R12
-	MOVQ    72(AX), R13
-	LEAQ    (R12)(R13*4), R12
-	MOVQ    in_base+24(FP), R13
-	MOVQ    80(AX), AX
-	LEAQ    (R13)(AX*4), AX
-	MOVQ    out_base+0(FP), R13
-	VMOVUPS constant3<>+0(SB), Y0
-	VMOVUPS constant4<>+0(SB), Y1
-	VMOVUPS constant5<>+0(SB), Y2
-	VMOVUPS constant6<>+0(SB), Y3
-	VMOVUPS constant7<>+0(SB), Y4
-	VMOVUPS constant8<>+0(SB), Y5
-	MOVQ    out_len+8(FP), R14
-	MOVQ    $0x00000000, R15
+// func filterAcrossAVX2(out []float32, in []float32)
+// Requires: AVX
+TEXT ·filterAcrossAVX2(SB), NOSPLIT, $0-48
+	MOVQ out_base+0(FP), AX
+	MOVQ in_base+24(FP), CX
+	MOVQ out_len+8(FP), DX
 
 loop1:
-	VMULPS      (CX)(R15*4), Y0, Y6
-	VPMULUDQ    constant9<>+0(SB), Y6, Y7
-	VPAND       constant10<>+0(SB), Y6, Y6
-	VPSRLQ      $0x03, Y6, Y6
-	VMULPS      (DX)(R15*4), Y1, Y8
-	VPMULUDQ    constant9<>+0(SB), Y8, Y9
-	VPAND       constant10<>+0(SB), Y8, Y8
-	VPSRLQ      $0x03, Y8, Y8
-	VADDPD      Y9, Y7, Y7
-	VADDPD      Y8, Y6, Y6
-	VMULPS      (BX)(R15*4), Y2, Y8
-	VPMULUDQ    constant9<>+0(SB), Y8, Y9
-	VPAND       constant10<>+0(SB), Y8, Y8
-	VPSRLQ      $0x03, Y8, Y8
-	VADDPD      Y9, Y7, Y7
-	VADDPD      Y8, Y6, Y6
-	VMULPS      (SI)(R15*4), Y3, Y8
-	VPMULUDQ    constant9<>+0(SB), Y8, Y9
-	VPAND       constant10<>+0(SB), Y8, Y8
-	VPSRLQ      $0x03, Y8, Y8
-	VADDPD      Y9, Y7, Y7
-	VADDPD      Y8, Y6, Y6
-	VMULPS      (DI)(R15*4), Y4, Y8
-	VPMULUDQ    constant9<>+0(SB), Y8, Y9
-	VPAND       constant10<>+0(SB), Y8, Y8
-	VPSRLQ      $0x03, Y8, Y8
-	VADDPD      Y9, Y7, Y7
-	VADDPD      Y8, Y6, Y6
-	VMULPS      (R8)(R15*4), Y5, Y8
-	VPMULUDQ    constant9<>+0(SB), Y8, Y9
-	VPAND       constant10<>+0(SB), Y8, Y8
-	VPSRLQ      $0x03, Y8, Y8
-	VADDPD      Y9, Y7, Y7
-	VADDPD      Y8, Y6, Y6
-	VMULPS      (R9)(R15*4), Y4, Y8
-	VPMULUDQ    constant9<>+0(SB), Y8, Y9
-	VPAND       constant10<>+0(SB), Y8, Y8
-	VPSRLQ      $0x03, Y8, Y8
-	VADDPD      Y9, Y7, Y7
-	VADDPD      Y8, Y6, Y6
-	VMULPS      (R10)(R15*4), Y3, Y8
-	VPMULUDQ    constant9<>+0(SB), Y8, Y9
-	VPAND       constant10<>+0(SB), Y8, Y8
-	VPSRLQ      $0x03, Y8, Y8
-	VADDPD      Y9, Y7, Y7
-	VADDPD      Y8, Y6, Y6
-	VMULPS      (R11)(R15*4), Y2, Y8
-	VPMULUDQ    constant9<>+0(SB), Y8, Y9
-	VPAND       constant10<>+0(SB), Y8, Y8
-	VPSRLQ      $0x03, Y8, Y8
-	VADDPD      Y9, Y7, Y7
-	VADDPD      Y8, Y6, Y6
-	VMULPS      (R12)(R15*4), Y1, Y8
-	VPMULUDQ    constant9<>+0(SB), Y8, Y9
-	VPAND       constant10<>+0(SB), Y8, Y8
-	VPSRLQ      $0x03, Y8, Y8
-	VADDPD      Y9, Y7, Y7
-	VADDPD      Y8, Y6, Y6
-	VMULPS      (AX)(R15*4), Y0, Y8
-	VPMULUDQ    constant9<>+0(SB), Y8, Y9
-	VPAND       constant10<>+0(SB), Y8, Y8
-	VPSRLQ      $0x03, Y8, Y8
-	VADDPD      Y9, Y7, Y7
-	VADDPD      Y8, Y6, Y6
-	VPAND       constant11<>+0(SB), Y7, Y8
-	VPAND       constant11<>+0(SB), Y6, Y9
-	VFMADD231PD constant12<>+0(SB), Y8, Y7
-	VFMADD231PD constant12<>+0(SB), Y9, Y6
-	VFMADD231PD constant13<>+0(SB), Y8, Y7
-	VFMADD231PD constant13<>+0(SB), Y9, Y6
-	VPSRLQ      $0x1d, Y7, Y7
-	VPSLLQ      $0x03, Y6, Y6
-	VPOR        Y6, Y7, Y6
-	VMOVUPS     Y6, (R13)(R15*4)
-	ADDQ        $+8, R15
-	CMPQ        R15, R14
-	JL          loop1
+	VMOVUPS    (CX), X0
+	VMULPS     constant3<>+0(SB), X0, X0
+	VCVTPS2PD  X0, Y0
+	VMOVUPS    16(CX), X1
+	VMULPS     constant3<>+0(SB), X1, X1
+	VCVTPS2PD  X1, Y1
+	VMOVUPS    32(CX), X2
+	VMULPS     constant3<>+0(SB), X2, X2
+	VCVTPS2PD  X2, Y2
+	VMOVUPS    48(CX), X3
+	VMULPS     constant3<>+0(SB), X3, X3
+	VCVTPS2PD  X3, Y3
+	VMOVUPS    64(CX), X4
+	VMULPS     constant3<>+0(SB), X4, X4
+	VCVTPS2PD  X4, Y4
+	VMOVUPS    4(CX), X5
+	VMULPS     constant4<>+0(SB), X5, X5
+	VCVTPS2PD  X5, Y5
+	VADDPD     Y5, Y0, Y0
+	VMOVUPS    20(CX), X5
+	VMULPS     constant4<>+0(SB), X5, X5
+	VCVTPS2PD  X5, Y5
+	VADDPD     Y5, Y1, Y1
+	VMOVUPS    36(CX), X5
+	VMULPS     constant4<>+0(SB), X5, X5
+	VCVTPS2PD  X5, Y5
+	VADDPD     Y5, Y2, Y2
+	VMOVUPS    52(CX), X6
+	VMULPS     constant4<>+0(SB), X6, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y3, Y3
+	VMOVUPS    68(CX), X7
+	VMULPS     constant4<>+0(SB), X7, X7
+	VCVTPS2PD  X7, Y7
+	VADDPD     Y7, Y4, Y4
+	VMOVUPS    8(CX), X8
+	VMULPS     constant5<>+0(SB), X8, X8
+	VCVTPS2PD  X8, Y8
+	VADDPD     Y8, Y0, Y0
+	VMOVUPS    24(CX), X8
+	VMULPS     constant5<>+0(SB), X8, X8
+	VCVTPS2PD  X8, Y8
+	VADDPD     Y8, Y1, Y1
+	VMOVUPS    40(CX), X8
+	VMULPS     constant5<>+0(SB), X8, X8
+	VCVTPS2PD  X8, Y8
+	VADDPD     Y8, Y2, Y2
+	VMOVUPS    56(CX), X8
+	VMULPS     constant5<>+0(SB), X8, X8
+	VCVTPS2PD  X8, Y8
+	VADDPD     Y8, Y3, Y3
+	VMOVUPS    72(CX), X8
+	VMULPS     constant5<>+0(SB), X8, X8
+	VCVTPS2PD  X8, Y8
+	VADDPD     Y8, Y4, Y4
+	VMOVUPS    12(CX), X8
+	VMULPS     constant6<>+0(SB), X8, X8
+	VCVTPS2PD  X8, Y8
+	VADDPD     Y8, Y0, Y0
+	VMOVUPS    28(CX), X8
+	VMULPS     constant6<>+0(SB), X8, X8
+	VCVTPS2PD  X8, Y8
+	VADDPD     Y8, Y1, Y1
+	VMOVUPS    44(CX), X9
+	VMULPS     constant6<>+0(SB), X9, X9
+	VCVTPS2PD  X9, Y9
+	VADDPD     Y9, Y2, Y2
+	VMOVUPS    60(CX), X10
+	VMULPS     constant6<>+0(SB), X10, X10
+	VCVTPS2PD  X10, Y10
+	VADDPD     Y10, Y3, Y3
+	VMOVUPS    76(CX), X11
+	VMULPS     constant6<>+0(SB), X11, X11
+	VCVTPS2PD  X11, Y11
+	VADDPD     Y11, Y4, Y4
+	VMOVUPS    16(CX), X12
+	VMULPS     constant7<>+0(SB), X12, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y0, Y0
+	VMOVUPS    32(CX), X12
+	VMULPS     constant7<>+0(SB), X12, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y1, Y1
+	VMOVUPS    48(CX), X12
+	VMULPS     constant7<>+0(SB), X12, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y2, Y2
+	VMOVUPS    64(CX), X12
+	VMULPS     constant7<>+0(SB), X12, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y3, Y3
+	VMOVUPS    80(CX), X12
+	VMULPS     constant7<>+0(SB), X12, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y4, Y4
+	VMOVUPS    20(CX), X12
+	VMULPS     constant8<>+0(SB), X12, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y0, Y0
+	VMOVUPS    36(CX), X12
+	VMULPS     constant8<>+0(SB), X12, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y1, Y1
+	VMOVUPS    52(CX), X12
+	VMULPS     constant8<>+0(SB), X12, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y2, Y2
+	VMOVUPS    68(CX), X12
+	VMULPS     constant8<>+0(SB), X12, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y3, Y3
+	VMOVUPS    84(CX), X12
+	VMULPS     constant8<>+0(SB), X12, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y4, Y4
+	VMOVUPS    24(CX), X12
+	VMULPS     constant7<>+0(SB), X12, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y0, Y0
+	VMOVUPS    40(CX), X12
+	VMULPS     constant7<>+0(SB), X12, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y1, Y1
+	VMOVUPS    56(CX), X12
+	VMULPS     constant7<>+0(SB), X12, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y2, Y2
+	VMOVUPS    72(CX), X12
+	VMULPS     constant7<>+0(SB), X12, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y3, Y3
+	VMOVUPS    88(CX), X12
+	VMULPS     constant7<>+0(SB), X12, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y4, Y4
+	VADDPD     Y8, Y0, Y0
+	VADDPD     Y9, Y1, Y1
+	VADDPD     Y10, Y2, Y2
+	VADDPD     Y11, Y3, Y3
+	VMOVUPS    92(CX), X8
+	VMULPS     constant6<>+0(SB), X8, X8
+	VCVTPS2PD  X8, Y8
+	VADDPD     Y8, Y4, Y4
+	VMOVUPS    32(CX), X8
+	VMULPS     constant5<>+0(SB), X8, X8
+	VCVTPS2PD  X8, Y8
+	VADDPD     Y8, Y0, Y0
+	VMOVUPS    48(CX), X8
+	VMULPS     constant5<>+0(SB), X8, X8
+	VCVTPS2PD  X8, Y8
+	VADDPD     Y8, Y1, Y1
+	VMOVUPS    64(CX), X8
+	VMULPS     constant5<>+0(SB), X8, X8
+	VCVTPS2PD  X8, Y8
+	VADDPD     Y8, Y2, Y2
+	VMOVUPS    80(CX), X8
+	VMULPS     constant5<>+0(SB), X8, X8
+	VCVTPS2PD  X8, Y8
+	VADDPD     Y8, Y3, Y3
+	VMOVUPS    96(CX), X8
+	VMULPS     constant5<>+0(SB), X8, X8
+	VCVTPS2PD  X8, Y8
+	VADDPD     Y8, Y4, Y4
+	VADDPD     Y5, Y0, Y0
+	VADDPD     Y6, Y1, Y1
+	VADDPD     Y7, Y2, Y2
+	VMOVUPS    84(CX), X5
+	VMULPS     constant4<>+0(SB), X5, X5
+	VCVTPS2PD  X5, Y5
+	VADDPD     Y5, Y3, Y3
+	VMOVUPS    100(CX), X5
+	VMULPS     constant4<>+0(SB), X5, X5
+	VCVTPS2PD  X5, Y5
+	VADDPD     Y5, Y4, Y4
+	VMOVUPS    40(CX), X5
+	VMULPS     constant3<>+0(SB), X5, X5
+	VCVTPS2PD  X5, Y5
+	VADDPD     Y5, Y0, Y0
+	VMOVUPS    56(CX), X5
+	VMULPS     constant3<>+0(SB), X5, X5
+	VCVTPS2PD  X5, Y5
+	VADDPD     Y5, Y1, Y1
+	VMOVUPS    72(CX), X5
+	VMULPS     constant3<>+0(SB), X5, X5
+	VCVTPS2PD  X5, Y5
+	VADDPD     Y5, Y2, Y2
+	VMOVUPS    88(CX), X5
+	VMULPS     constant3<>+0(SB), X5, X5
+	VCVTPS2PD  X5, Y5
+	VADDPD     Y5, Y3, Y3
+	VMOVUPS    104(CX), X5
+	VMULPS     constant3<>+0(SB), X5, X5
+	VCVTPS2PD  X5, Y5
+	VADDPD     Y5, Y4, Y4
+	VCVTPD2PSY Y0, X0
+	VMOVUPS    X0, (AX)
+	VCVTPD2PSY Y1, X0
+	VMOVUPS    X0, 16(AX)
+	VCVTPD2PSY Y2, X0
+	VMOVUPS    X0, 32(AX)
+	VCVTPD2PSY Y3, X0
+	VMOVUPS    X0, 48(AX)
+	VCVTPD2PSY Y4, X0
+	VMOVUPS    X0, 64(AX)
+	ADDQ       $+80, AX
+	ADDQ       $+80, CX
+	SUBQ       $+20, DX
+	JG         loop1
 	VZEROUPPER
 	RET
 
@@ -877,55 +968,74 @@ DATA constant8<>+48(SB)/8, $0x3e8832ba3e8832ba
 DATA constant8<>+56(SB)/8, $0x3e8832ba3e8832ba
 GLOBL constant8<>(SB), RODATA|NOPTR, $64
 
-DATA constant9<>+0(SB)/8, $0x0000000020000000
-DATA constant9<>+8(SB)/8, $0x0000000020000000
-DATA constant9<>+16(SB)/8, $0x0000000020000000
-DATA constant9<>+24(SB)/8, $0x0000000020000000
-DATA constant9<>+32(SB)/8, $0x0000000020000000
-DATA constant9<>+40(SB)/8, $0x0000000020000000
-DATA constant9<>+48(SB)/8, $0x0000000020000000
-DATA constant9<>+56(SB)/8, $0x0000000020000000
-GLOBL constant9<>(SB), RODATA|NOPTR, $64
+// func filterDownAVX2(band []float32, partial []float64, n int, rows int, stride int)
+// Requires: AVX
+TEXT ·filterDownAVX2(SB), NOSPLIT, $0-72
+	MOVQ band_base+0(FP), AX
+	MOVQ partial_base+24(FP), CX
+	MOVQ stride+64(FP), DX
+	MOVQ n+48(FP), BX
 
-DATA constant10<>+0(SB)/8, $0xffffffff00000000
-DATA constant10<>+8(SB)/8, $0xffffffff00000000
-DATA constant10<>+16(SB)/8, $0xffffffff00000000
-DATA constant10<>+24(SB)/8, $0xffffffff00000000
-DATA constant10<>+32(SB)/8, $0xffffffff00000000
-DATA constant10<>+40(SB)/8, $0xffffffff00000000
-DATA constant10<>+48(SB)/8, $0xffffffff00000000
-DATA constant10<>+56(SB)/8, $0xffffffff00000000
-GLOBL constant10<>(SB), RODATA|NOPTR, $64
+loop1:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VMOVUPS 128(CX), Y4
+	VMOVUPS 160(CX), Y5
+	VMOVUPS 192(CX), Y6
+	VMOVUPS 224(CX), Y7
+	VMOVUPS 256(CX), Y8
+	VMOVUPS 288(CX), Y9
+	LEAQ    (AX), SI
+	MOVQ    rows+56(FP), DI
 
-DATA constant11<>+0(SB)/8, $0x7ff0000000000000
-DATA constant11<>+8(SB)/8, $0x7ff0000000000000
-DATA constant11<>+16(SB)/8, $0x7ff0000000000000
-DATA constant11<>+24(SB)/8, $0x7ff0000000000000
-DATA constant11<>+32(SB)/8, $0x7ff0000000000000
-DATA constant11<>+40(SB)/8, $0x7ff0000000000000
-DATA constant11<>+48(SB)/8, $0x7ff0000000000000
-DATA constant11<>+56(SB)/8, $0x7ff0000000000000
-GLOBL constant11<>(SB), RODATA|NOPTR, $64
-
-DATA constant12<>+0(SB)/8, $0x41c0000000000000
-DATA constant12<>+8(SB)/8, $0x41c0000000000000
-DATA constant12<>+16(SB)/8, $0x41c0000000000000
-DATA constant12<>+24(SB)/8, $0x41c0000000000000
-DATA constant12<>+32(SB)/8, $0x41c0000000000000
-DATA constant12<>+40(SB)/8, $0x41c0000000000000
-DATA constant12<>+48(SB)/8, $0x41c0000000000000
-DATA constant12<>+56(SB)/8, $0x41c0000000000000
-GLOBL constant12<>(SB), RODATA|NOPTR, $64
-
-DATA constant13<>+0(SB)/8, $0xc1c0000000000000
-DATA constant13<>+8(SB)/8, $0xc1c0000000000000
-DATA constant13<>+16(SB)/8, $0xc1c0000000000000
-DATA constant13<>+24(SB)/8, $0xc1c0000000000000
-DATA constant13<>+32(SB)/8, $0xc1c0000000000000
-DATA constant13<>+40(SB)/8, $0xc1c0000000000000
-DATA constant13<>+48(SB)/8, $0xc1c0000000000000
-DATA constant13<>+56(SB)/8, $0xc1c0000000000000
-GLOBL constant13<>(SB), RODATA|NOPTR, $64
+loop2:
+	VMOVUPS    (SI), X10
+	VMULPS     constant3<>+0(SB), X10, X11
+	VCVTPS2PD  X11, Y11
+	VADDPD     Y11, Y9, Y9
+	VCVTPD2PSY Y9, X9
+	VMOVUPS    X9, (SI)
+	VMULPS     constant4<>+0(SB), X10, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y8, Y9
+	VMULPS     constant5<>+0(SB), X10, X13
+	VCVTPS2PD  X13, Y13
+	VADDPD     Y13, Y7, Y8
+	VMULPS     constant6<>+0(SB), X10, X14
+	VCVTPS2PD  X14, Y14
+	VADDPD     Y14, Y6, Y7
+	VMULPS     constant7<>+0(SB), X10, X15
+	VCVTPS2PD  X15, Y15
+	VADDPD     Y15, Y5, Y6
+	VMULPS     constant8<>+0(SB), X10, X10
+	VCVTPS2PD  X10, Y10
+	VADDPD     Y10, Y4, Y5
+	VADDPD     Y15, Y3, Y4
+	VADDPD     Y14, Y2, Y3
+	VADDPD     Y13, Y1, Y2
+	VADDPD     Y12, Y0, Y1
+	VMOVUPS    Y11, Y0
+	ADDQ       DX, SI
+	SUBQ       $+1, DI
+	JG         loop2
+	VMOVUPS    Y0, (CX)
+	VMOVUPS    Y1, 32(CX)
+	VMOVUPS    Y2, 64(CX)
+	VMOVUPS    Y3, 96(CX)
+	VMOVUPS    Y4, 128(CX)
+	VMOVUPS    Y5, 160(CX)
+	VMOVUPS    Y6, 192(CX)
+	VMOVUPS    Y7, 224(CX)
+	VMOVUPS    Y8, 256(CX)
+	VMOVUPS    Y9, 288(CX)
+	ADDQ       $+320, CX
+	ADDQ       $+16, AX
+	SUBQ       $+4, BX
+	JG         loop1
+	VZEROUPPER
+	RET
 
 // func convolveAVX2(out []float32, in []float32, offsets []int, taps []float32)
 // Requires: AVX
@@ -1005,10 +1115,10 @@ loop1:
 	VMULPD       Y10, Y8, Y8
 	VADDPD       Y9, Y9, Y9
 	VADDPD       Y8, Y8, Y8
-	VADDPD       constant14<>+0(SB), Y9, Y9
-	VADDPD       constant14<>+0(SB), Y8, Y8
+	VADDPD       constant9<>+0(SB), Y9, Y9
+	VADDPD       constant9<>+0(SB), Y8, Y8
 	VADDPS       Y4, Y3, Y3
-	VADDPS       constant15<>+0(SB), Y3, Y3
+	VADDPS       constant10<>+0(SB), Y3, Y3
 	VEXTRACTF128 $0x01, Y3, X4
 	VCVTPS2PD    X3, Y3
 	VCVTPS2PD    X4, Y4
@@ -1021,17 +1131,17 @@ loop1:
 	VCMPPS       $0x01, Y2, Y0, Y2
 	VPANDN       Y2, Y1, Y1
 	VPANDN       Y0, Y1, Y0
-	VADDPS       constant16<>+0(SB), Y0, Y0
-	VADDPS       constant16<>+0(SB), Y7, Y1
+	VADDPS       constant11<>+0(SB), Y0, Y0
+	VADDPS       constant11<>+0(SB), Y7, Y1
 	VDIVPS       Y1, Y0, Y0
 	VADDPS       Y7, Y7, Y1
 	VEXTRACTF128 $0x01, Y1, X2
 	VCVTPS2PD    X1, Y1
 	VCVTPS2PD    X2, Y2
-	VADDPD       constant17<>+0(SB), Y1, Y1
-	VADDPD       constant17<>+0(SB), Y2, Y2
+	VADDPD       constant12<>+0(SB), Y1, Y1
+	VADDPD       constant12<>+0(SB), Y2, Y2
 	VADDPS       Y6, Y5, Y5
-	VADDPS       constant18<>+0(SB), Y5, Y5
+	VADDPS       constant13<>+0(SB), Y5, Y5
 	VEXTRACTF128 $0x01, Y5, X6
 	VCVTPS2PD    X5, Y5
 	VCVTPS2PD    X6, Y6
@@ -1066,55 +1176,55 @@ loop1:
 	VZEROUPPER
 	RET
 
-DATA constant14<>+0(SB)/8, $0x401a028f40000000
-DATA constant14<>+8(SB)/8, $0x401a028f40000000
-DATA constant14<>+16(SB)/8, $0x401a028f40000000
-DATA constant14<>+24(SB)/8, $0x401a028f40000000
-DATA constant14<>+32(SB)/8, $0x401a028f40000000
-DATA constant14<>+40(SB)/8, $0x401a028f40000000
-DATA constant14<>+48(SB)/8, $0x401a028f40000000
-DATA constant14<>+56(SB)/8, $0x401a028f40000000
-GLOBL constant14<>(SB), RODATA|NOPTR, $64
+DATA constant9<>+0(SB)/8, $0x401a028f40000000
+DATA constant9<>+8(SB)/8, $0x401a028f40000000
+DATA constant9<>+16(SB)/8, $0x401a028f40000000
+DATA constant9<>+24(SB)/8, $0x401a028f40000000
+DATA constant9<>+32(SB)/8, $0x401a028f40000000
+DATA constant9<>+40(SB)/8, $0x401a028f40000000
+DATA constant9<>+48(SB)/8, $0x401a028f40000000
+DATA constant9<>+56(SB)/8, $0x401a028f40000000
+GLOBL constant9<>(SB), RODATA|NOPTR, $64
 
-DATA constant15<>+0(SB)/8, $0x40d0147a40d0147a
-DATA constant15<>+8(SB)/8, $0x40d0147a40d0147a
-DATA constant15<>+16(SB)/8, $0x40d0147a40d0147a
-DATA constant15<>+24(SB)/8, $0x40d0147a40d0147a
-DATA constant15<>+32(SB)/8, $0x40d0147a40d0147a
-DATA constant15<>+40(SB)/8, $0x40d0147a40d0147a
-DATA constant15<>+48(SB)/8, $0x40d0147a40d0147a
-DATA constant15<>+56(SB)/8, $0x40d0147a40d0147a
-GLOBL constant15<>(SB), RODATA|NOPTR, $64
+DATA constant10<>+0(SB)/8, $0x40d0147a40d0147a
+DATA constant10<>+8(SB)/8, $0x40d0147a40d0147a
+DATA constant10<>+16(SB)/8, $0x40d0147a40d0147a
+DATA constant10<>+24(SB)/8, $0x40d0147a40d0147a
+DATA constant10<>+32(SB)/8, $0x40d0147a40d0147a
+DATA constant10<>+40(SB)/8, $0x40d0147a40d0147a
+DATA constant10<>+48(SB)/8, $0x40d0147a40d0147a
+DATA constant10<>+56(SB)/8, $0x40d0147a40d0147a
+GLOBL constant10<>(SB), RODATA|NOPTR, $64
 
-DATA constant16<>+0(SB)/8, $0x41ea170941ea1709
-DATA constant16<>+8(SB)/8, $0x41ea170941ea1709
-DATA constant16<>+16(SB)/8, $0x41ea170941ea1709
-DATA constant16<>+24(SB)/8, $0x41ea170941ea1709
-DATA constant16<>+32(SB)/8, $0x41ea170941ea1709
-DATA constant16<>+40(SB)/8, $0x41ea170941ea1709
-DATA constant16<>+48(SB)/8, $0x41ea170941ea1709
-DATA constant16<>+56(SB)/8, $0x41ea170941ea1709
-GLOBL constant16<>(SB), RODATA|NOPTR, $64
+DATA constant11<>+0(SB)/8, $0x41ea170941ea1709
+DATA constant11<>+8(SB)/8, $0x41ea170941ea1709
+DATA constant11<>+16(SB)/8, $0x41ea170941ea1709
+DATA constant11<>+24(SB)/8, $0x41ea170941ea1709
+DATA constant11<>+32(SB)/8, $0x41ea170941ea1709
+DATA constant11<>+40(SB)/8, $0x41ea170941ea1709
+DATA constant11<>+48(SB)/8, $0x41ea170941ea1709
+DATA constant11<>+56(SB)/8, $0x41ea170941ea1709
+GLOBL constant11<>(SB), RODATA|NOPTR, $64
 
-DATA constant17<>+0(SB)/8, $0x404d42e120000000
-DATA constant17<>+8(SB)/8, $0x404d42e120000000
-DATA constant17<>+16(SB)/8, $0x404d42e120000000
-DATA constant17<>+24(SB)/8, $0x404d42e120000000
-DATA constant17<>+32(SB)/8, $0x404d42e120000000
-DATA constant17<>+40(SB)/8, $0x404d42e120000000
-DATA constant17<>+48(SB)/8, $0x404d42e120000000
-DATA constant17<>+56(SB)/8, $0x404d42e120000000
-GLOBL constant17<>(SB), RODATA|NOPTR, $64
+DATA constant12<>+0(SB)/8, $0x404d42e120000000
+DATA constant12<>+8(SB)/8, $0x404d42e120000000
+DATA constant12<>+16(SB)/8, $0x404d42e120000000
+DATA constant12<>+24(SB)/8, $0x404d42e120000000
+DATA constant12<>+32(SB)/8, $0x404d42e120000000
+DATA constant12<>+40(SB)/8, $0x404d42e120000000
+DATA constant12<>+48(SB)/8, $0x404d42e120000000
+DATA constant12<>+56(SB)/8, $0x404d42e120000000
+GLOBL constant12<>(SB), RODATA|NOPTR, $64
 
-DATA constant18<>+0(SB)/8, $0x426a1709426a1709
-DATA constant18<>+8(SB)/8, $0x426a1709426a1709
-DATA constant18<>+16(SB)/8, $0x426a1709426a1709
-DATA constant18<>+24(SB)/8, $0x426a1709426a1709
-DATA constant18<>+32(SB)/8, $0x426a1709426a1709
-DATA constant18<>+40(SB)/8, $0x426a1709426a1709
-DATA constant18<>+48(SB)/8, $0x426a1709426a1709
-DATA constant18<>+56(SB)/8, $0x426a1709426a1709
-GLOBL constant18<>(SB), RODATA|NOPTR, $64
+DATA constant13<>+0(SB)/8, $0x426a1709426a1709
+DATA constant13<>+8(SB)/8, $0x426a1709426a1709
+DATA constant13<>+16(SB)/8, $0x426a1709426a1709
+DATA constant13<>+24(SB)/8, $0x426a1709426a1709
+DATA constant13<>+32(SB)/8, $0x426a1709426a1709
+DATA constant13<>+40(SB)/8, $0x426a1709426a1709
+DATA constant13<>+48(SB)/8, $0x426a1709426a1709
+DATA constant13<>+56(SB)/8, $0x426a1709426a1709
+GLOBL constant13<>(SB), RODATA|NOPTR, $64
 
 // func boxes8Of1AVX512(out []float32, samples []byte, rows []int, weight float32)
 // Requires: AVX, AVX512F, CMOV
@@ -1301,7 +1411,7 @@ loop1:
 	VSHUFPS    $0x88, Z2, Z1, Z3
 	VSHUFPS    $0xdd, Z2, Z1, Z1
 	VPADDD     Z1, Z3, Z1
-	VMOVUPS    constant19<>+0(SB), Z2
+	VMOVUPS    constant14<>+0(SB), Z2
 	VPERMQ     Z1, Z2, Z1
 	VCVTDQ2PS  Z1, Z1
 	VMULPS     Z0, Z1, Z1
@@ -1312,15 +1422,15 @@ loop1:
 	VZEROUPPER
 	RET
 
-DATA constant19<>+0(SB)/8, $0x0000000000000000
-DATA constant19<>+8(SB)/8, $0x0000000000000002
-DATA constant19<>+16(SB)/8, $0x0000000000000004
-DATA constant19<>+24(SB)/8, $0x0000000000000006
-DATA constant19<>+32(SB)/8, $0x0000000000000001
-DATA constant19<>+40(SB)/8, $0x0000000000000003
-DATA constant19<>+48(SB)/8, $0x0000000000000005
-DATA constant19<>+56(SB)/8, $0x0000000000000007
-GLOBL constant19<>(SB), RODATA|NOPTR, $64
+DATA constant14<>+0(SB)/8, $0x0000000000000000
+DATA constant14<>+8(SB)/8, $0x0000000000000002
+DATA constant14<>+16(SB)/8, $0x0000000000000004
+DATA constant14<>+24(SB)/8, $0x0000000000000006
+DATA constant14<>+32(SB)/8, $0x0000000000000001
+DATA constant14<>+40(SB)/8, $0x0000000000000003
+DATA constant14<>+48(SB)/8, $0x0000000000000005
+DATA constant14<>+56(SB)/8, $0x0000000000000007
+GLOBL constant14<>(SB), RODATA|NOPTR, $64
 
 // func columns8AVX512(out []float64, samples []byte, rows []int, weight float32)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV
@@ -1491,7 +1601,7 @@ loop1:
 	VSHUFPS   $0x88, Z2, Z1, Z3
 	VSHUFPS   $0xdd, Z2, Z1, Z1
 	VPADDD    Z1, Z3, Z1
-	VMOVUPS   constant19<>+0(SB), Z2
+	VMOVUPS   constant14<>+0(SB), Z2
 	VPERMQ    Z1, Z2, Z1
 	VCVTDQ2PS Z1, Z1
 	VMULPS    Z0, Z1, Z1
@@ -1700,17 +1810,17 @@ loop1:
 	VSHUFPS   $0x88, Z2, Z1, Z5
 	VSHUFPS   $0xdd, Z2, Z1, Z1
 	VPADDD    Z1, Z5, Z1
-	VMOVUPS   constant19<>+0(SB), Z2
+	VMOVUPS   constant14<>+0(SB), Z2
 	VPERMQ    Z1, Z2, Z1
 	VSHUFPS   $0x88, Z4, Z3, Z2
 	VSHUFPS   $0xdd, Z4, Z3, Z3
 	VPADDD    Z3, Z2, Z2
-	VMOVUPS   constant19<>+0(SB), Z3
+	VMOVUPS   constant14<>+0(SB), Z3
 	VPERMQ    Z2, Z3, Z2
 	VSHUFPS   $0x88, Z2, Z1, Z3
 	VSHUFPS   $0xdd, Z2, Z1, Z1
 	VPADDD    Z1, Z3, Z1
-	VMOVUPS   constant19<>+0(SB), Z2
+	VMOVUPS   constant14<>+0(SB), Z2
 	VPERMQ    Z1, Z2, Z1
 	VCVTDQ2PS Z1, Z1
 	VMULPS    Z0, Z1, Z1
@@ -1788,131 +1898,300 @@ loop1:
 	VZEROUPPER
 	RET
 
-// func filterAVX512(out []float32, in []float32, offsets []int)
+// func filterAcrossAVX512(out []float32, in []float32)
 // Requires: AVX, AVX512F
-TEXT ·filterAVX512(SB), NOSPLIT, $0-72
-	MOVQ    offsets_base+48(FP), AX
-	MOVQ    in_base+24(FP), CX
-	MOVQ    (AX), DX
-	LEAQ    (CX)(DX*4), CX
-	MOVQ    in_base+24(FP), DX
-	MOVQ    8(AX), BX
-	LEAQ    (DX)(BX*4), DX
-	MOVQ    in_base+24(FP), BX
-	MOVQ    16(AX), SI
-	LEAQ    (BX)(SI*4), BX
-	MOVQ    in_base+24(FP), SI
-	MOVQ    24(AX), DI
-	LEAQ    (SI)(DI*4), SI
-	MOVQ    in_base+24(FP), DI
-	MOVQ    32(AX), R8
-	LEAQ    (DI)(R8*4), DI
-	MOVQ    in_base+24(FP), R8
-	MOVQ    40(AX), R9
-	LEAQ    (R8)(R9*4), R8
-	MOVQ    in_base+24(FP), R9
-	MOVQ    48(AX), R10
-	LEAQ    (R9)(R10*4), R9
-	MOVQ    in_base+24(FP), R10
-	MOVQ    56(AX), R11
-	LEAQ    (R10)(R11*4), R10
-	MOVQ    in_base+24(FP), R11
-	MOVQ    64(AX), R12
-	LEAQ    (R11)(R12*4), R11
-	MOVQ    in_base+24(FP), R12
-	MOVQ    72(AX), R13
-	LEAQ    (R12)(R13*4), R12
-	MOVQ    in_base+24(FP), R13
-	MOVQ    80(AX), AX
-	LEAQ    (R13)(AX*4), AX
-	MOVQ    out_base+0(FP), R13
-	VMOVUPS constant3<>+0(SB), Z0
-	VMOVUPS constant4<>+0(SB), Z1
-	VMOVUPS constant5<>+0(SB), Z2
-	VMOVUPS constant6<>+0(SB), Z3
-	VMOVUPS constant7<>+0(SB), Z4
-	VMOVUPS constant8<>+0(SB), Z5
-	MOVQ    out_len+8(FP), R14
-	MOVQ    $0x00000000, R15
+TEXT ·filterAcrossAVX512(SB), NOSPLIT, $0-48
+	MOVQ out_base+0(FP), AX
+	MOVQ in_base+24(FP), CX
+	MOVQ out_len+8(FP), DX
 
 loop1:
-	VMULPS      (CX)(R15*4), Z0, Z6
-	VPMULUDQ    constant9<>+0(SB), Z6, Z7
-	VPANDD      constant10<>+0(SB), Z6, Z6
-	VPSRLQ      $0x03, Z6, Z6
-	VMULPS      (DX)(R15*4), Z1, Z8
-	VPMULUDQ    constant9<>+0(SB), Z8, Z9
-	VPANDD      constant10<>+0(SB), Z8, Z8
-	VPSRLQ      $0x03, Z8, Z8
-	VADDPD      Z9, Z7, Z7
-	VADDPD      Z8, Z6, Z6
-	VMULPS      (BX)(R15*4), Z2, Z8
-	VPMULUDQ    constant9<>+0(SB), Z8, Z9
-	VPANDD      constant10<>+0(SB), Z8, Z8
-	VPSRLQ      $0x03, Z8, Z8
-	VADDPD      Z9, Z7, Z7
-	VADDPD      Z8, Z6, Z6
-	VMULPS      (SI)(R15*4), Z3, Z8
-	VPMULUDQ    constant9<>+0(SB), Z8, Z9
-	VPANDD      constant10<>+0(SB), Z8, Z8
-	VPSRLQ      $0x03, Z8, Z8
-	VADDPD      Z9, Z7, Z7
-	VADDPD      Z8, Z6, Z6
-	VMULPS      (DI)(R15*4), Z4, Z8
-	VPMULUDQ    constant9<>+0(SB), Z8, Z9
-	VPANDD      constant10<>+0(SB), Z8, Z8
-	VPSRLQ      $0x03, Z8, Z8
-	VADDPD      Z9, Z7, Z7
-	VADDPD      Z8, Z6, Z6
-	VMULPS      (R8)(R15*4), Z5, Z8
-	VPMULUDQ    constant9<>+0(SB), Z8, Z9
-	VPANDD      constant10<>+0(SB), Z8, Z8
-	VPSRLQ      $0x03, Z8, Z8
-	VADDPD      Z9, Z7, Z7
-	VADDPD      Z8, Z6, Z6
-	VMULPS      (R9)(R15*4), Z4, Z8
-	VPMULUDQ    constant9<>+0(SB), Z8, Z9
-	VPANDD      constant10<>+0(SB), Z8, Z8
-	VPSRLQ      $0x03, Z8, Z8
-	VADDPD      Z9, Z7, Z7
-	VADDPD      Z8, Z6, Z6
-	VMULPS      (R10)(R15*4), Z3, Z8
-	VPMULUDQ    constant9<>+0(SB), Z8, Z9
-	VPANDD      constant10<>+0(SB), Z8, Z8
-	VPSRLQ      $0x03, Z8, Z8
-	VADDPD      Z9, Z7, Z7
-	VADDPD      Z8, Z6, Z6
-	VMULPS      (R11)(R15*4), Z2, Z8
-	VPMULUDQ    constant9<>+0(SB), Z8, Z9
-	VPANDD      constant10<>+0(SB), Z8, Z8
-	VPSRLQ      $0x03, Z8, Z8
-	VADDPD      Z9, Z7, Z7
-	VADDPD      Z8, Z6, Z6
-	VMULPS      (R12)(R15*4), Z1, Z8
-	VPMULUDQ    constant9<>+0(SB), Z8, Z9
-	VPANDD      constant10<>+0(SB), Z8, Z8
-	VPSRLQ      $0x03, Z8, Z8
-	VADDPD      Z9, Z7, Z7
-	VADDPD      Z8, Z6, Z6
-	VMULPS      (AX)(R15*4), Z0, Z8
-	VPMULUDQ    constant9<>+0(SB), Z8, Z9
-	VPANDD      constant10<>+0(SB), Z8, Z8
-	VPSRLQ      $0x03, Z8, Z8
-	VADDPD      Z9, Z7, Z7
-	VADDPD      Z8, Z6, Z6
-	VPANDD      constant11<>+0(SB), Z7, Z8
-	VPANDD      constant11<>+0(SB), Z6, Z9
-	VFMADD231PD constant12<>+0(SB), Z8, Z7
-	VFMADD231PD constant12<>+0(SB), Z9, Z6
-	VFMADD231PD constant13<>+0(SB), Z8, Z7
-	VFMADD231PD constant13<>+0(SB), Z9, Z6
-	VPSRLQ      $0x1d, Z7, Z7
-	VPSLLQ      $0x03, Z6, Z6
-	VPORD       Z6, Z7, Z6
-	VMOVUPS     Z6, (R13)(R15*4)
-	ADDQ        $+16, R15
-	CMPQ        R15, R14
-	JL          loop1
+	VMOVUPS   (CX), Y0
+	VMULPS    constant3<>+0(SB), Y0, Y0
+	VCVTPS2PD Y0, Z0
+	VMOVUPS   32(CX), Y1
+	VMULPS    constant3<>+0(SB), Y1, Y1
+	VCVTPS2PD Y1, Z1
+	VMOVUPS   64(CX), Y2
+	VMULPS    constant3<>+0(SB), Y2, Y2
+	VCVTPS2PD Y2, Z2
+	VMOVUPS   96(CX), Y3
+	VMULPS    constant3<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VMOVUPS   128(CX), Y4
+	VMULPS    constant3<>+0(SB), Y4, Y4
+	VCVTPS2PD Y4, Z4
+	VMOVUPS   4(CX), Y5
+	VMULPS    constant4<>+0(SB), Y5, Y5
+	VCVTPS2PD Y5, Z5
+	VADDPD    Z5, Z0, Z0
+	VMOVUPS   36(CX), Y5
+	VMULPS    constant4<>+0(SB), Y5, Y5
+	VCVTPS2PD Y5, Z5
+	VADDPD    Z5, Z1, Z1
+	VMOVUPS   68(CX), Y6
+	VMULPS    constant4<>+0(SB), Y6, Y6
+	VCVTPS2PD Y6, Z6
+	VADDPD    Z6, Z2, Z2
+	VMOVUPS   100(CX), Y7
+	VMULPS    constant4<>+0(SB), Y7, Y7
+	VCVTPS2PD Y7, Z7
+	VADDPD    Z7, Z3, Z3
+	VMOVUPS   132(CX), Y8
+	VMULPS    constant4<>+0(SB), Y8, Y8
+	VCVTPS2PD Y8, Z8
+	VADDPD    Z8, Z4, Z4
+	VMOVUPS   8(CX), Y9
+	VMULPS    constant5<>+0(SB), Y9, Y9
+	VCVTPS2PD Y9, Z9
+	VADDPD    Z9, Z0, Z0
+	VMOVUPS   40(CX), Y9
+	VMULPS    constant5<>+0(SB), Y9, Y9
+	VCVTPS2PD Y9, Z9
+	VADDPD    Z9, Z1, Z1
+	VMOVUPS   72(CX), Y9
+	VMULPS    constant5<>+0(SB), Y9, Y9
+	VCVTPS2PD Y9, Z9
+	VADDPD    Z9, Z2, Z2
+	VMOVUPS   104(CX), Y9
+	VMULPS    constant5<>+0(SB), Y9, Y9
+	VCVTPS2PD Y9, Z9
+	VADDPD    Z9, Z3, Z3
+	VMOVUPS   136(CX), Y9
+	VMULPS    constant5<>+0(SB), Y9, Y9
+	VCVTPS2PD Y9, Z9
+	VADDPD    Z9, Z4, Z4
+	VMOVUPS   12(CX), Y9
+	VMULPS    constant6<>+0(SB), Y9, Y9
+	VCVTPS2PD Y9, Z9
+	VADDPD    Z9, Z0, Z0
+	VMOVUPS   44(CX), Y9
+	VMULPS    constant6<>+0(SB), Y9, Y9
+	VCVTPS2PD Y9, Z9
+	VADDPD    Z9, Z1, Z1
+	VMOVUPS   76(CX), Y9
+	VMULPS    constant6<>+0(SB), Y9, Y9
+	VCVTPS2PD Y9, Z9
+	VADDPD    Z9, Z2, Z2
+	VMOVUPS   108(CX), Y9
+	VMULPS    constant6<>+0(SB), Y9, Y9
+	VCVTPS2PD Y9, Z9
+	VADDPD    Z9, Z3, Z3
+	VMOVUPS   140(CX), Y9
+	VMULPS    constant6<>+0(SB), Y9, Y9
+	VCVTPS2PD Y9, Z9
+	VADDPD    Z9, Z4, Z4
+	VMOVUPS   16(CX), Y9
+	VMULPS    constant7<>+0(SB), Y9, Y9
+	VCVTPS2PD Y9, Z9
+	VADDPD    Z9, Z0, Z0
+	VMOVUPS   48(CX), Y9
+	VMULPS    constant7<>+0(SB), Y9, Y9
+	VCVTPS2PD Y9, Z9
+	VADDPD    Z9, Z1, Z1
+	VMOVUPS   80(CX), Y9
+	VMULPS    constant7<>+0(SB), Y9, Y9
+	VCVTPS2PD Y9, Z9
+	VADDPD    Z9, Z2, Z2
+	VMOVUPS   112(CX), Y9
+	VMULPS    constant7<>+0(SB), Y9, Y9
+	VCVTPS2PD Y9, Z9
+	VADDPD    Z9, Z3, Z3
+	VMOVUPS   144(CX), Y9
+	VMULPS    constant7<>+0(SB), Y9, Y9
+	VCVTPS2PD Y9, Z9
+	VADDPD    Z9, Z4, Z4
+	VMOVUPS   20(CX), Y9
+	VMULPS    constant8<>+0(SB), Y9, Y9
+	VCVTPS2PD Y9, Z9
+	VADDPD    Z9, Z0, Z0
+	VMOVUPS   52(CX), Y9
+	VMULPS    constant8<>+0(SB), Y9, Y9
+	VCVTPS2PD Y9, Z9
+	VADDPD    Z9, Z1, Z1
+	VMOVUPS   84(CX), Y9
+	VMULPS    constant8<>+0(SB), Y9, Y9
+	VCVTPS2PD Y9, Z9
+	VADDPD    Z9, Z2, Z2
+	VMOVUPS   116(CX), Y9
+	VMULPS    constant8<>+0(SB), Y9, Y9
+	VCVTPS2PD Y9, Z9
+	VADDPD    Z9, Z3, Z3
+	VMOVUPS   148(CX), Y9
+	VMULPS    constant8<>+0(SB), Y9, Y9
+	VCVTPS2PD Y9, Z9
+	VADDPD    Z9, Z4, Z4
+	VMOVUPS   24(CX), Y9
+	VMULPS    constant7<>+0(SB), Y9, Y9
+	VCVTPS2PD Y9, Z9
+	VADDPD    Z9, Z0, Z0
+	VMOVUPS   56(CX), Y9
+	VMULPS    constant7<>+0(SB), Y9, Y9
+	VCVTPS2PD Y9, Z9
+	VADDPD    Z9, Z1, Z1
+	VMOVUPS   88(CX), Y9
+	VMULPS    constant7<>+0(SB), Y9, Y9
+	VCVTPS2PD Y9, Z9
+	VADDPD    Z9, Z2, Z2
+	VMOVUPS   120(CX), Y9
+	VMULPS    constant7<>+0(SB), Y9, Y9
+	VCVTPS2PD Y9, Z9
+	VADDPD    Z9, Z3, Z3
+	VMOVUPS   152(CX), Y9
+	VMULPS    constant7<>+0(SB), Y9, Y9
+	VCVTPS2PD Y9, Z9
+	VADDPD    Z9, Z4, Z4
+	VMOVUPS   28(CX), Y9
+	VMULPS    constant6<>+0(SB), Y9, Y9
+	VCVTPS2PD Y9, Z9
+	VADDPD    Z9, Z0, Z0
+	VMOVUPS   60(CX), Y9
+	VMULPS    constant6<>+0(SB), Y9, Y9
+	VCVTPS2PD Y9, Z9
+	VADDPD    Z9, Z1, Z1
+	VMOVUPS   92(CX), Y9
+	VMULPS    constant6<>+0(SB), Y9, Y9
+	VCVTPS2PD Y9, Z9
+	VADDPD    Z9, Z2, Z2
+	VMOVUPS   124(CX), Y9
+	VMULPS    constant6<>+0(SB), Y9, Y9
+	VCVTPS2PD Y9, Z9
+	VADDPD    Z9, Z3, Z3
+	VMOVUPS   156(CX), Y9
+	VMULPS    constant6<>+0(SB), Y9, Y9
+	VCVTPS2PD Y9, Z9
+	VADDPD    Z9, Z4, Z4
+	VMOVUPS   32(CX), Y9
+	VMULPS    constant5<>+0(SB), Y9, Y9
+	VCVTPS2PD Y9, Z9
+	VADDPD    Z9, Z0, Z0
+	VMOVUPS   64(CX), Y9
+	VMULPS    constant5<>+0(SB), Y9, Y9
+	VCVTPS2PD Y9, Z9
+	VADDPD    Z9, Z1, Z1
+	VMOVUPS   96(CX), Y9
+	VMULPS    constant5<>+0(SB), Y9, Y9
+	VCVTPS2PD Y9, Z9
+	VADDPD    Z9, Z2, Z2
+	VMOVUPS   128(CX), Y9
+	VMULPS    constant5<>+0(SB), Y9, Y9
+	VCVTPS2PD Y9, Z9
+	VADDPD    Z9, Z3, Z3
+	VMOVUPS   160(CX), Y9
+	VMULPS    constant5<>+0(SB), Y9, Y9
+	VCVTPS2PD Y9, Z9
+	VADDPD    Z9, Z4, Z4
+	VADDPD    Z5, Z0, Z0
+	VADDPD    Z6, Z1, Z1
+	VADDPD    Z7, Z2, Z2
+	VADDPD    Z8, Z3, Z3
+	VMOVUPS   164(CX), Y5
+	VMULPS    constant4<>+0(SB), Y5, Y5
+	VCVTPS2PD Y5, Z5
+	VADDPD    Z5, Z4, Z4
+	VMOVUPS   40(CX), Y5
+	VMULPS    constant3<>+0(SB), Y5, Y5
+	VCVTPS2PD Y5, Z5
+	VADDPD    Z5, Z0, Z0
+	VMOVUPS   72(CX), Y5
+	VMULPS    constant3<>+0(SB), Y5, Y5
+	VCVTPS2PD Y5, Z5
+	VADDPD    Z5, Z1, Z1
+	VMOVUPS   104(CX), Y5
+	VMULPS    constant3<>+0(SB), Y5, Y5
+	VCVTPS2PD Y5, Z5
+	VADDPD    Z5, Z2, Z2
+	VMOVUPS   136(CX), Y5
+	VMULPS    constant3<>+0(SB), Y5, Y5
+	VCVTPS2PD Y5, Z5
+	VADDPD    Z5, Z3, Z3
+	VMOVUPS   168(CX), Y5
+	VMULPS    constant3<>+0(SB), Y5, Y5
+	VCVTPS2PD Y5, Z5
+	VADDPD    Z5, Z4, Z4
+	VCVTPD2PS Z0, Y0
+	VMOVUPS   Y0, (AX)
+	VCVTPD2PS Z1, Y0
+	VMOVUPS   Y0, 32(AX)
+	VCVTPD2PS Z2, Y0
+	VMOVUPS   Y0, 64(AX)
+	VCVTPD2PS Z3, Y0
+	VMOVUPS   Y0, 96(AX)
+	VCVTPD2PS Z4, Y0
+	VMOVUPS   Y0, 128(AX)
+	ADDQ      $+160, AX
+	ADDQ      $+160, CX
+	SUBQ      $+40, DX
+	JG        loop1
+	VZEROUPPER
+	RET
+
+// func filterDownAVX512(band []float32, partial []float64, n int, rows int, stride int)
+// Requires: AVX, AVX512F
+TEXT ·filterDownAVX512(SB), NOSPLIT, $0-72
+	MOVQ band_base+0(FP), AX
+	MOVQ partial_base+24(FP), CX
+	MOVQ stride+64(FP), DX
+	MOVQ n+48(FP), BX
+
+loop1:
+	VMOVUPS (CX), Z0
+	VMOVUPS 64(CX), Z1
+	VMOVUPS 128(CX), Z2
+	VMOVUPS 192(CX), Z3
+	VMOVUPS 256(CX), Z4
+	VMOVUPS 320(CX), Z5
+	VMOVUPS 384(CX), Z6
+	VMOVUPS 448(CX), Z7
+	VMOVUPS 512(CX), Z8
+	VMOVUPS 576(CX), Z9
+	LEAQ    (AX), SI
+	MOVQ    rows+56(FP), DI
+
+loop2:
+	VMOVUPS   (SI), Y10
+	VMULPS    constant3<>+0(SB), Y10, Y11
+	VCVTPS2PD Y11, Z11
+	VADDPD    Z11, Z9, Z9
+	VCVTPD2PS Z9, Y9
+	VMOVUPS   Y9, (SI)
+	VMULPS    constant4<>+0(SB), Y10, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z8, Z9
+	VMULPS    constant5<>+0(SB), Y10, Y13
+	VCVTPS2PD Y13, Z13
+	VADDPD    Z13, Z7, Z8
+	VMULPS    constant6<>+0(SB), Y10, Y14
+	VCVTPS2PD Y14, Z14
+	VADDPD    Z14, Z6, Z7
+	VMULPS    constant7<>+0(SB), Y10, Y15
+	VCVTPS2PD Y15, Z15
+	VADDPD    Z15, Z5, Z6
+	VMULPS    constant8<>+0(SB), Y10, Y10
+	VCVTPS2PD Y10, Z10
+	VADDPD    Z10, Z4, Z5
+	VADDPD    Z15, Z3, Z4
+	VADDPD    Z14, Z2, Z3
+	VADDPD    Z13, Z1, Z2
+	VADDPD    Z12, Z0, Z1
+	VMOVUPS   Z11, Z0
+	ADDQ      DX, SI
+	SUBQ      $+1, DI
+	JG        loop2
+	VMOVUPS   Z0, (CX)
+	VMOVUPS   Z1, 64(CX)
+	VMOVUPS   Z2, 128(CX)
+	VMOVUPS   Z3, 192(CX)
+	VMOVUPS   Z4, 256(CX)
+	VMOVUPS   Z5, 320(CX)
+	VMOVUPS   Z6, 384(CX)
+	VMOVUPS   Z7, 448(CX)
+	VMOVUPS   Z8, 512(CX)
+	VMOVUPS   Z9, 576(CX)
+	ADDQ      $+640, CX
+	ADDQ      $+32, AX
+	SUBQ      $+8, BX
+	JG        loop1
 	VZEROUPPER
 	RET
 
@@ -1994,10 +2273,10 @@ loop1:
 	VMULPD        Z10, Z8, Z8
 	VADDPD        Z9, Z9, Z9
 	VADDPD        Z8, Z8, Z8
-	VADDPD        constant14<>+0(SB), Z9, Z9
-	VADDPD        constant14<>+0(SB), Z8, Z8
+	VADDPD        constant9<>+0(SB), Z9, Z9
+	VADDPD        constant9<>+0(SB), Z8, Z8
 	VADDPS        Z4, Z3, Z3
-	VADDPS        constant15<>+0(SB), Z3, Z3
+	VADDPS        constant10<>+0(SB), Z3, Z3
 	VEXTRACTF64X4 $0x01, Z3, Y4
 	VCVTPS2PD     Y3, Z3
 	VCVTPS2PD     Y4, Z4
@@ -2012,17 +2291,17 @@ loop1:
 	VPMOVM2D      K1, Z2
 	VPANDND       Z2, Z1, Z1
 	VPANDND       Z0, Z1, Z0
-	VADDPS        constant16<>+0(SB), Z0, Z0
-	VADDPS        constant16<>+0(SB), Z7, Z1
+	VADDPS        constant11<>+0(SB), Z0, Z0
+	VADDPS        constant11<>+0(SB), Z7, Z1
 	VDIVPS        Z1, Z0, Z0
 	VADDPS        Z7, Z7, Z1
 	VEXTRACTF64X4 $0x01, Z1, Y2
 	VCVTPS2PD     Y1, Z1
 	VCVTPS2PD     Y2, Z2
-	VADDPD        constant17<>+0(SB), Z1, Z1
-	VADDPD        constant17<>+0(SB), Z2, Z2
+	VADDPD        constant12<>+0(SB), Z1, Z1
+	VADDPD        constant12<>+0(SB), Z2, Z2
 	VADDPS        Z6, Z5, Z5
-	VADDPS        constant18<>+0(SB), Z5, Z5
+	VADDPS        constant13<>+0(SB), Z5, Z5
 	VEXTRACTF64X4 $0x01, Z5, Y6
 	VCVTPS2PD     Y5, Z5
 	VCVTPS2PD     Y6, Z6

@@ -15,16 +15,16 @@ type meter interface {
 	total() Sums
 }
 
-// newMeter returns a meter. signed allows values below zero, which is slower.
-func (c Config) newMeter(signed bool) meter {
+// newMeter returns a meter.
+func (c Config) newMeter() meter {
 	if l := versions.Best(c.CPU); l != nil {
-		return c.newSIMD(l, signed)
+		return c.newSIMD(l)
 	}
 	return c.newPlain()
 }
 
 func (c Config) newCPU() pass.CPUFunc {
-	m := c.newMeter(false)
+	m := c.newMeter()
 	_, height := c.Size()
 	return func(in *pass.Input, result []byte) {
 		for y := range height {

@@ -98,7 +98,7 @@ func (m Multiscale) newCPU() pass.CPUFunc {
 	var levels [Scales]*level
 	var next *level
 	for scale := Scales - 1; scale >= 0; scale-- {
-		next = newLevel(m.at(scale), scale > 0, next)
+		next = newLevel(m.at(scale), next)
 		levels[scale] = next
 	}
 	return func(in *pass.Input, result []byte) {
@@ -124,8 +124,8 @@ type level struct {
 	offsets [lowSide * lowSide]int
 }
 
-func newLevel(c Config, signed bool, next *level) *level {
-	l := &level{meter: c.newMeter(signed), height: c.Format.Height, next: next, convolve: convolve}
+func newLevel(c Config, next *level) *level {
+	l := &level{meter: c.newMeter(), height: c.Format.Height, next: next, convolve: convolve}
 	if simd := versions.Best(c.CPU); simd != nil {
 		l.convolve = simd.convolve
 	}

@@ -8,29 +8,33 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
 )
 
-const momentCount = len(moments{})
+const (
+	momentCount = len(moments{})
+	bandRows    = 16 // rows that are filtered vertically at once
+)
 
 // simd is the meter in assembly. Each moment or sum has a line of its own, pitch long.
 type simd struct {
 	Config
 	*loops
-	signed                bool
-	width, pitch          int
-	values, rows, local   []float32 // a row's moments; the last rows', filtered horizontally; and filtered both ways
-	sums, columns         []float64
-	sources               []int // the offsets of a box's rows
-	neighbours, rowStarts [Window]int
+	width, pitch int
+	values       []float32 // a row's moments
+	band         []float32 // the last rows', filtered, stride apart
+	stride       int
+	filled, last int // the number of rows in the band, and the latest
+	partial      []float64
+	sums         []float64
+	columns      []float64
+	sources      []int // the offsets of a box's rows
 }
 
-func (c Config) newSIMD(l *loops, signed bool) *simd {
+func (c Config) newSIMD(l *loops) *simd {
 	width, _ := c.Size()
-	k := &simd{Config: c, loops: l, signed: signed, width: width, pitch: cpu.RoundUp(width, l.vectorBytes/4), sources: make([]int, c.Scale)}
+	k := &simd{Config: c, loops: l, width: width, pitch: cpu.RoundUp(width, l.vectorBytes/4), sources: make([]int, c.Scale)}
 	row := momentCount * k.pitch
-	k.values, k.rows, k.local = cpu.Make[float32](row+Window), cpu.Make[float32](Window*row), cpu.Make[float32](row)
+	k.stride = cpu.RoundUp(row, 32) + 16 // an odd number of cache lines
+	k.values, k.band, k.partial = cpu.Make[float32](row+Window), cpu.Make[float32](bandRows*k.stride), cpu.Make[float64]((Window-1)*row)
 	k.sums, k.columns = cpu.Make[float64](4*k.pitch), cpu.Make[float64](c.Format.Width)
-	for i := range k.neighbours {
-		k.neighbours[i] = i
-	}
 	return k
 }
 
@@ -41,30 +45,29 @@ func (k *simd) read(in *pass.Input, y int) {
 	k.decimate(k.line(1), in.Dis[0], y)
 }
 
-func (k *simd) smooth(out, in []float32, offsets *[Window]int) {
-	if k.signed {
-		k.convolve(out, in, offsets[:], taps[:])
-	} else {
-		k.filter(out, in, offsets[:])
+func (k *simd) add(y int) {
+	k.products(k.line(2), k.line(3), k.line(4), k.line(0), k.line(1))
+	// The lines are filtered as one. What mixes two of them, or two pictures, is never counted.
+	k.filterAcross(k.band[k.filled*k.stride:][:momentCount*k.pitch], k.values)
+	if k.filled, k.last = k.filled+1, y; k.filled == bandRows {
+		k.emptyBand()
 	}
 }
 
-func (k *simd) add(y int) {
-	row := momentCount * k.pitch
-	k.products(k.line(2), k.line(3), k.line(4), k.line(0), k.line(1))
-	// The lines are filtered as one. What mixes two of them is never counted.
-	k.smooth(k.rows[y%Window*row:][:row], k.values, &k.neighbours)
-	if y < Window-1 {
-		return
+func (k *simd) emptyBand() {
+	if k.filled > 0 {
+		k.filterDown(k.band, k.partial, momentCount*k.pitch, k.filled, 4*k.stride)
 	}
-	for i := range k.rowStarts {
-		k.rowStarts[i] = (y + 1 + i) % Window * row
+	for i := range k.filled {
+		if y := k.last + 1 - k.filled + i; y >= Window-1 {
+			k.statistic(k.sums, k.band[i*k.stride:], k.width-Window+1, k.pitch)
+		}
 	}
-	k.smooth(k.local, k.rows, &k.rowStarts)
-	k.statistic(k.sums, k.local, k.width-Window+1, k.pitch)
+	k.filled = 0
 }
 
 func (k *simd) total() (total Sums) {
+	k.emptyBand()
 	for x := range k.width - Window + 1 {
 		total.include(Sums{k.sums[x], k.sums[k.pitch+x], k.sums[2*k.pitch+x], k.sums[3*k.pitch+x]})
 	}

@@ -3,7 +3,6 @@
 package thumbnail
 
 import (
-	"encoding/binary"
 	"fmt"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
@@ -32,9 +31,12 @@ type params struct{ Width, Height, Step int32 }
 // NewPass returns a pass over the reference and, if both is set, over the distorted picture too.
 func NewPass(f frame.Format, both bool) pass.Pass {
 	pictures := 1 + int(pass.Flag(both))
-	run := func(in *pass.Input, result []byte) {
-		for i, plane := range []frame.Plane{in.Ref[0], in.Dis[0]}[:pictures] {
-			add(&frame.As[sums](result)[i], plane, f)
+	newCPU := func() pass.CPUFunc {
+		add := pass.ByDepth(f.Depth, newAdder[uint8, uint16], newAdder[uint16, uint32])(f)
+		return func(in *pass.Input, result []byte) {
+			for i, plane := range []frame.Plane{in.Ref[0], in.Dis[0]}[:pictures] {
+				add(&frame.As[sums](result)[i], plane)
+			}
 		}
 	}
 	describe := func() (program pass.Program) {
@@ -43,53 +45,9 @@ func NewPass(f frame.Format, both bool) pass.Pass {
 	}
 	return pass.Pass{
 		Key: fmt.Sprint("thumbnail", f, both), Ref: frame.Luma, Dis: frame.PlaneSet(pass.Flag(both)) * frame.Luma, EveryFrame: true,
-		ResultSize: pictures * pass.SizeOf[sums](), NewCPU: func() pass.CPUFunc { return run }, GPU: describe,
+		ResultSize: pictures * pass.SizeOf[sums](), NewCPU: newCPU, GPU: describe,
 	}
 }
-
-func add(out *sums, p frame.Plane, f frame.Format) {
-	sum, size := pass.ByDepth(f.Depth, sumBytes, sumWords), f.SampleSize()
-	for row := range rows {
-		for y := row * f.Height / rows; y < (row+1)*f.Height/rows; y += step(f) {
-			samples := p.Data[y*p.Stride:]
-			for column := range columns {
-				out[row*columns+column] += sum(samples[column*f.Width/columns*size : (column+1)*f.Width/columns*size])
-			}
-		}
-	}
-}
-
-// sumBytes adds eight samples at a time, in four sums that hold a cell of frame.MaxSide.
-func sumBytes(samples []byte) (sum uint32) {
-	const even = 0x00ff00ff00ff00ff
-	var four uint64
-	for ; len(samples) >= 8; samples = samples[8:] {
-		eight := binary.LittleEndian.Uint64(samples)
-		four += eight&even + eight>>8&even
-	}
-	for _, v := range samples {
-		sum += uint32(v)
-	}
-	return sum + sumLanes(addPairs(four))
-}
-
-func sumWords(samples []byte) (sum uint32) {
-	var two uint64
-	for ; len(samples) >= 8; samples = samples[8:] {
-		two += addPairs(binary.LittleEndian.Uint64(samples))
-	}
-	for _, v := range frame.As[uint16](samples) {
-		sum += uint32(v)
-	}
-	return sum + sumLanes(two)
-}
-
-func addPairs(four uint64) (two uint64) {
-	const even = 0x0000ffff0000ffff
-	return four&even + four>>16&even
-}
-
-func sumLanes(two uint64) uint32 { return uint32(two + two>>32) }
 
 // Set takes one picture's thumbnail from the pass's result. Raising the pictures' depth does not change it.
 func (t *Thumbnail) Set(result []byte, picture int, f frame.Format) {

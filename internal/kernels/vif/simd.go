@@ -14,7 +14,8 @@ const (
 	pitch = 704 // bytes in a line of a strip, with maxRadius columns either side
 	lines = 14  // in a filtered row
 
-	listBytes = 5 << 10 // of pixels that are not flat, gathered before their statistic is taken
+	entryVectors = 10      // for a block in the list
+	listBytes    = 5 << 10 // of pixels that are not flat, gathered before their statistic is taken
 )
 
 // The vectors of simd.totals. Four more are the assembly's working memory.
@@ -44,7 +45,7 @@ func (c Config) newSIMD(l *loops) pass.CPUFunc {
 		Config: c, loops: l, levels: c.newLevels(),
 		window:   cpu.Make[byte](windowRows * lines * l.vectorBytes),
 		filtered: cpu.Make[byte](group * lines * pitch), halved: cpu.Make[byte](group * pitch),
-		list: cpu.Make[byte](listBytes + 10*pitch), totals: cpu.Make[int64]((totalCount + 4) * l.vectorBytes / 8),
+		list: cpu.Make[byte](listBytes + entryVectors*pitch), totals: cpu.Make[int64]((totalCount + 4) * l.vectorBytes / 8),
 	}
 	for i := range k.staged {
 		k.staged[i] = frame.Plane{Data: cpu.Make[byte](group * pitch), Stride: pitch}
