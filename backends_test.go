@@ -2,6 +2,7 @@ package vmafpipe_test
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -133,4 +134,17 @@ func TestACallersOwnVulkanDevice(t *testing.T) {
 	}
 	o.Backend = "cuda"
 	try(t, o).mustFail(t, vmafpipe.ErrUsage, "Vulkan device")
+}
+
+func TestFeaturesWithoutAKernelRunOnTheCPUBesideADevice(t *testing.T) {
+	o := generated(t, format(320, 320, 8, frame.YUV420), 11, "speed_temporal", "psnr", "float_motion=motion_add_uv=true", "motion")
+	o.BitDepth, o.Subsample = 10, 2
+	want := score(t, o)
+	testkit.EachDevice(t, func(t *testing.T, backend string) {
+		o.Backend, o.Batch = backend, 3
+		got := score(t, o)
+		if got.mustEqual(t, want); !slices.Equal(got.OnCPU, []string{"speed_temporal", "float_motion"}) || want.OnCPU != nil {
+			t.Errorf("on the CPU: %v, and without a device %v", got.OnCPU, want.OnCPU)
+		}
+	})
 }

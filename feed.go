@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"strings"
 	"sync"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/decode"
@@ -145,8 +146,13 @@ func (l *ladder) resources(group []*job) (pairing.Resources, error) {
 	if card == nil || l.HWAccel == "none" || !libav || short {
 		return r, nil
 	}
-	if r.Engines = card.VideoEngines(); r.Engines == 0 {
-		const reason = "the card's video decoders cannot be used: is libnvcuvid.so.1 installed?"
+	engines, reason := card.VideoEngines(), ""
+	if onCPU := group[0].plan.WithoutKernel(); onCPU != nil {
+		reason = "the CPU needs the frames for " + strings.Join(onCPU, ", ")
+	} else if engines == 0 {
+		reason = "the card's video decoders cannot be used: is libnvcuvid.so.1 installed?"
+	}
+	if reason != "" {
 		if l.HWAccel == "cuda" {
 			return r, errors.New(reason)
 		}
@@ -155,7 +161,7 @@ func (l *ladder) resources(group []*job) (pairing.Resources, error) {
 	}
 	free, err := card.FreeMemory()
 	// Half is left for the passes, and for other jobs.
-	r.DeviceMemory = min(free/2, decoderMemory*int64(len(group)))
+	r.Engines, r.DeviceMemory = engines, min(free/2, decoderMemory*int64(len(group)))
 	for i, video := range videos {
 		var once sync.Once
 		concerned := group

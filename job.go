@@ -87,6 +87,9 @@ func (j *job) announce() error {
 		original := j.videos[side].Original
 		*to = InputInfo{j.names()[side], publicFormat(original.Format), original.Rate, original.Codec, original.Decoder}
 	}
+	if j.backend.Device != nil {
+		info.OnCPU = j.plan.WithoutKernel()
+	}
 	for _, m := range j.request.Models {
 		info.Models = append(info.Models, Model{m.Name, m.Source})
 	}

@@ -63,7 +63,11 @@ var libvmafCases = map[string]libvmafCase{
 	"ssim-auto": {format: format(640, 385, 8, frame.YUV422), frames: 1, features: basics + "float_ssim=enable_lcs=true"},
 	"cambi": {format: format(641, 361, 8, frame.YUV444), frames: 2, features: "cambi=full_ref=true cambi=max_log_contrast=5:window_size=127:cambi_topk=0.01 " +
 		"cambi=enc_width=427:enc_height=240:enc_bitdepth=10:cambi_eotf=pq:tvi_threshold=0.03 cambi=cambi_vis_lum_threshold=1.5:max_log_contrast=3:topk=1"},
-	"ms-ssim":   {format: format(203, 177, 10, frame.YUV444), frames: 1, features: "float_ms_ssim=enable_lcs=true:enable_db=true:clip_db=true"},
+	"ms-ssim": {format: format(203, 177, 10, frame.YUV444), frames: 1, features: "float_ms_ssim=enable_lcs=true:enable_db=true:clip_db=true"},
+	"speed-temporal": {format: format(641, 481, 10, frame.YUV444), frames: 3, subsample: 2, features: "speed_temporal " +
+		"speed_temporal=speed_use_ref_diff=true:speed_prescale=0.9:speed_prescale_method=bicubic:speed_kernelscale=2"},
+	"float-motion-uv": {format: format(99, 67, 8, frame.YUV444), frames: 3, features: "float_motion=motion_add_uv=true:motion_add_scale1=false vif " +
+		"float_motion=motion_add_scale1=true:motion_filter_size=1"},
 	"hvs-ansnr": {format: format(301, 117, 8, frame.YUV444), frames: 2, features: "psnr_hvs float_ansnr"},
 	"hvs-deep":  {format: format(200, 100, 12, frame.YUV422), frames: 1, features: "psnr_hvs float_ansnr"},
 	"ciede-420": {format: format(130, 66, 8, frame.YUV420), frames: 2, features: "ciede", approximate: true},

@@ -27,6 +27,8 @@ type Info struct {
 	// Keys names the values of each frame, as in libvmaf's logs.
 	Keys            []string
 	Backend, Device string
+	// OnCPU names the features that run on the CPU because a GPU back end has no kernel for them.
+	OnCPU []string
 	// ExpectedFrames is an estimate of the number of pairs; 0 if unknown.
 	ExpectedFrames int
 	// Shard is the part that is scored, or zero.

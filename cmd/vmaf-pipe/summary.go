@@ -37,6 +37,9 @@ func describeRun(w io.Writer, s *vmafpipe.Summary, frames int) {
 		fmt.Fprintf(w, "Model\t%s, as %s\n", fault.Name(m.Source), fault.Name(m.Key))
 	}
 	fmt.Fprintf(w, "Back end\t%s (%s)\n", fault.Name(s.Backend), s.Device)
+	if s.OnCPU != nil {
+		fmt.Fprintf(w, "On the CPU\t%s\n", strings.Join(s.OnCPU, ", "))
+	}
 	fmt.Fprintf(w, "Speed\t%d frames in %.2f s, %.1f frames/s\n\n", frames, s.Elapsed.Seconds(), float64(frames)/s.Elapsed.Seconds())
 }
 

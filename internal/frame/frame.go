@@ -99,7 +99,7 @@ func Packed(f Format, data []byte) (planes [3]Plane) {
 type Sample interface{ uint8 | uint16 }
 
 // Row returns the first width samples of row y.
-func Row[T Sample](p Plane, y, width int) []T {
+func Row[T Sample | float32](p Plane, y, width int) []T {
 	return As[T](p.Data[y*p.Stride:])[:width]
 }
 

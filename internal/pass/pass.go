@@ -21,8 +21,8 @@ type Pass struct {
 	Key string
 	// Ref and Dis are the planes that the pass reads.
 	Ref, Dis frame.PlaneSet
-	// Lag, if not 0, adds the reference's luma of that many frames earlier.
-	// The result stays zero for the frames that have none.
+	// Lag, if not 0, adds the planes of that many frames earlier; a kernel gets only the reference's luma.
+	// The pass must run on every frame. The result stays zero for those that have no such past.
 	Lag int
 	// EveryFrame makes the pass run on frames that subsampling leaves out.
 	EveryFrame bool
@@ -30,15 +30,14 @@ type Pass struct {
 
 	// NewCPU allocates what one goroutine needs to run the pass.
 	NewCPU func() CPUFunc
-	// GPU describes the pass to a device.
+	// GPU describes the pass to a device. If it is nil, the CPU runs the pass on every back end.
 	GPU func() Program
 }
 
 // Input is what a pass reads on the CPU.
 type Input struct {
-	Ref, Dis [3]frame.Plane
-	Past     frame.Plane // see Pass.Lag
-	PastRef  [3]frame.Plane
+	Ref, Dis         [3]frame.Plane
+	PastRef, PastDis [3]frame.Plane // see Pass.Lag
 }
 
 // CPUFunc runs a pass on one pair.

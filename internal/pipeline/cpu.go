@@ -18,7 +18,7 @@ func (r *run) startCPU(items <-chan *item, measured chan<- *item) {
 		for it := range items {
 			ok := r.try(func() error {
 				if w == nil {
-					w = newCPUWorker(r.Plan, pool)
+					w = newCPUWorker(r.Plan, pool, false)
 				}
 				return w.measure(it)
 			})
@@ -32,16 +32,25 @@ func (r *run) startCPU(items <-chan *item, measured chan<- *item) {
 type cpuWorker struct {
 	plan     *plan.Plan
 	passes   []pass.CPUFunc
+	input    pass.Input
 	results  [][]byte
 	residual plan.Residual
 	pool     *frame.MemoryPool
 	shallow  []byte // a plane that is read from a file and then raised
 }
 
-func newCPUWorker(p *plan.Plan, pool *frame.MemoryPool) *cpuWorker {
-	w := &cpuWorker{plan: p, residual: p.NewResidual(), pool: pool}
-	for _, each := range p.Passes {
-		w.passes, w.results = append(w.passes, each.NewCPU()), append(w.results, newResult(each))
+// newCPUWorker returns a worker. One that is beside a device has only the passes that lack a kernel.
+func newCPUWorker(p *plan.Plan, pool *frame.MemoryPool, beside bool) *cpuWorker {
+	w := &cpuWorker{plan: p, pool: pool, passes: make([]pass.CPUFunc, len(p.Passes)), results: make([][]byte, len(p.Passes))}
+	for i, each := range p.Passes {
+		if !beside {
+			w.passes[i], w.results[i] = each.NewCPU(), newResult(each)
+		} else if each.GPU == nil {
+			w.passes[i] = each.NewCPU()
+		}
+	}
+	if !beside {
+		w.residual = p.NewResidual()
 	}
 	return w
 }
@@ -62,20 +71,23 @@ func (w *cpuWorker) measure(it *item) error {
 	if err := it.load(w.load); err != nil {
 		return err
 	}
-	in := pass.Input{Ref: it.ref.hostPlanes(), Dis: it.dis.hostPlanes()}
-	for i := range w.plan.Passes {
+	w.runPasses(it, w.results)
+	it.Row = make([]float64, w.plan.Width)
+	return w.residual(it.Index, it.sampled, w.results, it.Row)
+}
+
+func (w *cpuWorker) runPasses(it *item, results [][]byte) {
+	w.input.Ref, w.input.Dis = it.ref.hostPlanes(), it.dis.hostPlanes()
+	for i, run := range w.passes {
 		p := &w.plan.Passes[i]
-		if clear(w.results[i]); !it.runs(p) {
+		if clear(results[i]); run == nil || !it.runs(p) {
 			continue
 		}
 		if p.Lag > 0 {
-			in.PastRef = it.past[p.Lag-1].hostPlanes()
-			in.Past = in.PastRef[0]
+			w.input.PastRef, w.input.PastDis = it.past[p.Lag-1].ref.hostPlanes(), it.past[p.Lag-1].dis.hostPlanes()
 		}
-		it.once(p, w.results[i], func() { w.passes[i](&in, w.results[i]) })
+		it.once(p, results[i], func() { run(&w.input, results[i]) })
 	}
-	it.Row = make([]float64, w.plan.Width)
-	return w.residual(it.Index, it.sampled, w.results, it.Row)
 }
 
 func (w *cpuWorker) load(f *frame.Frame, planes frame.PlaneSet) (*frame.Frame, error) {

@@ -2,7 +2,9 @@ package pipeline
 
 import (
 	"slices"
+	"sync"
 
+	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/plan"
 )
@@ -36,16 +38,25 @@ func (r *run) startGPU(items <-chan *item, measured chan<- *item) error {
 	pool := &devicePool{device: r.Device, format: r.Plan.Format, planes: ref | dis}
 
 	// An uploader spends a third of its time waiting for the bus.
-	r.stage(min((3*r.Threads+1)/2, maxUploaders), func() { r.upload(items, uploaded, pool) }, func() { close(uploaded) })
+	uploaders, newWorker := min((3*r.Threads+1)/2, maxUploaders), func() func(*item) error {
+		return func(it *item) error { return it.load(pool.upload) }
+	}
+	if r.Plan.WithoutKernel() != nil {
+		memory := frame.NewMemoryPool(r.Plan.Format, ref|dis)
+		uploaders, newWorker = r.Threads, func() func(*item) error {
+			return mixedWorker{newCPUWorker(r.Plan, memory, true), pool.upload}.measure
+		}
+	}
+	r.stage(uploaders, func() { r.upload(items, uploaded, sync.OnceValue(newWorker)) }, func() { close(uploaded) })
 	r.stage(1, func() { r.dispatch(uploaded, free, running) }, func() { close(running) })
 	r.stage(1, func() { r.readBack(running, tasks) }, func() { close(tasks) })
 	r.stage(r.Threads, func() { r.hostResidual(tasks, free, measured) }, func() { close(measured) })
 	return nil
 }
 
-func (r *run) upload(items <-chan *item, uploaded chan<- *item, pool *devicePool) {
+func (r *run) upload(items <-chan *item, uploaded chan<- *item, worker func() func(*item) error) {
 	for it := range items {
-		if r.try(func() error { return it.load(pool.upload) }) {
+		if r.try(func() error { return worker()(it) }) {
 			uploaded <- it
 		} else {
 			it.release()
@@ -91,6 +102,12 @@ func (r *run) hostResidual(tasks <-chan task, free chan<- *slot, measured chan<-
 				residual = r.Plan.NewResidual()
 			}
 			t.slot.results(t.job, results)
+			for i, result := range t.item.fromCPU {
+				if result != nil {
+					results[i] = result
+				}
+			}
+			t.item.fromCPU = nil
 			if err := t.item.borrow(results); err != nil {
 				return err
 			}

@@ -19,8 +19,9 @@ type Intake struct {
 	run      *run
 	items    chan *item
 	window   *semaphore.Weighted
-	lag      int // how far back the passes look
-	next     int // the first pair that no stretch has
+	lag      int  // how far back the passes look
+	keepsDis bool // whether they look back at the distorted pictures too
+	next     int  // the first pair that no stretch has
 	nextSeam *seam
 
 	mu   sync.Mutex
@@ -31,7 +32,7 @@ type Intake struct {
 // last references of the earlier one, and wait here if those are not yet
 // decoded. So no frame is decoded twice.
 type seam struct {
-	tail             []*picture // oldest first
+	tail             []pictures // oldest first
 	waiting          []*item
 	hasTail, hasHead bool
 }
@@ -39,7 +40,7 @@ type seam struct {
 func newIntake(r *run) *Intake {
 	in := &Intake{run: r, items: make(chan *item, 1), window: semaphore.NewWeighted(Window), open: map[*seam]bool{}}
 	for _, p := range r.Plan.Passes {
-		in.lag = max(in.lag, p.Lag)
+		in.lag, in.keepsDis = max(in.lag, p.Lag), in.keepsDis || p.Lag > 0 && p.Dis != 0
 	}
 	in.nextSeam = in.newSeam()
 	in.nextSeam.hasTail = true
@@ -81,7 +82,7 @@ type Stretch struct {
 	unbounded     bool
 	before, after *seam
 	head          []*item    // the first pairs, until there are as many as look back past the start
-	recent        []*picture // the last references, oldest first
+	recent        []pictures // the last pairs, oldest first
 }
 
 // Reserve returns the next count pairs, at most Window, once the pairs before them are far enough.
@@ -124,7 +125,11 @@ func (s *Stretch) Add(pair Pair) error {
 	s.next++
 
 	it.lookBack(s.recent, 0, in.lag)
-	if s.recent = append(s.recent, it.ref.share()); len(s.recent) > in.lag {
+	kept := pictures{ref: it.ref}
+	if in.keepsDis {
+		kept.dis = it.dis
+	}
+	if s.recent = append(s.recent, kept.share()); len(s.recent) > in.lag {
 		s.recent[0].release()
 		s.recent = slices.Delete(s.recent, 0, 1)
 	}
@@ -136,10 +141,10 @@ func (s *Stretch) Add(pair Pair) error {
 	return context.Cause(r.ctx)
 }
 
-// lookBack links the item to the references that come skipped places before it, given oldest first.
-func (it *item) lookBack(references []*picture, skipped, lag int) {
-	for back := skipped; back < min(lag, skipped+len(references)); back++ {
-		it.past[back] = references[len(references)-1-(back-skipped)].share()
+// lookBack links the item to the pairs that come skipped places before it, given oldest first.
+func (it *item) lookBack(earlier []pictures, skipped, lag int) {
+	for back := skipped; back < min(lag, skipped+len(earlier)); back++ {
+		it.past[back] = earlier[len(earlier)-1-(back-skipped)].share()
 	}
 }
 

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"sync"
 	"sync/atomic"
 
@@ -61,18 +62,29 @@ func (p *picture) load(load loader) error {
 	return p.err
 }
 
+// pictures are those of a pair. One that no pass reads is nil.
+type pictures struct{ ref, dis *picture }
+
+func (p pictures) share() pictures { return pictures{p.ref.share(), p.dis.share()} }
+
+func (p pictures) release() {
+	p.ref.release()
+	p.dis.release()
+}
+
 // item is a pair in the pipeline.
 type item struct {
 	Scored
-	sampled  bool
-	ref, dis *picture
-	past     [pass.MaxLag]*picture // the references before, latest first
-	loans    []loan
+	sampled bool
+	pictures
+	past    [pass.MaxLag]pictures // the pairs before, latest first
+	loans   []loan
+	fromCPU [][]byte // on a device, the results of the passes that have no kernel
 }
 
 func (it *item) load(load loader) error {
-	for _, p := range [...]*picture{it.ref, it.dis, it.past[0], it.past[1]} {
-		if err := p.load(load); err != nil {
+	for _, p := range [...]pictures{it.pictures, it.past[0], it.past[1]} {
+		if err := cmp.Or(p.ref.load(load), p.dis.load(load)); err != nil {
 			return err
 		}
 	}
@@ -81,13 +93,13 @@ func (it *item) load(load loader) error {
 
 // release lets go of the pictures. The scores go on.
 func (it *item) release() {
-	for _, p := range [...]*picture{it.ref, it.dis, it.past[0], it.past[1]} {
+	for _, p := range [...]pictures{it.pictures, it.past[0], it.past[1]} {
 		p.release()
 	}
-	it.ref, it.dis, it.past = nil, nil, [pass.MaxLag]*picture{}
+	it.pictures, it.past = pictures{}, [pass.MaxLag]pictures{}
 }
 
 // runs reports whether a pass has work to do on the item.
 func (it *item) runs(p *pass.Pass) bool {
-	return (it.sampled || p.EveryFrame) && (p.Lag == 0 || it.past[p.Lag-1] != nil)
+	return (it.sampled || p.EveryFrame) && (p.Lag == 0 || it.past[p.Lag-1].ref != nil)
 }

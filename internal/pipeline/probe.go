@@ -52,7 +52,7 @@ func (p *Probe) runOnDevice(f *frame.Frame) ([]byte, error) {
 		}
 		p.slot = &slot{program: program, capacity: 1}
 	}
-	p.slot.items = []*item{{sampled: true, ref: &picture{frame: f, planes: frame.Luma}}}
+	p.slot.items = []*item{{sampled: true, pictures: pictures{ref: &picture{frame: f, planes: frame.Luma}}}}
 	if err := errors.Join(p.slot.start(), p.slot.wait()); err != nil {
 		return nil, err
 	}

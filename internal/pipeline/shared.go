@@ -77,7 +77,7 @@ func (it *item) claim(p *pass.Pass) (m *memo, owed bool) {
 	}
 	all, key := it.ref.memos, memoKey{pass: p.Key}
 	if p.Lag > 0 {
-		key.past = it.past[p.Lag-1].memos.index
+		key.past = it.past[p.Lag-1].ref.memos.index
 	}
 	all.mu.Lock()
 	defer all.mu.Unlock()

@@ -27,6 +27,10 @@ func newProgram(device gpu.Device, passes []pass.Pass) (*program, error) {
 	p := &program{device: device}
 	var tables pass.Program
 	for _, each := range passes {
+		if each.GPU == nil {
+			p.passes = append(p.passes, loadedPass{}) // which keeps the others' places
+			continue
+		}
 		described := each.GPU()
 		loaded := loadedPass{Pass: each, launches: described.Launches, header: pass.Header{
 			Table:  gpu.Ptr(pass.AddTable(&tables, described.Table)),
@@ -129,7 +133,7 @@ func (s *slot) start() error {
 			Scratch: s.scratchAt + gpu.Ptr(i*int(s.scratch)),
 		}
 		for back, past := range it.past {
-			jobs[i].Past[back] = past.devicePlanes()[0]
+			jobs[i].Past[back] = past.ref.devicePlanes()[0]
 		}
 		sampled += int(pass.Flag(it.sampled))
 	}
@@ -137,7 +141,7 @@ func (s *slot) start() error {
 	shared := s.items[0].ref != nil && s.items[0].ref.memos != nil
 	for i := range s.passes {
 		list := jobList{count: sampled}
-		if p := &s.passes[i]; shared && p.Dis == 0 {
+		if p := &s.passes[i]; shared && p.Dis == 0 && p.GPU != nil {
 			jobs, list = s.claim(jobs, i)
 		} else if p.EveryFrame {
 			list.count = len(s.items)

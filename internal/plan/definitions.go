@@ -33,6 +33,7 @@ var Definitions = []*extractors.Definition{
 	&psnr.Definition,
 	&psnrhvs.Definition,
 	&speed.Definition,
+	&speed.TemporalDefinition,
 	&vif.Definition,
 }
 

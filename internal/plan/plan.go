@@ -34,6 +34,7 @@ type Plan struct {
 type step struct {
 	*extractors.Extractor
 	feature    string // as --feature takes it
+	metric     string
 	first      int
 	passes     []int
 	everyFrame bool
@@ -55,7 +56,8 @@ func (r *Request) Bind(setting extractors.Setting) (_ *Plan, err error) {
 			return nil, fmt.Errorf("%s: %w", w.definition.Name, err)
 		}
 		p.Add(e)
-		p.steps[len(p.steps)-1].feature = w.feature()
+		last := &p.steps[len(p.steps)-1]
+		last.metric, last.feature = w.definition.Name, w.feature()
 	}
 	// The order of the keys is libvmaf's, which matters to readers of CSV.
 	for _, temporal := range []bool{false, true} {
@@ -97,6 +99,16 @@ func (p *Plan) Planes(sampled bool) (ref, dis frame.PlaneSet) {
 		}
 	}
 	return ref, dis
+}
+
+// WithoutKernel names the metrics of which the CPU runs a pass on every back end.
+func (p *Plan) WithoutKernel() (names []string) {
+	for _, s := range p.steps {
+		if slices.ContainsFunc(s.Passes, func(each pass.Pass) bool { return each.GPU == nil }) && !slices.Contains(names, s.metric) {
+			names = append(names, s.metric)
+		}
+	}
+	return names
 }
 
 // Residual fills a frame's row from the results of the passes that ran on it.

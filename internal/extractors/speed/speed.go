@@ -1,5 +1,5 @@
-// Package speed is the extractor of SpEED chroma: the difference in local
-// entropy between the pictures' chroma, under a Gaussian scale mixture.
+// Package speed is the extractor of SpEED: the difference in local
+// entropy between the pictures, under a Gaussian scale mixture.
 //
 // The covariance is often nearly singular, so the scores depend on libvmaf's
 // float32 arithmetic. This package keeps its order of operations, and converts
@@ -17,18 +17,19 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
 )
 
-// Definition is the metric.
+var sharedOptions = []extractors.Option{
+	{Name: "speed_kernelscale", Tag: "ks", Default: 1.0, Min: 0.1, Max: 4},
+	{Name: "speed_prescale", Tag: "ps", Default: 1.0, Min: 0.1, Max: 4},
+	{Name: "speed_prescale_method", Tag: "psm", Default: "nearest", Choices: extractors.Scalers},
+	{Name: "speed_sigma_nn", Tag: "snn", Default: 0.29, Min: 0.1, Max: 2},
+	{Name: "speed_nn_floor", Tag: "nnf", Default: 0.0, Max: 1},
+	{Name: "speed_max_val", Tag: "mxv", Default: 1000.0, Max: 1000},
+}
+
+// Definition is the metric on chroma.
 var Definition = extractors.Definition{
-	Name: "speed_chroma",
-	Options: []extractors.Option{
-		{Name: "speed_kernelscale", Tag: "ks", Default: 1.0, Min: 0.1, Max: 4},
-		{Name: "speed_prescale", Tag: "ps", Default: 1.0, Min: 0.1, Max: 4},
-		{Name: "speed_prescale_method", Tag: "psm", Default: "nearest", Choices: extractors.Scalers},
-		{Name: "speed_sigma_nn", Tag: "snn", Default: 0.29, Min: 0.1, Max: 2},
-		{Name: "speed_nn_floor", Tag: "nnf", Default: 0.0, Max: 1},
-		{Name: "speed_max_val", Tag: "mxv", Default: 1000.0, Max: 1000},
-		{Name: "speed_weight_var_mode", Tag: "wvm", Default: 0, Max: 6},
-	},
+	Name:    "speed_chroma",
+	Options: append([]extractors.Option{{Name: "speed_weight_var_mode", Tag: "wvm", Default: 0, Max: 6}}, sharedOptions...),
 	Provides: map[string]string{
 		"Speed_chroma_feature_speed_chroma_u_score":  "speed_chroma_u",
 		"Speed_chroma_feature_speed_chroma_v_score":  "speed_chroma_v",
@@ -38,12 +39,10 @@ var Definition = extractors.Definition{
 	New:   newExtractor,
 }
 
-func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extractor, error) {
-	if s.Format.Chroma == frame.Gray {
-		return nil, extractors.Unfit("grey pictures have no chroma")
-	}
+// configure describes the work on luma (0) or chroma (1).
+func configure(o extractors.Options, s extractors.Setting, plane int) (kernel.Config, error) {
 	c := kernel.Config{
-		Format: s.Format, CPU: s.CPU, KernelScale: float32(o.Float("speed_kernelscale")),
+		Format: s.Format, Luma: plane == 0, CPU: s.CPU, KernelScale: float32(o.Float("speed_kernelscale")),
 		Prescale: o.Float("speed_prescale"), Scaler: resample.Scaler(o.Text("speed_prescale_method")),
 	}
 	if math.Abs(c.Prescale-1) < 1e-3 {
@@ -51,22 +50,38 @@ func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extra
 	}
 	width, height := c.Size()
 	if least := max(side, c.MinSide()); min(width, height) < least {
-		return nil, extractors.Unfit("%dx%d is too small: both sides of a chroma plane must be at least %.0f",
-			s.Format.Width, s.Format.Height, math.Ceil((float64(least*kernel.Decimation)-0.5)/c.Prescale))
+		return c, extractors.Unfit("%dx%d is too small: both sides of a %s plane must be at least %.0f",
+			s.Format.Width, s.Format.Height, [...]string{"luma", "chroma"}[plane], math.Ceil((float64(least*kernel.Decimation)-0.5)/c.Prescale))
+	}
+	return c, nil
+}
+
+func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extractor, error) {
+	if s.Format.Chroma == frame.Gray {
+		return nil, extractors.Unfit("grey pictures have no chroma")
+	}
+	c, err := configure(o, s, 1)
+	if err != nil {
+		return nil, err
 	}
 	return &extractors.Extractor{
 		Features: o.Features("speed_chroma_u", "speed_chroma_v", "speed_chroma_uv"),
 		Passes:   []pass.Pass{kernel.NewPass(c)},
 		NewResidual: func() extractors.Residual {
-			noise := float32(o.Float("speed_sigma_nn"))
-			r := &residual{
-				ref: newMixture(width, height, noise, linear.For(s.CPU)), dis: newMixture(width, height, noise, linear.For(s.CPU)),
-				floor: float32(dimensions * (math.Log2(float64((1+float32(o.Float("speed_nn_floor")))*noise)) + gaussianEntropy)),
-				mode:  o.Int("speed_weight_var_mode"), limit: o.Float("speed_max_val"),
-			}
+			r := newResidual(o, c)
+			r.mode, r.limit = o.Int("speed_weight_var_mode"), o.Float("speed_max_val")
 			return r.run
 		},
 	}, nil
+}
+
+func newResidual(o extractors.Options, c kernel.Config) *residual {
+	width, height := c.Size()
+	noise := float32(o.Float("speed_sigma_nn"))
+	return &residual{
+		ref: newMixture(width, height, noise, linear.For(c.CPU)), dis: newMixture(width, height, noise, linear.For(c.CPU)),
+		floor: float32(dimensions * (math.Log2(float64((1+float32(o.Float("speed_nn_floor")))*noise)) + gaussianEntropy)),
+	}
 }
 
 type residual struct {

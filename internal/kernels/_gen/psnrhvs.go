@@ -49,7 +49,7 @@ func psnrHVSKernels() {
 
 func hvsGather(size int) {
 	doc := "is gather. The spare lanes repeat the last block."
-	kernel(fmt.Sprint("gather", 8*size), "(blocks []int32, samples []byte, stride, count int)", doc, func() {
+	kernel(fmt.Sprint("gather", 8*size), "(blocks []int32, samples []byte, stride int, count int32)", doc, func() {
 		blocks, samples := start("blocks"), start("samples")
 		offsets := mulD(minD(counting(func(i int) int { return i }), subD(splatD(param("count")), dwords(1))), dwords(7*size))
 		repeat(8, func() {

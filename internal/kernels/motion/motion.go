@@ -54,7 +54,7 @@ func (c Config) newCPU() pass.CPUFunc {
 	return func(in *pass.Input, result []byte) {
 		var sum uint64
 		for y := range c.Format.Height {
-			blurColumns(row[radius:][:c.Format.Width], in.Past, in.Ref[0], y, c.Format)
+			blurColumns(row[radius:][:c.Format.Width], in.PastRef[0], in.Ref[0], y, c.Format)
 			sample.PadMirrored(row, radius)
 			sum += sumRow(row)
 		}

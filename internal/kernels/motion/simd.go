@@ -35,7 +35,7 @@ func newInWords(f frame.Format, l *loops) pass.CPUFunc {
 	}
 	blur := pass.ByDepth(f.Depth, l.blurWords8, l.blurWords16)
 	return func(in *pass.Input, result []byte) {
-		past, now, sum := in.Past, in.Ref[0], pass.Result[Result](result)
+		past, now, sum := in.PastRef[0], in.Ref[0], pass.Result[Result](result)
 		for y := -2 * radius; y < f.Height; y++ {
 			d[0], d[1], d[2], d[3], d[4] = d[1], d[2], d[3], d[4], d[0]
 			source, sumRow := sample.Mirror(y+radius, f.Height), l.sumWords
@@ -58,9 +58,9 @@ func newInDwords(f frame.Format, l *loops) pass.CPUFunc {
 		for y := range f.Height {
 			for i := range taps {
 				source := sample.Mirror(y-radius+i, f.Height)
-				offsets[i], offsets[taps+i] = source*in.Past.Stride, source*in.Ref[0].Stride
+				offsets[i], offsets[taps+i] = source*in.PastRef[0].Stride, source*in.Ref[0].Stride
 			}
-			l.blurDwords(row[radius:], in.Past.Data, in.Ref[0].Data, offsets, f.Width, f.Depth-1, 1<<(f.Depth-2))
+			l.blurDwords(row[radius:], in.PastRef[0].Data, in.Ref[0].Data, offsets, f.Width, f.Depth-1, 1<<(f.Depth-2))
 			sample.PadMirrored(row, radius)
 			*pass.Result[Result](result) += Result(l.sumDwords(row, f.Width))
 		}

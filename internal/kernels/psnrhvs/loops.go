@@ -6,9 +6,9 @@ package psnrhvs
 type loops struct {
 	vectorBytes int
 	// gather8 is gather. The spare lanes repeat the last block.
-	gather8 func(blocks []int32, samples []byte, stride, count int)
+	gather8 func(blocks []int32, samples []byte, stride int, count int32)
 	// gather16 is gather. The spare lanes repeat the last block.
-	gather16 func(blocks []int32, samples []byte, stride, count int)
+	gather16 func(blocks []int32, samples []byte, stride int, count int32)
 	// analyse is the Go function of that name.
 	analyse func(blocks []int32, weights, masks []float32)
 	// weigh is the Go function of that name.

@@ -15,10 +15,10 @@ var versions = cpu.Versions[loops]{
 }
 
 //go:noescape
-func gather8AVX2(blocks []int32, samples []byte, stride, count int)
+func gather8AVX2(blocks []int32, samples []byte, stride int, count int32)
 
 //go:noescape
-func gather16AVX2(blocks []int32, samples []byte, stride, count int)
+func gather16AVX2(blocks []int32, samples []byte, stride int, count int32)
 
 //go:noescape
 func analyseAVX2(blocks []int32, weights, masks []float32)

@@ -2,9 +2,9 @@
 
 #include "textflag.h"
 
-// func gather8AVX2(blocks []int32, samples []byte, stride int, count int)
+// func gather8AVX2(blocks []int32, samples []byte, stride int, count int32)
 // Requires: AVX, AVX2
-TEXT ·gather8AVX2(SB), NOSPLIT, $0-64
+TEXT ·gather8AVX2(SB), NOSPLIT, $0-60
 	MOVQ         blocks_base+0(FP), AX
 	MOVQ         samples_base+24(FP), CX
 	VBROADCASTSS count+56(FP), Y0
@@ -101,9 +101,9 @@ DATA constant4<>+48(SB)/8, $0x000000ff000000ff
 DATA constant4<>+56(SB)/8, $0x000000ff000000ff
 GLOBL constant4<>(SB), RODATA|NOPTR, $64
 
-// func gather16AVX2(blocks []int32, samples []byte, stride int, count int)
+// func gather16AVX2(blocks []int32, samples []byte, stride int, count int32)
 // Requires: AVX, AVX2
-TEXT ·gather16AVX2(SB), NOSPLIT, $0-64
+TEXT ·gather16AVX2(SB), NOSPLIT, $0-60
 	MOVQ         blocks_base+0(FP), AX
 	MOVQ         samples_base+24(FP), CX
 	VBROADCASTSS count+56(FP), Y0

@@ -52,7 +52,7 @@ func funcsFor(f frame.Format, sets cpu.Set) funcs {
 	}
 	return funcs{
 		func(blocks *batch[int32], p frame.Plane, x, y, count int) {
-			pass.ByDepth(f.Depth, l.gather8, l.gather16)(pass.Flat[int32](blocks), p.Data[y*p.Stride+x*f.SampleSize():], p.Stride, count)
+			pass.ByDepth(f.Depth, l.gather8, l.gather16)(pass.Flat[int32](blocks), p.Data[y*p.Stride+x*f.SampleSize():], p.Stride, int32(count))
 		},
 		func(blocks *batch[int32], w *weights, masks *[lanes]float32) {
 			l.analyse(pass.Flat[int32](blocks), pass.Flat[float32](w), masks[:])

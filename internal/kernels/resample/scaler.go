@@ -59,7 +59,7 @@ func (s Scaler) Taps(size, scaled int) (taps []Tap) {
 
 // At returns a scaled sample, times unit and centred on zero, from the taps of
 // its column and row. Lanczos4's weights must be normalized.
-func At[T frame.Sample](p frame.Plane, column, row []Tap, unit float32, normalize bool) float32 {
+func At[T frame.Sample | float32](p frame.Plane, column, row []Tap, unit float32, normalize bool) float32 {
 	var sum, weights float32
 	for _, down := range row {
 		samples := frame.As[T](p.Data[int(down.Index)*p.Stride:])

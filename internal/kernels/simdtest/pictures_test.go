@@ -82,5 +82,5 @@ func newInput(r *rand.Rand, p *pass.Pass, f frame.Format, paint painter, allocat
 		}
 		return planes
 	}
-	return &pass.Input{Ref: planes(0, p.Ref), Dis: planes(1, p.Dis), Past: planes(2, frame.PlaneSet(min(p.Lag, 1)))[0]}
+	return &pass.Input{Ref: planes(0, p.Ref), Dis: planes(1, p.Dis), PastRef: planes(2, frame.PlaneSet(min(p.Lag, 1)))}
 }

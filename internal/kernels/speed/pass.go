@@ -1,4 +1,4 @@
-// Package speed holds the pixel work of SpEED chroma: each chroma plane is
+// Package speed holds the pixel work of SpEED: each plane is
 // optionally rescaled, decimated by 16, and freed of its local mean.
 package speed
 
@@ -22,14 +22,17 @@ const Planes = 4
 // Config selects a pass.
 type Config struct {
 	Format      frame.Format
+	Luma        bool // rather than chroma; for the temporal pass
 	KernelScale float32
 	Prescale    float64
 	Scaler      resample.Scaler
 	CPU         cpu.Set
 }
 
+func (c Config) sourceSize() (width, height int) { return c.Format.ScoredSize(int(pass.Flag(!c.Luma))) }
+
 func (c Config) scaledSize() (width, height int) {
-	width, height = c.Format.ScoredSize(1)
+	width, height = c.sourceSize()
 	return resample.Size(width, c.Prescale), resample.Size(height, c.Prescale)
 }
 
@@ -66,7 +69,7 @@ func (c Config) filters() filters {
 		localMean: resample.Gaussian(narrow, float32(narrow)/5),
 		unit:      1 / float32(int(1)<<(c.Format.Depth-8)),
 	}
-	width, height := c.Format.ScoredSize(1)
+	width, height := c.sourceSize()
 	if scaledWidth, scaledHeight := c.scaledSize(); scaledWidth != width || scaledHeight != height {
 		f.columns, f.rows = c.Scaler.Taps(width, scaledWidth), c.Scaler.Taps(height, scaledHeight)
 		f.scalerTaps = len(f.columns) / scaledWidth

@@ -35,7 +35,7 @@ func dot(taps, values []float32) (sum float32) {
 }
 
 // decimate filters only around the samples that it keeps. columns is working memory.
-func decimate[T frame.Sample](out []float32, p frame.Plane, c Config, f *filters, columns []float32) {
+func decimate[T frame.Sample | float32](out []float32, p frame.Plane, c Config, f *filters, columns []float32) {
 	width, height := c.Size()
 	scaledWidth, scaledHeight := c.scaledSize()
 	radius := len(f.antialias) / 2

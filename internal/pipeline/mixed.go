@@ -1,0 +1,45 @@
+package pipeline
+
+import (
+	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
+)
+
+// mixedWorker is an uploader that also runs the passes that have no kernel.
+type mixedWorker struct {
+	*cpuWorker
+	upload loader
+}
+
+func (w mixedWorker) measure(it *item) error {
+	if err := it.load(w.loadTwice); err != nil {
+		return err
+	}
+	it.fromCPU = make([][]byte, len(w.passes))
+	for i, run := range w.passes {
+		if run != nil {
+			it.fromCPU[i] = newResult(w.plan.Passes[i])
+		}
+	}
+	w.runPasses(it, it.fromCPU)
+	return nil
+}
+
+// loadTwice is a loader whose frames are both in memory and on the device.
+func (w mixedWorker) loadTwice(f *frame.Frame, planes frame.PlaneSet) (*frame.Frame, error) {
+	host, err := w.load(f, planes)
+	if err != nil {
+		return host, err
+	}
+	if host == nil {
+		host = f.Share()
+	}
+	device, err := w.upload(host, planes)
+	if err != nil {
+		host.Release()
+		return device, err
+	}
+	return &frame.Frame{Format: host.Format, Planes: host.Planes, Device: device.Device, OnRelease: func() {
+		host.Release()
+		device.Release()
+	}}, nil
+}
