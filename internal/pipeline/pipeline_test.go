@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"go.uber.org/goleak"
 
@@ -27,7 +28,10 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 var tiny = frame.Format{Width: 16, Height: 8, Depth: 8, Chroma: frame.Gray}
 
 // video counts its frames in and out.
-type video struct{ made, held atomic.Int64 }
+type video struct {
+	made, held atomic.Int64
+	pause      time.Duration // before each pair
+}
 
 func (v *video) pair(index int) pipeline.Pair {
 	picture := func(distorted bool) *frame.Frame {
@@ -36,6 +40,7 @@ func (v *video) pair(index int) pipeline.Pair {
 		// A frame that is read after its release gives another score.
 		return &frame.Frame{Format: tiny, Planes: frame.Packed(tiny, data), OnRelease: func() { clear(data); v.held.Add(-1) }}
 	}
+	time.Sleep(v.pause)
 	v.made.Add(1)
 	return pipeline.Pair{Ref: picture(false), Dis: picture(true)}
 }
@@ -156,12 +161,13 @@ func TestConcurrentFailuresReleaseEveryFrame(t *testing.T) {
 	})
 }
 
-// Under synctest, time passes only when every goroutine is blocked, so no batch is flushed for being slow.
+// Under synctest, time passes only when every goroutine is blocked. So no
+// batch is flushed for being slow, and with a pause no pair overtakes another.
 func TestConcurrentBlockedConsumerBlocksTheFeed(t *testing.T) {
 	onEachBackend(t, func(t *testing.T, device gpu.Device) {
 		synctest.Test(t, func(t *testing.T) {
 			const frames, bound = 1003, 100
-			var v video
+			v := video{pause: time.Nanosecond}
 			var sizes []int
 			proceed, done := make(chan struct{}), make(chan error)
 			c := config(t, device, func(batch []pipeline.Scored) error {
@@ -171,7 +177,7 @@ func TestConcurrentBlockedConsumerBlocksTheFeed(t *testing.T) {
 			})
 			go func() { done <- pipeline.Run(t.Context(), c, v.serial(frames)) }()
 			for emitted := 0; emitted < frames; emitted += c.Batch {
-				if synctest.Wait(); v.made.Load() > int64(emitted+bound) {
+				if time.Sleep(time.Millisecond); v.made.Load() > int64(emitted+bound) {
 					t.Errorf("%d pairs were read for %d emitted", v.made.Load(), emitted)
 				}
 				proceed <- struct{}{}

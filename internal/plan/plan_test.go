@@ -65,7 +65,9 @@ func FuzzOptions(f *testing.F) {
 		planes := frame.Packed(setting.Format, picture)
 		for _, each := range p.Passes {
 			results = append(results, frame.BytesOf(make([]uint64, each.ResultSize/8+1))[:each.ResultSize])
-			each.GPU()
+			if each.GPU != nil {
+				each.GPU()
+			}
 			each.NewCPU()(&pass.Input{Ref: planes, Dis: planes, PastRef: planes, PastDis: planes}, results[len(results)-1])
 		}
 		if err := p.NewResidual()(0, true, results, make([]float64, p.Width)); err != nil || len(p.Keys) == 0 {
