@@ -3,6 +3,7 @@ module github.com/vmaf-pipe/vmaf-pipe
 go 1.26.8
 
 require (
+	github.com/agnivade/levenshtein v1.2.1
 	github.com/asticode/go-astiav v0.42.0
 	github.com/ebitengine/purego v0.11.3
 	github.com/spf13/pflag v1.1.0

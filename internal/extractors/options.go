@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 )
 
 // Option is a setting of a metric. The type of Default, which is bool, int,
@@ -54,7 +56,7 @@ func (d *Definition) Parse(given map[string]string) (Options, error) {
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		i := slices.IndexFunc(o.list, func(option Option) bool { return option.Name == name })
 		if i < 0 {
-			return o, fmt.Errorf("%s has no option %q; it has %s", d.Name, name, o.names())
+			return o, fmt.Errorf("%s has no option %q%s; it has %s", d.Name, name, fault.Suggestion(name, slices.Sorted(maps.Keys(o.values))), o.names())
 		}
 		value, err := o.list[i].parse(given[name])
 		if err != nil {

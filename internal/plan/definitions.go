@@ -16,6 +16,7 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors/speed"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors/ssim"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors/vif"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 )
 
 // Definitions lists the metrics.
@@ -49,5 +50,5 @@ func definitionNamed(name string) (*extractors.Definition, error) {
 		}
 		names = append(names, d.Name)
 	}
-	return nil, fmt.Errorf("there is no feature %q; there are %s", name, strings.Join(names, ", "))
+	return nil, fmt.Errorf("there is no feature %q%s; there are %s", name, fault.Suggestion(plain, names), strings.Join(names, ", "))
 }

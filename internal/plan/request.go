@@ -73,7 +73,12 @@ func load(ctx context.Context, store model.Store, spec modelSpec) (m Model, err 
 	} else {
 		published, ok := model.Lookup(spec.version)
 		if !ok {
-			return m, fault.Usage("there is no model %q; `vmaf-pipe models` lists them, and path= names a file", spec.version)
+			var names []string
+			for _, p := range model.Catalog {
+				names = append(names, p.Short, p.Version)
+			}
+			return m, fault.Usage("there is no model %q%s; `vmaf-pipe models` lists them, and path= names a file",
+				spec.version, fault.Suggestion(spec.version, names))
 		}
 		m.Source = published.Version
 		if data, err = store.Get(ctx, published); err != nil {
