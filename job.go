@@ -31,6 +31,11 @@ type job struct {
 	start  *int            // what survey found of the offset
 	shard  *shard.Recorder // nil for a whole run
 
+	// These are for the pictures of the page.
+	conversions [2]source.Conversion
+	color       source.Color
+	fellBack    bool // from decoding in pieces
+
 	// These are of the latest attempt.
 	plan     *plan.Plan
 	check    *pairing.Check
@@ -49,6 +54,7 @@ func (j *job) bind(from int) error {
 		return err
 	}
 	format := j.format()
+	j.conversions, j.color = [2]source.Conversion{j.conversion(pairing.Ref), j.conversion(pairing.Dis)}, j.shownColor()
 	j.warnOfInputs(format)
 	p, err := j.request.Bind(extractors.Setting{
 		Format: format, Encode: j.videos[pairing.Dis].Original.Format, CAMBIOnHost: j.CAMBIResidual == "host",

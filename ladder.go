@@ -24,11 +24,13 @@ type ladder struct {
 	Options
 	jobs    []*job
 	started time.Time
+	encodes bool // the distorted video is an output, which is yet to be made
 
 	request   *plan.Request
 	rules     pool.Rules
 	backend   *backend.Backend
 	pipes     *pipes.Set
+	page      *pageFile
 	reference *decode.Video
 	cancels   []context.CancelCauseFunc // of the videos' contexts
 
@@ -42,7 +44,7 @@ func newLadder(options Options, renditions []Rendition) *ladder {
 	for _, r := range renditions {
 		j := &job{ladder: l, Rendition: r}
 		j.Distorted.name("the distorted video")
-		j.output = output{onFrames: r.OnFrames, notices: noticeBoard{tell: l.notices.post}}
+		j.output = output{onFrames: r.OnFrames, paged: l.HTML != "", notices: noticeBoard{tell: l.notices.post}}
 		l.jobs = append(l.jobs, j)
 	}
 	return l
@@ -54,7 +56,7 @@ func (l *ladder) score(ctx context.Context) (results []Result, err error) {
 	}
 	if err = l.prepare(ctx); err == nil {
 		l.measure(ctx)
-		results = l.finish(ctx)
+		results, err = l.finish(ctx)
 	} else if l.passesThrough() {
 		l.startPipes(ctx, func(error) {})
 	}
@@ -79,7 +81,10 @@ func (l *ladder) prepare(ctx context.Context) (err error) {
 	if l.request, err = plan.Resolve(ctx, model.DefaultStore(), l.Models, l.Features); err != nil {
 		return err
 	}
-	inputs := l.files()
+	inputs, outputs := l.files(), []string{l.HTML}
+	if l.encodes {
+		inputs, outputs = inputs[:1], append(outputs, l.Distorted.Path)
+	}
 	for _, m := range l.request.Models {
 		inputs = append(inputs, m.Source)
 	}
@@ -100,7 +105,7 @@ func (l *ladder) prepare(ctx context.Context) (err error) {
 	for _, j := range l.jobs {
 		logs = append(logs, j.Logs...)
 	}
-	if err := checkOutputs(logs, inputs); err != nil {
+	if err := checkOutputs(logs, inputs, outputs...); err != nil {
 		return err
 	}
 	for _, j := range l.jobs {
@@ -108,7 +113,8 @@ func (l *ladder) prepare(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	return nil
+	l.page, err = createPage(l.HTML)
+	return err
 }
 
 // measure scores each job, or leaves it the reason why not.
@@ -153,7 +159,7 @@ func (l *ladder) runAgain(ctx context.Context, group []*job, moreToCome bool) {
 		if l.Decoders > 1 || j.scored > 0 || j.shard != nil {
 			j.notify("note", "decoding again, serially: %v", j.err)
 		}
-		j.err = nil
+		j.err, j.fellBack = nil, true
 		j.closeVideo()
 	}
 	if len(again) > 0 {
@@ -174,16 +180,18 @@ func failAll(jobs []*job, err error) {
 	}
 }
 
-// finish closes the logs.
-func (l *ladder) finish(ctx context.Context) (results []Result) {
+// finish closes the logs, and writes the page, whose error it returns.
+func (l *ladder) finish(ctx context.Context) (results []Result, err error) {
 	for _, j := range l.jobs {
 		summary, err := j.finish(ctx)
 		results = append(results, Result{summary, err})
 	}
-	return results
+	return results, l.writePage(ctx, results)
 }
 
+// close may be called again.
 func (l *ladder) close() {
+	l.page.discard()
 	for _, cancel := range l.cancels {
 		cancel(nil)
 	}
@@ -197,4 +205,5 @@ func (l *ladder) close() {
 	} else if l.backend != nil {
 		_ = l.backend.Close() // every result has been read and checked
 	}
+	l.backend = nil
 }

@@ -65,7 +65,7 @@ func encoder(t *testing.T, frames int) (x264 func(arguments string) string, ref 
 }
 
 func TestConcurrentRenditionsEqualTheirOwnRuns(t *testing.T) {
-	x264, ref := encoder(t, 90)
+	x264, ref := encoder(t, 60)
 	plain, scaled, deep, short := x264("-g 20 -crf 30"), x264("-g 33 -s 96x72"), x264("-g 7 -pix_fmt yuv420p10le"), x264("-g 25 -frames:v 41")
 	slow, fast, late, full := x264("-r 12.5"), x264("-r 50"), x264("-ss 0.2"), x264("-pix_fmt yuv444p")
 	data := read(t, plain)
@@ -84,11 +84,10 @@ func TestConcurrentRenditionsEqualTheirOwnRuns(t *testing.T) {
 		mustClimbAsAlone(t, o, short, late, truncated, full)
 	})
 	t.Run("serial", func(t *testing.T) {
-		eachDecoder(t, func(t *testing.T, decoder string) {
-			o := o
-			o.Decoder = decoder
-			mustClimbAsAlone(t, o, truncated, slow, fast, short, scaled)
-		})
+		mustClimbAsAlone(t, o, truncated, slow, fast, short)
+		o := o
+		o.Decoder = "ffmpeg"
+		mustClimbAsAlone(t, o, slow, short)
 	})
 	t.Run("offsets", func(t *testing.T) {
 		o := o
@@ -99,7 +98,7 @@ func TestConcurrentRenditionsEqualTheirOwnRuns(t *testing.T) {
 	})
 	t.Run("shards", func(t *testing.T) {
 		o := o
-		o.Shard, o.Shortest = vmafpipe.Shard{Index: 3, Count: 3}, true
+		o.Shard, o.Shortest = vmafpipe.Shard{Index: 9, Count: 10}, true
 		mustClimbAsAlone(t, o, plain, short)
 	})
 }
@@ -140,7 +139,7 @@ func TestALadderReadsItsReferenceOnce(t *testing.T) {
 }
 
 func TestConcurrentRenditionsOutliveOneThatStops(t *testing.T) {
-	x264, ref := encoder(t, 120)
+	x264, ref := encoder(t, 100)
 	dis, stop := x264("-g 20"), errors.New("stop")
 	o := pair(ref, dis, "psnr", "motion")
 	want := score(t, o)

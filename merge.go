@@ -11,6 +11,7 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pool"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/report"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/report/page"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/shard"
 )
 
@@ -22,6 +23,7 @@ type MergeOptions struct {
 	Pools, Gates []string
 	// Logs that state no precision take that of the first part.
 	Logs     []Log
+	HTML     string
 	OnFrames func([]Frame) error
 	OnNotice func(Notice)
 }
@@ -37,14 +39,29 @@ func Merge(ctx context.Context, options MergeOptions) (*Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	o := &output{onFrames: options.OnFrames, notices: noticeBoard{tell: options.OnNotice}}
+	o := &output{onFrames: options.OnFrames, paged: options.HTML != "", notices: noticeBoard{tell: options.OnNotice}}
 	defer o.discardLogs()
-	if err := checkOutputs(options.Logs, options.Parts); err != nil {
+	if err := checkOutputs(options.Logs, options.Parts, options.HTML); err != nil {
 		return nil, err
 	}
 	if err := o.createLogs(options.Logs); err != nil {
 		return nil, err
 	}
+	file, err := createPage(options.HTML)
+	if err != nil {
+		return nil, err
+	}
+	defer file.discard()
+	summary, err := o.merge(ctx, options, rules)
+	if file == nil || summary == nil {
+		return summary, err
+	}
+	r, _ := o.pageRendition(summary.Distorted.Path, Result{summary, err}, mostMoments)
+	r.Notices = append(r.Notices, page.Notice{Kind: "note", Text: "there are no pictures, since merging does not read the videos"})
+	return summary, joinResults([]Result{{summary, err}}, file.write(summary, []page.Rendition{r}))
+}
+
+func (o *output) merge(ctx context.Context, options MergeOptions, rules pool.Rules) (*Summary, error) {
 	whole, err := shard.Join(ctx, options.Parts)
 	if err != nil {
 		return nil, err

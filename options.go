@@ -9,6 +9,7 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/backend"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/decode"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/input"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/model"
@@ -127,6 +128,9 @@ type Log struct {
 	// Precision is the number of decimals. The default is libvmaf's.
 	Precision Precision
 }
+
+// streams reports whether the log can be read while it is written.
+func (l Log) streams() bool { return l.Writer != nil || input.IsPipe(l.Path) }
 
 // Precision is a number of decimals from 1 to 17, or one of the constants.
 type Precision int

@@ -18,11 +18,13 @@ type output struct {
 	onFrames func([]Frame) error
 	notices  noticeBoard
 	logs     []*report.Log
+	paged    bool // a page will show the frames
 
 	info        Info
 	tally       *pool.Tally // nil until the run has begun
 	scored      int
-	first, next int // the first index, and the one after the last
+	first, next int   // the first index, and the one after the last
+	refIndices  []int // of each frame, for a page
 }
 
 func (o *output) createLogs(logs []Log) error {
@@ -53,12 +55,13 @@ func (o *output) discardLogs() {
 
 // begin completes the header from the info.
 func (o *output) begin(info Info, h report.Header, rules pool.Rules) (err error) {
-	var scores []string
-	for _, m := range info.Models {
-		scores = append(scores, m.Key)
-	}
-	if o.tally, err = pool.NewTally(rules, info.Keys, scores); err != nil {
+	if o.tally, err = pool.NewTally(rules, info.Keys, info.scoreKeys()); err != nil {
 		return err
+	}
+	for _, key := range report.Headline(info.Keys, info.scoreKeys()) {
+		if o.paged {
+			o.tally.Keep(key)
+		}
 	}
 	o.info = info
 	h.Version, h.Width, h.Height, h.Keys = "vmaf-pipe "+Version(), info.Format.Width, info.Format.Height, info.Keys
@@ -74,7 +77,9 @@ func (o *output) write(frames []report.Frame) error {
 		if o.tally.Add(f.DisIndex, f.Time, f.Values); o.scored == 0 {
 			o.first = f.Index
 		}
-		o.next, o.scored = f.Index+1, o.scored+1
+		if o.next, o.scored = f.Index+1, o.scored+1; o.paged {
+			o.refIndices = append(o.refIndices, f.RefIndex)
+		}
 	}
 	var err error
 	for _, log := range o.logs {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	vmafpipe "github.com/vmaf-pipe/vmaf-pipe"
@@ -21,6 +22,13 @@ var pairingFormat = format(192, 144, 8, frame.YUV420)
 
 const black = -1
 
+var generatedPictures sync.Map
+
+func generatedOnce(index int) []byte {
+	picture, _ := generatedPictures.LoadOrStore(index, sync.OnceValue(func() []byte { return synth.Picture(pairingFormat, index, false) }))
+	return picture.(func() []byte)()
+}
+
 // cut writes the given frames of the generated reference as Y4M.
 func cut(t *testing.T, rate float64, indices []int) string {
 	video := []byte(yuv.Header(source.Info{Format: pairingFormat, Rate: rate, PixelAspect: 1}))
@@ -28,7 +36,7 @@ func cut(t *testing.T, rate float64, indices []int) string {
 		picture := bytes.Repeat([]byte{16}, pairingFormat.Bytes())
 		if index != black {
 			// Every fifth generated frame stands where the one before did, and would make the truth ambiguous.
-			picture = synth.Picture(pairingFormat, index+index/4, false)
+			picture = generatedOnce(index + index/4)
 		}
 		video = append(append(video, "FRAME\n"...), picture...)
 	}

@@ -112,9 +112,10 @@ type Pool struct {
 
 // Gate is how a gate went.
 type Gate struct {
-	Rule   string
-	Passed bool
-	Value  float64
+	// Rule is the gate as it was written, and Metric the key in it.
+	Rule, Metric string
+	Passed       bool
+	Value, Limit float64
 	// Margin is the value's distance from the limit, negative on the wrong side.
 	Margin float64
 	// Where is the place of the value, if it has one, and else the worst second.

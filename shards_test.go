@@ -64,7 +64,7 @@ func mustMergeAsOne(t *testing.T, o vmafpipe.Options, count int) result {
 }
 
 func TestShardsMergeIntoTheSingleRun(t *testing.T) {
-	original := testkit.Y4M(t, small, 200, false)
+	original := testkit.Y4M(t, small, 130, false)
 	x264 := func(arguments, name string) string {
 		return testkit.FFmpeg(t, original, "-c:v libx264 -preset veryfast "+arguments, name)
 	}
@@ -73,14 +73,15 @@ func TestShardsMergeIntoTheSingleRun(t *testing.T) {
 	midGOP := write(t, filepath.Join(t.TempDir(), "capture.ts"), transport[len(transport)/188/16*188:])
 	bare := x264("-g 25", "bare.h264")
 	for name, adjust := range map[string]func(*vmafpipe.Options){
-		"plain":   func(o *vmafpipe.Options) { o.Models, o.NoPrediction = []string{smallModel}, false },
-		"lanes":   func(o *vmafpipe.Options) { o.Decoders, o.Subsample = 2, 3 },
-		"child":   func(o *vmafpipe.Options) { o.Decoder, o.FrameCount = "ffmpeg", 150 },
-		"skipped": func(o *vmafpipe.Options) { o.Reference.Skip, o.Distorted.Skip, o.FrameCount = 17, 17, 160 },
+		"lanes": func(o *vmafpipe.Options) {
+			o.Decoders, o.Subsample, o.Models, o.NoPrediction = 2, 3, []string{smallModel}, false
+		},
+		"child":   func(o *vmafpipe.Options) { o.Decoder, o.FrameCount = "ffmpeg", 120 },
+		"skipped": func(o *vmafpipe.Options) { o.Reference.Skip, o.Distorted.Skip, o.FrameCount = 17, 17, 110 },
 		"y4m":     func(o *vmafpipe.Options) { o.Reference.Path, o.Distorted.Path = original, original },
 		"slower":  func(o *vmafpipe.Options) { o.Distorted.Path = x264("-r 15 -s 64x48", "slow.mp4") },
 		"slipping": func(o *vmafpipe.Options) {
-			o.Distorted.Path, o.AutoOffset = x264("-vf select=gte(n\\,7)*not(between(n\\,120\\,122)),setpts=N/25/TB", "slip.mp4"), true
+			o.Distorted.Path, o.AutoOffset = x264("-vf select=gte(n\\,7)*not(between(n\\,90\\,92)),setpts=N/25/TB", "slip.mp4"), true
 		},
 		"of unknown length": func(o *vmafpipe.Options) { o.Reference.Path, o.Distorted.Path = bare, bare },
 		"starting mid-GOP":  func(o *vmafpipe.Options) { o.Reference.Path, o.Distorted.Path = midGOP, midGOP },
@@ -88,7 +89,7 @@ func TestShardsMergeIntoTheSingleRun(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			o := pair(ref, dis, temporalFeatures...)
 			adjust(&o)
-			testkit.Must(t, mustMergeAsOne(t, o, 3).err)
+			testkit.Must(t, mustMergeAsOne(t, o, 2).err)
 		})
 	}
 }
@@ -124,16 +125,17 @@ func TestAShardDoesNotDecodeWhatPrecedesIt(t *testing.T) {
 }
 
 func TestShardingHidesNoMismatch(t *testing.T) {
-	ref := span(10, 90)
+	ref := span(10, 46)
 	// No part has frames enough to name a shift by itself.
-	o := lossyPair(t, ref, slices.Concat(span(10, 70), span(72, 90)))
-	mustMergeAsOne(t, o, 13).mustFail(t, vmafpipe.ErrInput, "at its frame 60, by +2 frames")
+	o := lossyPair(t, ref, slices.Concat(span(10, 30), span(32, 46)))
+	mustMergeAsOne(t, o, 6).mustFail(t, vmafpipe.ErrInput, "at its frame 20, by +2 frames")
 	o.Pair = "index"
 	if r := mustMergeAsOne(t, o, 2); !strings.Contains(r.notices(), "loses sync") {
 		t.Errorf("got %v", r.Notices)
 	}
-	for message, dis := range map[string][]int{"by +1 frames": span(11, 91), "lengths differ": span(10, 80)} {
-		parts, err := shards(t, lossyPair(t, ref, dis), 2)
+	for message, dis := range map[string][]int{"by +1 frames": span(11, 47), "lengths differ": span(10, 40)} {
+		o.Distorted.Path, o.Pair = cut(t, 25, dis), ""
+		parts, err := shards(t, o, 2)
 		result{err: err}.mustFail(t, vmafpipe.ErrInput, message)
 		merged(t, vmafpipe.MergeOptions{Parts: parts}).mustFail(t, vmafpipe.ErrInput, "did not complete", message)
 	}

@@ -30,7 +30,7 @@ func (o *output) summarise(e ending, complete bool) *Summary {
 	}
 	if complete {
 		for _, v := range o.tally.Verdicts() {
-			s.Gates = append(s.Gates, Gate{v.Rule, v.Passed, v.Value, v.Margin, Stretch(v.Where), v.Text})
+			s.Gates = append(s.Gates, Gate{v.Rule, v.Metric, v.Passed, v.Value, v.Limit, v.Margin, Stretch(v.Where), v.Text})
 		}
 	}
 	return s

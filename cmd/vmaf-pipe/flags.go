@@ -35,6 +35,8 @@ type flagGroup struct {
 	flags *pflag.FlagSet
 }
 
+const pipesAndShards = "Pipes and shards"
+
 func (s *settings) groups() (groups []flagGroup) {
 	group := func(title string) *pflag.FlagSet {
 		f := pflag.NewFlagSet(title, pflag.ContinueOnError)
@@ -52,7 +54,7 @@ func (s *settings) groups() (groups []flagGroup) {
 	f.StringVarP(&s.raw.Chroma, "pixel_format", "p", "", "raw video's chroma `FORMAT`: 420, 422, 444 or 400")
 	f.IntVarP(&s.raw.BitDepth, "bitdepth", "b", 0, "raw video has `N` bits a sample")
 
-	f = group("Pipes and shards")
+	f = group(pipesAndShards)
 	f.BoolVar(&s.passthrough, "passthrough", false, "copy standard input to standard output, even if the scoring fails")
 	f.Func("spool", "let one pipe run up to `SIZE` ahead of another, such as 512M (default 4G)", s.setSpool)
 	f.Func("shard", "score only part `K/N`, from 1, for merge", s.setShard)
@@ -95,6 +97,7 @@ func (s *settings) groups() (groups []flagGroup) {
 		})
 	}
 	f.StringVar(&s.precision, "precision", "", "`N` decimals in the log, or max")
+	f.StringVar(&s.HTML, "html", "", "write a report page to `FILE`")
 	f.BoolVarP(&s.quiet, "quiet", "q", false, "print only warnings and the score")
 
 	f = group("Hardware")
@@ -189,6 +192,12 @@ func (s *settings) parse(args []string, groups []flagGroup) ([]string, error) {
 	}
 	if s.gpuMask != 0 && (s.Backend == "" || s.Backend == "auto") {
 		s.Backend = "cpu"
+	}
+	if s.HTML == "-" {
+		s.HTML = "/dev/stdout"
+	}
+	if isStdout(s.HTML) && s.logsToStdout() {
+		return nil, fault.Usage("the log and the page cannot both go to standard output")
 	}
 	return all.Args(), nil
 }

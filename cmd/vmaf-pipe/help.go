@@ -20,6 +20,7 @@ const introduction = `vmaf-pipe scores a distorted video against its reference, 
   vmaf-pipe -i ref.mp4 -i 1080.mp4 -i 720.mp4 --gate 'vmaf.p5>=80'
 
 Commands:
+  encode    run ffmpeg, and score the encode while it is made
   merge     join the logs of shards
   devices   list the back ends, and why each can or cannot be used
   models    list the models

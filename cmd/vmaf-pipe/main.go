@@ -44,7 +44,7 @@ func (i interrupted) Error() string { return "stopped by signal: " + syscall.Sig
 
 type command func(ctx context.Context, args []string, stdout, stderr io.Writer) error
 
-var commands = map[string]command{"merge": merge, "devices": listDevices, "models": listModels, "bench": bench}
+var commands = map[string]command{"encode": encode, "merge": merge, "devices": listDevices, "models": listModels, "bench": bench}
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	do := command(score)

@@ -24,7 +24,7 @@ func merge(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 		return err
 	}
 	summary, err := vmafpipe.Merge(ctx, vmafpipe.MergeOptions{
-		Parts: parts, Pools: s.Pools, Gates: s.Gates, Logs: logs, OnNotice: newStatus(stderr, s.quiet).notice,
+		Parts: parts, Pools: s.Pools, Gates: s.Gates, Logs: logs, HTML: s.HTML, OnNotice: newStatus(stderr, s.quiet).notice,
 	})
 	return s.conclude(summary, err, stdout, stderr)
 }

@@ -58,10 +58,15 @@ func (s *status) notice(n vmafpipe.Notice) {
 	if s.quiet && n.Kind == "note" {
 		return
 	}
+	fmt.Fprintf(s, "%s: %s\n", n.Kind, n.Text)
+}
+
+// Write writes above the bar.
+func (s *status) Write(text []byte) (int, error) {
 	s.clear()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	fmt.Fprintf(s.out, "%s: %s\n", n.Kind, n.Text)
+	return s.out.Write(text)
 }
 
 func (s *status) advance(pairs int) {

@@ -126,6 +126,13 @@ func describeLadder(renditions []vmafpipe.Rendition, results []vmafpipe.Result, 
 				fmt.Fprintln(w, strings.Join(ladderRow(renditions[i].Distorted.Path, r, columns), "\t"))
 			}
 		})
+		for _, s := range scored {
+			for _, g := range s.Gates {
+				if !g.Passed && !whole { // else the error tells of it
+					text = fmt.Appendf(text, "%s: gate %s\n", fault.Name(s.Distorted.Path), g.Text)
+				}
+			}
+		}
 	}
 	if !whole {
 		return text

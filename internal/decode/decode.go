@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -159,6 +160,17 @@ func open(ctx context.Context, spec Spec) (_ source.Source, err error) {
 	}
 	_ = file.Close() // FFmpeg opens it by name
 	return openCompressed(ctx, spec, nil)
+}
+
+// TakesRaw reports whether a file is read by Spec.Raw, if that is given.
+func TakesRaw(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start, _ := bufio.NewReader(file).Peek(len(yuv.Signature))
+	return string(start) != yuv.Signature && !containerSuffix.MatchString(path)
 }
 
 func openCompressed(ctx context.Context, spec Spec, pipe *input.File) (source.Source, error) {

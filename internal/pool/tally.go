@@ -71,8 +71,8 @@ func (t *Tally) Pooled(key string) Pooled { return t.running[slices.Index(t.keys
 
 // Result is a pool's value.
 type Result struct {
-	Name  string
-	Value float64
+	Name, Metric string
+	Value        float64
 	// Where is the place of a minimum, a maximum or a worst stretch, and else nil.
 	Where *Stretch
 }
@@ -80,7 +80,7 @@ type Result struct {
 func (t *Tally) series(key string) *series { return t.kept[slices.Index(t.keys, key)] }
 
 func (t *Tally) result(s spec, higherIsWorse bool) Result {
-	r, kept, pooled := Result{Name: s.name}, t.series(s.metric), t.Pooled(s.metric)
+	r, kept, pooled := Result{Name: s.name, Metric: s.metric}, t.series(s.metric), t.Pooled(s.metric)
 	switch s.method {
 	case "mean":
 		r.Value = pooled.Mean
@@ -117,9 +117,9 @@ func (t *Tally) Pools() (results []Result) {
 
 // Verdict is how a gate went.
 type Verdict struct {
-	Rule   string
-	Passed bool
-	Value  float64
+	Rule, Metric string
+	Passed       bool
+	Value, Limit float64
 	// Margin is the distance from the limit, negative on the wrong side.
 	Margin float64
 	// Where is the place of the value, if it has one, and else the worst second.
@@ -139,7 +139,7 @@ func (t *Tally) Verdicts() (verdicts []Verdict) {
 func (t *Tally) judge(g gate) Verdict {
 	ceiling, values := g.comparison[0] == '<', t.series(g.metric).values
 	r := t.result(g.spec, ceiling)
-	v := Verdict{Rule: g.text, Passed: g.admits(r.Value), Value: r.Value, Margin: r.Value - g.limit}
+	v := Verdict{Rule: g.text, Metric: g.metric, Passed: g.admits(r.Value), Value: r.Value, Limit: g.limit, Margin: r.Value - g.limit}
 	if ceiling {
 		v.Margin = g.limit - r.Value
 	}
