@@ -2,15 +2,22 @@ package pipeline
 
 import (
 	"fmt"
+	"os"
+	"runtime/debug"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/sample"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/plan"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/process"
 )
 
 // startCPU starts workers that each take one pair from loading to the host residual.
 func (r *run) startCPU(items <-chan *item, measured chan<- *item) {
+	if process.Owned && os.Getenv("GOGC") == "" {
+		// The heap is pictures, which cost nothing to scan. By default a long run's scraps would grow as large.
+		debug.SetGCPercent(15)
+	}
 	ref, dis := r.Plan.Planes(true)
 	pool := frame.NewMemoryPool(r.Plan.Format, ref|dis)
 	r.stage(r.Threads, func() {
@@ -36,7 +43,8 @@ type cpuWorker struct {
 	results  [][]byte
 	residual plan.Residual
 	pool     *frame.MemoryPool
-	shallow  []byte // a plane that is read from a file and then raised
+	rows     []float64 // to be handed out with scores
+	shallow  []byte    // a plane that is read from a file and then raised
 }
 
 // newCPUWorker returns a worker. One that is beside a device has only the passes that lack a kernel.
@@ -72,7 +80,7 @@ func (w *cpuWorker) measure(it *item) error {
 		return err
 	}
 	w.runPasses(it, w.results)
-	it.Row = make([]float64, w.plan.Width)
+	it.Row = w.newRow()
 	return w.residual(it.Index, it.sampled, w.results, it.Row)
 }
 
@@ -88,6 +96,16 @@ func (w *cpuWorker) runPasses(it *item, results [][]byte) {
 		}
 		it.once(p, results[i], func() { run(&w.input, results[i]) })
 	}
+}
+
+// newRow allocates many rows at a time. They go to the consumer, and so cannot be reused.
+func (w *cpuWorker) newRow() (row []float64) {
+	width := w.plan.Width
+	if w.rows == nil || len(w.rows) < width {
+		w.rows = make([]float64, 64*width)
+	}
+	row, w.rows = w.rows[:width:width], w.rows[width:]
+	return row
 }
 
 func (w *cpuWorker) load(f *frame.Frame, planes frame.PlaneSet) (*frame.Frame, error) {

@@ -7,7 +7,7 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
 )
 
-// newDecimator returns decimate for planes that are not rescaled. It filters
+// newDecimator is newPlainDecimator for planes that are not rescaled. It filters
 // every column of the rows that it keeps, which costs less than picking them.
 func (c Config) newDecimator(l *loops, f *filters) func(out []float32, p frame.Plane) {
 	width, height := c.Size()

@@ -12,11 +12,12 @@ import (
 func (c Config) newCPU() pass.CPUFunc {
 	f := c.filters()
 	width, height := c.Size()
-	small, sums := make([]float32, width*height), make([]float32, len(f.antialias))
-	plain := pass.ByDepth(c.Format.Depth, decimate[uint8], decimate[uint16])
-	decimate := func(out []float32, p frame.Plane) { plain(out, p, c, &f, sums) }
+	small := make([]float32, width*height)
+	var decimate func(out []float32, p frame.Plane)
 	if l := versions.Best(c.CPU); l != nil && f.scalerTaps == 0 {
 		decimate = c.newDecimator(l, &f)
+	} else {
+		decimate = pass.ByDepth(c.Format.Depth, newPlainDecimator[uint8], newPlainDecimator[uint16])(c, &f)
 	}
 	return func(in *pass.Input, result []byte) {
 		out := frame.As[float32](result)
@@ -34,31 +35,61 @@ func dot(taps, values []float32) (sum float32) {
 	return sum
 }
 
-// decimate filters only around the samples that it keeps. columns is working memory.
-func decimate[T frame.Sample | float32](out []float32, p frame.Plane, c Config, f *filters, columns []float32) {
+// newPlainDecimator returns a function that rescales and filters only around the samples that it keeps.
+func newPlainDecimator[T frame.Sample | float32](c Config, f *filters) func(out []float32, p frame.Plane) {
 	width, height := c.Size()
 	scaledWidth, scaledHeight := c.scaledSize()
-	radius := len(f.antialias) / 2
-	for y := range height {
-		for x := range width {
+	side, n := len(f.antialias), max(f.scalerTaps, 1)
+	tapsOf := func(all []resample.Tap, i, size int) []resample.Tap {
+		if i = sample.Mirror(i-side/2, size); f.scalerTaps == 0 {
+			return []resample.Tap{{Index: int32(i), Weight: 1}}
+		}
+		return all[i*n:][:n]
+	}
+	// across[k] holds tap k of every column that is needed.
+	across, down := make([][]resample.Tap, n), make([][]resample.Tap, height*side)
+	for i := range width * side {
+		for k, tap := range tapsOf(f.columns, i/side*Decimation+i%side, scaledWidth) {
+			across[k] = append(across[k], tap)
+		}
+	}
+	for i := range down {
+		down[i] = tapsOf(f.rows, i/side*Decimation+i%side, scaledHeight)
+	}
+	columns, scaled := make([]float32, width*side), make([]weighed, width*side)
+	normalize := f.scalerTaps > 0 && c.Scaler == resample.Lanczos4
+	return func(out []float32, p frame.Plane) {
+		for y := range height {
 			clear(columns)
 			for j, tap := range f.antialias {
-				v := sample.Mirror(Decimation*y-radius+j, scaledHeight)
-				if f.scalerTaps == 0 {
-					row := frame.Row[T](p, v, scaledWidth)
-					for i := range columns {
-						columns[i] += float32(tap * (float32(row[sample.Mirror(Decimation*x-radius+i, scaledWidth)])*f.unit - 128))
+				clear(scaled)
+				for _, row := range down[y*side+j] {
+					for _, taps := range across {
+						addSamples(scaled, frame.As[T](p.Data[int(row.Index)*p.Stride:]), taps, row.Weight, f.unit)
 					}
-					continue
 				}
-				n := f.scalerTaps
-				for i := range columns {
-					u := sample.Mirror(Decimation*x-radius+i, scaledWidth)
-					columns[i] += float32(tap * resample.At[T](p, f.columns[u*n:][:n], f.rows[v*n:][:n], f.unit, c.Scaler == resample.Lanczos4))
+				for i, s := range scaled {
+					if normalize {
+						s.sum /= s.weights
+					}
+					columns[i] += float32(tap * s.sum)
 				}
 			}
-			out[y*width+x] = dot(f.antialias, columns)
+			for x := range width {
+				out[y*width+x] = dot(f.antialias, columns[x*side:])
+			}
 		}
+	}
+}
+
+type weighed struct{ sum, weights float32 }
+
+// addSamples is one step of resample.At for many columns, whose sums then do not wait for each other.
+func addSamples[T frame.Sample | float32](out []weighed, row []T, taps []resample.Tap, down, unit float32) {
+	for i, tap := range taps[:len(out)] {
+		weight := float32(tap.Weight * down)
+		out[i].sum += float32((float32(row[tap.Index])*unit - 128) * weight)
+		out[i].weights += weight
 	}
 }
 

@@ -14,9 +14,10 @@ func NewTemporalPass(c Config, fromReference bool) pass.Pass {
 	width, height := c.Size()
 	newCPU := func() pass.CPUFunc {
 		f, subtract := c.filters(), pass.ByDepth(c.Format.Depth, subtract[uint8], subtract[uint16])
-		change, small, sums := make([]float32, c.Format.Width*c.Format.Height), make([]float32, width*height), make([]float32, len(f.antialias))
+		change, small := make([]float32, c.Format.Width*c.Format.Height), make([]float32, width*height)
 		unit := f.unit
 		f.unit = 1
+		decimate := newPlainDecimator[float32](c, &f)
 		return func(in *pass.Input, result []byte) {
 			pairs := [2][2]frame.Plane{{in.PastRef[0], in.Ref[0]}, {in.PastDis[0], in.Dis[0]}}
 			if fromReference {
@@ -24,7 +25,7 @@ func NewTemporalPass(c Config, fromReference bool) pass.Pass {
 			}
 			for i, pair := range pairs {
 				subtract(change, pair[0], pair[1], c.Format, unit)
-				decimate[float32](small, frame.Plane{Data: frame.BytesOf(change), Stride: 4 * c.Format.Width}, c, &f, sums)
+				decimate(small, frame.Plane{Data: frame.BytesOf(change), Stride: 4 * c.Format.Width})
 				subtractMean(frame.As[float32](result)[i*len(small):], small, width, height, f.localMean)
 			}
 		}
