@@ -21,9 +21,6 @@ is at masker. Each has its band's bias added before the shift. It returns the nu
 	admMask("maskLater", "is maskFirst for the other scales.", [3]int{}, [3]int{30, 30, 30})
 }
 
-// bothD puts the even and the odd dwords where mulEvenD reads.
-func bothD(v vec) vec { return join(v, oddD(v)) }
-
 func storeSums(sums vec) {
 	out := start("sums")
 	for i := range sums {

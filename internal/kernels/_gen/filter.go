@@ -72,3 +72,26 @@ func filterWords(taps []int, centres ...pointer) (sums vec) {
 	}
 	return sums
 }
+
+// filterFour returns first plus a filter's outputs at 0 to 3. Each input is loaded once.
+func filterFour(taps []int, first vec, input func(i int) vec) vec {
+	loaded := map[int]vec{}
+	at := func(i int) vec {
+		if loaded[i] == nil {
+			loaded[i] = load(input(i))
+		}
+		return loaded[i]
+	}
+	sums := clone(join(first, first, first, first))
+	for k, weight := range taps {
+		tap := load(doubles(float64(weight)))
+		for i := range sums {
+			value := at(i + k)
+			if k > 0 {
+				value = addF(value, at(i-k))
+			}
+			fuse(sums.one(i), value, tap)
+		}
+	}
+	return sums
+}

@@ -110,19 +110,6 @@ func orderQ(v vec) vec {
 	return op1(withImmediate(VPERMQ, 0xd8))(v)
 }
 
-// storeAsD and storeAsS round float64 to the nearest dwords or float32, which fill half a vector.
-var storeAsD, storeAsS = storeNarrow(either(VCVTPD2DQY, VCVTPD2DQ)), storeNarrow(either(VCVTPD2PSY, VCVTPD2PS))
-
-func storeNarrow(convert instruction) func(to, v vec) {
-	return func(to, v vec) {
-		for i := range to {
-			half := lowHalf(newVector())
-			emit(convert(v[i], half))
-			emit(VMOVUPS(half, to[i]))
-		}
-	}
-}
-
 // ifAny runs body if a bit of a vector is set.
 func ifAny(v vec, body func()) {
 	if wide() {
@@ -134,9 +121,6 @@ func ifAny(v vec, body func()) {
 	}
 	unless(JE, body)
 }
-
-// widenUD adds each pair of unsigned dwords into a qword.
-func widenUD(v vec) vec { return addQ(and(v, qwords(1<<32-1)), rightUQ(v, 32)) }
 
 // reduce combines the qwords of a vector, in halves, and stores the outcome.
 func reduce(do instruction, v vec, to Op) {
@@ -154,12 +138,6 @@ func reduce(do instruction, v vec, to Op) {
 	emit(do(upper, pair, pair))
 	emit(VMOVQ(pair, to))
 }
-
-// udToF converts unsigned dwords in the order of zipD, by making them the low bits of 2^52.
-func udToF(v vec) vec { return subF(zipD(v, dwords(0x43300000)), doubles(1<<52)) }
-
-// fToUD is the inverse of udToF.
-func fToUD(v vec) vec { return evensD(addF(v, doubles(1<<52)).halves()) }
 
 // withSign negates the elements whose sign is all ones.
 func withSign(sub func(a, b vec) vec, v, sign vec) vec { return sub(xor(v, sign), sign) }
@@ -183,26 +161,4 @@ func clearBeyond(left reg.Register, v vec, columns ...func(i int) int) {
 func flag(v vec) {
 	emit(MOVB(U8(0), result()))
 	ifAny(v, func() { emit(MOVB(U8(1), result())) })
-}
-
-// widenS converts a vector of float32 to two of float64, in order.
-func widenS(v vec) vec {
-	upper := lowHalf(newVector())
-	emit(either(fixed3(VEXTRACTF128), VEXTRACTF64X4)(U8(1), v[0], upper))
-	return op1(VCVTPS2PD)(vec{lowHalf(v[0]), upper})
-}
-
-// sampleWords and sampleDwords load samples of a size, in order.
-func sampleWords(from vec, size int) vec {
-	if size == 1 {
-		return bToW(from)
-	}
-	return load(from)
-}
-
-func sampleDwords(from vec, size int) vec {
-	if size == 1 {
-		return bToD(from)
-	}
-	return wToD(from)
 }

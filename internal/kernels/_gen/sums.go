@@ -18,9 +18,6 @@ func rowSum(name, doc string, size int, terms func(a, b vec) vec) {
 	})
 }
 
-// splitW returns the even and the odd words as unsigned dwords.
-func splitW(v vec) vec { return join(and(v, dwords(1<<16-1)), rightUD(v, 16)) }
-
 func distanceW(a, b vec) vec { return subW(maxUW(a, b), minUW(a, b)) }
 
 // smallSquares takes words of up to 15 bits and a sign.

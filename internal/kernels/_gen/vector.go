@@ -127,12 +127,10 @@ func words(values ...int) vec {
 	return pattern(short...)
 }
 
-func dwords(value int) vec     { return pattern(uint32(value)) }
-func qwords(value uint64) vec  { return pattern(value) }
-func floats(value float32) vec { return pattern(value) }
-func doubles(value float64) vec {
-	return pattern(value)
-}
+func dwords(value int) vec      { return pattern(uint32(value)) }
+func qwords(value uint64) vec   { return pattern(value) }
+func floats(value float32) vec  { return pattern(value) }
+func doubles(value float64) vec { return pattern(value) }
 
 func op1(do instruction) func(vec) vec {
 	return func(a vec) vec {
