@@ -112,12 +112,9 @@ func (k *simd) advance(sourceRows int) {
 	}
 }
 
-func (k *simd) decouple(y int) {
-	spreads, weigh := &k.spreads[y%3], k.weighLater
-	from, to := k.needed()
-	n := to - from
+// restore fills in the restored details of the first n places of the records.
+func (k *simd) restore(n int) {
 	if k.first {
-		weigh = k.weighFirst
 		gain := uint16(k.GainLimit)
 		if k.restoreFirst(k.records, n, gain, math.MaxInt16/gain, -uint16(pass.Flag(float64(gain) != k.GainLimit))) {
 			resolve(frame.As[int16](k.records), k.vectorBytes/2, n, k.GainLimit)
@@ -125,6 +122,16 @@ func (k *simd) decouple(y int) {
 	} else if k.restoreLater(k.records, n, k.GainLimit) {
 		resolve(frame.As[int32](k.records), k.vectorBytes/4, n, k.GainLimit)
 	}
+}
+
+func (k *simd) decouple(y int) {
+	spreads, weigh := &k.spreads[y%3], k.weighLater
+	if k.first {
+		weigh = k.weighFirst
+	}
+	from, to := k.needed()
+	n := to - from
+	k.restore(n)
 	weigh(k.weighed[y%2], spreads[restored][margin:], spreads[additive][margin:], k.records, k.weights[:], n)
 	for _, row := range spreads { // for a scale without a border
 		row[margin-1], row[margin+n] = row[margin+1], row[margin+n-1]
