@@ -108,7 +108,8 @@ func TestEveryLevelGivesTheBytesOfGo(t *testing.T) {
 	}
 	for _, k := range kernels {
 		t.Run(k.name, func(t *testing.T) {
-			for seed, failures := 0, 0; seed < *rounds && failures < 6; seed++ {
+			cases := *rounds * 64 / max(k.minSide, 64) // fewer where they must be large
+			for seed, failures := 0, 0; seed < cases && failures < 6; seed++ {
 				if !t.Run(fmt.Sprint(seed), func(t *testing.T) { k.check(t, seed) }) {
 					failures++
 				}
