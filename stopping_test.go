@@ -109,3 +109,33 @@ func TestConcurrentStalledPipe(t *testing.T) {
 		mustLeaveNothing(t, openFiles)
 	}
 }
+
+// Two pipes are spooled, and the renditions wait for one reference.
+func TestConcurrentStalledLadder(t *testing.T) {
+	video := read(t, testkit.Y4M(t, small, 10, false))
+	openFiles := countOpenFiles(t)
+	var inputs [2]vmafpipe.Input
+	var writers [2]*os.File
+	for i := range inputs {
+		inputs[i].Path = filepath.Join(t.TempDir(), "fifo")
+		testkit.Must(t, syscall.Mkfifo(inputs[i].Path, 0o600))
+		var err error
+		writers[i], err = os.OpenFile(inputs[i].Path, os.O_RDWR, 0)
+		testkit.Must(t, err)
+		_, err = writers[i].Write(video[:len(video)/2])
+		testkit.Must(t, err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	o := pair("", "", "psnr", "motion")
+	o.Reference = inputs[0]
+	results, err := vmafpipe.ScoreLadder(ctx, o, []vmafpipe.Rendition{
+		{Distorted: inputs[1], OnFrames: func([]vmafpipe.Frame) error { cancel(); return nil }},
+		{Distorted: inMemory(small, 10, true, 0, nil)},
+	})
+	if !errors.Is(err, context.Canceled) || results[0].Summary == nil || !errors.Is(results[1].Err, context.Canceled) {
+		t.Errorf("got %v and %v", results, err)
+	}
+	testkit.Must(t, errors.Join(writers[0].Close(), writers[1].Close()))
+	mustLeaveNothing(t, openFiles)
+}
