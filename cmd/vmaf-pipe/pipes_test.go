@@ -79,10 +79,12 @@ func TestEveryContainerThroughEveryKindOfPipe(t *testing.T) {
 		`ff -i dis.mp4 -c copy -f mpegts - | psnr -i ref.y4m -i /dev/fd/7 7<&0 0<&-`,
 		`ff -i dis.mp4 -c copy -f mp4 -movflags frag_keyframe+empty_moov - | psnr -i <(ff -i ref.y4m -c:v ffv1 -f nut -) -i -`,
 		`ff -i dis.mp4 -c copy -f matroska - | psnr -i <(ff -i ref.y4m -c:v rawvideo -f nut -) -i - --decoder ffmpeg`,
+		`psnr -i ref.y4m -i /dev/stdin --decoder ffmpeg <dis.mp4`,
 	} {
 		w.run(script+same, 0)
 	}
 	w.run(`cat ref.y4m | psnr -i - -i /dev/stdin`, 2, "only one input")
+	w.run(`ff -i ref.y4m $x264 -qp 0 large.mp4 && psnr -i ref.y4m -i - <large.mp4`, 3, "index at the end", "frag_keyframe")
 
 	// A socket, which is what some runtimes give a child, cannot be opened by its name.
 	ends, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM|syscall.SOCK_CLOEXEC, 0)

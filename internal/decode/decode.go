@@ -49,13 +49,15 @@ type Video struct {
 	ctx   context.Context
 	spec  Spec
 	meter source.Meter // nil for uncompressed video
+	// needsSeeking marks a pipe that FFmpeg can read only if all of it fits in a buffer.
+	needsSeeking bool
 }
 
 // Open opens an input and reads enough of it to know its format.
 func Open(ctx context.Context, spec Spec) (*Video, error) {
 	ctx, interrupt := context.WithCancel(ctx)
 	v := &Video{Name: spec.Title, Interrupt: interrupt, ctx: ctx, spec: spec}
-	s, err := open(ctx, spec)
+	s, err := v.open()
 	if err != nil {
 		defer interrupt()
 		return nil, v.blame(err)
@@ -79,6 +81,8 @@ func (v *Video) blame(err error) error {
 		return fault.Named(v.Name, err)
 	case errors.Is(err, source.ErrFilter):
 		return fault.Usage("%w", fault.Named(v.Name, err))
+	case v.needsSeeking:
+		err = fmt.Errorf("an MP4 with its index at the end cannot come through a pipe; name its file, or write it with -movflags frag_keyframe+empty_moov (%w)", err)
 	}
 	return fault.InFile(v.Name, err)
 }
@@ -117,7 +121,8 @@ var (
 	containerSuffix = regexp.MustCompile(`(?i)\.(mp4|m4v|mov|mkv|webm|avi|ts|m2ts|mxf|nut|ivf|flv|mpg|h?26[456]|hevc|obu)$`)
 )
 
-func open(ctx context.Context, spec Spec) (_ source.Source, err error) {
+func (v *Video) open() (_ source.Source, err error) {
+	ctx, spec := v.ctx, v.spec
 	var file *input.File
 	switch {
 	case spec.Pictures != nil:
@@ -156,6 +161,7 @@ func open(ctx context.Context, spec Spec) (_ source.Source, err error) {
 		return nil, errors.New("raw video needs its format: give -w, -h, -p and -b")
 	}
 	if file.Regular == nil {
+		v.needsSeeking = file.IndexAtEnd()
 		return openCompressed(ctx, spec, file)
 	}
 	_ = file.Close() // FFmpeg opens it by name

@@ -24,7 +24,7 @@ func Locate(name string, piped bool) (url, protocols string) {
 	case IsURL(name):
 		return name, ""
 	}
-	return "file:" + name, "file"
+	return "file:" + forChildren(name), "file"
 }
 
 // IsPipe reports whether a name is that of something that can be read only once.

@@ -1,8 +1,10 @@
 package input
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"regexp"
@@ -25,6 +27,14 @@ func openFile(name string) (*os.File, error) {
 		return os.NewFile(uintptr(fd), name), nil
 	}
 	return os.OpenFile(name, os.O_RDONLY|unix.O_NONBLOCK, 0)
+}
+
+// forChildren returns a name that means the same file in another process.
+func forChildren(name string) string {
+	if m := descriptorName.FindStringSubmatch(name); m != nil {
+		return fmt.Sprintf("/proc/%d/fd/%s", os.Getpid(), cmp.Or(m[1], "0"))
+	}
+	return name
 }
 
 // pipe polls before it reads, since a blocked read of standard input cannot be interrupted.

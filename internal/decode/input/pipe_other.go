@@ -10,6 +10,8 @@ import (
 
 func openFile(name string) (*os.File, error) { return os.Open(name) }
 
+func forChildren(name string) string { return name }
+
 // Widen would enlarge a pipe's buffer.
 func Widen(*os.File) {}
 
