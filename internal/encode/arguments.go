@@ -13,8 +13,8 @@ type option struct{ name, key, value string }
 // arguments is a reading of the user's arguments. FFmpeg gets them as they were given.
 type arguments struct {
 	options []option
-	// stray is set by a word that belongs to no option: another output, or the sign of a misreading.
-	stray bool
+	// strays are the words that belong to no option: other outputs, or the sign of a misreading.
+	strays []string
 }
 
 // switches are FFmpeg's options that take no value. Most also have a form with "no" before it.
@@ -26,14 +26,14 @@ func parseArguments(words []string) (a arguments) {
 	for i := 0; i < len(words); i++ {
 		key, isOption := strings.CutPrefix(words[i], "-")
 		if !isOption || key == "" {
-			a.stray = true
+			a.strays = append(a.strays, words[i])
 			continue
 		}
 		o := option{key: key}
 		o.name, _, _ = strings.Cut(key, ":")
 		if !slices.Contains(switches, o.name) && !slices.Contains(switches, strings.TrimPrefix(o.name, "no")) {
 			if i++; i == len(words) {
-				a.stray = true
+				a.strays = append(a.strays, words[i-1])
 				break
 			}
 			o.value = words[i]

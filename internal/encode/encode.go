@@ -20,7 +20,9 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/ffmpeg"
@@ -54,6 +56,7 @@ type Encode struct {
 	Stream *os.File
 
 	*output
+	source string
 	ctx    context.Context
 	cancel context.CancelFunc
 	wait   func() (Result, error)
@@ -79,7 +82,7 @@ func Start(ctx context.Context, job Job) (*Encode, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Encode{output: out}
+	e := &Encode{output: out, source: job.Source}
 	e.ctx, e.cancel = context.WithCancel(ctx)
 	if err := e.start(job, args); err != nil {
 		e.Close()
@@ -101,6 +104,14 @@ func (j Job) check(args arguments) error {
 		return fault.Usage("an encode goes to a file; to score one in a pipe, use --passthrough")
 	case slices.Contains(notOneFile, args.format(j.Output)):
 		return fault.Usage("%s: an encode must be one file, which the format %s is not", fault.Name(j.Output), args.format(j.Output))
+	}
+	for _, word := range args.strays {
+		// FFmpeg compares names, and is given the source under another.
+		if path := strings.TrimPrefix(word, "file:"); sameFile(path, j.Source) {
+			return fault.Usage("FFmpeg would take %s among its arguments for an output, and overwrite the source", fault.Name(word))
+		} else if sameFile(path, j.Output) || filepath.Clean(path) == filepath.Clean(j.Output) {
+			return fault.Usage("%s is the output already; leave it out of FFmpeg's arguments", fault.Name(word))
+		}
 	}
 	return nil
 }
@@ -172,7 +183,10 @@ func (e *Encode) finish(encoder *child) error {
 	if e.ctx.Err() != nil {
 		return context.Cause(e.ctx)
 	}
-	if err = encoder.log.(*complaints).explain(err, e.path, e.name); err != nil {
+	log := encoder.log.(*complaints)
+	if err = log.explain(err, e.path, e.name); err != nil && log.blames(e.source) {
+		return fault.InFile(e.source, err)
+	} else if err != nil {
 		return fault.Named(e.name, err)
 	}
 	return e.checkAlone()

@@ -26,7 +26,7 @@ func newOutput(name string, overwrite bool, inputs []string) (*output, error) {
 	o := &output{name: name, target: name, overwrite: overwrite}
 	if old, err := os.Stat(name); err == nil {
 		for _, in := range inputs {
-			if stat, err := os.Stat(in); err == nil && os.SameFile(stat, old) {
+			if sameFile(strings.TrimPrefix(in, "file:"), name) || sameFile(in, name) {
 				return nil, fault.Usage("the output %s is the input %s", fault.Name(name), fault.Name(in))
 			}
 		}
@@ -58,6 +58,12 @@ func newOutput(name string, overwrite bool, inputs []string) (*output, error) {
 		return nil, fault.Named(name, err)
 	}
 	return o, nil
+}
+
+func sameFile(a, b string) bool {
+	statA, errA := os.Stat(a)
+	statB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(statA, statB)
 }
 
 func (o *output) folder() string {

@@ -27,7 +27,7 @@ func teeCall(ctx context.Context, job Job, args arguments, path string) (_ ffmpe
 			flagKeys = append(flagKeys, o.key)
 		}
 	}
-	if args.stray || len(flagKeys) > 1 {
+	if len(args.strays) > 0 || len(flagKeys) > 1 {
 		return call, "these arguments allow no second copy of the video"
 	}
 	r, why := rehearse(ctx, call, format)
