@@ -92,7 +92,7 @@ func TestInChromium(t *testing.T) {
 		"viewer": "Reference, frame 123456", "flipped": "Distorted, frame 123456",
 		"narrow": "true",
 
-		"facts":   `Reference\sH\sDistorted\sH\sDistorted\s"one\\xff\\x00frame"\sDistorted\snothing\sH\sH`,
+		"facts":   `Reference file\sH\sDistorted file\sH\sDistorted file\s"one\\xff\\x00frame"\sDistorted file\snothing\sH\sH`,
 		"images":  "1",
 		"value 0": "NaN", "value 1": "-∞", "value 2": `100\.00`, "value 3": `0\.0000`, "value 4": `1\.00e-30`, "value 5": `1\.0000`,
 	} {

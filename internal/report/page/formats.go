@@ -21,13 +21,16 @@ var formats = template.FuncMap{
 const colours = 8
 
 // number gives four decimals to what lies near 1, such as SSIM, and two to a score. A small number is not shown as 0.
-func number(value float64) string {
+func number(value float64) string { return numberBeside(value, value) }
+
+// numberBeside takes its decimals from another value, as a deviation does from its mean.
+func numberBeside(value, other float64) string {
 	switch size := math.Abs(value); {
 	case math.IsInf(value, 0):
 		return map[bool]string{true: "∞", false: "-∞"}[value > 0]
 	case size >= 1e9 || size > 0 && size < 1e-4:
 		return strconv.FormatFloat(value, 'e', 2, 64)
-	case size >= 10:
+	case math.Abs(other) >= 10 && (size >= 0.01 || size == 0):
 		return strconv.FormatFloat(value, 'f', 2, 64)
 	}
 	return strconv.FormatFloat(value, 'f', 4, 64)
@@ -36,7 +39,7 @@ func number(value float64) string {
 // margin is how far a gate's value is from its limit, or "" if that is no number.
 func margin(g Gate) string {
 	if distance := finite(math.Abs(g.Value - g.Limit)); distance != nil {
-		return number(*distance)
+		return numberBeside(*distance, g.Limit)
 	}
 	return ""
 }

@@ -148,7 +148,7 @@ func (v *view) gatherNotices() {
 func (r row) Pooled(key, pool string) string {
 	for _, m := range r.Metrics {
 		if i := slices.IndexFunc(m.Pooled, func(p Pooled) bool { return p.Name == pool }); m.Key == key && i >= 0 {
-			return number(m.Pooled[i].Value)
+			return numberBeside(m.Pooled[i].Value, m.Pooled[0].Value)
 		}
 	}
 	return ""

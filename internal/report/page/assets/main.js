@@ -11,10 +11,9 @@ function startCharts() {
     showDistribution(chosen, metric.value);
     timeline.show(chosen);
   };
-  addEventListener("DOMContentLoaded", () => (metric.disabled = false)); // the other metrics follow this script
   element("scores").addEventListener("change", show);
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", show);
-  let width = 0;
+  let width = document.body.clientWidth;
   new ResizeObserver(() => requestAnimationFrame(() => {
     if (width !== (width = document.body.clientWidth)) show();
   })).observe(document.body);
@@ -25,21 +24,25 @@ function startCharts() {
   };
   for (const [id, action] of Object.entries(buttons)) element(id).addEventListener("click", action);
 
-  for (const link of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-key]"))) {
-    link.addEventListener("click", () => {
-      const { key = "", start, end } = link.dataset;
-      if (!metric.disabled && tracksOf(key).length) metric.value = key;
-      show();
-      if (start) {
-        const around = Math.max(2, (Number(end) - Number(start)) / 2);
-        timeline.zoom(Number(start) - around, Number(end) + around);
-      }
-      element("scores").scrollIntoView();
-    });
-  }
-  width = document.body.clientWidth;
+  /** @param {DOMStringMap} link */
+  const follow = ({ key = "", start, end }) => {
+    if (tracksOf(key).length) metric.value = key;
+    show();
+    if (start) {
+      const around = Math.max(2, (Number(end) - Number(start)) / 2);
+      timeline.zoom(Number(start) - around, Number(end) + around);
+    }
+    element("scores").scrollIntoView();
+  };
+  // The links and the other metrics follow this script.
+  addEventListener("DOMContentLoaded", () => {
+    metric.disabled = false;
+    for (const link of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-key]"))) {
+      link.addEventListener("click", () => follow(link.dataset));
+    }
+  });
   show();
 }
 
-startViewer();
+addEventListener("DOMContentLoaded", startViewer);
 if (element("metric")) startCharts();

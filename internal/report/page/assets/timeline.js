@@ -157,10 +157,12 @@ class Timeline {
     ctx.rect(bbox.left, bbox.top, bbox.width, bbox.height);
     ctx.clip();
     Object.assign(ctx, { fillStyle: `${colour("bad")}26`, strokeStyle: colour("dim"), lineWidth: px });
+    ctx.beginPath(); // one path, so that stretches that overlap are no darker
     for (const gate of gates.filter((gate) => !gate.passed && gate.end > 0)) {
       const left = chart.valToPos(gate.start, "x", true);
-      ctx.fillRect(left - px, bbox.top, chart.valToPos(gate.end, "x", true) - left + 2 * px, bbox.height);
+      ctx.rect(left - px, bbox.top, chart.valToPos(gate.end, "x", true) - left + 2 * px, bbox.height);
     }
+    ctx.fill();
     ctx.setLineDash([5 * px, 4 * px]);
     for (const [limit, text] of new Map(gates.map((gate) => [gate.limit, gate.text]))) {
       if (limit === null) continue;
