@@ -71,6 +71,22 @@ var Catalog = []Published{
 		"vmaf_v1.0.16_hfr_3d0h_2160", "v1-4k-far-hfr", "2160p television at 3 heights, up to 110, 50 or 60 frames/s", "vmaf_v1.0.16_hfr",
 		"1bc502f00aeee11433e2d09468186bbf1bbce56ee650c9bade06c7435ebdd4db",
 	},
+	{
+		"vmaf_float_v0.6.1", "float", "v0, on floating-point features", "",
+		"26573aa333346f1109226e7283969e8b3581119a1ab7f18897767351dd963ff8",
+	},
+	{
+		"vmaf_float_v0.6.1neg", "float-neg", "neg, on floating-point features", "",
+		"8ac8e9bd6153e57fed4e9809c49711ea7654da2a14ea701423187905e914597a",
+	},
+	{
+		"vmaf_float_4k_v0.6.1", "float-4k", "4k, on floating-point features", "",
+		"2af34f3068174720a35126807dbe8d0b19c5143fee328a9fc2331c15c54e4433",
+	},
+	{
+		"vmaf_float_b_v0.6.3", "float-bootstrap", "bootstrap, on floating-point features", "",
+		"e32df73119386b124836910956fe8e0b0583a35638d2c518719e5a5069d0248b",
+	},
 }
 
 // Lookup finds a published model by either of its names.
