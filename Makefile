@@ -47,10 +47,10 @@ kernels:
 	scripts/build-kernels
 
 simd:
-	cd internal/kernels/_gen && $(GO) run . -pkg linear -out ../linear/avx2_amd64.s -stubs ../linear/avx2_amd64.go
+	cd internal/kernels/_gen && $(GO) run .
 
 lint: simd
-	git diff --exit-code -- '*_amd64.s' '*_amd64.go'
+	git diff --exit-code -- 'internal/kernels/*/loops*'
 	cd internal/kernels/_gen && $(GO) vet .
 	@test -z "$$(gofmt -l $$(git ls-files '*.go'))" || { gofmt -d $$(git ls-files '*.go'); exit 1; }
 	$(GO) vet ./...
