@@ -63,7 +63,7 @@ func Encode(ctx context.Context, options Options, encoding Encoding) (summary *S
 	if e.Stream != nil {
 		j.Distorted.Reader = e.Stream
 		l.measure(ctx)
-		_ = l.closePipes(nil) // nothing is passed through
+		_ = l.closePipes(ctx, nil) // nothing is passed through
 	}
 	result, encodeErr := j.waitFor(e)
 	j.Distorted.Reader, j.Distorted.pipe, j.Distorted.location = nil, nil, result.Path

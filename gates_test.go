@@ -40,7 +40,7 @@ func TestAGateNamesTheDamagedStretch(t *testing.T) {
 	o.Reference.Skip, o.Distorted.Skip = 5, 5
 	o.Pools, o.Gates = []string{"psnr_y.median"}, []string{"psnr_y.median>=35", "psnr_y.worst0.4s>=35"}
 	r := try(t, o)
-	r.mustFail(t, vmafpipe.ErrGate, "gate psnr_y.worst0.4s>=35 failed by ", "frames 40 to 49 (0:00:01.400 to 0:00:01.800)")
+	r.mustFail(t, vmafpipe.ErrGate, "gate psnr_y.worst0.4s>=35 failed by ", "frames 40 to 49 (0:00:01.600 to 0:00:02.000)")
 
 	var values []float64
 	sum := 0.0
@@ -53,7 +53,7 @@ func TestAGateNamesTheDamagedStretch(t *testing.T) {
 	if got := r.Pools["psnr_y.median"].Value; math.Abs(got-(values[34]+values[35])/2) > 1e-12 {
 		t.Errorf("the median is %v of %v", got, values)
 	}
-	if g := r.Gates[1]; !r.Complete || !r.Gates[0].Passed || g.Passed || g.Value != sum/10 || g.Margin != sum/10-35 || g.Where.Start != 1400*time.Millisecond {
+	if g := r.Gates[1]; !r.Complete || !r.Gates[0].Passed || g.Passed || g.Value != sum/10 || g.Margin != sum/10-35 || g.Where.Start != 1600*time.Millisecond {
 		t.Errorf("got %+v", r.Gates)
 	}
 	var fromXML struct {

@@ -62,7 +62,7 @@ func (l *ladder) score(ctx context.Context) (results []Result, err error) {
 	}
 	l.close()
 	err = joinResults(results, err)
-	if copyErr := l.closePipes(err); copyErr != nil && (err == nil || errors.Is(err, ErrGate)) {
+	if copyErr := l.closePipes(ctx, err); copyErr != nil && (err == nil || errors.Is(err, ErrGate)) {
 		err = copyErr
 	} else if copyErr != nil && !errors.Is(err, copyErr) && ctx.Err() == nil {
 		err = errors.Join(err, copyErr)

@@ -38,11 +38,11 @@ func (l *ladder) startPipes(ctx context.Context, fail func(error)) {
 }
 
 // closePipes completes what is passed through, after scoring that ended with err. That can take as long as an encode.
-func (l *ladder) closePipes(err error) error {
+func (l *ladder) closePipes(ctx context.Context, err error) error {
 	if l.pipes == nil {
 		return nil
 	}
-	if err != nil && !errors.Is(err, ErrGate) && l.pipes.Copying() {
+	if err != nil && ctx.Err() == nil && !errors.Is(err, ErrGate) && l.pipes.Copying() {
 		l.notices.post(Notice{"warning", "the input is still passed on, though the scoring has failed: " + err.Error()})
 	}
 	return l.pipes.Close()

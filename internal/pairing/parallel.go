@@ -64,7 +64,7 @@ func Parallel(configs []Config, lanes []Lane) pipeline.JointFeed {
 	return func(ctx context.Context, intakes []*pipeline.Intake) error {
 		splitters, _ := Splitters(configs)
 		newStrand := func(c *Config, side, place int) *strand {
-			line := timeline{splitter: splitters[place], start: -c.Skip[side], end: -c.Skip[side]}
+			line := timeline{splitter: splitters[place], start: -c.Skip[side], end: -c.Skip[side], skipped: c.newClock(side)}
 			return &strand{Config: c, timeline: line, place: place, clock: c.newClock(side)}
 		}
 		p := &parallel{ref: newStrand(&configs[0], Ref, 0), budget: semaphore.NewWeighted(packetBudget), work: make(chan assignment)}
@@ -173,8 +173,8 @@ func (p *parallel) cut(renditions []*strand, first, end int) (assignment, error)
 		if s.end <= first {
 			continue
 		}
-		part := part{strand: s, piece: s.piece(first, end)}
-		for _, g := range part.piece.groups {
+		part := part{video: s, piece: s.piece(first, end)}
+		for _, g := range part.groups {
 			part.times = append(part.times, g.Times()...)
 		}
 		s.paired = min(s.end, end)
@@ -182,7 +182,7 @@ func (p *parallel) cut(renditions []*strand, first, end int) (assignment, error)
 		for i, stamp := range part.times {
 			part.times[i] = s.clock.tell(stamp)
 		}
-		a.parts, a.bytes = append(a.parts, part), min(a.bytes+int64(size(part.piece.groups)), packetBudget)
+		a.parts, a.bytes = append(a.parts, part), min(a.bytes+int64(size(part.groups)), packetBudget)
 
 		tolerance := s.tolerance()
 		near := func(a, b time.Duration) bool { return (a - b).Abs() <= tolerance }
@@ -199,7 +199,7 @@ func (p *parallel) assign(ctx context.Context, a assignment) error {
 		for i := range a.parts[Dis:] {
 			// Only a run that has stopped gives none, and the others go on without it.
 			part := &a.parts[Dis+i]
-			part.stretch, _ = part.intake.Reserve(ctx, len(part.times))
+			part.stretch, _ = part.video.intake.Reserve(ctx, len(part.times))
 		}
 		select {
 		case p.work <- a:
@@ -215,11 +215,11 @@ func (p *parallel) assign(ctx context.Context, a assignment) error {
 // with packets that give no frames, and counting those would misplace every later pair.
 func (a *assignment) checkStart() error {
 	for _, part := range a.parts {
-		decoder, err := part.splitter.NewDecoder(source.Settings{Threads: 1})
+		decoder, err := part.video.splitter.NewDecoder(source.Settings{Threads: 1})
 		if err != nil {
 			return err
 		}
-		err = decoder.Decode(part.piece.groups, 0, min(len(part.times), 2), func(f *frame.Frame) error {
+		err = decoder.Decode(part.groups, 0, min(len(part.times), 2), func(f *frame.Frame) error {
 			f.Release()
 			return nil
 		})

@@ -45,7 +45,7 @@ func Serial(c Config) pipeline.Feed {
 				ref.count.Paired++
 			}
 			if pairs >= c.From {
-				origin := pipeline.Origin{RefIndex: r.index, DisIndex: d.index, Time: d.time.Round(time.Microsecond)}
+				origin := pipeline.Origin{RefIndex: r.index, DisIndex: d.index, Time: d.shown.Round(time.Microsecond)}
 				if err := stretch.Add(pipeline.Pair{Ref: r.Share(), Dis: d.Share(), Shared: r.shared, Origin: origin}); err != nil {
 					return err
 				}

@@ -39,20 +39,20 @@ func (c *clock) tell(stamp time.Duration) time.Duration {
 // entry is a decoded frame that may yet be paired.
 type entry struct {
 	decoded
-	index     int
-	time      time.Duration
-	thumbnail *thumbnail.Thumbnail
-	paired    bool
+	index       int
+	time, shown time.Duration // from the first frame that is not skipped, and from the first
+	thumbnail   *thumbnail.Thumbnail
+	paired      bool
 }
 
 // stream is a video that a goroutine decodes into a channel, with a window on its next frames.
 type stream struct {
-	frames chan decoded
-	err    error // why frames was closed; nil at the video's end
-	ended  bool
-	window []*entry
-	count  *Count
-	clock  clock
+	frames       chan decoded
+	err          error // why frames was closed; nil at the video's end
+	ended        bool
+	window       []*entry
+	count        *Count
+	clock, whole clock // for an entry's two times
 
 	probe    *pipeline.Probe
 	probeErr error
@@ -71,7 +71,7 @@ func (c *Config) startStreams(ctx context.Context, counts *[2]Count) (streams [2
 		}
 		context.AfterFunc(ctx, leave)
 		streams[side] = &stream{
-			frames: make(chan decoded, 2), count: &counts[side], clock: c.newClock(side),
+			frames: make(chan decoded, 2), count: &counts[side], clock: c.newClock(side), whole: c.newClock(side),
 			probe: pipeline.NewProbe(thumbnail.NewPass(video.Info().Format, false), c.Device),
 		}
 		go streams[side].decode(ctx, next)
@@ -113,7 +113,7 @@ func (s *stream) at(i int) *entry {
 			s.ended = true
 			return nil
 		}
-		s.window = append(s.window, &entry{decoded: f, index: s.count.Read, time: s.clock.tell(f.Time)})
+		s.window = append(s.window, &entry{decoded: f, index: s.count.Read, time: s.clock.tell(f.Time), shown: s.whole.tell(f.Time)})
 		s.count.Read++
 	}
 	return s.window[i]

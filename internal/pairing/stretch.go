@@ -21,15 +21,15 @@ type assignment struct {
 
 // part is one video's share of an assignment.
 type part struct {
-	*strand
+	video *strand
 	piece
-	times   []time.Duration   // of its frames
+	times   []time.Duration   // of its frames, from the first pair
 	stretch *pipeline.Stretch // nil for the reference, and in a run that has stopped
 }
 
 func (a *assignment) release() {
 	for _, part := range a.parts {
-		release(part.piece.groups)
+		release(part.groups)
 	}
 }
 
@@ -61,13 +61,13 @@ func (a *assignment) decode(ctx context.Context, lane Lane, decoders []source.Gr
 		frames[i] = make(chan *frame.Frame, 1)
 		group.Go(func() (err error) {
 			defer close(frames[i])
-			decoder := &decoders[part.place]
+			decoder := &decoders[part.video.place]
 			if *decoder == nil {
-				if *decoder, err = part.splitter.NewDecoder(lane[part.place]); err != nil {
+				if *decoder, err = part.video.splitter.NewDecoder(lane[part.video.place]); err != nil {
 					return err
 				}
 			}
-			return (*decoder).Decode(part.piece.groups, part.skip, len(part.times), func(f *frame.Frame) error {
+			return (*decoder).Decode(part.groups, part.skip, len(part.times), func(f *frame.Frame) error {
 				frames[i] <- f
 				return context.Cause(ctx)
 			})
@@ -95,7 +95,7 @@ func (a *assignment) pair(i int, frames []chan *frame.Frame, share bool) bool {
 	if pair.Ref == nil {
 		return false
 	}
-	if pair.RefIndex = a.parts[Ref].Skip[Ref] + a.first + i; share {
+	if pair.RefIndex = a.parts[Ref].video.Skip[Ref] + a.first + i; share {
 		pair.Ref, pair.Shared = pipeline.Share(pair.Ref, pair.RefIndex)
 	}
 	defer pair.Ref.Release()
@@ -110,7 +110,7 @@ func (a *assignment) pair(i int, frames []chan *frame.Frame, share bool) bool {
 			pair.Dis.Release()
 			continue
 		}
-		pair.DisIndex, pair.Time = part.Skip[Dis]+a.first+i, part.times[i].Round(time.Microsecond)
+		pair.DisIndex, pair.Time = part.video.Skip[Dis]+a.first+i, (part.origin + part.times[i]).Round(time.Microsecond)
 		pair.Ref.Share()
 		// The runs' failure reaches the decoders through ctx.
 		_ = part.stretch.Add(pair)

@@ -3,6 +3,7 @@ package pairing
 import (
 	"errors"
 	"io"
+	"time"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/source"
 )
@@ -23,6 +24,8 @@ type timeline struct {
 	groups     []source.Group
 	start, end int // of the groups
 	ended      bool
+	// skipped is told the frames up to the first pair's, and so stops at that one's time in the video.
+	skipped clock
 }
 
 // extend reads groups until they reach past a position, or the video ends.
@@ -34,6 +37,9 @@ func (t *timeline) extend(keep, position int) error {
 			break
 		} else if err != nil {
 			return err
+		}
+		for _, stamp := range g.Times()[:min(max(1-t.end, 0), len(g.Times()))] {
+			t.skipped.tell(stamp)
 		}
 		t.groups, t.end = append(t.groups, g), t.end+len(g.Times())
 	}
@@ -65,11 +71,12 @@ func (t *timeline) cutBefore(position int) int {
 type piece struct {
 	groups []source.Group
 	skip   int
+	origin time.Duration // the time of the run's first pair
 }
 
 // piece shares the groups that hold the pairs from first to end. The timeline must be trimmed to first.
 func (t *timeline) piece(first, end int) piece {
-	p, position := piece{skip: first - t.start}, t.start
+	p, position := piece{skip: first - t.start, origin: t.skipped.now}, t.start
 	for _, g := range t.groups {
 		if position < end {
 			p.groups, position = append(p.groups, g.Share()), position+len(g.Times())

@@ -72,14 +72,16 @@ func (e *Evidence) add(s sighting) {
 // Replay adds what a Check has recorded of the next pairs.
 func (e *Evidence) Replay(record []byte, pairs int) error {
 	end := e.pairs + pairs
-	for size := 1; len(record) > 0; record = record[size:] {
-		if size = 1; record[0]&hinted != 0 {
+	for len(record) > 0 {
+		size := 1
+		if record[0]&hinted != 0 {
 			size = hintedSize
 		}
 		if size > len(record) {
 			break
 		}
 		e.add(record[:size])
+		record = record[size:]
 	}
 	if len(record) > 0 || e.pairs != end {
 		return errors.New("its record of the pictures does not cover its frames")

@@ -26,7 +26,7 @@ type demuxer struct {
 	pipeIO      *astiav.IOContext
 	stream      *astiav.Stream
 	peeked      []*astiav.Packet
-	meter
+	meter       meter
 }
 
 func openDemuxer(ctx context.Context, request source.Request, pipe *input.File) (_ *demuxer, err error) {
