@@ -9,7 +9,9 @@ type Set uint64
 // The sets that kernels are written for.
 const (
 	AVX2   Set = 1 << 3 // with FMA
-	AVX512 Set = 1 << 4 // F, BW, DQ and VL
+	AVX512 Set = 1 << 4 // F, BW, DQ, VL and VNNI
+
+	iceLake Set = 1 << 5 // libvmaf's later extensions, which VNNI is among
 )
 
 // Usable returns the sets that this CPU has, less those in mask. AVX-512 goes when AVX2 does.
@@ -18,7 +20,7 @@ func Usable(mask Set) Set {
 	switch {
 	case !x.HasAVX2 || !x.HasFMA || mask&AVX2 != 0:
 		return 0
-	case !x.HasAVX512F || !x.HasAVX512BW || !x.HasAVX512DQ || !x.HasAVX512VL || mask&AVX512 != 0:
+	case !x.HasAVX512F || !x.HasAVX512BW || !x.HasAVX512DQ || !x.HasAVX512VL || !x.HasAVX512VNNI || mask&(AVX512|iceLake) != 0:
 		return AVX2
 	}
 	return AVX2 | AVX512

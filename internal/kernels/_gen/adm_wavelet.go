@@ -11,7 +11,15 @@ var admLow, admHigh = [4]int{15826, 27411, 7345, -4240}, [4]int{-4240, -7345, 27
 
 // waveletWords takes the four inputs as pairs of words.
 func waveletWords(taps [4]int, ab, cd, bias vec, shift any) vec {
-	return rightD(addD(addD(dotW(ab, words(taps[0], taps[1])), bias), dotW(cd, words(taps[2], taps[3]))), shift)
+	var sum vec
+	if first := words(taps[0], taps[1]); wide() {
+		sum = clone(join(bias, bias))
+		dotInto(sum, ab, first)
+	} else {
+		sum = addD(dotW(ab, first), bias)
+	}
+	dotInto(sum, cd, words(taps[2], taps[3]))
+	return rightD(sum, shift)
 }
 
 // waveletDoubles returns first plus the filtered inputs.

@@ -1,9 +1,5 @@
 package main
 
-import (
-	. "github.com/mmcloughlin/avo/x86"
-)
-
 // term is some words and their weight.
 type term struct {
 	values func() vec
@@ -33,32 +29,33 @@ func (h held) pair(terms []term) vec {
 // weighWords sums terms, of which there is an even number, into two vectors of dwords.
 func (h held) weighWords(terms []term) (sum vec) {
 	for i := 0; i < len(terms); i += 2 {
-		product := dotW(zipW(terms[i].values(), terms[i+1].values()), h.pair(terms[i:]))
-		if i == 0 {
-			sum = product
+		if pairs, weights := zipW(terms[i].values(), terms[i+1].values()), h.pair(terms[i:]); i == 0 {
+			sum = dotW(pairs, weights)
 		} else {
-			sum = addD(sum, product)
+			dotInto(sum, pairs, weights)
 		}
 	}
 	return sum
 }
 
+// tapAt is a symmetric filter's weight at any distance.
+func tapAt(taps []int, k int) int {
+	if k = max(k, -k); k < len(taps) {
+		return taps[k]
+	}
+	return 0
+}
+
 // filterWords filters lines horizontally at every other word, from each of some centres on, into dwords.
 func filterWords(taps []int, centres ...pointer) (sums vec) {
 	radius := len(taps) - 1
-	weight := func(k int) int {
-		if k > radius {
-			return 0
-		}
-		return taps[max(k, -k)]
-	}
 	pair := func(k, first, second int) {
 		weights := load(words(first, second))
 		for i, centre := range centres {
-			if product := dotW(centre.at(2*k), weights); len(sums) == i {
-				sums = join(sums, product)
+			if len(sums) == i {
+				sums = join(sums, dotW(centre.at(2*k), weights))
 			} else {
-				accumulate(VPADDD, sums.one(i), product)
+				dotInto(sums.one(i), centre.at(2*k), weights)
 			}
 		}
 	}
@@ -68,7 +65,7 @@ func filterWords(taps []int, centres ...pointer) (sums vec) {
 		return sums
 	}
 	for k := -radius; k <= radius; k += 2 {
-		pair(k, weight(k), weight(k+1))
+		pair(k, tapAt(taps, k), tapAt(taps, k+1))
 	}
 	return sums
 }

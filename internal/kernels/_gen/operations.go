@@ -96,6 +96,18 @@ func fuse(total, a, b vec) {
 	}
 }
 
+// dotInto does total += dotW(a, b) in place.
+func dotInto(total, a, b vec) {
+	if !wide() {
+		accumulate(VPADDD, total, dotW(a, b))
+		return
+	}
+	b = load(b)
+	for i := range total {
+		emit(VPDPWSSD(a.get(i), b.get(i), total[i]))
+	}
+}
+
 // choose is a where the mask is set and b elsewhere.
 func choose(mask, a, b vec) vec { return or(and(mask, a), andNot(mask, b)) }
 

@@ -61,7 +61,27 @@ func fresh(n int, fill func(i int, out reg.VecVirtual)) (v vec) {
 }
 
 func clone(v vec) vec {
-	return fresh(len(v), func(i int, out reg.VecVirtual) { emit(VMOVUPS(v[i], out)) })
+	return fresh(len(v), func(i int, out reg.VecVirtual) {
+		if isSplat(v[i]) {
+			emit(VBROADCASTSD(v[i], out))
+		} else {
+			emit(VMOVUPS(v[i], out))
+		}
+	})
+}
+
+// isSplat reports a constant that is better broadcast than read whole: the
+// linker aligns to 32 bytes, so the widest vectors may lie across two cache lines.
+func isSplat(o Op) bool {
+	if !wide() {
+		return false
+	}
+	for data, at := range constants {
+		if o == Op(at) {
+			return data[8:] == data[:len(data)-8]
+		}
+	}
+	return false
 }
 
 func inRegister(o Op) Op {
@@ -144,7 +164,7 @@ func op2(do instruction) func(a, b vec) vec {
 		if len(a) < n {
 			a = load(a)
 		}
-		if len(b) < n && n > 2 {
+		if len(b) < n && n > 2 || isSplat(b[0]) {
 			b = load(b)
 		}
 		return fresh(n, func(i int, out reg.VecVirtual) { emit(do(b.get(i), inRegister(a.get(i)), out)) })

@@ -35,12 +35,15 @@ func vifKernels() {
 	vifColumns("columns15", 0, 15)
 	for scale := range vifTaps {
 		vifColumns(fmt.Sprint("columnsScale", scale), scale, 16)
-		vifMeasure(scale)
+		vifMeasure(fmt.Sprint("measureScale", scale), scale, vifDoubleSums)
 		if scale > 0 {
 			vifHalve(scale)
 		}
 	}
 	vifInformation()
+	if wide() {
+		vifPaired()
+	}
 }
 
 // The vectors of the statistic's totals, and working memory after them.
@@ -52,18 +55,23 @@ const (
 	vifMeans
 )
 
-func vifMeasure(scale int) {
+// vifDoubleSums filters a product horizontally, and rounds it to dwords: those of the even columns, and of the odd.
+func vifDoubleSums(taps []int, row pointer, product int) vec {
+	// With 2^52 added, a sum is in the low bits.
+	sums := filterFour(taps, load(doubles(1<<52+1<<15)), func(i int) vec { return row.at((2+4*product+i&3)*vifPitch + 8*(i>>2)) })
+	return evensD(rightUQ(sums, 16).halves())
+}
+
+func vifMeasure(name string, scale int, filter func(taps []int, row pointer, product int) vec) {
 	doc := `filters n columns of a row horizontally, and adds the flat pixels to totals.
 For each block with other pixels, it appends an entry to list. It returns their bytes.`
-	kernel(fmt.Sprint("measureScale", scale), "(totals []int64, list, row []byte, n int) int", doc, func() {
+	kernel(name, "(totals []int64, list, row []byte, n int) int", doc, func() {
 		taps, w := vifTaps[scale], target.width
 		totals, list, row, left := start("totals"), start("list"), start("row").plus(2*vifHalo), scalar(param("n"))
 		means := totals.plus(vifMeans * w).next(4) // of each picture's even and odd columns
 		// moment returns the central moments of the even and of the odd columns.
 		moment := func(product int) (moments vec) {
-			// With 2^52 added, a sum is in the low bits.
-			sums := filterFour(taps, load(doubles(1<<52+1<<15)), func(i int) vec { return row.at((2+4*product+i&3)*vifPitch + 8*(i>>2)) })
-			sums, f := rightUQ(sums, 16), vifFactors[product]
+			sums, f := filter(taps, row, product), vifFactors[product]
 			for odd := range 2 {
 				factors := func(picture int) vec {
 					mean := load(means.one(2*picture + odd))
@@ -75,7 +83,7 @@ For each block with other pixels, it appends an entry to list. It returns their 
 					b = factors(f[1])
 				}
 				squares := addQ(mulEvenUD(a, b), qwords(1<<31))
-				moments = join(moments, subD(evensD(sums.one(odd), sums.one(odd+2)), oddsD(squares.halves())))
+				moments = join(moments, subD(sums.one(odd), oddsD(squares.halves())))
 			}
 			return moments
 		}

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 
+	"github.com/mmcloughlin/avo/reg"
 	. "github.com/mmcloughlin/avo/x86"
 )
 
@@ -22,6 +23,8 @@ func columnTerms(centre pointer, stride int, taps []int, folded bool) (terms []t
 	return terms
 }
 
+const vifColumnsSignature = "(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)"
+
 func vifColumns(name string, scale, deepest int) {
 	narrow, doc := deepest == 8, fmt.Sprintf("is columns8 for two-byte samples of up to %d bits.", deepest)
 	if narrow {
@@ -30,7 +33,7 @@ filters the group that lies a radius higher: into out if measure is 1, and its e
 rows with the next scale's filter into halved. window moves on by a group between calls.
 half is 2^(depth-8), and magic is 2^52/half.`
 	}
-	kernel(name, "(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)", doc, func() {
+	kernel(name, vifColumnsSignature, doc, func() {
 		taps, w := vifTaps[scale], target.width
 		radius, stride, sampleSize := len(taps)-1, vifLines*w, 2
 		var depth any = param("depth")
@@ -47,23 +50,14 @@ half is 2^(depth-8), and magic is 2^52/half.`
 			store(out, packD(rightD(sum, depth).halves()))
 			return sum
 		}
-		out, halved, window, refBlock, disBlock := start("out"), start("halved"), start("window"), start("ref"), start("dis")
-		countDown(scalar(param("blocks")), 1, func() {
-			to, ref, dis := window.plus(2*radius*stride).fork(), refBlock.fork(), disBlock.fork()
-			refStride, disStride := scalar(param("refStride")), scalar(param("disStride"))
-			repeat(vifGroup, func() {
-				emit(PREFETCHT1(ref.Idx(refStride, vifGroup)))
-				emit(PREFETCHT1(dis.Idx(disStride, vifGroup)))
-				if samples := join(ref.at(0), dis.at(0)); narrow {
-					vifTakeNarrow(to, bToW(samples))
-				} else {
-					vifTakeWide(to, load(samples))
-				}
-				ref.advanceBy(refStride)
-				dis.advanceBy(disStride)
-				to.advance(stride)
-			})
-			centre := window.plus(radius * stride)
+		take := func(to pointer, row func() vec) {
+			if narrow {
+				vifTakeNarrow(to, bToW(row()))
+			} else {
+				vifTakeWide(to, load(row()))
+			}
+		}
+		vifBlocks(radius, stride, sampleSize, 1, take, func(out, halved, centre pointer) {
 			if scale+1 < len(vifTaps) {
 				from, to := centre.fork(), halved.fork()
 				weights = hold(meanTerms(from, vifTaps[scale+1]))
@@ -90,12 +84,40 @@ half is 2^(depth-8), and magic is 2^52/half.`
 					vifWideProducts(out.plus(2*vifPitch), centre.plus(2*w), stride, taps)
 				}
 			})
-			out.advance(w)
-			halved.advance(w)
-			window.advance((2*radius + vifGroup) * stride)
-			refBlock.advance(lanes(2) * sampleSize)
-			disBlock.advance(lanes(2) * sampleSize)
 		})
+	})
+}
+
+// vifBlocks emits the loop over a group's blocks. take stores so many rows of samples at a time in the window.
+func vifBlocks(radius, stride, sampleSize, rows int, take func(to pointer, row func() vec), filter func(out, halved, centre pointer)) {
+	out, halved, window, refBlock, disBlock := start("out"), start("halved"), start("window"), start("ref"), start("dis")
+	countDown(scalar(param("blocks")), 1, func() {
+		to, pictures := window.plus(2*radius*stride).fork(), []pointer{refBlock.fork(), disBlock.fork()}
+		strides := []reg.GPVirtual{scalar(param("refStride")), scalar(param("disStride"))}
+		repeat(vifGroup/rows, func() {
+			row := 0
+			take(to, func() (samples vec) {
+				for i, p := range pictures {
+					if row > 0 {
+						p.advanceBy(strides[i])
+					}
+					emit(PREFETCHT1(p.Idx(strides[i], vifGroup)))
+					samples = join(samples, p.at(0))
+				}
+				row++
+				return samples
+			})
+			for i, p := range pictures {
+				p.advanceBy(strides[i])
+			}
+			to.advance(rows * stride)
+		})
+		filter(out, halved, window.plus(radius*stride))
+		out.advance(target.width)
+		halved.advance(target.width)
+		window.advance((2*radius + vifGroup) * stride)
+		refBlock.advance(lanes(2) * sampleSize)
+		disBlock.advance(lanes(2) * sampleSize)
 	})
 }
 

@@ -2166,7 +2166,7 @@ skip2:
 	RET
 
 // func columns8AVX512(low []int16, high []int16, a []byte, b []byte, c []byte, d []byte, e []byte, f []byte, n int, depth int, lowBias int32, half int32, middle uint16)
-// Requires: AVX, AVX512BW, AVX512F, CMOV, MMX+
+// Requires: AVX, AVX512BW, AVX512F, AVX512VNNI, CMOV, MMX+
 TEXT ·columns8AVX512(SB), NOSPLIT, $0-218
 	MOVQ         low_base+0(FP), AX
 	MOVQ         high_base+24(FP), CX
@@ -2185,52 +2185,52 @@ TEXT ·columns8AVX512(SB), NOSPLIT, $0-218
 	MOVQ         $0x00000000, R12
 
 loop1:
-	CMPQ       R12, R11
-	CMOVQGT    R11, R12
-	PREFETCHT1 (R8)(R12*1)
-	PREFETCHT1 (R9)(R12*1)
-	VPMOVZXBW  (DX)(R12*1), Z2
-	VPMOVZXBW  (BX)(R12*1), Z3
-	VPUNPCKLWD Z3, Z2, Z4
-	VPUNPCKHWD Z3, Z2, Z2
-	VPMOVZXBW  (SI)(R12*1), Z3
-	VPMOVZXBW  (DI)(R12*1), Z5
-	VPUNPCKLWD Z5, Z3, Z6
-	VPUNPCKHWD Z5, Z3, Z3
-	VPMADDWD   constant0<>+0(SB), Z4, Z5
-	VPMADDWD   constant0<>+0(SB), Z2, Z7
-	VPADDD     Z0, Z5, Z5
-	VPADDD     Z0, Z7, Z7
-	VPMADDWD   constant1<>+0(SB), Z6, Z8
-	VPMADDWD   constant1<>+0(SB), Z3, Z9
-	VPADDD     Z8, Z5, Z5
-	VPADDD     Z9, Z7, Z7
-	VMOVQ      depth+200(FP), X8
-	VPSRAD     X8, Z5, Z5
-	VPSRAD     X8, Z7, Z7
-	VPACKSSDW  Z7, Z5, Z5
-	VMOVUPS    Z5, (AX)(R12*2)
-	VPMADDWD   constant2<>+0(SB), Z4, Z4
-	VPMADDWD   constant2<>+0(SB), Z2, Z2
-	VPADDD     Z1, Z4, Z4
-	VPADDD     Z1, Z2, Z2
-	VPMADDWD   constant3<>+0(SB), Z6, Z5
-	VPMADDWD   constant3<>+0(SB), Z3, Z3
-	VPADDD     Z5, Z4, Z4
-	VPADDD     Z3, Z2, Z2
-	VMOVQ      depth+200(FP), X3
-	VPSRAD     X3, Z4, Z4
-	VPSRAD     X3, Z2, Z2
-	VPACKSSDW  Z2, Z4, Z2
-	VMOVUPS    Z2, (CX)(R12*2)
-	ADDQ       $+32, R12
-	CMPQ       R12, R10
-	JL         loop1
+	CMPQ         R12, R11
+	CMOVQGT      R11, R12
+	PREFETCHT1   (R8)(R12*1)
+	PREFETCHT1   (R9)(R12*1)
+	VPMOVZXBW    (DX)(R12*1), Z2
+	VPMOVZXBW    (BX)(R12*1), Z3
+	VPUNPCKLWD   Z3, Z2, Z4
+	VPUNPCKHWD   Z3, Z2, Z2
+	VPMOVZXBW    (SI)(R12*1), Z3
+	VPMOVZXBW    (DI)(R12*1), Z5
+	VPUNPCKLWD   Z5, Z3, Z6
+	VPUNPCKHWD   Z5, Z3, Z3
+	VMOVUPS      Z0, Z5
+	VMOVUPS      Z0, Z7
+	VBROADCASTSD constant0<>+0(SB), Z8
+	VPDPWSSD     Z4, Z8, Z5
+	VPDPWSSD     Z2, Z8, Z7
+	VBROADCASTSD constant1<>+0(SB), Z8
+	VPDPWSSD     Z6, Z8, Z5
+	VPDPWSSD     Z3, Z8, Z7
+	VMOVQ        depth+200(FP), X8
+	VPSRAD       X8, Z5, Z5
+	VPSRAD       X8, Z7, Z7
+	VPACKSSDW    Z7, Z5, Z5
+	VMOVUPS      Z5, (AX)(R12*2)
+	VMOVUPS      Z1, Z5
+	VMOVUPS      Z1, Z7
+	VBROADCASTSD constant2<>+0(SB), Z8
+	VPDPWSSD     Z4, Z8, Z5
+	VPDPWSSD     Z2, Z8, Z7
+	VBROADCASTSD constant3<>+0(SB), Z2
+	VPDPWSSD     Z6, Z2, Z5
+	VPDPWSSD     Z3, Z2, Z7
+	VMOVQ        depth+200(FP), X2
+	VPSRAD       X2, Z5, Z3
+	VPSRAD       X2, Z7, Z2
+	VPACKSSDW    Z2, Z3, Z2
+	VMOVUPS      Z2, (CX)(R12*2)
+	ADDQ         $+32, R12
+	CMPQ         R12, R10
+	JL           loop1
 	VZEROUPPER
 	RET
 
 // func columns16AVX512(low []int16, high []int16, a []byte, b []byte, c []byte, d []byte, e []byte, f []byte, n int, depth int, lowBias int32, half int32, middle uint16)
-// Requires: AVX, AVX512BW, AVX512F, CMOV, MMX+
+// Requires: AVX, AVX512BW, AVX512F, AVX512VNNI, CMOV, MMX+
 TEXT ·columns16AVX512(SB), NOSPLIT, $0-218
 	MOVQ         low_base+0(FP), AX
 	MOVQ         high_base+24(FP), CX
@@ -2249,88 +2249,84 @@ TEXT ·columns16AVX512(SB), NOSPLIT, $0-218
 	MOVQ         $0x00000000, R12
 
 loop1:
-	CMPQ       R12, R11
-	CMOVQGT    R11, R12
-	PREFETCHT1 (R8)(R12*2)
-	PREFETCHT1 (R9)(R12*2)
-	VMOVUPS    (DX)(R12*2), Z3
-	VPSUBW     Z2, Z3, Z3
-	VMOVUPS    (BX)(R12*2), Z4
-	VPSUBW     Z2, Z4, Z4
-	VPUNPCKLWD Z4, Z3, Z5
-	VPUNPCKHWD Z4, Z3, Z3
-	VMOVUPS    (SI)(R12*2), Z4
-	VPSUBW     Z2, Z4, Z4
-	VMOVUPS    (DI)(R12*2), Z6
-	VPSUBW     Z2, Z6, Z6
-	VPUNPCKLWD Z6, Z4, Z7
-	VPUNPCKHWD Z6, Z4, Z4
-	VPMADDWD   constant0<>+0(SB), Z5, Z6
-	VPMADDWD   constant0<>+0(SB), Z3, Z8
-	VPADDD     Z0, Z6, Z6
-	VPADDD     Z0, Z8, Z8
-	VPMADDWD   constant1<>+0(SB), Z7, Z9
-	VPMADDWD   constant1<>+0(SB), Z4, Z10
-	VPADDD     Z9, Z6, Z6
-	VPADDD     Z10, Z8, Z8
-	VMOVQ      depth+200(FP), X9
-	VPSRAD     X9, Z6, Z6
-	VPSRAD     X9, Z8, Z8
-	VPACKSSDW  Z8, Z6, Z6
-	VMOVUPS    Z6, (AX)(R12*2)
-	VPMADDWD   constant2<>+0(SB), Z5, Z5
-	VPMADDWD   constant2<>+0(SB), Z3, Z3
-	VPADDD     Z1, Z5, Z5
-	VPADDD     Z1, Z3, Z3
-	VPMADDWD   constant3<>+0(SB), Z7, Z6
-	VPMADDWD   constant3<>+0(SB), Z4, Z4
-	VPADDD     Z6, Z5, Z5
-	VPADDD     Z4, Z3, Z3
-	VMOVQ      depth+200(FP), X4
-	VPSRAD     X4, Z5, Z5
-	VPSRAD     X4, Z3, Z3
-	VPACKSSDW  Z3, Z5, Z3
-	VMOVUPS    Z3, (CX)(R12*2)
-	ADDQ       $+32, R12
-	CMPQ       R12, R10
-	JL         loop1
+	CMPQ         R12, R11
+	CMOVQGT      R11, R12
+	PREFETCHT1   (R8)(R12*2)
+	PREFETCHT1   (R9)(R12*2)
+	VMOVUPS      (DX)(R12*2), Z3
+	VPSUBW       Z2, Z3, Z3
+	VMOVUPS      (BX)(R12*2), Z4
+	VPSUBW       Z2, Z4, Z4
+	VPUNPCKLWD   Z4, Z3, Z5
+	VPUNPCKHWD   Z4, Z3, Z3
+	VMOVUPS      (SI)(R12*2), Z4
+	VPSUBW       Z2, Z4, Z4
+	VMOVUPS      (DI)(R12*2), Z6
+	VPSUBW       Z2, Z6, Z6
+	VPUNPCKLWD   Z6, Z4, Z7
+	VPUNPCKHWD   Z6, Z4, Z4
+	VMOVUPS      Z0, Z6
+	VMOVUPS      Z0, Z8
+	VBROADCASTSD constant0<>+0(SB), Z9
+	VPDPWSSD     Z5, Z9, Z6
+	VPDPWSSD     Z3, Z9, Z8
+	VBROADCASTSD constant1<>+0(SB), Z9
+	VPDPWSSD     Z7, Z9, Z6
+	VPDPWSSD     Z4, Z9, Z8
+	VMOVQ        depth+200(FP), X9
+	VPSRAD       X9, Z6, Z6
+	VPSRAD       X9, Z8, Z8
+	VPACKSSDW    Z8, Z6, Z6
+	VMOVUPS      Z6, (AX)(R12*2)
+	VMOVUPS      Z1, Z6
+	VMOVUPS      Z1, Z8
+	VBROADCASTSD constant2<>+0(SB), Z9
+	VPDPWSSD     Z5, Z9, Z6
+	VPDPWSSD     Z3, Z9, Z8
+	VBROADCASTSD constant3<>+0(SB), Z3
+	VPDPWSSD     Z7, Z3, Z6
+	VPDPWSSD     Z4, Z3, Z8
+	VMOVQ        depth+200(FP), X3
+	VPSRAD       X3, Z6, Z4
+	VPSRAD       X3, Z8, Z3
+	VPACKSSDW    Z3, Z4, Z3
+	VMOVUPS      Z3, (CX)(R12*2)
+	ADDQ         $+32, R12
+	CMPQ         R12, R10
+	JL           loop1
 	VZEROUPPER
 	RET
 
 // func approximateFirstAVX512(out []int32, low []int16, n int)
-// Requires: AVX, AVX512BW, AVX512F
+// Requires: AVX, AVX512F, AVX512VNNI
 TEXT ·approximateFirstAVX512(SB), NOSPLIT, $0-56
 	MOVQ out_base+0(FP), AX
 	MOVQ low_base+24(FP), CX
 	MOVQ n+48(FP), DX
 
 loop1:
-	VMOVUPS  constant4<>+0(SB), Z0
-	VMOVUPS  (CX), Z1
-	VPMADDWD constant0<>+0(SB), Z1, Z1
-	VMOVUPS  64(CX), Z2
-	VPMADDWD constant0<>+0(SB), Z2, Z2
-	VPADDD   Z0, Z1, Z1
-	VPADDD   Z0, Z2, Z0
-	VMOVUPS  4(CX), Z2
-	VPMADDWD constant1<>+0(SB), Z2, Z2
-	VMOVUPS  68(CX), Z3
-	VPMADDWD constant1<>+0(SB), Z3, Z3
-	VPADDD   Z2, Z1, Z1
-	VPADDD   Z3, Z0, Z0
-	VPSRAD   $0x10, Z1, Z1
-	VPSRAD   $0x10, Z0, Z0
-	VMOVUPS  Z1, (AX)
-	VMOVUPS  Z0, 64(AX)
-	ADDQ     $+128, AX
-	ADDQ     $+128, CX
-	SUBQ     $+32, DX
-	JG       loop1
+	VBROADCASTSD constant4<>+0(SB), Z0
+	VMOVUPS      Z0, Z1
+	VMOVUPS      Z0, Z0
+	VBROADCASTSD constant0<>+0(SB), Z2
+	VPDPWSSD     (CX), Z2, Z1
+	VPDPWSSD     64(CX), Z2, Z0
+	VBROADCASTSD constant1<>+0(SB), Z2
+	VPDPWSSD     4(CX), Z2, Z1
+	VPDPWSSD     68(CX), Z2, Z0
+	VPSRAD       $0x10, Z1, Z1
+	VPSRAD       $0x10, Z0, Z0
+	VMOVUPS      Z1, (AX)
+	VMOVUPS      Z0, 64(AX)
+	ADDQ         $+128, AX
+	ADDQ         $+128, CX
+	SUBQ         $+32, DX
+	JG           loop1
 	VZEROUPPER
 	RET
 
 // func detailsFirstAVX512(records []byte, low []int16, high []int16, n int)
-// Requires: AVX, AVX512BW, AVX512F
+// Requires: AVX, AVX512BW, AVX512F, AVX512VNNI
 TEXT ·detailsFirstAVX512(SB), NOSPLIT, $0-80
 	MOVQ records_base+0(FP), AX
 	MOVQ low_base+24(FP), CX
@@ -2338,62 +2334,50 @@ TEXT ·detailsFirstAVX512(SB), NOSPLIT, $0-80
 	MOVQ n+72(FP), BX
 
 loop1:
-	VMOVUPS   constant4<>+0(SB), Z0
-	VMOVUPS   (DX), Z1
-	VPMADDWD  constant0<>+0(SB), Z1, Z1
-	VMOVUPS   64(DX), Z2
-	VPMADDWD  constant0<>+0(SB), Z2, Z2
-	VPADDD    Z0, Z1, Z1
-	VPADDD    Z0, Z2, Z0
-	VMOVUPS   4(DX), Z2
-	VPMADDWD  constant1<>+0(SB), Z2, Z2
-	VMOVUPS   68(DX), Z3
-	VPMADDWD  constant1<>+0(SB), Z3, Z3
-	VPADDD    Z2, Z1, Z1
-	VPADDD    Z3, Z0, Z0
-	VPSRAD    $0x10, Z1, Z1
-	VPSRAD    $0x10, Z0, Z0
-	VPACKSSDW Z0, Z1, Z0
-	VMOVUPS   Z0, (AX)
-	VMOVUPS   constant4<>+0(SB), Z0
-	VMOVUPS   (CX), Z1
-	VPMADDWD  constant2<>+0(SB), Z1, Z1
-	VMOVUPS   64(CX), Z2
-	VPMADDWD  constant2<>+0(SB), Z2, Z2
-	VPADDD    Z0, Z1, Z1
-	VPADDD    Z0, Z2, Z0
-	VMOVUPS   4(CX), Z2
-	VPMADDWD  constant3<>+0(SB), Z2, Z2
-	VMOVUPS   68(CX), Z3
-	VPMADDWD  constant3<>+0(SB), Z3, Z3
-	VPADDD    Z2, Z1, Z1
-	VPADDD    Z3, Z0, Z0
-	VPSRAD    $0x10, Z1, Z1
-	VPSRAD    $0x10, Z0, Z0
-	VPACKSSDW Z0, Z1, Z0
-	VMOVUPS   Z0, 64(AX)
-	VMOVUPS   constant4<>+0(SB), Z0
-	VMOVUPS   (DX), Z1
-	VPMADDWD  constant2<>+0(SB), Z1, Z1
-	VMOVUPS   64(DX), Z2
-	VPMADDWD  constant2<>+0(SB), Z2, Z2
-	VPADDD    Z0, Z1, Z1
-	VPADDD    Z0, Z2, Z0
-	VMOVUPS   4(DX), Z2
-	VPMADDWD  constant3<>+0(SB), Z2, Z2
-	VMOVUPS   68(DX), Z3
-	VPMADDWD  constant3<>+0(SB), Z3, Z3
-	VPADDD    Z2, Z1, Z1
-	VPADDD    Z3, Z0, Z0
-	VPSRAD    $0x10, Z1, Z1
-	VPSRAD    $0x10, Z0, Z0
-	VPACKSSDW Z0, Z1, Z0
-	VMOVUPS   Z0, 128(AX)
-	ADDQ      $+640, AX
-	ADDQ      $+128, CX
-	ADDQ      $+128, DX
-	SUBQ      $+32, BX
-	JG        loop1
+	VBROADCASTSD constant4<>+0(SB), Z0
+	VMOVUPS      Z0, Z1
+	VMOVUPS      Z0, Z0
+	VBROADCASTSD constant0<>+0(SB), Z2
+	VPDPWSSD     (DX), Z2, Z1
+	VPDPWSSD     64(DX), Z2, Z0
+	VBROADCASTSD constant1<>+0(SB), Z2
+	VPDPWSSD     4(DX), Z2, Z1
+	VPDPWSSD     68(DX), Z2, Z0
+	VPSRAD       $0x10, Z1, Z1
+	VPSRAD       $0x10, Z0, Z0
+	VPACKSSDW    Z0, Z1, Z0
+	VMOVUPS      Z0, (AX)
+	VBROADCASTSD constant4<>+0(SB), Z0
+	VMOVUPS      Z0, Z1
+	VMOVUPS      Z0, Z0
+	VBROADCASTSD constant2<>+0(SB), Z2
+	VPDPWSSD     (CX), Z2, Z1
+	VPDPWSSD     64(CX), Z2, Z0
+	VBROADCASTSD constant3<>+0(SB), Z2
+	VPDPWSSD     4(CX), Z2, Z1
+	VPDPWSSD     68(CX), Z2, Z0
+	VPSRAD       $0x10, Z1, Z1
+	VPSRAD       $0x10, Z0, Z0
+	VPACKSSDW    Z0, Z1, Z0
+	VMOVUPS      Z0, 64(AX)
+	VBROADCASTSD constant4<>+0(SB), Z0
+	VMOVUPS      Z0, Z1
+	VMOVUPS      Z0, Z0
+	VBROADCASTSD constant2<>+0(SB), Z2
+	VPDPWSSD     (DX), Z2, Z1
+	VPDPWSSD     64(DX), Z2, Z0
+	VBROADCASTSD constant3<>+0(SB), Z2
+	VPDPWSSD     4(DX), Z2, Z1
+	VPDPWSSD     68(DX), Z2, Z0
+	VPSRAD       $0x10, Z1, Z1
+	VPSRAD       $0x10, Z0, Z0
+	VPACKSSDW    Z0, Z1, Z0
+	VMOVUPS      Z0, 128(AX)
+	ADDQ         $+640, AX
+	ADDQ         $+128, CX
+	ADDQ         $+128, DX
+	SUBQ         $+32, BX
+	JG           loop1
 	VZEROUPPER
 	RET
 
@@ -2415,69 +2399,77 @@ TEXT ·columnsLaterAVX512(SB), NOSPLIT, $0-176
 	MOVQ         $0x00000000, R10
 
 loop1:
-	VMOVUPS     (SI)(R10*4), Z2
-	VPXORD      constant5<>+0(SB), Z2, Z2
-	VPANDD      constant6<>+0(SB), Z2, Z3
-	VPSRLQ      $0x20, Z2, Z2
-	VPORD       Z0, Z3, Z3
-	VPORD       Z0, Z2, Z2
-	VSUBPD      Z1, Z3, Z3
-	VSUBPD      Z1, Z2, Z2
-	VMOVUPS     (DI)(R10*4), Z4
-	VPXORD      constant5<>+0(SB), Z4, Z4
-	VPANDD      constant6<>+0(SB), Z4, Z5
-	VPSRLQ      $0x20, Z4, Z4
-	VPORD       Z0, Z5, Z5
-	VPORD       Z0, Z4, Z4
-	VSUBPD      Z1, Z5, Z5
-	VSUBPD      Z1, Z4, Z4
-	VMOVUPS     (R8)(R10*4), Z6
-	VPXORD      constant5<>+0(SB), Z6, Z6
-	VPANDD      constant6<>+0(SB), Z6, Z7
-	VPSRLQ      $0x20, Z6, Z6
-	VPORD       Z0, Z7, Z7
-	VPORD       Z0, Z6, Z6
-	VSUBPD      Z1, Z7, Z7
-	VSUBPD      Z1, Z6, Z6
-	VMOVUPS     (R9)(R10*4), Z8
-	VPXORD      constant5<>+0(SB), Z8, Z8
-	VPANDD      constant6<>+0(SB), Z8, Z9
-	VPSRLQ      $0x20, Z8, Z8
-	VPORD       Z0, Z9, Z9
-	VPORD       Z0, Z8, Z8
-	VSUBPD      Z1, Z9, Z9
-	VSUBPD      Z1, Z8, Z8
-	VMOVUPS     constant7<>+0(SB), Z10
-	VMOVUPS     constant7<>+0(SB), Z11
-	VFMADD231PD constant8<>+0(SB), Z3, Z10
-	VFMADD231PD constant8<>+0(SB), Z2, Z11
-	VFMADD231PD constant9<>+0(SB), Z5, Z10
-	VFMADD231PD constant9<>+0(SB), Z4, Z11
-	VFMADD231PD constant10<>+0(SB), Z7, Z10
-	VFMADD231PD constant10<>+0(SB), Z6, Z11
-	VFMADD231PD constant11<>+0(SB), Z9, Z10
-	VFMADD231PD constant11<>+0(SB), Z8, Z11
-	VRNDSCALEPD $0x09, Z10, Z10
-	VRNDSCALEPD $0x09, Z11, Z11
-	VMOVUPS     Z10, (AX)(R10*4)
-	VMOVUPS     Z11, (CX)(R10*4)
-	VMOVUPS     constant7<>+0(SB), Z10
-	VMOVUPS     constant7<>+0(SB), Z11
-	VFMADD231PD constant11<>+0(SB), Z3, Z10
-	VFMADD231PD constant11<>+0(SB), Z2, Z11
-	VFMADD231PD constant12<>+0(SB), Z5, Z10
-	VFMADD231PD constant12<>+0(SB), Z4, Z11
-	VFMADD231PD constant9<>+0(SB), Z7, Z10
-	VFMADD231PD constant9<>+0(SB), Z6, Z11
-	VFMADD231PD constant13<>+0(SB), Z9, Z10
-	VFMADD231PD constant13<>+0(SB), Z8, Z11
-	VRNDSCALEPD $0x09, Z10, Z2
-	VRNDSCALEPD $0x09, Z11, Z3
-	VMOVUPS     Z2, (DX)(R10*4)
-	VMOVUPS     Z3, (BX)(R10*4)
-	ADDQ        $+16, R10
-	CMPQ        R10, n+144(FP)
-	JL          loop1
+	VBROADCASTSD constant5<>+0(SB), Z2
+	VMOVUPS      (SI)(R10*4), Z3
+	VPXORD       Z2, Z3, Z2
+	VBROADCASTSD constant6<>+0(SB), Z3
+	VPANDD       Z3, Z2, Z3
+	VPSRLQ       $0x20, Z2, Z2
+	VPORD        Z0, Z3, Z3
+	VPORD        Z0, Z2, Z2
+	VSUBPD       Z1, Z3, Z3
+	VSUBPD       Z1, Z2, Z2
+	VBROADCASTSD constant5<>+0(SB), Z4
+	VMOVUPS      (DI)(R10*4), Z5
+	VPXORD       Z4, Z5, Z4
+	VBROADCASTSD constant6<>+0(SB), Z5
+	VPANDD       Z5, Z4, Z5
+	VPSRLQ       $0x20, Z4, Z4
+	VPORD        Z0, Z5, Z5
+	VPORD        Z0, Z4, Z4
+	VSUBPD       Z1, Z5, Z5
+	VSUBPD       Z1, Z4, Z4
+	VBROADCASTSD constant5<>+0(SB), Z6
+	VMOVUPS      (R8)(R10*4), Z7
+	VPXORD       Z6, Z7, Z6
+	VBROADCASTSD constant6<>+0(SB), Z7
+	VPANDD       Z7, Z6, Z7
+	VPSRLQ       $0x20, Z6, Z6
+	VPORD        Z0, Z7, Z7
+	VPORD        Z0, Z6, Z6
+	VSUBPD       Z1, Z7, Z7
+	VSUBPD       Z1, Z6, Z6
+	VBROADCASTSD constant5<>+0(SB), Z8
+	VMOVUPS      (R9)(R10*4), Z9
+	VPXORD       Z8, Z9, Z8
+	VBROADCASTSD constant6<>+0(SB), Z9
+	VPANDD       Z9, Z8, Z9
+	VPSRLQ       $0x20, Z8, Z8
+	VPORD        Z0, Z9, Z9
+	VPORD        Z0, Z8, Z8
+	VSUBPD       Z1, Z9, Z9
+	VSUBPD       Z1, Z8, Z8
+	VBROADCASTSD constant7<>+0(SB), Z10
+	VBROADCASTSD constant7<>+0(SB), Z11
+	VFMADD231PD  constant8<>+0(SB), Z3, Z10
+	VFMADD231PD  constant8<>+0(SB), Z2, Z11
+	VFMADD231PD  constant9<>+0(SB), Z5, Z10
+	VFMADD231PD  constant9<>+0(SB), Z4, Z11
+	VFMADD231PD  constant10<>+0(SB), Z7, Z10
+	VFMADD231PD  constant10<>+0(SB), Z6, Z11
+	VFMADD231PD  constant11<>+0(SB), Z9, Z10
+	VFMADD231PD  constant11<>+0(SB), Z8, Z11
+	VRNDSCALEPD  $0x09, Z10, Z10
+	VRNDSCALEPD  $0x09, Z11, Z11
+	VMOVUPS      Z10, (AX)(R10*4)
+	VMOVUPS      Z11, (CX)(R10*4)
+	VBROADCASTSD constant7<>+0(SB), Z10
+	VBROADCASTSD constant7<>+0(SB), Z11
+	VFMADD231PD  constant11<>+0(SB), Z3, Z10
+	VFMADD231PD  constant11<>+0(SB), Z2, Z11
+	VFMADD231PD  constant12<>+0(SB), Z5, Z10
+	VFMADD231PD  constant12<>+0(SB), Z4, Z11
+	VFMADD231PD  constant9<>+0(SB), Z7, Z10
+	VFMADD231PD  constant9<>+0(SB), Z6, Z11
+	VFMADD231PD  constant13<>+0(SB), Z9, Z10
+	VFMADD231PD  constant13<>+0(SB), Z8, Z11
+	VRNDSCALEPD  $0x09, Z10, Z2
+	VRNDSCALEPD  $0x09, Z11, Z3
+	VMOVUPS      Z2, (DX)(R10*4)
+	VMOVUPS      Z3, (BX)(R10*4)
+	ADDQ         $+16, R10
+	CMPQ         R10, n+144(FP)
+	JL           loop1
 	VZEROUPPER
 	RET
 
@@ -2491,8 +2483,8 @@ TEXT ·approximateLaterAVX512(SB), NOSPLIT, $0-72
 	MOVQ $0x00000000, BX
 
 loop1:
-	VMOVUPS      constant14<>+0(SB), Z0
-	VMOVUPS      constant14<>+0(SB), Z1
+	VBROADCASTSD constant14<>+0(SB), Z0
+	VBROADCASTSD constant14<>+0(SB), Z1
 	VMOVUPS      -8(DX)(BX*8), Z2
 	VFMADD231PD  constant8<>+0(SB), Z2, Z0
 	VMOVUPS      56(DX)(BX*8), Z2
@@ -2535,8 +2527,8 @@ TEXT ·detailsLaterAVX512(SB), NOSPLIT, $0-96
 	MOVQ $0x00000000, DI
 
 loop1:
-	VMOVUPS      constant14<>+0(SB), Z0
-	VMOVUPS      constant14<>+0(SB), Z1
+	VBROADCASTSD constant14<>+0(SB), Z0
+	VBROADCASTSD constant14<>+0(SB), Z1
 	VMOVUPS      -8(SI)(DI*8), Z2
 	VFMADD231PD  constant8<>+0(SB), Z2, Z0
 	VMOVUPS      56(SI)(DI*8), Z2
@@ -2560,8 +2552,8 @@ loop1:
 	VMOVUPS      Y0, (AX)
 	VCVTPD2DQ    Z1, Y0
 	VMOVUPS      Y0, 32(AX)
-	VMOVUPS      constant14<>+0(SB), Z0
-	VMOVUPS      constant14<>+0(SB), Z1
+	VBROADCASTSD constant14<>+0(SB), Z0
+	VBROADCASTSD constant14<>+0(SB), Z1
 	VMOVUPS      -8(DX)(DI*8), Z2
 	VFMADD231PD  constant11<>+0(SB), Z2, Z0
 	VMOVUPS      56(DX)(DI*8), Z2
@@ -2585,8 +2577,8 @@ loop1:
 	VMOVUPS      Y0, 64(AX)
 	VCVTPD2DQ    Z1, Y0
 	VMOVUPS      Y0, 96(AX)
-	VMOVUPS      constant14<>+0(SB), Z0
-	VMOVUPS      constant14<>+0(SB), Z1
+	VBROADCASTSD constant14<>+0(SB), Z0
+	VBROADCASTSD constant14<>+0(SB), Z1
 	VMOVUPS      -8(SI)(DI*8), Z2
 	VFMADD231PD  constant11<>+0(SB), Z2, Z0
 	VMOVUPS      56(SI)(DI*8), Z2
@@ -2629,115 +2621,119 @@ TEXT ·restoreFirstAVX512(SB), NOSPLIT, $0-41
 	MOVQ         n+24(FP), CX
 
 loop1:
-	VMOVUPS    (AX), Z5
-	VMOVUPS    64(AX), Z6
-	VPUNPCKLWD Z6, Z5, Z7
-	VPUNPCKHWD Z6, Z5, Z5
-	VMOVUPS    192(AX), Z6
-	VMOVUPS    256(AX), Z8
-	VPUNPCKLWD Z8, Z6, Z9
-	VPUNPCKHWD Z8, Z6, Z6
-	VPMADDWD   Z9, Z7, Z8
-	VPMADDWD   Z6, Z5, Z10
-	VCVTDQ2PS  Z8, Z8
-	VCVTDQ2PS  Z10, Z10
-	VPMADDWD   Z7, Z7, Z7
-	VPMADDWD   Z5, Z5, Z5
-	VCVTDQ2PS  Z7, Z7
-	VCVTDQ2PS  Z5, Z5
-	VPMADDWD   Z9, Z9, Z9
-	VPMADDWD   Z6, Z6, Z6
-	VCVTDQ2PS  Z9, Z9
-	VCVTDQ2PS  Z6, Z6
-	VMULPS     Z8, Z8, Z11
-	VMULPS     Z10, Z10, Z12
-	VMULPS     constant15<>+0(SB), Z7, Z7
-	VMULPS     constant15<>+0(SB), Z5, Z5
-	VMULPS     Z9, Z7, Z7
-	VMULPS     Z6, Z5, Z5
-	VXORPS     Z6, Z6, Z6
-	VCMPPS     $0x01, Z6, Z8, K1
-	VPMOVM2D   K1, Z8
-	VCMPPS     $0x01, Z6, Z10, K1
-	VPMOVM2D   K1, Z6
-	VCMPPS     $0x01, Z7, Z11, K1
-	VPMOVM2D   K1, Z9
-	VCMPPS     $0x01, Z5, Z12, K1
-	VPMOVM2D   K1, Z10
-	VPORD      Z9, Z8, Z8
-	VPORD      Z10, Z6, Z6
-	VSUBPS     Z7, Z11, Z9
-	VSUBPS     Z5, Z12, Z10
-	VPANDD     constant16<>+0(SB), Z9, Z9
-	VPANDD     constant16<>+0(SB), Z10, Z10
-	VMULPS     constant17<>+0(SB), Z7, Z7
-	VMULPS     constant17<>+0(SB), Z5, Z5
-	VCMPPS     $0x01, Z7, Z9, K1
-	VPMOVM2D   K1, Z7
-	VCMPPS     $0x01, Z5, Z10, K1
-	VPMOVM2D   K1, Z5
-	VPACKSSDW  Z6, Z8, Z6
-	VPACKSSDW  Z5, Z7, Z5
-	VMOVUPS    (AX), Z7
-	VPSRAW     $0x0f, Z7, Z8
-	VPABSW     Z7, Z7
-	VPXORD     192(AX), Z8, Z9
-	VPSUBW     Z8, Z9, Z9
-	VPMAXSW    Z4, Z9, Z9
-	VPMINSW    Z2, Z7, Z10
-	VPMULLW    Z1, Z10, Z10
-	VPANDND    Z10, Z6, Z10
-	VPMAXSW    Z10, Z7, Z10
-	VPMINSW    Z10, Z9, Z9
-	VPXORD     Z8, Z9, Z9
-	VPSUBW     Z8, Z9, Z8
-	VMOVUPS    Z8, 384(AX)
-	VPORD      Z7, Z4, Z7
-	VMOVUPS    64(AX), Z8
-	VPSRAW     $0x0f, Z8, Z9
-	VPABSW     Z8, Z8
-	VPXORD     256(AX), Z9, Z10
-	VPSUBW     Z9, Z10, Z10
-	VPMAXSW    Z4, Z10, Z10
-	VPMINSW    Z2, Z8, Z11
-	VPMULLW    Z1, Z11, Z11
-	VPANDND    Z11, Z6, Z11
-	VPMAXSW    Z11, Z8, Z11
-	VPMINSW    Z11, Z10, Z10
-	VPXORD     Z9, Z10, Z10
-	VPSUBW     Z9, Z10, Z9
-	VMOVUPS    Z9, 448(AX)
-	VPORD      Z8, Z7, Z7
-	VMOVUPS    128(AX), Z8
-	VPSRAW     $0x0f, Z8, Z9
-	VPABSW     Z8, Z8
-	VPXORD     320(AX), Z9, Z10
-	VPSUBW     Z9, Z10, Z10
-	VPMAXSW    Z4, Z10, Z10
-	VPMINSW    Z2, Z8, Z11
-	VPMULLW    Z1, Z11, Z11
-	VPANDND    Z11, Z6, Z11
-	VPMAXSW    Z11, Z8, Z11
-	VPMINSW    Z11, Z10, Z10
-	VPXORD     Z9, Z10, Z10
-	VPSUBW     Z9, Z10, Z9
-	VMOVUPS    Z9, 512(AX)
-	VPORD      Z8, Z7, Z7
-	VPANDD     constant18<>+0(SB), Z7, Z7
-	VPANDND    Z3, Z6, Z6
-	VPORD      Z7, Z5, Z5
-	VPORD      Z6, Z5, Z5
-	VMOVUPS    Z5, 576(AX)
-	VPORD      Z5, Z0, Z0
-	VMOVUPS    Z0, Z0
-	ADDQ       $+640, AX
-	SUBQ       $+32, CX
-	JG         loop1
-	MOVB       $0x00, ret+40(FP)
-	VPTESTMD   Z0, Z0, K1
-	KORTESTW   K1, K1
-	JE         skip2
-	MOVB       $0x01, ret+40(FP)
+	VMOVUPS      (AX), Z5
+	VMOVUPS      64(AX), Z6
+	VPUNPCKLWD   Z6, Z5, Z7
+	VPUNPCKHWD   Z6, Z5, Z5
+	VMOVUPS      192(AX), Z6
+	VMOVUPS      256(AX), Z8
+	VPUNPCKLWD   Z8, Z6, Z9
+	VPUNPCKHWD   Z8, Z6, Z6
+	VPMADDWD     Z9, Z7, Z8
+	VPMADDWD     Z6, Z5, Z10
+	VCVTDQ2PS    Z8, Z8
+	VCVTDQ2PS    Z10, Z10
+	VPMADDWD     Z7, Z7, Z7
+	VPMADDWD     Z5, Z5, Z5
+	VCVTDQ2PS    Z7, Z7
+	VCVTDQ2PS    Z5, Z5
+	VPMADDWD     Z9, Z9, Z9
+	VPMADDWD     Z6, Z6, Z6
+	VCVTDQ2PS    Z9, Z9
+	VCVTDQ2PS    Z6, Z6
+	VMULPS       Z8, Z8, Z11
+	VMULPS       Z10, Z10, Z12
+	VBROADCASTSD constant15<>+0(SB), Z13
+	VMULPS       Z13, Z7, Z7
+	VMULPS       Z13, Z5, Z5
+	VMULPS       Z9, Z7, Z7
+	VMULPS       Z6, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VCMPPS       $0x01, Z6, Z8, K1
+	VPMOVM2D     K1, Z8
+	VCMPPS       $0x01, Z6, Z10, K1
+	VPMOVM2D     K1, Z6
+	VCMPPS       $0x01, Z7, Z11, K1
+	VPMOVM2D     K1, Z9
+	VCMPPS       $0x01, Z5, Z12, K1
+	VPMOVM2D     K1, Z10
+	VPORD        Z9, Z8, Z8
+	VPORD        Z10, Z6, Z6
+	VSUBPS       Z7, Z11, Z9
+	VSUBPS       Z5, Z12, Z10
+	VBROADCASTSD constant16<>+0(SB), Z11
+	VPANDD       Z11, Z9, Z9
+	VPANDD       Z11, Z10, Z10
+	VBROADCASTSD constant17<>+0(SB), Z11
+	VMULPS       Z11, Z7, Z7
+	VMULPS       Z11, Z5, Z5
+	VCMPPS       $0x01, Z7, Z9, K1
+	VPMOVM2D     K1, Z7
+	VCMPPS       $0x01, Z5, Z10, K1
+	VPMOVM2D     K1, Z5
+	VPACKSSDW    Z6, Z8, Z6
+	VPACKSSDW    Z5, Z7, Z5
+	VMOVUPS      (AX), Z7
+	VPSRAW       $0x0f, Z7, Z8
+	VPABSW       Z7, Z7
+	VPXORD       192(AX), Z8, Z9
+	VPSUBW       Z8, Z9, Z9
+	VPMAXSW      Z4, Z9, Z9
+	VPMINSW      Z2, Z7, Z10
+	VPMULLW      Z1, Z10, Z10
+	VPANDND      Z10, Z6, Z10
+	VPMAXSW      Z10, Z7, Z10
+	VPMINSW      Z10, Z9, Z9
+	VPXORD       Z8, Z9, Z9
+	VPSUBW       Z8, Z9, Z8
+	VMOVUPS      Z8, 384(AX)
+	VPORD        Z7, Z4, Z7
+	VMOVUPS      64(AX), Z8
+	VPSRAW       $0x0f, Z8, Z9
+	VPABSW       Z8, Z8
+	VPXORD       256(AX), Z9, Z10
+	VPSUBW       Z9, Z10, Z10
+	VPMAXSW      Z4, Z10, Z10
+	VPMINSW      Z2, Z8, Z11
+	VPMULLW      Z1, Z11, Z11
+	VPANDND      Z11, Z6, Z11
+	VPMAXSW      Z11, Z8, Z11
+	VPMINSW      Z11, Z10, Z10
+	VPXORD       Z9, Z10, Z10
+	VPSUBW       Z9, Z10, Z9
+	VMOVUPS      Z9, 448(AX)
+	VPORD        Z8, Z7, Z7
+	VMOVUPS      128(AX), Z8
+	VPSRAW       $0x0f, Z8, Z9
+	VPABSW       Z8, Z8
+	VPXORD       320(AX), Z9, Z10
+	VPSUBW       Z9, Z10, Z10
+	VPMAXSW      Z4, Z10, Z10
+	VPMINSW      Z2, Z8, Z11
+	VPMULLW      Z1, Z11, Z11
+	VPANDND      Z11, Z6, Z11
+	VPMAXSW      Z11, Z8, Z11
+	VPMINSW      Z11, Z10, Z10
+	VPXORD       Z9, Z10, Z10
+	VPSUBW       Z9, Z10, Z9
+	VMOVUPS      Z9, 512(AX)
+	VPORD        Z8, Z7, Z7
+	VBROADCASTSD constant18<>+0(SB), Z8
+	VPANDD       Z8, Z7, Z7
+	VPANDND      Z3, Z6, Z6
+	VPORD        Z7, Z5, Z5
+	VPORD        Z6, Z5, Z5
+	VMOVUPS      Z5, 576(AX)
+	VPORD        Z5, Z0, Z0
+	VMOVUPS      Z0, Z0
+	ADDQ         $+640, AX
+	SUBQ         $+32, CX
+	JG           loop1
+	MOVB         $0x00, ret+40(FP)
+	VPTESTMD     Z0, Z0, K1
+	KORTESTW     K1, K1
+	JE           skip2
+	MOVB         $0x01, ret+40(FP)
 
 skip2:
 	VZEROUPPER
@@ -2765,7 +2761,8 @@ loop1:
 	VMULPS       Z4, Z4, Z3
 	VADDPS       Z3, Z2, Z2
 	VMULPS       Z5, Z5, Z3
-	VMULPS       constant15<>+0(SB), Z1, Z1
+	VBROADCASTSD constant15<>+0(SB), Z4
+	VMULPS       Z4, Z1, Z1
 	VMULPS       Z2, Z1, Z1
 	VXORPS       Z2, Z2, Z2
 	VCMPPS       $0x01, Z2, Z5, K1
@@ -2774,8 +2771,10 @@ loop1:
 	VPMOVM2D     K1, Z4
 	VPORD        Z4, Z2, Z2
 	VSUBPS       Z1, Z3, Z3
-	VPANDD       constant16<>+0(SB), Z3, Z3
-	VMULPS       constant17<>+0(SB), Z1, Z1
+	VBROADCASTSD constant16<>+0(SB), Z4
+	VPANDD       Z4, Z3, Z3
+	VBROADCASTSD constant17<>+0(SB), Z4
+	VMULPS       Z4, Z1, Z1
 	VCMPPS       $0x01, Z1, Z3, K1
 	VPMOVM2D     K1, Z1
 	VMOVUPS      Z1, 576(AX)
@@ -2784,70 +2783,82 @@ loop1:
 	VMOVUPS      (AX), Z1
 	VPSRAD       $0x1f, Z1, Z3
 	VPABSD       Z1, Z1
-	VMOVUPS      constant19<>+0(SB), Z4
+	VBROADCASTSD constant19<>+0(SB), Z4
 	VPUNPCKLDQ   Z4, Z1, Z5
 	VPUNPCKHDQ   Z4, Z1, Z1
-	VSUBPD       constant20<>+0(SB), Z5, Z4
-	VSUBPD       constant20<>+0(SB), Z1, Z1
-	VPXORD       192(AX), Z3, Z5
-	VPSUBD       Z3, Z5, Z5
+	VBROADCASTSD constant20<>+0(SB), Z4
+	VSUBPD       Z4, Z5, Z5
+	VSUBPD       Z4, Z1, Z1
+	VPXORD       192(AX), Z3, Z4
+	VPSUBD       Z3, Z4, Z4
 	VXORPS       Z6, Z6, Z6
-	VPMAXSD      Z6, Z5, Z5
-	VMOVUPS      constant19<>+0(SB), Z6
-	VPUNPCKLDQ   Z6, Z5, Z7
-	VPUNPCKHDQ   Z6, Z5, Z5
-	VSUBPD       constant20<>+0(SB), Z7, Z6
-	VSUBPD       constant20<>+0(SB), Z5, Z5
-	VPADDQ       constant21<>+0(SB), Z4, Z7
-	VPADDQ       constant21<>+0(SB), Z1, Z8
-	VPANDD       constant22<>+0(SB), Z7, Z7
-	VPANDD       constant22<>+0(SB), Z8, Z8
-	VPANDD       constant23<>+0(SB), Z4, Z9
-	VPANDD       constant23<>+0(SB), Z1, Z10
-	VMAXPD       constant24<>+0(SB), Z9, Z9
-	VMAXPD       constant24<>+0(SB), Z10, Z10
-	VMULPD       constant25<>+0(SB), Z9, Z11
-	VMULPD       constant25<>+0(SB), Z10, Z12
-	VDIVPD       Z7, Z11, Z7
+	VPMAXSD      Z6, Z4, Z4
+	VBROADCASTSD constant19<>+0(SB), Z6
+	VPUNPCKLDQ   Z6, Z4, Z7
+	VPUNPCKHDQ   Z6, Z4, Z4
+	VBROADCASTSD constant20<>+0(SB), Z6
+	VSUBPD       Z6, Z7, Z7
+	VSUBPD       Z6, Z4, Z4
+	VBROADCASTSD constant21<>+0(SB), Z6
+	VPADDQ       Z6, Z5, Z8
+	VPADDQ       Z6, Z1, Z6
+	VBROADCASTSD constant22<>+0(SB), Z9
+	VPANDD       Z9, Z8, Z8
+	VPANDD       Z9, Z6, Z6
+	VBROADCASTSD constant23<>+0(SB), Z9
+	VPANDD       Z9, Z5, Z10
+	VPANDD       Z9, Z1, Z9
+	VBROADCASTSD constant24<>+0(SB), Z11
+	VMAXPD       Z11, Z10, Z10
+	VMAXPD       Z11, Z9, Z9
+	VBROADCASTSD constant25<>+0(SB), Z11
+	VMULPD       Z11, Z10, Z12
+	VMULPD       Z11, Z9, Z11
 	VDIVPD       Z8, Z12, Z8
-	VRNDSCALEPD  $0x09, Z7, Z7
+	VDIVPD       Z6, Z11, Z6
 	VRNDSCALEPD  $0x09, Z8, Z8
-	VMOVUPS      constant26<>+0(SB), Z11
-	VPSUBQ       Z9, Z11, Z9
+	VRNDSCALEPD  $0x09, Z6, Z6
+	VBROADCASTSD constant26<>+0(SB), Z11
 	VPSUBQ       Z10, Z11, Z10
-	VMULPD       Z9, Z6, Z9
-	VMULPD       Z10, Z5, Z10
-	VMULPD       Z9, Z7, Z7
+	VPSUBQ       Z9, Z11, Z9
+	VMULPD       Z10, Z7, Z10
+	VMULPD       Z9, Z4, Z9
 	VMULPD       Z10, Z8, Z8
-	VADDPD       constant7<>+0(SB), Z7, Z7
-	VADDPD       constant7<>+0(SB), Z8, Z8
-	VRNDSCALEPD  $0x09, Z7, Z7
+	VMULPD       Z9, Z6, Z6
+	VBROADCASTSD constant7<>+0(SB), Z9
+	VADDPD       Z9, Z8, Z8
+	VADDPD       Z9, Z6, Z6
 	VRNDSCALEPD  $0x09, Z8, Z8
-	VMINPD       constant27<>+0(SB), Z7, Z7
-	VMINPD       constant27<>+0(SB), Z8, Z8
-	VPADDD       constant28<>+0(SB), Z3, Z9
-	VMOVUPS      constant19<>+0(SB), Z10
+	VRNDSCALEPD  $0x09, Z6, Z6
+	VBROADCASTSD constant27<>+0(SB), Z9
+	VMINPD       Z9, Z8, Z8
+	VMINPD       Z9, Z6, Z6
+	VBROADCASTSD constant28<>+0(SB), Z9
+	VPADDD       Z9, Z3, Z9
+	VBROADCASTSD constant19<>+0(SB), Z10
 	VPUNPCKLDQ   Z10, Z9, Z11
 	VPUNPCKHDQ   Z10, Z9, Z9
-	VFMADD231PD  Z4, Z7, Z11
-	VFMADD231PD  Z1, Z8, Z9
+	VFMADD231PD  Z5, Z8, Z11
+	VFMADD231PD  Z1, Z6, Z9
 	VPSRLQ       $0x0f, Z11, Z1
-	VPSRLQ       $0x0f, Z9, Z4
-	VSHUFPS      $0x88, Z4, Z1, Z1
-	VMOVUPS      constant19<>+0(SB), Z4
-	VPUNPCKLDQ   Z4, Z1, Z7
-	VPUNPCKHDQ   Z4, Z1, Z4
-	VSUBPD       constant20<>+0(SB), Z7, Z7
-	VSUBPD       constant20<>+0(SB), Z4, Z4
+	VPSRLQ       $0x0f, Z9, Z5
+	VSHUFPS      $0x88, Z5, Z1, Z1
+	VBROADCASTSD constant19<>+0(SB), Z5
+	VPUNPCKLDQ   Z5, Z1, Z6
+	VPUNPCKHDQ   Z5, Z1, Z5
+	VBROADCASTSD constant20<>+0(SB), Z8
+	VSUBPD       Z8, Z6, Z6
+	VSUBPD       Z8, Z5, Z5
 	VBROADCASTSD gainLimit+32(FP), Z8
-	VMULPD       Z8, Z7, Z7
-	VMULPD       Z8, Z4, Z4
-	VMINPD       Z6, Z7, Z6
-	VMINPD       Z5, Z4, Z4
+	VMULPD       Z8, Z6, Z6
+	VMULPD       Z8, Z5, Z5
+	VMINPD       Z7, Z6, Z6
+	VMINPD       Z4, Z5, Z4
 	VRNDSCALEPD  $0x09, Z6, Z5
 	VRNDSCALEPD  $0x09, Z4, Z4
-	VADDPD       constant20<>+0(SB), Z5, Z5
-	VADDPD       constant20<>+0(SB), Z4, Z4
+	VBROADCASTSD constant20<>+0(SB), Z6
+	VADDPD       Z6, Z5, Z5
+	VADDPD       Z6, Z4, Z4
 	VSHUFPS      $0x88, Z4, Z5, Z4
 	VPANDD       Z1, Z2, Z1
 	VPANDND      Z4, Z2, Z4
@@ -2858,70 +2869,82 @@ loop1:
 	VMOVUPS      64(AX), Z1
 	VPSRAD       $0x1f, Z1, Z3
 	VPABSD       Z1, Z1
-	VMOVUPS      constant19<>+0(SB), Z4
+	VBROADCASTSD constant19<>+0(SB), Z4
 	VPUNPCKLDQ   Z4, Z1, Z5
 	VPUNPCKHDQ   Z4, Z1, Z1
-	VSUBPD       constant20<>+0(SB), Z5, Z4
-	VSUBPD       constant20<>+0(SB), Z1, Z1
-	VPXORD       256(AX), Z3, Z5
-	VPSUBD       Z3, Z5, Z5
+	VBROADCASTSD constant20<>+0(SB), Z4
+	VSUBPD       Z4, Z5, Z5
+	VSUBPD       Z4, Z1, Z1
+	VPXORD       256(AX), Z3, Z4
+	VPSUBD       Z3, Z4, Z4
 	VXORPS       Z6, Z6, Z6
-	VPMAXSD      Z6, Z5, Z5
-	VMOVUPS      constant19<>+0(SB), Z6
-	VPUNPCKLDQ   Z6, Z5, Z7
-	VPUNPCKHDQ   Z6, Z5, Z5
-	VSUBPD       constant20<>+0(SB), Z7, Z6
-	VSUBPD       constant20<>+0(SB), Z5, Z5
-	VPADDQ       constant21<>+0(SB), Z4, Z7
-	VPADDQ       constant21<>+0(SB), Z1, Z8
-	VPANDD       constant22<>+0(SB), Z7, Z7
-	VPANDD       constant22<>+0(SB), Z8, Z8
-	VPANDD       constant23<>+0(SB), Z4, Z9
-	VPANDD       constant23<>+0(SB), Z1, Z10
-	VMAXPD       constant24<>+0(SB), Z9, Z9
-	VMAXPD       constant24<>+0(SB), Z10, Z10
-	VMULPD       constant25<>+0(SB), Z9, Z11
-	VMULPD       constant25<>+0(SB), Z10, Z12
-	VDIVPD       Z7, Z11, Z7
+	VPMAXSD      Z6, Z4, Z4
+	VBROADCASTSD constant19<>+0(SB), Z6
+	VPUNPCKLDQ   Z6, Z4, Z7
+	VPUNPCKHDQ   Z6, Z4, Z4
+	VBROADCASTSD constant20<>+0(SB), Z6
+	VSUBPD       Z6, Z7, Z7
+	VSUBPD       Z6, Z4, Z4
+	VBROADCASTSD constant21<>+0(SB), Z6
+	VPADDQ       Z6, Z5, Z8
+	VPADDQ       Z6, Z1, Z6
+	VBROADCASTSD constant22<>+0(SB), Z9
+	VPANDD       Z9, Z8, Z8
+	VPANDD       Z9, Z6, Z6
+	VBROADCASTSD constant23<>+0(SB), Z9
+	VPANDD       Z9, Z5, Z10
+	VPANDD       Z9, Z1, Z9
+	VBROADCASTSD constant24<>+0(SB), Z11
+	VMAXPD       Z11, Z10, Z10
+	VMAXPD       Z11, Z9, Z9
+	VBROADCASTSD constant25<>+0(SB), Z11
+	VMULPD       Z11, Z10, Z12
+	VMULPD       Z11, Z9, Z11
 	VDIVPD       Z8, Z12, Z8
-	VRNDSCALEPD  $0x09, Z7, Z7
+	VDIVPD       Z6, Z11, Z6
 	VRNDSCALEPD  $0x09, Z8, Z8
-	VMOVUPS      constant26<>+0(SB), Z11
-	VPSUBQ       Z9, Z11, Z9
+	VRNDSCALEPD  $0x09, Z6, Z6
+	VBROADCASTSD constant26<>+0(SB), Z11
 	VPSUBQ       Z10, Z11, Z10
-	VMULPD       Z9, Z6, Z9
-	VMULPD       Z10, Z5, Z10
-	VMULPD       Z9, Z7, Z7
+	VPSUBQ       Z9, Z11, Z9
+	VMULPD       Z10, Z7, Z10
+	VMULPD       Z9, Z4, Z9
 	VMULPD       Z10, Z8, Z8
-	VADDPD       constant7<>+0(SB), Z7, Z7
-	VADDPD       constant7<>+0(SB), Z8, Z8
-	VRNDSCALEPD  $0x09, Z7, Z7
+	VMULPD       Z9, Z6, Z6
+	VBROADCASTSD constant7<>+0(SB), Z9
+	VADDPD       Z9, Z8, Z8
+	VADDPD       Z9, Z6, Z6
 	VRNDSCALEPD  $0x09, Z8, Z8
-	VMINPD       constant27<>+0(SB), Z7, Z7
-	VMINPD       constant27<>+0(SB), Z8, Z8
-	VPADDD       constant28<>+0(SB), Z3, Z9
-	VMOVUPS      constant19<>+0(SB), Z10
+	VRNDSCALEPD  $0x09, Z6, Z6
+	VBROADCASTSD constant27<>+0(SB), Z9
+	VMINPD       Z9, Z8, Z8
+	VMINPD       Z9, Z6, Z6
+	VBROADCASTSD constant28<>+0(SB), Z9
+	VPADDD       Z9, Z3, Z9
+	VBROADCASTSD constant19<>+0(SB), Z10
 	VPUNPCKLDQ   Z10, Z9, Z11
 	VPUNPCKHDQ   Z10, Z9, Z9
-	VFMADD231PD  Z4, Z7, Z11
-	VFMADD231PD  Z1, Z8, Z9
+	VFMADD231PD  Z5, Z8, Z11
+	VFMADD231PD  Z1, Z6, Z9
 	VPSRLQ       $0x0f, Z11, Z1
-	VPSRLQ       $0x0f, Z9, Z4
-	VSHUFPS      $0x88, Z4, Z1, Z1
-	VMOVUPS      constant19<>+0(SB), Z4
-	VPUNPCKLDQ   Z4, Z1, Z7
-	VPUNPCKHDQ   Z4, Z1, Z4
-	VSUBPD       constant20<>+0(SB), Z7, Z7
-	VSUBPD       constant20<>+0(SB), Z4, Z4
+	VPSRLQ       $0x0f, Z9, Z5
+	VSHUFPS      $0x88, Z5, Z1, Z1
+	VBROADCASTSD constant19<>+0(SB), Z5
+	VPUNPCKLDQ   Z5, Z1, Z6
+	VPUNPCKHDQ   Z5, Z1, Z5
+	VBROADCASTSD constant20<>+0(SB), Z8
+	VSUBPD       Z8, Z6, Z6
+	VSUBPD       Z8, Z5, Z5
 	VBROADCASTSD gainLimit+32(FP), Z8
-	VMULPD       Z8, Z7, Z7
-	VMULPD       Z8, Z4, Z4
-	VMINPD       Z6, Z7, Z6
-	VMINPD       Z5, Z4, Z4
+	VMULPD       Z8, Z6, Z6
+	VMULPD       Z8, Z5, Z5
+	VMINPD       Z7, Z6, Z6
+	VMINPD       Z4, Z5, Z4
 	VRNDSCALEPD  $0x09, Z6, Z5
 	VRNDSCALEPD  $0x09, Z4, Z4
-	VADDPD       constant20<>+0(SB), Z5, Z5
-	VADDPD       constant20<>+0(SB), Z4, Z4
+	VBROADCASTSD constant20<>+0(SB), Z6
+	VADDPD       Z6, Z5, Z5
+	VADDPD       Z6, Z4, Z4
 	VSHUFPS      $0x88, Z4, Z5, Z4
 	VPANDD       Z1, Z2, Z1
 	VPANDND      Z4, Z2, Z4
@@ -2932,70 +2955,82 @@ loop1:
 	VMOVUPS      128(AX), Z1
 	VPSRAD       $0x1f, Z1, Z3
 	VPABSD       Z1, Z1
-	VMOVUPS      constant19<>+0(SB), Z4
+	VBROADCASTSD constant19<>+0(SB), Z4
 	VPUNPCKLDQ   Z4, Z1, Z5
 	VPUNPCKHDQ   Z4, Z1, Z1
-	VSUBPD       constant20<>+0(SB), Z5, Z4
-	VSUBPD       constant20<>+0(SB), Z1, Z1
-	VPXORD       320(AX), Z3, Z5
-	VPSUBD       Z3, Z5, Z5
+	VBROADCASTSD constant20<>+0(SB), Z4
+	VSUBPD       Z4, Z5, Z5
+	VSUBPD       Z4, Z1, Z1
+	VPXORD       320(AX), Z3, Z4
+	VPSUBD       Z3, Z4, Z4
 	VXORPS       Z6, Z6, Z6
-	VPMAXSD      Z6, Z5, Z5
-	VMOVUPS      constant19<>+0(SB), Z6
-	VPUNPCKLDQ   Z6, Z5, Z7
-	VPUNPCKHDQ   Z6, Z5, Z5
-	VSUBPD       constant20<>+0(SB), Z7, Z6
-	VSUBPD       constant20<>+0(SB), Z5, Z5
-	VPADDQ       constant21<>+0(SB), Z4, Z7
-	VPADDQ       constant21<>+0(SB), Z1, Z8
-	VPANDD       constant22<>+0(SB), Z7, Z7
-	VPANDD       constant22<>+0(SB), Z8, Z8
-	VPANDD       constant23<>+0(SB), Z4, Z9
-	VPANDD       constant23<>+0(SB), Z1, Z10
-	VMAXPD       constant24<>+0(SB), Z9, Z9
-	VMAXPD       constant24<>+0(SB), Z10, Z10
-	VMULPD       constant25<>+0(SB), Z9, Z11
-	VMULPD       constant25<>+0(SB), Z10, Z12
-	VDIVPD       Z7, Z11, Z7
+	VPMAXSD      Z6, Z4, Z4
+	VBROADCASTSD constant19<>+0(SB), Z6
+	VPUNPCKLDQ   Z6, Z4, Z7
+	VPUNPCKHDQ   Z6, Z4, Z4
+	VBROADCASTSD constant20<>+0(SB), Z6
+	VSUBPD       Z6, Z7, Z7
+	VSUBPD       Z6, Z4, Z4
+	VBROADCASTSD constant21<>+0(SB), Z6
+	VPADDQ       Z6, Z5, Z8
+	VPADDQ       Z6, Z1, Z6
+	VBROADCASTSD constant22<>+0(SB), Z9
+	VPANDD       Z9, Z8, Z8
+	VPANDD       Z9, Z6, Z6
+	VBROADCASTSD constant23<>+0(SB), Z9
+	VPANDD       Z9, Z5, Z10
+	VPANDD       Z9, Z1, Z9
+	VBROADCASTSD constant24<>+0(SB), Z11
+	VMAXPD       Z11, Z10, Z10
+	VMAXPD       Z11, Z9, Z9
+	VBROADCASTSD constant25<>+0(SB), Z11
+	VMULPD       Z11, Z10, Z12
+	VMULPD       Z11, Z9, Z11
 	VDIVPD       Z8, Z12, Z8
-	VRNDSCALEPD  $0x09, Z7, Z7
+	VDIVPD       Z6, Z11, Z6
 	VRNDSCALEPD  $0x09, Z8, Z8
-	VMOVUPS      constant26<>+0(SB), Z11
-	VPSUBQ       Z9, Z11, Z9
+	VRNDSCALEPD  $0x09, Z6, Z6
+	VBROADCASTSD constant26<>+0(SB), Z11
 	VPSUBQ       Z10, Z11, Z10
-	VMULPD       Z9, Z6, Z9
-	VMULPD       Z10, Z5, Z10
-	VMULPD       Z9, Z7, Z7
+	VPSUBQ       Z9, Z11, Z9
+	VMULPD       Z10, Z7, Z10
+	VMULPD       Z9, Z4, Z9
 	VMULPD       Z10, Z8, Z8
-	VADDPD       constant7<>+0(SB), Z7, Z7
-	VADDPD       constant7<>+0(SB), Z8, Z8
-	VRNDSCALEPD  $0x09, Z7, Z7
+	VMULPD       Z9, Z6, Z6
+	VBROADCASTSD constant7<>+0(SB), Z9
+	VADDPD       Z9, Z8, Z8
+	VADDPD       Z9, Z6, Z6
 	VRNDSCALEPD  $0x09, Z8, Z8
-	VMINPD       constant27<>+0(SB), Z7, Z7
-	VMINPD       constant27<>+0(SB), Z8, Z8
-	VPADDD       constant28<>+0(SB), Z3, Z9
-	VMOVUPS      constant19<>+0(SB), Z10
+	VRNDSCALEPD  $0x09, Z6, Z6
+	VBROADCASTSD constant27<>+0(SB), Z9
+	VMINPD       Z9, Z8, Z8
+	VMINPD       Z9, Z6, Z6
+	VBROADCASTSD constant28<>+0(SB), Z9
+	VPADDD       Z9, Z3, Z9
+	VBROADCASTSD constant19<>+0(SB), Z10
 	VPUNPCKLDQ   Z10, Z9, Z11
 	VPUNPCKHDQ   Z10, Z9, Z9
-	VFMADD231PD  Z4, Z7, Z11
-	VFMADD231PD  Z1, Z8, Z9
+	VFMADD231PD  Z5, Z8, Z11
+	VFMADD231PD  Z1, Z6, Z9
 	VPSRLQ       $0x0f, Z11, Z1
-	VPSRLQ       $0x0f, Z9, Z4
-	VSHUFPS      $0x88, Z4, Z1, Z1
-	VMOVUPS      constant19<>+0(SB), Z4
-	VPUNPCKLDQ   Z4, Z1, Z7
-	VPUNPCKHDQ   Z4, Z1, Z4
-	VSUBPD       constant20<>+0(SB), Z7, Z7
-	VSUBPD       constant20<>+0(SB), Z4, Z4
+	VPSRLQ       $0x0f, Z9, Z5
+	VSHUFPS      $0x88, Z5, Z1, Z1
+	VBROADCASTSD constant19<>+0(SB), Z5
+	VPUNPCKLDQ   Z5, Z1, Z6
+	VPUNPCKHDQ   Z5, Z1, Z5
+	VBROADCASTSD constant20<>+0(SB), Z8
+	VSUBPD       Z8, Z6, Z6
+	VSUBPD       Z8, Z5, Z5
 	VBROADCASTSD gainLimit+32(FP), Z8
-	VMULPD       Z8, Z7, Z7
-	VMULPD       Z8, Z4, Z4
-	VMINPD       Z6, Z7, Z6
-	VMINPD       Z5, Z4, Z4
+	VMULPD       Z8, Z6, Z6
+	VMULPD       Z8, Z5, Z5
+	VMINPD       Z7, Z6, Z6
+	VMINPD       Z4, Z5, Z4
 	VRNDSCALEPD  $0x09, Z6, Z5
 	VRNDSCALEPD  $0x09, Z4, Z4
-	VADDPD       constant20<>+0(SB), Z5, Z5
-	VADDPD       constant20<>+0(SB), Z4, Z4
+	VBROADCASTSD constant20<>+0(SB), Z6
+	VADDPD       Z6, Z5, Z5
+	VADDPD       Z6, Z4, Z4
 	VSHUFPS      $0x88, Z4, Z5, Z4
 	VPANDD       Z1, Z2, Z1
 	VPANDND      Z4, Z2, Z2
@@ -3037,16 +3072,19 @@ loop1:
 	VMOVUPS      Z4, (AX)
 	VMOVUPS      Z2, 512(AX)
 	VPSRAW       $0x0f, Z1, Z2
-	VPANDD       constant29<>+0(SB), Z1, Z1
+	VBROADCASTSD constant29<>+0(SB), Z3
+	VPANDD       Z3, Z1, Z1
 	VPMULHRSW    Z1, Z0, Z1
 	VPANDD       Z2, Z0, Z0
 	VPADDW       Z0, Z1, Z0
 	VPABSW       Z0, Z0
-	VPMULHRSW    constant30<>+0(SB), Z0, Z1
+	VBROADCASTSD constant30<>+0(SB), Z1
+	VPMULHRSW    Z1, Z0, Z1
 	VPABSW       Z1, Z1
 	VPADDW       Z1, Z0, Z1
 	VPADDW       Z0, Z0, Z2
-	VPMULHRSW    constant31<>+0(SB), Z0, Z0
+	VBROADCASTSD constant31<>+0(SB), Z3
+	VPMULHRSW    Z3, Z0, Z0
 	VPABSW       Z0, Z0
 	VPADDW       Z0, Z2, Z0
 	VMOVUPS      448(CX), Z2
@@ -3059,16 +3097,19 @@ loop1:
 	VMOVUPS      Z6, 64(AX)
 	VMOVUPS      Z4, 576(AX)
 	VPSRAW       $0x0f, Z3, Z4
-	VPANDD       constant29<>+0(SB), Z3, Z3
+	VBROADCASTSD constant29<>+0(SB), Z5
+	VPANDD       Z5, Z3, Z3
 	VPMULHRSW    Z3, Z2, Z3
 	VPANDD       Z4, Z2, Z2
 	VPADDW       Z2, Z3, Z2
 	VPABSW       Z2, Z2
-	VPMULHRSW    constant30<>+0(SB), Z2, Z3
+	VBROADCASTSD constant30<>+0(SB), Z3
+	VPMULHRSW    Z3, Z2, Z3
 	VPABSW       Z3, Z3
 	VPADDW       Z3, Z2, Z3
 	VPADDW       Z2, Z2, Z4
-	VPMULHRSW    constant31<>+0(SB), Z2, Z2
+	VBROADCASTSD constant31<>+0(SB), Z5
+	VPMULHRSW    Z5, Z2, Z2
 	VPABSW       Z2, Z2
 	VPADDW       Z2, Z4, Z2
 	VMOVUPS      512(CX), Z4
@@ -3090,34 +3131,40 @@ loop1:
 	VPSUBW       Z4, Z5, Z4
 	VPSRAW       $0x01, Z4, Z4
 	VPABSW       Z4, Z4
-	VPMULHRSW    constant30<>+0(SB), Z4, Z5
+	VBROADCASTSD constant30<>+0(SB), Z5
+	VPMULHRSW    Z5, Z4, Z5
 	VPABSW       Z5, Z5
 	VPADDW       Z5, Z4, Z5
 	VPADDW       Z4, Z4, Z6
-	VPMULHRSW    constant31<>+0(SB), Z4, Z4
+	VBROADCASTSD constant31<>+0(SB), Z7
+	VPMULHRSW    Z7, Z4, Z4
 	VPABSW       Z4, Z4
 	VPADDW       Z4, Z6, Z4
 	VPUNPCKLWD   Z4, Z5, Z6
 	VPUNPCKHWD   Z4, Z5, Z4
 	VPUNPCKLWD   Z3, Z1, Z5
 	VPUNPCKHWD   Z3, Z1, Z1
-	VPMADDWD     constant32<>+0(SB), Z5, Z3
-	VPMADDWD     constant32<>+0(SB), Z1, Z1
-	VPMADDWD     constant33<>+0(SB), Z6, Z5
-	VPMADDWD     constant33<>+0(SB), Z4, Z7
-	VPADDD       Z5, Z3, Z3
-	VPADDD       Z7, Z1, Z1
-	VPUNPCKLWD   Z2, Z0, Z5
+	VBROADCASTSD constant32<>+0(SB), Z3
+	VPMADDWD     Z3, Z5, Z5
+	VPMADDWD     Z3, Z1, Z1
+	VBROADCASTSD constant33<>+0(SB), Z3
+	VPMADDWD     Z3, Z6, Z7
+	VPMADDWD     Z3, Z4, Z3
+	VPADDD       Z7, Z5, Z5
+	VPADDD       Z3, Z1, Z1
+	VPUNPCKLWD   Z2, Z0, Z3
 	VPUNPCKHWD   Z2, Z0, Z0
-	VPMADDWD     constant32<>+0(SB), Z5, Z2
-	VPMADDWD     constant32<>+0(SB), Z0, Z0
-	VPMADDWD     constant34<>+0(SB), Z6, Z5
-	VPMADDWD     constant34<>+0(SB), Z4, Z4
-	VPADDD       Z5, Z2, Z2
-	VPADDD       Z4, Z0, Z0
-	VMOVUPS      Z3, (BX)
+	VBROADCASTSD constant32<>+0(SB), Z2
+	VPMADDWD     Z2, Z3, Z3
+	VPMADDWD     Z2, Z0, Z0
+	VBROADCASTSD constant34<>+0(SB), Z2
+	VPMADDWD     Z2, Z6, Z6
+	VPMADDWD     Z2, Z4, Z2
+	VPADDD       Z6, Z3, Z3
+	VPADDD       Z2, Z0, Z0
+	VMOVUPS      Z5, (BX)
 	VMOVUPS      Z1, 64(BX)
-	VMOVUPS      Z2, 192(AX)
+	VMOVUPS      Z3, 192(AX)
 	VMOVUPS      Z0, 704(AX)
 	ADDQ         $+128, BX
 	VMOVUPS      192(CX), Z0
@@ -3131,16 +3178,19 @@ loop1:
 	VMOVUPS      Z4, 256(AX)
 	VMOVUPS      Z2, 768(AX)
 	VPSRAW       $0x0f, Z1, Z2
-	VPANDD       constant29<>+0(SB), Z1, Z1
+	VBROADCASTSD constant29<>+0(SB), Z3
+	VPANDD       Z3, Z1, Z1
 	VPMULHRSW    Z1, Z0, Z1
 	VPANDD       Z2, Z0, Z0
 	VPADDW       Z0, Z1, Z0
 	VPABSW       Z0, Z0
-	VPMULHRSW    constant30<>+0(SB), Z0, Z1
+	VBROADCASTSD constant30<>+0(SB), Z1
+	VPMULHRSW    Z1, Z0, Z1
 	VPABSW       Z1, Z1
 	VPADDW       Z1, Z0, Z1
 	VPADDW       Z0, Z0, Z2
-	VPMULHRSW    constant31<>+0(SB), Z0, Z0
+	VBROADCASTSD constant31<>+0(SB), Z3
+	VPMULHRSW    Z3, Z0, Z0
 	VPABSW       Z0, Z0
 	VPADDW       Z0, Z2, Z0
 	VMOVUPS      256(CX), Z2
@@ -3154,16 +3204,19 @@ loop1:
 	VMOVUPS      Z6, 320(AX)
 	VMOVUPS      Z4, 832(AX)
 	VPSRAW       $0x0f, Z3, Z4
-	VPANDD       constant29<>+0(SB), Z3, Z3
+	VBROADCASTSD constant29<>+0(SB), Z5
+	VPANDD       Z5, Z3, Z3
 	VPMULHRSW    Z3, Z2, Z3
 	VPANDD       Z4, Z2, Z2
 	VPADDW       Z2, Z3, Z2
 	VPABSW       Z2, Z2
-	VPMULHRSW    constant30<>+0(SB), Z2, Z3
+	VBROADCASTSD constant30<>+0(SB), Z3
+	VPMULHRSW    Z3, Z2, Z3
 	VPABSW       Z3, Z3
 	VPADDW       Z3, Z2, Z3
 	VPADDW       Z2, Z2, Z4
-	VPMULHRSW    constant31<>+0(SB), Z2, Z2
+	VBROADCASTSD constant31<>+0(SB), Z5
+	VPMULHRSW    Z5, Z2, Z2
 	VPABSW       Z2, Z2
 	VPADDW       Z2, Z4, Z2
 	VMOVUPS      320(CX), Z4
@@ -3186,34 +3239,40 @@ loop1:
 	VPSUBW       Z4, Z5, Z4
 	VPSRAW       $0x01, Z4, Z4
 	VPABSW       Z4, Z4
-	VPMULHRSW    constant30<>+0(SB), Z4, Z5
+	VBROADCASTSD constant30<>+0(SB), Z5
+	VPMULHRSW    Z5, Z4, Z5
 	VPABSW       Z5, Z5
 	VPADDW       Z5, Z4, Z5
 	VPADDW       Z4, Z4, Z6
-	VPMULHRSW    constant31<>+0(SB), Z4, Z4
+	VBROADCASTSD constant31<>+0(SB), Z7
+	VPMULHRSW    Z7, Z4, Z4
 	VPABSW       Z4, Z4
 	VPADDW       Z4, Z6, Z4
 	VPUNPCKLWD   Z4, Z5, Z6
 	VPUNPCKHWD   Z4, Z5, Z4
 	VPUNPCKLWD   Z3, Z1, Z5
 	VPUNPCKHWD   Z3, Z1, Z1
-	VPMADDWD     constant32<>+0(SB), Z5, Z3
-	VPMADDWD     constant32<>+0(SB), Z1, Z1
-	VPMADDWD     constant33<>+0(SB), Z6, Z5
-	VPMADDWD     constant33<>+0(SB), Z4, Z7
-	VPADDD       Z5, Z3, Z3
-	VPADDD       Z7, Z1, Z1
-	VPUNPCKLWD   Z2, Z0, Z5
+	VBROADCASTSD constant32<>+0(SB), Z3
+	VPMADDWD     Z3, Z5, Z5
+	VPMADDWD     Z3, Z1, Z1
+	VBROADCASTSD constant33<>+0(SB), Z3
+	VPMADDWD     Z3, Z6, Z7
+	VPMADDWD     Z3, Z4, Z3
+	VPADDD       Z7, Z5, Z5
+	VPADDD       Z3, Z1, Z1
+	VPUNPCKLWD   Z2, Z0, Z3
 	VPUNPCKHWD   Z2, Z0, Z0
-	VPMADDWD     constant32<>+0(SB), Z5, Z2
-	VPMADDWD     constant32<>+0(SB), Z0, Z0
-	VPMADDWD     constant34<>+0(SB), Z6, Z5
-	VPMADDWD     constant34<>+0(SB), Z4, Z4
-	VPADDD       Z5, Z2, Z2
-	VPADDD       Z4, Z0, Z0
-	VMOVUPS      Z3, (SI)
+	VBROADCASTSD constant32<>+0(SB), Z2
+	VPMADDWD     Z2, Z3, Z3
+	VPMADDWD     Z2, Z0, Z0
+	VBROADCASTSD constant34<>+0(SB), Z2
+	VPMADDWD     Z2, Z6, Z6
+	VPMADDWD     Z2, Z4, Z2
+	VPADDD       Z6, Z3, Z3
+	VPADDD       Z2, Z0, Z0
+	VMOVUPS      Z5, (SI)
 	VMOVUPS      Z1, 64(SI)
-	VMOVUPS      Z2, 448(AX)
+	VMOVUPS      Z3, 448(AX)
 	VMOVUPS      Z0, 960(AX)
 	ADDQ         $+128, SI
 	ADDQ         $+1024, AX
@@ -3241,7 +3300,8 @@ loop1:
 	VMOVUPS      384(CX), Z4
 	VPABSD       Z4, Z5
 	VPSRAD       $0x1f, Z4, Z4
-	VPADDD       constant35<>+0(SB), Z4, Z4
+	VBROADCASTSD constant35<>+0(SB), Z6
+	VPADDD       Z6, Z4, Z4
 	VXORPS       Z6, Z6, Z6
 	VPUNPCKLDQ   Z6, Z4, Z7
 	VPUNPCKHDQ   Z6, Z4, Z4
@@ -3258,23 +3318,26 @@ loop1:
 	VPABSD       Z4, Z4
 	VSHUFPS      $0x88, Z4, Z5, Z6
 	VMOVUPS      Z6, (AX)
-	VPMULDQ      constant36<>+0(SB), Z5, Z6
-	VPMULDQ      constant36<>+0(SB), Z4, Z7
-	VPMULDQ      constant37<>+0(SB), Z5, Z5
-	VPMULDQ      constant37<>+0(SB), Z4, Z4
-	VMOVUPS      constant38<>+0(SB), Z8
-	VPSUBQ       Z8, Z6, Z6
+	VBROADCASTSD constant36<>+0(SB), Z6
+	VPMULDQ      Z6, Z5, Z7
+	VPMULDQ      Z6, Z4, Z6
+	VBROADCASTSD constant37<>+0(SB), Z8
+	VPMULDQ      Z8, Z5, Z5
+	VPMULDQ      Z8, Z4, Z4
+	VBROADCASTSD constant38<>+0(SB), Z8
 	VPSUBQ       Z8, Z7, Z7
+	VPSUBQ       Z8, Z6, Z6
 	VPSUBQ       Z8, Z5, Z5
 	VPSUBQ       Z8, Z4, Z4
-	VPADDD       Z6, Z0, Z0
-	VPADDD       Z7, Z1, Z1
+	VPADDD       Z7, Z0, Z0
+	VPADDD       Z6, Z1, Z1
 	VPADDD       Z5, Z2, Z2
 	VPADDD       Z4, Z3, Z3
 	VMOVUPS      448(CX), Z4
 	VPABSD       Z4, Z5
 	VPSRAD       $0x1f, Z4, Z4
-	VPADDD       constant35<>+0(SB), Z4, Z4
+	VBROADCASTSD constant35<>+0(SB), Z6
+	VPADDD       Z6, Z4, Z4
 	VXORPS       Z6, Z6, Z6
 	VPUNPCKLDQ   Z6, Z4, Z7
 	VPUNPCKHDQ   Z6, Z4, Z4
@@ -3291,23 +3354,26 @@ loop1:
 	VPABSD       Z4, Z4
 	VSHUFPS      $0x88, Z4, Z5, Z6
 	VMOVUPS      Z6, 64(AX)
-	VPMULDQ      constant36<>+0(SB), Z5, Z6
-	VPMULDQ      constant36<>+0(SB), Z4, Z7
-	VPMULDQ      constant37<>+0(SB), Z5, Z5
-	VPMULDQ      constant37<>+0(SB), Z4, Z4
-	VMOVUPS      constant38<>+0(SB), Z8
-	VPSUBQ       Z8, Z6, Z6
+	VBROADCASTSD constant36<>+0(SB), Z6
+	VPMULDQ      Z6, Z5, Z7
+	VPMULDQ      Z6, Z4, Z6
+	VBROADCASTSD constant37<>+0(SB), Z8
+	VPMULDQ      Z8, Z5, Z5
+	VPMULDQ      Z8, Z4, Z4
+	VBROADCASTSD constant38<>+0(SB), Z8
 	VPSUBQ       Z8, Z7, Z7
+	VPSUBQ       Z8, Z6, Z6
 	VPSUBQ       Z8, Z5, Z5
 	VPSUBQ       Z8, Z4, Z4
-	VPADDD       Z6, Z0, Z0
-	VPADDD       Z7, Z1, Z1
+	VPADDD       Z7, Z0, Z0
+	VPADDD       Z6, Z1, Z1
 	VPADDD       Z5, Z2, Z2
 	VPADDD       Z4, Z3, Z3
 	VMOVUPS      512(CX), Z4
 	VPABSD       Z4, Z5
 	VPSRAD       $0x1f, Z4, Z4
-	VPADDD       constant35<>+0(SB), Z4, Z4
+	VBROADCASTSD constant35<>+0(SB), Z6
+	VPADDD       Z6, Z4, Z4
 	VXORPS       Z6, Z6, Z6
 	VPUNPCKLDQ   Z6, Z4, Z7
 	VPUNPCKHDQ   Z6, Z4, Z4
@@ -3324,17 +3390,19 @@ loop1:
 	VPABSD       Z4, Z4
 	VSHUFPS      $0x88, Z4, Z5, Z6
 	VMOVUPS      Z6, 128(AX)
-	VPMULDQ      constant36<>+0(SB), Z5, Z6
-	VPMULDQ      constant36<>+0(SB), Z4, Z7
-	VPMULDQ      constant37<>+0(SB), Z5, Z5
-	VPMULDQ      constant37<>+0(SB), Z4, Z4
-	VMOVUPS      constant38<>+0(SB), Z8
-	VPSUBQ       Z8, Z6, Z6
+	VBROADCASTSD constant36<>+0(SB), Z6
+	VPMULDQ      Z6, Z5, Z7
+	VPMULDQ      Z6, Z4, Z6
+	VBROADCASTSD constant37<>+0(SB), Z8
+	VPMULDQ      Z8, Z5, Z5
+	VPMULDQ      Z8, Z4, Z4
+	VBROADCASTSD constant38<>+0(SB), Z8
 	VPSUBQ       Z8, Z7, Z7
+	VPSUBQ       Z8, Z6, Z6
 	VPSUBQ       Z8, Z5, Z5
 	VPSUBQ       Z8, Z4, Z4
-	VPADDD       Z6, Z0, Z0
-	VPADDD       Z7, Z1, Z1
+	VPADDD       Z7, Z0, Z0
+	VPADDD       Z6, Z1, Z1
 	VPADDD       Z5, Z2, Z2
 	VPADDD       Z4, Z3, Z3
 	VSHUFPS      $0xdd, Z1, Z0, Z0
@@ -3350,7 +3418,8 @@ loop1:
 	VPSUBD       384(CX), Z4, Z4
 	VPABSD       Z4, Z5
 	VPSRAD       $0x1f, Z4, Z4
-	VPADDD       constant35<>+0(SB), Z4, Z4
+	VBROADCASTSD constant35<>+0(SB), Z6
+	VPADDD       Z6, Z4, Z4
 	VXORPS       Z6, Z6, Z6
 	VPUNPCKLDQ   Z6, Z4, Z7
 	VPUNPCKHDQ   Z6, Z4, Z4
@@ -3367,24 +3436,27 @@ loop1:
 	VPABSD       Z4, Z4
 	VSHUFPS      $0x88, Z4, Z5, Z6
 	VMOVUPS      Z6, 256(AX)
-	VPMULDQ      constant36<>+0(SB), Z5, Z6
-	VPMULDQ      constant36<>+0(SB), Z4, Z7
-	VPMULDQ      constant37<>+0(SB), Z5, Z5
-	VPMULDQ      constant37<>+0(SB), Z4, Z4
-	VMOVUPS      constant38<>+0(SB), Z8
-	VPSUBQ       Z8, Z6, Z6
+	VBROADCASTSD constant36<>+0(SB), Z6
+	VPMULDQ      Z6, Z5, Z7
+	VPMULDQ      Z6, Z4, Z6
+	VBROADCASTSD constant37<>+0(SB), Z8
+	VPMULDQ      Z8, Z5, Z5
+	VPMULDQ      Z8, Z4, Z4
+	VBROADCASTSD constant38<>+0(SB), Z8
 	VPSUBQ       Z8, Z7, Z7
+	VPSUBQ       Z8, Z6, Z6
 	VPSUBQ       Z8, Z5, Z5
 	VPSUBQ       Z8, Z4, Z4
-	VPADDD       Z6, Z0, Z0
-	VPADDD       Z7, Z1, Z1
+	VPADDD       Z7, Z0, Z0
+	VPADDD       Z6, Z1, Z1
 	VPADDD       Z5, Z2, Z2
 	VPADDD       Z4, Z3, Z3
 	VMOVUPS      256(CX), Z4
 	VPSUBD       448(CX), Z4, Z4
 	VPABSD       Z4, Z5
 	VPSRAD       $0x1f, Z4, Z4
-	VPADDD       constant35<>+0(SB), Z4, Z4
+	VBROADCASTSD constant35<>+0(SB), Z6
+	VPADDD       Z6, Z4, Z4
 	VXORPS       Z6, Z6, Z6
 	VPUNPCKLDQ   Z6, Z4, Z7
 	VPUNPCKHDQ   Z6, Z4, Z4
@@ -3401,24 +3473,27 @@ loop1:
 	VPABSD       Z4, Z4
 	VSHUFPS      $0x88, Z4, Z5, Z6
 	VMOVUPS      Z6, 320(AX)
-	VPMULDQ      constant36<>+0(SB), Z5, Z6
-	VPMULDQ      constant36<>+0(SB), Z4, Z7
-	VPMULDQ      constant37<>+0(SB), Z5, Z5
-	VPMULDQ      constant37<>+0(SB), Z4, Z4
-	VMOVUPS      constant38<>+0(SB), Z8
-	VPSUBQ       Z8, Z6, Z6
+	VBROADCASTSD constant36<>+0(SB), Z6
+	VPMULDQ      Z6, Z5, Z7
+	VPMULDQ      Z6, Z4, Z6
+	VBROADCASTSD constant37<>+0(SB), Z8
+	VPMULDQ      Z8, Z5, Z5
+	VPMULDQ      Z8, Z4, Z4
+	VBROADCASTSD constant38<>+0(SB), Z8
 	VPSUBQ       Z8, Z7, Z7
+	VPSUBQ       Z8, Z6, Z6
 	VPSUBQ       Z8, Z5, Z5
 	VPSUBQ       Z8, Z4, Z4
-	VPADDD       Z6, Z0, Z0
-	VPADDD       Z7, Z1, Z1
+	VPADDD       Z7, Z0, Z0
+	VPADDD       Z6, Z1, Z1
 	VPADDD       Z5, Z2, Z2
 	VPADDD       Z4, Z3, Z3
 	VMOVUPS      320(CX), Z4
 	VPSUBD       512(CX), Z4, Z4
 	VPABSD       Z4, Z5
 	VPSRAD       $0x1f, Z4, Z4
-	VPADDD       constant35<>+0(SB), Z4, Z4
+	VBROADCASTSD constant35<>+0(SB), Z6
+	VPADDD       Z6, Z4, Z4
 	VXORPS       Z6, Z6, Z6
 	VPUNPCKLDQ   Z6, Z4, Z7
 	VPUNPCKHDQ   Z6, Z4, Z4
@@ -3435,17 +3510,19 @@ loop1:
 	VPABSD       Z4, Z4
 	VSHUFPS      $0x88, Z4, Z5, Z6
 	VMOVUPS      Z6, 384(AX)
-	VPMULDQ      constant36<>+0(SB), Z5, Z6
-	VPMULDQ      constant36<>+0(SB), Z4, Z7
-	VPMULDQ      constant37<>+0(SB), Z5, Z5
-	VPMULDQ      constant37<>+0(SB), Z4, Z4
-	VMOVUPS      constant38<>+0(SB), Z8
-	VPSUBQ       Z8, Z6, Z6
+	VBROADCASTSD constant36<>+0(SB), Z6
+	VPMULDQ      Z6, Z5, Z7
+	VPMULDQ      Z6, Z4, Z6
+	VBROADCASTSD constant37<>+0(SB), Z8
+	VPMULDQ      Z8, Z5, Z5
+	VPMULDQ      Z8, Z4, Z4
+	VBROADCASTSD constant38<>+0(SB), Z8
 	VPSUBQ       Z8, Z7, Z7
+	VPSUBQ       Z8, Z6, Z6
 	VPSUBQ       Z8, Z5, Z5
 	VPSUBQ       Z8, Z4, Z4
-	VPADDD       Z6, Z0, Z0
-	VPADDD       Z7, Z1, Z1
+	VPADDD       Z7, Z0, Z0
+	VPADDD       Z6, Z1, Z1
 	VPADDD       Z5, Z2, Z2
 	VPADDD       Z4, Z3, Z3
 	VSHUFPS      $0xdd, Z1, Z0, Z0
@@ -3476,7 +3553,8 @@ loop1:
 	VPACKSSDW     Z4, Z3, Z3
 	VPANDD        (AX), Z3, Z4
 	VPABSW        Z4, Z4
-	VPANDD        constant39<>+0(SB), Z4, Z5
+	VBROADCASTSD  constant39<>+0(SB), Z5
+	VPANDD        Z5, Z4, Z5
 	VPSRLD        $0x10, Z4, Z4
 	VPMADDWD      Z5, Z5, Z6
 	VPMADDWD      Z4, Z4, Z7
@@ -3494,7 +3572,8 @@ loop1:
 	VPADDQ        Z7, Z0, Z0
 	VPANDD        64(AX), Z3, Z4
 	VPABSW        Z4, Z4
-	VPANDD        constant39<>+0(SB), Z4, Z5
+	VBROADCASTSD  constant39<>+0(SB), Z5
+	VPANDD        Z5, Z4, Z5
 	VPSRLD        $0x10, Z4, Z4
 	VPMADDWD      Z5, Z5, Z6
 	VPMADDWD      Z4, Z4, Z7
@@ -3512,7 +3591,8 @@ loop1:
 	VPADDQ        Z7, Z1, Z1
 	VPANDD        128(AX), Z3, Z3
 	VPABSW        Z3, Z3
-	VPANDD        constant39<>+0(SB), Z3, Z4
+	VBROADCASTSD  constant39<>+0(SB), Z4
+	VPANDD        Z4, Z3, Z4
 	VPSRLD        $0x10, Z3, Z3
 	VPMADDWD      Z4, Z4, Z5
 	VPMADDWD      Z3, Z3, Z6
@@ -3577,8 +3657,9 @@ loop1:
 	VMOVQ         squareShift+80(FP), X8
 	VPSRLQ        X8, Z6, Z6
 	VPSRLQ        X8, Z7, Z7
-	VPADDQ        constant40<>+0(SB), Z6, Z6
-	VPADDQ        constant40<>+0(SB), Z7, Z7
+	VBROADCASTSD  constant40<>+0(SB), Z8
+	VPADDQ        Z8, Z6, Z6
+	VPADDQ        Z8, Z7, Z7
 	VPMULUDQ      Z4, Z6, Z4
 	VPMULUDQ      Z5, Z7, Z5
 	VBROADCASTSD  half+96(FP), Z6
@@ -3597,8 +3678,9 @@ loop1:
 	VMOVQ         squareShift+80(FP), X8
 	VPSRLQ        X8, Z6, Z6
 	VPSRLQ        X8, Z7, Z7
-	VPADDQ        constant40<>+0(SB), Z6, Z6
-	VPADDQ        constant40<>+0(SB), Z7, Z7
+	VBROADCASTSD  constant40<>+0(SB), Z8
+	VPADDQ        Z8, Z6, Z6
+	VPADDQ        Z8, Z7, Z7
 	VPMULUDQ      Z4, Z6, Z4
 	VPMULUDQ      Z5, Z7, Z5
 	VBROADCASTSD  half+96(FP), Z6
@@ -3617,8 +3699,9 @@ loop1:
 	VMOVQ         squareShift+80(FP), X7
 	VPSRLQ        X7, Z5, Z5
 	VPSRLQ        X7, Z6, Z6
-	VPADDQ        constant40<>+0(SB), Z5, Z5
-	VPADDQ        constant40<>+0(SB), Z6, Z6
+	VBROADCASTSD  constant40<>+0(SB), Z7
+	VPADDQ        Z7, Z5, Z5
+	VPADDQ        Z7, Z6, Z6
 	VPMULUDQ      Z3, Z5, Z3
 	VPMULUDQ      Z4, Z6, Z4
 	VBROADCASTSD  half+96(FP), Z5
@@ -3704,15 +3787,17 @@ loop1:
 	VPANDD       Z6, Z3, Z3
 	VPORD        Z5, Z4, Z6
 	VPORD        Z3, Z6, Z6
-	VPANDD       constant41<>+0(SB), Z6, Z6
+	VBROADCASTSD constant41<>+0(SB), Z7
+	VPANDD       Z7, Z6, Z6
 	VPTESTMD     Z6, Z6, K1
 	KORTESTW     K1, K1
 	JE           skip2
 	VPSHUFD      $0xf5, Z4, Z6
 	VPMULDQ      Z4, Z4, Z7
 	VPMULDQ      Z6, Z6, Z8
-	VPADDQ       constant42<>+0(SB), Z7, Z7
-	VPADDQ       constant42<>+0(SB), Z8, Z8
+	VBROADCASTSD constant42<>+0(SB), Z9
+	VPADDQ       Z9, Z7, Z7
+	VPADDQ       Z9, Z8, Z8
 	VPSRLQ       $0x1d, Z7, Z7
 	VPSRLQ       $0x1d, Z8, Z8
 	VPMULDQ      Z4, Z7, Z4
@@ -3728,8 +3813,9 @@ loop1:
 	VPSHUFD      $0xf5, Z5, Z4
 	VPMULDQ      Z5, Z5, Z6
 	VPMULDQ      Z4, Z4, Z7
-	VPADDQ       constant42<>+0(SB), Z6, Z6
-	VPADDQ       constant42<>+0(SB), Z7, Z7
+	VBROADCASTSD constant42<>+0(SB), Z8
+	VPADDQ       Z8, Z6, Z6
+	VPADDQ       Z8, Z7, Z7
 	VPSRLQ       $0x1d, Z6, Z6
 	VPSRLQ       $0x1d, Z7, Z7
 	VPMULDQ      Z5, Z6, Z5
@@ -3745,8 +3831,9 @@ loop1:
 	VPSHUFD      $0xf5, Z3, Z4
 	VPMULDQ      Z3, Z3, Z5
 	VPMULDQ      Z4, Z4, Z6
-	VPADDQ       constant43<>+0(SB), Z5, Z5
-	VPADDQ       constant43<>+0(SB), Z6, Z6
+	VBROADCASTSD constant43<>+0(SB), Z7
+	VPADDQ       Z7, Z5, Z5
+	VPADDQ       Z7, Z6, Z6
 	VPSRLQ       $0x1e, Z5, Z5
 	VPSRLQ       $0x1e, Z6, Z6
 	VPMULDQ      Z3, Z5, Z3
@@ -3836,15 +3923,17 @@ loop1:
 	VPANDD       Z6, Z3, Z3
 	VPORD        Z5, Z4, Z6
 	VPORD        Z3, Z6, Z6
-	VPANDD       constant41<>+0(SB), Z6, Z6
+	VBROADCASTSD constant41<>+0(SB), Z7
+	VPANDD       Z7, Z6, Z6
 	VPTESTMD     Z6, Z6, K1
 	KORTESTW     K1, K1
 	JE           skip2
 	VPSHUFD      $0xf5, Z4, Z6
 	VPMULDQ      Z4, Z4, Z7
 	VPMULDQ      Z6, Z6, Z8
-	VPADDQ       constant43<>+0(SB), Z7, Z7
-	VPADDQ       constant43<>+0(SB), Z8, Z8
+	VBROADCASTSD constant43<>+0(SB), Z9
+	VPADDQ       Z9, Z7, Z7
+	VPADDQ       Z9, Z8, Z8
 	VPSRLQ       $0x1e, Z7, Z7
 	VPSRLQ       $0x1e, Z8, Z8
 	VPMULDQ      Z4, Z7, Z4
@@ -3860,8 +3949,9 @@ loop1:
 	VPSHUFD      $0xf5, Z5, Z4
 	VPMULDQ      Z5, Z5, Z6
 	VPMULDQ      Z4, Z4, Z7
-	VPADDQ       constant43<>+0(SB), Z6, Z6
-	VPADDQ       constant43<>+0(SB), Z7, Z7
+	VBROADCASTSD constant43<>+0(SB), Z8
+	VPADDQ       Z8, Z6, Z6
+	VPADDQ       Z8, Z7, Z7
 	VPSRLQ       $0x1e, Z6, Z6
 	VPSRLQ       $0x1e, Z7, Z7
 	VPMULDQ      Z5, Z6, Z5
@@ -3877,8 +3967,9 @@ loop1:
 	VPSHUFD      $0xf5, Z3, Z4
 	VPMULDQ      Z3, Z3, Z5
 	VPMULDQ      Z4, Z4, Z6
-	VPADDQ       constant43<>+0(SB), Z5, Z5
-	VPADDQ       constant43<>+0(SB), Z6, Z6
+	VBROADCASTSD constant43<>+0(SB), Z7
+	VPADDQ       Z7, Z5, Z5
+	VPADDQ       Z7, Z6, Z6
 	VPSRLQ       $0x1e, Z5, Z5
 	VPSRLQ       $0x1e, Z6, Z6
 	VPMULDQ      Z3, Z5, Z3

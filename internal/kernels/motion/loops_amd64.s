@@ -529,7 +529,7 @@ DATA constant13<>+56(SB)/8, $0x0000000f0000000e
 GLOBL constant13<>(SB), RODATA|NOPTR, $64
 
 // func blurWords8AVX512(out []int16, carries []int16, newest []int16, d0 []int16, d1 []int16, d2 []int16, d3 []int16, past []byte, now []byte, n int, depth int, half uint16) bool
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, CMOV
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VNNI, CMOV
 TEXT ·blurWords8AVX512(SB), NOSPLIT, $0-241
 	MOVQ         out_base+0(FP), AX
 	MOVQ         carries_base+24(FP), CX
@@ -548,58 +548,57 @@ TEXT ·blurWords8AVX512(SB), NOSPLIT, $0-241
 	MOVQ         $0x00000000, R13
 
 loop1:
-	CMPQ       R13, R12
-	CMOVQGT    R12, R13
-	VPMOVZXBW  (BX)(R13*1), Z2
-	VPMOVZXBW  (SI)(R13*1), Z3
-	VPSUBW     Z3, Z2, Z2
-	VMOVUPS    Z2, (DX)(R13*2)
-	VPADDW     (DI)(R13*2), Z2, Z2
-	VMOVUPS    (R8)(R13*2), Z3
-	VPADDW     (R10)(R13*2), Z3, Z3
-	VPUNPCKLWD Z3, Z2, Z4
-	VPUNPCKHWD Z3, Z2, Z2
-	VMOVUPS    constant0<>+0(SB), Z3
-	VPMADDWD   Z3, Z4, Z4
-	VPMADDWD   Z3, Z2, Z2
-	VMOVUPS    (R9)(R13*2), Z3
-	VPUNPCKLWD Z1, Z3, Z5
-	VPUNPCKHWD Z1, Z3, Z3
-	VMOVUPS    constant1<>+0(SB), Z6
-	VPMADDWD   Z6, Z5, Z5
-	VPMADDWD   Z6, Z3, Z3
-	VPADDD     Z5, Z4, Z4
-	VPADDD     Z3, Z2, Z2
-	VMOVQ      depth+224(FP), X3
-	VPSRAD     X3, Z4, Z4
-	VPSRAD     X3, Z2, Z2
-	VPANDD     constant2<>+0(SB), Z4, Z3
-	VPANDD     constant2<>+0(SB), Z2, Z5
-	VPACKUSDW  Z5, Z3, Z3
-	VPSRAD     $0x10, Z4, Z4
-	VPSRAD     $0x10, Z2, Z2
-	VPACKSSDW  Z2, Z4, Z2
-	VPSRAW     $0x0f, Z3, Z4
-	VPSUBW     Z4, Z2, Z2
-	VMOVUPS    Z3, (AX)(R13*2)
-	VMOVUPS    Z2, (CX)(R13*2)
-	VPORD      Z2, Z0, Z0
-	VMOVUPS    Z0, Z0
-	ADDQ       $+32, R13
-	CMPQ       R13, R11
-	JL         loop1
-	MOVB       $0x00, ret+240(FP)
-	VPTESTMD   Z0, Z0, K1
-	KORTESTW   K1, K1
-	JE         skip2
-	MOVB       $0x01, ret+240(FP)
+	CMPQ         R13, R12
+	CMOVQGT      R12, R13
+	VPMOVZXBW    (BX)(R13*1), Z2
+	VPMOVZXBW    (SI)(R13*1), Z3
+	VPSUBW       Z3, Z2, Z2
+	VMOVUPS      Z2, (DX)(R13*2)
+	VPADDW       (DI)(R13*2), Z2, Z2
+	VMOVUPS      (R8)(R13*2), Z3
+	VPADDW       (R10)(R13*2), Z3, Z3
+	VPUNPCKLWD   Z3, Z2, Z4
+	VPUNPCKHWD   Z3, Z2, Z2
+	VBROADCASTSD constant0<>+0(SB), Z3
+	VPMADDWD     Z3, Z4, Z4
+	VPMADDWD     Z3, Z2, Z2
+	VMOVUPS      (R9)(R13*2), Z3
+	VPUNPCKLWD   Z1, Z3, Z5
+	VPUNPCKHWD   Z1, Z3, Z3
+	VBROADCASTSD constant1<>+0(SB), Z6
+	VPDPWSSD     Z5, Z6, Z4
+	VPDPWSSD     Z3, Z6, Z2
+	VMOVQ        depth+224(FP), X3
+	VPSRAD       X3, Z4, Z4
+	VPSRAD       X3, Z2, Z2
+	VBROADCASTSD constant2<>+0(SB), Z3
+	VPANDD       Z3, Z4, Z5
+	VPANDD       Z3, Z2, Z3
+	VPACKUSDW    Z3, Z5, Z3
+	VPSRAD       $0x10, Z4, Z4
+	VPSRAD       $0x10, Z2, Z2
+	VPACKSSDW    Z2, Z4, Z2
+	VPSRAW       $0x0f, Z3, Z4
+	VPSUBW       Z4, Z2, Z2
+	VMOVUPS      Z3, (AX)(R13*2)
+	VMOVUPS      Z2, (CX)(R13*2)
+	VPORD        Z2, Z0, Z0
+	VMOVUPS      Z0, Z0
+	ADDQ         $+32, R13
+	CMPQ         R13, R11
+	JL           loop1
+	MOVB         $0x00, ret+240(FP)
+	VPTESTMD     Z0, Z0, K1
+	KORTESTW     K1, K1
+	JE           skip2
+	MOVB         $0x01, ret+240(FP)
 
 skip2:
 	VZEROUPPER
 	RET
 
 // func blurWords16AVX512(out []int16, carries []int16, newest []int16, d0 []int16, d1 []int16, d2 []int16, d3 []int16, past []byte, now []byte, n int, depth int, half uint16) bool
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, CMOV
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VNNI, CMOV
 TEXT ·blurWords16AVX512(SB), NOSPLIT, $0-241
 	MOVQ         out_base+0(FP), AX
 	MOVQ         carries_base+24(FP), CX
@@ -618,58 +617,57 @@ TEXT ·blurWords16AVX512(SB), NOSPLIT, $0-241
 	MOVQ         $0x00000000, R13
 
 loop1:
-	CMPQ       R13, R12
-	CMOVQGT    R12, R13
-	VMOVUPS    (BX)(R13*2), Z2
-	VMOVUPS    (SI)(R13*2), Z3
-	VPSUBW     Z3, Z2, Z2
-	VMOVUPS    Z2, (DX)(R13*2)
-	VPADDW     (DI)(R13*2), Z2, Z2
-	VMOVUPS    (R8)(R13*2), Z3
-	VPADDW     (R10)(R13*2), Z3, Z3
-	VPUNPCKLWD Z3, Z2, Z4
-	VPUNPCKHWD Z3, Z2, Z2
-	VMOVUPS    constant0<>+0(SB), Z3
-	VPMADDWD   Z3, Z4, Z4
-	VPMADDWD   Z3, Z2, Z2
-	VMOVUPS    (R9)(R13*2), Z3
-	VPUNPCKLWD Z1, Z3, Z5
-	VPUNPCKHWD Z1, Z3, Z3
-	VMOVUPS    constant1<>+0(SB), Z6
-	VPMADDWD   Z6, Z5, Z5
-	VPMADDWD   Z6, Z3, Z3
-	VPADDD     Z5, Z4, Z4
-	VPADDD     Z3, Z2, Z2
-	VMOVQ      depth+224(FP), X3
-	VPSRAD     X3, Z4, Z4
-	VPSRAD     X3, Z2, Z2
-	VPANDD     constant2<>+0(SB), Z4, Z3
-	VPANDD     constant2<>+0(SB), Z2, Z5
-	VPACKUSDW  Z5, Z3, Z3
-	VPSRAD     $0x10, Z4, Z4
-	VPSRAD     $0x10, Z2, Z2
-	VPACKSSDW  Z2, Z4, Z2
-	VPSRAW     $0x0f, Z3, Z4
-	VPSUBW     Z4, Z2, Z2
-	VMOVUPS    Z3, (AX)(R13*2)
-	VMOVUPS    Z2, (CX)(R13*2)
-	VPORD      Z2, Z0, Z0
-	VMOVUPS    Z0, Z0
-	ADDQ       $+32, R13
-	CMPQ       R13, R11
-	JL         loop1
-	MOVB       $0x00, ret+240(FP)
-	VPTESTMD   Z0, Z0, K1
-	KORTESTW   K1, K1
-	JE         skip2
-	MOVB       $0x01, ret+240(FP)
+	CMPQ         R13, R12
+	CMOVQGT      R12, R13
+	VMOVUPS      (BX)(R13*2), Z2
+	VMOVUPS      (SI)(R13*2), Z3
+	VPSUBW       Z3, Z2, Z2
+	VMOVUPS      Z2, (DX)(R13*2)
+	VPADDW       (DI)(R13*2), Z2, Z2
+	VMOVUPS      (R8)(R13*2), Z3
+	VPADDW       (R10)(R13*2), Z3, Z3
+	VPUNPCKLWD   Z3, Z2, Z4
+	VPUNPCKHWD   Z3, Z2, Z2
+	VBROADCASTSD constant0<>+0(SB), Z3
+	VPMADDWD     Z3, Z4, Z4
+	VPMADDWD     Z3, Z2, Z2
+	VMOVUPS      (R9)(R13*2), Z3
+	VPUNPCKLWD   Z1, Z3, Z5
+	VPUNPCKHWD   Z1, Z3, Z3
+	VBROADCASTSD constant1<>+0(SB), Z6
+	VPDPWSSD     Z5, Z6, Z4
+	VPDPWSSD     Z3, Z6, Z2
+	VMOVQ        depth+224(FP), X3
+	VPSRAD       X3, Z4, Z4
+	VPSRAD       X3, Z2, Z2
+	VBROADCASTSD constant2<>+0(SB), Z3
+	VPANDD       Z3, Z4, Z5
+	VPANDD       Z3, Z2, Z3
+	VPACKUSDW    Z3, Z5, Z3
+	VPSRAD       $0x10, Z4, Z4
+	VPSRAD       $0x10, Z2, Z2
+	VPACKSSDW    Z2, Z4, Z2
+	VPSRAW       $0x0f, Z3, Z4
+	VPSUBW       Z4, Z2, Z2
+	VMOVUPS      Z3, (AX)(R13*2)
+	VMOVUPS      Z2, (CX)(R13*2)
+	VPORD        Z2, Z0, Z0
+	VMOVUPS      Z0, Z0
+	ADDQ         $+32, R13
+	CMPQ         R13, R11
+	JL           loop1
+	MOVB         $0x00, ret+240(FP)
+	VPTESTMD     Z0, Z0, K1
+	KORTESTW     K1, K1
+	JE           skip2
+	MOVB         $0x01, ret+240(FP)
 
 skip2:
 	VZEROUPPER
 	RET
 
 // func sumWordsAVX512(row []int16, carries []int16, n int) uint64
-// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VL
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VL, AVX512VNNI
 TEXT ·sumWordsAVX512(SB), NOSPLIT, $0-64
 	MOVQ   row_base+0(FP), AX
 	MOVQ   carries_base+24(FP), CX
@@ -677,21 +675,18 @@ TEXT ·sumWordsAVX512(SB), NOSPLIT, $0-64
 	VXORPS Z0, Z0, Z0
 
 loop1:
-	VMOVUPS      constant0<>+0(SB), Z1
+	VBROADCASTSD constant0<>+0(SB), Z1
 	VPMADDWD     (AX), Z1, Z2
 	VPMADDWD     2(AX), Z1, Z1
-	VMOVUPS      constant3<>+0(SB), Z3
-	VPMADDWD     4(AX), Z3, Z4
-	VPADDD       Z4, Z2, Z2
-	VPMADDWD     6(AX), Z3, Z3
+	VBROADCASTSD constant3<>+0(SB), Z3
+	VPDPWSSD     4(AX), Z3, Z2
+	VPDPWSSD     6(AX), Z3, Z1
+	VBROADCASTSD constant4<>+0(SB), Z3
+	VPDPWSSD     8(AX), Z3, Z2
+	VPDPWSSD     10(AX), Z3, Z1
+	VBROADCASTSD constant5<>+0(SB), Z3
+	VPADDD       Z3, Z2, Z2
 	VPADDD       Z3, Z1, Z1
-	VMOVUPS      constant4<>+0(SB), Z3
-	VPMADDWD     8(AX), Z3, Z4
-	VPADDD       Z4, Z2, Z2
-	VPMADDWD     10(AX), Z3, Z3
-	VPADDD       Z3, Z1, Z1
-	VPADDD       constant5<>+0(SB), Z2, Z2
-	VPADDD       constant5<>+0(SB), Z1, Z1
 	VPSRAD       $0x10, Z2, Z2
 	VPSRAD       $0x10, Z1, Z1
 	VPABSD       Z2, Z2
@@ -715,7 +710,8 @@ skip2:
 	ADDQ          $+64, AX
 	SUBQ          $+32, CX
 	JG            loop1
-	VPANDD        constant8<>+0(SB), Z0, Z1
+	VBROADCASTSD  constant8<>+0(SB), Z1
+	VPANDD        Z1, Z0, Z1
 	VPSRLQ        $0x20, Z0, Z0
 	VPADDQ        Z0, Z1, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
@@ -729,7 +725,7 @@ skip2:
 	RET
 
 // func sumCarriedAVX512(row []int16, carries []int16, n int) uint64
-// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VL
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VL, AVX512VNNI
 TEXT ·sumCarriedAVX512(SB), NOSPLIT, $0-64
 	MOVQ   row_base+0(FP), AX
 	MOVQ   carries_base+24(FP), CX
@@ -737,43 +733,36 @@ TEXT ·sumCarriedAVX512(SB), NOSPLIT, $0-64
 	VXORPS Z0, Z0, Z0
 
 loop1:
-	VMOVUPS  constant0<>+0(SB), Z1
-	VPMADDWD (AX), Z1, Z2
-	VPMADDWD 2(AX), Z1, Z1
-	VMOVUPS  constant3<>+0(SB), Z3
-	VPMADDWD 4(AX), Z3, Z4
-	VPADDD   Z4, Z2, Z2
-	VPMADDWD 6(AX), Z3, Z3
-	VPADDD   Z3, Z1, Z1
-	VMOVUPS  constant4<>+0(SB), Z3
-	VPMADDWD 8(AX), Z3, Z4
-	VPADDD   Z4, Z2, Z2
-	VPMADDWD 10(AX), Z3, Z3
-	VPADDD   Z3, Z1, Z1
-	VPADDD   constant5<>+0(SB), Z2, Z2
-	VPADDD   constant5<>+0(SB), Z1, Z1
-	VPSRAD   $0x10, Z2, Z2
-	VPSRAD   $0x10, Z1, Z1
-	VMOVUPS  (CX), Z3
-	VPORD    8(CX), Z3, Z3
-	VPTESTMD Z3, Z3, K1
-	KORTESTW K1, K1
-	JE       skip2
-	VMOVUPS  constant0<>+0(SB), Z3
-	VPMADDWD (CX), Z3, Z4
-	VPMADDWD 2(CX), Z3, Z3
-	VMOVUPS  constant3<>+0(SB), Z5
-	VPMADDWD 4(CX), Z5, Z6
-	VPADDD   Z6, Z4, Z4
-	VPMADDWD 6(CX), Z5, Z5
-	VPADDD   Z5, Z3, Z3
-	VMOVUPS  constant4<>+0(SB), Z5
-	VPMADDWD 8(CX), Z5, Z6
-	VPADDD   Z6, Z4, Z4
-	VPMADDWD 10(CX), Z5, Z5
-	VPADDD   Z5, Z3, Z3
-	VPADDD   Z4, Z2, Z2
-	VPADDD   Z3, Z1, Z1
+	VBROADCASTSD constant0<>+0(SB), Z1
+	VPMADDWD     (AX), Z1, Z2
+	VPMADDWD     2(AX), Z1, Z1
+	VBROADCASTSD constant3<>+0(SB), Z3
+	VPDPWSSD     4(AX), Z3, Z2
+	VPDPWSSD     6(AX), Z3, Z1
+	VBROADCASTSD constant4<>+0(SB), Z3
+	VPDPWSSD     8(AX), Z3, Z2
+	VPDPWSSD     10(AX), Z3, Z1
+	VBROADCASTSD constant5<>+0(SB), Z3
+	VPADDD       Z3, Z2, Z2
+	VPADDD       Z3, Z1, Z1
+	VPSRAD       $0x10, Z2, Z2
+	VPSRAD       $0x10, Z1, Z1
+	VMOVUPS      (CX), Z3
+	VPORD        8(CX), Z3, Z3
+	VPTESTMD     Z3, Z3, K1
+	KORTESTW     K1, K1
+	JE           skip2
+	VBROADCASTSD constant0<>+0(SB), Z3
+	VPMADDWD     (CX), Z3, Z4
+	VPMADDWD     2(CX), Z3, Z3
+	VBROADCASTSD constant3<>+0(SB), Z5
+	VPDPWSSD     4(CX), Z5, Z4
+	VPDPWSSD     6(CX), Z5, Z3
+	VBROADCASTSD constant4<>+0(SB), Z5
+	VPDPWSSD     8(CX), Z5, Z4
+	VPDPWSSD     10(CX), Z5, Z3
+	VPADDD       Z4, Z2, Z2
+	VPADDD       Z3, Z1, Z1
 
 skip2:
 	ADDQ         $+64, CX
@@ -798,7 +787,8 @@ skip3:
 	ADDQ          $+64, AX
 	SUBQ          $+32, DX
 	JG            loop1
-	VPANDD        constant8<>+0(SB), Z0, Z1
+	VBROADCASTSD  constant8<>+0(SB), Z1
+	VPANDD        Z1, Z0, Z1
 	VPSRLQ        $0x20, Z0, Z0
 	VPADDQ        Z0, Z1, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
@@ -861,9 +851,12 @@ loop1:
 	VBROADCASTSS half+112(FP), Z5
 	VPADDD       Z4, Z0, Z0
 	VPADDD       Z3, Z1, Z1
-	VPMULLD      constant9<>+0(SB), Z2, Z2
-	VPMULLD      constant10<>+0(SB), Z1, Z1
-	VPMULLD      constant11<>+0(SB), Z0, Z3
+	VBROADCASTSD constant9<>+0(SB), Z3
+	VBROADCASTSD constant10<>+0(SB), Z4
+	VBROADCASTSD constant11<>+0(SB), Z6
+	VPMULLD      Z3, Z2, Z2
+	VPMULLD      Z4, Z1, Z1
+	VPMULLD      Z6, Z0, Z3
 	VPSRAD       $0x01, Z0, Z0
 	VPADDD       Z5, Z0, Z0
 	VPADDD       Z2, Z0, Z0
@@ -890,12 +883,16 @@ loop1:
 	VPADDD       16(AX), Z1, Z1
 	VMOVUPS      4(AX), Z2
 	VPADDD       12(AX), Z2, Z2
-	VMOVUPS      8(AX), Z3
-	VPMULLD      constant9<>+0(SB), Z3, Z3
-	VPMULLD      constant10<>+0(SB), Z2, Z2
-	VPMULLD      constant11<>+0(SB), Z1, Z4
+	VBROADCASTSD constant9<>+0(SB), Z3
+	VBROADCASTSD constant10<>+0(SB), Z4
+	VBROADCASTSD constant11<>+0(SB), Z5
+	VMOVUPS      8(AX), Z6
+	VPMULLD      Z3, Z6, Z3
+	VPMULLD      Z4, Z2, Z2
+	VPMULLD      Z5, Z1, Z4
 	VPSRAD       $0x01, Z1, Z1
-	VPADDD       constant12<>+0(SB), Z1, Z1
+	VBROADCASTSD constant12<>+0(SB), Z5
+	VPADDD       Z5, Z1, Z1
 	VPADDD       Z3, Z1, Z1
 	VPADDD       Z2, Z1, Z1
 	VPADDD       Z4, Z1, Z1
@@ -915,7 +912,8 @@ skip2:
 	ADDQ          $+64, AX
 	SUBQ          $+16, CX
 	JG            loop1
-	VPANDD        constant8<>+0(SB), Z0, Z1
+	VBROADCASTSD  constant8<>+0(SB), Z1
+	VPANDD        Z1, Z0, Z1
 	VPSRLQ        $0x20, Z0, Z0
 	VPADDQ        Z0, Z1, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1

@@ -1269,19 +1269,20 @@ TEXT ·boxes8Of2AVX512(SB), NOSPLIT, $0-76
 	MOVQ         $0x00000000, DI
 
 loop1:
-	CMPQ      DI, SI
-	CMOVQGT   SI, DI
-	IMUL3Q    $0x02, DI, R8
-	VPMOVZXBW (CX)(R8*1), Z1
-	VPMOVZXBW (DX)(R8*1), Z2
-	VPADDW    Z2, Z1, Z1
-	VPMADDWD  constant0<>+0(SB), Z1, Z1
-	VCVTDQ2PS Z1, Z1
-	VMULPS    Z0, Z1, Z1
-	VMOVUPS   Z1, (AX)(DI*4)
-	ADDQ      $+16, DI
-	CMPQ      DI, BX
-	JL        loop1
+	CMPQ         DI, SI
+	CMOVQGT      SI, DI
+	IMUL3Q       $0x02, DI, R8
+	VPMOVZXBW    (CX)(R8*1), Z1
+	VPMOVZXBW    (DX)(R8*1), Z2
+	VPADDW       Z2, Z1, Z1
+	VBROADCASTSD constant0<>+0(SB), Z2
+	VPMADDWD     Z2, Z1, Z1
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       Z0, Z1, Z1
+	VMOVUPS      Z1, (AX)(DI*4)
+	ADDQ         $+16, DI
+	CMPQ         DI, BX
+	JL           loop1
 	VZEROUPPER
 	RET
 
@@ -1305,27 +1306,32 @@ TEXT ·boxes8Of4AVX512(SB), NOSPLIT, $0-76
 	MOVQ         $0x00000000, R9
 
 loop1:
-	CMPQ       R9, R8
-	CMOVQGT    R8, R9
-	IMUL3Q     $0x04, R9, R10
-	VMOVUPS    (CX)(R10*1), Z1
-	VPMADDUBSW constant1<>+0(SB), Z1, Z1
-	VMOVUPS    (DX)(R10*1), Z2
-	VPMADDUBSW constant1<>+0(SB), Z2, Z2
-	VPADDW     Z2, Z1, Z1
-	VMOVUPS    (BX)(R10*1), Z2
-	VPMADDUBSW constant1<>+0(SB), Z2, Z2
-	VPADDW     Z2, Z1, Z1
-	VMOVUPS    (SI)(R10*1), Z2
-	VPMADDUBSW constant1<>+0(SB), Z2, Z2
-	VPADDW     Z2, Z1, Z1
-	VPMADDWD   constant0<>+0(SB), Z1, Z1
-	VCVTDQ2PS  Z1, Z1
-	VMULPS     Z0, Z1, Z1
-	VMOVUPS    Z1, (AX)(R9*4)
-	ADDQ       $+16, R9
-	CMPQ       R9, DI
-	JL         loop1
+	CMPQ         R9, R8
+	CMOVQGT      R8, R9
+	IMUL3Q       $0x04, R9, R10
+	VBROADCASTSD constant1<>+0(SB), Z1
+	VMOVUPS      (CX)(R10*1), Z2
+	VPMADDUBSW   Z1, Z2, Z1
+	VBROADCASTSD constant1<>+0(SB), Z2
+	VMOVUPS      (DX)(R10*1), Z3
+	VPMADDUBSW   Z2, Z3, Z2
+	VPADDW       Z2, Z1, Z1
+	VBROADCASTSD constant1<>+0(SB), Z2
+	VMOVUPS      (BX)(R10*1), Z3
+	VPMADDUBSW   Z2, Z3, Z2
+	VPADDW       Z2, Z1, Z1
+	VBROADCASTSD constant1<>+0(SB), Z2
+	VMOVUPS      (SI)(R10*1), Z3
+	VPMADDUBSW   Z2, Z3, Z2
+	VPADDW       Z2, Z1, Z1
+	VBROADCASTSD constant0<>+0(SB), Z2
+	VPMADDWD     Z2, Z1, Z1
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       Z0, Z1, Z1
+	VMOVUPS      Z1, (AX)(R9*4)
+	ADDQ         $+16, R9
+	CMPQ         R9, DI
+	JL           loop1
 	VZEROUPPER
 	RET
 
@@ -1357,68 +1363,77 @@ TEXT ·boxes8Of8AVX512(SB), NOSPLIT, $0-76
 	MOVQ         $0x00000000, R13
 
 loop1:
-	CMPQ       R13, R12
-	CMOVQGT    R12, R13
-	IMUL3Q     $0x08, R13, R14
-	VMOVUPS    (CX)(R14*1), Z1
-	VPMADDUBSW constant1<>+0(SB), Z1, Z1
-	VMOVUPS    64(CX)(R14*1), Z2
-	VPMADDUBSW constant1<>+0(SB), Z2, Z2
-	VMOVUPS    (DX)(R14*1), Z3
-	VPMADDUBSW constant1<>+0(SB), Z3, Z3
-	VMOVUPS    64(DX)(R14*1), Z4
-	VPMADDUBSW constant1<>+0(SB), Z4, Z4
-	VPADDW     Z3, Z1, Z1
-	VPADDW     Z4, Z2, Z2
-	VMOVUPS    (BX)(R14*1), Z3
-	VPMADDUBSW constant1<>+0(SB), Z3, Z3
-	VMOVUPS    64(BX)(R14*1), Z4
-	VPMADDUBSW constant1<>+0(SB), Z4, Z4
-	VPADDW     Z3, Z1, Z1
-	VPADDW     Z4, Z2, Z2
-	VMOVUPS    (SI)(R14*1), Z3
-	VPMADDUBSW constant1<>+0(SB), Z3, Z3
-	VMOVUPS    64(SI)(R14*1), Z4
-	VPMADDUBSW constant1<>+0(SB), Z4, Z4
-	VPADDW     Z3, Z1, Z1
-	VPADDW     Z4, Z2, Z2
-	VMOVUPS    (DI)(R14*1), Z3
-	VPMADDUBSW constant1<>+0(SB), Z3, Z3
-	VMOVUPS    64(DI)(R14*1), Z4
-	VPMADDUBSW constant1<>+0(SB), Z4, Z4
-	VPADDW     Z3, Z1, Z1
-	VPADDW     Z4, Z2, Z2
-	VMOVUPS    (R8)(R14*1), Z3
-	VPMADDUBSW constant1<>+0(SB), Z3, Z3
-	VMOVUPS    64(R8)(R14*1), Z4
-	VPMADDUBSW constant1<>+0(SB), Z4, Z4
-	VPADDW     Z3, Z1, Z1
-	VPADDW     Z4, Z2, Z2
-	VMOVUPS    (R9)(R14*1), Z3
-	VPMADDUBSW constant1<>+0(SB), Z3, Z3
-	VMOVUPS    64(R9)(R14*1), Z4
-	VPMADDUBSW constant1<>+0(SB), Z4, Z4
-	VPADDW     Z3, Z1, Z1
-	VPADDW     Z4, Z2, Z2
-	VMOVUPS    (R10)(R14*1), Z3
-	VPMADDUBSW constant1<>+0(SB), Z3, Z3
-	VMOVUPS    64(R10)(R14*1), Z4
-	VPMADDUBSW constant1<>+0(SB), Z4, Z4
-	VPADDW     Z3, Z1, Z1
-	VPADDW     Z4, Z2, Z2
-	VPMADDWD   constant0<>+0(SB), Z1, Z1
-	VPMADDWD   constant0<>+0(SB), Z2, Z2
-	VSHUFPS    $0x88, Z2, Z1, Z3
-	VSHUFPS    $0xdd, Z2, Z1, Z1
-	VPADDD     Z1, Z3, Z1
-	VMOVUPS    constant14<>+0(SB), Z2
-	VPERMQ     Z1, Z2, Z1
-	VCVTDQ2PS  Z1, Z1
-	VMULPS     Z0, Z1, Z1
-	VMOVUPS    Z1, (AX)(R13*4)
-	ADDQ       $+16, R13
-	CMPQ       R13, R11
-	JL         loop1
+	CMPQ         R13, R12
+	CMOVQGT      R12, R13
+	IMUL3Q       $0x08, R13, R14
+	VBROADCASTSD constant1<>+0(SB), Z1
+	VMOVUPS      (CX)(R14*1), Z2
+	VPMADDUBSW   Z1, Z2, Z2
+	VMOVUPS      64(CX)(R14*1), Z3
+	VPMADDUBSW   Z1, Z3, Z1
+	VBROADCASTSD constant1<>+0(SB), Z3
+	VMOVUPS      (DX)(R14*1), Z4
+	VPMADDUBSW   Z3, Z4, Z4
+	VMOVUPS      64(DX)(R14*1), Z5
+	VPMADDUBSW   Z3, Z5, Z3
+	VPADDW       Z4, Z2, Z2
+	VPADDW       Z3, Z1, Z1
+	VBROADCASTSD constant1<>+0(SB), Z3
+	VMOVUPS      (BX)(R14*1), Z4
+	VPMADDUBSW   Z3, Z4, Z4
+	VMOVUPS      64(BX)(R14*1), Z5
+	VPMADDUBSW   Z3, Z5, Z3
+	VPADDW       Z4, Z2, Z2
+	VPADDW       Z3, Z1, Z1
+	VBROADCASTSD constant1<>+0(SB), Z3
+	VMOVUPS      (SI)(R14*1), Z4
+	VPMADDUBSW   Z3, Z4, Z4
+	VMOVUPS      64(SI)(R14*1), Z5
+	VPMADDUBSW   Z3, Z5, Z3
+	VPADDW       Z4, Z2, Z2
+	VPADDW       Z3, Z1, Z1
+	VBROADCASTSD constant1<>+0(SB), Z3
+	VMOVUPS      (DI)(R14*1), Z4
+	VPMADDUBSW   Z3, Z4, Z4
+	VMOVUPS      64(DI)(R14*1), Z5
+	VPMADDUBSW   Z3, Z5, Z3
+	VPADDW       Z4, Z2, Z2
+	VPADDW       Z3, Z1, Z1
+	VBROADCASTSD constant1<>+0(SB), Z3
+	VMOVUPS      (R8)(R14*1), Z4
+	VPMADDUBSW   Z3, Z4, Z4
+	VMOVUPS      64(R8)(R14*1), Z5
+	VPMADDUBSW   Z3, Z5, Z3
+	VPADDW       Z4, Z2, Z2
+	VPADDW       Z3, Z1, Z1
+	VBROADCASTSD constant1<>+0(SB), Z3
+	VMOVUPS      (R9)(R14*1), Z4
+	VPMADDUBSW   Z3, Z4, Z4
+	VMOVUPS      64(R9)(R14*1), Z5
+	VPMADDUBSW   Z3, Z5, Z3
+	VPADDW       Z4, Z2, Z2
+	VPADDW       Z3, Z1, Z1
+	VBROADCASTSD constant1<>+0(SB), Z3
+	VMOVUPS      (R10)(R14*1), Z4
+	VPMADDUBSW   Z3, Z4, Z4
+	VMOVUPS      64(R10)(R14*1), Z5
+	VPMADDUBSW   Z3, Z5, Z3
+	VPADDW       Z4, Z2, Z2
+	VPADDW       Z3, Z1, Z1
+	VBROADCASTSD constant0<>+0(SB), Z3
+	VPMADDWD     Z3, Z2, Z2
+	VPMADDWD     Z3, Z1, Z1
+	VSHUFPS      $0x88, Z1, Z2, Z3
+	VSHUFPS      $0xdd, Z1, Z2, Z1
+	VPADDD       Z1, Z3, Z1
+	VMOVUPS      constant14<>+0(SB), Z2
+	VPERMQ       Z1, Z2, Z1
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       Z0, Z1, Z1
+	VMOVUPS      Z1, (AX)(R13*4)
+	ADDQ         $+16, R13
+	CMPQ         R13, R11
+	JL           loop1
 	VZEROUPPER
 	RET
 
@@ -1516,24 +1531,26 @@ TEXT ·boxes16Of2AVX512(SB), NOSPLIT, $0-76
 	MOVQ         $0x00000000, DI
 
 loop1:
-	CMPQ      DI, SI
-	CMOVQGT   SI, DI
-	IMUL3Q    $0x04, DI, R8
-	VMOVUPS   (CX)(R8*1), Z1
-	VPANDD    constant2<>+0(SB), Z1, Z2
-	VPSRLD    $0x10, Z1, Z1
-	VPADDD    Z1, Z2, Z1
-	VMOVUPS   (DX)(R8*1), Z2
-	VPANDD    constant2<>+0(SB), Z2, Z3
-	VPSRLD    $0x10, Z2, Z2
-	VPADDD    Z2, Z3, Z2
-	VPADDD    Z2, Z1, Z1
-	VCVTDQ2PS Z1, Z1
-	VMULPS    Z0, Z1, Z1
-	VMOVUPS   Z1, (AX)(DI*4)
-	ADDQ      $+16, DI
-	CMPQ      DI, BX
-	JL        loop1
+	CMPQ         DI, SI
+	CMOVQGT      SI, DI
+	IMUL3Q       $0x04, DI, R8
+	VMOVUPS      (CX)(R8*1), Z1
+	VBROADCASTSD constant2<>+0(SB), Z2
+	VPANDD       Z2, Z1, Z2
+	VPSRLD       $0x10, Z1, Z1
+	VPADDD       Z1, Z2, Z1
+	VMOVUPS      (DX)(R8*1), Z2
+	VBROADCASTSD constant2<>+0(SB), Z3
+	VPANDD       Z3, Z2, Z3
+	VPSRLD       $0x10, Z2, Z2
+	VPADDD       Z2, Z3, Z2
+	VPADDD       Z2, Z1, Z1
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       Z0, Z1, Z1
+	VMOVUPS      Z1, (AX)(DI*4)
+	ADDQ         $+16, DI
+	CMPQ         DI, BX
+	JL           loop1
 	VZEROUPPER
 	RET
 
@@ -1557,58 +1574,62 @@ TEXT ·boxes16Of4AVX512(SB), NOSPLIT, $0-76
 	MOVQ         $0x00000000, R9
 
 loop1:
-	CMPQ      R9, R8
-	CMOVQGT   R8, R9
-	IMUL3Q    $0x08, R9, R10
-	VMOVUPS   (CX)(R10*1), Z1
-	VMOVUPS   64(CX)(R10*1), Z2
-	VPANDD    constant2<>+0(SB), Z1, Z3
-	VPANDD    constant2<>+0(SB), Z2, Z4
-	VPSRLD    $0x10, Z1, Z1
-	VPSRLD    $0x10, Z2, Z2
-	VPADDD    Z1, Z3, Z1
-	VPADDD    Z2, Z4, Z2
-	VMOVUPS   (DX)(R10*1), Z3
-	VMOVUPS   64(DX)(R10*1), Z4
-	VPANDD    constant2<>+0(SB), Z3, Z5
-	VPANDD    constant2<>+0(SB), Z4, Z6
-	VPSRLD    $0x10, Z3, Z3
-	VPSRLD    $0x10, Z4, Z4
-	VPADDD    Z3, Z5, Z3
-	VPADDD    Z4, Z6, Z4
-	VPADDD    Z3, Z1, Z1
-	VPADDD    Z4, Z2, Z2
-	VMOVUPS   (BX)(R10*1), Z3
-	VMOVUPS   64(BX)(R10*1), Z4
-	VPANDD    constant2<>+0(SB), Z3, Z5
-	VPANDD    constant2<>+0(SB), Z4, Z6
-	VPSRLD    $0x10, Z3, Z3
-	VPSRLD    $0x10, Z4, Z4
-	VPADDD    Z3, Z5, Z3
-	VPADDD    Z4, Z6, Z4
-	VPADDD    Z3, Z1, Z1
-	VPADDD    Z4, Z2, Z2
-	VMOVUPS   (SI)(R10*1), Z3
-	VMOVUPS   64(SI)(R10*1), Z4
-	VPANDD    constant2<>+0(SB), Z3, Z5
-	VPANDD    constant2<>+0(SB), Z4, Z6
-	VPSRLD    $0x10, Z3, Z3
-	VPSRLD    $0x10, Z4, Z4
-	VPADDD    Z3, Z5, Z3
-	VPADDD    Z4, Z6, Z4
-	VPADDD    Z3, Z1, Z1
-	VPADDD    Z4, Z2, Z2
-	VSHUFPS   $0x88, Z2, Z1, Z3
-	VSHUFPS   $0xdd, Z2, Z1, Z1
-	VPADDD    Z1, Z3, Z1
-	VMOVUPS   constant14<>+0(SB), Z2
-	VPERMQ    Z1, Z2, Z1
-	VCVTDQ2PS Z1, Z1
-	VMULPS    Z0, Z1, Z1
-	VMOVUPS   Z1, (AX)(R9*4)
-	ADDQ      $+16, R9
-	CMPQ      R9, DI
-	JL        loop1
+	CMPQ         R9, R8
+	CMOVQGT      R8, R9
+	IMUL3Q       $0x08, R9, R10
+	VMOVUPS      (CX)(R10*1), Z1
+	VMOVUPS      64(CX)(R10*1), Z2
+	VBROADCASTSD constant2<>+0(SB), Z3
+	VPANDD       Z3, Z1, Z4
+	VPANDD       Z3, Z2, Z3
+	VPSRLD       $0x10, Z1, Z1
+	VPSRLD       $0x10, Z2, Z2
+	VPADDD       Z1, Z4, Z1
+	VPADDD       Z2, Z3, Z2
+	VMOVUPS      (DX)(R10*1), Z3
+	VMOVUPS      64(DX)(R10*1), Z4
+	VBROADCASTSD constant2<>+0(SB), Z5
+	VPANDD       Z5, Z3, Z6
+	VPANDD       Z5, Z4, Z5
+	VPSRLD       $0x10, Z3, Z3
+	VPSRLD       $0x10, Z4, Z4
+	VPADDD       Z3, Z6, Z3
+	VPADDD       Z4, Z5, Z4
+	VPADDD       Z3, Z1, Z1
+	VPADDD       Z4, Z2, Z2
+	VMOVUPS      (BX)(R10*1), Z3
+	VMOVUPS      64(BX)(R10*1), Z4
+	VBROADCASTSD constant2<>+0(SB), Z5
+	VPANDD       Z5, Z3, Z6
+	VPANDD       Z5, Z4, Z5
+	VPSRLD       $0x10, Z3, Z3
+	VPSRLD       $0x10, Z4, Z4
+	VPADDD       Z3, Z6, Z3
+	VPADDD       Z4, Z5, Z4
+	VPADDD       Z3, Z1, Z1
+	VPADDD       Z4, Z2, Z2
+	VMOVUPS      (SI)(R10*1), Z3
+	VMOVUPS      64(SI)(R10*1), Z4
+	VBROADCASTSD constant2<>+0(SB), Z5
+	VPANDD       Z5, Z3, Z6
+	VPANDD       Z5, Z4, Z5
+	VPSRLD       $0x10, Z3, Z3
+	VPSRLD       $0x10, Z4, Z4
+	VPADDD       Z3, Z6, Z3
+	VPADDD       Z4, Z5, Z4
+	VPADDD       Z3, Z1, Z1
+	VPADDD       Z4, Z2, Z2
+	VSHUFPS      $0x88, Z2, Z1, Z3
+	VSHUFPS      $0xdd, Z2, Z1, Z1
+	VPADDD       Z1, Z3, Z1
+	VMOVUPS      constant14<>+0(SB), Z2
+	VPERMQ       Z1, Z2, Z1
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       Z0, Z1, Z1
+	VMOVUPS      Z1, (AX)(R9*4)
+	ADDQ         $+16, R9
+	CMPQ         R9, DI
+	JL           loop1
 	VZEROUPPER
 	RET
 
@@ -1640,194 +1661,194 @@ TEXT ·boxes16Of8AVX512(SB), NOSPLIT, $0-76
 	MOVQ         $0x00000000, R13
 
 loop1:
-	CMPQ      R13, R12
-	CMOVQGT   R12, R13
-	IMUL3Q    $0x10, R13, R14
-	VMOVUPS   (CX)(R14*1), Z1
-	VMOVUPS   64(CX)(R14*1), Z2
-	VMOVUPS   128(CX)(R14*1), Z3
-	VMOVUPS   192(CX)(R14*1), Z4
-	VMOVUPS   constant2<>+0(SB), Z5
-	VPANDD    Z5, Z1, Z6
-	VPANDD    Z5, Z2, Z7
-	VPANDD    Z5, Z3, Z8
-	VPANDD    Z5, Z4, Z5
-	VPSRLD    $0x10, Z1, Z1
-	VPSRLD    $0x10, Z2, Z2
-	VPSRLD    $0x10, Z3, Z3
-	VPSRLD    $0x10, Z4, Z4
-	VPADDD    Z1, Z6, Z1
-	VPADDD    Z2, Z7, Z2
-	VPADDD    Z3, Z8, Z3
-	VPADDD    Z4, Z5, Z4
-	VMOVUPS   (DX)(R14*1), Z5
-	VMOVUPS   64(DX)(R14*1), Z6
-	VMOVUPS   128(DX)(R14*1), Z7
-	VMOVUPS   192(DX)(R14*1), Z8
-	VMOVUPS   constant2<>+0(SB), Z9
-	VPANDD    Z9, Z5, Z10
-	VPANDD    Z9, Z6, Z11
-	VPANDD    Z9, Z7, Z12
-	VPANDD    Z9, Z8, Z9
-	VPSRLD    $0x10, Z5, Z5
-	VPSRLD    $0x10, Z6, Z6
-	VPSRLD    $0x10, Z7, Z7
-	VPSRLD    $0x10, Z8, Z8
-	VPADDD    Z5, Z10, Z5
-	VPADDD    Z6, Z11, Z6
-	VPADDD    Z7, Z12, Z7
-	VPADDD    Z8, Z9, Z8
-	VPADDD    Z5, Z1, Z1
-	VPADDD    Z6, Z2, Z2
-	VPADDD    Z7, Z3, Z3
-	VPADDD    Z8, Z4, Z4
-	VMOVUPS   (BX)(R14*1), Z5
-	VMOVUPS   64(BX)(R14*1), Z6
-	VMOVUPS   128(BX)(R14*1), Z7
-	VMOVUPS   192(BX)(R14*1), Z8
-	VMOVUPS   constant2<>+0(SB), Z9
-	VPANDD    Z9, Z5, Z10
-	VPANDD    Z9, Z6, Z11
-	VPANDD    Z9, Z7, Z12
-	VPANDD    Z9, Z8, Z9
-	VPSRLD    $0x10, Z5, Z5
-	VPSRLD    $0x10, Z6, Z6
-	VPSRLD    $0x10, Z7, Z7
-	VPSRLD    $0x10, Z8, Z8
-	VPADDD    Z5, Z10, Z5
-	VPADDD    Z6, Z11, Z6
-	VPADDD    Z7, Z12, Z7
-	VPADDD    Z8, Z9, Z8
-	VPADDD    Z5, Z1, Z1
-	VPADDD    Z6, Z2, Z2
-	VPADDD    Z7, Z3, Z3
-	VPADDD    Z8, Z4, Z4
-	VMOVUPS   (SI)(R14*1), Z5
-	VMOVUPS   64(SI)(R14*1), Z6
-	VMOVUPS   128(SI)(R14*1), Z7
-	VMOVUPS   192(SI)(R14*1), Z8
-	VMOVUPS   constant2<>+0(SB), Z9
-	VPANDD    Z9, Z5, Z10
-	VPANDD    Z9, Z6, Z11
-	VPANDD    Z9, Z7, Z12
-	VPANDD    Z9, Z8, Z9
-	VPSRLD    $0x10, Z5, Z5
-	VPSRLD    $0x10, Z6, Z6
-	VPSRLD    $0x10, Z7, Z7
-	VPSRLD    $0x10, Z8, Z8
-	VPADDD    Z5, Z10, Z5
-	VPADDD    Z6, Z11, Z6
-	VPADDD    Z7, Z12, Z7
-	VPADDD    Z8, Z9, Z8
-	VPADDD    Z5, Z1, Z1
-	VPADDD    Z6, Z2, Z2
-	VPADDD    Z7, Z3, Z3
-	VPADDD    Z8, Z4, Z4
-	VMOVUPS   (DI)(R14*1), Z5
-	VMOVUPS   64(DI)(R14*1), Z6
-	VMOVUPS   128(DI)(R14*1), Z7
-	VMOVUPS   192(DI)(R14*1), Z8
-	VMOVUPS   constant2<>+0(SB), Z9
-	VPANDD    Z9, Z5, Z10
-	VPANDD    Z9, Z6, Z11
-	VPANDD    Z9, Z7, Z12
-	VPANDD    Z9, Z8, Z9
-	VPSRLD    $0x10, Z5, Z5
-	VPSRLD    $0x10, Z6, Z6
-	VPSRLD    $0x10, Z7, Z7
-	VPSRLD    $0x10, Z8, Z8
-	VPADDD    Z5, Z10, Z5
-	VPADDD    Z6, Z11, Z6
-	VPADDD    Z7, Z12, Z7
-	VPADDD    Z8, Z9, Z8
-	VPADDD    Z5, Z1, Z1
-	VPADDD    Z6, Z2, Z2
-	VPADDD    Z7, Z3, Z3
-	VPADDD    Z8, Z4, Z4
-	VMOVUPS   (R8)(R14*1), Z5
-	VMOVUPS   64(R8)(R14*1), Z6
-	VMOVUPS   128(R8)(R14*1), Z7
-	VMOVUPS   192(R8)(R14*1), Z8
-	VMOVUPS   constant2<>+0(SB), Z9
-	VPANDD    Z9, Z5, Z10
-	VPANDD    Z9, Z6, Z11
-	VPANDD    Z9, Z7, Z12
-	VPANDD    Z9, Z8, Z9
-	VPSRLD    $0x10, Z5, Z5
-	VPSRLD    $0x10, Z6, Z6
-	VPSRLD    $0x10, Z7, Z7
-	VPSRLD    $0x10, Z8, Z8
-	VPADDD    Z5, Z10, Z5
-	VPADDD    Z6, Z11, Z6
-	VPADDD    Z7, Z12, Z7
-	VPADDD    Z8, Z9, Z8
-	VPADDD    Z5, Z1, Z1
-	VPADDD    Z6, Z2, Z2
-	VPADDD    Z7, Z3, Z3
-	VPADDD    Z8, Z4, Z4
-	VMOVUPS   (R9)(R14*1), Z5
-	VMOVUPS   64(R9)(R14*1), Z6
-	VMOVUPS   128(R9)(R14*1), Z7
-	VMOVUPS   192(R9)(R14*1), Z8
-	VMOVUPS   constant2<>+0(SB), Z9
-	VPANDD    Z9, Z5, Z10
-	VPANDD    Z9, Z6, Z11
-	VPANDD    Z9, Z7, Z12
-	VPANDD    Z9, Z8, Z9
-	VPSRLD    $0x10, Z5, Z5
-	VPSRLD    $0x10, Z6, Z6
-	VPSRLD    $0x10, Z7, Z7
-	VPSRLD    $0x10, Z8, Z8
-	VPADDD    Z5, Z10, Z5
-	VPADDD    Z6, Z11, Z6
-	VPADDD    Z7, Z12, Z7
-	VPADDD    Z8, Z9, Z8
-	VPADDD    Z5, Z1, Z1
-	VPADDD    Z6, Z2, Z2
-	VPADDD    Z7, Z3, Z3
-	VPADDD    Z8, Z4, Z4
-	VMOVUPS   (R10)(R14*1), Z5
-	VMOVUPS   64(R10)(R14*1), Z6
-	VMOVUPS   128(R10)(R14*1), Z7
-	VMOVUPS   192(R10)(R14*1), Z8
-	VMOVUPS   constant2<>+0(SB), Z9
-	VPANDD    Z9, Z5, Z10
-	VPANDD    Z9, Z6, Z11
-	VPANDD    Z9, Z7, Z12
-	VPANDD    Z9, Z8, Z9
-	VPSRLD    $0x10, Z5, Z5
-	VPSRLD    $0x10, Z6, Z6
-	VPSRLD    $0x10, Z7, Z7
-	VPSRLD    $0x10, Z8, Z8
-	VPADDD    Z5, Z10, Z5
-	VPADDD    Z6, Z11, Z6
-	VPADDD    Z7, Z12, Z7
-	VPADDD    Z8, Z9, Z8
-	VPADDD    Z5, Z1, Z1
-	VPADDD    Z6, Z2, Z2
-	VPADDD    Z7, Z3, Z3
-	VPADDD    Z8, Z4, Z4
-	VSHUFPS   $0x88, Z2, Z1, Z5
-	VSHUFPS   $0xdd, Z2, Z1, Z1
-	VPADDD    Z1, Z5, Z1
-	VMOVUPS   constant14<>+0(SB), Z2
-	VPERMQ    Z1, Z2, Z1
-	VSHUFPS   $0x88, Z4, Z3, Z2
-	VSHUFPS   $0xdd, Z4, Z3, Z3
-	VPADDD    Z3, Z2, Z2
-	VMOVUPS   constant14<>+0(SB), Z3
-	VPERMQ    Z2, Z3, Z2
-	VSHUFPS   $0x88, Z2, Z1, Z3
-	VSHUFPS   $0xdd, Z2, Z1, Z1
-	VPADDD    Z1, Z3, Z1
-	VMOVUPS   constant14<>+0(SB), Z2
-	VPERMQ    Z1, Z2, Z1
-	VCVTDQ2PS Z1, Z1
-	VMULPS    Z0, Z1, Z1
-	VMOVUPS   Z1, (AX)(R13*4)
-	ADDQ      $+16, R13
-	CMPQ      R13, R11
-	JL        loop1
+	CMPQ         R13, R12
+	CMOVQGT      R12, R13
+	IMUL3Q       $0x10, R13, R14
+	VMOVUPS      (CX)(R14*1), Z1
+	VMOVUPS      64(CX)(R14*1), Z2
+	VMOVUPS      128(CX)(R14*1), Z3
+	VMOVUPS      192(CX)(R14*1), Z4
+	VBROADCASTSD constant2<>+0(SB), Z5
+	VPANDD       Z5, Z1, Z6
+	VPANDD       Z5, Z2, Z7
+	VPANDD       Z5, Z3, Z8
+	VPANDD       Z5, Z4, Z5
+	VPSRLD       $0x10, Z1, Z1
+	VPSRLD       $0x10, Z2, Z2
+	VPSRLD       $0x10, Z3, Z3
+	VPSRLD       $0x10, Z4, Z4
+	VPADDD       Z1, Z6, Z1
+	VPADDD       Z2, Z7, Z2
+	VPADDD       Z3, Z8, Z3
+	VPADDD       Z4, Z5, Z4
+	VMOVUPS      (DX)(R14*1), Z5
+	VMOVUPS      64(DX)(R14*1), Z6
+	VMOVUPS      128(DX)(R14*1), Z7
+	VMOVUPS      192(DX)(R14*1), Z8
+	VBROADCASTSD constant2<>+0(SB), Z9
+	VPANDD       Z9, Z5, Z10
+	VPANDD       Z9, Z6, Z11
+	VPANDD       Z9, Z7, Z12
+	VPANDD       Z9, Z8, Z9
+	VPSRLD       $0x10, Z5, Z5
+	VPSRLD       $0x10, Z6, Z6
+	VPSRLD       $0x10, Z7, Z7
+	VPSRLD       $0x10, Z8, Z8
+	VPADDD       Z5, Z10, Z5
+	VPADDD       Z6, Z11, Z6
+	VPADDD       Z7, Z12, Z7
+	VPADDD       Z8, Z9, Z8
+	VPADDD       Z5, Z1, Z1
+	VPADDD       Z6, Z2, Z2
+	VPADDD       Z7, Z3, Z3
+	VPADDD       Z8, Z4, Z4
+	VMOVUPS      (BX)(R14*1), Z5
+	VMOVUPS      64(BX)(R14*1), Z6
+	VMOVUPS      128(BX)(R14*1), Z7
+	VMOVUPS      192(BX)(R14*1), Z8
+	VBROADCASTSD constant2<>+0(SB), Z9
+	VPANDD       Z9, Z5, Z10
+	VPANDD       Z9, Z6, Z11
+	VPANDD       Z9, Z7, Z12
+	VPANDD       Z9, Z8, Z9
+	VPSRLD       $0x10, Z5, Z5
+	VPSRLD       $0x10, Z6, Z6
+	VPSRLD       $0x10, Z7, Z7
+	VPSRLD       $0x10, Z8, Z8
+	VPADDD       Z5, Z10, Z5
+	VPADDD       Z6, Z11, Z6
+	VPADDD       Z7, Z12, Z7
+	VPADDD       Z8, Z9, Z8
+	VPADDD       Z5, Z1, Z1
+	VPADDD       Z6, Z2, Z2
+	VPADDD       Z7, Z3, Z3
+	VPADDD       Z8, Z4, Z4
+	VMOVUPS      (SI)(R14*1), Z5
+	VMOVUPS      64(SI)(R14*1), Z6
+	VMOVUPS      128(SI)(R14*1), Z7
+	VMOVUPS      192(SI)(R14*1), Z8
+	VBROADCASTSD constant2<>+0(SB), Z9
+	VPANDD       Z9, Z5, Z10
+	VPANDD       Z9, Z6, Z11
+	VPANDD       Z9, Z7, Z12
+	VPANDD       Z9, Z8, Z9
+	VPSRLD       $0x10, Z5, Z5
+	VPSRLD       $0x10, Z6, Z6
+	VPSRLD       $0x10, Z7, Z7
+	VPSRLD       $0x10, Z8, Z8
+	VPADDD       Z5, Z10, Z5
+	VPADDD       Z6, Z11, Z6
+	VPADDD       Z7, Z12, Z7
+	VPADDD       Z8, Z9, Z8
+	VPADDD       Z5, Z1, Z1
+	VPADDD       Z6, Z2, Z2
+	VPADDD       Z7, Z3, Z3
+	VPADDD       Z8, Z4, Z4
+	VMOVUPS      (DI)(R14*1), Z5
+	VMOVUPS      64(DI)(R14*1), Z6
+	VMOVUPS      128(DI)(R14*1), Z7
+	VMOVUPS      192(DI)(R14*1), Z8
+	VBROADCASTSD constant2<>+0(SB), Z9
+	VPANDD       Z9, Z5, Z10
+	VPANDD       Z9, Z6, Z11
+	VPANDD       Z9, Z7, Z12
+	VPANDD       Z9, Z8, Z9
+	VPSRLD       $0x10, Z5, Z5
+	VPSRLD       $0x10, Z6, Z6
+	VPSRLD       $0x10, Z7, Z7
+	VPSRLD       $0x10, Z8, Z8
+	VPADDD       Z5, Z10, Z5
+	VPADDD       Z6, Z11, Z6
+	VPADDD       Z7, Z12, Z7
+	VPADDD       Z8, Z9, Z8
+	VPADDD       Z5, Z1, Z1
+	VPADDD       Z6, Z2, Z2
+	VPADDD       Z7, Z3, Z3
+	VPADDD       Z8, Z4, Z4
+	VMOVUPS      (R8)(R14*1), Z5
+	VMOVUPS      64(R8)(R14*1), Z6
+	VMOVUPS      128(R8)(R14*1), Z7
+	VMOVUPS      192(R8)(R14*1), Z8
+	VBROADCASTSD constant2<>+0(SB), Z9
+	VPANDD       Z9, Z5, Z10
+	VPANDD       Z9, Z6, Z11
+	VPANDD       Z9, Z7, Z12
+	VPANDD       Z9, Z8, Z9
+	VPSRLD       $0x10, Z5, Z5
+	VPSRLD       $0x10, Z6, Z6
+	VPSRLD       $0x10, Z7, Z7
+	VPSRLD       $0x10, Z8, Z8
+	VPADDD       Z5, Z10, Z5
+	VPADDD       Z6, Z11, Z6
+	VPADDD       Z7, Z12, Z7
+	VPADDD       Z8, Z9, Z8
+	VPADDD       Z5, Z1, Z1
+	VPADDD       Z6, Z2, Z2
+	VPADDD       Z7, Z3, Z3
+	VPADDD       Z8, Z4, Z4
+	VMOVUPS      (R9)(R14*1), Z5
+	VMOVUPS      64(R9)(R14*1), Z6
+	VMOVUPS      128(R9)(R14*1), Z7
+	VMOVUPS      192(R9)(R14*1), Z8
+	VBROADCASTSD constant2<>+0(SB), Z9
+	VPANDD       Z9, Z5, Z10
+	VPANDD       Z9, Z6, Z11
+	VPANDD       Z9, Z7, Z12
+	VPANDD       Z9, Z8, Z9
+	VPSRLD       $0x10, Z5, Z5
+	VPSRLD       $0x10, Z6, Z6
+	VPSRLD       $0x10, Z7, Z7
+	VPSRLD       $0x10, Z8, Z8
+	VPADDD       Z5, Z10, Z5
+	VPADDD       Z6, Z11, Z6
+	VPADDD       Z7, Z12, Z7
+	VPADDD       Z8, Z9, Z8
+	VPADDD       Z5, Z1, Z1
+	VPADDD       Z6, Z2, Z2
+	VPADDD       Z7, Z3, Z3
+	VPADDD       Z8, Z4, Z4
+	VMOVUPS      (R10)(R14*1), Z5
+	VMOVUPS      64(R10)(R14*1), Z6
+	VMOVUPS      128(R10)(R14*1), Z7
+	VMOVUPS      192(R10)(R14*1), Z8
+	VBROADCASTSD constant2<>+0(SB), Z9
+	VPANDD       Z9, Z5, Z10
+	VPANDD       Z9, Z6, Z11
+	VPANDD       Z9, Z7, Z12
+	VPANDD       Z9, Z8, Z9
+	VPSRLD       $0x10, Z5, Z5
+	VPSRLD       $0x10, Z6, Z6
+	VPSRLD       $0x10, Z7, Z7
+	VPSRLD       $0x10, Z8, Z8
+	VPADDD       Z5, Z10, Z5
+	VPADDD       Z6, Z11, Z6
+	VPADDD       Z7, Z12, Z7
+	VPADDD       Z8, Z9, Z8
+	VPADDD       Z5, Z1, Z1
+	VPADDD       Z6, Z2, Z2
+	VPADDD       Z7, Z3, Z3
+	VPADDD       Z8, Z4, Z4
+	VSHUFPS      $0x88, Z2, Z1, Z5
+	VSHUFPS      $0xdd, Z2, Z1, Z1
+	VPADDD       Z1, Z5, Z1
+	VMOVUPS      constant14<>+0(SB), Z2
+	VPERMQ       Z1, Z2, Z1
+	VSHUFPS      $0x88, Z4, Z3, Z2
+	VSHUFPS      $0xdd, Z4, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VMOVUPS      constant14<>+0(SB), Z3
+	VPERMQ       Z2, Z3, Z2
+	VSHUFPS      $0x88, Z2, Z1, Z3
+	VSHUFPS      $0xdd, Z2, Z1, Z1
+	VPADDD       Z1, Z3, Z1
+	VMOVUPS      constant14<>+0(SB), Z2
+	VPERMQ       Z1, Z2, Z1
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       Z0, Z1, Z1
+	VMOVUPS      Z1, (AX)(R13*4)
+	ADDQ         $+16, R13
+	CMPQ         R13, R11
+	JL           loop1
 	VZEROUPPER
 	RET
 
@@ -2273,10 +2294,12 @@ loop1:
 	VMULPD        Z10, Z8, Z8
 	VADDPD        Z9, Z9, Z9
 	VADDPD        Z8, Z8, Z8
-	VADDPD        constant9<>+0(SB), Z9, Z9
-	VADDPD        constant9<>+0(SB), Z8, Z8
+	VBROADCASTSD  constant9<>+0(SB), Z10
+	VADDPD        Z10, Z9, Z9
+	VADDPD        Z10, Z8, Z8
 	VADDPS        Z4, Z3, Z3
-	VADDPS        constant10<>+0(SB), Z3, Z3
+	VBROADCASTSD  constant10<>+0(SB), Z4
+	VADDPS        Z4, Z3, Z3
 	VEXTRACTF64X4 $0x01, Z3, Y4
 	VCVTPS2PD     Y3, Z3
 	VCVTPS2PD     Y4, Z4
@@ -2291,17 +2314,21 @@ loop1:
 	VPMOVM2D      K1, Z2
 	VPANDND       Z2, Z1, Z1
 	VPANDND       Z0, Z1, Z0
-	VADDPS        constant11<>+0(SB), Z0, Z0
-	VADDPS        constant11<>+0(SB), Z7, Z1
+	VBROADCASTSD  constant11<>+0(SB), Z1
+	VADDPS        Z1, Z0, Z0
+	VBROADCASTSD  constant11<>+0(SB), Z1
+	VADDPS        Z1, Z7, Z1
 	VDIVPS        Z1, Z0, Z0
 	VADDPS        Z7, Z7, Z1
 	VEXTRACTF64X4 $0x01, Z1, Y2
 	VCVTPS2PD     Y1, Z1
 	VCVTPS2PD     Y2, Z2
-	VADDPD        constant12<>+0(SB), Z1, Z1
-	VADDPD        constant12<>+0(SB), Z2, Z2
+	VBROADCASTSD  constant12<>+0(SB), Z7
+	VADDPD        Z7, Z1, Z1
+	VADDPD        Z7, Z2, Z2
 	VADDPS        Z6, Z5, Z5
-	VADDPS        constant13<>+0(SB), Z5, Z5
+	VBROADCASTSD  constant13<>+0(SB), Z6
+	VADDPS        Z6, Z5, Z5
 	VEXTRACTF64X4 $0x01, Z5, Y6
 	VCVTPS2PD     Y5, Z5
 	VCVTPS2PD     Y6, Z6

@@ -45,4 +45,9 @@ type loops struct {
 	information func(totals []int64, list []byte, gainLimit float64)
 	// logarithms adds up what information left, in at most 4096 entries.
 	logarithms func(totals []int64, list []byte)
+	// columnsPaired is columns8 for measurePaired. A level may lack both.
+	columnsPaired func(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+	// measurePaired filters n columns of a row horizontally, and adds the flat pixels to totals.
+	// For each block with other pixels, it appends an entry to list. It returns their bytes.
+	measurePaired func(totals []int64, list, row []byte, n int) int
 }

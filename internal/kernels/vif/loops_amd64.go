@@ -40,6 +40,8 @@ var versions = cpu.Versions[loops]{
 		halveScale3:   halveScale3AVX512,
 		information:   informationAVX512,
 		logarithms:    logarithmsAVX512,
+		columnsPaired: columnsPairedAVX512,
+		measurePaired: measurePairedAVX512,
 	},
 }
 
@@ -132,3 +134,9 @@ func informationAVX512(totals []int64, list []byte, gainLimit float64)
 
 //go:noescape
 func logarithmsAVX512(totals []int64, list []byte)
+
+//go:noescape
+func columnsPairedAVX512(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+
+//go:noescape
+func measurePairedAVX512(totals []int64, list, row []byte, n int) int

@@ -2089,23 +2089,23 @@ loop1:
 	VPSRLQ       $0x10, Y2, Y2
 	VPSRLQ       $0x10, Y3, Y3
 	VPSRLQ       $0x10, Y0, Y0
-	VMOVUPS      128(AX), Y4
-	VPSHUFD      $0xf5, Y4, Y5
-	VPMULUDQ     Y4, Y4, Y4
-	VPMULUDQ     Y5, Y5, Y5
-	VPADDQ       constant40<>+0(SB), Y4, Y4
-	VPADDQ       constant40<>+0(SB), Y5, Y5
 	VSHUFPS      $0x88, Y3, Y1, Y1
-	VSHUFPS      $0xdd, Y5, Y4, Y3
-	VPSUBD       Y3, Y1, Y1
-	VMOVUPS      160(AX), Y3
-	VPSHUFD      $0xf5, Y3, Y4
-	VPMULUDQ     Y3, Y3, Y3
-	VPMULUDQ     Y4, Y4, Y4
-	VPADDQ       constant40<>+0(SB), Y3, Y3
-	VPADDQ       constant40<>+0(SB), Y4, Y4
 	VSHUFPS      $0x88, Y0, Y2, Y0
-	VSHUFPS      $0xdd, Y4, Y3, Y2
+	VMOVUPS      128(AX), Y2
+	VPSHUFD      $0xf5, Y2, Y3
+	VPMULUDQ     Y2, Y2, Y2
+	VPMULUDQ     Y3, Y3, Y3
+	VPADDQ       constant40<>+0(SB), Y2, Y2
+	VPADDQ       constant40<>+0(SB), Y3, Y3
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPSUBD       Y2, Y1, Y1
+	VMOVUPS      160(AX), Y2
+	VPSHUFD      $0xf5, Y2, Y3
+	VPMULUDQ     Y2, Y2, Y2
+	VPMULUDQ     Y3, Y3, Y3
+	VPADDQ       constant40<>+0(SB), Y2, Y2
+	VPADDQ       constant40<>+0(SB), Y3, Y3
+	VSHUFPS      $0xdd, Y3, Y2, Y2
 	VPSUBD       Y2, Y0, Y0
 	VMOVUPS      Y1, (CX)
 	VMOVUPS      Y0, 32(CX)
@@ -2215,23 +2215,23 @@ loop1:
 	VPSRLQ       $0x10, Y2, Y2
 	VPSRLQ       $0x10, Y3, Y3
 	VPSRLQ       $0x10, Y0, Y0
-	VMOVUPS      192(AX), Y4
-	VPSHUFD      $0xf5, Y4, Y5
-	VPMULUDQ     Y4, Y4, Y4
-	VPMULUDQ     Y5, Y5, Y5
-	VPADDQ       constant40<>+0(SB), Y4, Y4
-	VPADDQ       constant40<>+0(SB), Y5, Y5
 	VSHUFPS      $0x88, Y3, Y1, Y1
-	VSHUFPS      $0xdd, Y5, Y4, Y3
-	VPSUBD       Y3, Y1, Y1
-	VMOVUPS      224(AX), Y3
-	VPSHUFD      $0xf5, Y3, Y4
-	VPMULUDQ     Y3, Y3, Y3
-	VPMULUDQ     Y4, Y4, Y4
-	VPADDQ       constant40<>+0(SB), Y3, Y3
-	VPADDQ       constant40<>+0(SB), Y4, Y4
 	VSHUFPS      $0x88, Y0, Y2, Y0
-	VSHUFPS      $0xdd, Y4, Y3, Y2
+	VMOVUPS      192(AX), Y2
+	VPSHUFD      $0xf5, Y2, Y3
+	VPMULUDQ     Y2, Y2, Y2
+	VPMULUDQ     Y3, Y3, Y3
+	VPADDQ       constant40<>+0(SB), Y2, Y2
+	VPADDQ       constant40<>+0(SB), Y3, Y3
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPSUBD       Y2, Y1, Y1
+	VMOVUPS      224(AX), Y2
+	VPSHUFD      $0xf5, Y2, Y3
+	VPMULUDQ     Y2, Y2, Y2
+	VPMULUDQ     Y3, Y3, Y3
+	VPADDQ       constant40<>+0(SB), Y2, Y2
+	VPADDQ       constant40<>+0(SB), Y3, Y3
+	VSHUFPS      $0xdd, Y3, Y2, Y2
 	VPSUBD       Y2, Y0, Y0
 	VXORPS       Y2, Y2, Y2
 	VPMAXSD      Y2, Y1, Y1
@@ -2381,27 +2381,27 @@ skip2:
 	VPSRLQ      $0x10, Y2, Y2
 	VPSRLQ      $0x10, Y3, Y3
 	VPSRLQ      $0x10, Y0, Y0
-	VMOVUPS     128(AX), Y4
-	VPSHUFD     $0xf5, Y4, Y5
-	VMOVUPS     192(AX), Y6
-	VPSHUFD     $0xf5, Y6, Y7
-	VPMULUDQ    Y6, Y4, Y4
-	VPMULUDQ    Y7, Y5, Y5
-	VPADDQ      constant40<>+0(SB), Y4, Y4
-	VPADDQ      constant40<>+0(SB), Y5, Y5
 	VSHUFPS     $0x88, Y3, Y1, Y1
-	VSHUFPS     $0xdd, Y5, Y4, Y3
-	VPSUBD      Y3, Y1, Y1
-	VMOVUPS     160(AX), Y3
-	VPSHUFD     $0xf5, Y3, Y4
-	VMOVUPS     224(AX), Y5
-	VPSHUFD     $0xf5, Y5, Y6
-	VPMULUDQ    Y5, Y3, Y3
-	VPMULUDQ    Y6, Y4, Y4
-	VPADDQ      constant40<>+0(SB), Y3, Y3
-	VPADDQ      constant40<>+0(SB), Y4, Y4
 	VSHUFPS     $0x88, Y0, Y2, Y0
-	VSHUFPS     $0xdd, Y4, Y3, Y2
+	VMOVUPS     128(AX), Y2
+	VPSHUFD     $0xf5, Y2, Y3
+	VMOVUPS     192(AX), Y4
+	VPSHUFD     $0xf5, Y4, Y5
+	VPMULUDQ    Y4, Y2, Y2
+	VPMULUDQ    Y5, Y3, Y3
+	VPADDQ      constant40<>+0(SB), Y2, Y2
+	VPADDQ      constant40<>+0(SB), Y3, Y3
+	VSHUFPS     $0xdd, Y3, Y2, Y2
+	VPSUBD      Y2, Y1, Y1
+	VMOVUPS     160(AX), Y2
+	VPSHUFD     $0xf5, Y2, Y3
+	VMOVUPS     224(AX), Y4
+	VPSHUFD     $0xf5, Y4, Y5
+	VPMULUDQ    Y4, Y2, Y2
+	VPMULUDQ    Y5, Y3, Y3
+	VPADDQ      constant40<>+0(SB), Y2, Y2
+	VPADDQ      constant40<>+0(SB), Y3, Y3
+	VSHUFPS     $0xdd, Y3, Y2, Y2
 	VPSUBD      Y2, Y0, Y0
 	VXORPS      Y2, Y2, Y2
 	VPMAXSD     Y2, Y1, Y1
@@ -3196,23 +3196,23 @@ loop1:
 	VPSRLQ       $0x10, Y2, Y2
 	VPSRLQ       $0x10, Y3, Y3
 	VPSRLQ       $0x10, Y0, Y0
-	VMOVUPS      128(AX), Y4
-	VPSHUFD      $0xf5, Y4, Y5
-	VPMULUDQ     Y4, Y4, Y4
-	VPMULUDQ     Y5, Y5, Y5
-	VPADDQ       constant40<>+0(SB), Y4, Y4
-	VPADDQ       constant40<>+0(SB), Y5, Y5
 	VSHUFPS      $0x88, Y3, Y1, Y1
-	VSHUFPS      $0xdd, Y5, Y4, Y3
-	VPSUBD       Y3, Y1, Y1
-	VMOVUPS      160(AX), Y3
-	VPSHUFD      $0xf5, Y3, Y4
-	VPMULUDQ     Y3, Y3, Y3
-	VPMULUDQ     Y4, Y4, Y4
-	VPADDQ       constant40<>+0(SB), Y3, Y3
-	VPADDQ       constant40<>+0(SB), Y4, Y4
 	VSHUFPS      $0x88, Y0, Y2, Y0
-	VSHUFPS      $0xdd, Y4, Y3, Y2
+	VMOVUPS      128(AX), Y2
+	VPSHUFD      $0xf5, Y2, Y3
+	VPMULUDQ     Y2, Y2, Y2
+	VPMULUDQ     Y3, Y3, Y3
+	VPADDQ       constant40<>+0(SB), Y2, Y2
+	VPADDQ       constant40<>+0(SB), Y3, Y3
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPSUBD       Y2, Y1, Y1
+	VMOVUPS      160(AX), Y2
+	VPSHUFD      $0xf5, Y2, Y3
+	VPMULUDQ     Y2, Y2, Y2
+	VPMULUDQ     Y3, Y3, Y3
+	VPADDQ       constant40<>+0(SB), Y2, Y2
+	VPADDQ       constant40<>+0(SB), Y3, Y3
+	VSHUFPS      $0xdd, Y3, Y2, Y2
 	VPSUBD       Y2, Y0, Y0
 	VMOVUPS      Y1, (CX)
 	VMOVUPS      Y0, 32(CX)
@@ -3278,23 +3278,23 @@ loop1:
 	VPSRLQ       $0x10, Y2, Y2
 	VPSRLQ       $0x10, Y3, Y3
 	VPSRLQ       $0x10, Y0, Y0
-	VMOVUPS      192(AX), Y4
-	VPSHUFD      $0xf5, Y4, Y5
-	VPMULUDQ     Y4, Y4, Y4
-	VPMULUDQ     Y5, Y5, Y5
-	VPADDQ       constant40<>+0(SB), Y4, Y4
-	VPADDQ       constant40<>+0(SB), Y5, Y5
 	VSHUFPS      $0x88, Y3, Y1, Y1
-	VSHUFPS      $0xdd, Y5, Y4, Y3
-	VPSUBD       Y3, Y1, Y1
-	VMOVUPS      224(AX), Y3
-	VPSHUFD      $0xf5, Y3, Y4
-	VPMULUDQ     Y3, Y3, Y3
-	VPMULUDQ     Y4, Y4, Y4
-	VPADDQ       constant40<>+0(SB), Y3, Y3
-	VPADDQ       constant40<>+0(SB), Y4, Y4
 	VSHUFPS      $0x88, Y0, Y2, Y0
-	VSHUFPS      $0xdd, Y4, Y3, Y2
+	VMOVUPS      192(AX), Y2
+	VPSHUFD      $0xf5, Y2, Y3
+	VPMULUDQ     Y2, Y2, Y2
+	VPMULUDQ     Y3, Y3, Y3
+	VPADDQ       constant40<>+0(SB), Y2, Y2
+	VPADDQ       constant40<>+0(SB), Y3, Y3
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPSUBD       Y2, Y1, Y1
+	VMOVUPS      224(AX), Y2
+	VPSHUFD      $0xf5, Y2, Y3
+	VPMULUDQ     Y2, Y2, Y2
+	VPMULUDQ     Y3, Y3, Y3
+	VPADDQ       constant40<>+0(SB), Y2, Y2
+	VPADDQ       constant40<>+0(SB), Y3, Y3
+	VSHUFPS      $0xdd, Y3, Y2, Y2
 	VPSUBD       Y2, Y0, Y0
 	VXORPS       Y2, Y2, Y2
 	VPMAXSD      Y2, Y1, Y1
@@ -3400,27 +3400,27 @@ skip2:
 	VPSRLQ      $0x10, Y2, Y2
 	VPSRLQ      $0x10, Y3, Y3
 	VPSRLQ      $0x10, Y0, Y0
-	VMOVUPS     128(AX), Y4
-	VPSHUFD     $0xf5, Y4, Y5
-	VMOVUPS     192(AX), Y6
-	VPSHUFD     $0xf5, Y6, Y7
-	VPMULUDQ    Y6, Y4, Y4
-	VPMULUDQ    Y7, Y5, Y5
-	VPADDQ      constant40<>+0(SB), Y4, Y4
-	VPADDQ      constant40<>+0(SB), Y5, Y5
 	VSHUFPS     $0x88, Y3, Y1, Y1
-	VSHUFPS     $0xdd, Y5, Y4, Y3
-	VPSUBD      Y3, Y1, Y1
-	VMOVUPS     160(AX), Y3
-	VPSHUFD     $0xf5, Y3, Y4
-	VMOVUPS     224(AX), Y5
-	VPSHUFD     $0xf5, Y5, Y6
-	VPMULUDQ    Y5, Y3, Y3
-	VPMULUDQ    Y6, Y4, Y4
-	VPADDQ      constant40<>+0(SB), Y3, Y3
-	VPADDQ      constant40<>+0(SB), Y4, Y4
 	VSHUFPS     $0x88, Y0, Y2, Y0
-	VSHUFPS     $0xdd, Y4, Y3, Y2
+	VMOVUPS     128(AX), Y2
+	VPSHUFD     $0xf5, Y2, Y3
+	VMOVUPS     192(AX), Y4
+	VPSHUFD     $0xf5, Y4, Y5
+	VPMULUDQ    Y4, Y2, Y2
+	VPMULUDQ    Y5, Y3, Y3
+	VPADDQ      constant40<>+0(SB), Y2, Y2
+	VPADDQ      constant40<>+0(SB), Y3, Y3
+	VSHUFPS     $0xdd, Y3, Y2, Y2
+	VPSUBD      Y2, Y1, Y1
+	VMOVUPS     160(AX), Y2
+	VPSHUFD     $0xf5, Y2, Y3
+	VMOVUPS     224(AX), Y4
+	VPSHUFD     $0xf5, Y4, Y5
+	VPMULUDQ    Y4, Y2, Y2
+	VPMULUDQ    Y5, Y3, Y3
+	VPADDQ      constant40<>+0(SB), Y2, Y2
+	VPADDQ      constant40<>+0(SB), Y3, Y3
+	VSHUFPS     $0xdd, Y3, Y2, Y2
 	VPSUBD      Y2, Y0, Y0
 	VXORPS      Y2, Y2, Y2
 	VPMAXSD     Y2, Y1, Y1
@@ -4045,23 +4045,23 @@ loop1:
 	VPSRLQ       $0x10, Y2, Y2
 	VPSRLQ       $0x10, Y3, Y3
 	VPSRLQ       $0x10, Y0, Y0
-	VMOVUPS      128(AX), Y4
-	VPSHUFD      $0xf5, Y4, Y5
-	VPMULUDQ     Y4, Y4, Y4
-	VPMULUDQ     Y5, Y5, Y5
-	VPADDQ       constant40<>+0(SB), Y4, Y4
-	VPADDQ       constant40<>+0(SB), Y5, Y5
 	VSHUFPS      $0x88, Y3, Y1, Y1
-	VSHUFPS      $0xdd, Y5, Y4, Y3
-	VPSUBD       Y3, Y1, Y1
-	VMOVUPS      160(AX), Y3
-	VPSHUFD      $0xf5, Y3, Y4
-	VPMULUDQ     Y3, Y3, Y3
-	VPMULUDQ     Y4, Y4, Y4
-	VPADDQ       constant40<>+0(SB), Y3, Y3
-	VPADDQ       constant40<>+0(SB), Y4, Y4
 	VSHUFPS      $0x88, Y0, Y2, Y0
-	VSHUFPS      $0xdd, Y4, Y3, Y2
+	VMOVUPS      128(AX), Y2
+	VPSHUFD      $0xf5, Y2, Y3
+	VPMULUDQ     Y2, Y2, Y2
+	VPMULUDQ     Y3, Y3, Y3
+	VPADDQ       constant40<>+0(SB), Y2, Y2
+	VPADDQ       constant40<>+0(SB), Y3, Y3
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPSUBD       Y2, Y1, Y1
+	VMOVUPS      160(AX), Y2
+	VPSHUFD      $0xf5, Y2, Y3
+	VPMULUDQ     Y2, Y2, Y2
+	VPMULUDQ     Y3, Y3, Y3
+	VPADDQ       constant40<>+0(SB), Y2, Y2
+	VPADDQ       constant40<>+0(SB), Y3, Y3
+	VSHUFPS      $0xdd, Y3, Y2, Y2
 	VPSUBD       Y2, Y0, Y0
 	VMOVUPS      Y1, (CX)
 	VMOVUPS      Y0, 32(CX)
@@ -4105,23 +4105,23 @@ loop1:
 	VPSRLQ       $0x10, Y2, Y2
 	VPSRLQ       $0x10, Y3, Y3
 	VPSRLQ       $0x10, Y0, Y0
-	VMOVUPS      192(AX), Y4
-	VPSHUFD      $0xf5, Y4, Y5
-	VPMULUDQ     Y4, Y4, Y4
-	VPMULUDQ     Y5, Y5, Y5
-	VPADDQ       constant40<>+0(SB), Y4, Y4
-	VPADDQ       constant40<>+0(SB), Y5, Y5
 	VSHUFPS      $0x88, Y3, Y1, Y1
-	VSHUFPS      $0xdd, Y5, Y4, Y3
-	VPSUBD       Y3, Y1, Y1
-	VMOVUPS      224(AX), Y3
-	VPSHUFD      $0xf5, Y3, Y4
-	VPMULUDQ     Y3, Y3, Y3
-	VPMULUDQ     Y4, Y4, Y4
-	VPADDQ       constant40<>+0(SB), Y3, Y3
-	VPADDQ       constant40<>+0(SB), Y4, Y4
 	VSHUFPS      $0x88, Y0, Y2, Y0
-	VSHUFPS      $0xdd, Y4, Y3, Y2
+	VMOVUPS      192(AX), Y2
+	VPSHUFD      $0xf5, Y2, Y3
+	VPMULUDQ     Y2, Y2, Y2
+	VPMULUDQ     Y3, Y3, Y3
+	VPADDQ       constant40<>+0(SB), Y2, Y2
+	VPADDQ       constant40<>+0(SB), Y3, Y3
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPSUBD       Y2, Y1, Y1
+	VMOVUPS      224(AX), Y2
+	VPSHUFD      $0xf5, Y2, Y3
+	VPMULUDQ     Y2, Y2, Y2
+	VPMULUDQ     Y3, Y3, Y3
+	VPADDQ       constant40<>+0(SB), Y2, Y2
+	VPADDQ       constant40<>+0(SB), Y3, Y3
+	VSHUFPS      $0xdd, Y3, Y2, Y2
 	VPSUBD       Y2, Y0, Y0
 	VXORPS       Y2, Y2, Y2
 	VPMAXSD      Y2, Y1, Y1
@@ -4205,27 +4205,27 @@ skip2:
 	VPSRLQ      $0x10, Y2, Y2
 	VPSRLQ      $0x10, Y3, Y3
 	VPSRLQ      $0x10, Y0, Y0
-	VMOVUPS     128(AX), Y4
-	VPSHUFD     $0xf5, Y4, Y5
-	VMOVUPS     192(AX), Y6
-	VPSHUFD     $0xf5, Y6, Y7
-	VPMULUDQ    Y6, Y4, Y4
-	VPMULUDQ    Y7, Y5, Y5
-	VPADDQ      constant40<>+0(SB), Y4, Y4
-	VPADDQ      constant40<>+0(SB), Y5, Y5
 	VSHUFPS     $0x88, Y3, Y1, Y1
-	VSHUFPS     $0xdd, Y5, Y4, Y3
-	VPSUBD      Y3, Y1, Y1
-	VMOVUPS     160(AX), Y3
-	VPSHUFD     $0xf5, Y3, Y4
-	VMOVUPS     224(AX), Y5
-	VPSHUFD     $0xf5, Y5, Y6
-	VPMULUDQ    Y5, Y3, Y3
-	VPMULUDQ    Y6, Y4, Y4
-	VPADDQ      constant40<>+0(SB), Y3, Y3
-	VPADDQ      constant40<>+0(SB), Y4, Y4
 	VSHUFPS     $0x88, Y0, Y2, Y0
-	VSHUFPS     $0xdd, Y4, Y3, Y2
+	VMOVUPS     128(AX), Y2
+	VPSHUFD     $0xf5, Y2, Y3
+	VMOVUPS     192(AX), Y4
+	VPSHUFD     $0xf5, Y4, Y5
+	VPMULUDQ    Y4, Y2, Y2
+	VPMULUDQ    Y5, Y3, Y3
+	VPADDQ      constant40<>+0(SB), Y2, Y2
+	VPADDQ      constant40<>+0(SB), Y3, Y3
+	VSHUFPS     $0xdd, Y3, Y2, Y2
+	VPSUBD      Y2, Y1, Y1
+	VMOVUPS     160(AX), Y2
+	VPSHUFD     $0xf5, Y2, Y3
+	VMOVUPS     224(AX), Y4
+	VPSHUFD     $0xf5, Y4, Y5
+	VPMULUDQ    Y4, Y2, Y2
+	VPMULUDQ    Y5, Y3, Y3
+	VPADDQ      constant40<>+0(SB), Y2, Y2
+	VPADDQ      constant40<>+0(SB), Y3, Y3
+	VSHUFPS     $0xdd, Y3, Y2, Y2
 	VPSUBD      Y2, Y0, Y0
 	VXORPS      Y2, Y2, Y2
 	VPMAXSD     Y2, Y1, Y1
@@ -4662,23 +4662,23 @@ loop1:
 	VPSRLQ       $0x10, Y2, Y2
 	VPSRLQ       $0x10, Y3, Y3
 	VPSRLQ       $0x10, Y0, Y0
-	VMOVUPS      128(AX), Y4
-	VPSHUFD      $0xf5, Y4, Y5
-	VPMULUDQ     Y4, Y4, Y4
-	VPMULUDQ     Y5, Y5, Y5
-	VPADDQ       constant40<>+0(SB), Y4, Y4
-	VPADDQ       constant40<>+0(SB), Y5, Y5
 	VSHUFPS      $0x88, Y3, Y1, Y1
-	VSHUFPS      $0xdd, Y5, Y4, Y3
-	VPSUBD       Y3, Y1, Y1
-	VMOVUPS      160(AX), Y3
-	VPSHUFD      $0xf5, Y3, Y4
-	VPMULUDQ     Y3, Y3, Y3
-	VPMULUDQ     Y4, Y4, Y4
-	VPADDQ       constant40<>+0(SB), Y3, Y3
-	VPADDQ       constant40<>+0(SB), Y4, Y4
 	VSHUFPS      $0x88, Y0, Y2, Y0
-	VSHUFPS      $0xdd, Y4, Y3, Y2
+	VMOVUPS      128(AX), Y2
+	VPSHUFD      $0xf5, Y2, Y3
+	VPMULUDQ     Y2, Y2, Y2
+	VPMULUDQ     Y3, Y3, Y3
+	VPADDQ       constant40<>+0(SB), Y2, Y2
+	VPADDQ       constant40<>+0(SB), Y3, Y3
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPSUBD       Y2, Y1, Y1
+	VMOVUPS      160(AX), Y2
+	VPSHUFD      $0xf5, Y2, Y3
+	VPMULUDQ     Y2, Y2, Y2
+	VPMULUDQ     Y3, Y3, Y3
+	VPADDQ       constant40<>+0(SB), Y2, Y2
+	VPADDQ       constant40<>+0(SB), Y3, Y3
+	VSHUFPS      $0xdd, Y3, Y2, Y2
 	VPSUBD       Y2, Y0, Y0
 	VMOVUPS      Y1, (CX)
 	VMOVUPS      Y0, 32(CX)
@@ -4711,23 +4711,23 @@ loop1:
 	VPSRLQ       $0x10, Y2, Y2
 	VPSRLQ       $0x10, Y3, Y3
 	VPSRLQ       $0x10, Y0, Y0
-	VMOVUPS      192(AX), Y4
-	VPSHUFD      $0xf5, Y4, Y5
-	VPMULUDQ     Y4, Y4, Y4
-	VPMULUDQ     Y5, Y5, Y5
-	VPADDQ       constant40<>+0(SB), Y4, Y4
-	VPADDQ       constant40<>+0(SB), Y5, Y5
 	VSHUFPS      $0x88, Y3, Y1, Y1
-	VSHUFPS      $0xdd, Y5, Y4, Y3
-	VPSUBD       Y3, Y1, Y1
-	VMOVUPS      224(AX), Y3
-	VPSHUFD      $0xf5, Y3, Y4
-	VPMULUDQ     Y3, Y3, Y3
-	VPMULUDQ     Y4, Y4, Y4
-	VPADDQ       constant40<>+0(SB), Y3, Y3
-	VPADDQ       constant40<>+0(SB), Y4, Y4
 	VSHUFPS      $0x88, Y0, Y2, Y0
-	VSHUFPS      $0xdd, Y4, Y3, Y2
+	VMOVUPS      192(AX), Y2
+	VPSHUFD      $0xf5, Y2, Y3
+	VPMULUDQ     Y2, Y2, Y2
+	VPMULUDQ     Y3, Y3, Y3
+	VPADDQ       constant40<>+0(SB), Y2, Y2
+	VPADDQ       constant40<>+0(SB), Y3, Y3
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPSUBD       Y2, Y1, Y1
+	VMOVUPS      224(AX), Y2
+	VPSHUFD      $0xf5, Y2, Y3
+	VPMULUDQ     Y2, Y2, Y2
+	VPMULUDQ     Y3, Y3, Y3
+	VPADDQ       constant40<>+0(SB), Y2, Y2
+	VPADDQ       constant40<>+0(SB), Y3, Y3
+	VSHUFPS      $0xdd, Y3, Y2, Y2
 	VPSUBD       Y2, Y0, Y0
 	VXORPS       Y2, Y2, Y2
 	VPMAXSD      Y2, Y1, Y1
@@ -4800,27 +4800,27 @@ skip2:
 	VPSRLQ      $0x10, Y2, Y2
 	VPSRLQ      $0x10, Y3, Y3
 	VPSRLQ      $0x10, Y0, Y0
-	VMOVUPS     128(AX), Y4
-	VPSHUFD     $0xf5, Y4, Y5
-	VMOVUPS     192(AX), Y6
-	VPSHUFD     $0xf5, Y6, Y7
-	VPMULUDQ    Y6, Y4, Y4
-	VPMULUDQ    Y7, Y5, Y5
-	VPADDQ      constant40<>+0(SB), Y4, Y4
-	VPADDQ      constant40<>+0(SB), Y5, Y5
 	VSHUFPS     $0x88, Y3, Y1, Y1
-	VSHUFPS     $0xdd, Y5, Y4, Y3
-	VPSUBD      Y3, Y1, Y1
-	VMOVUPS     160(AX), Y3
-	VPSHUFD     $0xf5, Y3, Y4
-	VMOVUPS     224(AX), Y5
-	VPSHUFD     $0xf5, Y5, Y6
-	VPMULUDQ    Y5, Y3, Y3
-	VPMULUDQ    Y6, Y4, Y4
-	VPADDQ      constant40<>+0(SB), Y3, Y3
-	VPADDQ      constant40<>+0(SB), Y4, Y4
 	VSHUFPS     $0x88, Y0, Y2, Y0
-	VSHUFPS     $0xdd, Y4, Y3, Y2
+	VMOVUPS     128(AX), Y2
+	VPSHUFD     $0xf5, Y2, Y3
+	VMOVUPS     192(AX), Y4
+	VPSHUFD     $0xf5, Y4, Y5
+	VPMULUDQ    Y4, Y2, Y2
+	VPMULUDQ    Y5, Y3, Y3
+	VPADDQ      constant40<>+0(SB), Y2, Y2
+	VPADDQ      constant40<>+0(SB), Y3, Y3
+	VSHUFPS     $0xdd, Y3, Y2, Y2
+	VPSUBD      Y2, Y1, Y1
+	VMOVUPS     160(AX), Y2
+	VPSHUFD     $0xf5, Y2, Y3
+	VMOVUPS     224(AX), Y4
+	VPSHUFD     $0xf5, Y4, Y5
+	VPMULUDQ    Y4, Y2, Y2
+	VPMULUDQ    Y5, Y3, Y3
+	VPADDQ      constant40<>+0(SB), Y2, Y2
+	VPADDQ      constant40<>+0(SB), Y3, Y3
+	VSHUFPS     $0xdd, Y3, Y2, Y2
 	VPSUBD      Y2, Y0, Y0
 	VXORPS      Y2, Y2, Y2
 	VPMAXSD     Y2, Y1, Y1
@@ -5352,7 +5352,7 @@ DATA constant85<>+56(SB)/8, $0x6980087c6980087c
 GLOBL constant85<>(SB), RODATA|NOPTR, $64
 
 // func columns8AVX512(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
-// Requires: AVX, AVX512BW, AVX512F, MMX+
+// Requires: AVX, AVX512BW, AVX512F, AVX512VNNI, MMX+
 TEXT ·columns8AVX512(SB), NOSPLIT, $0-176
 	MOVQ out_base+0(FP), AX
 	MOVQ halved_base+24(FP), CX
@@ -5370,34 +5370,34 @@ loop1:
 	MOVQ $0x00000008, R13
 
 loop2:
-	PREFETCHT1 (R9)(R11*8)
-	PREFETCHT1 (R10)(R12*8)
-	VPMOVZXBW  (R9), Z0
-	VPMOVZXBW  (R10), Z1
-	VMOVUPS    constant0<>+0(SB), Z2
-	VPSUBW     Z2, Z0, Z3
-	VPSUBW     Z2, Z1, Z4
-	VPSUBW     Z0, Z2, Z0
-	VPSUBW     Z1, Z2, Z1
-	VMOVUPS    Z3, (R8)
-	VMOVUPS    Z4, 64(R8)
-	VPMULLW    Z0, Z3, Z0
-	VMOVUPS    Z0, 128(R8)
-	VPMULLW    Z1, Z4, Z0
-	VMOVUPS    Z0, 192(R8)
-	VPMULLW    Z1, Z3, Z0
-	VMOVUPS    Z0, 256(R8)
-	ADDQ       R11, R9
-	ADDQ       R12, R10
-	ADDQ       $+320, R8
-	SUBQ       $+1, R13
-	JG         loop2
-	LEAQ       2560(DX), R8
-	LEAQ       (CX), R9
-	VMOVUPS    constant1<>+0(SB), Z0
-	VMOVUPS    constant2<>+0(SB), Z1
-	VMOVUPS    constant3<>+0(SB), Z2
-	MOVQ       $0x00000004, R10
+	PREFETCHT1   (R9)(R11*8)
+	PREFETCHT1   (R10)(R12*8)
+	VPMOVZXBW    (R9), Z0
+	VPMOVZXBW    (R10), Z1
+	VBROADCASTSD constant0<>+0(SB), Z2
+	VPSUBW       Z2, Z0, Z3
+	VPSUBW       Z2, Z1, Z4
+	VPSUBW       Z0, Z2, Z0
+	VPSUBW       Z1, Z2, Z1
+	VMOVUPS      Z3, (R8)
+	VMOVUPS      Z4, 64(R8)
+	VPMULLW      Z0, Z3, Z0
+	VMOVUPS      Z0, 128(R8)
+	VPMULLW      Z1, Z4, Z0
+	VMOVUPS      Z0, 192(R8)
+	VPMULLW      Z1, Z3, Z0
+	VMOVUPS      Z0, 256(R8)
+	ADDQ         R11, R9
+	ADDQ         R12, R10
+	ADDQ         $+320, R8
+	SUBQ         $+1, R13
+	JG           loop2
+	LEAQ         2560(DX), R8
+	LEAQ         (CX), R9
+	VBROADCASTSD constant1<>+0(SB), Z0
+	VBROADCASTSD constant2<>+0(SB), Z1
+	VBROADCASTSD constant3<>+0(SB), Z2
+	MOVQ         $0x00000004, R10
 
 loop3:
 	VMOVUPS      -320(R8), Z3
@@ -5413,19 +5413,15 @@ loop3:
 	VPADDW       960(R8), Z6, Z6
 	VPUNPCKLWD   Z6, Z5, Z7
 	VPUNPCKHWD   Z6, Z5, Z5
-	VPMADDWD     Z1, Z7, Z6
-	VPMADDWD     Z1, Z5, Z5
-	VPADDD       Z6, Z4, Z4
-	VPADDD       Z5, Z3, Z3
+	VPDPWSSD     Z7, Z1, Z4
+	VPDPWSSD     Z5, Z1, Z3
 	VMOVUPS      -1280(R8), Z5
 	VPADDW       1280(R8), Z5, Z5
 	VPBROADCASTW half+160(FP), Z6
 	VPUNPCKLWD   Z6, Z5, Z7
 	VPUNPCKHWD   Z6, Z5, Z5
-	VPMADDWD     Z2, Z7, Z6
-	VPMADDWD     Z2, Z5, Z5
-	VPADDD       Z6, Z4, Z4
-	VPADDD       Z5, Z3, Z3
+	VPDPWSSD     Z7, Z2, Z4
+	VPDPWSSD     Z5, Z2, Z3
 	VPSRAD       $0x08, Z4, Z4
 	VPSRAD       $0x08, Z3, Z3
 	VPACKSSDW    Z3, Z4, Z3
@@ -5443,19 +5439,15 @@ loop3:
 	VPADDW       1024(R8), Z6, Z6
 	VPUNPCKLWD   Z6, Z5, Z7
 	VPUNPCKHWD   Z6, Z5, Z5
-	VPMADDWD     Z1, Z7, Z6
-	VPMADDWD     Z1, Z5, Z5
-	VPADDD       Z6, Z4, Z4
-	VPADDD       Z5, Z3, Z3
+	VPDPWSSD     Z7, Z1, Z4
+	VPDPWSSD     Z5, Z1, Z3
 	VMOVUPS      -1216(R8), Z5
 	VPADDW       1344(R8), Z5, Z5
 	VPBROADCASTW half+160(FP), Z6
 	VPUNPCKLWD   Z6, Z5, Z7
 	VPUNPCKHWD   Z6, Z5, Z5
-	VPMADDWD     Z2, Z7, Z6
-	VPMADDWD     Z2, Z5, Z5
-	VPADDD       Z6, Z4, Z4
-	VPADDD       Z5, Z3, Z3
+	VPDPWSSD     Z7, Z2, Z4
+	VPDPWSSD     Z5, Z2, Z3
 	VPSRAD       $0x08, Z4, Z4
 	VPSRAD       $0x08, Z3, Z3
 	VPACKSSDW    Z3, Z4, Z3
@@ -5468,11 +5460,11 @@ loop3:
 	JLE          skip4
 	LEAQ         2560(DX), R8
 	LEAQ         (AX), R9
-	VMOVUPS      constant4<>+0(SB), Z0
-	VMOVUPS      constant5<>+0(SB), Z1
-	VMOVUPS      constant6<>+0(SB), Z2
-	VMOVUPS      constant7<>+0(SB), Z3
-	VMOVUPS      constant8<>+0(SB), Z4
+	VBROADCASTSD constant4<>+0(SB), Z0
+	VBROADCASTSD constant5<>+0(SB), Z1
+	VBROADCASTSD constant6<>+0(SB), Z2
+	VBROADCASTSD constant7<>+0(SB), Z3
+	VBROADCASTSD constant8<>+0(SB), Z4
 	MOVQ         $0x00000008, R10
 
 loop5:
@@ -5489,39 +5481,31 @@ loop5:
 	VPADDW       960(R8), Z8, Z8
 	VPUNPCKLWD   Z8, Z7, Z9
 	VPUNPCKHWD   Z8, Z7, Z7
-	VPMADDWD     Z1, Z9, Z8
-	VPMADDWD     Z1, Z7, Z7
-	VPADDD       Z8, Z6, Z6
-	VPADDD       Z7, Z5, Z5
+	VPDPWSSD     Z9, Z1, Z6
+	VPDPWSSD     Z7, Z1, Z5
 	VMOVUPS      -1280(R8), Z7
 	VPADDW       1280(R8), Z7, Z7
 	VMOVUPS      -1600(R8), Z8
 	VPADDW       1600(R8), Z8, Z8
 	VPUNPCKLWD   Z8, Z7, Z9
 	VPUNPCKHWD   Z8, Z7, Z7
-	VPMADDWD     Z2, Z9, Z8
-	VPMADDWD     Z2, Z7, Z7
-	VPADDD       Z8, Z6, Z6
-	VPADDD       Z7, Z5, Z5
+	VPDPWSSD     Z9, Z2, Z6
+	VPDPWSSD     Z7, Z2, Z5
 	VMOVUPS      -1920(R8), Z7
 	VPADDW       1920(R8), Z7, Z7
 	VMOVUPS      -2240(R8), Z8
 	VPADDW       2240(R8), Z8, Z8
 	VPUNPCKLWD   Z8, Z7, Z9
 	VPUNPCKHWD   Z8, Z7, Z7
-	VPMADDWD     Z3, Z9, Z8
-	VPMADDWD     Z3, Z7, Z7
-	VPADDD       Z8, Z6, Z6
-	VPADDD       Z7, Z5, Z5
+	VPDPWSSD     Z9, Z3, Z6
+	VPDPWSSD     Z7, Z3, Z5
 	VMOVUPS      -2560(R8), Z7
 	VPADDW       2560(R8), Z7, Z7
 	VPBROADCASTW half+160(FP), Z8
 	VPUNPCKLWD   Z8, Z7, Z9
 	VPUNPCKHWD   Z8, Z7, Z7
-	VPMADDWD     Z4, Z9, Z8
-	VPMADDWD     Z4, Z7, Z7
-	VPADDD       Z8, Z6, Z6
-	VPADDD       Z7, Z5, Z5
+	VPDPWSSD     Z9, Z4, Z6
+	VPDPWSSD     Z7, Z4, Z5
 	VPSRAD       $0x08, Z6, Z7
 	VPSRAD       $0x08, Z5, Z8
 	VPACKSSDW    Z8, Z7, Z7
@@ -5539,39 +5523,31 @@ loop5:
 	VPADDW       1024(R8), Z10, Z10
 	VPUNPCKLWD   Z10, Z9, Z11
 	VPUNPCKHWD   Z10, Z9, Z9
-	VPMADDWD     Z1, Z11, Z10
-	VPMADDWD     Z1, Z9, Z9
-	VPADDD       Z10, Z8, Z8
-	VPADDD       Z9, Z7, Z7
+	VPDPWSSD     Z11, Z1, Z8
+	VPDPWSSD     Z9, Z1, Z7
 	VMOVUPS      -1216(R8), Z9
 	VPADDW       1344(R8), Z9, Z9
 	VMOVUPS      -1536(R8), Z10
 	VPADDW       1664(R8), Z10, Z10
 	VPUNPCKLWD   Z10, Z9, Z11
 	VPUNPCKHWD   Z10, Z9, Z9
-	VPMADDWD     Z2, Z11, Z10
-	VPMADDWD     Z2, Z9, Z9
-	VPADDD       Z10, Z8, Z8
-	VPADDD       Z9, Z7, Z7
+	VPDPWSSD     Z11, Z2, Z8
+	VPDPWSSD     Z9, Z2, Z7
 	VMOVUPS      -1856(R8), Z9
 	VPADDW       1984(R8), Z9, Z9
 	VMOVUPS      -2176(R8), Z10
 	VPADDW       2304(R8), Z10, Z10
 	VPUNPCKLWD   Z10, Z9, Z11
 	VPUNPCKHWD   Z10, Z9, Z9
-	VPMADDWD     Z3, Z11, Z10
-	VPMADDWD     Z3, Z9, Z9
-	VPADDD       Z10, Z8, Z8
-	VPADDD       Z9, Z7, Z7
+	VPDPWSSD     Z11, Z3, Z8
+	VPDPWSSD     Z9, Z3, Z7
 	VMOVUPS      -2496(R8), Z9
 	VPADDW       2624(R8), Z9, Z9
 	VPBROADCASTW half+160(FP), Z10
 	VPUNPCKLWD   Z10, Z9, Z11
 	VPUNPCKHWD   Z10, Z9, Z9
-	VPMADDWD     Z4, Z11, Z10
-	VPMADDWD     Z4, Z9, Z9
-	VPADDD       Z10, Z8, Z8
-	VPADDD       Z9, Z7, Z7
+	VPDPWSSD     Z11, Z4, Z8
+	VPDPWSSD     Z9, Z4, Z7
 	VPSRAD       $0x08, Z8, Z9
 	VPSRAD       $0x08, Z7, Z10
 	VPACKSSDW    Z10, Z9, Z9
@@ -5593,52 +5569,44 @@ loop5:
 	VPADDW       1088(R8), Z12, Z12
 	VPUNPCKLWD   Z12, Z11, Z13
 	VPUNPCKHWD   Z12, Z11, Z11
-	VPMADDWD     Z1, Z13, Z12
-	VPMADDWD     Z1, Z11, Z11
-	VPADDD       Z12, Z10, Z10
-	VPADDD       Z11, Z9, Z9
+	VPDPWSSD     Z13, Z1, Z10
+	VPDPWSSD     Z11, Z1, Z9
 	VMOVUPS      -1152(R8), Z11
 	VPADDW       1408(R8), Z11, Z11
 	VMOVUPS      -1472(R8), Z12
 	VPADDW       1728(R8), Z12, Z12
 	VPUNPCKLWD   Z12, Z11, Z13
 	VPUNPCKHWD   Z12, Z11, Z11
-	VPMADDWD     Z2, Z13, Z12
-	VPMADDWD     Z2, Z11, Z11
-	VPADDD       Z12, Z10, Z10
-	VPADDD       Z11, Z9, Z9
+	VPDPWSSD     Z13, Z2, Z10
+	VPDPWSSD     Z11, Z2, Z9
 	VMOVUPS      -1792(R8), Z11
 	VPADDW       2048(R8), Z11, Z11
 	VMOVUPS      -2112(R8), Z12
 	VPADDW       2368(R8), Z12, Z12
 	VPUNPCKLWD   Z12, Z11, Z13
 	VPUNPCKHWD   Z12, Z11, Z11
-	VPMADDWD     Z3, Z13, Z12
-	VPMADDWD     Z3, Z11, Z11
-	VPADDD       Z12, Z10, Z10
-	VPADDD       Z11, Z9, Z9
+	VPDPWSSD     Z13, Z3, Z10
+	VPDPWSSD     Z11, Z3, Z9
 	VMOVUPS      -2432(R8), Z11
 	VPADDW       2688(R8), Z11, Z11
-	VMOVUPS      constant9<>+0(SB), Z12
+	VBROADCASTSD constant9<>+0(SB), Z12
 	VPUNPCKLWD   Z12, Z11, Z13
 	VPUNPCKHWD   Z12, Z11, Z11
-	VMOVUPS      constant10<>+0(SB), Z12
-	VPMADDWD     Z12, Z13, Z13
-	VPMADDWD     Z12, Z11, Z11
-	VPADDD       Z13, Z10, Z10
-	VPADDD       Z11, Z9, Z9
+	VBROADCASTSD constant10<>+0(SB), Z12
+	VPDPWSSD     Z13, Z12, Z10
+	VPDPWSSD     Z11, Z12, Z9
 	VPADDD       Z6, Z6, Z11
 	VPADDD       Z5, Z5, Z12
 	VPSUBD       Z10, Z11, Z10
 	VPSUBD       Z9, Z12, Z9
 	VPUNPCKLDQ   Z9, Z10, Z11
 	VPUNPCKHDQ   Z9, Z10, Z9
-	VMOVUPS      constant11<>+0(SB), Z10
+	VBROADCASTSD constant11<>+0(SB), Z10
 	VPUNPCKLDQ   Z10, Z11, Z12
 	VPUNPCKLDQ   Z10, Z9, Z13
 	VPUNPCKHDQ   Z10, Z11, Z11
 	VPUNPCKHDQ   Z10, Z9, Z9
-	VMOVUPS      constant12<>+0(SB), Z10
+	VBROADCASTSD constant12<>+0(SB), Z10
 	VSUBPD       Z10, Z12, Z12
 	VSUBPD       Z10, Z13, Z13
 	VSUBPD       Z10, Z11, Z11
@@ -5660,52 +5628,44 @@ loop5:
 	VPADDW       1152(R8), Z12, Z12
 	VPUNPCKLWD   Z12, Z11, Z13
 	VPUNPCKHWD   Z12, Z11, Z11
-	VPMADDWD     Z1, Z13, Z12
-	VPMADDWD     Z1, Z11, Z11
-	VPADDD       Z12, Z10, Z10
-	VPADDD       Z11, Z9, Z9
+	VPDPWSSD     Z13, Z1, Z10
+	VPDPWSSD     Z11, Z1, Z9
 	VMOVUPS      -1088(R8), Z11
 	VPADDW       1472(R8), Z11, Z11
 	VMOVUPS      -1408(R8), Z12
 	VPADDW       1792(R8), Z12, Z12
 	VPUNPCKLWD   Z12, Z11, Z13
 	VPUNPCKHWD   Z12, Z11, Z11
-	VPMADDWD     Z2, Z13, Z12
-	VPMADDWD     Z2, Z11, Z11
-	VPADDD       Z12, Z10, Z10
-	VPADDD       Z11, Z9, Z9
+	VPDPWSSD     Z13, Z2, Z10
+	VPDPWSSD     Z11, Z2, Z9
 	VMOVUPS      -1728(R8), Z11
 	VPADDW       2112(R8), Z11, Z11
 	VMOVUPS      -2048(R8), Z12
 	VPADDW       2432(R8), Z12, Z12
 	VPUNPCKLWD   Z12, Z11, Z13
 	VPUNPCKHWD   Z12, Z11, Z11
-	VPMADDWD     Z3, Z13, Z12
-	VPMADDWD     Z3, Z11, Z11
-	VPADDD       Z12, Z10, Z10
-	VPADDD       Z11, Z9, Z9
+	VPDPWSSD     Z13, Z3, Z10
+	VPDPWSSD     Z11, Z3, Z9
 	VMOVUPS      -2368(R8), Z11
 	VPADDW       2752(R8), Z11, Z11
-	VMOVUPS      constant9<>+0(SB), Z12
+	VBROADCASTSD constant9<>+0(SB), Z12
 	VPUNPCKLWD   Z12, Z11, Z13
 	VPUNPCKHWD   Z12, Z11, Z11
-	VMOVUPS      constant10<>+0(SB), Z12
-	VPMADDWD     Z12, Z13, Z13
-	VPMADDWD     Z12, Z11, Z11
-	VPADDD       Z13, Z10, Z10
-	VPADDD       Z11, Z9, Z9
+	VBROADCASTSD constant10<>+0(SB), Z12
+	VPDPWSSD     Z13, Z12, Z10
+	VPDPWSSD     Z11, Z12, Z9
 	VPADDD       Z8, Z8, Z11
 	VPADDD       Z7, Z7, Z12
 	VPSUBD       Z10, Z11, Z10
 	VPSUBD       Z9, Z12, Z9
 	VPUNPCKLDQ   Z9, Z10, Z11
 	VPUNPCKHDQ   Z9, Z10, Z9
-	VMOVUPS      constant11<>+0(SB), Z10
+	VBROADCASTSD constant11<>+0(SB), Z10
 	VPUNPCKLDQ   Z10, Z11, Z12
 	VPUNPCKLDQ   Z10, Z9, Z13
 	VPUNPCKHDQ   Z10, Z11, Z11
 	VPUNPCKHDQ   Z10, Z9, Z9
-	VMOVUPS      constant12<>+0(SB), Z10
+	VBROADCASTSD constant12<>+0(SB), Z10
 	VSUBPD       Z10, Z12, Z12
 	VSUBPD       Z10, Z13, Z13
 	VSUBPD       Z10, Z11, Z11
@@ -5727,52 +5687,44 @@ loop5:
 	VPADDW       1216(R8), Z12, Z12
 	VPUNPCKLWD   Z12, Z11, Z13
 	VPUNPCKHWD   Z12, Z11, Z11
-	VPMADDWD     Z1, Z13, Z12
-	VPMADDWD     Z1, Z11, Z11
-	VPADDD       Z12, Z10, Z10
-	VPADDD       Z11, Z9, Z9
+	VPDPWSSD     Z13, Z1, Z10
+	VPDPWSSD     Z11, Z1, Z9
 	VMOVUPS      -1024(R8), Z11
 	VPADDW       1536(R8), Z11, Z11
 	VMOVUPS      -1344(R8), Z12
 	VPADDW       1856(R8), Z12, Z12
 	VPUNPCKLWD   Z12, Z11, Z13
 	VPUNPCKHWD   Z12, Z11, Z11
-	VPMADDWD     Z2, Z13, Z12
-	VPMADDWD     Z2, Z11, Z11
-	VPADDD       Z12, Z10, Z10
-	VPADDD       Z11, Z9, Z9
+	VPDPWSSD     Z13, Z2, Z10
+	VPDPWSSD     Z11, Z2, Z9
 	VMOVUPS      -1664(R8), Z11
 	VPADDW       2176(R8), Z11, Z11
 	VMOVUPS      -1984(R8), Z12
 	VPADDW       2496(R8), Z12, Z12
 	VPUNPCKLWD   Z12, Z11, Z13
 	VPUNPCKHWD   Z12, Z11, Z11
-	VPMADDWD     Z3, Z13, Z12
-	VPMADDWD     Z3, Z11, Z11
-	VPADDD       Z12, Z10, Z10
-	VPADDD       Z11, Z9, Z9
+	VPDPWSSD     Z13, Z3, Z10
+	VPDPWSSD     Z11, Z3, Z9
 	VMOVUPS      -2304(R8), Z11
 	VPADDW       2816(R8), Z11, Z11
-	VMOVUPS      constant9<>+0(SB), Z12
+	VBROADCASTSD constant9<>+0(SB), Z12
 	VPUNPCKLWD   Z12, Z11, Z13
 	VPUNPCKHWD   Z12, Z11, Z11
-	VMOVUPS      constant10<>+0(SB), Z12
-	VPMADDWD     Z12, Z13, Z13
-	VPMADDWD     Z12, Z11, Z11
-	VPADDD       Z13, Z10, Z10
-	VPADDD       Z11, Z9, Z9
+	VBROADCASTSD constant10<>+0(SB), Z12
+	VPDPWSSD     Z13, Z12, Z10
+	VPDPWSSD     Z11, Z12, Z9
 	VPADDD       Z8, Z6, Z6
 	VPADDD       Z7, Z5, Z5
 	VPSUBD       Z10, Z6, Z6
 	VPSUBD       Z9, Z5, Z5
 	VPUNPCKLDQ   Z5, Z6, Z7
 	VPUNPCKHDQ   Z5, Z6, Z5
-	VMOVUPS      constant11<>+0(SB), Z6
+	VBROADCASTSD constant11<>+0(SB), Z6
 	VPUNPCKLDQ   Z6, Z7, Z8
 	VPUNPCKLDQ   Z6, Z5, Z9
 	VPUNPCKHDQ   Z6, Z7, Z7
 	VPUNPCKHDQ   Z6, Z5, Z5
-	VMOVUPS      constant12<>+0(SB), Z6
+	VBROADCASTSD constant12<>+0(SB), Z6
 	VSUBPD       Z6, Z8, Z8
 	VSUBPD       Z6, Z9, Z9
 	VSUBPD       Z6, Z7, Z7
@@ -5798,7 +5750,7 @@ skip4:
 	RET
 
 // func columns15AVX512(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
-// Requires: AVX, AVX512BW, AVX512F, MMX+
+// Requires: AVX, AVX512BW, AVX512F, AVX512VNNI, MMX+
 TEXT ·columns15AVX512(SB), NOSPLIT, $0-176
 	MOVQ out_base+0(FP), AX
 	MOVQ halved_base+24(FP), CX
@@ -5882,9 +5834,9 @@ loop2:
 	JG           loop2
 	LEAQ         7168(DX), R8
 	LEAQ         (CX), R9
-	VMOVUPS      constant1<>+0(SB), Z0
-	VMOVUPS      constant2<>+0(SB), Z1
-	VMOVUPS      constant3<>+0(SB), Z2
+	VBROADCASTSD constant1<>+0(SB), Z0
+	VBROADCASTSD constant2<>+0(SB), Z1
+	VBROADCASTSD constant3<>+0(SB), Z2
 	MOVQ         $0x00000004, R10
 
 loop3:
@@ -5901,19 +5853,15 @@ loop3:
 	VPADDW       2688(R8), Z6, Z6
 	VPUNPCKLWD   Z6, Z5, Z7
 	VPUNPCKHWD   Z6, Z5, Z5
-	VPMADDWD     Z1, Z7, Z6
-	VPMADDWD     Z1, Z5, Z5
-	VPADDD       Z6, Z4, Z4
-	VPADDD       Z5, Z3, Z3
+	VPDPWSSD     Z7, Z1, Z4
+	VPDPWSSD     Z5, Z1, Z3
 	VMOVUPS      -3584(R8), Z5
 	VPADDW       3584(R8), Z5, Z5
 	VPBROADCASTW half+160(FP), Z6
 	VPUNPCKLWD   Z6, Z5, Z7
 	VPUNPCKHWD   Z6, Z5, Z5
-	VPMADDWD     Z2, Z7, Z6
-	VPMADDWD     Z2, Z5, Z5
-	VPADDD       Z6, Z4, Z4
-	VPADDD       Z5, Z3, Z3
+	VPDPWSSD     Z7, Z2, Z4
+	VPDPWSSD     Z5, Z2, Z3
 	VMOVQ        depth+152(FP), X5
 	VPSRAD       X5, Z4, Z4
 	VPSRAD       X5, Z3, Z3
@@ -5932,19 +5880,15 @@ loop3:
 	VPADDW       2752(R8), Z6, Z6
 	VPUNPCKLWD   Z6, Z5, Z7
 	VPUNPCKHWD   Z6, Z5, Z5
-	VPMADDWD     Z1, Z7, Z6
-	VPMADDWD     Z1, Z5, Z5
-	VPADDD       Z6, Z4, Z4
-	VPADDD       Z5, Z3, Z3
+	VPDPWSSD     Z7, Z1, Z4
+	VPDPWSSD     Z5, Z1, Z3
 	VMOVUPS      -3520(R8), Z5
 	VPADDW       3648(R8), Z5, Z5
 	VPBROADCASTW half+160(FP), Z6
 	VPUNPCKLWD   Z6, Z5, Z7
 	VPUNPCKHWD   Z6, Z5, Z5
-	VPMADDWD     Z2, Z7, Z6
-	VPMADDWD     Z2, Z5, Z5
-	VPADDD       Z6, Z4, Z4
-	VPADDD       Z5, Z3, Z3
+	VPDPWSSD     Z7, Z2, Z4
+	VPDPWSSD     Z5, Z2, Z3
 	VMOVQ        depth+152(FP), X5
 	VPSRAD       X5, Z4, Z4
 	VPSRAD       X5, Z3, Z3
@@ -5958,11 +5902,11 @@ loop3:
 	JLE          skip4
 	LEAQ         7168(DX), R8
 	LEAQ         (AX), R9
-	VMOVUPS      constant4<>+0(SB), Z0
-	VMOVUPS      constant5<>+0(SB), Z1
-	VMOVUPS      constant6<>+0(SB), Z2
-	VMOVUPS      constant7<>+0(SB), Z3
-	VMOVUPS      constant8<>+0(SB), Z4
+	VBROADCASTSD constant4<>+0(SB), Z0
+	VBROADCASTSD constant5<>+0(SB), Z1
+	VBROADCASTSD constant6<>+0(SB), Z2
+	VBROADCASTSD constant7<>+0(SB), Z3
+	VBROADCASTSD constant8<>+0(SB), Z4
 	MOVQ         $0x00000008, R10
 
 loop5:
@@ -5979,39 +5923,31 @@ loop5:
 	VPADDW       2688(R8), Z8, Z8
 	VPUNPCKLWD   Z8, Z7, Z9
 	VPUNPCKHWD   Z8, Z7, Z7
-	VPMADDWD     Z1, Z9, Z8
-	VPMADDWD     Z1, Z7, Z7
-	VPADDD       Z8, Z6, Z6
-	VPADDD       Z7, Z5, Z5
+	VPDPWSSD     Z9, Z1, Z6
+	VPDPWSSD     Z7, Z1, Z5
 	VMOVUPS      -3584(R8), Z7
 	VPADDW       3584(R8), Z7, Z7
 	VMOVUPS      -4480(R8), Z8
 	VPADDW       4480(R8), Z8, Z8
 	VPUNPCKLWD   Z8, Z7, Z9
 	VPUNPCKHWD   Z8, Z7, Z7
-	VPMADDWD     Z2, Z9, Z8
-	VPMADDWD     Z2, Z7, Z7
-	VPADDD       Z8, Z6, Z6
-	VPADDD       Z7, Z5, Z5
+	VPDPWSSD     Z9, Z2, Z6
+	VPDPWSSD     Z7, Z2, Z5
 	VMOVUPS      -5376(R8), Z7
 	VPADDW       5376(R8), Z7, Z7
 	VMOVUPS      -6272(R8), Z8
 	VPADDW       6272(R8), Z8, Z8
 	VPUNPCKLWD   Z8, Z7, Z9
 	VPUNPCKHWD   Z8, Z7, Z7
-	VPMADDWD     Z3, Z9, Z8
-	VPMADDWD     Z3, Z7, Z7
-	VPADDD       Z8, Z6, Z6
-	VPADDD       Z7, Z5, Z5
+	VPDPWSSD     Z9, Z3, Z6
+	VPDPWSSD     Z7, Z3, Z5
 	VMOVUPS      -7168(R8), Z7
 	VPADDW       7168(R8), Z7, Z7
 	VPBROADCASTW half+160(FP), Z8
 	VPUNPCKLWD   Z8, Z7, Z9
 	VPUNPCKHWD   Z8, Z7, Z7
-	VPMADDWD     Z4, Z9, Z8
-	VPMADDWD     Z4, Z7, Z7
-	VPADDD       Z8, Z6, Z6
-	VPADDD       Z7, Z5, Z5
+	VPDPWSSD     Z9, Z4, Z6
+	VPDPWSSD     Z7, Z4, Z5
 	VMOVQ        depth+152(FP), X7
 	VPSRAD       X7, Z6, Z6
 	VPSRAD       X7, Z5, Z5
@@ -6030,39 +5966,31 @@ loop5:
 	VPADDW       2752(R8), Z8, Z8
 	VPUNPCKLWD   Z8, Z7, Z9
 	VPUNPCKHWD   Z8, Z7, Z7
-	VPMADDWD     Z1, Z9, Z8
-	VPMADDWD     Z1, Z7, Z7
-	VPADDD       Z8, Z6, Z6
-	VPADDD       Z7, Z5, Z5
+	VPDPWSSD     Z9, Z1, Z6
+	VPDPWSSD     Z7, Z1, Z5
 	VMOVUPS      -3520(R8), Z7
 	VPADDW       3648(R8), Z7, Z7
 	VMOVUPS      -4416(R8), Z8
 	VPADDW       4544(R8), Z8, Z8
 	VPUNPCKLWD   Z8, Z7, Z9
 	VPUNPCKHWD   Z8, Z7, Z7
-	VPMADDWD     Z2, Z9, Z8
-	VPMADDWD     Z2, Z7, Z7
-	VPADDD       Z8, Z6, Z6
-	VPADDD       Z7, Z5, Z5
+	VPDPWSSD     Z9, Z2, Z6
+	VPDPWSSD     Z7, Z2, Z5
 	VMOVUPS      -5312(R8), Z7
 	VPADDW       5440(R8), Z7, Z7
 	VMOVUPS      -6208(R8), Z8
 	VPADDW       6336(R8), Z8, Z8
 	VPUNPCKLWD   Z8, Z7, Z9
 	VPUNPCKHWD   Z8, Z7, Z7
-	VPMADDWD     Z3, Z9, Z8
-	VPMADDWD     Z3, Z7, Z7
-	VPADDD       Z8, Z6, Z6
-	VPADDD       Z7, Z5, Z5
+	VPDPWSSD     Z9, Z3, Z6
+	VPDPWSSD     Z7, Z3, Z5
 	VMOVUPS      -7104(R8), Z7
 	VPADDW       7232(R8), Z7, Z7
 	VPBROADCASTW half+160(FP), Z8
 	VPUNPCKLWD   Z8, Z7, Z9
 	VPUNPCKHWD   Z8, Z7, Z7
-	VPMADDWD     Z4, Z9, Z8
-	VPMADDWD     Z4, Z7, Z7
-	VPADDD       Z8, Z6, Z6
-	VPADDD       Z7, Z5, Z5
+	VPDPWSSD     Z9, Z4, Z6
+	VPDPWSSD     Z7, Z4, Z5
 	VMOVQ        depth+152(FP), X7
 	VPSRAD       X7, Z6, Z6
 	VPSRAD       X7, Z5, Z5
@@ -6077,230 +6005,230 @@ loop5:
 	MOVQ         $0x0000000c, R10
 
 loop6:
-	VMOVUPS     constant17<>+0(SB), Z0
-	VMOVUPS     Z0, Z1
-	VMOVUPS     Z0, Z2
-	VMOVUPS     Z0, Z3
-	VMOVUPS     Z0, Z0
-	VMOVUPS     constant18<>+0(SB), Z4
-	VMOVUPS     (R8), Z5
-	VFMADD231PD Z4, Z5, Z1
-	VMOVUPS     896(R8), Z6
-	VFMADD231PD Z4, Z6, Z2
-	VMOVUPS     1792(R8), Z7
-	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     2688(R8), Z8
-	VFMADD231PD Z4, Z8, Z0
-	VMOVUPS     constant19<>+0(SB), Z4
-	VMOVUPS     -896(R8), Z9
-	VADDPD      Z9, Z6, Z10
-	VFMADD231PD Z4, Z10, Z1
-	VADDPD      Z5, Z7, Z10
-	VFMADD231PD Z4, Z10, Z2
-	VADDPD      Z6, Z8, Z10
-	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     3584(R8), Z10
-	VADDPD      Z7, Z10, Z11
-	VFMADD231PD Z4, Z11, Z0
-	VMOVUPS     constant20<>+0(SB), Z4
-	VMOVUPS     -1792(R8), Z11
-	VADDPD      Z11, Z7, Z7
-	VFMADD231PD Z4, Z7, Z1
-	VADDPD      Z9, Z8, Z7
-	VFMADD231PD Z4, Z7, Z2
-	VADDPD      Z5, Z10, Z7
-	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     4480(R8), Z7
-	VADDPD      Z6, Z7, Z6
-	VFMADD231PD Z4, Z6, Z0
-	VMOVUPS     constant21<>+0(SB), Z4
-	VMOVUPS     -2688(R8), Z6
-	VADDPD      Z6, Z8, Z8
-	VFMADD231PD Z4, Z8, Z1
-	VADDPD      Z11, Z10, Z8
-	VFMADD231PD Z4, Z8, Z2
-	VADDPD      Z9, Z7, Z8
-	VFMADD231PD Z4, Z8, Z3
-	VMOVUPS     5376(R8), Z8
-	VADDPD      Z5, Z8, Z5
-	VFMADD231PD Z4, Z5, Z0
-	VMOVUPS     constant22<>+0(SB), Z4
-	VMOVUPS     -3584(R8), Z5
-	VADDPD      Z5, Z10, Z10
-	VFMADD231PD Z4, Z10, Z1
-	VADDPD      Z6, Z7, Z10
-	VFMADD231PD Z4, Z10, Z2
-	VADDPD      Z11, Z8, Z10
-	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     6272(R8), Z10
-	VADDPD      Z9, Z10, Z9
-	VFMADD231PD Z4, Z9, Z0
-	VMOVUPS     constant23<>+0(SB), Z4
-	VMOVUPS     -4480(R8), Z9
-	VADDPD      Z9, Z7, Z7
-	VFMADD231PD Z4, Z7, Z1
-	VADDPD      Z5, Z8, Z7
-	VFMADD231PD Z4, Z7, Z2
-	VADDPD      Z6, Z10, Z7
-	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     7168(R8), Z7
-	VADDPD      Z11, Z7, Z11
-	VFMADD231PD Z4, Z11, Z0
-	VMOVUPS     constant24<>+0(SB), Z4
-	VMOVUPS     -5376(R8), Z11
-	VADDPD      Z11, Z8, Z8
-	VFMADD231PD Z4, Z8, Z1
-	VADDPD      Z9, Z10, Z8
-	VFMADD231PD Z4, Z8, Z2
-	VADDPD      Z5, Z7, Z8
-	VFMADD231PD Z4, Z8, Z3
-	VMOVUPS     8064(R8), Z8
-	VADDPD      Z6, Z8, Z6
-	VFMADD231PD Z4, Z6, Z0
-	VMOVUPS     constant25<>+0(SB), Z4
-	VMOVUPS     -6272(R8), Z6
-	VADDPD      Z6, Z10, Z10
-	VFMADD231PD Z4, Z10, Z1
-	VADDPD      Z11, Z7, Z10
-	VFMADD231PD Z4, Z10, Z2
-	VADDPD      Z9, Z8, Z10
-	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     8960(R8), Z10
-	VADDPD      Z5, Z10, Z5
-	VFMADD231PD Z4, Z5, Z0
-	VMOVUPS     constant26<>+0(SB), Z4
-	VMOVUPS     -7168(R8), Z5
-	VADDPD      Z5, Z7, Z5
-	VFMADD231PD Z4, Z5, Z1
-	VADDPD      Z6, Z8, Z5
-	VFMADD231PD Z4, Z5, Z2
-	VADDPD      Z11, Z10, Z5
-	VFMADD231PD Z4, Z5, Z3
-	VMOVUPS     9856(R8), Z5
-	VADDPD      Z9, Z5, Z5
-	VFMADD231PD Z4, Z5, Z0
-	VRNDSCALEPD $0x09, Z1, Z1
-	VRNDSCALEPD $0x09, Z2, Z2
-	VRNDSCALEPD $0x09, Z3, Z3
-	VRNDSCALEPD $0x09, Z0, Z0
-	VMOVUPS     Z1, (R9)
-	VMOVUPS     Z2, 9856(R9)
-	VMOVUPS     Z3, 19712(R9)
-	VMOVUPS     Z0, 29568(R9)
-	VMOVUPS     constant17<>+0(SB), Z0
-	VMOVUPS     Z0, Z1
-	VMOVUPS     Z0, Z2
-	VMOVUPS     Z0, Z3
-	VMOVUPS     Z0, Z0
-	VMOVUPS     constant18<>+0(SB), Z4
-	VMOVUPS     3584(R8), Z5
-	VFMADD231PD Z4, Z5, Z1
-	VMOVUPS     4480(R8), Z6
-	VFMADD231PD Z4, Z6, Z2
-	VMOVUPS     5376(R8), Z7
-	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     6272(R8), Z8
-	VFMADD231PD Z4, Z8, Z0
-	VMOVUPS     constant19<>+0(SB), Z4
-	VMOVUPS     2688(R8), Z9
-	VADDPD      Z9, Z6, Z10
-	VFMADD231PD Z4, Z10, Z1
-	VADDPD      Z5, Z7, Z10
-	VFMADD231PD Z4, Z10, Z2
-	VADDPD      Z6, Z8, Z10
-	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     7168(R8), Z10
-	VADDPD      Z7, Z10, Z11
-	VFMADD231PD Z4, Z11, Z0
-	VMOVUPS     constant20<>+0(SB), Z4
-	VMOVUPS     1792(R8), Z11
-	VADDPD      Z11, Z7, Z7
-	VFMADD231PD Z4, Z7, Z1
-	VADDPD      Z9, Z8, Z7
-	VFMADD231PD Z4, Z7, Z2
-	VADDPD      Z5, Z10, Z7
-	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     8064(R8), Z7
-	VADDPD      Z6, Z7, Z6
-	VFMADD231PD Z4, Z6, Z0
-	VMOVUPS     constant21<>+0(SB), Z4
-	VMOVUPS     896(R8), Z6
-	VADDPD      Z6, Z8, Z8
-	VFMADD231PD Z4, Z8, Z1
-	VADDPD      Z11, Z10, Z8
-	VFMADD231PD Z4, Z8, Z2
-	VADDPD      Z9, Z7, Z8
-	VFMADD231PD Z4, Z8, Z3
-	VMOVUPS     8960(R8), Z8
-	VADDPD      Z5, Z8, Z5
-	VFMADD231PD Z4, Z5, Z0
-	VMOVUPS     constant22<>+0(SB), Z4
-	VMOVUPS     (R8), Z5
-	VADDPD      Z5, Z10, Z10
-	VFMADD231PD Z4, Z10, Z1
-	VADDPD      Z6, Z7, Z10
-	VFMADD231PD Z4, Z10, Z2
-	VADDPD      Z11, Z8, Z10
-	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     9856(R8), Z10
-	VADDPD      Z9, Z10, Z9
-	VFMADD231PD Z4, Z9, Z0
-	VMOVUPS     constant23<>+0(SB), Z4
-	VMOVUPS     -896(R8), Z9
-	VADDPD      Z9, Z7, Z7
-	VFMADD231PD Z4, Z7, Z1
-	VADDPD      Z5, Z8, Z7
-	VFMADD231PD Z4, Z7, Z2
-	VADDPD      Z6, Z10, Z7
-	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     10752(R8), Z7
-	VADDPD      Z11, Z7, Z11
-	VFMADD231PD Z4, Z11, Z0
-	VMOVUPS     constant24<>+0(SB), Z4
-	VMOVUPS     -1792(R8), Z11
-	VADDPD      Z11, Z8, Z8
-	VFMADD231PD Z4, Z8, Z1
-	VADDPD      Z9, Z10, Z8
-	VFMADD231PD Z4, Z8, Z2
-	VADDPD      Z5, Z7, Z8
-	VFMADD231PD Z4, Z8, Z3
-	VMOVUPS     11648(R8), Z8
-	VADDPD      Z6, Z8, Z6
-	VFMADD231PD Z4, Z6, Z0
-	VMOVUPS     constant25<>+0(SB), Z4
-	VMOVUPS     -2688(R8), Z6
-	VADDPD      Z6, Z10, Z10
-	VFMADD231PD Z4, Z10, Z1
-	VADDPD      Z11, Z7, Z10
-	VFMADD231PD Z4, Z10, Z2
-	VADDPD      Z9, Z8, Z10
-	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     12544(R8), Z10
-	VADDPD      Z5, Z10, Z5
-	VFMADD231PD Z4, Z5, Z0
-	VMOVUPS     constant26<>+0(SB), Z4
-	VMOVUPS     -3584(R8), Z5
-	VADDPD      Z5, Z7, Z5
-	VFMADD231PD Z4, Z5, Z1
-	VADDPD      Z6, Z8, Z5
-	VFMADD231PD Z4, Z5, Z2
-	VADDPD      Z11, Z10, Z5
-	VFMADD231PD Z4, Z5, Z3
-	VMOVUPS     13440(R8), Z5
-	VADDPD      Z9, Z5, Z5
-	VFMADD231PD Z4, Z5, Z0
-	VRNDSCALEPD $0x09, Z1, Z1
-	VRNDSCALEPD $0x09, Z2, Z2
-	VRNDSCALEPD $0x09, Z3, Z3
-	VRNDSCALEPD $0x09, Z0, Z0
-	VMOVUPS     Z1, 39424(R9)
-	VMOVUPS     Z2, 49280(R9)
-	VMOVUPS     Z3, 59136(R9)
-	VMOVUPS     Z0, 68992(R9)
-	ADDQ        $+64, R8
-	ADDQ        $+704, R9
-	SUBQ        $+1, R10
-	JG          loop6
+	VBROADCASTSD constant17<>+0(SB), Z0
+	VMOVUPS      Z0, Z1
+	VMOVUPS      Z0, Z2
+	VMOVUPS      Z0, Z3
+	VMOVUPS      Z0, Z0
+	VBROADCASTSD constant18<>+0(SB), Z4
+	VMOVUPS      (R8), Z5
+	VFMADD231PD  Z4, Z5, Z1
+	VMOVUPS      896(R8), Z6
+	VFMADD231PD  Z4, Z6, Z2
+	VMOVUPS      1792(R8), Z7
+	VFMADD231PD  Z4, Z7, Z3
+	VMOVUPS      2688(R8), Z8
+	VFMADD231PD  Z4, Z8, Z0
+	VBROADCASTSD constant19<>+0(SB), Z4
+	VMOVUPS      -896(R8), Z9
+	VADDPD       Z9, Z6, Z10
+	VFMADD231PD  Z4, Z10, Z1
+	VADDPD       Z5, Z7, Z10
+	VFMADD231PD  Z4, Z10, Z2
+	VADDPD       Z6, Z8, Z10
+	VFMADD231PD  Z4, Z10, Z3
+	VMOVUPS      3584(R8), Z10
+	VADDPD       Z7, Z10, Z11
+	VFMADD231PD  Z4, Z11, Z0
+	VBROADCASTSD constant20<>+0(SB), Z4
+	VMOVUPS      -1792(R8), Z11
+	VADDPD       Z11, Z7, Z7
+	VFMADD231PD  Z4, Z7, Z1
+	VADDPD       Z9, Z8, Z7
+	VFMADD231PD  Z4, Z7, Z2
+	VADDPD       Z5, Z10, Z7
+	VFMADD231PD  Z4, Z7, Z3
+	VMOVUPS      4480(R8), Z7
+	VADDPD       Z6, Z7, Z6
+	VFMADD231PD  Z4, Z6, Z0
+	VBROADCASTSD constant21<>+0(SB), Z4
+	VMOVUPS      -2688(R8), Z6
+	VADDPD       Z6, Z8, Z8
+	VFMADD231PD  Z4, Z8, Z1
+	VADDPD       Z11, Z10, Z8
+	VFMADD231PD  Z4, Z8, Z2
+	VADDPD       Z9, Z7, Z8
+	VFMADD231PD  Z4, Z8, Z3
+	VMOVUPS      5376(R8), Z8
+	VADDPD       Z5, Z8, Z5
+	VFMADD231PD  Z4, Z5, Z0
+	VBROADCASTSD constant22<>+0(SB), Z4
+	VMOVUPS      -3584(R8), Z5
+	VADDPD       Z5, Z10, Z10
+	VFMADD231PD  Z4, Z10, Z1
+	VADDPD       Z6, Z7, Z10
+	VFMADD231PD  Z4, Z10, Z2
+	VADDPD       Z11, Z8, Z10
+	VFMADD231PD  Z4, Z10, Z3
+	VMOVUPS      6272(R8), Z10
+	VADDPD       Z9, Z10, Z9
+	VFMADD231PD  Z4, Z9, Z0
+	VBROADCASTSD constant23<>+0(SB), Z4
+	VMOVUPS      -4480(R8), Z9
+	VADDPD       Z9, Z7, Z7
+	VFMADD231PD  Z4, Z7, Z1
+	VADDPD       Z5, Z8, Z7
+	VFMADD231PD  Z4, Z7, Z2
+	VADDPD       Z6, Z10, Z7
+	VFMADD231PD  Z4, Z7, Z3
+	VMOVUPS      7168(R8), Z7
+	VADDPD       Z11, Z7, Z11
+	VFMADD231PD  Z4, Z11, Z0
+	VBROADCASTSD constant24<>+0(SB), Z4
+	VMOVUPS      -5376(R8), Z11
+	VADDPD       Z11, Z8, Z8
+	VFMADD231PD  Z4, Z8, Z1
+	VADDPD       Z9, Z10, Z8
+	VFMADD231PD  Z4, Z8, Z2
+	VADDPD       Z5, Z7, Z8
+	VFMADD231PD  Z4, Z8, Z3
+	VMOVUPS      8064(R8), Z8
+	VADDPD       Z6, Z8, Z6
+	VFMADD231PD  Z4, Z6, Z0
+	VBROADCASTSD constant25<>+0(SB), Z4
+	VMOVUPS      -6272(R8), Z6
+	VADDPD       Z6, Z10, Z10
+	VFMADD231PD  Z4, Z10, Z1
+	VADDPD       Z11, Z7, Z10
+	VFMADD231PD  Z4, Z10, Z2
+	VADDPD       Z9, Z8, Z10
+	VFMADD231PD  Z4, Z10, Z3
+	VMOVUPS      8960(R8), Z10
+	VADDPD       Z5, Z10, Z5
+	VFMADD231PD  Z4, Z5, Z0
+	VBROADCASTSD constant26<>+0(SB), Z4
+	VMOVUPS      -7168(R8), Z5
+	VADDPD       Z5, Z7, Z5
+	VFMADD231PD  Z4, Z5, Z1
+	VADDPD       Z6, Z8, Z5
+	VFMADD231PD  Z4, Z5, Z2
+	VADDPD       Z11, Z10, Z5
+	VFMADD231PD  Z4, Z5, Z3
+	VMOVUPS      9856(R8), Z5
+	VADDPD       Z9, Z5, Z5
+	VFMADD231PD  Z4, Z5, Z0
+	VRNDSCALEPD  $0x09, Z1, Z1
+	VRNDSCALEPD  $0x09, Z2, Z2
+	VRNDSCALEPD  $0x09, Z3, Z3
+	VRNDSCALEPD  $0x09, Z0, Z0
+	VMOVUPS      Z1, (R9)
+	VMOVUPS      Z2, 9856(R9)
+	VMOVUPS      Z3, 19712(R9)
+	VMOVUPS      Z0, 29568(R9)
+	VBROADCASTSD constant17<>+0(SB), Z0
+	VMOVUPS      Z0, Z1
+	VMOVUPS      Z0, Z2
+	VMOVUPS      Z0, Z3
+	VMOVUPS      Z0, Z0
+	VBROADCASTSD constant18<>+0(SB), Z4
+	VMOVUPS      3584(R8), Z5
+	VFMADD231PD  Z4, Z5, Z1
+	VMOVUPS      4480(R8), Z6
+	VFMADD231PD  Z4, Z6, Z2
+	VMOVUPS      5376(R8), Z7
+	VFMADD231PD  Z4, Z7, Z3
+	VMOVUPS      6272(R8), Z8
+	VFMADD231PD  Z4, Z8, Z0
+	VBROADCASTSD constant19<>+0(SB), Z4
+	VMOVUPS      2688(R8), Z9
+	VADDPD       Z9, Z6, Z10
+	VFMADD231PD  Z4, Z10, Z1
+	VADDPD       Z5, Z7, Z10
+	VFMADD231PD  Z4, Z10, Z2
+	VADDPD       Z6, Z8, Z10
+	VFMADD231PD  Z4, Z10, Z3
+	VMOVUPS      7168(R8), Z10
+	VADDPD       Z7, Z10, Z11
+	VFMADD231PD  Z4, Z11, Z0
+	VBROADCASTSD constant20<>+0(SB), Z4
+	VMOVUPS      1792(R8), Z11
+	VADDPD       Z11, Z7, Z7
+	VFMADD231PD  Z4, Z7, Z1
+	VADDPD       Z9, Z8, Z7
+	VFMADD231PD  Z4, Z7, Z2
+	VADDPD       Z5, Z10, Z7
+	VFMADD231PD  Z4, Z7, Z3
+	VMOVUPS      8064(R8), Z7
+	VADDPD       Z6, Z7, Z6
+	VFMADD231PD  Z4, Z6, Z0
+	VBROADCASTSD constant21<>+0(SB), Z4
+	VMOVUPS      896(R8), Z6
+	VADDPD       Z6, Z8, Z8
+	VFMADD231PD  Z4, Z8, Z1
+	VADDPD       Z11, Z10, Z8
+	VFMADD231PD  Z4, Z8, Z2
+	VADDPD       Z9, Z7, Z8
+	VFMADD231PD  Z4, Z8, Z3
+	VMOVUPS      8960(R8), Z8
+	VADDPD       Z5, Z8, Z5
+	VFMADD231PD  Z4, Z5, Z0
+	VBROADCASTSD constant22<>+0(SB), Z4
+	VMOVUPS      (R8), Z5
+	VADDPD       Z5, Z10, Z10
+	VFMADD231PD  Z4, Z10, Z1
+	VADDPD       Z6, Z7, Z10
+	VFMADD231PD  Z4, Z10, Z2
+	VADDPD       Z11, Z8, Z10
+	VFMADD231PD  Z4, Z10, Z3
+	VMOVUPS      9856(R8), Z10
+	VADDPD       Z9, Z10, Z9
+	VFMADD231PD  Z4, Z9, Z0
+	VBROADCASTSD constant23<>+0(SB), Z4
+	VMOVUPS      -896(R8), Z9
+	VADDPD       Z9, Z7, Z7
+	VFMADD231PD  Z4, Z7, Z1
+	VADDPD       Z5, Z8, Z7
+	VFMADD231PD  Z4, Z7, Z2
+	VADDPD       Z6, Z10, Z7
+	VFMADD231PD  Z4, Z7, Z3
+	VMOVUPS      10752(R8), Z7
+	VADDPD       Z11, Z7, Z11
+	VFMADD231PD  Z4, Z11, Z0
+	VBROADCASTSD constant24<>+0(SB), Z4
+	VMOVUPS      -1792(R8), Z11
+	VADDPD       Z11, Z8, Z8
+	VFMADD231PD  Z4, Z8, Z1
+	VADDPD       Z9, Z10, Z8
+	VFMADD231PD  Z4, Z8, Z2
+	VADDPD       Z5, Z7, Z8
+	VFMADD231PD  Z4, Z8, Z3
+	VMOVUPS      11648(R8), Z8
+	VADDPD       Z6, Z8, Z6
+	VFMADD231PD  Z4, Z6, Z0
+	VBROADCASTSD constant25<>+0(SB), Z4
+	VMOVUPS      -2688(R8), Z6
+	VADDPD       Z6, Z10, Z10
+	VFMADD231PD  Z4, Z10, Z1
+	VADDPD       Z11, Z7, Z10
+	VFMADD231PD  Z4, Z10, Z2
+	VADDPD       Z9, Z8, Z10
+	VFMADD231PD  Z4, Z10, Z3
+	VMOVUPS      12544(R8), Z10
+	VADDPD       Z5, Z10, Z5
+	VFMADD231PD  Z4, Z5, Z0
+	VBROADCASTSD constant26<>+0(SB), Z4
+	VMOVUPS      -3584(R8), Z5
+	VADDPD       Z5, Z7, Z5
+	VFMADD231PD  Z4, Z5, Z1
+	VADDPD       Z6, Z8, Z5
+	VFMADD231PD  Z4, Z5, Z2
+	VADDPD       Z11, Z10, Z5
+	VFMADD231PD  Z4, Z5, Z3
+	VMOVUPS      13440(R8), Z5
+	VADDPD       Z9, Z5, Z5
+	VFMADD231PD  Z4, Z5, Z0
+	VRNDSCALEPD  $0x09, Z1, Z1
+	VRNDSCALEPD  $0x09, Z2, Z2
+	VRNDSCALEPD  $0x09, Z3, Z3
+	VRNDSCALEPD  $0x09, Z0, Z0
+	VMOVUPS      Z1, 39424(R9)
+	VMOVUPS      Z2, 49280(R9)
+	VMOVUPS      Z3, 59136(R9)
+	VMOVUPS      Z0, 68992(R9)
+	ADDQ         $+64, R8
+	ADDQ         $+704, R9
+	SUBQ         $+1, R10
+	JG           loop6
 
 skip4:
 	ADDQ $+64, AX
@@ -6314,7 +6242,7 @@ skip4:
 	RET
 
 // func columnsScale0AVX512(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
-// Requires: AVX, AVX512BW, AVX512F, MMX+
+// Requires: AVX, AVX512BW, AVX512F, AVX512VNNI, MMX+
 TEXT ·columnsScale0AVX512(SB), NOSPLIT, $0-176
 	MOVQ out_base+0(FP), AX
 	MOVQ halved_base+24(FP), CX
@@ -6398,11 +6326,11 @@ loop2:
 	JG           loop2
 	LEAQ         7168(DX), R8
 	LEAQ         (CX), R9
-	VMOVUPS      constant1<>+0(SB), Z0
-	VMOVUPS      constant27<>+0(SB), Z1
-	VMOVUPS      constant2<>+0(SB), Z2
-	VMOVUPS      constant28<>+0(SB), Z3
-	VMOVUPS      constant3<>+0(SB), Z4
+	VBROADCASTSD constant1<>+0(SB), Z0
+	VBROADCASTSD constant27<>+0(SB), Z1
+	VBROADCASTSD constant2<>+0(SB), Z2
+	VBROADCASTSD constant28<>+0(SB), Z3
+	VBROADCASTSD constant3<>+0(SB), Z4
 	MOVQ         $0x00000004, R10
 
 loop3:
@@ -6416,34 +6344,26 @@ loop3:
 	VMOVUPS      -1792(R8), Z8
 	VPUNPCKLWD   Z8, Z7, Z9
 	VPUNPCKHWD   Z8, Z7, Z7
-	VPMADDWD     Z1, Z9, Z8
-	VPMADDWD     Z1, Z7, Z7
-	VPADDD       Z8, Z6, Z6
-	VPADDD       Z7, Z5, Z5
+	VPDPWSSD     Z9, Z1, Z6
+	VPDPWSSD     Z7, Z1, Z5
 	VMOVUPS      1792(R8), Z7
 	VMOVUPS      -2688(R8), Z8
 	VPUNPCKLWD   Z8, Z7, Z9
 	VPUNPCKHWD   Z8, Z7, Z7
-	VPMADDWD     Z2, Z9, Z8
-	VPMADDWD     Z2, Z7, Z7
-	VPADDD       Z8, Z6, Z6
-	VPADDD       Z7, Z5, Z5
+	VPDPWSSD     Z9, Z2, Z6
+	VPDPWSSD     Z7, Z2, Z5
 	VMOVUPS      2688(R8), Z7
 	VMOVUPS      -3584(R8), Z8
 	VPUNPCKLWD   Z8, Z7, Z9
 	VPUNPCKHWD   Z8, Z7, Z7
-	VPMADDWD     Z3, Z9, Z8
-	VPMADDWD     Z3, Z7, Z7
-	VPADDD       Z8, Z6, Z6
-	VPADDD       Z7, Z5, Z5
+	VPDPWSSD     Z9, Z3, Z6
+	VPDPWSSD     Z7, Z3, Z5
 	VPBROADCASTW half+160(FP), Z7
 	VMOVUPS      3584(R8), Z8
 	VPUNPCKLWD   Z7, Z8, Z9
 	VPUNPCKHWD   Z7, Z8, Z7
-	VPMADDWD     Z4, Z9, Z8
-	VPMADDWD     Z4, Z7, Z7
-	VPADDD       Z8, Z6, Z6
-	VPADDD       Z7, Z5, Z5
+	VPDPWSSD     Z9, Z4, Z6
+	VPDPWSSD     Z7, Z4, Z5
 	VMOVQ        depth+152(FP), X7
 	VPSRAD       X7, Z6, Z6
 	VPSRAD       X7, Z5, Z5
@@ -6459,34 +6379,26 @@ loop3:
 	VMOVUPS      -1728(R8), Z8
 	VPUNPCKLWD   Z8, Z7, Z9
 	VPUNPCKHWD   Z8, Z7, Z7
-	VPMADDWD     Z1, Z9, Z8
-	VPMADDWD     Z1, Z7, Z7
-	VPADDD       Z8, Z6, Z6
-	VPADDD       Z7, Z5, Z5
+	VPDPWSSD     Z9, Z1, Z6
+	VPDPWSSD     Z7, Z1, Z5
 	VMOVUPS      1856(R8), Z7
 	VMOVUPS      -2624(R8), Z8
 	VPUNPCKLWD   Z8, Z7, Z9
 	VPUNPCKHWD   Z8, Z7, Z7
-	VPMADDWD     Z2, Z9, Z8
-	VPMADDWD     Z2, Z7, Z7
-	VPADDD       Z8, Z6, Z6
-	VPADDD       Z7, Z5, Z5
+	VPDPWSSD     Z9, Z2, Z6
+	VPDPWSSD     Z7, Z2, Z5
 	VMOVUPS      2752(R8), Z7
 	VMOVUPS      -3520(R8), Z8
 	VPUNPCKLWD   Z8, Z7, Z9
 	VPUNPCKHWD   Z8, Z7, Z7
-	VPMADDWD     Z3, Z9, Z8
-	VPMADDWD     Z3, Z7, Z7
-	VPADDD       Z8, Z6, Z6
-	VPADDD       Z7, Z5, Z5
+	VPDPWSSD     Z9, Z3, Z6
+	VPDPWSSD     Z7, Z3, Z5
 	VPBROADCASTW half+160(FP), Z7
 	VMOVUPS      3648(R8), Z8
 	VPUNPCKLWD   Z7, Z8, Z9
 	VPUNPCKHWD   Z7, Z8, Z7
-	VPMADDWD     Z4, Z9, Z8
-	VPMADDWD     Z4, Z7, Z7
-	VPADDD       Z8, Z6, Z6
-	VPADDD       Z7, Z5, Z5
+	VPDPWSSD     Z9, Z4, Z6
+	VPDPWSSD     Z7, Z4, Z5
 	VMOVQ        depth+152(FP), X7
 	VPSRAD       X7, Z6, Z6
 	VPSRAD       X7, Z5, Z5
@@ -6500,15 +6412,15 @@ loop3:
 	JLE          skip4
 	LEAQ         7168(DX), R8
 	LEAQ         (AX), R9
-	VMOVUPS      constant4<>+0(SB), Z0
-	VMOVUPS      constant29<>+0(SB), Z1
-	VMOVUPS      constant5<>+0(SB), Z2
-	VMOVUPS      constant30<>+0(SB), Z3
-	VMOVUPS      constant6<>+0(SB), Z4
-	VMOVUPS      constant31<>+0(SB), Z5
-	VMOVUPS      constant7<>+0(SB), Z6
-	VMOVUPS      constant32<>+0(SB), Z7
-	VMOVUPS      constant8<>+0(SB), Z8
+	VBROADCASTSD constant4<>+0(SB), Z0
+	VBROADCASTSD constant29<>+0(SB), Z1
+	VBROADCASTSD constant5<>+0(SB), Z2
+	VBROADCASTSD constant30<>+0(SB), Z3
+	VBROADCASTSD constant6<>+0(SB), Z4
+	VBROADCASTSD constant31<>+0(SB), Z5
+	VBROADCASTSD constant7<>+0(SB), Z6
+	VBROADCASTSD constant32<>+0(SB), Z7
+	VBROADCASTSD constant8<>+0(SB), Z8
 	MOVQ         $0x00000008, R10
 
 loop5:
@@ -6522,66 +6434,50 @@ loop5:
 	VMOVUPS      -1792(R8), Z12
 	VPUNPCKLWD   Z12, Z11, Z13
 	VPUNPCKHWD   Z12, Z11, Z11
-	VPMADDWD     Z1, Z13, Z12
-	VPMADDWD     Z1, Z11, Z11
-	VPADDD       Z12, Z10, Z10
-	VPADDD       Z11, Z9, Z9
+	VPDPWSSD     Z13, Z1, Z10
+	VPDPWSSD     Z11, Z1, Z9
 	VMOVUPS      1792(R8), Z11
 	VMOVUPS      -2688(R8), Z12
 	VPUNPCKLWD   Z12, Z11, Z13
 	VPUNPCKHWD   Z12, Z11, Z11
-	VPMADDWD     Z2, Z13, Z12
-	VPMADDWD     Z2, Z11, Z11
-	VPADDD       Z12, Z10, Z10
-	VPADDD       Z11, Z9, Z9
+	VPDPWSSD     Z13, Z2, Z10
+	VPDPWSSD     Z11, Z2, Z9
 	VMOVUPS      2688(R8), Z11
 	VMOVUPS      -3584(R8), Z12
 	VPUNPCKLWD   Z12, Z11, Z13
 	VPUNPCKHWD   Z12, Z11, Z11
-	VPMADDWD     Z3, Z13, Z12
-	VPMADDWD     Z3, Z11, Z11
-	VPADDD       Z12, Z10, Z10
-	VPADDD       Z11, Z9, Z9
+	VPDPWSSD     Z13, Z3, Z10
+	VPDPWSSD     Z11, Z3, Z9
 	VMOVUPS      3584(R8), Z11
 	VMOVUPS      -4480(R8), Z12
 	VPUNPCKLWD   Z12, Z11, Z13
 	VPUNPCKHWD   Z12, Z11, Z11
-	VPMADDWD     Z4, Z13, Z12
-	VPMADDWD     Z4, Z11, Z11
-	VPADDD       Z12, Z10, Z10
-	VPADDD       Z11, Z9, Z9
+	VPDPWSSD     Z13, Z4, Z10
+	VPDPWSSD     Z11, Z4, Z9
 	VMOVUPS      4480(R8), Z11
 	VMOVUPS      -5376(R8), Z12
 	VPUNPCKLWD   Z12, Z11, Z13
 	VPUNPCKHWD   Z12, Z11, Z11
-	VPMADDWD     Z5, Z13, Z12
-	VPMADDWD     Z5, Z11, Z11
-	VPADDD       Z12, Z10, Z10
-	VPADDD       Z11, Z9, Z9
+	VPDPWSSD     Z13, Z5, Z10
+	VPDPWSSD     Z11, Z5, Z9
 	VMOVUPS      5376(R8), Z11
 	VMOVUPS      -6272(R8), Z12
 	VPUNPCKLWD   Z12, Z11, Z13
 	VPUNPCKHWD   Z12, Z11, Z11
-	VPMADDWD     Z6, Z13, Z12
-	VPMADDWD     Z6, Z11, Z11
-	VPADDD       Z12, Z10, Z10
-	VPADDD       Z11, Z9, Z9
+	VPDPWSSD     Z13, Z6, Z10
+	VPDPWSSD     Z11, Z6, Z9
 	VMOVUPS      6272(R8), Z11
 	VMOVUPS      -7168(R8), Z12
 	VPUNPCKLWD   Z12, Z11, Z13
 	VPUNPCKHWD   Z12, Z11, Z11
-	VPMADDWD     Z7, Z13, Z12
-	VPMADDWD     Z7, Z11, Z11
-	VPADDD       Z12, Z10, Z10
-	VPADDD       Z11, Z9, Z9
+	VPDPWSSD     Z13, Z7, Z10
+	VPDPWSSD     Z11, Z7, Z9
 	VPBROADCASTW half+160(FP), Z11
 	VMOVUPS      7168(R8), Z12
 	VPUNPCKLWD   Z11, Z12, Z13
 	VPUNPCKHWD   Z11, Z12, Z11
-	VPMADDWD     Z8, Z13, Z12
-	VPMADDWD     Z8, Z11, Z11
-	VPADDD       Z12, Z10, Z10
-	VPADDD       Z11, Z9, Z9
+	VPDPWSSD     Z13, Z8, Z10
+	VPDPWSSD     Z11, Z8, Z9
 	VMOVQ        depth+152(FP), X11
 	VPSRAD       X11, Z10, Z10
 	VPSRAD       X11, Z9, Z9
@@ -6597,66 +6493,50 @@ loop5:
 	VMOVUPS      -1728(R8), Z12
 	VPUNPCKLWD   Z12, Z11, Z13
 	VPUNPCKHWD   Z12, Z11, Z11
-	VPMADDWD     Z1, Z13, Z12
-	VPMADDWD     Z1, Z11, Z11
-	VPADDD       Z12, Z10, Z10
-	VPADDD       Z11, Z9, Z9
+	VPDPWSSD     Z13, Z1, Z10
+	VPDPWSSD     Z11, Z1, Z9
 	VMOVUPS      1856(R8), Z11
 	VMOVUPS      -2624(R8), Z12
 	VPUNPCKLWD   Z12, Z11, Z13
 	VPUNPCKHWD   Z12, Z11, Z11
-	VPMADDWD     Z2, Z13, Z12
-	VPMADDWD     Z2, Z11, Z11
-	VPADDD       Z12, Z10, Z10
-	VPADDD       Z11, Z9, Z9
+	VPDPWSSD     Z13, Z2, Z10
+	VPDPWSSD     Z11, Z2, Z9
 	VMOVUPS      2752(R8), Z11
 	VMOVUPS      -3520(R8), Z12
 	VPUNPCKLWD   Z12, Z11, Z13
 	VPUNPCKHWD   Z12, Z11, Z11
-	VPMADDWD     Z3, Z13, Z12
-	VPMADDWD     Z3, Z11, Z11
-	VPADDD       Z12, Z10, Z10
-	VPADDD       Z11, Z9, Z9
+	VPDPWSSD     Z13, Z3, Z10
+	VPDPWSSD     Z11, Z3, Z9
 	VMOVUPS      3648(R8), Z11
 	VMOVUPS      -4416(R8), Z12
 	VPUNPCKLWD   Z12, Z11, Z13
 	VPUNPCKHWD   Z12, Z11, Z11
-	VPMADDWD     Z4, Z13, Z12
-	VPMADDWD     Z4, Z11, Z11
-	VPADDD       Z12, Z10, Z10
-	VPADDD       Z11, Z9, Z9
+	VPDPWSSD     Z13, Z4, Z10
+	VPDPWSSD     Z11, Z4, Z9
 	VMOVUPS      4544(R8), Z11
 	VMOVUPS      -5312(R8), Z12
 	VPUNPCKLWD   Z12, Z11, Z13
 	VPUNPCKHWD   Z12, Z11, Z11
-	VPMADDWD     Z5, Z13, Z12
-	VPMADDWD     Z5, Z11, Z11
-	VPADDD       Z12, Z10, Z10
-	VPADDD       Z11, Z9, Z9
+	VPDPWSSD     Z13, Z5, Z10
+	VPDPWSSD     Z11, Z5, Z9
 	VMOVUPS      5440(R8), Z11
 	VMOVUPS      -6208(R8), Z12
 	VPUNPCKLWD   Z12, Z11, Z13
 	VPUNPCKHWD   Z12, Z11, Z11
-	VPMADDWD     Z6, Z13, Z12
-	VPMADDWD     Z6, Z11, Z11
-	VPADDD       Z12, Z10, Z10
-	VPADDD       Z11, Z9, Z9
+	VPDPWSSD     Z13, Z6, Z10
+	VPDPWSSD     Z11, Z6, Z9
 	VMOVUPS      6336(R8), Z11
 	VMOVUPS      -7104(R8), Z12
 	VPUNPCKLWD   Z12, Z11, Z13
 	VPUNPCKHWD   Z12, Z11, Z11
-	VPMADDWD     Z7, Z13, Z12
-	VPMADDWD     Z7, Z11, Z11
-	VPADDD       Z12, Z10, Z10
-	VPADDD       Z11, Z9, Z9
+	VPDPWSSD     Z13, Z7, Z10
+	VPDPWSSD     Z11, Z7, Z9
 	VPBROADCASTW half+160(FP), Z11
 	VMOVUPS      7232(R8), Z12
 	VPUNPCKLWD   Z11, Z12, Z13
 	VPUNPCKHWD   Z11, Z12, Z11
-	VPMADDWD     Z8, Z13, Z12
-	VPMADDWD     Z8, Z11, Z11
-	VPADDD       Z12, Z10, Z10
-	VPADDD       Z11, Z9, Z9
+	VPDPWSSD     Z13, Z8, Z10
+	VPDPWSSD     Z11, Z8, Z9
 	VMOVQ        depth+152(FP), X11
 	VPSRAD       X11, Z10, Z10
 	VPSRAD       X11, Z9, Z9
@@ -6671,230 +6551,230 @@ loop5:
 	MOVQ         $0x0000000c, R10
 
 loop6:
-	VMOVUPS     constant17<>+0(SB), Z0
-	VMOVUPS     Z0, Z1
-	VMOVUPS     Z0, Z2
-	VMOVUPS     Z0, Z3
-	VMOVUPS     Z0, Z0
-	VMOVUPS     constant18<>+0(SB), Z4
-	VMOVUPS     (R8), Z5
-	VFMADD231PD Z4, Z5, Z1
-	VMOVUPS     896(R8), Z6
-	VFMADD231PD Z4, Z6, Z2
-	VMOVUPS     1792(R8), Z7
-	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     2688(R8), Z8
-	VFMADD231PD Z4, Z8, Z0
-	VMOVUPS     constant19<>+0(SB), Z4
-	VMOVUPS     -896(R8), Z9
-	VADDPD      Z9, Z6, Z10
-	VFMADD231PD Z4, Z10, Z1
-	VADDPD      Z5, Z7, Z10
-	VFMADD231PD Z4, Z10, Z2
-	VADDPD      Z6, Z8, Z10
-	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     3584(R8), Z10
-	VADDPD      Z7, Z10, Z11
-	VFMADD231PD Z4, Z11, Z0
-	VMOVUPS     constant20<>+0(SB), Z4
-	VMOVUPS     -1792(R8), Z11
-	VADDPD      Z11, Z7, Z7
-	VFMADD231PD Z4, Z7, Z1
-	VADDPD      Z9, Z8, Z7
-	VFMADD231PD Z4, Z7, Z2
-	VADDPD      Z5, Z10, Z7
-	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     4480(R8), Z7
-	VADDPD      Z6, Z7, Z6
-	VFMADD231PD Z4, Z6, Z0
-	VMOVUPS     constant21<>+0(SB), Z4
-	VMOVUPS     -2688(R8), Z6
-	VADDPD      Z6, Z8, Z8
-	VFMADD231PD Z4, Z8, Z1
-	VADDPD      Z11, Z10, Z8
-	VFMADD231PD Z4, Z8, Z2
-	VADDPD      Z9, Z7, Z8
-	VFMADD231PD Z4, Z8, Z3
-	VMOVUPS     5376(R8), Z8
-	VADDPD      Z5, Z8, Z5
-	VFMADD231PD Z4, Z5, Z0
-	VMOVUPS     constant22<>+0(SB), Z4
-	VMOVUPS     -3584(R8), Z5
-	VADDPD      Z5, Z10, Z10
-	VFMADD231PD Z4, Z10, Z1
-	VADDPD      Z6, Z7, Z10
-	VFMADD231PD Z4, Z10, Z2
-	VADDPD      Z11, Z8, Z10
-	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     6272(R8), Z10
-	VADDPD      Z9, Z10, Z9
-	VFMADD231PD Z4, Z9, Z0
-	VMOVUPS     constant23<>+0(SB), Z4
-	VMOVUPS     -4480(R8), Z9
-	VADDPD      Z9, Z7, Z7
-	VFMADD231PD Z4, Z7, Z1
-	VADDPD      Z5, Z8, Z7
-	VFMADD231PD Z4, Z7, Z2
-	VADDPD      Z6, Z10, Z7
-	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     7168(R8), Z7
-	VADDPD      Z11, Z7, Z11
-	VFMADD231PD Z4, Z11, Z0
-	VMOVUPS     constant24<>+0(SB), Z4
-	VMOVUPS     -5376(R8), Z11
-	VADDPD      Z11, Z8, Z8
-	VFMADD231PD Z4, Z8, Z1
-	VADDPD      Z9, Z10, Z8
-	VFMADD231PD Z4, Z8, Z2
-	VADDPD      Z5, Z7, Z8
-	VFMADD231PD Z4, Z8, Z3
-	VMOVUPS     8064(R8), Z8
-	VADDPD      Z6, Z8, Z6
-	VFMADD231PD Z4, Z6, Z0
-	VMOVUPS     constant25<>+0(SB), Z4
-	VMOVUPS     -6272(R8), Z6
-	VADDPD      Z6, Z10, Z10
-	VFMADD231PD Z4, Z10, Z1
-	VADDPD      Z11, Z7, Z10
-	VFMADD231PD Z4, Z10, Z2
-	VADDPD      Z9, Z8, Z10
-	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     8960(R8), Z10
-	VADDPD      Z5, Z10, Z5
-	VFMADD231PD Z4, Z5, Z0
-	VMOVUPS     constant26<>+0(SB), Z4
-	VMOVUPS     -7168(R8), Z5
-	VADDPD      Z5, Z7, Z5
-	VFMADD231PD Z4, Z5, Z1
-	VADDPD      Z6, Z8, Z5
-	VFMADD231PD Z4, Z5, Z2
-	VADDPD      Z11, Z10, Z5
-	VFMADD231PD Z4, Z5, Z3
-	VMOVUPS     9856(R8), Z5
-	VADDPD      Z9, Z5, Z5
-	VFMADD231PD Z4, Z5, Z0
-	VRNDSCALEPD $0x09, Z1, Z1
-	VRNDSCALEPD $0x09, Z2, Z2
-	VRNDSCALEPD $0x09, Z3, Z3
-	VRNDSCALEPD $0x09, Z0, Z0
-	VMOVUPS     Z1, (R9)
-	VMOVUPS     Z2, 9856(R9)
-	VMOVUPS     Z3, 19712(R9)
-	VMOVUPS     Z0, 29568(R9)
-	VMOVUPS     constant17<>+0(SB), Z0
-	VMOVUPS     Z0, Z1
-	VMOVUPS     Z0, Z2
-	VMOVUPS     Z0, Z3
-	VMOVUPS     Z0, Z0
-	VMOVUPS     constant18<>+0(SB), Z4
-	VMOVUPS     3584(R8), Z5
-	VFMADD231PD Z4, Z5, Z1
-	VMOVUPS     4480(R8), Z6
-	VFMADD231PD Z4, Z6, Z2
-	VMOVUPS     5376(R8), Z7
-	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     6272(R8), Z8
-	VFMADD231PD Z4, Z8, Z0
-	VMOVUPS     constant19<>+0(SB), Z4
-	VMOVUPS     2688(R8), Z9
-	VADDPD      Z9, Z6, Z10
-	VFMADD231PD Z4, Z10, Z1
-	VADDPD      Z5, Z7, Z10
-	VFMADD231PD Z4, Z10, Z2
-	VADDPD      Z6, Z8, Z10
-	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     7168(R8), Z10
-	VADDPD      Z7, Z10, Z11
-	VFMADD231PD Z4, Z11, Z0
-	VMOVUPS     constant20<>+0(SB), Z4
-	VMOVUPS     1792(R8), Z11
-	VADDPD      Z11, Z7, Z7
-	VFMADD231PD Z4, Z7, Z1
-	VADDPD      Z9, Z8, Z7
-	VFMADD231PD Z4, Z7, Z2
-	VADDPD      Z5, Z10, Z7
-	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     8064(R8), Z7
-	VADDPD      Z6, Z7, Z6
-	VFMADD231PD Z4, Z6, Z0
-	VMOVUPS     constant21<>+0(SB), Z4
-	VMOVUPS     896(R8), Z6
-	VADDPD      Z6, Z8, Z8
-	VFMADD231PD Z4, Z8, Z1
-	VADDPD      Z11, Z10, Z8
-	VFMADD231PD Z4, Z8, Z2
-	VADDPD      Z9, Z7, Z8
-	VFMADD231PD Z4, Z8, Z3
-	VMOVUPS     8960(R8), Z8
-	VADDPD      Z5, Z8, Z5
-	VFMADD231PD Z4, Z5, Z0
-	VMOVUPS     constant22<>+0(SB), Z4
-	VMOVUPS     (R8), Z5
-	VADDPD      Z5, Z10, Z10
-	VFMADD231PD Z4, Z10, Z1
-	VADDPD      Z6, Z7, Z10
-	VFMADD231PD Z4, Z10, Z2
-	VADDPD      Z11, Z8, Z10
-	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     9856(R8), Z10
-	VADDPD      Z9, Z10, Z9
-	VFMADD231PD Z4, Z9, Z0
-	VMOVUPS     constant23<>+0(SB), Z4
-	VMOVUPS     -896(R8), Z9
-	VADDPD      Z9, Z7, Z7
-	VFMADD231PD Z4, Z7, Z1
-	VADDPD      Z5, Z8, Z7
-	VFMADD231PD Z4, Z7, Z2
-	VADDPD      Z6, Z10, Z7
-	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     10752(R8), Z7
-	VADDPD      Z11, Z7, Z11
-	VFMADD231PD Z4, Z11, Z0
-	VMOVUPS     constant24<>+0(SB), Z4
-	VMOVUPS     -1792(R8), Z11
-	VADDPD      Z11, Z8, Z8
-	VFMADD231PD Z4, Z8, Z1
-	VADDPD      Z9, Z10, Z8
-	VFMADD231PD Z4, Z8, Z2
-	VADDPD      Z5, Z7, Z8
-	VFMADD231PD Z4, Z8, Z3
-	VMOVUPS     11648(R8), Z8
-	VADDPD      Z6, Z8, Z6
-	VFMADD231PD Z4, Z6, Z0
-	VMOVUPS     constant25<>+0(SB), Z4
-	VMOVUPS     -2688(R8), Z6
-	VADDPD      Z6, Z10, Z10
-	VFMADD231PD Z4, Z10, Z1
-	VADDPD      Z11, Z7, Z10
-	VFMADD231PD Z4, Z10, Z2
-	VADDPD      Z9, Z8, Z10
-	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     12544(R8), Z10
-	VADDPD      Z5, Z10, Z5
-	VFMADD231PD Z4, Z5, Z0
-	VMOVUPS     constant26<>+0(SB), Z4
-	VMOVUPS     -3584(R8), Z5
-	VADDPD      Z5, Z7, Z5
-	VFMADD231PD Z4, Z5, Z1
-	VADDPD      Z6, Z8, Z5
-	VFMADD231PD Z4, Z5, Z2
-	VADDPD      Z11, Z10, Z5
-	VFMADD231PD Z4, Z5, Z3
-	VMOVUPS     13440(R8), Z5
-	VADDPD      Z9, Z5, Z5
-	VFMADD231PD Z4, Z5, Z0
-	VRNDSCALEPD $0x09, Z1, Z1
-	VRNDSCALEPD $0x09, Z2, Z2
-	VRNDSCALEPD $0x09, Z3, Z3
-	VRNDSCALEPD $0x09, Z0, Z0
-	VMOVUPS     Z1, 39424(R9)
-	VMOVUPS     Z2, 49280(R9)
-	VMOVUPS     Z3, 59136(R9)
-	VMOVUPS     Z0, 68992(R9)
-	ADDQ        $+64, R8
-	ADDQ        $+704, R9
-	SUBQ        $+1, R10
-	JG          loop6
+	VBROADCASTSD constant17<>+0(SB), Z0
+	VMOVUPS      Z0, Z1
+	VMOVUPS      Z0, Z2
+	VMOVUPS      Z0, Z3
+	VMOVUPS      Z0, Z0
+	VBROADCASTSD constant18<>+0(SB), Z4
+	VMOVUPS      (R8), Z5
+	VFMADD231PD  Z4, Z5, Z1
+	VMOVUPS      896(R8), Z6
+	VFMADD231PD  Z4, Z6, Z2
+	VMOVUPS      1792(R8), Z7
+	VFMADD231PD  Z4, Z7, Z3
+	VMOVUPS      2688(R8), Z8
+	VFMADD231PD  Z4, Z8, Z0
+	VBROADCASTSD constant19<>+0(SB), Z4
+	VMOVUPS      -896(R8), Z9
+	VADDPD       Z9, Z6, Z10
+	VFMADD231PD  Z4, Z10, Z1
+	VADDPD       Z5, Z7, Z10
+	VFMADD231PD  Z4, Z10, Z2
+	VADDPD       Z6, Z8, Z10
+	VFMADD231PD  Z4, Z10, Z3
+	VMOVUPS      3584(R8), Z10
+	VADDPD       Z7, Z10, Z11
+	VFMADD231PD  Z4, Z11, Z0
+	VBROADCASTSD constant20<>+0(SB), Z4
+	VMOVUPS      -1792(R8), Z11
+	VADDPD       Z11, Z7, Z7
+	VFMADD231PD  Z4, Z7, Z1
+	VADDPD       Z9, Z8, Z7
+	VFMADD231PD  Z4, Z7, Z2
+	VADDPD       Z5, Z10, Z7
+	VFMADD231PD  Z4, Z7, Z3
+	VMOVUPS      4480(R8), Z7
+	VADDPD       Z6, Z7, Z6
+	VFMADD231PD  Z4, Z6, Z0
+	VBROADCASTSD constant21<>+0(SB), Z4
+	VMOVUPS      -2688(R8), Z6
+	VADDPD       Z6, Z8, Z8
+	VFMADD231PD  Z4, Z8, Z1
+	VADDPD       Z11, Z10, Z8
+	VFMADD231PD  Z4, Z8, Z2
+	VADDPD       Z9, Z7, Z8
+	VFMADD231PD  Z4, Z8, Z3
+	VMOVUPS      5376(R8), Z8
+	VADDPD       Z5, Z8, Z5
+	VFMADD231PD  Z4, Z5, Z0
+	VBROADCASTSD constant22<>+0(SB), Z4
+	VMOVUPS      -3584(R8), Z5
+	VADDPD       Z5, Z10, Z10
+	VFMADD231PD  Z4, Z10, Z1
+	VADDPD       Z6, Z7, Z10
+	VFMADD231PD  Z4, Z10, Z2
+	VADDPD       Z11, Z8, Z10
+	VFMADD231PD  Z4, Z10, Z3
+	VMOVUPS      6272(R8), Z10
+	VADDPD       Z9, Z10, Z9
+	VFMADD231PD  Z4, Z9, Z0
+	VBROADCASTSD constant23<>+0(SB), Z4
+	VMOVUPS      -4480(R8), Z9
+	VADDPD       Z9, Z7, Z7
+	VFMADD231PD  Z4, Z7, Z1
+	VADDPD       Z5, Z8, Z7
+	VFMADD231PD  Z4, Z7, Z2
+	VADDPD       Z6, Z10, Z7
+	VFMADD231PD  Z4, Z7, Z3
+	VMOVUPS      7168(R8), Z7
+	VADDPD       Z11, Z7, Z11
+	VFMADD231PD  Z4, Z11, Z0
+	VBROADCASTSD constant24<>+0(SB), Z4
+	VMOVUPS      -5376(R8), Z11
+	VADDPD       Z11, Z8, Z8
+	VFMADD231PD  Z4, Z8, Z1
+	VADDPD       Z9, Z10, Z8
+	VFMADD231PD  Z4, Z8, Z2
+	VADDPD       Z5, Z7, Z8
+	VFMADD231PD  Z4, Z8, Z3
+	VMOVUPS      8064(R8), Z8
+	VADDPD       Z6, Z8, Z6
+	VFMADD231PD  Z4, Z6, Z0
+	VBROADCASTSD constant25<>+0(SB), Z4
+	VMOVUPS      -6272(R8), Z6
+	VADDPD       Z6, Z10, Z10
+	VFMADD231PD  Z4, Z10, Z1
+	VADDPD       Z11, Z7, Z10
+	VFMADD231PD  Z4, Z10, Z2
+	VADDPD       Z9, Z8, Z10
+	VFMADD231PD  Z4, Z10, Z3
+	VMOVUPS      8960(R8), Z10
+	VADDPD       Z5, Z10, Z5
+	VFMADD231PD  Z4, Z5, Z0
+	VBROADCASTSD constant26<>+0(SB), Z4
+	VMOVUPS      -7168(R8), Z5
+	VADDPD       Z5, Z7, Z5
+	VFMADD231PD  Z4, Z5, Z1
+	VADDPD       Z6, Z8, Z5
+	VFMADD231PD  Z4, Z5, Z2
+	VADDPD       Z11, Z10, Z5
+	VFMADD231PD  Z4, Z5, Z3
+	VMOVUPS      9856(R8), Z5
+	VADDPD       Z9, Z5, Z5
+	VFMADD231PD  Z4, Z5, Z0
+	VRNDSCALEPD  $0x09, Z1, Z1
+	VRNDSCALEPD  $0x09, Z2, Z2
+	VRNDSCALEPD  $0x09, Z3, Z3
+	VRNDSCALEPD  $0x09, Z0, Z0
+	VMOVUPS      Z1, (R9)
+	VMOVUPS      Z2, 9856(R9)
+	VMOVUPS      Z3, 19712(R9)
+	VMOVUPS      Z0, 29568(R9)
+	VBROADCASTSD constant17<>+0(SB), Z0
+	VMOVUPS      Z0, Z1
+	VMOVUPS      Z0, Z2
+	VMOVUPS      Z0, Z3
+	VMOVUPS      Z0, Z0
+	VBROADCASTSD constant18<>+0(SB), Z4
+	VMOVUPS      3584(R8), Z5
+	VFMADD231PD  Z4, Z5, Z1
+	VMOVUPS      4480(R8), Z6
+	VFMADD231PD  Z4, Z6, Z2
+	VMOVUPS      5376(R8), Z7
+	VFMADD231PD  Z4, Z7, Z3
+	VMOVUPS      6272(R8), Z8
+	VFMADD231PD  Z4, Z8, Z0
+	VBROADCASTSD constant19<>+0(SB), Z4
+	VMOVUPS      2688(R8), Z9
+	VADDPD       Z9, Z6, Z10
+	VFMADD231PD  Z4, Z10, Z1
+	VADDPD       Z5, Z7, Z10
+	VFMADD231PD  Z4, Z10, Z2
+	VADDPD       Z6, Z8, Z10
+	VFMADD231PD  Z4, Z10, Z3
+	VMOVUPS      7168(R8), Z10
+	VADDPD       Z7, Z10, Z11
+	VFMADD231PD  Z4, Z11, Z0
+	VBROADCASTSD constant20<>+0(SB), Z4
+	VMOVUPS      1792(R8), Z11
+	VADDPD       Z11, Z7, Z7
+	VFMADD231PD  Z4, Z7, Z1
+	VADDPD       Z9, Z8, Z7
+	VFMADD231PD  Z4, Z7, Z2
+	VADDPD       Z5, Z10, Z7
+	VFMADD231PD  Z4, Z7, Z3
+	VMOVUPS      8064(R8), Z7
+	VADDPD       Z6, Z7, Z6
+	VFMADD231PD  Z4, Z6, Z0
+	VBROADCASTSD constant21<>+0(SB), Z4
+	VMOVUPS      896(R8), Z6
+	VADDPD       Z6, Z8, Z8
+	VFMADD231PD  Z4, Z8, Z1
+	VADDPD       Z11, Z10, Z8
+	VFMADD231PD  Z4, Z8, Z2
+	VADDPD       Z9, Z7, Z8
+	VFMADD231PD  Z4, Z8, Z3
+	VMOVUPS      8960(R8), Z8
+	VADDPD       Z5, Z8, Z5
+	VFMADD231PD  Z4, Z5, Z0
+	VBROADCASTSD constant22<>+0(SB), Z4
+	VMOVUPS      (R8), Z5
+	VADDPD       Z5, Z10, Z10
+	VFMADD231PD  Z4, Z10, Z1
+	VADDPD       Z6, Z7, Z10
+	VFMADD231PD  Z4, Z10, Z2
+	VADDPD       Z11, Z8, Z10
+	VFMADD231PD  Z4, Z10, Z3
+	VMOVUPS      9856(R8), Z10
+	VADDPD       Z9, Z10, Z9
+	VFMADD231PD  Z4, Z9, Z0
+	VBROADCASTSD constant23<>+0(SB), Z4
+	VMOVUPS      -896(R8), Z9
+	VADDPD       Z9, Z7, Z7
+	VFMADD231PD  Z4, Z7, Z1
+	VADDPD       Z5, Z8, Z7
+	VFMADD231PD  Z4, Z7, Z2
+	VADDPD       Z6, Z10, Z7
+	VFMADD231PD  Z4, Z7, Z3
+	VMOVUPS      10752(R8), Z7
+	VADDPD       Z11, Z7, Z11
+	VFMADD231PD  Z4, Z11, Z0
+	VBROADCASTSD constant24<>+0(SB), Z4
+	VMOVUPS      -1792(R8), Z11
+	VADDPD       Z11, Z8, Z8
+	VFMADD231PD  Z4, Z8, Z1
+	VADDPD       Z9, Z10, Z8
+	VFMADD231PD  Z4, Z8, Z2
+	VADDPD       Z5, Z7, Z8
+	VFMADD231PD  Z4, Z8, Z3
+	VMOVUPS      11648(R8), Z8
+	VADDPD       Z6, Z8, Z6
+	VFMADD231PD  Z4, Z6, Z0
+	VBROADCASTSD constant25<>+0(SB), Z4
+	VMOVUPS      -2688(R8), Z6
+	VADDPD       Z6, Z10, Z10
+	VFMADD231PD  Z4, Z10, Z1
+	VADDPD       Z11, Z7, Z10
+	VFMADD231PD  Z4, Z10, Z2
+	VADDPD       Z9, Z8, Z10
+	VFMADD231PD  Z4, Z10, Z3
+	VMOVUPS      12544(R8), Z10
+	VADDPD       Z5, Z10, Z5
+	VFMADD231PD  Z4, Z5, Z0
+	VBROADCASTSD constant26<>+0(SB), Z4
+	VMOVUPS      -3584(R8), Z5
+	VADDPD       Z5, Z7, Z5
+	VFMADD231PD  Z4, Z5, Z1
+	VADDPD       Z6, Z8, Z5
+	VFMADD231PD  Z4, Z5, Z2
+	VADDPD       Z11, Z10, Z5
+	VFMADD231PD  Z4, Z5, Z3
+	VMOVUPS      13440(R8), Z5
+	VADDPD       Z9, Z5, Z5
+	VFMADD231PD  Z4, Z5, Z0
+	VRNDSCALEPD  $0x09, Z1, Z1
+	VRNDSCALEPD  $0x09, Z2, Z2
+	VRNDSCALEPD  $0x09, Z3, Z3
+	VRNDSCALEPD  $0x09, Z0, Z0
+	VMOVUPS      Z1, 39424(R9)
+	VMOVUPS      Z2, 49280(R9)
+	VMOVUPS      Z3, 59136(R9)
+	VMOVUPS      Z0, 68992(R9)
+	ADDQ         $+64, R8
+	ADDQ         $+704, R9
+	SUBQ         $+1, R10
+	JG           loop6
 
 skip4:
 	ADDQ $+64, AX
@@ -6908,7 +6788,7 @@ skip4:
 	RET
 
 // func measureScale0AVX512(totals []int64, list []byte, row []byte, n int) int
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VNNI
 TEXT ·measureScale0AVX512(SB), NOSPLIT, $0-88
 	MOVQ totals_base+0(FP), AX
 	MOVQ list_base+24(FP), CX
@@ -6916,84 +6796,52 @@ TEXT ·measureScale0AVX512(SB), NOSPLIT, $0-88
 	MOVQ n+72(FP), BX
 
 loop1:
-	VMOVUPS      constant33<>+0(SB), Z0
+	VBROADCASTSD constant33<>+0(SB), Z0
 	VPMADDWD     (DX), Z0, Z1
 	VPMADDWD     2(DX), Z0, Z2
 	VPMADDWD     704(DX), Z0, Z3
 	VPMADDWD     706(DX), Z0, Z0
-	VMOVUPS      constant34<>+0(SB), Z4
-	VPMADDWD     4(DX), Z4, Z5
-	VPADDD       Z5, Z1, Z1
-	VPMADDWD     6(DX), Z4, Z5
-	VPADDD       Z5, Z2, Z2
-	VPMADDWD     708(DX), Z4, Z5
-	VPADDD       Z5, Z3, Z3
-	VPMADDWD     710(DX), Z4, Z4
-	VPADDD       Z4, Z0, Z0
-	VMOVUPS      constant35<>+0(SB), Z4
-	VPMADDWD     8(DX), Z4, Z5
-	VPADDD       Z5, Z1, Z1
-	VPMADDWD     10(DX), Z4, Z5
-	VPADDD       Z5, Z2, Z2
-	VPMADDWD     712(DX), Z4, Z5
-	VPADDD       Z5, Z3, Z3
-	VPMADDWD     714(DX), Z4, Z4
-	VPADDD       Z4, Z0, Z0
-	VMOVUPS      constant36<>+0(SB), Z4
-	VPMADDWD     12(DX), Z4, Z5
-	VPADDD       Z5, Z1, Z1
-	VPMADDWD     14(DX), Z4, Z5
-	VPADDD       Z5, Z2, Z2
-	VPMADDWD     716(DX), Z4, Z5
-	VPADDD       Z5, Z3, Z3
-	VPMADDWD     718(DX), Z4, Z4
-	VPADDD       Z4, Z0, Z0
-	VMOVUPS      constant4<>+0(SB), Z4
-	VPMADDWD     16(DX), Z4, Z5
-	VPADDD       Z5, Z1, Z1
-	VPMADDWD     18(DX), Z4, Z5
-	VPADDD       Z5, Z2, Z2
-	VPMADDWD     720(DX), Z4, Z5
-	VPADDD       Z5, Z3, Z3
-	VPMADDWD     722(DX), Z4, Z4
-	VPADDD       Z4, Z0, Z0
-	VMOVUPS      constant5<>+0(SB), Z4
-	VPMADDWD     20(DX), Z4, Z5
-	VPADDD       Z5, Z1, Z1
-	VPMADDWD     22(DX), Z4, Z5
-	VPADDD       Z5, Z2, Z2
-	VPMADDWD     724(DX), Z4, Z5
-	VPADDD       Z5, Z3, Z3
-	VPMADDWD     726(DX), Z4, Z4
-	VPADDD       Z4, Z0, Z0
-	VMOVUPS      constant6<>+0(SB), Z4
-	VPMADDWD     24(DX), Z4, Z5
-	VPADDD       Z5, Z1, Z1
-	VPMADDWD     26(DX), Z4, Z5
-	VPADDD       Z5, Z2, Z2
-	VPMADDWD     728(DX), Z4, Z5
-	VPADDD       Z5, Z3, Z3
-	VPMADDWD     730(DX), Z4, Z4
-	VPADDD       Z4, Z0, Z0
-	VMOVUPS      constant7<>+0(SB), Z4
-	VPMADDWD     28(DX), Z4, Z5
-	VPADDD       Z5, Z1, Z1
-	VPMADDWD     30(DX), Z4, Z5
-	VPADDD       Z5, Z2, Z2
-	VPMADDWD     732(DX), Z4, Z5
-	VPADDD       Z5, Z3, Z3
-	VPMADDWD     734(DX), Z4, Z4
-	VPADDD       Z4, Z0, Z0
-	VMOVUPS      constant37<>+0(SB), Z4
-	VPMADDWD     32(DX), Z4, Z5
-	VPADDD       Z5, Z1, Z1
-	VPMADDWD     34(DX), Z4, Z5
-	VPADDD       Z5, Z2, Z2
-	VPMADDWD     736(DX), Z4, Z5
-	VPADDD       Z5, Z3, Z3
-	VPMADDWD     738(DX), Z4, Z4
-	VPADDD       Z4, Z0, Z0
-	VMOVUPS      constant38<>+0(SB), Z4
+	VBROADCASTSD constant34<>+0(SB), Z4
+	VPDPWSSD     4(DX), Z4, Z1
+	VPDPWSSD     6(DX), Z4, Z2
+	VPDPWSSD     708(DX), Z4, Z3
+	VPDPWSSD     710(DX), Z4, Z0
+	VBROADCASTSD constant35<>+0(SB), Z4
+	VPDPWSSD     8(DX), Z4, Z1
+	VPDPWSSD     10(DX), Z4, Z2
+	VPDPWSSD     712(DX), Z4, Z3
+	VPDPWSSD     714(DX), Z4, Z0
+	VBROADCASTSD constant36<>+0(SB), Z4
+	VPDPWSSD     12(DX), Z4, Z1
+	VPDPWSSD     14(DX), Z4, Z2
+	VPDPWSSD     716(DX), Z4, Z3
+	VPDPWSSD     718(DX), Z4, Z0
+	VBROADCASTSD constant4<>+0(SB), Z4
+	VPDPWSSD     16(DX), Z4, Z1
+	VPDPWSSD     18(DX), Z4, Z2
+	VPDPWSSD     720(DX), Z4, Z3
+	VPDPWSSD     722(DX), Z4, Z0
+	VBROADCASTSD constant5<>+0(SB), Z4
+	VPDPWSSD     20(DX), Z4, Z1
+	VPDPWSSD     22(DX), Z4, Z2
+	VPDPWSSD     724(DX), Z4, Z3
+	VPDPWSSD     726(DX), Z4, Z0
+	VBROADCASTSD constant6<>+0(SB), Z4
+	VPDPWSSD     24(DX), Z4, Z1
+	VPDPWSSD     26(DX), Z4, Z2
+	VPDPWSSD     728(DX), Z4, Z3
+	VPDPWSSD     730(DX), Z4, Z0
+	VBROADCASTSD constant7<>+0(SB), Z4
+	VPDPWSSD     28(DX), Z4, Z1
+	VPDPWSSD     30(DX), Z4, Z2
+	VPDPWSSD     732(DX), Z4, Z3
+	VPDPWSSD     734(DX), Z4, Z0
+	VBROADCASTSD constant37<>+0(SB), Z4
+	VPDPWSSD     32(DX), Z4, Z1
+	VPDPWSSD     34(DX), Z4, Z2
+	VPDPWSSD     736(DX), Z4, Z3
+	VPDPWSSD     738(DX), Z4, Z0
+	VBROADCASTSD constant38<>+0(SB), Z4
 	VPXORD       Z4, Z1, Z1
 	VPXORD       Z4, Z2, Z2
 	VPXORD       Z4, Z3, Z3
@@ -7002,12 +6850,12 @@ loop1:
 	VMOVUPS      Z2, 320(AX)
 	VMOVUPS      Z3, 384(AX)
 	VMOVUPS      Z0, 448(AX)
-	VMOVUPS      constant39<>+0(SB), Z0
+	VBROADCASTSD constant39<>+0(SB), Z0
 	VMOVUPS      Z0, Z1
 	VMOVUPS      Z0, Z2
 	VMOVUPS      Z0, Z3
 	VMOVUPS      Z0, Z0
-	VMOVUPS      constant18<>+0(SB), Z4
+	VBROADCASTSD constant18<>+0(SB), Z4
 	VMOVUPS      1424(DX), Z5
 	VFMADD231PD  Z4, Z5, Z1
 	VMOVUPS      2128(DX), Z6
@@ -7016,7 +6864,7 @@ loop1:
 	VFMADD231PD  Z4, Z7, Z3
 	VMOVUPS      3536(DX), Z8
 	VFMADD231PD  Z4, Z8, Z0
-	VMOVUPS      constant19<>+0(SB), Z4
+	VBROADCASTSD constant19<>+0(SB), Z4
 	VMOVUPS      3528(DX), Z9
 	VADDPD       Z9, Z6, Z10
 	VFMADD231PD  Z4, Z10, Z1
@@ -7027,7 +6875,7 @@ loop1:
 	VMOVUPS      1432(DX), Z10
 	VADDPD       Z7, Z10, Z11
 	VFMADD231PD  Z4, Z11, Z0
-	VMOVUPS      constant20<>+0(SB), Z4
+	VBROADCASTSD constant20<>+0(SB), Z4
 	VMOVUPS      2824(DX), Z11
 	VADDPD       Z11, Z7, Z7
 	VFMADD231PD  Z4, Z7, Z1
@@ -7038,7 +6886,7 @@ loop1:
 	VMOVUPS      2136(DX), Z7
 	VADDPD       Z6, Z7, Z6
 	VFMADD231PD  Z4, Z6, Z0
-	VMOVUPS      constant21<>+0(SB), Z4
+	VBROADCASTSD constant21<>+0(SB), Z4
 	VMOVUPS      2120(DX), Z6
 	VADDPD       Z6, Z8, Z8
 	VFMADD231PD  Z4, Z8, Z1
@@ -7049,7 +6897,7 @@ loop1:
 	VMOVUPS      2840(DX), Z8
 	VADDPD       Z5, Z8, Z5
 	VFMADD231PD  Z4, Z5, Z0
-	VMOVUPS      constant22<>+0(SB), Z4
+	VBROADCASTSD constant22<>+0(SB), Z4
 	VMOVUPS      1416(DX), Z5
 	VADDPD       Z5, Z10, Z10
 	VFMADD231PD  Z4, Z10, Z1
@@ -7060,7 +6908,7 @@ loop1:
 	VMOVUPS      3544(DX), Z10
 	VADDPD       Z9, Z10, Z9
 	VFMADD231PD  Z4, Z9, Z0
-	VMOVUPS      constant23<>+0(SB), Z4
+	VBROADCASTSD constant23<>+0(SB), Z4
 	VMOVUPS      3520(DX), Z9
 	VADDPD       Z9, Z7, Z7
 	VFMADD231PD  Z4, Z7, Z1
@@ -7071,7 +6919,7 @@ loop1:
 	VMOVUPS      1440(DX), Z7
 	VADDPD       Z11, Z7, Z11
 	VFMADD231PD  Z4, Z11, Z0
-	VMOVUPS      constant24<>+0(SB), Z4
+	VBROADCASTSD constant24<>+0(SB), Z4
 	VMOVUPS      2816(DX), Z11
 	VADDPD       Z11, Z8, Z8
 	VFMADD231PD  Z4, Z8, Z1
@@ -7082,7 +6930,7 @@ loop1:
 	VMOVUPS      2144(DX), Z8
 	VADDPD       Z6, Z8, Z6
 	VFMADD231PD  Z4, Z6, Z0
-	VMOVUPS      constant25<>+0(SB), Z4
+	VBROADCASTSD constant25<>+0(SB), Z4
 	VMOVUPS      2112(DX), Z6
 	VADDPD       Z6, Z10, Z10
 	VFMADD231PD  Z4, Z10, Z1
@@ -7093,7 +6941,7 @@ loop1:
 	VMOVUPS      2848(DX), Z10
 	VADDPD       Z5, Z10, Z5
 	VFMADD231PD  Z4, Z5, Z0
-	VMOVUPS      constant26<>+0(SB), Z4
+	VBROADCASTSD constant26<>+0(SB), Z4
 	VMOVUPS      1408(DX), Z5
 	VADDPD       Z5, Z7, Z5
 	VFMADD231PD  Z4, Z5, Z1
@@ -7108,32 +6956,34 @@ loop1:
 	VPSRLQ       $0x10, Z2, Z2
 	VPSRLQ       $0x10, Z3, Z3
 	VPSRLQ       $0x10, Z0, Z0
-	VMOVUPS      256(AX), Z4
-	VPSHUFD      $0xf5, Z4, Z5
-	VPMULUDQ     Z4, Z4, Z4
-	VPMULUDQ     Z5, Z5, Z5
-	VPADDQ       constant40<>+0(SB), Z4, Z4
-	VPADDQ       constant40<>+0(SB), Z5, Z5
 	VSHUFPS      $0x88, Z3, Z1, Z1
-	VSHUFPS      $0xdd, Z5, Z4, Z3
-	VPSUBD       Z3, Z1, Z1
-	VMOVUPS      320(AX), Z3
-	VPSHUFD      $0xf5, Z3, Z4
-	VPMULUDQ     Z3, Z3, Z3
-	VPMULUDQ     Z4, Z4, Z4
-	VPADDQ       constant40<>+0(SB), Z3, Z3
-	VPADDQ       constant40<>+0(SB), Z4, Z4
 	VSHUFPS      $0x88, Z0, Z2, Z0
-	VSHUFPS      $0xdd, Z4, Z3, Z2
+	VMOVUPS      256(AX), Z2
+	VPSHUFD      $0xf5, Z2, Z3
+	VPMULUDQ     Z2, Z2, Z2
+	VPMULUDQ     Z3, Z3, Z3
+	VBROADCASTSD constant40<>+0(SB), Z4
+	VPADDQ       Z4, Z2, Z2
+	VPADDQ       Z4, Z3, Z3
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VPSUBD       Z2, Z1, Z1
+	VMOVUPS      320(AX), Z2
+	VPSHUFD      $0xf5, Z2, Z3
+	VPMULUDQ     Z2, Z2, Z2
+	VPMULUDQ     Z3, Z3, Z3
+	VBROADCASTSD constant40<>+0(SB), Z4
+	VPADDQ       Z4, Z2, Z2
+	VPADDQ       Z4, Z3, Z3
+	VSHUFPS      $0xdd, Z3, Z2, Z2
 	VPSUBD       Z2, Z0, Z0
 	VMOVUPS      Z1, (CX)
 	VMOVUPS      Z0, 64(CX)
-	VMOVUPS      constant39<>+0(SB), Z0
+	VBROADCASTSD constant39<>+0(SB), Z0
 	VMOVUPS      Z0, Z1
 	VMOVUPS      Z0, Z2
 	VMOVUPS      Z0, Z3
 	VMOVUPS      Z0, Z0
-	VMOVUPS      constant18<>+0(SB), Z4
+	VBROADCASTSD constant18<>+0(SB), Z4
 	VMOVUPS      4240(DX), Z5
 	VFMADD231PD  Z4, Z5, Z1
 	VMOVUPS      4944(DX), Z6
@@ -7142,7 +6992,7 @@ loop1:
 	VFMADD231PD  Z4, Z7, Z3
 	VMOVUPS      6352(DX), Z8
 	VFMADD231PD  Z4, Z8, Z0
-	VMOVUPS      constant19<>+0(SB), Z4
+	VBROADCASTSD constant19<>+0(SB), Z4
 	VMOVUPS      6344(DX), Z9
 	VADDPD       Z9, Z6, Z10
 	VFMADD231PD  Z4, Z10, Z1
@@ -7153,7 +7003,7 @@ loop1:
 	VMOVUPS      4248(DX), Z10
 	VADDPD       Z7, Z10, Z11
 	VFMADD231PD  Z4, Z11, Z0
-	VMOVUPS      constant20<>+0(SB), Z4
+	VBROADCASTSD constant20<>+0(SB), Z4
 	VMOVUPS      5640(DX), Z11
 	VADDPD       Z11, Z7, Z7
 	VFMADD231PD  Z4, Z7, Z1
@@ -7164,7 +7014,7 @@ loop1:
 	VMOVUPS      4952(DX), Z7
 	VADDPD       Z6, Z7, Z6
 	VFMADD231PD  Z4, Z6, Z0
-	VMOVUPS      constant21<>+0(SB), Z4
+	VBROADCASTSD constant21<>+0(SB), Z4
 	VMOVUPS      4936(DX), Z6
 	VADDPD       Z6, Z8, Z8
 	VFMADD231PD  Z4, Z8, Z1
@@ -7175,7 +7025,7 @@ loop1:
 	VMOVUPS      5656(DX), Z8
 	VADDPD       Z5, Z8, Z5
 	VFMADD231PD  Z4, Z5, Z0
-	VMOVUPS      constant22<>+0(SB), Z4
+	VBROADCASTSD constant22<>+0(SB), Z4
 	VMOVUPS      4232(DX), Z5
 	VADDPD       Z5, Z10, Z10
 	VFMADD231PD  Z4, Z10, Z1
@@ -7186,7 +7036,7 @@ loop1:
 	VMOVUPS      6360(DX), Z10
 	VADDPD       Z9, Z10, Z9
 	VFMADD231PD  Z4, Z9, Z0
-	VMOVUPS      constant23<>+0(SB), Z4
+	VBROADCASTSD constant23<>+0(SB), Z4
 	VMOVUPS      6336(DX), Z9
 	VADDPD       Z9, Z7, Z7
 	VFMADD231PD  Z4, Z7, Z1
@@ -7197,7 +7047,7 @@ loop1:
 	VMOVUPS      4256(DX), Z7
 	VADDPD       Z11, Z7, Z11
 	VFMADD231PD  Z4, Z11, Z0
-	VMOVUPS      constant24<>+0(SB), Z4
+	VBROADCASTSD constant24<>+0(SB), Z4
 	VMOVUPS      5632(DX), Z11
 	VADDPD       Z11, Z8, Z8
 	VFMADD231PD  Z4, Z8, Z1
@@ -7208,7 +7058,7 @@ loop1:
 	VMOVUPS      4960(DX), Z8
 	VADDPD       Z6, Z8, Z6
 	VFMADD231PD  Z4, Z6, Z0
-	VMOVUPS      constant25<>+0(SB), Z4
+	VBROADCASTSD constant25<>+0(SB), Z4
 	VMOVUPS      4928(DX), Z6
 	VADDPD       Z6, Z10, Z10
 	VFMADD231PD  Z4, Z10, Z1
@@ -7219,7 +7069,7 @@ loop1:
 	VMOVUPS      5664(DX), Z10
 	VADDPD       Z5, Z10, Z5
 	VFMADD231PD  Z4, Z5, Z0
-	VMOVUPS      constant26<>+0(SB), Z4
+	VBROADCASTSD constant26<>+0(SB), Z4
 	VMOVUPS      4224(DX), Z5
 	VADDPD       Z5, Z7, Z5
 	VFMADD231PD  Z4, Z5, Z1
@@ -7234,23 +7084,25 @@ loop1:
 	VPSRLQ       $0x10, Z2, Z2
 	VPSRLQ       $0x10, Z3, Z3
 	VPSRLQ       $0x10, Z0, Z0
-	VMOVUPS      384(AX), Z4
-	VPSHUFD      $0xf5, Z4, Z5
-	VPMULUDQ     Z4, Z4, Z4
-	VPMULUDQ     Z5, Z5, Z5
-	VPADDQ       constant40<>+0(SB), Z4, Z4
-	VPADDQ       constant40<>+0(SB), Z5, Z5
 	VSHUFPS      $0x88, Z3, Z1, Z1
-	VSHUFPS      $0xdd, Z5, Z4, Z3
-	VPSUBD       Z3, Z1, Z1
-	VMOVUPS      448(AX), Z3
-	VPSHUFD      $0xf5, Z3, Z4
-	VPMULUDQ     Z3, Z3, Z3
-	VPMULUDQ     Z4, Z4, Z4
-	VPADDQ       constant40<>+0(SB), Z3, Z3
-	VPADDQ       constant40<>+0(SB), Z4, Z4
 	VSHUFPS      $0x88, Z0, Z2, Z0
-	VSHUFPS      $0xdd, Z4, Z3, Z2
+	VMOVUPS      384(AX), Z2
+	VPSHUFD      $0xf5, Z2, Z3
+	VPMULUDQ     Z2, Z2, Z2
+	VPMULUDQ     Z3, Z3, Z3
+	VBROADCASTSD constant40<>+0(SB), Z4
+	VPADDQ       Z4, Z2, Z2
+	VPADDQ       Z4, Z3, Z3
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VPSUBD       Z2, Z1, Z1
+	VMOVUPS      448(AX), Z2
+	VPSHUFD      $0xf5, Z2, Z3
+	VPMULUDQ     Z2, Z2, Z2
+	VPMULUDQ     Z3, Z3, Z3
+	VBROADCASTSD constant40<>+0(SB), Z4
+	VPADDQ       Z4, Z2, Z2
+	VPADDQ       Z4, Z3, Z3
+	VSHUFPS      $0xdd, Z3, Z2, Z2
 	VPSUBD       Z2, Z0, Z0
 	VXORPS       Z2, Z2, Z2
 	VPMAXSD      Z2, Z1, Z1
@@ -7275,207 +7127,211 @@ loop1:
 	VMOVUPS      Z0, Z0
 
 skip2:
-	VPCMPGTD    constant43<>+0(SB), Z2, K1
-	VPMOVM2D    K1, Z4
-	VPCMPGTD    constant43<>+0(SB), Z3, K1
-	VPMOVM2D    K1, Z5
-	VPANDND     Z1, Z4, Z6
-	VPANDND     Z0, Z5, Z7
-	VPADDD      Z7, Z6, Z6
-	VPANDD      constant44<>+0(SB), Z6, Z7
-	VPSRLQ      $0x20, Z6, Z6
-	VPADDQ      Z6, Z7, Z6
-	VPADDQ      128(AX), Z6, Z6
-	VMOVUPS     Z6, 128(AX)
-	VPORD       Z5, Z4, Z6
-	VPTESTMD    Z6, Z6, K1
-	KORTESTW    K1, K1
-	JE          skip3
-	VPANDD      Z4, Z2, Z2
-	VPANDD      Z5, Z3, Z3
-	VPANDD      Z4, Z1, Z1
-	VPANDD      Z5, Z0, Z0
-	VMOVUPS     Z2, (CX)
-	VMOVUPS     Z3, 64(CX)
-	VMOVUPS     Z1, 128(CX)
-	VMOVUPS     Z0, 192(CX)
-	VMOVUPS     constant39<>+0(SB), Z0
-	VMOVUPS     Z0, Z1
-	VMOVUPS     Z0, Z2
-	VMOVUPS     Z0, Z3
-	VMOVUPS     Z0, Z0
-	VMOVUPS     constant18<>+0(SB), Z4
-	VMOVUPS     7056(DX), Z5
-	VFMADD231PD Z4, Z5, Z1
-	VMOVUPS     7760(DX), Z6
-	VFMADD231PD Z4, Z6, Z2
-	VMOVUPS     8464(DX), Z7
-	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     9168(DX), Z8
-	VFMADD231PD Z4, Z8, Z0
-	VMOVUPS     constant19<>+0(SB), Z4
-	VMOVUPS     9160(DX), Z9
-	VADDPD      Z9, Z6, Z10
-	VFMADD231PD Z4, Z10, Z1
-	VADDPD      Z5, Z7, Z10
-	VFMADD231PD Z4, Z10, Z2
-	VADDPD      Z6, Z8, Z10
-	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     7064(DX), Z10
-	VADDPD      Z7, Z10, Z11
-	VFMADD231PD Z4, Z11, Z0
-	VMOVUPS     constant20<>+0(SB), Z4
-	VMOVUPS     8456(DX), Z11
-	VADDPD      Z11, Z7, Z7
-	VFMADD231PD Z4, Z7, Z1
-	VADDPD      Z9, Z8, Z7
-	VFMADD231PD Z4, Z7, Z2
-	VADDPD      Z5, Z10, Z7
-	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     7768(DX), Z7
-	VADDPD      Z6, Z7, Z6
-	VFMADD231PD Z4, Z6, Z0
-	VMOVUPS     constant21<>+0(SB), Z4
-	VMOVUPS     7752(DX), Z6
-	VADDPD      Z6, Z8, Z8
-	VFMADD231PD Z4, Z8, Z1
-	VADDPD      Z11, Z10, Z8
-	VFMADD231PD Z4, Z8, Z2
-	VADDPD      Z9, Z7, Z8
-	VFMADD231PD Z4, Z8, Z3
-	VMOVUPS     8472(DX), Z8
-	VADDPD      Z5, Z8, Z5
-	VFMADD231PD Z4, Z5, Z0
-	VMOVUPS     constant22<>+0(SB), Z4
-	VMOVUPS     7048(DX), Z5
-	VADDPD      Z5, Z10, Z10
-	VFMADD231PD Z4, Z10, Z1
-	VADDPD      Z6, Z7, Z10
-	VFMADD231PD Z4, Z10, Z2
-	VADDPD      Z11, Z8, Z10
-	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     9176(DX), Z10
-	VADDPD      Z9, Z10, Z9
-	VFMADD231PD Z4, Z9, Z0
-	VMOVUPS     constant23<>+0(SB), Z4
-	VMOVUPS     9152(DX), Z9
-	VADDPD      Z9, Z7, Z7
-	VFMADD231PD Z4, Z7, Z1
-	VADDPD      Z5, Z8, Z7
-	VFMADD231PD Z4, Z7, Z2
-	VADDPD      Z6, Z10, Z7
-	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     7072(DX), Z7
-	VADDPD      Z11, Z7, Z11
-	VFMADD231PD Z4, Z11, Z0
-	VMOVUPS     constant24<>+0(SB), Z4
-	VMOVUPS     8448(DX), Z11
-	VADDPD      Z11, Z8, Z8
-	VFMADD231PD Z4, Z8, Z1
-	VADDPD      Z9, Z10, Z8
-	VFMADD231PD Z4, Z8, Z2
-	VADDPD      Z5, Z7, Z8
-	VFMADD231PD Z4, Z8, Z3
-	VMOVUPS     7776(DX), Z8
-	VADDPD      Z6, Z8, Z6
-	VFMADD231PD Z4, Z6, Z0
-	VMOVUPS     constant25<>+0(SB), Z4
-	VMOVUPS     7744(DX), Z6
-	VADDPD      Z6, Z10, Z10
-	VFMADD231PD Z4, Z10, Z1
-	VADDPD      Z11, Z7, Z10
-	VFMADD231PD Z4, Z10, Z2
-	VADDPD      Z9, Z8, Z10
-	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     8480(DX), Z10
-	VADDPD      Z5, Z10, Z5
-	VFMADD231PD Z4, Z5, Z0
-	VMOVUPS     constant26<>+0(SB), Z4
-	VMOVUPS     7040(DX), Z5
-	VADDPD      Z5, Z7, Z5
-	VFMADD231PD Z4, Z5, Z1
-	VADDPD      Z6, Z8, Z5
-	VFMADD231PD Z4, Z5, Z2
-	VADDPD      Z11, Z10, Z5
-	VFMADD231PD Z4, Z5, Z3
-	VMOVUPS     9184(DX), Z5
-	VADDPD      Z9, Z5, Z5
-	VFMADD231PD Z4, Z5, Z0
-	VPSRLQ      $0x10, Z1, Z1
-	VPSRLQ      $0x10, Z2, Z2
-	VPSRLQ      $0x10, Z3, Z3
-	VPSRLQ      $0x10, Z0, Z0
-	VMOVUPS     256(AX), Z4
-	VPSHUFD     $0xf5, Z4, Z5
-	VMOVUPS     384(AX), Z6
-	VPSHUFD     $0xf5, Z6, Z7
-	VPMULUDQ    Z6, Z4, Z4
-	VPMULUDQ    Z7, Z5, Z5
-	VPADDQ      constant40<>+0(SB), Z4, Z4
-	VPADDQ      constant40<>+0(SB), Z5, Z5
-	VSHUFPS     $0x88, Z3, Z1, Z1
-	VSHUFPS     $0xdd, Z5, Z4, Z3
-	VPSUBD      Z3, Z1, Z1
-	VMOVUPS     320(AX), Z3
-	VPSHUFD     $0xf5, Z3, Z4
-	VMOVUPS     448(AX), Z5
-	VPSHUFD     $0xf5, Z5, Z6
-	VPMULUDQ    Z5, Z3, Z3
-	VPMULUDQ    Z6, Z4, Z4
-	VPADDQ      constant40<>+0(SB), Z3, Z3
-	VPADDQ      constant40<>+0(SB), Z4, Z4
-	VSHUFPS     $0x88, Z0, Z2, Z0
-	VSHUFPS     $0xdd, Z4, Z3, Z2
-	VPSUBD      Z2, Z0, Z0
-	VXORPS      Z2, Z2, Z2
-	VPMAXSD     Z2, Z1, Z1
-	VPMAXSD     Z2, Z0, Z0
-	VMOVUPS     128(CX), Z3
-	VPCMPGTD    Z2, Z3, K1
-	VPMOVM2D    K1, Z3
-	VMOVUPS     192(CX), Z4
-	VPCMPGTD    Z2, Z4, K1
-	VPMOVM2D    K1, Z2
-	VPANDD      Z3, Z1, Z1
-	VPANDD      Z2, Z0, Z0
-	VMOVUPS     Z1, 256(CX)
-	VMOVUPS     Z0, 320(CX)
-	VMOVUPS     constant11<>+0(SB), Z2
-	VPUNPCKLDQ  Z2, Z1, Z3
-	VPUNPCKLDQ  Z2, Z0, Z4
-	VPUNPCKHDQ  Z2, Z1, Z1
-	VPUNPCKHDQ  Z2, Z0, Z0
-	VMOVUPS     constant12<>+0(SB), Z2
-	VSUBPD      Z2, Z3, Z3
-	VSUBPD      Z2, Z4, Z4
-	VSUBPD      Z2, Z1, Z1
-	VSUBPD      Z2, Z0, Z0
-	VMOVUPS     (CX), Z2
-	VMOVUPS     64(CX), Z5
-	VMOVUPS     constant11<>+0(SB), Z6
-	VPUNPCKLDQ  Z6, Z2, Z7
-	VPUNPCKLDQ  Z6, Z5, Z8
-	VPUNPCKHDQ  Z6, Z2, Z2
-	VPUNPCKHDQ  Z6, Z5, Z5
-	VMOVUPS     constant12<>+0(SB), Z6
-	VSUBPD      Z6, Z7, Z7
-	VSUBPD      Z6, Z8, Z8
-	VSUBPD      Z6, Z2, Z2
-	VSUBPD      Z6, Z5, Z5
-	VMOVUPS     constant45<>+0(SB), Z6
-	VADDPD      Z6, Z7, Z7
-	VADDPD      Z6, Z8, Z8
-	VADDPD      Z6, Z2, Z2
-	VADDPD      Z6, Z5, Z5
-	VDIVPD      Z7, Z3, Z3
-	VDIVPD      Z8, Z4, Z4
-	VDIVPD      Z2, Z1, Z1
-	VDIVPD      Z5, Z0, Z0
-	VMOVUPS     Z3, 384(CX)
-	VMOVUPS     Z4, 448(CX)
-	VMOVUPS     Z1, 512(CX)
-	VMOVUPS     Z0, 576(CX)
-	ADDQ        $+640, CX
+	VBROADCASTSD constant43<>+0(SB), Z4
+	VPCMPGTD     Z4, Z2, K1
+	VPMOVM2D     K1, Z5
+	VPCMPGTD     Z4, Z3, K1
+	VPMOVM2D     K1, Z4
+	VPANDND      Z1, Z5, Z6
+	VPANDND      Z0, Z4, Z7
+	VPADDD       Z7, Z6, Z6
+	VBROADCASTSD constant44<>+0(SB), Z7
+	VPANDD       Z7, Z6, Z7
+	VPSRLQ       $0x20, Z6, Z6
+	VPADDQ       Z6, Z7, Z6
+	VPADDQ       128(AX), Z6, Z6
+	VMOVUPS      Z6, 128(AX)
+	VPORD        Z4, Z5, Z6
+	VPTESTMD     Z6, Z6, K1
+	KORTESTW     K1, K1
+	JE           skip3
+	VPANDD       Z5, Z2, Z2
+	VPANDD       Z4, Z3, Z3
+	VPANDD       Z5, Z1, Z1
+	VPANDD       Z4, Z0, Z0
+	VMOVUPS      Z2, (CX)
+	VMOVUPS      Z3, 64(CX)
+	VMOVUPS      Z1, 128(CX)
+	VMOVUPS      Z0, 192(CX)
+	VBROADCASTSD constant39<>+0(SB), Z0
+	VMOVUPS      Z0, Z1
+	VMOVUPS      Z0, Z2
+	VMOVUPS      Z0, Z3
+	VMOVUPS      Z0, Z0
+	VBROADCASTSD constant18<>+0(SB), Z4
+	VMOVUPS      7056(DX), Z5
+	VFMADD231PD  Z4, Z5, Z1
+	VMOVUPS      7760(DX), Z6
+	VFMADD231PD  Z4, Z6, Z2
+	VMOVUPS      8464(DX), Z7
+	VFMADD231PD  Z4, Z7, Z3
+	VMOVUPS      9168(DX), Z8
+	VFMADD231PD  Z4, Z8, Z0
+	VBROADCASTSD constant19<>+0(SB), Z4
+	VMOVUPS      9160(DX), Z9
+	VADDPD       Z9, Z6, Z10
+	VFMADD231PD  Z4, Z10, Z1
+	VADDPD       Z5, Z7, Z10
+	VFMADD231PD  Z4, Z10, Z2
+	VADDPD       Z6, Z8, Z10
+	VFMADD231PD  Z4, Z10, Z3
+	VMOVUPS      7064(DX), Z10
+	VADDPD       Z7, Z10, Z11
+	VFMADD231PD  Z4, Z11, Z0
+	VBROADCASTSD constant20<>+0(SB), Z4
+	VMOVUPS      8456(DX), Z11
+	VADDPD       Z11, Z7, Z7
+	VFMADD231PD  Z4, Z7, Z1
+	VADDPD       Z9, Z8, Z7
+	VFMADD231PD  Z4, Z7, Z2
+	VADDPD       Z5, Z10, Z7
+	VFMADD231PD  Z4, Z7, Z3
+	VMOVUPS      7768(DX), Z7
+	VADDPD       Z6, Z7, Z6
+	VFMADD231PD  Z4, Z6, Z0
+	VBROADCASTSD constant21<>+0(SB), Z4
+	VMOVUPS      7752(DX), Z6
+	VADDPD       Z6, Z8, Z8
+	VFMADD231PD  Z4, Z8, Z1
+	VADDPD       Z11, Z10, Z8
+	VFMADD231PD  Z4, Z8, Z2
+	VADDPD       Z9, Z7, Z8
+	VFMADD231PD  Z4, Z8, Z3
+	VMOVUPS      8472(DX), Z8
+	VADDPD       Z5, Z8, Z5
+	VFMADD231PD  Z4, Z5, Z0
+	VBROADCASTSD constant22<>+0(SB), Z4
+	VMOVUPS      7048(DX), Z5
+	VADDPD       Z5, Z10, Z10
+	VFMADD231PD  Z4, Z10, Z1
+	VADDPD       Z6, Z7, Z10
+	VFMADD231PD  Z4, Z10, Z2
+	VADDPD       Z11, Z8, Z10
+	VFMADD231PD  Z4, Z10, Z3
+	VMOVUPS      9176(DX), Z10
+	VADDPD       Z9, Z10, Z9
+	VFMADD231PD  Z4, Z9, Z0
+	VBROADCASTSD constant23<>+0(SB), Z4
+	VMOVUPS      9152(DX), Z9
+	VADDPD       Z9, Z7, Z7
+	VFMADD231PD  Z4, Z7, Z1
+	VADDPD       Z5, Z8, Z7
+	VFMADD231PD  Z4, Z7, Z2
+	VADDPD       Z6, Z10, Z7
+	VFMADD231PD  Z4, Z7, Z3
+	VMOVUPS      7072(DX), Z7
+	VADDPD       Z11, Z7, Z11
+	VFMADD231PD  Z4, Z11, Z0
+	VBROADCASTSD constant24<>+0(SB), Z4
+	VMOVUPS      8448(DX), Z11
+	VADDPD       Z11, Z8, Z8
+	VFMADD231PD  Z4, Z8, Z1
+	VADDPD       Z9, Z10, Z8
+	VFMADD231PD  Z4, Z8, Z2
+	VADDPD       Z5, Z7, Z8
+	VFMADD231PD  Z4, Z8, Z3
+	VMOVUPS      7776(DX), Z8
+	VADDPD       Z6, Z8, Z6
+	VFMADD231PD  Z4, Z6, Z0
+	VBROADCASTSD constant25<>+0(SB), Z4
+	VMOVUPS      7744(DX), Z6
+	VADDPD       Z6, Z10, Z10
+	VFMADD231PD  Z4, Z10, Z1
+	VADDPD       Z11, Z7, Z10
+	VFMADD231PD  Z4, Z10, Z2
+	VADDPD       Z9, Z8, Z10
+	VFMADD231PD  Z4, Z10, Z3
+	VMOVUPS      8480(DX), Z10
+	VADDPD       Z5, Z10, Z5
+	VFMADD231PD  Z4, Z5, Z0
+	VBROADCASTSD constant26<>+0(SB), Z4
+	VMOVUPS      7040(DX), Z5
+	VADDPD       Z5, Z7, Z5
+	VFMADD231PD  Z4, Z5, Z1
+	VADDPD       Z6, Z8, Z5
+	VFMADD231PD  Z4, Z5, Z2
+	VADDPD       Z11, Z10, Z5
+	VFMADD231PD  Z4, Z5, Z3
+	VMOVUPS      9184(DX), Z5
+	VADDPD       Z9, Z5, Z5
+	VFMADD231PD  Z4, Z5, Z0
+	VPSRLQ       $0x10, Z1, Z1
+	VPSRLQ       $0x10, Z2, Z2
+	VPSRLQ       $0x10, Z3, Z3
+	VPSRLQ       $0x10, Z0, Z0
+	VSHUFPS      $0x88, Z3, Z1, Z1
+	VSHUFPS      $0x88, Z0, Z2, Z0
+	VMOVUPS      256(AX), Z2
+	VPSHUFD      $0xf5, Z2, Z3
+	VMOVUPS      384(AX), Z4
+	VPSHUFD      $0xf5, Z4, Z5
+	VPMULUDQ     Z4, Z2, Z2
+	VPMULUDQ     Z5, Z3, Z3
+	VBROADCASTSD constant40<>+0(SB), Z4
+	VPADDQ       Z4, Z2, Z2
+	VPADDQ       Z4, Z3, Z3
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VPSUBD       Z2, Z1, Z1
+	VMOVUPS      320(AX), Z2
+	VPSHUFD      $0xf5, Z2, Z3
+	VMOVUPS      448(AX), Z4
+	VPSHUFD      $0xf5, Z4, Z5
+	VPMULUDQ     Z4, Z2, Z2
+	VPMULUDQ     Z5, Z3, Z3
+	VBROADCASTSD constant40<>+0(SB), Z4
+	VPADDQ       Z4, Z2, Z2
+	VPADDQ       Z4, Z3, Z3
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VPSUBD       Z2, Z0, Z0
+	VXORPS       Z2, Z2, Z2
+	VPMAXSD      Z2, Z1, Z1
+	VPMAXSD      Z2, Z0, Z0
+	VMOVUPS      128(CX), Z3
+	VPCMPGTD     Z2, Z3, K1
+	VPMOVM2D     K1, Z3
+	VMOVUPS      192(CX), Z4
+	VPCMPGTD     Z2, Z4, K1
+	VPMOVM2D     K1, Z2
+	VPANDD       Z3, Z1, Z1
+	VPANDD       Z2, Z0, Z0
+	VMOVUPS      Z1, 256(CX)
+	VMOVUPS      Z0, 320(CX)
+	VBROADCASTSD constant11<>+0(SB), Z2
+	VPUNPCKLDQ   Z2, Z1, Z3
+	VPUNPCKLDQ   Z2, Z0, Z4
+	VPUNPCKHDQ   Z2, Z1, Z1
+	VPUNPCKHDQ   Z2, Z0, Z0
+	VBROADCASTSD constant12<>+0(SB), Z2
+	VSUBPD       Z2, Z3, Z3
+	VSUBPD       Z2, Z4, Z4
+	VSUBPD       Z2, Z1, Z1
+	VSUBPD       Z2, Z0, Z0
+	VMOVUPS      (CX), Z2
+	VMOVUPS      64(CX), Z5
+	VBROADCASTSD constant11<>+0(SB), Z6
+	VPUNPCKLDQ   Z6, Z2, Z7
+	VPUNPCKLDQ   Z6, Z5, Z8
+	VPUNPCKHDQ   Z6, Z2, Z2
+	VPUNPCKHDQ   Z6, Z5, Z5
+	VBROADCASTSD constant12<>+0(SB), Z6
+	VSUBPD       Z6, Z7, Z7
+	VSUBPD       Z6, Z8, Z8
+	VSUBPD       Z6, Z2, Z2
+	VSUBPD       Z6, Z5, Z5
+	VBROADCASTSD constant45<>+0(SB), Z6
+	VADDPD       Z6, Z7, Z7
+	VADDPD       Z6, Z8, Z8
+	VADDPD       Z6, Z2, Z2
+	VADDPD       Z6, Z5, Z5
+	VDIVPD       Z7, Z3, Z3
+	VDIVPD       Z8, Z4, Z4
+	VDIVPD       Z2, Z1, Z1
+	VDIVPD       Z5, Z0, Z0
+	VMOVUPS      Z3, 384(CX)
+	VMOVUPS      Z4, 448(CX)
+	VMOVUPS      Z1, 512(CX)
+	VMOVUPS      Z0, 576(CX)
+	ADDQ         $+640, CX
 
 skip3:
 	ADDQ $+64, DX
@@ -7488,7 +7344,7 @@ skip3:
 	RET
 
 // func columnsScale1AVX512(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
-// Requires: AVX, AVX512BW, AVX512F, MMX+
+// Requires: AVX, AVX512BW, AVX512F, AVX512VNNI, MMX+
 TEXT ·columnsScale1AVX512(SB), NOSPLIT, $0-176
 	MOVQ out_base+0(FP), AX
 	MOVQ halved_base+24(FP), CX
@@ -7572,9 +7428,9 @@ loop2:
 	JG           loop2
 	LEAQ         3584(DX), R8
 	LEAQ         (CX), R9
-	VMOVUPS      constant46<>+0(SB), Z0
-	VMOVUPS      constant47<>+0(SB), Z1
-	VMOVUPS      constant48<>+0(SB), Z2
+	VBROADCASTSD constant46<>+0(SB), Z0
+	VBROADCASTSD constant47<>+0(SB), Z1
+	VBROADCASTSD constant48<>+0(SB), Z2
 	MOVQ         $0x00000004, R10
 
 loop3:
@@ -7588,18 +7444,14 @@ loop3:
 	VMOVUPS      -1792(R8), Z6
 	VPUNPCKLWD   Z6, Z5, Z7
 	VPUNPCKHWD   Z6, Z5, Z5
-	VPMADDWD     Z1, Z7, Z6
-	VPMADDWD     Z1, Z5, Z5
-	VPADDD       Z6, Z4, Z4
-	VPADDD       Z5, Z3, Z3
+	VPDPWSSD     Z7, Z1, Z4
+	VPDPWSSD     Z5, Z1, Z3
 	VPBROADCASTW half+160(FP), Z5
 	VMOVUPS      1792(R8), Z6
 	VPUNPCKLWD   Z5, Z6, Z7
 	VPUNPCKHWD   Z5, Z6, Z5
-	VPMADDWD     Z2, Z7, Z6
-	VPMADDWD     Z2, Z5, Z5
-	VPADDD       Z6, Z4, Z4
-	VPADDD       Z5, Z3, Z3
+	VPDPWSSD     Z7, Z2, Z4
+	VPDPWSSD     Z5, Z2, Z3
 	VMOVQ        depth+152(FP), X5
 	VPSRAD       X5, Z4, Z4
 	VPSRAD       X5, Z3, Z3
@@ -7615,18 +7467,14 @@ loop3:
 	VMOVUPS      -1728(R8), Z6
 	VPUNPCKLWD   Z6, Z5, Z7
 	VPUNPCKHWD   Z6, Z5, Z5
-	VPMADDWD     Z1, Z7, Z6
-	VPMADDWD     Z1, Z5, Z5
-	VPADDD       Z6, Z4, Z4
-	VPADDD       Z5, Z3, Z3
+	VPDPWSSD     Z7, Z1, Z4
+	VPDPWSSD     Z5, Z1, Z3
 	VPBROADCASTW half+160(FP), Z5
 	VMOVUPS      1856(R8), Z6
 	VPUNPCKLWD   Z5, Z6, Z7
 	VPUNPCKHWD   Z5, Z6, Z5
-	VPMADDWD     Z2, Z7, Z6
-	VPMADDWD     Z2, Z5, Z5
-	VPADDD       Z6, Z4, Z4
-	VPADDD       Z5, Z3, Z3
+	VPDPWSSD     Z7, Z2, Z4
+	VPDPWSSD     Z5, Z2, Z3
 	VMOVQ        depth+152(FP), X5
 	VPSRAD       X5, Z4, Z4
 	VPSRAD       X5, Z3, Z3
@@ -7640,11 +7488,11 @@ loop3:
 	JLE          skip4
 	LEAQ         3584(DX), R8
 	LEAQ         (AX), R9
-	VMOVUPS      constant1<>+0(SB), Z0
-	VMOVUPS      constant27<>+0(SB), Z1
-	VMOVUPS      constant2<>+0(SB), Z2
-	VMOVUPS      constant28<>+0(SB), Z3
-	VMOVUPS      constant3<>+0(SB), Z4
+	VBROADCASTSD constant1<>+0(SB), Z0
+	VBROADCASTSD constant27<>+0(SB), Z1
+	VBROADCASTSD constant2<>+0(SB), Z2
+	VBROADCASTSD constant28<>+0(SB), Z3
+	VBROADCASTSD constant3<>+0(SB), Z4
 	MOVQ         $0x00000008, R10
 
 loop5:
@@ -7658,34 +7506,26 @@ loop5:
 	VMOVUPS      -1792(R8), Z8
 	VPUNPCKLWD   Z8, Z7, Z9
 	VPUNPCKHWD   Z8, Z7, Z7
-	VPMADDWD     Z1, Z9, Z8
-	VPMADDWD     Z1, Z7, Z7
-	VPADDD       Z8, Z6, Z6
-	VPADDD       Z7, Z5, Z5
+	VPDPWSSD     Z9, Z1, Z6
+	VPDPWSSD     Z7, Z1, Z5
 	VMOVUPS      1792(R8), Z7
 	VMOVUPS      -2688(R8), Z8
 	VPUNPCKLWD   Z8, Z7, Z9
 	VPUNPCKHWD   Z8, Z7, Z7
-	VPMADDWD     Z2, Z9, Z8
-	VPMADDWD     Z2, Z7, Z7
-	VPADDD       Z8, Z6, Z6
-	VPADDD       Z7, Z5, Z5
+	VPDPWSSD     Z9, Z2, Z6
+	VPDPWSSD     Z7, Z2, Z5
 	VMOVUPS      2688(R8), Z7
 	VMOVUPS      -3584(R8), Z8
 	VPUNPCKLWD   Z8, Z7, Z9
 	VPUNPCKHWD   Z8, Z7, Z7
-	VPMADDWD     Z3, Z9, Z8
-	VPMADDWD     Z3, Z7, Z7
-	VPADDD       Z8, Z6, Z6
-	VPADDD       Z7, Z5, Z5
+	VPDPWSSD     Z9, Z3, Z6
+	VPDPWSSD     Z7, Z3, Z5
 	VPBROADCASTW half+160(FP), Z7
 	VMOVUPS      3584(R8), Z8
 	VPUNPCKLWD   Z7, Z8, Z9
 	VPUNPCKHWD   Z7, Z8, Z7
-	VPMADDWD     Z4, Z9, Z8
-	VPMADDWD     Z4, Z7, Z7
-	VPADDD       Z8, Z6, Z6
-	VPADDD       Z7, Z5, Z5
+	VPDPWSSD     Z9, Z4, Z6
+	VPDPWSSD     Z7, Z4, Z5
 	VMOVQ        depth+152(FP), X7
 	VPSRAD       X7, Z6, Z6
 	VPSRAD       X7, Z5, Z5
@@ -7701,34 +7541,26 @@ loop5:
 	VMOVUPS      -1728(R8), Z8
 	VPUNPCKLWD   Z8, Z7, Z9
 	VPUNPCKHWD   Z8, Z7, Z7
-	VPMADDWD     Z1, Z9, Z8
-	VPMADDWD     Z1, Z7, Z7
-	VPADDD       Z8, Z6, Z6
-	VPADDD       Z7, Z5, Z5
+	VPDPWSSD     Z9, Z1, Z6
+	VPDPWSSD     Z7, Z1, Z5
 	VMOVUPS      1856(R8), Z7
 	VMOVUPS      -2624(R8), Z8
 	VPUNPCKLWD   Z8, Z7, Z9
 	VPUNPCKHWD   Z8, Z7, Z7
-	VPMADDWD     Z2, Z9, Z8
-	VPMADDWD     Z2, Z7, Z7
-	VPADDD       Z8, Z6, Z6
-	VPADDD       Z7, Z5, Z5
+	VPDPWSSD     Z9, Z2, Z6
+	VPDPWSSD     Z7, Z2, Z5
 	VMOVUPS      2752(R8), Z7
 	VMOVUPS      -3520(R8), Z8
 	VPUNPCKLWD   Z8, Z7, Z9
 	VPUNPCKHWD   Z8, Z7, Z7
-	VPMADDWD     Z3, Z9, Z8
-	VPMADDWD     Z3, Z7, Z7
-	VPADDD       Z8, Z6, Z6
-	VPADDD       Z7, Z5, Z5
+	VPDPWSSD     Z9, Z3, Z6
+	VPDPWSSD     Z7, Z3, Z5
 	VPBROADCASTW half+160(FP), Z7
 	VMOVUPS      3648(R8), Z8
 	VPUNPCKLWD   Z7, Z8, Z9
 	VPUNPCKHWD   Z7, Z8, Z7
-	VPMADDWD     Z4, Z9, Z8
-	VPMADDWD     Z4, Z7, Z7
-	VPADDD       Z8, Z6, Z6
-	VPADDD       Z7, Z5, Z5
+	VPDPWSSD     Z9, Z4, Z6
+	VPDPWSSD     Z7, Z4, Z5
 	VMOVQ        depth+152(FP), X7
 	VPSRAD       X7, Z6, Z6
 	VPSRAD       X7, Z5, Z5
@@ -7743,142 +7575,142 @@ loop5:
 	MOVQ         $0x0000000c, R10
 
 loop6:
-	VMOVUPS     constant17<>+0(SB), Z0
-	VMOVUPS     Z0, Z1
-	VMOVUPS     Z0, Z2
-	VMOVUPS     Z0, Z3
-	VMOVUPS     Z0, Z0
-	VMOVUPS     constant49<>+0(SB), Z4
-	VMOVUPS     (R8), Z5
-	VFMADD231PD Z4, Z5, Z1
-	VMOVUPS     896(R8), Z6
-	VFMADD231PD Z4, Z6, Z2
-	VMOVUPS     1792(R8), Z7
-	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     2688(R8), Z8
-	VFMADD231PD Z4, Z8, Z0
-	VMOVUPS     constant50<>+0(SB), Z4
-	VMOVUPS     -896(R8), Z9
-	VADDPD      Z9, Z6, Z10
-	VFMADD231PD Z4, Z10, Z1
-	VADDPD      Z5, Z7, Z10
-	VFMADD231PD Z4, Z10, Z2
-	VADDPD      Z6, Z8, Z10
-	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     3584(R8), Z10
-	VADDPD      Z7, Z10, Z11
-	VFMADD231PD Z4, Z11, Z0
-	VMOVUPS     constant51<>+0(SB), Z4
-	VMOVUPS     -1792(R8), Z11
-	VADDPD      Z11, Z7, Z7
-	VFMADD231PD Z4, Z7, Z1
-	VADDPD      Z9, Z8, Z7
-	VFMADD231PD Z4, Z7, Z2
-	VADDPD      Z5, Z10, Z7
-	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     4480(R8), Z7
-	VADDPD      Z6, Z7, Z6
-	VFMADD231PD Z4, Z6, Z0
-	VMOVUPS     constant52<>+0(SB), Z4
-	VMOVUPS     -2688(R8), Z6
-	VADDPD      Z6, Z8, Z8
-	VFMADD231PD Z4, Z8, Z1
-	VADDPD      Z11, Z10, Z8
-	VFMADD231PD Z4, Z8, Z2
-	VADDPD      Z9, Z7, Z8
-	VFMADD231PD Z4, Z8, Z3
-	VMOVUPS     5376(R8), Z8
-	VADDPD      Z5, Z8, Z5
-	VFMADD231PD Z4, Z5, Z0
-	VMOVUPS     constant53<>+0(SB), Z4
-	VMOVUPS     -3584(R8), Z5
-	VADDPD      Z5, Z10, Z5
-	VFMADD231PD Z4, Z5, Z1
-	VADDPD      Z6, Z7, Z5
-	VFMADD231PD Z4, Z5, Z2
-	VADDPD      Z11, Z8, Z5
-	VFMADD231PD Z4, Z5, Z3
-	VMOVUPS     6272(R8), Z5
-	VADDPD      Z9, Z5, Z5
-	VFMADD231PD Z4, Z5, Z0
-	VRNDSCALEPD $0x09, Z1, Z1
-	VRNDSCALEPD $0x09, Z2, Z2
-	VRNDSCALEPD $0x09, Z3, Z3
-	VRNDSCALEPD $0x09, Z0, Z0
-	VMOVUPS     Z1, (R9)
-	VMOVUPS     Z2, 9856(R9)
-	VMOVUPS     Z3, 19712(R9)
-	VMOVUPS     Z0, 29568(R9)
-	VMOVUPS     constant17<>+0(SB), Z0
-	VMOVUPS     Z0, Z1
-	VMOVUPS     Z0, Z2
-	VMOVUPS     Z0, Z3
-	VMOVUPS     Z0, Z0
-	VMOVUPS     constant49<>+0(SB), Z4
-	VMOVUPS     3584(R8), Z5
-	VFMADD231PD Z4, Z5, Z1
-	VMOVUPS     4480(R8), Z6
-	VFMADD231PD Z4, Z6, Z2
-	VMOVUPS     5376(R8), Z7
-	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     6272(R8), Z8
-	VFMADD231PD Z4, Z8, Z0
-	VMOVUPS     constant50<>+0(SB), Z4
-	VMOVUPS     2688(R8), Z9
-	VADDPD      Z9, Z6, Z10
-	VFMADD231PD Z4, Z10, Z1
-	VADDPD      Z5, Z7, Z10
-	VFMADD231PD Z4, Z10, Z2
-	VADDPD      Z6, Z8, Z10
-	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     7168(R8), Z10
-	VADDPD      Z7, Z10, Z11
-	VFMADD231PD Z4, Z11, Z0
-	VMOVUPS     constant51<>+0(SB), Z4
-	VMOVUPS     1792(R8), Z11
-	VADDPD      Z11, Z7, Z7
-	VFMADD231PD Z4, Z7, Z1
-	VADDPD      Z9, Z8, Z7
-	VFMADD231PD Z4, Z7, Z2
-	VADDPD      Z5, Z10, Z7
-	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     8064(R8), Z7
-	VADDPD      Z6, Z7, Z6
-	VFMADD231PD Z4, Z6, Z0
-	VMOVUPS     constant52<>+0(SB), Z4
-	VMOVUPS     896(R8), Z6
-	VADDPD      Z6, Z8, Z8
-	VFMADD231PD Z4, Z8, Z1
-	VADDPD      Z11, Z10, Z8
-	VFMADD231PD Z4, Z8, Z2
-	VADDPD      Z9, Z7, Z8
-	VFMADD231PD Z4, Z8, Z3
-	VMOVUPS     8960(R8), Z8
-	VADDPD      Z5, Z8, Z5
-	VFMADD231PD Z4, Z5, Z0
-	VMOVUPS     constant53<>+0(SB), Z4
-	VMOVUPS     (R8), Z5
-	VADDPD      Z5, Z10, Z5
-	VFMADD231PD Z4, Z5, Z1
-	VADDPD      Z6, Z7, Z5
-	VFMADD231PD Z4, Z5, Z2
-	VADDPD      Z11, Z8, Z5
-	VFMADD231PD Z4, Z5, Z3
-	VMOVUPS     9856(R8), Z5
-	VADDPD      Z9, Z5, Z5
-	VFMADD231PD Z4, Z5, Z0
-	VRNDSCALEPD $0x09, Z1, Z1
-	VRNDSCALEPD $0x09, Z2, Z2
-	VRNDSCALEPD $0x09, Z3, Z3
-	VRNDSCALEPD $0x09, Z0, Z0
-	VMOVUPS     Z1, 39424(R9)
-	VMOVUPS     Z2, 49280(R9)
-	VMOVUPS     Z3, 59136(R9)
-	VMOVUPS     Z0, 68992(R9)
-	ADDQ        $+64, R8
-	ADDQ        $+704, R9
-	SUBQ        $+1, R10
-	JG          loop6
+	VBROADCASTSD constant17<>+0(SB), Z0
+	VMOVUPS      Z0, Z1
+	VMOVUPS      Z0, Z2
+	VMOVUPS      Z0, Z3
+	VMOVUPS      Z0, Z0
+	VBROADCASTSD constant49<>+0(SB), Z4
+	VMOVUPS      (R8), Z5
+	VFMADD231PD  Z4, Z5, Z1
+	VMOVUPS      896(R8), Z6
+	VFMADD231PD  Z4, Z6, Z2
+	VMOVUPS      1792(R8), Z7
+	VFMADD231PD  Z4, Z7, Z3
+	VMOVUPS      2688(R8), Z8
+	VFMADD231PD  Z4, Z8, Z0
+	VBROADCASTSD constant50<>+0(SB), Z4
+	VMOVUPS      -896(R8), Z9
+	VADDPD       Z9, Z6, Z10
+	VFMADD231PD  Z4, Z10, Z1
+	VADDPD       Z5, Z7, Z10
+	VFMADD231PD  Z4, Z10, Z2
+	VADDPD       Z6, Z8, Z10
+	VFMADD231PD  Z4, Z10, Z3
+	VMOVUPS      3584(R8), Z10
+	VADDPD       Z7, Z10, Z11
+	VFMADD231PD  Z4, Z11, Z0
+	VBROADCASTSD constant51<>+0(SB), Z4
+	VMOVUPS      -1792(R8), Z11
+	VADDPD       Z11, Z7, Z7
+	VFMADD231PD  Z4, Z7, Z1
+	VADDPD       Z9, Z8, Z7
+	VFMADD231PD  Z4, Z7, Z2
+	VADDPD       Z5, Z10, Z7
+	VFMADD231PD  Z4, Z7, Z3
+	VMOVUPS      4480(R8), Z7
+	VADDPD       Z6, Z7, Z6
+	VFMADD231PD  Z4, Z6, Z0
+	VBROADCASTSD constant52<>+0(SB), Z4
+	VMOVUPS      -2688(R8), Z6
+	VADDPD       Z6, Z8, Z8
+	VFMADD231PD  Z4, Z8, Z1
+	VADDPD       Z11, Z10, Z8
+	VFMADD231PD  Z4, Z8, Z2
+	VADDPD       Z9, Z7, Z8
+	VFMADD231PD  Z4, Z8, Z3
+	VMOVUPS      5376(R8), Z8
+	VADDPD       Z5, Z8, Z5
+	VFMADD231PD  Z4, Z5, Z0
+	VBROADCASTSD constant53<>+0(SB), Z4
+	VMOVUPS      -3584(R8), Z5
+	VADDPD       Z5, Z10, Z5
+	VFMADD231PD  Z4, Z5, Z1
+	VADDPD       Z6, Z7, Z5
+	VFMADD231PD  Z4, Z5, Z2
+	VADDPD       Z11, Z8, Z5
+	VFMADD231PD  Z4, Z5, Z3
+	VMOVUPS      6272(R8), Z5
+	VADDPD       Z9, Z5, Z5
+	VFMADD231PD  Z4, Z5, Z0
+	VRNDSCALEPD  $0x09, Z1, Z1
+	VRNDSCALEPD  $0x09, Z2, Z2
+	VRNDSCALEPD  $0x09, Z3, Z3
+	VRNDSCALEPD  $0x09, Z0, Z0
+	VMOVUPS      Z1, (R9)
+	VMOVUPS      Z2, 9856(R9)
+	VMOVUPS      Z3, 19712(R9)
+	VMOVUPS      Z0, 29568(R9)
+	VBROADCASTSD constant17<>+0(SB), Z0
+	VMOVUPS      Z0, Z1
+	VMOVUPS      Z0, Z2
+	VMOVUPS      Z0, Z3
+	VMOVUPS      Z0, Z0
+	VBROADCASTSD constant49<>+0(SB), Z4
+	VMOVUPS      3584(R8), Z5
+	VFMADD231PD  Z4, Z5, Z1
+	VMOVUPS      4480(R8), Z6
+	VFMADD231PD  Z4, Z6, Z2
+	VMOVUPS      5376(R8), Z7
+	VFMADD231PD  Z4, Z7, Z3
+	VMOVUPS      6272(R8), Z8
+	VFMADD231PD  Z4, Z8, Z0
+	VBROADCASTSD constant50<>+0(SB), Z4
+	VMOVUPS      2688(R8), Z9
+	VADDPD       Z9, Z6, Z10
+	VFMADD231PD  Z4, Z10, Z1
+	VADDPD       Z5, Z7, Z10
+	VFMADD231PD  Z4, Z10, Z2
+	VADDPD       Z6, Z8, Z10
+	VFMADD231PD  Z4, Z10, Z3
+	VMOVUPS      7168(R8), Z10
+	VADDPD       Z7, Z10, Z11
+	VFMADD231PD  Z4, Z11, Z0
+	VBROADCASTSD constant51<>+0(SB), Z4
+	VMOVUPS      1792(R8), Z11
+	VADDPD       Z11, Z7, Z7
+	VFMADD231PD  Z4, Z7, Z1
+	VADDPD       Z9, Z8, Z7
+	VFMADD231PD  Z4, Z7, Z2
+	VADDPD       Z5, Z10, Z7
+	VFMADD231PD  Z4, Z7, Z3
+	VMOVUPS      8064(R8), Z7
+	VADDPD       Z6, Z7, Z6
+	VFMADD231PD  Z4, Z6, Z0
+	VBROADCASTSD constant52<>+0(SB), Z4
+	VMOVUPS      896(R8), Z6
+	VADDPD       Z6, Z8, Z8
+	VFMADD231PD  Z4, Z8, Z1
+	VADDPD       Z11, Z10, Z8
+	VFMADD231PD  Z4, Z8, Z2
+	VADDPD       Z9, Z7, Z8
+	VFMADD231PD  Z4, Z8, Z3
+	VMOVUPS      8960(R8), Z8
+	VADDPD       Z5, Z8, Z5
+	VFMADD231PD  Z4, Z5, Z0
+	VBROADCASTSD constant53<>+0(SB), Z4
+	VMOVUPS      (R8), Z5
+	VADDPD       Z5, Z10, Z5
+	VFMADD231PD  Z4, Z5, Z1
+	VADDPD       Z6, Z7, Z5
+	VFMADD231PD  Z4, Z5, Z2
+	VADDPD       Z11, Z8, Z5
+	VFMADD231PD  Z4, Z5, Z3
+	VMOVUPS      9856(R8), Z5
+	VADDPD       Z9, Z5, Z5
+	VFMADD231PD  Z4, Z5, Z0
+	VRNDSCALEPD  $0x09, Z1, Z1
+	VRNDSCALEPD  $0x09, Z2, Z2
+	VRNDSCALEPD  $0x09, Z3, Z3
+	VRNDSCALEPD  $0x09, Z0, Z0
+	VMOVUPS      Z1, 39424(R9)
+	VMOVUPS      Z2, 49280(R9)
+	VMOVUPS      Z3, 59136(R9)
+	VMOVUPS      Z0, 68992(R9)
+	ADDQ         $+64, R8
+	ADDQ         $+704, R9
+	SUBQ         $+1, R10
+	JG           loop6
 
 skip4:
 	ADDQ $+64, AX
@@ -7892,7 +7724,7 @@ skip4:
 	RET
 
 // func measureScale1AVX512(totals []int64, list []byte, row []byte, n int) int
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VNNI
 TEXT ·measureScale1AVX512(SB), NOSPLIT, $0-88
 	MOVQ totals_base+0(FP), AX
 	MOVQ list_base+24(FP), CX
@@ -7900,48 +7732,32 @@ TEXT ·measureScale1AVX512(SB), NOSPLIT, $0-88
 	MOVQ n+72(FP), BX
 
 loop1:
-	VMOVUPS      constant54<>+0(SB), Z0
+	VBROADCASTSD constant54<>+0(SB), Z0
 	VPMADDWD     8(DX), Z0, Z1
 	VPMADDWD     10(DX), Z0, Z2
 	VPMADDWD     712(DX), Z0, Z3
 	VPMADDWD     714(DX), Z0, Z0
-	VMOVUPS      constant55<>+0(SB), Z4
-	VPMADDWD     12(DX), Z4, Z5
-	VPADDD       Z5, Z1, Z1
-	VPMADDWD     14(DX), Z4, Z5
-	VPADDD       Z5, Z2, Z2
-	VPMADDWD     716(DX), Z4, Z5
-	VPADDD       Z5, Z3, Z3
-	VPMADDWD     718(DX), Z4, Z4
-	VPADDD       Z4, Z0, Z0
-	VMOVUPS      constant1<>+0(SB), Z4
-	VPMADDWD     16(DX), Z4, Z5
-	VPADDD       Z5, Z1, Z1
-	VPMADDWD     18(DX), Z4, Z5
-	VPADDD       Z5, Z2, Z2
-	VPMADDWD     720(DX), Z4, Z5
-	VPADDD       Z5, Z3, Z3
-	VPMADDWD     722(DX), Z4, Z4
-	VPADDD       Z4, Z0, Z0
-	VMOVUPS      constant2<>+0(SB), Z4
-	VPMADDWD     20(DX), Z4, Z5
-	VPADDD       Z5, Z1, Z1
-	VPMADDWD     22(DX), Z4, Z5
-	VPADDD       Z5, Z2, Z2
-	VPMADDWD     724(DX), Z4, Z5
-	VPADDD       Z5, Z3, Z3
-	VPMADDWD     726(DX), Z4, Z4
-	VPADDD       Z4, Z0, Z0
-	VMOVUPS      constant56<>+0(SB), Z4
-	VPMADDWD     24(DX), Z4, Z5
-	VPADDD       Z5, Z1, Z1
-	VPMADDWD     26(DX), Z4, Z5
-	VPADDD       Z5, Z2, Z2
-	VPMADDWD     728(DX), Z4, Z5
-	VPADDD       Z5, Z3, Z3
-	VPMADDWD     730(DX), Z4, Z4
-	VPADDD       Z4, Z0, Z0
-	VMOVUPS      constant38<>+0(SB), Z4
+	VBROADCASTSD constant55<>+0(SB), Z4
+	VPDPWSSD     12(DX), Z4, Z1
+	VPDPWSSD     14(DX), Z4, Z2
+	VPDPWSSD     716(DX), Z4, Z3
+	VPDPWSSD     718(DX), Z4, Z0
+	VBROADCASTSD constant1<>+0(SB), Z4
+	VPDPWSSD     16(DX), Z4, Z1
+	VPDPWSSD     18(DX), Z4, Z2
+	VPDPWSSD     720(DX), Z4, Z3
+	VPDPWSSD     722(DX), Z4, Z0
+	VBROADCASTSD constant2<>+0(SB), Z4
+	VPDPWSSD     20(DX), Z4, Z1
+	VPDPWSSD     22(DX), Z4, Z2
+	VPDPWSSD     724(DX), Z4, Z3
+	VPDPWSSD     726(DX), Z4, Z0
+	VBROADCASTSD constant56<>+0(SB), Z4
+	VPDPWSSD     24(DX), Z4, Z1
+	VPDPWSSD     26(DX), Z4, Z2
+	VPDPWSSD     728(DX), Z4, Z3
+	VPDPWSSD     730(DX), Z4, Z0
+	VBROADCASTSD constant38<>+0(SB), Z4
 	VPXORD       Z4, Z1, Z1
 	VPXORD       Z4, Z2, Z2
 	VPXORD       Z4, Z3, Z3
@@ -7950,12 +7766,12 @@ loop1:
 	VMOVUPS      Z2, 320(AX)
 	VMOVUPS      Z3, 384(AX)
 	VMOVUPS      Z0, 448(AX)
-	VMOVUPS      constant39<>+0(SB), Z0
+	VBROADCASTSD constant39<>+0(SB), Z0
 	VMOVUPS      Z0, Z1
 	VMOVUPS      Z0, Z2
 	VMOVUPS      Z0, Z3
 	VMOVUPS      Z0, Z0
-	VMOVUPS      constant49<>+0(SB), Z4
+	VBROADCASTSD constant49<>+0(SB), Z4
 	VMOVUPS      1424(DX), Z5
 	VFMADD231PD  Z4, Z5, Z1
 	VMOVUPS      2128(DX), Z6
@@ -7964,7 +7780,7 @@ loop1:
 	VFMADD231PD  Z4, Z7, Z3
 	VMOVUPS      3536(DX), Z8
 	VFMADD231PD  Z4, Z8, Z0
-	VMOVUPS      constant50<>+0(SB), Z4
+	VBROADCASTSD constant50<>+0(SB), Z4
 	VMOVUPS      3528(DX), Z9
 	VADDPD       Z9, Z6, Z10
 	VFMADD231PD  Z4, Z10, Z1
@@ -7975,7 +7791,7 @@ loop1:
 	VMOVUPS      1432(DX), Z10
 	VADDPD       Z7, Z10, Z11
 	VFMADD231PD  Z4, Z11, Z0
-	VMOVUPS      constant51<>+0(SB), Z4
+	VBROADCASTSD constant51<>+0(SB), Z4
 	VMOVUPS      2824(DX), Z11
 	VADDPD       Z11, Z7, Z7
 	VFMADD231PD  Z4, Z7, Z1
@@ -7986,7 +7802,7 @@ loop1:
 	VMOVUPS      2136(DX), Z7
 	VADDPD       Z6, Z7, Z6
 	VFMADD231PD  Z4, Z6, Z0
-	VMOVUPS      constant52<>+0(SB), Z4
+	VBROADCASTSD constant52<>+0(SB), Z4
 	VMOVUPS      2120(DX), Z6
 	VADDPD       Z6, Z8, Z8
 	VFMADD231PD  Z4, Z8, Z1
@@ -7997,7 +7813,7 @@ loop1:
 	VMOVUPS      2840(DX), Z8
 	VADDPD       Z5, Z8, Z5
 	VFMADD231PD  Z4, Z5, Z0
-	VMOVUPS      constant53<>+0(SB), Z4
+	VBROADCASTSD constant53<>+0(SB), Z4
 	VMOVUPS      1416(DX), Z5
 	VADDPD       Z5, Z10, Z5
 	VFMADD231PD  Z4, Z5, Z1
@@ -8012,32 +7828,34 @@ loop1:
 	VPSRLQ       $0x10, Z2, Z2
 	VPSRLQ       $0x10, Z3, Z3
 	VPSRLQ       $0x10, Z0, Z0
-	VMOVUPS      256(AX), Z4
-	VPSHUFD      $0xf5, Z4, Z5
-	VPMULUDQ     Z4, Z4, Z4
-	VPMULUDQ     Z5, Z5, Z5
-	VPADDQ       constant40<>+0(SB), Z4, Z4
-	VPADDQ       constant40<>+0(SB), Z5, Z5
 	VSHUFPS      $0x88, Z3, Z1, Z1
-	VSHUFPS      $0xdd, Z5, Z4, Z3
-	VPSUBD       Z3, Z1, Z1
-	VMOVUPS      320(AX), Z3
-	VPSHUFD      $0xf5, Z3, Z4
-	VPMULUDQ     Z3, Z3, Z3
-	VPMULUDQ     Z4, Z4, Z4
-	VPADDQ       constant40<>+0(SB), Z3, Z3
-	VPADDQ       constant40<>+0(SB), Z4, Z4
 	VSHUFPS      $0x88, Z0, Z2, Z0
-	VSHUFPS      $0xdd, Z4, Z3, Z2
+	VMOVUPS      256(AX), Z2
+	VPSHUFD      $0xf5, Z2, Z3
+	VPMULUDQ     Z2, Z2, Z2
+	VPMULUDQ     Z3, Z3, Z3
+	VBROADCASTSD constant40<>+0(SB), Z4
+	VPADDQ       Z4, Z2, Z2
+	VPADDQ       Z4, Z3, Z3
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VPSUBD       Z2, Z1, Z1
+	VMOVUPS      320(AX), Z2
+	VPSHUFD      $0xf5, Z2, Z3
+	VPMULUDQ     Z2, Z2, Z2
+	VPMULUDQ     Z3, Z3, Z3
+	VBROADCASTSD constant40<>+0(SB), Z4
+	VPADDQ       Z4, Z2, Z2
+	VPADDQ       Z4, Z3, Z3
+	VSHUFPS      $0xdd, Z3, Z2, Z2
 	VPSUBD       Z2, Z0, Z0
 	VMOVUPS      Z1, (CX)
 	VMOVUPS      Z0, 64(CX)
-	VMOVUPS      constant39<>+0(SB), Z0
+	VBROADCASTSD constant39<>+0(SB), Z0
 	VMOVUPS      Z0, Z1
 	VMOVUPS      Z0, Z2
 	VMOVUPS      Z0, Z3
 	VMOVUPS      Z0, Z0
-	VMOVUPS      constant49<>+0(SB), Z4
+	VBROADCASTSD constant49<>+0(SB), Z4
 	VMOVUPS      4240(DX), Z5
 	VFMADD231PD  Z4, Z5, Z1
 	VMOVUPS      4944(DX), Z6
@@ -8046,7 +7864,7 @@ loop1:
 	VFMADD231PD  Z4, Z7, Z3
 	VMOVUPS      6352(DX), Z8
 	VFMADD231PD  Z4, Z8, Z0
-	VMOVUPS      constant50<>+0(SB), Z4
+	VBROADCASTSD constant50<>+0(SB), Z4
 	VMOVUPS      6344(DX), Z9
 	VADDPD       Z9, Z6, Z10
 	VFMADD231PD  Z4, Z10, Z1
@@ -8057,7 +7875,7 @@ loop1:
 	VMOVUPS      4248(DX), Z10
 	VADDPD       Z7, Z10, Z11
 	VFMADD231PD  Z4, Z11, Z0
-	VMOVUPS      constant51<>+0(SB), Z4
+	VBROADCASTSD constant51<>+0(SB), Z4
 	VMOVUPS      5640(DX), Z11
 	VADDPD       Z11, Z7, Z7
 	VFMADD231PD  Z4, Z7, Z1
@@ -8068,7 +7886,7 @@ loop1:
 	VMOVUPS      4952(DX), Z7
 	VADDPD       Z6, Z7, Z6
 	VFMADD231PD  Z4, Z6, Z0
-	VMOVUPS      constant52<>+0(SB), Z4
+	VBROADCASTSD constant52<>+0(SB), Z4
 	VMOVUPS      4936(DX), Z6
 	VADDPD       Z6, Z8, Z8
 	VFMADD231PD  Z4, Z8, Z1
@@ -8079,7 +7897,7 @@ loop1:
 	VMOVUPS      5656(DX), Z8
 	VADDPD       Z5, Z8, Z5
 	VFMADD231PD  Z4, Z5, Z0
-	VMOVUPS      constant53<>+0(SB), Z4
+	VBROADCASTSD constant53<>+0(SB), Z4
 	VMOVUPS      4232(DX), Z5
 	VADDPD       Z5, Z10, Z5
 	VFMADD231PD  Z4, Z5, Z1
@@ -8094,23 +7912,25 @@ loop1:
 	VPSRLQ       $0x10, Z2, Z2
 	VPSRLQ       $0x10, Z3, Z3
 	VPSRLQ       $0x10, Z0, Z0
-	VMOVUPS      384(AX), Z4
-	VPSHUFD      $0xf5, Z4, Z5
-	VPMULUDQ     Z4, Z4, Z4
-	VPMULUDQ     Z5, Z5, Z5
-	VPADDQ       constant40<>+0(SB), Z4, Z4
-	VPADDQ       constant40<>+0(SB), Z5, Z5
 	VSHUFPS      $0x88, Z3, Z1, Z1
-	VSHUFPS      $0xdd, Z5, Z4, Z3
-	VPSUBD       Z3, Z1, Z1
-	VMOVUPS      448(AX), Z3
-	VPSHUFD      $0xf5, Z3, Z4
-	VPMULUDQ     Z3, Z3, Z3
-	VPMULUDQ     Z4, Z4, Z4
-	VPADDQ       constant40<>+0(SB), Z3, Z3
-	VPADDQ       constant40<>+0(SB), Z4, Z4
 	VSHUFPS      $0x88, Z0, Z2, Z0
-	VSHUFPS      $0xdd, Z4, Z3, Z2
+	VMOVUPS      384(AX), Z2
+	VPSHUFD      $0xf5, Z2, Z3
+	VPMULUDQ     Z2, Z2, Z2
+	VPMULUDQ     Z3, Z3, Z3
+	VBROADCASTSD constant40<>+0(SB), Z4
+	VPADDQ       Z4, Z2, Z2
+	VPADDQ       Z4, Z3, Z3
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VPSUBD       Z2, Z1, Z1
+	VMOVUPS      448(AX), Z2
+	VPSHUFD      $0xf5, Z2, Z3
+	VPMULUDQ     Z2, Z2, Z2
+	VPMULUDQ     Z3, Z3, Z3
+	VBROADCASTSD constant40<>+0(SB), Z4
+	VPADDQ       Z4, Z2, Z2
+	VPADDQ       Z4, Z3, Z3
+	VSHUFPS      $0xdd, Z3, Z2, Z2
 	VPSUBD       Z2, Z0, Z0
 	VXORPS       Z2, Z2, Z2
 	VPMAXSD      Z2, Z1, Z1
@@ -8135,163 +7955,167 @@ loop1:
 	VMOVUPS      Z0, Z0
 
 skip2:
-	VPCMPGTD    constant43<>+0(SB), Z2, K1
-	VPMOVM2D    K1, Z4
-	VPCMPGTD    constant43<>+0(SB), Z3, K1
-	VPMOVM2D    K1, Z5
-	VPANDND     Z1, Z4, Z6
-	VPANDND     Z0, Z5, Z7
-	VPADDD      Z7, Z6, Z6
-	VPANDD      constant44<>+0(SB), Z6, Z7
-	VPSRLQ      $0x20, Z6, Z6
-	VPADDQ      Z6, Z7, Z6
-	VPADDQ      128(AX), Z6, Z6
-	VMOVUPS     Z6, 128(AX)
-	VPORD       Z5, Z4, Z6
-	VPTESTMD    Z6, Z6, K1
-	KORTESTW    K1, K1
-	JE          skip3
-	VPANDD      Z4, Z2, Z2
-	VPANDD      Z5, Z3, Z3
-	VPANDD      Z4, Z1, Z1
-	VPANDD      Z5, Z0, Z0
-	VMOVUPS     Z2, (CX)
-	VMOVUPS     Z3, 64(CX)
-	VMOVUPS     Z1, 128(CX)
-	VMOVUPS     Z0, 192(CX)
-	VMOVUPS     constant39<>+0(SB), Z0
-	VMOVUPS     Z0, Z1
-	VMOVUPS     Z0, Z2
-	VMOVUPS     Z0, Z3
-	VMOVUPS     Z0, Z0
-	VMOVUPS     constant49<>+0(SB), Z4
-	VMOVUPS     7056(DX), Z5
-	VFMADD231PD Z4, Z5, Z1
-	VMOVUPS     7760(DX), Z6
-	VFMADD231PD Z4, Z6, Z2
-	VMOVUPS     8464(DX), Z7
-	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     9168(DX), Z8
-	VFMADD231PD Z4, Z8, Z0
-	VMOVUPS     constant50<>+0(SB), Z4
-	VMOVUPS     9160(DX), Z9
-	VADDPD      Z9, Z6, Z10
-	VFMADD231PD Z4, Z10, Z1
-	VADDPD      Z5, Z7, Z10
-	VFMADD231PD Z4, Z10, Z2
-	VADDPD      Z6, Z8, Z10
-	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     7064(DX), Z10
-	VADDPD      Z7, Z10, Z11
-	VFMADD231PD Z4, Z11, Z0
-	VMOVUPS     constant51<>+0(SB), Z4
-	VMOVUPS     8456(DX), Z11
-	VADDPD      Z11, Z7, Z7
-	VFMADD231PD Z4, Z7, Z1
-	VADDPD      Z9, Z8, Z7
-	VFMADD231PD Z4, Z7, Z2
-	VADDPD      Z5, Z10, Z7
-	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     7768(DX), Z7
-	VADDPD      Z6, Z7, Z6
-	VFMADD231PD Z4, Z6, Z0
-	VMOVUPS     constant52<>+0(SB), Z4
-	VMOVUPS     7752(DX), Z6
-	VADDPD      Z6, Z8, Z8
-	VFMADD231PD Z4, Z8, Z1
-	VADDPD      Z11, Z10, Z8
-	VFMADD231PD Z4, Z8, Z2
-	VADDPD      Z9, Z7, Z8
-	VFMADD231PD Z4, Z8, Z3
-	VMOVUPS     8472(DX), Z8
-	VADDPD      Z5, Z8, Z5
-	VFMADD231PD Z4, Z5, Z0
-	VMOVUPS     constant53<>+0(SB), Z4
-	VMOVUPS     7048(DX), Z5
-	VADDPD      Z5, Z10, Z5
-	VFMADD231PD Z4, Z5, Z1
-	VADDPD      Z6, Z7, Z5
-	VFMADD231PD Z4, Z5, Z2
-	VADDPD      Z11, Z8, Z5
-	VFMADD231PD Z4, Z5, Z3
-	VMOVUPS     9176(DX), Z5
-	VADDPD      Z9, Z5, Z5
-	VFMADD231PD Z4, Z5, Z0
-	VPSRLQ      $0x10, Z1, Z1
-	VPSRLQ      $0x10, Z2, Z2
-	VPSRLQ      $0x10, Z3, Z3
-	VPSRLQ      $0x10, Z0, Z0
-	VMOVUPS     256(AX), Z4
-	VPSHUFD     $0xf5, Z4, Z5
-	VMOVUPS     384(AX), Z6
-	VPSHUFD     $0xf5, Z6, Z7
-	VPMULUDQ    Z6, Z4, Z4
-	VPMULUDQ    Z7, Z5, Z5
-	VPADDQ      constant40<>+0(SB), Z4, Z4
-	VPADDQ      constant40<>+0(SB), Z5, Z5
-	VSHUFPS     $0x88, Z3, Z1, Z1
-	VSHUFPS     $0xdd, Z5, Z4, Z3
-	VPSUBD      Z3, Z1, Z1
-	VMOVUPS     320(AX), Z3
-	VPSHUFD     $0xf5, Z3, Z4
-	VMOVUPS     448(AX), Z5
-	VPSHUFD     $0xf5, Z5, Z6
-	VPMULUDQ    Z5, Z3, Z3
-	VPMULUDQ    Z6, Z4, Z4
-	VPADDQ      constant40<>+0(SB), Z3, Z3
-	VPADDQ      constant40<>+0(SB), Z4, Z4
-	VSHUFPS     $0x88, Z0, Z2, Z0
-	VSHUFPS     $0xdd, Z4, Z3, Z2
-	VPSUBD      Z2, Z0, Z0
-	VXORPS      Z2, Z2, Z2
-	VPMAXSD     Z2, Z1, Z1
-	VPMAXSD     Z2, Z0, Z0
-	VMOVUPS     128(CX), Z3
-	VPCMPGTD    Z2, Z3, K1
-	VPMOVM2D    K1, Z3
-	VMOVUPS     192(CX), Z4
-	VPCMPGTD    Z2, Z4, K1
-	VPMOVM2D    K1, Z2
-	VPANDD      Z3, Z1, Z1
-	VPANDD      Z2, Z0, Z0
-	VMOVUPS     Z1, 256(CX)
-	VMOVUPS     Z0, 320(CX)
-	VMOVUPS     constant11<>+0(SB), Z2
-	VPUNPCKLDQ  Z2, Z1, Z3
-	VPUNPCKLDQ  Z2, Z0, Z4
-	VPUNPCKHDQ  Z2, Z1, Z1
-	VPUNPCKHDQ  Z2, Z0, Z0
-	VMOVUPS     constant12<>+0(SB), Z2
-	VSUBPD      Z2, Z3, Z3
-	VSUBPD      Z2, Z4, Z4
-	VSUBPD      Z2, Z1, Z1
-	VSUBPD      Z2, Z0, Z0
-	VMOVUPS     (CX), Z2
-	VMOVUPS     64(CX), Z5
-	VMOVUPS     constant11<>+0(SB), Z6
-	VPUNPCKLDQ  Z6, Z2, Z7
-	VPUNPCKLDQ  Z6, Z5, Z8
-	VPUNPCKHDQ  Z6, Z2, Z2
-	VPUNPCKHDQ  Z6, Z5, Z5
-	VMOVUPS     constant12<>+0(SB), Z6
-	VSUBPD      Z6, Z7, Z7
-	VSUBPD      Z6, Z8, Z8
-	VSUBPD      Z6, Z2, Z2
-	VSUBPD      Z6, Z5, Z5
-	VMOVUPS     constant45<>+0(SB), Z6
-	VADDPD      Z6, Z7, Z7
-	VADDPD      Z6, Z8, Z8
-	VADDPD      Z6, Z2, Z2
-	VADDPD      Z6, Z5, Z5
-	VDIVPD      Z7, Z3, Z3
-	VDIVPD      Z8, Z4, Z4
-	VDIVPD      Z2, Z1, Z1
-	VDIVPD      Z5, Z0, Z0
-	VMOVUPS     Z3, 384(CX)
-	VMOVUPS     Z4, 448(CX)
-	VMOVUPS     Z1, 512(CX)
-	VMOVUPS     Z0, 576(CX)
-	ADDQ        $+640, CX
+	VBROADCASTSD constant43<>+0(SB), Z4
+	VPCMPGTD     Z4, Z2, K1
+	VPMOVM2D     K1, Z5
+	VPCMPGTD     Z4, Z3, K1
+	VPMOVM2D     K1, Z4
+	VPANDND      Z1, Z5, Z6
+	VPANDND      Z0, Z4, Z7
+	VPADDD       Z7, Z6, Z6
+	VBROADCASTSD constant44<>+0(SB), Z7
+	VPANDD       Z7, Z6, Z7
+	VPSRLQ       $0x20, Z6, Z6
+	VPADDQ       Z6, Z7, Z6
+	VPADDQ       128(AX), Z6, Z6
+	VMOVUPS      Z6, 128(AX)
+	VPORD        Z4, Z5, Z6
+	VPTESTMD     Z6, Z6, K1
+	KORTESTW     K1, K1
+	JE           skip3
+	VPANDD       Z5, Z2, Z2
+	VPANDD       Z4, Z3, Z3
+	VPANDD       Z5, Z1, Z1
+	VPANDD       Z4, Z0, Z0
+	VMOVUPS      Z2, (CX)
+	VMOVUPS      Z3, 64(CX)
+	VMOVUPS      Z1, 128(CX)
+	VMOVUPS      Z0, 192(CX)
+	VBROADCASTSD constant39<>+0(SB), Z0
+	VMOVUPS      Z0, Z1
+	VMOVUPS      Z0, Z2
+	VMOVUPS      Z0, Z3
+	VMOVUPS      Z0, Z0
+	VBROADCASTSD constant49<>+0(SB), Z4
+	VMOVUPS      7056(DX), Z5
+	VFMADD231PD  Z4, Z5, Z1
+	VMOVUPS      7760(DX), Z6
+	VFMADD231PD  Z4, Z6, Z2
+	VMOVUPS      8464(DX), Z7
+	VFMADD231PD  Z4, Z7, Z3
+	VMOVUPS      9168(DX), Z8
+	VFMADD231PD  Z4, Z8, Z0
+	VBROADCASTSD constant50<>+0(SB), Z4
+	VMOVUPS      9160(DX), Z9
+	VADDPD       Z9, Z6, Z10
+	VFMADD231PD  Z4, Z10, Z1
+	VADDPD       Z5, Z7, Z10
+	VFMADD231PD  Z4, Z10, Z2
+	VADDPD       Z6, Z8, Z10
+	VFMADD231PD  Z4, Z10, Z3
+	VMOVUPS      7064(DX), Z10
+	VADDPD       Z7, Z10, Z11
+	VFMADD231PD  Z4, Z11, Z0
+	VBROADCASTSD constant51<>+0(SB), Z4
+	VMOVUPS      8456(DX), Z11
+	VADDPD       Z11, Z7, Z7
+	VFMADD231PD  Z4, Z7, Z1
+	VADDPD       Z9, Z8, Z7
+	VFMADD231PD  Z4, Z7, Z2
+	VADDPD       Z5, Z10, Z7
+	VFMADD231PD  Z4, Z7, Z3
+	VMOVUPS      7768(DX), Z7
+	VADDPD       Z6, Z7, Z6
+	VFMADD231PD  Z4, Z6, Z0
+	VBROADCASTSD constant52<>+0(SB), Z4
+	VMOVUPS      7752(DX), Z6
+	VADDPD       Z6, Z8, Z8
+	VFMADD231PD  Z4, Z8, Z1
+	VADDPD       Z11, Z10, Z8
+	VFMADD231PD  Z4, Z8, Z2
+	VADDPD       Z9, Z7, Z8
+	VFMADD231PD  Z4, Z8, Z3
+	VMOVUPS      8472(DX), Z8
+	VADDPD       Z5, Z8, Z5
+	VFMADD231PD  Z4, Z5, Z0
+	VBROADCASTSD constant53<>+0(SB), Z4
+	VMOVUPS      7048(DX), Z5
+	VADDPD       Z5, Z10, Z5
+	VFMADD231PD  Z4, Z5, Z1
+	VADDPD       Z6, Z7, Z5
+	VFMADD231PD  Z4, Z5, Z2
+	VADDPD       Z11, Z8, Z5
+	VFMADD231PD  Z4, Z5, Z3
+	VMOVUPS      9176(DX), Z5
+	VADDPD       Z9, Z5, Z5
+	VFMADD231PD  Z4, Z5, Z0
+	VPSRLQ       $0x10, Z1, Z1
+	VPSRLQ       $0x10, Z2, Z2
+	VPSRLQ       $0x10, Z3, Z3
+	VPSRLQ       $0x10, Z0, Z0
+	VSHUFPS      $0x88, Z3, Z1, Z1
+	VSHUFPS      $0x88, Z0, Z2, Z0
+	VMOVUPS      256(AX), Z2
+	VPSHUFD      $0xf5, Z2, Z3
+	VMOVUPS      384(AX), Z4
+	VPSHUFD      $0xf5, Z4, Z5
+	VPMULUDQ     Z4, Z2, Z2
+	VPMULUDQ     Z5, Z3, Z3
+	VBROADCASTSD constant40<>+0(SB), Z4
+	VPADDQ       Z4, Z2, Z2
+	VPADDQ       Z4, Z3, Z3
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VPSUBD       Z2, Z1, Z1
+	VMOVUPS      320(AX), Z2
+	VPSHUFD      $0xf5, Z2, Z3
+	VMOVUPS      448(AX), Z4
+	VPSHUFD      $0xf5, Z4, Z5
+	VPMULUDQ     Z4, Z2, Z2
+	VPMULUDQ     Z5, Z3, Z3
+	VBROADCASTSD constant40<>+0(SB), Z4
+	VPADDQ       Z4, Z2, Z2
+	VPADDQ       Z4, Z3, Z3
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VPSUBD       Z2, Z0, Z0
+	VXORPS       Z2, Z2, Z2
+	VPMAXSD      Z2, Z1, Z1
+	VPMAXSD      Z2, Z0, Z0
+	VMOVUPS      128(CX), Z3
+	VPCMPGTD     Z2, Z3, K1
+	VPMOVM2D     K1, Z3
+	VMOVUPS      192(CX), Z4
+	VPCMPGTD     Z2, Z4, K1
+	VPMOVM2D     K1, Z2
+	VPANDD       Z3, Z1, Z1
+	VPANDD       Z2, Z0, Z0
+	VMOVUPS      Z1, 256(CX)
+	VMOVUPS      Z0, 320(CX)
+	VBROADCASTSD constant11<>+0(SB), Z2
+	VPUNPCKLDQ   Z2, Z1, Z3
+	VPUNPCKLDQ   Z2, Z0, Z4
+	VPUNPCKHDQ   Z2, Z1, Z1
+	VPUNPCKHDQ   Z2, Z0, Z0
+	VBROADCASTSD constant12<>+0(SB), Z2
+	VSUBPD       Z2, Z3, Z3
+	VSUBPD       Z2, Z4, Z4
+	VSUBPD       Z2, Z1, Z1
+	VSUBPD       Z2, Z0, Z0
+	VMOVUPS      (CX), Z2
+	VMOVUPS      64(CX), Z5
+	VBROADCASTSD constant11<>+0(SB), Z6
+	VPUNPCKLDQ   Z6, Z2, Z7
+	VPUNPCKLDQ   Z6, Z5, Z8
+	VPUNPCKHDQ   Z6, Z2, Z2
+	VPUNPCKHDQ   Z6, Z5, Z5
+	VBROADCASTSD constant12<>+0(SB), Z6
+	VSUBPD       Z6, Z7, Z7
+	VSUBPD       Z6, Z8, Z8
+	VSUBPD       Z6, Z2, Z2
+	VSUBPD       Z6, Z5, Z5
+	VBROADCASTSD constant45<>+0(SB), Z6
+	VADDPD       Z6, Z7, Z7
+	VADDPD       Z6, Z8, Z8
+	VADDPD       Z6, Z2, Z2
+	VADDPD       Z6, Z5, Z5
+	VDIVPD       Z7, Z3, Z3
+	VDIVPD       Z8, Z4, Z4
+	VDIVPD       Z2, Z1, Z1
+	VDIVPD       Z5, Z0, Z0
+	VMOVUPS      Z3, 384(CX)
+	VMOVUPS      Z4, 448(CX)
+	VMOVUPS      Z1, 512(CX)
+	VMOVUPS      Z0, 576(CX)
+	ADDQ         $+640, CX
 
 skip3:
 	ADDQ $+64, DX
@@ -8304,7 +8128,7 @@ skip3:
 	RET
 
 // func halveScale1AVX512(out []byte, line []byte, n int, ahead int)
-// Requires: AVX, AVX512BW, AVX512F, MMX+
+// Requires: AVX, AVX512BW, AVX512F, AVX512VNNI, MMX+
 TEXT ·halveScale1AVX512(SB), NOSPLIT, $0-64
 	MOVQ out_base+0(FP), AX
 	MOVQ line_base+24(FP), CX
@@ -8312,43 +8136,37 @@ TEXT ·halveScale1AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+48(FP), BX
 
 loop1:
-	PREFETCHT1 (AX)(DX*1)
-	VMOVUPS    constant54<>+0(SB), Z0
-	VPMADDWD   8(CX), Z0, Z1
-	VPMADDWD   72(CX), Z0, Z0
-	VMOVUPS    constant55<>+0(SB), Z2
-	VPMADDWD   12(CX), Z2, Z3
-	VPADDD     Z3, Z1, Z1
-	VPMADDWD   76(CX), Z2, Z2
-	VPADDD     Z2, Z0, Z0
-	VMOVUPS    constant1<>+0(SB), Z2
-	VPMADDWD   16(CX), Z2, Z3
-	VPADDD     Z3, Z1, Z1
-	VPMADDWD   80(CX), Z2, Z2
-	VPADDD     Z2, Z0, Z0
-	VMOVUPS    constant2<>+0(SB), Z2
-	VPMADDWD   20(CX), Z2, Z3
-	VPADDD     Z3, Z1, Z1
-	VPMADDWD   84(CX), Z2, Z2
-	VPADDD     Z2, Z0, Z0
-	VMOVUPS    constant56<>+0(SB), Z2
-	VPMADDWD   24(CX), Z2, Z3
-	VPADDD     Z3, Z1, Z1
-	VPMADDWD   88(CX), Z2, Z2
-	VPADDD     Z2, Z0, Z0
-	VPADDD     constant57<>+0(SB), Z1, Z1
-	VPADDD     constant57<>+0(SB), Z0, Z0
-	VPSRAD     $0x10, Z1, Z1
-	VPSRAD     $0x10, Z0, Z0
-	VPACKSSDW  Z0, Z1, Z0
-	VMOVUPS    constant86<>+0(SB), Z1
-	VPERMQ     Z0, Z1, Z0
-	VPXORD     constant58<>+0(SB), Z0, Z0
-	VMOVUPS    Z0, (AX)
-	ADDQ       $+64, AX
-	ADDQ       $+128, CX
-	SUBQ       $+32, BX
-	JG         loop1
+	PREFETCHT1   (AX)(DX*1)
+	VBROADCASTSD constant54<>+0(SB), Z0
+	VPMADDWD     8(CX), Z0, Z1
+	VPMADDWD     72(CX), Z0, Z0
+	VBROADCASTSD constant55<>+0(SB), Z2
+	VPDPWSSD     12(CX), Z2, Z1
+	VPDPWSSD     76(CX), Z2, Z0
+	VBROADCASTSD constant1<>+0(SB), Z2
+	VPDPWSSD     16(CX), Z2, Z1
+	VPDPWSSD     80(CX), Z2, Z0
+	VBROADCASTSD constant2<>+0(SB), Z2
+	VPDPWSSD     20(CX), Z2, Z1
+	VPDPWSSD     84(CX), Z2, Z0
+	VBROADCASTSD constant56<>+0(SB), Z2
+	VPDPWSSD     24(CX), Z2, Z1
+	VPDPWSSD     88(CX), Z2, Z0
+	VBROADCASTSD constant57<>+0(SB), Z2
+	VPADDD       Z2, Z1, Z1
+	VPADDD       Z2, Z0, Z0
+	VPSRAD       $0x10, Z1, Z1
+	VPSRAD       $0x10, Z0, Z0
+	VPACKSSDW    Z0, Z1, Z0
+	VMOVUPS      constant86<>+0(SB), Z1
+	VPERMQ       Z0, Z1, Z0
+	VBROADCASTSD constant58<>+0(SB), Z1
+	VPXORD       Z1, Z0, Z0
+	VMOVUPS      Z0, (AX)
+	ADDQ         $+64, AX
+	ADDQ         $+128, CX
+	SUBQ         $+32, BX
+	JG           loop1
 	VZEROUPPER
 	RET
 
@@ -8363,7 +8181,7 @@ DATA constant86<>+56(SB)/8, $0x0000000000000007
 GLOBL constant86<>(SB), RODATA|NOPTR, $64
 
 // func columnsScale2AVX512(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
-// Requires: AVX, AVX512BW, AVX512F, MMX+
+// Requires: AVX, AVX512BW, AVX512F, AVX512VNNI, MMX+
 TEXT ·columnsScale2AVX512(SB), NOSPLIT, $0-176
 	MOVQ out_base+0(FP), AX
 	MOVQ halved_base+24(FP), CX
@@ -8447,9 +8265,9 @@ loop2:
 	JG           loop2
 	LEAQ         1792(DX), R8
 	LEAQ         (CX), R9
-	VMOVUPS      constant59<>+0(SB), Z0
-	VMOVUPS      constant60<>+0(SB), Z1
-	VMOVUPS      constant61<>+0(SB), Z2
+	VBROADCASTSD constant59<>+0(SB), Z0
+	VBROADCASTSD constant60<>+0(SB), Z1
+	VBROADCASTSD constant61<>+0(SB), Z2
 	MOVQ         $0x00000004, R10
 
 loop3:
@@ -8463,18 +8281,14 @@ loop3:
 	VMOVUPS      -896(R8), Z6
 	VPUNPCKLWD   Z6, Z5, Z7
 	VPUNPCKHWD   Z6, Z5, Z5
-	VPMADDWD     Z1, Z7, Z6
-	VPMADDWD     Z1, Z5, Z5
-	VPADDD       Z6, Z4, Z4
-	VPADDD       Z5, Z3, Z3
+	VPDPWSSD     Z7, Z1, Z4
+	VPDPWSSD     Z5, Z1, Z3
 	VPBROADCASTW half+160(FP), Z5
 	VMOVUPS      896(R8), Z6
 	VPUNPCKLWD   Z5, Z6, Z7
 	VPUNPCKHWD   Z5, Z6, Z5
-	VPMADDWD     Z2, Z7, Z6
-	VPMADDWD     Z2, Z5, Z5
-	VPADDD       Z6, Z4, Z4
-	VPADDD       Z5, Z3, Z3
+	VPDPWSSD     Z7, Z2, Z4
+	VPDPWSSD     Z5, Z2, Z3
 	VMOVQ        depth+152(FP), X5
 	VPSRAD       X5, Z4, Z4
 	VPSRAD       X5, Z3, Z3
@@ -8490,18 +8304,14 @@ loop3:
 	VMOVUPS      -832(R8), Z6
 	VPUNPCKLWD   Z6, Z5, Z7
 	VPUNPCKHWD   Z6, Z5, Z5
-	VPMADDWD     Z1, Z7, Z6
-	VPMADDWD     Z1, Z5, Z5
-	VPADDD       Z6, Z4, Z4
-	VPADDD       Z5, Z3, Z3
+	VPDPWSSD     Z7, Z1, Z4
+	VPDPWSSD     Z5, Z1, Z3
 	VPBROADCASTW half+160(FP), Z5
 	VMOVUPS      960(R8), Z6
 	VPUNPCKLWD   Z5, Z6, Z7
 	VPUNPCKHWD   Z5, Z6, Z5
-	VPMADDWD     Z2, Z7, Z6
-	VPMADDWD     Z2, Z5, Z5
-	VPADDD       Z6, Z4, Z4
-	VPADDD       Z5, Z3, Z3
+	VPDPWSSD     Z7, Z2, Z4
+	VPDPWSSD     Z5, Z2, Z3
 	VMOVQ        depth+152(FP), X5
 	VPSRAD       X5, Z4, Z4
 	VPSRAD       X5, Z3, Z3
@@ -8515,9 +8325,9 @@ loop3:
 	JLE          skip4
 	LEAQ         1792(DX), R8
 	LEAQ         (AX), R9
-	VMOVUPS      constant46<>+0(SB), Z0
-	VMOVUPS      constant47<>+0(SB), Z1
-	VMOVUPS      constant48<>+0(SB), Z2
+	VBROADCASTSD constant46<>+0(SB), Z0
+	VBROADCASTSD constant47<>+0(SB), Z1
+	VBROADCASTSD constant48<>+0(SB), Z2
 	MOVQ         $0x00000008, R10
 
 loop5:
@@ -8531,18 +8341,14 @@ loop5:
 	VMOVUPS      -1792(R8), Z6
 	VPUNPCKLWD   Z6, Z5, Z7
 	VPUNPCKHWD   Z6, Z5, Z5
-	VPMADDWD     Z1, Z7, Z6
-	VPMADDWD     Z1, Z5, Z5
-	VPADDD       Z6, Z4, Z4
-	VPADDD       Z5, Z3, Z3
+	VPDPWSSD     Z7, Z1, Z4
+	VPDPWSSD     Z5, Z1, Z3
 	VPBROADCASTW half+160(FP), Z5
 	VMOVUPS      1792(R8), Z6
 	VPUNPCKLWD   Z5, Z6, Z7
 	VPUNPCKHWD   Z5, Z6, Z5
-	VPMADDWD     Z2, Z7, Z6
-	VPMADDWD     Z2, Z5, Z5
-	VPADDD       Z6, Z4, Z4
-	VPADDD       Z5, Z3, Z3
+	VPDPWSSD     Z7, Z2, Z4
+	VPDPWSSD     Z5, Z2, Z3
 	VMOVQ        depth+152(FP), X5
 	VPSRAD       X5, Z4, Z4
 	VPSRAD       X5, Z3, Z3
@@ -8558,18 +8364,14 @@ loop5:
 	VMOVUPS      -1728(R8), Z6
 	VPUNPCKLWD   Z6, Z5, Z7
 	VPUNPCKHWD   Z6, Z5, Z5
-	VPMADDWD     Z1, Z7, Z6
-	VPMADDWD     Z1, Z5, Z5
-	VPADDD       Z6, Z4, Z4
-	VPADDD       Z5, Z3, Z3
+	VPDPWSSD     Z7, Z1, Z4
+	VPDPWSSD     Z5, Z1, Z3
 	VPBROADCASTW half+160(FP), Z5
 	VMOVUPS      1856(R8), Z6
 	VPUNPCKLWD   Z5, Z6, Z7
 	VPUNPCKHWD   Z5, Z6, Z5
-	VPMADDWD     Z2, Z7, Z6
-	VPMADDWD     Z2, Z5, Z5
-	VPADDD       Z6, Z4, Z4
-	VPADDD       Z5, Z3, Z3
+	VPDPWSSD     Z7, Z2, Z4
+	VPDPWSSD     Z5, Z2, Z3
 	VMOVQ        depth+152(FP), X5
 	VPSRAD       X5, Z4, Z4
 	VPSRAD       X5, Z3, Z3
@@ -8584,98 +8386,98 @@ loop5:
 	MOVQ         $0x0000000c, R10
 
 loop6:
-	VMOVUPS     constant17<>+0(SB), Z0
-	VMOVUPS     Z0, Z1
-	VMOVUPS     Z0, Z2
-	VMOVUPS     Z0, Z3
-	VMOVUPS     Z0, Z0
-	VMOVUPS     constant62<>+0(SB), Z4
-	VMOVUPS     (R8), Z5
-	VFMADD231PD Z4, Z5, Z1
-	VMOVUPS     896(R8), Z6
-	VFMADD231PD Z4, Z6, Z2
-	VMOVUPS     1792(R8), Z7
-	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     2688(R8), Z8
-	VFMADD231PD Z4, Z8, Z0
-	VMOVUPS     constant63<>+0(SB), Z4
-	VMOVUPS     -896(R8), Z9
-	VADDPD      Z9, Z6, Z10
-	VFMADD231PD Z4, Z10, Z1
-	VADDPD      Z5, Z7, Z10
-	VFMADD231PD Z4, Z10, Z2
-	VADDPD      Z6, Z8, Z10
-	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     3584(R8), Z10
-	VADDPD      Z7, Z10, Z11
-	VFMADD231PD Z4, Z11, Z0
-	VMOVUPS     constant64<>+0(SB), Z4
-	VMOVUPS     -1792(R8), Z11
-	VADDPD      Z11, Z7, Z7
-	VFMADD231PD Z4, Z7, Z1
-	VADDPD      Z9, Z8, Z7
-	VFMADD231PD Z4, Z7, Z2
-	VADDPD      Z5, Z10, Z5
-	VFMADD231PD Z4, Z5, Z3
-	VMOVUPS     4480(R8), Z5
-	VADDPD      Z6, Z5, Z5
-	VFMADD231PD Z4, Z5, Z0
-	VRNDSCALEPD $0x09, Z1, Z1
-	VRNDSCALEPD $0x09, Z2, Z2
-	VRNDSCALEPD $0x09, Z3, Z3
-	VRNDSCALEPD $0x09, Z0, Z0
-	VMOVUPS     Z1, (R9)
-	VMOVUPS     Z2, 9856(R9)
-	VMOVUPS     Z3, 19712(R9)
-	VMOVUPS     Z0, 29568(R9)
-	VMOVUPS     constant17<>+0(SB), Z0
-	VMOVUPS     Z0, Z1
-	VMOVUPS     Z0, Z2
-	VMOVUPS     Z0, Z3
-	VMOVUPS     Z0, Z0
-	VMOVUPS     constant62<>+0(SB), Z4
-	VMOVUPS     3584(R8), Z5
-	VFMADD231PD Z4, Z5, Z1
-	VMOVUPS     4480(R8), Z6
-	VFMADD231PD Z4, Z6, Z2
-	VMOVUPS     5376(R8), Z7
-	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     6272(R8), Z8
-	VFMADD231PD Z4, Z8, Z0
-	VMOVUPS     constant63<>+0(SB), Z4
-	VMOVUPS     2688(R8), Z9
-	VADDPD      Z9, Z6, Z10
-	VFMADD231PD Z4, Z10, Z1
-	VADDPD      Z5, Z7, Z10
-	VFMADD231PD Z4, Z10, Z2
-	VADDPD      Z6, Z8, Z10
-	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     7168(R8), Z10
-	VADDPD      Z7, Z10, Z11
-	VFMADD231PD Z4, Z11, Z0
-	VMOVUPS     constant64<>+0(SB), Z4
-	VMOVUPS     1792(R8), Z11
-	VADDPD      Z11, Z7, Z7
-	VFMADD231PD Z4, Z7, Z1
-	VADDPD      Z9, Z8, Z7
-	VFMADD231PD Z4, Z7, Z2
-	VADDPD      Z5, Z10, Z5
-	VFMADD231PD Z4, Z5, Z3
-	VMOVUPS     8064(R8), Z5
-	VADDPD      Z6, Z5, Z5
-	VFMADD231PD Z4, Z5, Z0
-	VRNDSCALEPD $0x09, Z1, Z1
-	VRNDSCALEPD $0x09, Z2, Z2
-	VRNDSCALEPD $0x09, Z3, Z3
-	VRNDSCALEPD $0x09, Z0, Z0
-	VMOVUPS     Z1, 39424(R9)
-	VMOVUPS     Z2, 49280(R9)
-	VMOVUPS     Z3, 59136(R9)
-	VMOVUPS     Z0, 68992(R9)
-	ADDQ        $+64, R8
-	ADDQ        $+704, R9
-	SUBQ        $+1, R10
-	JG          loop6
+	VBROADCASTSD constant17<>+0(SB), Z0
+	VMOVUPS      Z0, Z1
+	VMOVUPS      Z0, Z2
+	VMOVUPS      Z0, Z3
+	VMOVUPS      Z0, Z0
+	VBROADCASTSD constant62<>+0(SB), Z4
+	VMOVUPS      (R8), Z5
+	VFMADD231PD  Z4, Z5, Z1
+	VMOVUPS      896(R8), Z6
+	VFMADD231PD  Z4, Z6, Z2
+	VMOVUPS      1792(R8), Z7
+	VFMADD231PD  Z4, Z7, Z3
+	VMOVUPS      2688(R8), Z8
+	VFMADD231PD  Z4, Z8, Z0
+	VBROADCASTSD constant63<>+0(SB), Z4
+	VMOVUPS      -896(R8), Z9
+	VADDPD       Z9, Z6, Z10
+	VFMADD231PD  Z4, Z10, Z1
+	VADDPD       Z5, Z7, Z10
+	VFMADD231PD  Z4, Z10, Z2
+	VADDPD       Z6, Z8, Z10
+	VFMADD231PD  Z4, Z10, Z3
+	VMOVUPS      3584(R8), Z10
+	VADDPD       Z7, Z10, Z11
+	VFMADD231PD  Z4, Z11, Z0
+	VBROADCASTSD constant64<>+0(SB), Z4
+	VMOVUPS      -1792(R8), Z11
+	VADDPD       Z11, Z7, Z7
+	VFMADD231PD  Z4, Z7, Z1
+	VADDPD       Z9, Z8, Z7
+	VFMADD231PD  Z4, Z7, Z2
+	VADDPD       Z5, Z10, Z5
+	VFMADD231PD  Z4, Z5, Z3
+	VMOVUPS      4480(R8), Z5
+	VADDPD       Z6, Z5, Z5
+	VFMADD231PD  Z4, Z5, Z0
+	VRNDSCALEPD  $0x09, Z1, Z1
+	VRNDSCALEPD  $0x09, Z2, Z2
+	VRNDSCALEPD  $0x09, Z3, Z3
+	VRNDSCALEPD  $0x09, Z0, Z0
+	VMOVUPS      Z1, (R9)
+	VMOVUPS      Z2, 9856(R9)
+	VMOVUPS      Z3, 19712(R9)
+	VMOVUPS      Z0, 29568(R9)
+	VBROADCASTSD constant17<>+0(SB), Z0
+	VMOVUPS      Z0, Z1
+	VMOVUPS      Z0, Z2
+	VMOVUPS      Z0, Z3
+	VMOVUPS      Z0, Z0
+	VBROADCASTSD constant62<>+0(SB), Z4
+	VMOVUPS      3584(R8), Z5
+	VFMADD231PD  Z4, Z5, Z1
+	VMOVUPS      4480(R8), Z6
+	VFMADD231PD  Z4, Z6, Z2
+	VMOVUPS      5376(R8), Z7
+	VFMADD231PD  Z4, Z7, Z3
+	VMOVUPS      6272(R8), Z8
+	VFMADD231PD  Z4, Z8, Z0
+	VBROADCASTSD constant63<>+0(SB), Z4
+	VMOVUPS      2688(R8), Z9
+	VADDPD       Z9, Z6, Z10
+	VFMADD231PD  Z4, Z10, Z1
+	VADDPD       Z5, Z7, Z10
+	VFMADD231PD  Z4, Z10, Z2
+	VADDPD       Z6, Z8, Z10
+	VFMADD231PD  Z4, Z10, Z3
+	VMOVUPS      7168(R8), Z10
+	VADDPD       Z7, Z10, Z11
+	VFMADD231PD  Z4, Z11, Z0
+	VBROADCASTSD constant64<>+0(SB), Z4
+	VMOVUPS      1792(R8), Z11
+	VADDPD       Z11, Z7, Z7
+	VFMADD231PD  Z4, Z7, Z1
+	VADDPD       Z9, Z8, Z7
+	VFMADD231PD  Z4, Z7, Z2
+	VADDPD       Z5, Z10, Z5
+	VFMADD231PD  Z4, Z5, Z3
+	VMOVUPS      8064(R8), Z5
+	VADDPD       Z6, Z5, Z5
+	VFMADD231PD  Z4, Z5, Z0
+	VRNDSCALEPD  $0x09, Z1, Z1
+	VRNDSCALEPD  $0x09, Z2, Z2
+	VRNDSCALEPD  $0x09, Z3, Z3
+	VRNDSCALEPD  $0x09, Z0, Z0
+	VMOVUPS      Z1, 39424(R9)
+	VMOVUPS      Z2, 49280(R9)
+	VMOVUPS      Z3, 59136(R9)
+	VMOVUPS      Z0, 68992(R9)
+	ADDQ         $+64, R8
+	ADDQ         $+704, R9
+	SUBQ         $+1, R10
+	JG           loop6
 
 skip4:
 	ADDQ $+64, AX
@@ -8689,7 +8491,7 @@ skip4:
 	RET
 
 // func measureScale2AVX512(totals []int64, list []byte, row []byte, n int) int
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VNNI
 TEXT ·measureScale2AVX512(SB), NOSPLIT, $0-88
 	MOVQ totals_base+0(FP), AX
 	MOVQ list_base+24(FP), CX
@@ -8697,30 +8499,22 @@ TEXT ·measureScale2AVX512(SB), NOSPLIT, $0-88
 	MOVQ n+72(FP), BX
 
 loop1:
-	VMOVUPS      constant65<>+0(SB), Z0
+	VBROADCASTSD constant65<>+0(SB), Z0
 	VPMADDWD     12(DX), Z0, Z1
 	VPMADDWD     14(DX), Z0, Z2
 	VPMADDWD     716(DX), Z0, Z3
 	VPMADDWD     718(DX), Z0, Z0
-	VMOVUPS      constant46<>+0(SB), Z4
-	VPMADDWD     16(DX), Z4, Z5
-	VPADDD       Z5, Z1, Z1
-	VPMADDWD     18(DX), Z4, Z5
-	VPADDD       Z5, Z2, Z2
-	VPMADDWD     720(DX), Z4, Z5
-	VPADDD       Z5, Z3, Z3
-	VPMADDWD     722(DX), Z4, Z4
-	VPADDD       Z4, Z0, Z0
-	VMOVUPS      constant66<>+0(SB), Z4
-	VPMADDWD     20(DX), Z4, Z5
-	VPADDD       Z5, Z1, Z1
-	VPMADDWD     22(DX), Z4, Z5
-	VPADDD       Z5, Z2, Z2
-	VPMADDWD     724(DX), Z4, Z5
-	VPADDD       Z5, Z3, Z3
-	VPMADDWD     726(DX), Z4, Z4
-	VPADDD       Z4, Z0, Z0
-	VMOVUPS      constant38<>+0(SB), Z4
+	VBROADCASTSD constant46<>+0(SB), Z4
+	VPDPWSSD     16(DX), Z4, Z1
+	VPDPWSSD     18(DX), Z4, Z2
+	VPDPWSSD     720(DX), Z4, Z3
+	VPDPWSSD     722(DX), Z4, Z0
+	VBROADCASTSD constant66<>+0(SB), Z4
+	VPDPWSSD     20(DX), Z4, Z1
+	VPDPWSSD     22(DX), Z4, Z2
+	VPDPWSSD     724(DX), Z4, Z3
+	VPDPWSSD     726(DX), Z4, Z0
+	VBROADCASTSD constant38<>+0(SB), Z4
 	VPXORD       Z4, Z1, Z1
 	VPXORD       Z4, Z2, Z2
 	VPXORD       Z4, Z3, Z3
@@ -8729,12 +8523,12 @@ loop1:
 	VMOVUPS      Z2, 320(AX)
 	VMOVUPS      Z3, 384(AX)
 	VMOVUPS      Z0, 448(AX)
-	VMOVUPS      constant39<>+0(SB), Z0
+	VBROADCASTSD constant39<>+0(SB), Z0
 	VMOVUPS      Z0, Z1
 	VMOVUPS      Z0, Z2
 	VMOVUPS      Z0, Z3
 	VMOVUPS      Z0, Z0
-	VMOVUPS      constant62<>+0(SB), Z4
+	VBROADCASTSD constant62<>+0(SB), Z4
 	VMOVUPS      1424(DX), Z5
 	VFMADD231PD  Z4, Z5, Z1
 	VMOVUPS      2128(DX), Z6
@@ -8743,7 +8537,7 @@ loop1:
 	VFMADD231PD  Z4, Z7, Z3
 	VMOVUPS      3536(DX), Z8
 	VFMADD231PD  Z4, Z8, Z0
-	VMOVUPS      constant63<>+0(SB), Z4
+	VBROADCASTSD constant63<>+0(SB), Z4
 	VMOVUPS      3528(DX), Z9
 	VADDPD       Z9, Z6, Z10
 	VFMADD231PD  Z4, Z10, Z1
@@ -8754,7 +8548,7 @@ loop1:
 	VMOVUPS      1432(DX), Z10
 	VADDPD       Z7, Z10, Z11
 	VFMADD231PD  Z4, Z11, Z0
-	VMOVUPS      constant64<>+0(SB), Z4
+	VBROADCASTSD constant64<>+0(SB), Z4
 	VMOVUPS      2824(DX), Z11
 	VADDPD       Z11, Z7, Z7
 	VFMADD231PD  Z4, Z7, Z1
@@ -8769,32 +8563,34 @@ loop1:
 	VPSRLQ       $0x10, Z2, Z2
 	VPSRLQ       $0x10, Z3, Z3
 	VPSRLQ       $0x10, Z0, Z0
-	VMOVUPS      256(AX), Z4
-	VPSHUFD      $0xf5, Z4, Z5
-	VPMULUDQ     Z4, Z4, Z4
-	VPMULUDQ     Z5, Z5, Z5
-	VPADDQ       constant40<>+0(SB), Z4, Z4
-	VPADDQ       constant40<>+0(SB), Z5, Z5
 	VSHUFPS      $0x88, Z3, Z1, Z1
-	VSHUFPS      $0xdd, Z5, Z4, Z3
-	VPSUBD       Z3, Z1, Z1
-	VMOVUPS      320(AX), Z3
-	VPSHUFD      $0xf5, Z3, Z4
-	VPMULUDQ     Z3, Z3, Z3
-	VPMULUDQ     Z4, Z4, Z4
-	VPADDQ       constant40<>+0(SB), Z3, Z3
-	VPADDQ       constant40<>+0(SB), Z4, Z4
 	VSHUFPS      $0x88, Z0, Z2, Z0
-	VSHUFPS      $0xdd, Z4, Z3, Z2
+	VMOVUPS      256(AX), Z2
+	VPSHUFD      $0xf5, Z2, Z3
+	VPMULUDQ     Z2, Z2, Z2
+	VPMULUDQ     Z3, Z3, Z3
+	VBROADCASTSD constant40<>+0(SB), Z4
+	VPADDQ       Z4, Z2, Z2
+	VPADDQ       Z4, Z3, Z3
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VPSUBD       Z2, Z1, Z1
+	VMOVUPS      320(AX), Z2
+	VPSHUFD      $0xf5, Z2, Z3
+	VPMULUDQ     Z2, Z2, Z2
+	VPMULUDQ     Z3, Z3, Z3
+	VBROADCASTSD constant40<>+0(SB), Z4
+	VPADDQ       Z4, Z2, Z2
+	VPADDQ       Z4, Z3, Z3
+	VSHUFPS      $0xdd, Z3, Z2, Z2
 	VPSUBD       Z2, Z0, Z0
 	VMOVUPS      Z1, (CX)
 	VMOVUPS      Z0, 64(CX)
-	VMOVUPS      constant39<>+0(SB), Z0
+	VBROADCASTSD constant39<>+0(SB), Z0
 	VMOVUPS      Z0, Z1
 	VMOVUPS      Z0, Z2
 	VMOVUPS      Z0, Z3
 	VMOVUPS      Z0, Z0
-	VMOVUPS      constant62<>+0(SB), Z4
+	VBROADCASTSD constant62<>+0(SB), Z4
 	VMOVUPS      4240(DX), Z5
 	VFMADD231PD  Z4, Z5, Z1
 	VMOVUPS      4944(DX), Z6
@@ -8803,7 +8599,7 @@ loop1:
 	VFMADD231PD  Z4, Z7, Z3
 	VMOVUPS      6352(DX), Z8
 	VFMADD231PD  Z4, Z8, Z0
-	VMOVUPS      constant63<>+0(SB), Z4
+	VBROADCASTSD constant63<>+0(SB), Z4
 	VMOVUPS      6344(DX), Z9
 	VADDPD       Z9, Z6, Z10
 	VFMADD231PD  Z4, Z10, Z1
@@ -8814,7 +8610,7 @@ loop1:
 	VMOVUPS      4248(DX), Z10
 	VADDPD       Z7, Z10, Z11
 	VFMADD231PD  Z4, Z11, Z0
-	VMOVUPS      constant64<>+0(SB), Z4
+	VBROADCASTSD constant64<>+0(SB), Z4
 	VMOVUPS      5640(DX), Z11
 	VADDPD       Z11, Z7, Z7
 	VFMADD231PD  Z4, Z7, Z1
@@ -8829,23 +8625,25 @@ loop1:
 	VPSRLQ       $0x10, Z2, Z2
 	VPSRLQ       $0x10, Z3, Z3
 	VPSRLQ       $0x10, Z0, Z0
-	VMOVUPS      384(AX), Z4
-	VPSHUFD      $0xf5, Z4, Z5
-	VPMULUDQ     Z4, Z4, Z4
-	VPMULUDQ     Z5, Z5, Z5
-	VPADDQ       constant40<>+0(SB), Z4, Z4
-	VPADDQ       constant40<>+0(SB), Z5, Z5
 	VSHUFPS      $0x88, Z3, Z1, Z1
-	VSHUFPS      $0xdd, Z5, Z4, Z3
-	VPSUBD       Z3, Z1, Z1
-	VMOVUPS      448(AX), Z3
-	VPSHUFD      $0xf5, Z3, Z4
-	VPMULUDQ     Z3, Z3, Z3
-	VPMULUDQ     Z4, Z4, Z4
-	VPADDQ       constant40<>+0(SB), Z3, Z3
-	VPADDQ       constant40<>+0(SB), Z4, Z4
 	VSHUFPS      $0x88, Z0, Z2, Z0
-	VSHUFPS      $0xdd, Z4, Z3, Z2
+	VMOVUPS      384(AX), Z2
+	VPSHUFD      $0xf5, Z2, Z3
+	VPMULUDQ     Z2, Z2, Z2
+	VPMULUDQ     Z3, Z3, Z3
+	VBROADCASTSD constant40<>+0(SB), Z4
+	VPADDQ       Z4, Z2, Z2
+	VPADDQ       Z4, Z3, Z3
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VPSUBD       Z2, Z1, Z1
+	VMOVUPS      448(AX), Z2
+	VPSHUFD      $0xf5, Z2, Z3
+	VPMULUDQ     Z2, Z2, Z2
+	VPMULUDQ     Z3, Z3, Z3
+	VBROADCASTSD constant40<>+0(SB), Z4
+	VPADDQ       Z4, Z2, Z2
+	VPADDQ       Z4, Z3, Z3
+	VSHUFPS      $0xdd, Z3, Z2, Z2
 	VPSUBD       Z2, Z0, Z0
 	VXORPS       Z2, Z2, Z2
 	VPMAXSD      Z2, Z1, Z1
@@ -8870,141 +8668,145 @@ loop1:
 	VMOVUPS      Z0, Z0
 
 skip2:
-	VPCMPGTD    constant43<>+0(SB), Z2, K1
-	VPMOVM2D    K1, Z4
-	VPCMPGTD    constant43<>+0(SB), Z3, K1
-	VPMOVM2D    K1, Z5
-	VPANDND     Z1, Z4, Z6
-	VPANDND     Z0, Z5, Z7
-	VPADDD      Z7, Z6, Z6
-	VPANDD      constant44<>+0(SB), Z6, Z7
-	VPSRLQ      $0x20, Z6, Z6
-	VPADDQ      Z6, Z7, Z6
-	VPADDQ      128(AX), Z6, Z6
-	VMOVUPS     Z6, 128(AX)
-	VPORD       Z5, Z4, Z6
-	VPTESTMD    Z6, Z6, K1
-	KORTESTW    K1, K1
-	JE          skip3
-	VPANDD      Z4, Z2, Z2
-	VPANDD      Z5, Z3, Z3
-	VPANDD      Z4, Z1, Z1
-	VPANDD      Z5, Z0, Z0
-	VMOVUPS     Z2, (CX)
-	VMOVUPS     Z3, 64(CX)
-	VMOVUPS     Z1, 128(CX)
-	VMOVUPS     Z0, 192(CX)
-	VMOVUPS     constant39<>+0(SB), Z0
-	VMOVUPS     Z0, Z1
-	VMOVUPS     Z0, Z2
-	VMOVUPS     Z0, Z3
-	VMOVUPS     Z0, Z0
-	VMOVUPS     constant62<>+0(SB), Z4
-	VMOVUPS     7056(DX), Z5
-	VFMADD231PD Z4, Z5, Z1
-	VMOVUPS     7760(DX), Z6
-	VFMADD231PD Z4, Z6, Z2
-	VMOVUPS     8464(DX), Z7
-	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     9168(DX), Z8
-	VFMADD231PD Z4, Z8, Z0
-	VMOVUPS     constant63<>+0(SB), Z4
-	VMOVUPS     9160(DX), Z9
-	VADDPD      Z9, Z6, Z10
-	VFMADD231PD Z4, Z10, Z1
-	VADDPD      Z5, Z7, Z10
-	VFMADD231PD Z4, Z10, Z2
-	VADDPD      Z6, Z8, Z10
-	VFMADD231PD Z4, Z10, Z3
-	VMOVUPS     7064(DX), Z10
-	VADDPD      Z7, Z10, Z11
-	VFMADD231PD Z4, Z11, Z0
-	VMOVUPS     constant64<>+0(SB), Z4
-	VMOVUPS     8456(DX), Z11
-	VADDPD      Z11, Z7, Z7
-	VFMADD231PD Z4, Z7, Z1
-	VADDPD      Z9, Z8, Z7
-	VFMADD231PD Z4, Z7, Z2
-	VADDPD      Z5, Z10, Z5
-	VFMADD231PD Z4, Z5, Z3
-	VMOVUPS     7768(DX), Z5
-	VADDPD      Z6, Z5, Z5
-	VFMADD231PD Z4, Z5, Z0
-	VPSRLQ      $0x10, Z1, Z1
-	VPSRLQ      $0x10, Z2, Z2
-	VPSRLQ      $0x10, Z3, Z3
-	VPSRLQ      $0x10, Z0, Z0
-	VMOVUPS     256(AX), Z4
-	VPSHUFD     $0xf5, Z4, Z5
-	VMOVUPS     384(AX), Z6
-	VPSHUFD     $0xf5, Z6, Z7
-	VPMULUDQ    Z6, Z4, Z4
-	VPMULUDQ    Z7, Z5, Z5
-	VPADDQ      constant40<>+0(SB), Z4, Z4
-	VPADDQ      constant40<>+0(SB), Z5, Z5
-	VSHUFPS     $0x88, Z3, Z1, Z1
-	VSHUFPS     $0xdd, Z5, Z4, Z3
-	VPSUBD      Z3, Z1, Z1
-	VMOVUPS     320(AX), Z3
-	VPSHUFD     $0xf5, Z3, Z4
-	VMOVUPS     448(AX), Z5
-	VPSHUFD     $0xf5, Z5, Z6
-	VPMULUDQ    Z5, Z3, Z3
-	VPMULUDQ    Z6, Z4, Z4
-	VPADDQ      constant40<>+0(SB), Z3, Z3
-	VPADDQ      constant40<>+0(SB), Z4, Z4
-	VSHUFPS     $0x88, Z0, Z2, Z0
-	VSHUFPS     $0xdd, Z4, Z3, Z2
-	VPSUBD      Z2, Z0, Z0
-	VXORPS      Z2, Z2, Z2
-	VPMAXSD     Z2, Z1, Z1
-	VPMAXSD     Z2, Z0, Z0
-	VMOVUPS     128(CX), Z3
-	VPCMPGTD    Z2, Z3, K1
-	VPMOVM2D    K1, Z3
-	VMOVUPS     192(CX), Z4
-	VPCMPGTD    Z2, Z4, K1
-	VPMOVM2D    K1, Z2
-	VPANDD      Z3, Z1, Z1
-	VPANDD      Z2, Z0, Z0
-	VMOVUPS     Z1, 256(CX)
-	VMOVUPS     Z0, 320(CX)
-	VMOVUPS     constant11<>+0(SB), Z2
-	VPUNPCKLDQ  Z2, Z1, Z3
-	VPUNPCKLDQ  Z2, Z0, Z4
-	VPUNPCKHDQ  Z2, Z1, Z1
-	VPUNPCKHDQ  Z2, Z0, Z0
-	VMOVUPS     constant12<>+0(SB), Z2
-	VSUBPD      Z2, Z3, Z3
-	VSUBPD      Z2, Z4, Z4
-	VSUBPD      Z2, Z1, Z1
-	VSUBPD      Z2, Z0, Z0
-	VMOVUPS     (CX), Z2
-	VMOVUPS     64(CX), Z5
-	VMOVUPS     constant11<>+0(SB), Z6
-	VPUNPCKLDQ  Z6, Z2, Z7
-	VPUNPCKLDQ  Z6, Z5, Z8
-	VPUNPCKHDQ  Z6, Z2, Z2
-	VPUNPCKHDQ  Z6, Z5, Z5
-	VMOVUPS     constant12<>+0(SB), Z6
-	VSUBPD      Z6, Z7, Z7
-	VSUBPD      Z6, Z8, Z8
-	VSUBPD      Z6, Z2, Z2
-	VSUBPD      Z6, Z5, Z5
-	VMOVUPS     constant45<>+0(SB), Z6
-	VADDPD      Z6, Z7, Z7
-	VADDPD      Z6, Z8, Z8
-	VADDPD      Z6, Z2, Z2
-	VADDPD      Z6, Z5, Z5
-	VDIVPD      Z7, Z3, Z3
-	VDIVPD      Z8, Z4, Z4
-	VDIVPD      Z2, Z1, Z1
-	VDIVPD      Z5, Z0, Z0
-	VMOVUPS     Z3, 384(CX)
-	VMOVUPS     Z4, 448(CX)
-	VMOVUPS     Z1, 512(CX)
-	VMOVUPS     Z0, 576(CX)
-	ADDQ        $+640, CX
+	VBROADCASTSD constant43<>+0(SB), Z4
+	VPCMPGTD     Z4, Z2, K1
+	VPMOVM2D     K1, Z5
+	VPCMPGTD     Z4, Z3, K1
+	VPMOVM2D     K1, Z4
+	VPANDND      Z1, Z5, Z6
+	VPANDND      Z0, Z4, Z7
+	VPADDD       Z7, Z6, Z6
+	VBROADCASTSD constant44<>+0(SB), Z7
+	VPANDD       Z7, Z6, Z7
+	VPSRLQ       $0x20, Z6, Z6
+	VPADDQ       Z6, Z7, Z6
+	VPADDQ       128(AX), Z6, Z6
+	VMOVUPS      Z6, 128(AX)
+	VPORD        Z4, Z5, Z6
+	VPTESTMD     Z6, Z6, K1
+	KORTESTW     K1, K1
+	JE           skip3
+	VPANDD       Z5, Z2, Z2
+	VPANDD       Z4, Z3, Z3
+	VPANDD       Z5, Z1, Z1
+	VPANDD       Z4, Z0, Z0
+	VMOVUPS      Z2, (CX)
+	VMOVUPS      Z3, 64(CX)
+	VMOVUPS      Z1, 128(CX)
+	VMOVUPS      Z0, 192(CX)
+	VBROADCASTSD constant39<>+0(SB), Z0
+	VMOVUPS      Z0, Z1
+	VMOVUPS      Z0, Z2
+	VMOVUPS      Z0, Z3
+	VMOVUPS      Z0, Z0
+	VBROADCASTSD constant62<>+0(SB), Z4
+	VMOVUPS      7056(DX), Z5
+	VFMADD231PD  Z4, Z5, Z1
+	VMOVUPS      7760(DX), Z6
+	VFMADD231PD  Z4, Z6, Z2
+	VMOVUPS      8464(DX), Z7
+	VFMADD231PD  Z4, Z7, Z3
+	VMOVUPS      9168(DX), Z8
+	VFMADD231PD  Z4, Z8, Z0
+	VBROADCASTSD constant63<>+0(SB), Z4
+	VMOVUPS      9160(DX), Z9
+	VADDPD       Z9, Z6, Z10
+	VFMADD231PD  Z4, Z10, Z1
+	VADDPD       Z5, Z7, Z10
+	VFMADD231PD  Z4, Z10, Z2
+	VADDPD       Z6, Z8, Z10
+	VFMADD231PD  Z4, Z10, Z3
+	VMOVUPS      7064(DX), Z10
+	VADDPD       Z7, Z10, Z11
+	VFMADD231PD  Z4, Z11, Z0
+	VBROADCASTSD constant64<>+0(SB), Z4
+	VMOVUPS      8456(DX), Z11
+	VADDPD       Z11, Z7, Z7
+	VFMADD231PD  Z4, Z7, Z1
+	VADDPD       Z9, Z8, Z7
+	VFMADD231PD  Z4, Z7, Z2
+	VADDPD       Z5, Z10, Z5
+	VFMADD231PD  Z4, Z5, Z3
+	VMOVUPS      7768(DX), Z5
+	VADDPD       Z6, Z5, Z5
+	VFMADD231PD  Z4, Z5, Z0
+	VPSRLQ       $0x10, Z1, Z1
+	VPSRLQ       $0x10, Z2, Z2
+	VPSRLQ       $0x10, Z3, Z3
+	VPSRLQ       $0x10, Z0, Z0
+	VSHUFPS      $0x88, Z3, Z1, Z1
+	VSHUFPS      $0x88, Z0, Z2, Z0
+	VMOVUPS      256(AX), Z2
+	VPSHUFD      $0xf5, Z2, Z3
+	VMOVUPS      384(AX), Z4
+	VPSHUFD      $0xf5, Z4, Z5
+	VPMULUDQ     Z4, Z2, Z2
+	VPMULUDQ     Z5, Z3, Z3
+	VBROADCASTSD constant40<>+0(SB), Z4
+	VPADDQ       Z4, Z2, Z2
+	VPADDQ       Z4, Z3, Z3
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VPSUBD       Z2, Z1, Z1
+	VMOVUPS      320(AX), Z2
+	VPSHUFD      $0xf5, Z2, Z3
+	VMOVUPS      448(AX), Z4
+	VPSHUFD      $0xf5, Z4, Z5
+	VPMULUDQ     Z4, Z2, Z2
+	VPMULUDQ     Z5, Z3, Z3
+	VBROADCASTSD constant40<>+0(SB), Z4
+	VPADDQ       Z4, Z2, Z2
+	VPADDQ       Z4, Z3, Z3
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VPSUBD       Z2, Z0, Z0
+	VXORPS       Z2, Z2, Z2
+	VPMAXSD      Z2, Z1, Z1
+	VPMAXSD      Z2, Z0, Z0
+	VMOVUPS      128(CX), Z3
+	VPCMPGTD     Z2, Z3, K1
+	VPMOVM2D     K1, Z3
+	VMOVUPS      192(CX), Z4
+	VPCMPGTD     Z2, Z4, K1
+	VPMOVM2D     K1, Z2
+	VPANDD       Z3, Z1, Z1
+	VPANDD       Z2, Z0, Z0
+	VMOVUPS      Z1, 256(CX)
+	VMOVUPS      Z0, 320(CX)
+	VBROADCASTSD constant11<>+0(SB), Z2
+	VPUNPCKLDQ   Z2, Z1, Z3
+	VPUNPCKLDQ   Z2, Z0, Z4
+	VPUNPCKHDQ   Z2, Z1, Z1
+	VPUNPCKHDQ   Z2, Z0, Z0
+	VBROADCASTSD constant12<>+0(SB), Z2
+	VSUBPD       Z2, Z3, Z3
+	VSUBPD       Z2, Z4, Z4
+	VSUBPD       Z2, Z1, Z1
+	VSUBPD       Z2, Z0, Z0
+	VMOVUPS      (CX), Z2
+	VMOVUPS      64(CX), Z5
+	VBROADCASTSD constant11<>+0(SB), Z6
+	VPUNPCKLDQ   Z6, Z2, Z7
+	VPUNPCKLDQ   Z6, Z5, Z8
+	VPUNPCKHDQ   Z6, Z2, Z2
+	VPUNPCKHDQ   Z6, Z5, Z5
+	VBROADCASTSD constant12<>+0(SB), Z6
+	VSUBPD       Z6, Z7, Z7
+	VSUBPD       Z6, Z8, Z8
+	VSUBPD       Z6, Z2, Z2
+	VSUBPD       Z6, Z5, Z5
+	VBROADCASTSD constant45<>+0(SB), Z6
+	VADDPD       Z6, Z7, Z7
+	VADDPD       Z6, Z8, Z8
+	VADDPD       Z6, Z2, Z2
+	VADDPD       Z6, Z5, Z5
+	VDIVPD       Z7, Z3, Z3
+	VDIVPD       Z8, Z4, Z4
+	VDIVPD       Z2, Z1, Z1
+	VDIVPD       Z5, Z0, Z0
+	VMOVUPS      Z3, 384(CX)
+	VMOVUPS      Z4, 448(CX)
+	VMOVUPS      Z1, 512(CX)
+	VMOVUPS      Z0, 576(CX)
+	ADDQ         $+640, CX
 
 skip3:
 	ADDQ $+64, DX
@@ -9017,7 +8819,7 @@ skip3:
 	RET
 
 // func halveScale2AVX512(out []byte, line []byte, n int, ahead int)
-// Requires: AVX, AVX512BW, AVX512F, MMX+
+// Requires: AVX, AVX512BW, AVX512F, AVX512VNNI, MMX+
 TEXT ·halveScale2AVX512(SB), NOSPLIT, $0-64
 	MOVQ out_base+0(FP), AX
 	MOVQ line_base+24(FP), CX
@@ -9025,38 +8827,36 @@ TEXT ·halveScale2AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+48(FP), BX
 
 loop1:
-	PREFETCHT1 (AX)(DX*1)
-	VMOVUPS    constant65<>+0(SB), Z0
-	VPMADDWD   12(CX), Z0, Z1
-	VPMADDWD   76(CX), Z0, Z0
-	VMOVUPS    constant46<>+0(SB), Z2
-	VPMADDWD   16(CX), Z2, Z3
-	VPADDD     Z3, Z1, Z1
-	VPMADDWD   80(CX), Z2, Z2
-	VPADDD     Z2, Z0, Z0
-	VMOVUPS    constant66<>+0(SB), Z2
-	VPMADDWD   20(CX), Z2, Z3
-	VPADDD     Z3, Z1, Z1
-	VPMADDWD   84(CX), Z2, Z2
-	VPADDD     Z2, Z0, Z0
-	VPADDD     constant57<>+0(SB), Z1, Z1
-	VPADDD     constant57<>+0(SB), Z0, Z0
-	VPSRAD     $0x10, Z1, Z1
-	VPSRAD     $0x10, Z0, Z0
-	VPACKSSDW  Z0, Z1, Z0
-	VMOVUPS    constant86<>+0(SB), Z1
-	VPERMQ     Z0, Z1, Z0
-	VPXORD     constant58<>+0(SB), Z0, Z0
-	VMOVUPS    Z0, (AX)
-	ADDQ       $+64, AX
-	ADDQ       $+128, CX
-	SUBQ       $+32, BX
-	JG         loop1
+	PREFETCHT1   (AX)(DX*1)
+	VBROADCASTSD constant65<>+0(SB), Z0
+	VPMADDWD     12(CX), Z0, Z1
+	VPMADDWD     76(CX), Z0, Z0
+	VBROADCASTSD constant46<>+0(SB), Z2
+	VPDPWSSD     16(CX), Z2, Z1
+	VPDPWSSD     80(CX), Z2, Z0
+	VBROADCASTSD constant66<>+0(SB), Z2
+	VPDPWSSD     20(CX), Z2, Z1
+	VPDPWSSD     84(CX), Z2, Z0
+	VBROADCASTSD constant57<>+0(SB), Z2
+	VPADDD       Z2, Z1, Z1
+	VPADDD       Z2, Z0, Z0
+	VPSRAD       $0x10, Z1, Z1
+	VPSRAD       $0x10, Z0, Z0
+	VPACKSSDW    Z0, Z1, Z0
+	VMOVUPS      constant86<>+0(SB), Z1
+	VPERMQ       Z0, Z1, Z0
+	VBROADCASTSD constant58<>+0(SB), Z1
+	VPXORD       Z1, Z0, Z0
+	VMOVUPS      Z0, (AX)
+	ADDQ         $+64, AX
+	ADDQ         $+128, CX
+	SUBQ         $+32, BX
+	JG           loop1
 	VZEROUPPER
 	RET
 
 // func columnsScale3AVX512(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
-// Requires: AVX, AVX512BW, AVX512F, MMX+
+// Requires: AVX, AVX512BW, AVX512F, AVX512VNNI, MMX+
 TEXT ·columnsScale3AVX512(SB), NOSPLIT, $0-176
 	MOVQ out_base+0(FP), AX
 	MOVQ halved_base+24(FP), CX
@@ -9142,9 +8942,9 @@ loop2:
 	JLE          skip3
 	LEAQ         896(DX), R8
 	LEAQ         (AX), R9
-	VMOVUPS      constant59<>+0(SB), Z0
-	VMOVUPS      constant60<>+0(SB), Z1
-	VMOVUPS      constant61<>+0(SB), Z2
+	VBROADCASTSD constant59<>+0(SB), Z0
+	VBROADCASTSD constant60<>+0(SB), Z1
+	VBROADCASTSD constant61<>+0(SB), Z2
 	MOVQ         $0x00000008, R10
 
 loop4:
@@ -9158,18 +8958,14 @@ loop4:
 	VMOVUPS      -896(R8), Z6
 	VPUNPCKLWD   Z6, Z5, Z7
 	VPUNPCKHWD   Z6, Z5, Z5
-	VPMADDWD     Z1, Z7, Z6
-	VPMADDWD     Z1, Z5, Z5
-	VPADDD       Z6, Z4, Z4
-	VPADDD       Z5, Z3, Z3
+	VPDPWSSD     Z7, Z1, Z4
+	VPDPWSSD     Z5, Z1, Z3
 	VPBROADCASTW half+160(FP), Z5
 	VMOVUPS      896(R8), Z6
 	VPUNPCKLWD   Z5, Z6, Z7
 	VPUNPCKHWD   Z5, Z6, Z5
-	VPMADDWD     Z2, Z7, Z6
-	VPMADDWD     Z2, Z5, Z5
-	VPADDD       Z6, Z4, Z4
-	VPADDD       Z5, Z3, Z3
+	VPDPWSSD     Z7, Z2, Z4
+	VPDPWSSD     Z5, Z2, Z3
 	VMOVQ        depth+152(FP), X5
 	VPSRAD       X5, Z4, Z4
 	VPSRAD       X5, Z3, Z3
@@ -9185,18 +8981,14 @@ loop4:
 	VMOVUPS      -832(R8), Z6
 	VPUNPCKLWD   Z6, Z5, Z7
 	VPUNPCKHWD   Z6, Z5, Z5
-	VPMADDWD     Z1, Z7, Z6
-	VPMADDWD     Z1, Z5, Z5
-	VPADDD       Z6, Z4, Z4
-	VPADDD       Z5, Z3, Z3
+	VPDPWSSD     Z7, Z1, Z4
+	VPDPWSSD     Z5, Z1, Z3
 	VPBROADCASTW half+160(FP), Z5
 	VMOVUPS      960(R8), Z6
 	VPUNPCKLWD   Z5, Z6, Z7
 	VPUNPCKHWD   Z5, Z6, Z5
-	VPMADDWD     Z2, Z7, Z6
-	VPMADDWD     Z2, Z5, Z5
-	VPADDD       Z6, Z4, Z4
-	VPADDD       Z5, Z3, Z3
+	VPDPWSSD     Z7, Z2, Z4
+	VPDPWSSD     Z5, Z2, Z3
 	VMOVQ        depth+152(FP), X5
 	VPSRAD       X5, Z4, Z4
 	VPSRAD       X5, Z3, Z3
@@ -9211,76 +9003,76 @@ loop4:
 	MOVQ         $0x0000000c, R10
 
 loop5:
-	VMOVUPS     constant17<>+0(SB), Z0
-	VMOVUPS     Z0, Z1
-	VMOVUPS     Z0, Z2
-	VMOVUPS     Z0, Z3
-	VMOVUPS     Z0, Z0
-	VMOVUPS     constant67<>+0(SB), Z4
-	VMOVUPS     (R8), Z5
-	VFMADD231PD Z4, Z5, Z1
-	VMOVUPS     896(R8), Z6
-	VFMADD231PD Z4, Z6, Z2
-	VMOVUPS     1792(R8), Z7
-	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     2688(R8), Z8
-	VFMADD231PD Z4, Z8, Z0
-	VMOVUPS     constant68<>+0(SB), Z4
-	VMOVUPS     -896(R8), Z9
-	VADDPD      Z9, Z6, Z9
-	VFMADD231PD Z4, Z9, Z1
-	VADDPD      Z5, Z7, Z5
-	VFMADD231PD Z4, Z5, Z2
-	VADDPD      Z6, Z8, Z5
-	VFMADD231PD Z4, Z5, Z3
-	VMOVUPS     3584(R8), Z5
-	VADDPD      Z7, Z5, Z5
-	VFMADD231PD Z4, Z5, Z0
-	VRNDSCALEPD $0x09, Z1, Z1
-	VRNDSCALEPD $0x09, Z2, Z2
-	VRNDSCALEPD $0x09, Z3, Z3
-	VRNDSCALEPD $0x09, Z0, Z0
-	VMOVUPS     Z1, (R9)
-	VMOVUPS     Z2, 9856(R9)
-	VMOVUPS     Z3, 19712(R9)
-	VMOVUPS     Z0, 29568(R9)
-	VMOVUPS     constant17<>+0(SB), Z0
-	VMOVUPS     Z0, Z1
-	VMOVUPS     Z0, Z2
-	VMOVUPS     Z0, Z3
-	VMOVUPS     Z0, Z0
-	VMOVUPS     constant67<>+0(SB), Z4
-	VMOVUPS     3584(R8), Z5
-	VFMADD231PD Z4, Z5, Z1
-	VMOVUPS     4480(R8), Z6
-	VFMADD231PD Z4, Z6, Z2
-	VMOVUPS     5376(R8), Z7
-	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     6272(R8), Z8
-	VFMADD231PD Z4, Z8, Z0
-	VMOVUPS     constant68<>+0(SB), Z4
-	VMOVUPS     2688(R8), Z9
-	VADDPD      Z9, Z6, Z9
-	VFMADD231PD Z4, Z9, Z1
-	VADDPD      Z5, Z7, Z5
-	VFMADD231PD Z4, Z5, Z2
-	VADDPD      Z6, Z8, Z5
-	VFMADD231PD Z4, Z5, Z3
-	VMOVUPS     7168(R8), Z5
-	VADDPD      Z7, Z5, Z5
-	VFMADD231PD Z4, Z5, Z0
-	VRNDSCALEPD $0x09, Z1, Z1
-	VRNDSCALEPD $0x09, Z2, Z2
-	VRNDSCALEPD $0x09, Z3, Z3
-	VRNDSCALEPD $0x09, Z0, Z0
-	VMOVUPS     Z1, 39424(R9)
-	VMOVUPS     Z2, 49280(R9)
-	VMOVUPS     Z3, 59136(R9)
-	VMOVUPS     Z0, 68992(R9)
-	ADDQ        $+64, R8
-	ADDQ        $+704, R9
-	SUBQ        $+1, R10
-	JG          loop5
+	VBROADCASTSD constant17<>+0(SB), Z0
+	VMOVUPS      Z0, Z1
+	VMOVUPS      Z0, Z2
+	VMOVUPS      Z0, Z3
+	VMOVUPS      Z0, Z0
+	VBROADCASTSD constant67<>+0(SB), Z4
+	VMOVUPS      (R8), Z5
+	VFMADD231PD  Z4, Z5, Z1
+	VMOVUPS      896(R8), Z6
+	VFMADD231PD  Z4, Z6, Z2
+	VMOVUPS      1792(R8), Z7
+	VFMADD231PD  Z4, Z7, Z3
+	VMOVUPS      2688(R8), Z8
+	VFMADD231PD  Z4, Z8, Z0
+	VBROADCASTSD constant68<>+0(SB), Z4
+	VMOVUPS      -896(R8), Z9
+	VADDPD       Z9, Z6, Z9
+	VFMADD231PD  Z4, Z9, Z1
+	VADDPD       Z5, Z7, Z5
+	VFMADD231PD  Z4, Z5, Z2
+	VADDPD       Z6, Z8, Z5
+	VFMADD231PD  Z4, Z5, Z3
+	VMOVUPS      3584(R8), Z5
+	VADDPD       Z7, Z5, Z5
+	VFMADD231PD  Z4, Z5, Z0
+	VRNDSCALEPD  $0x09, Z1, Z1
+	VRNDSCALEPD  $0x09, Z2, Z2
+	VRNDSCALEPD  $0x09, Z3, Z3
+	VRNDSCALEPD  $0x09, Z0, Z0
+	VMOVUPS      Z1, (R9)
+	VMOVUPS      Z2, 9856(R9)
+	VMOVUPS      Z3, 19712(R9)
+	VMOVUPS      Z0, 29568(R9)
+	VBROADCASTSD constant17<>+0(SB), Z0
+	VMOVUPS      Z0, Z1
+	VMOVUPS      Z0, Z2
+	VMOVUPS      Z0, Z3
+	VMOVUPS      Z0, Z0
+	VBROADCASTSD constant67<>+0(SB), Z4
+	VMOVUPS      3584(R8), Z5
+	VFMADD231PD  Z4, Z5, Z1
+	VMOVUPS      4480(R8), Z6
+	VFMADD231PD  Z4, Z6, Z2
+	VMOVUPS      5376(R8), Z7
+	VFMADD231PD  Z4, Z7, Z3
+	VMOVUPS      6272(R8), Z8
+	VFMADD231PD  Z4, Z8, Z0
+	VBROADCASTSD constant68<>+0(SB), Z4
+	VMOVUPS      2688(R8), Z9
+	VADDPD       Z9, Z6, Z9
+	VFMADD231PD  Z4, Z9, Z1
+	VADDPD       Z5, Z7, Z5
+	VFMADD231PD  Z4, Z5, Z2
+	VADDPD       Z6, Z8, Z5
+	VFMADD231PD  Z4, Z5, Z3
+	VMOVUPS      7168(R8), Z5
+	VADDPD       Z7, Z5, Z5
+	VFMADD231PD  Z4, Z5, Z0
+	VRNDSCALEPD  $0x09, Z1, Z1
+	VRNDSCALEPD  $0x09, Z2, Z2
+	VRNDSCALEPD  $0x09, Z3, Z3
+	VRNDSCALEPD  $0x09, Z0, Z0
+	VMOVUPS      Z1, 39424(R9)
+	VMOVUPS      Z2, 49280(R9)
+	VMOVUPS      Z3, 59136(R9)
+	VMOVUPS      Z0, 68992(R9)
+	ADDQ         $+64, R8
+	ADDQ         $+704, R9
+	SUBQ         $+1, R10
+	JG           loop5
 
 skip3:
 	ADDQ $+64, AX
@@ -9294,7 +9086,7 @@ skip3:
 	RET
 
 // func measureScale3AVX512(totals []int64, list []byte, row []byte, n int) int
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VNNI
 TEXT ·measureScale3AVX512(SB), NOSPLIT, $0-88
 	MOVQ totals_base+0(FP), AX
 	MOVQ list_base+24(FP), CX
@@ -9302,21 +9094,17 @@ TEXT ·measureScale3AVX512(SB), NOSPLIT, $0-88
 	MOVQ n+72(FP), BX
 
 loop1:
-	VMOVUPS      constant69<>+0(SB), Z0
+	VBROADCASTSD constant69<>+0(SB), Z0
 	VPMADDWD     14(DX), Z0, Z1
 	VPMADDWD     16(DX), Z0, Z2
 	VPMADDWD     718(DX), Z0, Z3
 	VPMADDWD     720(DX), Z0, Z0
-	VMOVUPS      constant60<>+0(SB), Z4
-	VPMADDWD     16(DX), Z4, Z5
-	VPADDD       Z5, Z1, Z1
-	VPMADDWD     18(DX), Z4, Z5
-	VPADDD       Z5, Z2, Z2
-	VPMADDWD     720(DX), Z4, Z5
-	VPADDD       Z5, Z3, Z3
-	VPMADDWD     722(DX), Z4, Z4
-	VPADDD       Z4, Z0, Z0
-	VMOVUPS      constant38<>+0(SB), Z4
+	VBROADCASTSD constant60<>+0(SB), Z4
+	VPDPWSSD     16(DX), Z4, Z1
+	VPDPWSSD     18(DX), Z4, Z2
+	VPDPWSSD     720(DX), Z4, Z3
+	VPDPWSSD     722(DX), Z4, Z0
+	VBROADCASTSD constant38<>+0(SB), Z4
 	VPXORD       Z4, Z1, Z1
 	VPXORD       Z4, Z2, Z2
 	VPXORD       Z4, Z3, Z3
@@ -9325,12 +9113,12 @@ loop1:
 	VMOVUPS      Z2, 320(AX)
 	VMOVUPS      Z3, 384(AX)
 	VMOVUPS      Z0, 448(AX)
-	VMOVUPS      constant39<>+0(SB), Z0
+	VBROADCASTSD constant39<>+0(SB), Z0
 	VMOVUPS      Z0, Z1
 	VMOVUPS      Z0, Z2
 	VMOVUPS      Z0, Z3
 	VMOVUPS      Z0, Z0
-	VMOVUPS      constant67<>+0(SB), Z4
+	VBROADCASTSD constant67<>+0(SB), Z4
 	VMOVUPS      1424(DX), Z5
 	VFMADD231PD  Z4, Z5, Z1
 	VMOVUPS      2128(DX), Z6
@@ -9339,7 +9127,7 @@ loop1:
 	VFMADD231PD  Z4, Z7, Z3
 	VMOVUPS      3536(DX), Z8
 	VFMADD231PD  Z4, Z8, Z0
-	VMOVUPS      constant68<>+0(SB), Z4
+	VBROADCASTSD constant68<>+0(SB), Z4
 	VMOVUPS      3528(DX), Z9
 	VADDPD       Z9, Z6, Z9
 	VFMADD231PD  Z4, Z9, Z1
@@ -9354,32 +9142,34 @@ loop1:
 	VPSRLQ       $0x10, Z2, Z2
 	VPSRLQ       $0x10, Z3, Z3
 	VPSRLQ       $0x10, Z0, Z0
-	VMOVUPS      256(AX), Z4
-	VPSHUFD      $0xf5, Z4, Z5
-	VPMULUDQ     Z4, Z4, Z4
-	VPMULUDQ     Z5, Z5, Z5
-	VPADDQ       constant40<>+0(SB), Z4, Z4
-	VPADDQ       constant40<>+0(SB), Z5, Z5
 	VSHUFPS      $0x88, Z3, Z1, Z1
-	VSHUFPS      $0xdd, Z5, Z4, Z3
-	VPSUBD       Z3, Z1, Z1
-	VMOVUPS      320(AX), Z3
-	VPSHUFD      $0xf5, Z3, Z4
-	VPMULUDQ     Z3, Z3, Z3
-	VPMULUDQ     Z4, Z4, Z4
-	VPADDQ       constant40<>+0(SB), Z3, Z3
-	VPADDQ       constant40<>+0(SB), Z4, Z4
 	VSHUFPS      $0x88, Z0, Z2, Z0
-	VSHUFPS      $0xdd, Z4, Z3, Z2
+	VMOVUPS      256(AX), Z2
+	VPSHUFD      $0xf5, Z2, Z3
+	VPMULUDQ     Z2, Z2, Z2
+	VPMULUDQ     Z3, Z3, Z3
+	VBROADCASTSD constant40<>+0(SB), Z4
+	VPADDQ       Z4, Z2, Z2
+	VPADDQ       Z4, Z3, Z3
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VPSUBD       Z2, Z1, Z1
+	VMOVUPS      320(AX), Z2
+	VPSHUFD      $0xf5, Z2, Z3
+	VPMULUDQ     Z2, Z2, Z2
+	VPMULUDQ     Z3, Z3, Z3
+	VBROADCASTSD constant40<>+0(SB), Z4
+	VPADDQ       Z4, Z2, Z2
+	VPADDQ       Z4, Z3, Z3
+	VSHUFPS      $0xdd, Z3, Z2, Z2
 	VPSUBD       Z2, Z0, Z0
 	VMOVUPS      Z1, (CX)
 	VMOVUPS      Z0, 64(CX)
-	VMOVUPS      constant39<>+0(SB), Z0
+	VBROADCASTSD constant39<>+0(SB), Z0
 	VMOVUPS      Z0, Z1
 	VMOVUPS      Z0, Z2
 	VMOVUPS      Z0, Z3
 	VMOVUPS      Z0, Z0
-	VMOVUPS      constant67<>+0(SB), Z4
+	VBROADCASTSD constant67<>+0(SB), Z4
 	VMOVUPS      4240(DX), Z5
 	VFMADD231PD  Z4, Z5, Z1
 	VMOVUPS      4944(DX), Z6
@@ -9388,7 +9178,7 @@ loop1:
 	VFMADD231PD  Z4, Z7, Z3
 	VMOVUPS      6352(DX), Z8
 	VFMADD231PD  Z4, Z8, Z0
-	VMOVUPS      constant68<>+0(SB), Z4
+	VBROADCASTSD constant68<>+0(SB), Z4
 	VMOVUPS      6344(DX), Z9
 	VADDPD       Z9, Z6, Z9
 	VFMADD231PD  Z4, Z9, Z1
@@ -9403,23 +9193,25 @@ loop1:
 	VPSRLQ       $0x10, Z2, Z2
 	VPSRLQ       $0x10, Z3, Z3
 	VPSRLQ       $0x10, Z0, Z0
-	VMOVUPS      384(AX), Z4
-	VPSHUFD      $0xf5, Z4, Z5
-	VPMULUDQ     Z4, Z4, Z4
-	VPMULUDQ     Z5, Z5, Z5
-	VPADDQ       constant40<>+0(SB), Z4, Z4
-	VPADDQ       constant40<>+0(SB), Z5, Z5
 	VSHUFPS      $0x88, Z3, Z1, Z1
-	VSHUFPS      $0xdd, Z5, Z4, Z3
-	VPSUBD       Z3, Z1, Z1
-	VMOVUPS      448(AX), Z3
-	VPSHUFD      $0xf5, Z3, Z4
-	VPMULUDQ     Z3, Z3, Z3
-	VPMULUDQ     Z4, Z4, Z4
-	VPADDQ       constant40<>+0(SB), Z3, Z3
-	VPADDQ       constant40<>+0(SB), Z4, Z4
 	VSHUFPS      $0x88, Z0, Z2, Z0
-	VSHUFPS      $0xdd, Z4, Z3, Z2
+	VMOVUPS      384(AX), Z2
+	VPSHUFD      $0xf5, Z2, Z3
+	VPMULUDQ     Z2, Z2, Z2
+	VPMULUDQ     Z3, Z3, Z3
+	VBROADCASTSD constant40<>+0(SB), Z4
+	VPADDQ       Z4, Z2, Z2
+	VPADDQ       Z4, Z3, Z3
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VPSUBD       Z2, Z1, Z1
+	VMOVUPS      448(AX), Z2
+	VPSHUFD      $0xf5, Z2, Z3
+	VPMULUDQ     Z2, Z2, Z2
+	VPMULUDQ     Z3, Z3, Z3
+	VBROADCASTSD constant40<>+0(SB), Z4
+	VPADDQ       Z4, Z2, Z2
+	VPADDQ       Z4, Z3, Z3
+	VSHUFPS      $0xdd, Z3, Z2, Z2
 	VPSUBD       Z2, Z0, Z0
 	VXORPS       Z2, Z2, Z2
 	VPMAXSD      Z2, Z1, Z1
@@ -9444,130 +9236,134 @@ loop1:
 	VMOVUPS      Z0, Z0
 
 skip2:
-	VPCMPGTD    constant43<>+0(SB), Z2, K1
-	VPMOVM2D    K1, Z4
-	VPCMPGTD    constant43<>+0(SB), Z3, K1
-	VPMOVM2D    K1, Z5
-	VPANDND     Z1, Z4, Z6
-	VPANDND     Z0, Z5, Z7
-	VPADDD      Z7, Z6, Z6
-	VPANDD      constant44<>+0(SB), Z6, Z7
-	VPSRLQ      $0x20, Z6, Z6
-	VPADDQ      Z6, Z7, Z6
-	VPADDQ      128(AX), Z6, Z6
-	VMOVUPS     Z6, 128(AX)
-	VPORD       Z5, Z4, Z6
-	VPTESTMD    Z6, Z6, K1
-	KORTESTW    K1, K1
-	JE          skip3
-	VPANDD      Z4, Z2, Z2
-	VPANDD      Z5, Z3, Z3
-	VPANDD      Z4, Z1, Z1
-	VPANDD      Z5, Z0, Z0
-	VMOVUPS     Z2, (CX)
-	VMOVUPS     Z3, 64(CX)
-	VMOVUPS     Z1, 128(CX)
-	VMOVUPS     Z0, 192(CX)
-	VMOVUPS     constant39<>+0(SB), Z0
-	VMOVUPS     Z0, Z1
-	VMOVUPS     Z0, Z2
-	VMOVUPS     Z0, Z3
-	VMOVUPS     Z0, Z0
-	VMOVUPS     constant67<>+0(SB), Z4
-	VMOVUPS     7056(DX), Z5
-	VFMADD231PD Z4, Z5, Z1
-	VMOVUPS     7760(DX), Z6
-	VFMADD231PD Z4, Z6, Z2
-	VMOVUPS     8464(DX), Z7
-	VFMADD231PD Z4, Z7, Z3
-	VMOVUPS     9168(DX), Z8
-	VFMADD231PD Z4, Z8, Z0
-	VMOVUPS     constant68<>+0(SB), Z4
-	VMOVUPS     9160(DX), Z9
-	VADDPD      Z9, Z6, Z9
-	VFMADD231PD Z4, Z9, Z1
-	VADDPD      Z5, Z7, Z5
-	VFMADD231PD Z4, Z5, Z2
-	VADDPD      Z6, Z8, Z5
-	VFMADD231PD Z4, Z5, Z3
-	VMOVUPS     7064(DX), Z5
-	VADDPD      Z7, Z5, Z5
-	VFMADD231PD Z4, Z5, Z0
-	VPSRLQ      $0x10, Z1, Z1
-	VPSRLQ      $0x10, Z2, Z2
-	VPSRLQ      $0x10, Z3, Z3
-	VPSRLQ      $0x10, Z0, Z0
-	VMOVUPS     256(AX), Z4
-	VPSHUFD     $0xf5, Z4, Z5
-	VMOVUPS     384(AX), Z6
-	VPSHUFD     $0xf5, Z6, Z7
-	VPMULUDQ    Z6, Z4, Z4
-	VPMULUDQ    Z7, Z5, Z5
-	VPADDQ      constant40<>+0(SB), Z4, Z4
-	VPADDQ      constant40<>+0(SB), Z5, Z5
-	VSHUFPS     $0x88, Z3, Z1, Z1
-	VSHUFPS     $0xdd, Z5, Z4, Z3
-	VPSUBD      Z3, Z1, Z1
-	VMOVUPS     320(AX), Z3
-	VPSHUFD     $0xf5, Z3, Z4
-	VMOVUPS     448(AX), Z5
-	VPSHUFD     $0xf5, Z5, Z6
-	VPMULUDQ    Z5, Z3, Z3
-	VPMULUDQ    Z6, Z4, Z4
-	VPADDQ      constant40<>+0(SB), Z3, Z3
-	VPADDQ      constant40<>+0(SB), Z4, Z4
-	VSHUFPS     $0x88, Z0, Z2, Z0
-	VSHUFPS     $0xdd, Z4, Z3, Z2
-	VPSUBD      Z2, Z0, Z0
-	VXORPS      Z2, Z2, Z2
-	VPMAXSD     Z2, Z1, Z1
-	VPMAXSD     Z2, Z0, Z0
-	VMOVUPS     128(CX), Z3
-	VPCMPGTD    Z2, Z3, K1
-	VPMOVM2D    K1, Z3
-	VMOVUPS     192(CX), Z4
-	VPCMPGTD    Z2, Z4, K1
-	VPMOVM2D    K1, Z2
-	VPANDD      Z3, Z1, Z1
-	VPANDD      Z2, Z0, Z0
-	VMOVUPS     Z1, 256(CX)
-	VMOVUPS     Z0, 320(CX)
-	VMOVUPS     constant11<>+0(SB), Z2
-	VPUNPCKLDQ  Z2, Z1, Z3
-	VPUNPCKLDQ  Z2, Z0, Z4
-	VPUNPCKHDQ  Z2, Z1, Z1
-	VPUNPCKHDQ  Z2, Z0, Z0
-	VMOVUPS     constant12<>+0(SB), Z2
-	VSUBPD      Z2, Z3, Z3
-	VSUBPD      Z2, Z4, Z4
-	VSUBPD      Z2, Z1, Z1
-	VSUBPD      Z2, Z0, Z0
-	VMOVUPS     (CX), Z2
-	VMOVUPS     64(CX), Z5
-	VMOVUPS     constant11<>+0(SB), Z6
-	VPUNPCKLDQ  Z6, Z2, Z7
-	VPUNPCKLDQ  Z6, Z5, Z8
-	VPUNPCKHDQ  Z6, Z2, Z2
-	VPUNPCKHDQ  Z6, Z5, Z5
-	VMOVUPS     constant12<>+0(SB), Z6
-	VSUBPD      Z6, Z7, Z7
-	VSUBPD      Z6, Z8, Z8
-	VSUBPD      Z6, Z2, Z2
-	VSUBPD      Z6, Z5, Z5
-	VMOVUPS     constant45<>+0(SB), Z6
-	VADDPD      Z6, Z7, Z7
-	VADDPD      Z6, Z8, Z8
-	VADDPD      Z6, Z2, Z2
-	VADDPD      Z6, Z5, Z5
-	VDIVPD      Z7, Z3, Z3
-	VDIVPD      Z8, Z4, Z4
-	VDIVPD      Z2, Z1, Z1
-	VDIVPD      Z5, Z0, Z0
-	VMOVUPS     Z3, 384(CX)
-	VMOVUPS     Z4, 448(CX)
-	VMOVUPS     Z1, 512(CX)
-	VMOVUPS     Z0, 576(CX)
-	ADDQ        $+640, CX
+	VBROADCASTSD constant43<>+0(SB), Z4
+	VPCMPGTD     Z4, Z2, K1
+	VPMOVM2D     K1, Z5
+	VPCMPGTD     Z4, Z3, K1
+	VPMOVM2D     K1, Z4
+	VPANDND      Z1, Z5, Z6
+	VPANDND      Z0, Z4, Z7
+	VPADDD       Z7, Z6, Z6
+	VBROADCASTSD constant44<>+0(SB), Z7
+	VPANDD       Z7, Z6, Z7
+	VPSRLQ       $0x20, Z6, Z6
+	VPADDQ       Z6, Z7, Z6
+	VPADDQ       128(AX), Z6, Z6
+	VMOVUPS      Z6, 128(AX)
+	VPORD        Z4, Z5, Z6
+	VPTESTMD     Z6, Z6, K1
+	KORTESTW     K1, K1
+	JE           skip3
+	VPANDD       Z5, Z2, Z2
+	VPANDD       Z4, Z3, Z3
+	VPANDD       Z5, Z1, Z1
+	VPANDD       Z4, Z0, Z0
+	VMOVUPS      Z2, (CX)
+	VMOVUPS      Z3, 64(CX)
+	VMOVUPS      Z1, 128(CX)
+	VMOVUPS      Z0, 192(CX)
+	VBROADCASTSD constant39<>+0(SB), Z0
+	VMOVUPS      Z0, Z1
+	VMOVUPS      Z0, Z2
+	VMOVUPS      Z0, Z3
+	VMOVUPS      Z0, Z0
+	VBROADCASTSD constant67<>+0(SB), Z4
+	VMOVUPS      7056(DX), Z5
+	VFMADD231PD  Z4, Z5, Z1
+	VMOVUPS      7760(DX), Z6
+	VFMADD231PD  Z4, Z6, Z2
+	VMOVUPS      8464(DX), Z7
+	VFMADD231PD  Z4, Z7, Z3
+	VMOVUPS      9168(DX), Z8
+	VFMADD231PD  Z4, Z8, Z0
+	VBROADCASTSD constant68<>+0(SB), Z4
+	VMOVUPS      9160(DX), Z9
+	VADDPD       Z9, Z6, Z9
+	VFMADD231PD  Z4, Z9, Z1
+	VADDPD       Z5, Z7, Z5
+	VFMADD231PD  Z4, Z5, Z2
+	VADDPD       Z6, Z8, Z5
+	VFMADD231PD  Z4, Z5, Z3
+	VMOVUPS      7064(DX), Z5
+	VADDPD       Z7, Z5, Z5
+	VFMADD231PD  Z4, Z5, Z0
+	VPSRLQ       $0x10, Z1, Z1
+	VPSRLQ       $0x10, Z2, Z2
+	VPSRLQ       $0x10, Z3, Z3
+	VPSRLQ       $0x10, Z0, Z0
+	VSHUFPS      $0x88, Z3, Z1, Z1
+	VSHUFPS      $0x88, Z0, Z2, Z0
+	VMOVUPS      256(AX), Z2
+	VPSHUFD      $0xf5, Z2, Z3
+	VMOVUPS      384(AX), Z4
+	VPSHUFD      $0xf5, Z4, Z5
+	VPMULUDQ     Z4, Z2, Z2
+	VPMULUDQ     Z5, Z3, Z3
+	VBROADCASTSD constant40<>+0(SB), Z4
+	VPADDQ       Z4, Z2, Z2
+	VPADDQ       Z4, Z3, Z3
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VPSUBD       Z2, Z1, Z1
+	VMOVUPS      320(AX), Z2
+	VPSHUFD      $0xf5, Z2, Z3
+	VMOVUPS      448(AX), Z4
+	VPSHUFD      $0xf5, Z4, Z5
+	VPMULUDQ     Z4, Z2, Z2
+	VPMULUDQ     Z5, Z3, Z3
+	VBROADCASTSD constant40<>+0(SB), Z4
+	VPADDQ       Z4, Z2, Z2
+	VPADDQ       Z4, Z3, Z3
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VPSUBD       Z2, Z0, Z0
+	VXORPS       Z2, Z2, Z2
+	VPMAXSD      Z2, Z1, Z1
+	VPMAXSD      Z2, Z0, Z0
+	VMOVUPS      128(CX), Z3
+	VPCMPGTD     Z2, Z3, K1
+	VPMOVM2D     K1, Z3
+	VMOVUPS      192(CX), Z4
+	VPCMPGTD     Z2, Z4, K1
+	VPMOVM2D     K1, Z2
+	VPANDD       Z3, Z1, Z1
+	VPANDD       Z2, Z0, Z0
+	VMOVUPS      Z1, 256(CX)
+	VMOVUPS      Z0, 320(CX)
+	VBROADCASTSD constant11<>+0(SB), Z2
+	VPUNPCKLDQ   Z2, Z1, Z3
+	VPUNPCKLDQ   Z2, Z0, Z4
+	VPUNPCKHDQ   Z2, Z1, Z1
+	VPUNPCKHDQ   Z2, Z0, Z0
+	VBROADCASTSD constant12<>+0(SB), Z2
+	VSUBPD       Z2, Z3, Z3
+	VSUBPD       Z2, Z4, Z4
+	VSUBPD       Z2, Z1, Z1
+	VSUBPD       Z2, Z0, Z0
+	VMOVUPS      (CX), Z2
+	VMOVUPS      64(CX), Z5
+	VBROADCASTSD constant11<>+0(SB), Z6
+	VPUNPCKLDQ   Z6, Z2, Z7
+	VPUNPCKLDQ   Z6, Z5, Z8
+	VPUNPCKHDQ   Z6, Z2, Z2
+	VPUNPCKHDQ   Z6, Z5, Z5
+	VBROADCASTSD constant12<>+0(SB), Z6
+	VSUBPD       Z6, Z7, Z7
+	VSUBPD       Z6, Z8, Z8
+	VSUBPD       Z6, Z2, Z2
+	VSUBPD       Z6, Z5, Z5
+	VBROADCASTSD constant45<>+0(SB), Z6
+	VADDPD       Z6, Z7, Z7
+	VADDPD       Z6, Z8, Z8
+	VADDPD       Z6, Z2, Z2
+	VADDPD       Z6, Z5, Z5
+	VDIVPD       Z7, Z3, Z3
+	VDIVPD       Z8, Z4, Z4
+	VDIVPD       Z2, Z1, Z1
+	VDIVPD       Z5, Z0, Z0
+	VMOVUPS      Z3, 384(CX)
+	VMOVUPS      Z4, 448(CX)
+	VMOVUPS      Z1, 512(CX)
+	VMOVUPS      Z0, 576(CX)
+	ADDQ         $+640, CX
 
 skip3:
 	ADDQ $+64, DX
@@ -9580,7 +9376,7 @@ skip3:
 	RET
 
 // func halveScale3AVX512(out []byte, line []byte, n int, ahead int)
-// Requires: AVX, AVX512BW, AVX512F, MMX+
+// Requires: AVX, AVX512BW, AVX512F, AVX512VNNI, MMX+
 TEXT ·halveScale3AVX512(SB), NOSPLIT, $0-64
 	MOVQ out_base+0(FP), AX
 	MOVQ line_base+24(FP), CX
@@ -9588,28 +9384,28 @@ TEXT ·halveScale3AVX512(SB), NOSPLIT, $0-64
 	MOVQ n+48(FP), BX
 
 loop1:
-	PREFETCHT1 (AX)(DX*1)
-	VMOVUPS    constant69<>+0(SB), Z0
-	VPMADDWD   14(CX), Z0, Z1
-	VPMADDWD   78(CX), Z0, Z0
-	VMOVUPS    constant60<>+0(SB), Z2
-	VPMADDWD   16(CX), Z2, Z3
-	VPADDD     Z3, Z1, Z1
-	VPMADDWD   80(CX), Z2, Z2
-	VPADDD     Z2, Z0, Z0
-	VPADDD     constant57<>+0(SB), Z1, Z1
-	VPADDD     constant57<>+0(SB), Z0, Z0
-	VPSRAD     $0x10, Z1, Z1
-	VPSRAD     $0x10, Z0, Z0
-	VPACKSSDW  Z0, Z1, Z0
-	VMOVUPS    constant86<>+0(SB), Z1
-	VPERMQ     Z0, Z1, Z0
-	VPXORD     constant58<>+0(SB), Z0, Z0
-	VMOVUPS    Z0, (AX)
-	ADDQ       $+64, AX
-	ADDQ       $+128, CX
-	SUBQ       $+32, BX
-	JG         loop1
+	PREFETCHT1   (AX)(DX*1)
+	VBROADCASTSD constant69<>+0(SB), Z0
+	VPMADDWD     14(CX), Z0, Z1
+	VPMADDWD     78(CX), Z0, Z0
+	VBROADCASTSD constant60<>+0(SB), Z2
+	VPDPWSSD     16(CX), Z2, Z1
+	VPDPWSSD     80(CX), Z2, Z0
+	VBROADCASTSD constant57<>+0(SB), Z2
+	VPADDD       Z2, Z1, Z1
+	VPADDD       Z2, Z0, Z0
+	VPSRAD       $0x10, Z1, Z1
+	VPSRAD       $0x10, Z0, Z0
+	VPACKSSDW    Z0, Z1, Z0
+	VMOVUPS      constant86<>+0(SB), Z1
+	VPERMQ       Z0, Z1, Z0
+	VBROADCASTSD constant58<>+0(SB), Z1
+	VPXORD       Z1, Z0, Z0
+	VMOVUPS      Z0, (AX)
+	ADDQ         $+64, AX
+	ADDQ         $+128, CX
+	SUBQ         $+32, BX
+	JG           loop1
 	VZEROUPPER
 	RET
 
@@ -9627,12 +9423,12 @@ loop1:
 	VMOVUPS      576(AX), Z4
 	VMOVUPS      256(AX), Z5
 	VMOVUPS      320(AX), Z6
-	VMOVUPS      constant11<>+0(SB), Z7
+	VBROADCASTSD constant11<>+0(SB), Z7
 	VPUNPCKLDQ   Z7, Z5, Z8
 	VPUNPCKLDQ   Z7, Z6, Z9
 	VPUNPCKHDQ   Z7, Z5, Z5
 	VPUNPCKHDQ   Z7, Z6, Z6
-	VMOVUPS      constant12<>+0(SB), Z7
+	VBROADCASTSD constant12<>+0(SB), Z7
 	VSUBPD       Z7, Z8, Z8
 	VSUBPD       Z7, Z9, Z9
 	VSUBPD       Z7, Z5, Z5
@@ -9643,12 +9439,12 @@ loop1:
 	VMULPD       Z6, Z4, Z6
 	VMOVUPS      128(AX), Z9
 	VMOVUPS      192(AX), Z10
-	VMOVUPS      constant11<>+0(SB), Z11
+	VBROADCASTSD constant11<>+0(SB), Z11
 	VPUNPCKLDQ   Z11, Z9, Z12
 	VPUNPCKLDQ   Z11, Z10, Z13
 	VPUNPCKHDQ   Z11, Z9, Z9
 	VPUNPCKHDQ   Z11, Z10, Z10
-	VMOVUPS      constant12<>+0(SB), Z11
+	VBROADCASTSD constant12<>+0(SB), Z11
 	VSUBPD       Z11, Z12, Z12
 	VSUBPD       Z11, Z13, Z13
 	VSUBPD       Z11, Z9, Z9
@@ -9666,7 +9462,7 @@ loop1:
 	VRNDSCALEPD  $0x09, Z8, Z8
 	VRNDSCALEPD  $0x09, Z5, Z5
 	VRNDSCALEPD  $0x09, Z6, Z6
-	VMOVUPS      constant70<>+0(SB), Z9
+	VBROADCASTSD constant70<>+0(SB), Z9
 	VADDPD       Z9, Z7, Z7
 	VADDPD       Z9, Z8, Z8
 	VADDPD       Z9, Z5, Z5
@@ -9691,12 +9487,12 @@ loop1:
 	VPSUBD       Z9, Z0, Z0
 	VMOVUPS      (AX), Z9
 	VMOVUPS      64(AX), Z10
-	VMOVUPS      constant11<>+0(SB), Z11
+	VBROADCASTSD constant11<>+0(SB), Z11
 	VPUNPCKLDQ   Z11, Z9, Z12
 	VPUNPCKLDQ   Z11, Z10, Z13
 	VPUNPCKHDQ   Z11, Z9, Z9
 	VPUNPCKHDQ   Z11, Z10, Z10
-	VMOVUPS      constant12<>+0(SB), Z11
+	VBROADCASTSD constant12<>+0(SB), Z11
 	VSUBPD       Z11, Z12, Z12
 	VSUBPD       Z11, Z13, Z13
 	VSUBPD       Z11, Z9, Z9
@@ -9709,7 +9505,7 @@ loop1:
 	VRNDSCALEPD  $0x09, Z2, Z2
 	VRNDSCALEPD  $0x09, Z3, Z3
 	VRNDSCALEPD  $0x09, Z4, Z4
-	VMOVUPS      constant70<>+0(SB), Z11
+	VBROADCASTSD constant70<>+0(SB), Z11
 	VADDPD       Z11, Z12, Z12
 	VADDPD       Z11, Z13, Z13
 	VADDPD       Z11, Z9, Z9
@@ -9734,7 +9530,8 @@ loop1:
 	SUBQ         $+640, CX
 	JG           loop1
 	MOVQ         totals_base+0(FP), AX
-	VPANDD       constant44<>+0(SB), Z0, Z1
+	VBROADCASTSD constant44<>+0(SB), Z1
+	VPANDD       Z1, Z0, Z1
 	VPSRLQ       $0x20, Z0, Z0
 	VPADDQ       Z0, Z1, Z0
 	VPADDQ       192(AX), Z0, Z0
@@ -9751,134 +9548,1233 @@ TEXT ·logarithmsAVX512(SB), NOSPLIT, $0-48
 	MOVQ   list_len+32(FP), CX
 
 loop1:
-	VMOVUPS     constant71<>+0(SB), Z2
-	VMOVUPS     (AX), Z3
-	VPANDD      Z2, Z3, Z3
-	VMOVUPS     64(AX), Z4
-	VPANDD      Z2, Z4, Z4
-	VMOVUPS     128(AX), Z5
-	VPANDD      Z2, Z5, Z5
-	VMOVUPS     192(AX), Z6
-	VPANDD      Z2, Z6, Z6
-	VMOVUPS     256(AX), Z7
-	VPANDD      Z2, Z7, Z7
-	VMOVUPS     320(AX), Z8
-	VPANDD      Z2, Z8, Z2
-	VPADDD      Z4, Z3, Z3
-	VPADDD      constant72<>+0(SB), Z3, Z3
-	VPSRAD      $0x09, Z3, Z3
-	VPADDD      Z3, Z1, Z1
-	VPSUBD      Z5, Z7, Z3
-	VPSUBD      Z6, Z2, Z2
-	VPADDD      Z2, Z3, Z2
-	VPSRAD      $0x09, Z2, Z2
-	VPADDD      Z2, Z0, Z0
-	VMOVUPS     (AX), Z2
-	VPANDD      constant73<>+0(SB), Z2, Z2
-	VPORD       constant74<>+0(SB), Z2, Z2
-	VSUBPS      constant75<>+0(SB), Z2, Z2
-	VMOVUPS     64(AX), Z3
-	VPANDD      constant73<>+0(SB), Z3, Z3
-	VPORD       constant74<>+0(SB), Z3, Z3
-	VSUBPS      constant75<>+0(SB), Z3, Z3
-	VMOVUPS     128(AX), Z4
-	VPANDD      constant73<>+0(SB), Z4, Z4
-	VPORD       constant74<>+0(SB), Z4, Z4
-	VSUBPS      constant75<>+0(SB), Z4, Z4
-	VMOVUPS     192(AX), Z5
-	VPANDD      constant73<>+0(SB), Z5, Z5
-	VPORD       constant74<>+0(SB), Z5, Z5
-	VSUBPS      constant75<>+0(SB), Z5, Z5
-	VMOVUPS     256(AX), Z6
-	VPANDD      constant73<>+0(SB), Z6, Z6
-	VPORD       constant74<>+0(SB), Z6, Z6
-	VSUBPS      constant75<>+0(SB), Z6, Z6
-	VMOVUPS     320(AX), Z7
-	VPANDD      constant73<>+0(SB), Z7, Z7
-	VPORD       constant74<>+0(SB), Z7, Z7
-	VSUBPS      constant75<>+0(SB), Z7, Z7
-	VMOVUPS     constant76<>+0(SB), Z8
-	VMOVUPS     constant76<>+0(SB), Z9
-	VMOVUPS     constant76<>+0(SB), Z10
-	VMOVUPS     constant76<>+0(SB), Z11
-	VMOVUPS     constant76<>+0(SB), Z12
-	VMOVUPS     constant76<>+0(SB), Z13
-	VMOVUPS     constant78<>+0(SB), Z14
-	VFMADD213PS Z14, Z2, Z8
-	VFMADD213PS Z14, Z3, Z9
-	VFMADD213PS Z14, Z4, Z10
-	VFMADD213PS Z14, Z5, Z11
-	VFMADD213PS Z14, Z6, Z12
-	VFMADD213PS Z14, Z7, Z13
-	VMOVUPS     constant79<>+0(SB), Z14
-	VFMADD213PS Z14, Z2, Z8
-	VFMADD213PS Z14, Z3, Z9
-	VFMADD213PS Z14, Z4, Z10
-	VFMADD213PS Z14, Z5, Z11
-	VFMADD213PS Z14, Z6, Z12
-	VFMADD213PS Z14, Z7, Z13
-	VMOVUPS     constant80<>+0(SB), Z14
-	VFMADD213PS Z14, Z2, Z8
-	VFMADD213PS Z14, Z3, Z9
-	VFMADD213PS Z14, Z4, Z10
-	VFMADD213PS Z14, Z5, Z11
-	VFMADD213PS Z14, Z6, Z12
-	VFMADD213PS Z14, Z7, Z13
-	VMOVUPS     constant81<>+0(SB), Z14
-	VFMADD213PS Z14, Z2, Z8
-	VFMADD213PS Z14, Z3, Z9
-	VFMADD213PS Z14, Z4, Z10
-	VFMADD213PS Z14, Z5, Z11
-	VFMADD213PS Z14, Z6, Z12
-	VFMADD213PS Z14, Z7, Z13
-	VMOVUPS     constant82<>+0(SB), Z14
-	VFMADD213PS Z14, Z2, Z8
-	VFMADD213PS Z14, Z3, Z9
-	VFMADD213PS Z14, Z4, Z10
-	VFMADD213PS Z14, Z5, Z11
-	VFMADD213PS Z14, Z6, Z12
-	VFMADD213PS Z14, Z7, Z13
-	VMOVUPS     constant83<>+0(SB), Z14
-	VFMADD213PS Z14, Z2, Z8
-	VFMADD213PS Z14, Z3, Z9
-	VFMADD213PS Z14, Z4, Z10
-	VFMADD213PS Z14, Z5, Z11
-	VFMADD213PS Z14, Z6, Z12
-	VFMADD213PS Z14, Z7, Z13
-	VMOVUPS     constant84<>+0(SB), Z14
-	VFMADD213PS Z14, Z2, Z8
-	VFMADD213PS Z14, Z3, Z9
-	VFMADD213PS Z14, Z4, Z10
-	VFMADD213PS Z14, Z5, Z11
-	VFMADD213PS Z14, Z6, Z12
-	VFMADD213PS Z14, Z7, Z13
-	VMOVUPS     constant77<>+0(SB), Z14
-	VFMADD213PS Z14, Z2, Z8
-	VFMADD213PS Z14, Z3, Z9
-	VFMADD213PS Z14, Z4, Z10
-	VFMADD213PS Z14, Z5, Z11
-	VFMADD213PS Z14, Z6, Z12
-	VFMADD213PS Z14, Z7, Z13
-	VPADDD      Z9, Z8, Z2
-	VPADDD      constant85<>+0(SB), Z2, Z2
-	VPADDD      Z2, Z1, Z1
-	VPSUBD      Z10, Z12, Z2
-	VPSUBD      Z11, Z13, Z3
-	VPADDD      Z3, Z2, Z2
-	VPADDD      Z2, Z0, Z0
-	ADDQ        $+640, AX
-	SUBQ        $+640, CX
-	JG          loop1
-	MOVQ        totals_base+0(FP), AX
-	VPANDD      constant44<>+0(SB), Z0, Z2
-	VPANDD      constant44<>+0(SB), Z1, Z3
-	VPSRLQ      $0x20, Z0, Z0
-	VPSRLQ      $0x20, Z1, Z1
-	VPADDQ      Z0, Z2, Z0
-	VPADDQ      Z1, Z3, Z1
-	VPADDQ      (AX), Z0, Z0
-	VMOVUPS     Z0, (AX)
-	VPADDQ      64(AX), Z1, Z0
-	VMOVUPS     Z0, 64(AX)
+	VBROADCASTSD constant71<>+0(SB), Z2
+	VMOVUPS      (AX), Z3
+	VPANDD       Z2, Z3, Z3
+	VMOVUPS      64(AX), Z4
+	VPANDD       Z2, Z4, Z4
+	VMOVUPS      128(AX), Z5
+	VPANDD       Z2, Z5, Z5
+	VMOVUPS      192(AX), Z6
+	VPANDD       Z2, Z6, Z6
+	VMOVUPS      256(AX), Z7
+	VPANDD       Z2, Z7, Z7
+	VMOVUPS      320(AX), Z8
+	VPANDD       Z2, Z8, Z2
+	VPADDD       Z4, Z3, Z3
+	VBROADCASTSD constant72<>+0(SB), Z4
+	VPADDD       Z4, Z3, Z3
+	VPSRAD       $0x09, Z3, Z3
+	VPADDD       Z3, Z1, Z1
+	VPSUBD       Z5, Z7, Z3
+	VPSUBD       Z6, Z2, Z2
+	VPADDD       Z2, Z3, Z2
+	VPSRAD       $0x09, Z2, Z2
+	VPADDD       Z2, Z0, Z0
+	VBROADCASTSD constant73<>+0(SB), Z2
+	VMOVUPS      (AX), Z3
+	VPANDD       Z2, Z3, Z2
+	VBROADCASTSD constant74<>+0(SB), Z3
+	VPORD        Z3, Z2, Z2
+	VBROADCASTSD constant75<>+0(SB), Z3
+	VSUBPS       Z3, Z2, Z2
+	VBROADCASTSD constant73<>+0(SB), Z3
+	VMOVUPS      64(AX), Z4
+	VPANDD       Z3, Z4, Z3
+	VBROADCASTSD constant74<>+0(SB), Z4
+	VPORD        Z4, Z3, Z3
+	VBROADCASTSD constant75<>+0(SB), Z4
+	VSUBPS       Z4, Z3, Z3
+	VBROADCASTSD constant73<>+0(SB), Z4
+	VMOVUPS      128(AX), Z5
+	VPANDD       Z4, Z5, Z4
+	VBROADCASTSD constant74<>+0(SB), Z5
+	VPORD        Z5, Z4, Z4
+	VBROADCASTSD constant75<>+0(SB), Z5
+	VSUBPS       Z5, Z4, Z4
+	VBROADCASTSD constant73<>+0(SB), Z5
+	VMOVUPS      192(AX), Z6
+	VPANDD       Z5, Z6, Z5
+	VBROADCASTSD constant74<>+0(SB), Z6
+	VPORD        Z6, Z5, Z5
+	VBROADCASTSD constant75<>+0(SB), Z6
+	VSUBPS       Z6, Z5, Z5
+	VBROADCASTSD constant73<>+0(SB), Z6
+	VMOVUPS      256(AX), Z7
+	VPANDD       Z6, Z7, Z6
+	VBROADCASTSD constant74<>+0(SB), Z7
+	VPORD        Z7, Z6, Z6
+	VBROADCASTSD constant75<>+0(SB), Z7
+	VSUBPS       Z7, Z6, Z6
+	VBROADCASTSD constant73<>+0(SB), Z7
+	VMOVUPS      320(AX), Z8
+	VPANDD       Z7, Z8, Z7
+	VBROADCASTSD constant74<>+0(SB), Z8
+	VPORD        Z8, Z7, Z7
+	VBROADCASTSD constant75<>+0(SB), Z8
+	VSUBPS       Z8, Z7, Z7
+	VBROADCASTSD constant76<>+0(SB), Z8
+	VBROADCASTSD constant76<>+0(SB), Z9
+	VBROADCASTSD constant76<>+0(SB), Z10
+	VBROADCASTSD constant76<>+0(SB), Z11
+	VBROADCASTSD constant76<>+0(SB), Z12
+	VBROADCASTSD constant76<>+0(SB), Z13
+	VBROADCASTSD constant78<>+0(SB), Z14
+	VFMADD213PS  Z14, Z2, Z8
+	VFMADD213PS  Z14, Z3, Z9
+	VFMADD213PS  Z14, Z4, Z10
+	VFMADD213PS  Z14, Z5, Z11
+	VFMADD213PS  Z14, Z6, Z12
+	VFMADD213PS  Z14, Z7, Z13
+	VBROADCASTSD constant79<>+0(SB), Z14
+	VFMADD213PS  Z14, Z2, Z8
+	VFMADD213PS  Z14, Z3, Z9
+	VFMADD213PS  Z14, Z4, Z10
+	VFMADD213PS  Z14, Z5, Z11
+	VFMADD213PS  Z14, Z6, Z12
+	VFMADD213PS  Z14, Z7, Z13
+	VBROADCASTSD constant80<>+0(SB), Z14
+	VFMADD213PS  Z14, Z2, Z8
+	VFMADD213PS  Z14, Z3, Z9
+	VFMADD213PS  Z14, Z4, Z10
+	VFMADD213PS  Z14, Z5, Z11
+	VFMADD213PS  Z14, Z6, Z12
+	VFMADD213PS  Z14, Z7, Z13
+	VBROADCASTSD constant81<>+0(SB), Z14
+	VFMADD213PS  Z14, Z2, Z8
+	VFMADD213PS  Z14, Z3, Z9
+	VFMADD213PS  Z14, Z4, Z10
+	VFMADD213PS  Z14, Z5, Z11
+	VFMADD213PS  Z14, Z6, Z12
+	VFMADD213PS  Z14, Z7, Z13
+	VBROADCASTSD constant82<>+0(SB), Z14
+	VFMADD213PS  Z14, Z2, Z8
+	VFMADD213PS  Z14, Z3, Z9
+	VFMADD213PS  Z14, Z4, Z10
+	VFMADD213PS  Z14, Z5, Z11
+	VFMADD213PS  Z14, Z6, Z12
+	VFMADD213PS  Z14, Z7, Z13
+	VBROADCASTSD constant83<>+0(SB), Z14
+	VFMADD213PS  Z14, Z2, Z8
+	VFMADD213PS  Z14, Z3, Z9
+	VFMADD213PS  Z14, Z4, Z10
+	VFMADD213PS  Z14, Z5, Z11
+	VFMADD213PS  Z14, Z6, Z12
+	VFMADD213PS  Z14, Z7, Z13
+	VBROADCASTSD constant84<>+0(SB), Z14
+	VFMADD213PS  Z14, Z2, Z8
+	VFMADD213PS  Z14, Z3, Z9
+	VFMADD213PS  Z14, Z4, Z10
+	VFMADD213PS  Z14, Z5, Z11
+	VFMADD213PS  Z14, Z6, Z12
+	VFMADD213PS  Z14, Z7, Z13
+	VBROADCASTSD constant77<>+0(SB), Z14
+	VFMADD213PS  Z14, Z2, Z8
+	VFMADD213PS  Z14, Z3, Z9
+	VFMADD213PS  Z14, Z4, Z10
+	VFMADD213PS  Z14, Z5, Z11
+	VFMADD213PS  Z14, Z6, Z12
+	VFMADD213PS  Z14, Z7, Z13
+	VPADDD       Z9, Z8, Z2
+	VBROADCASTSD constant85<>+0(SB), Z3
+	VPADDD       Z3, Z2, Z2
+	VPADDD       Z2, Z1, Z1
+	VPSUBD       Z10, Z12, Z2
+	VPSUBD       Z11, Z13, Z3
+	VPADDD       Z3, Z2, Z2
+	VPADDD       Z2, Z0, Z0
+	ADDQ         $+640, AX
+	SUBQ         $+640, CX
+	JG           loop1
+	MOVQ         totals_base+0(FP), AX
+	VBROADCASTSD constant44<>+0(SB), Z2
+	VPANDD       Z2, Z0, Z3
+	VPANDD       Z2, Z1, Z2
+	VPSRLQ       $0x20, Z0, Z0
+	VPSRLQ       $0x20, Z1, Z1
+	VPADDQ       Z0, Z3, Z0
+	VPADDQ       Z1, Z2, Z1
+	VPADDQ       (AX), Z0, Z0
+	VMOVUPS      Z0, (AX)
+	VPADDQ       64(AX), Z1, Z0
+	VMOVUPS      Z0, 64(AX)
+	VZEROUPPER
+	RET
+
+// func columnsPairedAVX512(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VNNI, MMX+
+TEXT ·columnsPairedAVX512(SB), NOSPLIT, $0-176
+	MOVQ out_base+0(FP), AX
+	MOVQ halved_base+24(FP), CX
+	MOVQ window_base+48(FP), DX
+	MOVQ ref_base+72(FP), BX
+	MOVQ dis_base+96(FP), SI
+	MOVQ blocks+136(FP), DI
+
+loop1:
+	LEAQ 5120(DX), R8
+	LEAQ (BX), R9
+	LEAQ (SI), R10
+	MOVQ refStride+120(FP), R11
+	MOVQ disStride+128(FP), R12
+	MOVQ $0x00000004, R13
+
+loop2:
+	PREFETCHT1   (R9)(R11*8)
+	PREFETCHT1   (R10)(R12*8)
+	VPMOVZXBW    (R9), Z0
+	VPMOVZXBW    (R10), Z1
+	ADDQ         R11, R9
+	PREFETCHT1   (R9)(R11*8)
+	ADDQ         R12, R10
+	PREFETCHT1   (R10)(R12*8)
+	VPMOVZXBW    (R9), Z2
+	VPMOVZXBW    (R10), Z3
+	VPUNPCKLWD   Z2, Z0, Z4
+	VPUNPCKLWD   Z3, Z1, Z5
+	VPUNPCKHWD   Z2, Z0, Z0
+	VPUNPCKHWD   Z3, Z1, Z1
+	VBROADCASTSD constant0<>+0(SB), Z2
+	VPSUBW       Z2, Z4, Z3
+	VPSUBW       Z2, Z5, Z4
+	VPSUBW       Z2, Z0, Z0
+	VPSUBW       Z2, Z1, Z1
+	VMOVUPS      Z3, (R8)
+	VMOVUPS      Z0, 64(R8)
+	VMOVUPS      Z4, 128(R8)
+	VMOVUPS      Z1, 192(R8)
+	VPMULLW      Z3, Z3, Z2
+	VPMULLW      Z0, Z0, Z5
+	VMOVUPS      Z2, 256(R8)
+	VMOVUPS      Z5, 320(R8)
+	VPMULLW      Z4, Z4, Z2
+	VPMULLW      Z1, Z1, Z5
+	VMOVUPS      Z2, 384(R8)
+	VMOVUPS      Z5, 448(R8)
+	VPMULLW      Z4, Z3, Z2
+	VPMULLW      Z1, Z0, Z0
+	VMOVUPS      Z2, 512(R8)
+	VMOVUPS      Z0, 576(R8)
+	ADDQ         R11, R9
+	ADDQ         R12, R10
+	ADDQ         $+640, R8
+	SUBQ         $+1, R13
+	JG           loop2
+	LEAQ         2560(DX), R8
+	LEAQ         (CX), R9
+	MOVQ         $0x00000004, R10
+
+loop3:
+	VBROADCASTSD constant87<>+0(SB), Z0
+	VBROADCASTSD constant87<>+0(SB), Z1
+	VBROADCASTSD constant54<>+0(SB), Z2
+	VPDPWSSD     -1280(R8), Z2, Z0
+	VPDPWSSD     -1216(R8), Z2, Z1
+	VBROADCASTSD constant55<>+0(SB), Z2
+	VPDPWSSD     -640(R8), Z2, Z0
+	VPDPWSSD     -576(R8), Z2, Z1
+	VBROADCASTSD constant1<>+0(SB), Z2
+	VPDPWSSD     (R8), Z2, Z0
+	VPDPWSSD     64(R8), Z2, Z1
+	VBROADCASTSD constant2<>+0(SB), Z2
+	VPDPWSSD     640(R8), Z2, Z0
+	VPDPWSSD     704(R8), Z2, Z1
+	VBROADCASTSD constant56<>+0(SB), Z2
+	VPDPWSSD     1280(R8), Z2, Z0
+	VPDPWSSD     1344(R8), Z2, Z1
+	VPSRAD       $0x08, Z0, Z0
+	VPSRAD       $0x08, Z1, Z1
+	VPACKSSDW    Z1, Z0, Z0
+	VMOVUPS      Z0, (R9)
+	VBROADCASTSD constant87<>+0(SB), Z0
+	VBROADCASTSD constant87<>+0(SB), Z1
+	VBROADCASTSD constant54<>+0(SB), Z2
+	VPDPWSSD     -1152(R8), Z2, Z0
+	VPDPWSSD     -1088(R8), Z2, Z1
+	VBROADCASTSD constant55<>+0(SB), Z2
+	VPDPWSSD     -512(R8), Z2, Z0
+	VPDPWSSD     -448(R8), Z2, Z1
+	VBROADCASTSD constant1<>+0(SB), Z2
+	VPDPWSSD     128(R8), Z2, Z0
+	VPDPWSSD     192(R8), Z2, Z1
+	VBROADCASTSD constant2<>+0(SB), Z2
+	VPDPWSSD     768(R8), Z2, Z0
+	VPDPWSSD     832(R8), Z2, Z1
+	VBROADCASTSD constant56<>+0(SB), Z2
+	VPDPWSSD     1408(R8), Z2, Z0
+	VPDPWSSD     1472(R8), Z2, Z1
+	VPSRAD       $0x08, Z0, Z0
+	VPSRAD       $0x08, Z1, Z1
+	VPACKSSDW    Z1, Z0, Z0
+	VMOVUPS      Z0, 704(R9)
+	ADDQ         $+640, R8
+	ADDQ         $+1408, R9
+	SUBQ         $+1, R10
+	JG           loop3
+	CMPQ         measure+144(FP), $0x00
+	JLE          skip4
+	LEAQ         2560(DX), R8
+	LEAQ         (AX), R9
+	MOVQ         $0x00000004, R10
+
+loop5:
+	VBROADCASTSD constant87<>+0(SB), Z0
+	VBROADCASTSD constant87<>+0(SB), Z1
+	VBROADCASTSD constant87<>+0(SB), Z2
+	VBROADCASTSD constant87<>+0(SB), Z3
+	VMOVUPS      -2560(R8), Z4
+	VMOVUPS      -2496(R8), Z5
+	VBROADCASTSD constant33<>+0(SB), Z6
+	VPDPWSSD     Z4, Z6, Z0
+	VPDPWSSD     Z5, Z6, Z1
+	VBROADCASTSD constant88<>+0(SB), Z6
+	VPDPWSSD     Z4, Z6, Z2
+	VPDPWSSD     Z5, Z6, Z3
+	VMOVUPS      -1920(R8), Z4
+	VMOVUPS      -1856(R8), Z5
+	VBROADCASTSD constant34<>+0(SB), Z6
+	VPDPWSSD     Z4, Z6, Z0
+	VPDPWSSD     Z5, Z6, Z1
+	VBROADCASTSD constant89<>+0(SB), Z6
+	VPDPWSSD     Z4, Z6, Z2
+	VPDPWSSD     Z5, Z6, Z3
+	VMOVUPS      -1280(R8), Z4
+	VMOVUPS      -1216(R8), Z5
+	VBROADCASTSD constant35<>+0(SB), Z6
+	VPDPWSSD     Z4, Z6, Z0
+	VPDPWSSD     Z5, Z6, Z1
+	VBROADCASTSD constant90<>+0(SB), Z6
+	VPDPWSSD     Z4, Z6, Z2
+	VPDPWSSD     Z5, Z6, Z3
+	VMOVUPS      -640(R8), Z4
+	VMOVUPS      -576(R8), Z5
+	VBROADCASTSD constant36<>+0(SB), Z6
+	VPDPWSSD     Z4, Z6, Z0
+	VPDPWSSD     Z5, Z6, Z1
+	VBROADCASTSD constant91<>+0(SB), Z6
+	VPDPWSSD     Z4, Z6, Z2
+	VPDPWSSD     Z5, Z6, Z3
+	VMOVUPS      (R8), Z4
+	VMOVUPS      64(R8), Z5
+	VBROADCASTSD constant4<>+0(SB), Z6
+	VPDPWSSD     Z4, Z6, Z0
+	VPDPWSSD     Z5, Z6, Z1
+	VBROADCASTSD constant92<>+0(SB), Z6
+	VPDPWSSD     Z4, Z6, Z2
+	VPDPWSSD     Z5, Z6, Z3
+	VMOVUPS      640(R8), Z4
+	VMOVUPS      704(R8), Z5
+	VBROADCASTSD constant5<>+0(SB), Z6
+	VPDPWSSD     Z4, Z6, Z0
+	VPDPWSSD     Z5, Z6, Z1
+	VBROADCASTSD constant29<>+0(SB), Z6
+	VPDPWSSD     Z4, Z6, Z2
+	VPDPWSSD     Z5, Z6, Z3
+	VMOVUPS      1280(R8), Z4
+	VMOVUPS      1344(R8), Z5
+	VBROADCASTSD constant6<>+0(SB), Z6
+	VPDPWSSD     Z4, Z6, Z0
+	VPDPWSSD     Z5, Z6, Z1
+	VBROADCASTSD constant30<>+0(SB), Z6
+	VPDPWSSD     Z4, Z6, Z2
+	VPDPWSSD     Z5, Z6, Z3
+	VMOVUPS      1920(R8), Z4
+	VMOVUPS      1984(R8), Z5
+	VBROADCASTSD constant7<>+0(SB), Z6
+	VPDPWSSD     Z4, Z6, Z0
+	VPDPWSSD     Z5, Z6, Z1
+	VBROADCASTSD constant31<>+0(SB), Z6
+	VPDPWSSD     Z4, Z6, Z2
+	VPDPWSSD     Z5, Z6, Z3
+	VMOVUPS      2560(R8), Z4
+	VMOVUPS      2624(R8), Z5
+	VBROADCASTSD constant37<>+0(SB), Z6
+	VPDPWSSD     Z4, Z6, Z0
+	VPDPWSSD     Z5, Z6, Z1
+	VBROADCASTSD constant32<>+0(SB), Z6
+	VPDPWSSD     Z4, Z6, Z2
+	VPDPWSSD     Z5, Z6, Z3
+	VPSRAD       $0x08, Z0, Z4
+	VPSRAD       $0x08, Z1, Z5
+	VPACKSSDW    Z5, Z4, Z4
+	VMOVUPS      Z4, (R9)
+	VPSRAD       $0x08, Z2, Z4
+	VPSRAD       $0x08, Z3, Z5
+	VPACKSSDW    Z5, Z4, Z4
+	VMOVUPS      Z4, 9856(R9)
+	VPSLLD       $0x07, Z0, Z0
+	VPSLLD       $0x07, Z1, Z1
+	VPSLLD       $0x07, Z2, Z2
+	VPSLLD       $0x07, Z3, Z3
+	VBROADCASTSD constant93<>+0(SB), Z4
+	VPADDD       Z4, Z0, Z0
+	VPADDD       Z4, Z1, Z1
+	VPADDD       Z4, Z2, Z2
+	VPADDD       Z4, Z3, Z3
+	VBROADCASTSD constant87<>+0(SB), Z4
+	VBROADCASTSD constant87<>+0(SB), Z5
+	VBROADCASTSD constant87<>+0(SB), Z6
+	VBROADCASTSD constant87<>+0(SB), Z7
+	VMOVUPS      -2432(R8), Z8
+	VMOVUPS      -2368(R8), Z9
+	VBROADCASTSD constant33<>+0(SB), Z10
+	VPDPWSSD     Z8, Z10, Z4
+	VPDPWSSD     Z9, Z10, Z5
+	VBROADCASTSD constant88<>+0(SB), Z10
+	VPDPWSSD     Z8, Z10, Z6
+	VPDPWSSD     Z9, Z10, Z7
+	VMOVUPS      -1792(R8), Z8
+	VMOVUPS      -1728(R8), Z9
+	VBROADCASTSD constant34<>+0(SB), Z10
+	VPDPWSSD     Z8, Z10, Z4
+	VPDPWSSD     Z9, Z10, Z5
+	VBROADCASTSD constant89<>+0(SB), Z10
+	VPDPWSSD     Z8, Z10, Z6
+	VPDPWSSD     Z9, Z10, Z7
+	VMOVUPS      -1152(R8), Z8
+	VMOVUPS      -1088(R8), Z9
+	VBROADCASTSD constant35<>+0(SB), Z10
+	VPDPWSSD     Z8, Z10, Z4
+	VPDPWSSD     Z9, Z10, Z5
+	VBROADCASTSD constant90<>+0(SB), Z10
+	VPDPWSSD     Z8, Z10, Z6
+	VPDPWSSD     Z9, Z10, Z7
+	VMOVUPS      -512(R8), Z8
+	VMOVUPS      -448(R8), Z9
+	VBROADCASTSD constant36<>+0(SB), Z10
+	VPDPWSSD     Z8, Z10, Z4
+	VPDPWSSD     Z9, Z10, Z5
+	VBROADCASTSD constant91<>+0(SB), Z10
+	VPDPWSSD     Z8, Z10, Z6
+	VPDPWSSD     Z9, Z10, Z7
+	VMOVUPS      128(R8), Z8
+	VMOVUPS      192(R8), Z9
+	VBROADCASTSD constant4<>+0(SB), Z10
+	VPDPWSSD     Z8, Z10, Z4
+	VPDPWSSD     Z9, Z10, Z5
+	VBROADCASTSD constant92<>+0(SB), Z10
+	VPDPWSSD     Z8, Z10, Z6
+	VPDPWSSD     Z9, Z10, Z7
+	VMOVUPS      768(R8), Z8
+	VMOVUPS      832(R8), Z9
+	VBROADCASTSD constant5<>+0(SB), Z10
+	VPDPWSSD     Z8, Z10, Z4
+	VPDPWSSD     Z9, Z10, Z5
+	VBROADCASTSD constant29<>+0(SB), Z10
+	VPDPWSSD     Z8, Z10, Z6
+	VPDPWSSD     Z9, Z10, Z7
+	VMOVUPS      1408(R8), Z8
+	VMOVUPS      1472(R8), Z9
+	VBROADCASTSD constant6<>+0(SB), Z10
+	VPDPWSSD     Z8, Z10, Z4
+	VPDPWSSD     Z9, Z10, Z5
+	VBROADCASTSD constant30<>+0(SB), Z10
+	VPDPWSSD     Z8, Z10, Z6
+	VPDPWSSD     Z9, Z10, Z7
+	VMOVUPS      2048(R8), Z8
+	VMOVUPS      2112(R8), Z9
+	VBROADCASTSD constant7<>+0(SB), Z10
+	VPDPWSSD     Z8, Z10, Z4
+	VPDPWSSD     Z9, Z10, Z5
+	VBROADCASTSD constant31<>+0(SB), Z10
+	VPDPWSSD     Z8, Z10, Z6
+	VPDPWSSD     Z9, Z10, Z7
+	VMOVUPS      2688(R8), Z8
+	VMOVUPS      2752(R8), Z9
+	VBROADCASTSD constant37<>+0(SB), Z10
+	VPDPWSSD     Z8, Z10, Z4
+	VPDPWSSD     Z9, Z10, Z5
+	VBROADCASTSD constant32<>+0(SB), Z10
+	VPDPWSSD     Z8, Z10, Z6
+	VPDPWSSD     Z9, Z10, Z7
+	VPSRAD       $0x08, Z4, Z8
+	VPSRAD       $0x08, Z5, Z9
+	VPACKSSDW    Z9, Z8, Z8
+	VMOVUPS      Z8, 704(R9)
+	VPSRAD       $0x08, Z6, Z8
+	VPSRAD       $0x08, Z7, Z9
+	VPACKSSDW    Z9, Z8, Z8
+	VMOVUPS      Z8, 10560(R9)
+	VPSLLD       $0x07, Z4, Z4
+	VPSLLD       $0x07, Z5, Z5
+	VPSLLD       $0x07, Z6, Z6
+	VPSLLD       $0x07, Z7, Z7
+	VBROADCASTSD constant93<>+0(SB), Z8
+	VPADDD       Z8, Z4, Z4
+	VPADDD       Z8, Z5, Z5
+	VPADDD       Z8, Z6, Z6
+	VPADDD       Z8, Z7, Z7
+	VPADDD       Z0, Z0, Z8
+	VPADDD       Z1, Z1, Z9
+	VPADDD       Z2, Z2, Z10
+	VPADDD       Z3, Z3, Z11
+	VMOVUPS      -2304(R8), Z12
+	VMOVUPS      -2240(R8), Z13
+	VBROADCASTSD constant33<>+0(SB), Z14
+	VPDPWSSD     Z12, Z14, Z8
+	VPDPWSSD     Z13, Z14, Z9
+	VBROADCASTSD constant88<>+0(SB), Z14
+	VPDPWSSD     Z12, Z14, Z10
+	VPDPWSSD     Z13, Z14, Z11
+	VMOVUPS      -1664(R8), Z12
+	VMOVUPS      -1600(R8), Z13
+	VBROADCASTSD constant34<>+0(SB), Z14
+	VPDPWSSD     Z12, Z14, Z8
+	VPDPWSSD     Z13, Z14, Z9
+	VBROADCASTSD constant89<>+0(SB), Z14
+	VPDPWSSD     Z12, Z14, Z10
+	VPDPWSSD     Z13, Z14, Z11
+	VMOVUPS      -1024(R8), Z12
+	VMOVUPS      -960(R8), Z13
+	VBROADCASTSD constant35<>+0(SB), Z14
+	VPDPWSSD     Z12, Z14, Z8
+	VPDPWSSD     Z13, Z14, Z9
+	VBROADCASTSD constant90<>+0(SB), Z14
+	VPDPWSSD     Z12, Z14, Z10
+	VPDPWSSD     Z13, Z14, Z11
+	VMOVUPS      -384(R8), Z12
+	VMOVUPS      -320(R8), Z13
+	VBROADCASTSD constant36<>+0(SB), Z14
+	VPDPWSSD     Z12, Z14, Z8
+	VPDPWSSD     Z13, Z14, Z9
+	VBROADCASTSD constant91<>+0(SB), Z14
+	VPDPWSSD     Z12, Z14, Z10
+	VPDPWSSD     Z13, Z14, Z11
+	VMOVUPS      256(R8), Z12
+	VMOVUPS      320(R8), Z13
+	VBROADCASTSD constant4<>+0(SB), Z14
+	VPDPWSSD     Z12, Z14, Z8
+	VPDPWSSD     Z13, Z14, Z9
+	VBROADCASTSD constant92<>+0(SB), Z14
+	VPDPWSSD     Z12, Z14, Z10
+	VPDPWSSD     Z13, Z14, Z11
+	VMOVUPS      896(R8), Z12
+	VMOVUPS      960(R8), Z13
+	VBROADCASTSD constant5<>+0(SB), Z14
+	VPDPWSSD     Z12, Z14, Z8
+	VPDPWSSD     Z13, Z14, Z9
+	VBROADCASTSD constant29<>+0(SB), Z14
+	VPDPWSSD     Z12, Z14, Z10
+	VPDPWSSD     Z13, Z14, Z11
+	VMOVUPS      1536(R8), Z12
+	VMOVUPS      1600(R8), Z13
+	VBROADCASTSD constant6<>+0(SB), Z14
+	VPDPWSSD     Z12, Z14, Z8
+	VPDPWSSD     Z13, Z14, Z9
+	VBROADCASTSD constant30<>+0(SB), Z14
+	VPDPWSSD     Z12, Z14, Z10
+	VPDPWSSD     Z13, Z14, Z11
+	VMOVUPS      2176(R8), Z12
+	VMOVUPS      2240(R8), Z13
+	VBROADCASTSD constant7<>+0(SB), Z14
+	VPDPWSSD     Z12, Z14, Z8
+	VPDPWSSD     Z13, Z14, Z9
+	VBROADCASTSD constant31<>+0(SB), Z14
+	VPDPWSSD     Z12, Z14, Z10
+	VPDPWSSD     Z13, Z14, Z11
+	VMOVUPS      2816(R8), Z12
+	VMOVUPS      2880(R8), Z13
+	VBROADCASTSD constant37<>+0(SB), Z14
+	VPDPWSSD     Z12, Z14, Z8
+	VPDPWSSD     Z13, Z14, Z9
+	VBROADCASTSD constant32<>+0(SB), Z14
+	VPDPWSSD     Z12, Z14, Z10
+	VPDPWSSD     Z13, Z14, Z11
+	VPSHUFB      constant94<>+0(SB), Z8, Z8
+	VPSHUFB      constant94<>+0(SB), Z9, Z9
+	VPUNPCKLQDQ  Z9, Z8, Z12
+	VPUNPCKHQDQ  Z9, Z8, Z8
+	VBROADCASTSD constant58<>+0(SB), Z9
+	VPXORD       Z9, Z12, Z9
+	VMOVUPS      Z9, 1408(R9)
+	VMOVUPS      Z8, 2112(R9)
+	VPSHUFB      constant94<>+0(SB), Z10, Z8
+	VPSHUFB      constant94<>+0(SB), Z11, Z9
+	VPUNPCKLQDQ  Z9, Z8, Z10
+	VPUNPCKHQDQ  Z9, Z8, Z8
+	VBROADCASTSD constant58<>+0(SB), Z9
+	VPXORD       Z9, Z10, Z9
+	VMOVUPS      Z9, 11264(R9)
+	VMOVUPS      Z8, 11968(R9)
+	VPADDD       Z4, Z4, Z8
+	VPADDD       Z5, Z5, Z9
+	VPADDD       Z6, Z6, Z10
+	VPADDD       Z7, Z7, Z11
+	VMOVUPS      -2176(R8), Z12
+	VMOVUPS      -2112(R8), Z13
+	VBROADCASTSD constant33<>+0(SB), Z14
+	VPDPWSSD     Z12, Z14, Z8
+	VPDPWSSD     Z13, Z14, Z9
+	VBROADCASTSD constant88<>+0(SB), Z14
+	VPDPWSSD     Z12, Z14, Z10
+	VPDPWSSD     Z13, Z14, Z11
+	VMOVUPS      -1536(R8), Z12
+	VMOVUPS      -1472(R8), Z13
+	VBROADCASTSD constant34<>+0(SB), Z14
+	VPDPWSSD     Z12, Z14, Z8
+	VPDPWSSD     Z13, Z14, Z9
+	VBROADCASTSD constant89<>+0(SB), Z14
+	VPDPWSSD     Z12, Z14, Z10
+	VPDPWSSD     Z13, Z14, Z11
+	VMOVUPS      -896(R8), Z12
+	VMOVUPS      -832(R8), Z13
+	VBROADCASTSD constant35<>+0(SB), Z14
+	VPDPWSSD     Z12, Z14, Z8
+	VPDPWSSD     Z13, Z14, Z9
+	VBROADCASTSD constant90<>+0(SB), Z14
+	VPDPWSSD     Z12, Z14, Z10
+	VPDPWSSD     Z13, Z14, Z11
+	VMOVUPS      -256(R8), Z12
+	VMOVUPS      -192(R8), Z13
+	VBROADCASTSD constant36<>+0(SB), Z14
+	VPDPWSSD     Z12, Z14, Z8
+	VPDPWSSD     Z13, Z14, Z9
+	VBROADCASTSD constant91<>+0(SB), Z14
+	VPDPWSSD     Z12, Z14, Z10
+	VPDPWSSD     Z13, Z14, Z11
+	VMOVUPS      384(R8), Z12
+	VMOVUPS      448(R8), Z13
+	VBROADCASTSD constant4<>+0(SB), Z14
+	VPDPWSSD     Z12, Z14, Z8
+	VPDPWSSD     Z13, Z14, Z9
+	VBROADCASTSD constant92<>+0(SB), Z14
+	VPDPWSSD     Z12, Z14, Z10
+	VPDPWSSD     Z13, Z14, Z11
+	VMOVUPS      1024(R8), Z12
+	VMOVUPS      1088(R8), Z13
+	VBROADCASTSD constant5<>+0(SB), Z14
+	VPDPWSSD     Z12, Z14, Z8
+	VPDPWSSD     Z13, Z14, Z9
+	VBROADCASTSD constant29<>+0(SB), Z14
+	VPDPWSSD     Z12, Z14, Z10
+	VPDPWSSD     Z13, Z14, Z11
+	VMOVUPS      1664(R8), Z12
+	VMOVUPS      1728(R8), Z13
+	VBROADCASTSD constant6<>+0(SB), Z14
+	VPDPWSSD     Z12, Z14, Z8
+	VPDPWSSD     Z13, Z14, Z9
+	VBROADCASTSD constant30<>+0(SB), Z14
+	VPDPWSSD     Z12, Z14, Z10
+	VPDPWSSD     Z13, Z14, Z11
+	VMOVUPS      2304(R8), Z12
+	VMOVUPS      2368(R8), Z13
+	VBROADCASTSD constant7<>+0(SB), Z14
+	VPDPWSSD     Z12, Z14, Z8
+	VPDPWSSD     Z13, Z14, Z9
+	VBROADCASTSD constant31<>+0(SB), Z14
+	VPDPWSSD     Z12, Z14, Z10
+	VPDPWSSD     Z13, Z14, Z11
+	VMOVUPS      2944(R8), Z12
+	VMOVUPS      3008(R8), Z13
+	VBROADCASTSD constant37<>+0(SB), Z14
+	VPDPWSSD     Z12, Z14, Z8
+	VPDPWSSD     Z13, Z14, Z9
+	VBROADCASTSD constant32<>+0(SB), Z14
+	VPDPWSSD     Z12, Z14, Z10
+	VPDPWSSD     Z13, Z14, Z11
+	VPSHUFB      constant94<>+0(SB), Z8, Z8
+	VPSHUFB      constant94<>+0(SB), Z9, Z9
+	VPUNPCKLQDQ  Z9, Z8, Z12
+	VPUNPCKHQDQ  Z9, Z8, Z8
+	VBROADCASTSD constant58<>+0(SB), Z9
+	VPXORD       Z9, Z12, Z9
+	VMOVUPS      Z9, 2816(R9)
+	VMOVUPS      Z8, 3520(R9)
+	VPSHUFB      constant94<>+0(SB), Z10, Z8
+	VPSHUFB      constant94<>+0(SB), Z11, Z9
+	VPUNPCKLQDQ  Z9, Z8, Z10
+	VPUNPCKHQDQ  Z9, Z8, Z8
+	VBROADCASTSD constant58<>+0(SB), Z9
+	VPXORD       Z9, Z10, Z9
+	VMOVUPS      Z9, 12672(R9)
+	VMOVUPS      Z8, 13376(R9)
+	VPADDD       Z4, Z0, Z0
+	VPADDD       Z5, Z1, Z1
+	VPADDD       Z6, Z2, Z2
+	VPADDD       Z7, Z3, Z3
+	VMOVUPS      -2048(R8), Z4
+	VMOVUPS      -1984(R8), Z5
+	VBROADCASTSD constant33<>+0(SB), Z6
+	VPDPWSSD     Z4, Z6, Z0
+	VPDPWSSD     Z5, Z6, Z1
+	VBROADCASTSD constant88<>+0(SB), Z6
+	VPDPWSSD     Z4, Z6, Z2
+	VPDPWSSD     Z5, Z6, Z3
+	VMOVUPS      -1408(R8), Z4
+	VMOVUPS      -1344(R8), Z5
+	VBROADCASTSD constant34<>+0(SB), Z6
+	VPDPWSSD     Z4, Z6, Z0
+	VPDPWSSD     Z5, Z6, Z1
+	VBROADCASTSD constant89<>+0(SB), Z6
+	VPDPWSSD     Z4, Z6, Z2
+	VPDPWSSD     Z5, Z6, Z3
+	VMOVUPS      -768(R8), Z4
+	VMOVUPS      -704(R8), Z5
+	VBROADCASTSD constant35<>+0(SB), Z6
+	VPDPWSSD     Z4, Z6, Z0
+	VPDPWSSD     Z5, Z6, Z1
+	VBROADCASTSD constant90<>+0(SB), Z6
+	VPDPWSSD     Z4, Z6, Z2
+	VPDPWSSD     Z5, Z6, Z3
+	VMOVUPS      -128(R8), Z4
+	VMOVUPS      -64(R8), Z5
+	VBROADCASTSD constant36<>+0(SB), Z6
+	VPDPWSSD     Z4, Z6, Z0
+	VPDPWSSD     Z5, Z6, Z1
+	VBROADCASTSD constant91<>+0(SB), Z6
+	VPDPWSSD     Z4, Z6, Z2
+	VPDPWSSD     Z5, Z6, Z3
+	VMOVUPS      512(R8), Z4
+	VMOVUPS      576(R8), Z5
+	VBROADCASTSD constant4<>+0(SB), Z6
+	VPDPWSSD     Z4, Z6, Z0
+	VPDPWSSD     Z5, Z6, Z1
+	VBROADCASTSD constant92<>+0(SB), Z6
+	VPDPWSSD     Z4, Z6, Z2
+	VPDPWSSD     Z5, Z6, Z3
+	VMOVUPS      1152(R8), Z4
+	VMOVUPS      1216(R8), Z5
+	VBROADCASTSD constant5<>+0(SB), Z6
+	VPDPWSSD     Z4, Z6, Z0
+	VPDPWSSD     Z5, Z6, Z1
+	VBROADCASTSD constant29<>+0(SB), Z6
+	VPDPWSSD     Z4, Z6, Z2
+	VPDPWSSD     Z5, Z6, Z3
+	VMOVUPS      1792(R8), Z4
+	VMOVUPS      1856(R8), Z5
+	VBROADCASTSD constant6<>+0(SB), Z6
+	VPDPWSSD     Z4, Z6, Z0
+	VPDPWSSD     Z5, Z6, Z1
+	VBROADCASTSD constant30<>+0(SB), Z6
+	VPDPWSSD     Z4, Z6, Z2
+	VPDPWSSD     Z5, Z6, Z3
+	VMOVUPS      2432(R8), Z4
+	VMOVUPS      2496(R8), Z5
+	VBROADCASTSD constant7<>+0(SB), Z6
+	VPDPWSSD     Z4, Z6, Z0
+	VPDPWSSD     Z5, Z6, Z1
+	VBROADCASTSD constant31<>+0(SB), Z6
+	VPDPWSSD     Z4, Z6, Z2
+	VPDPWSSD     Z5, Z6, Z3
+	VMOVUPS      3072(R8), Z4
+	VMOVUPS      3136(R8), Z5
+	VBROADCASTSD constant37<>+0(SB), Z6
+	VPDPWSSD     Z4, Z6, Z0
+	VPDPWSSD     Z5, Z6, Z1
+	VBROADCASTSD constant32<>+0(SB), Z6
+	VPDPWSSD     Z4, Z6, Z2
+	VPDPWSSD     Z5, Z6, Z3
+	VPSHUFB      constant94<>+0(SB), Z0, Z0
+	VPSHUFB      constant94<>+0(SB), Z1, Z1
+	VPUNPCKLQDQ  Z1, Z0, Z4
+	VPUNPCKHQDQ  Z1, Z0, Z0
+	VBROADCASTSD constant58<>+0(SB), Z1
+	VPXORD       Z1, Z4, Z1
+	VMOVUPS      Z1, 4224(R9)
+	VMOVUPS      Z0, 4928(R9)
+	VPSHUFB      constant94<>+0(SB), Z2, Z0
+	VPSHUFB      constant94<>+0(SB), Z3, Z1
+	VPUNPCKLQDQ  Z1, Z0, Z2
+	VPUNPCKHQDQ  Z1, Z0, Z0
+	VBROADCASTSD constant58<>+0(SB), Z1
+	VPXORD       Z1, Z2, Z1
+	VMOVUPS      Z1, 14080(R9)
+	VMOVUPS      Z0, 14784(R9)
+	ADDQ         $+640, R8
+	ADDQ         $+19712, R9
+	SUBQ         $+1, R10
+	JG           loop5
+
+skip4:
+	ADDQ $+64, AX
+	ADDQ $+64, CX
+	ADDQ $+7680, DX
+	ADDQ $+32, BX
+	ADDQ $+32, SI
+	SUBQ $+1, DI
+	JG   loop1
+	VZEROUPPER
+	RET
+
+DATA constant87<>+0(SB)/8, $0x0000008000000080
+DATA constant87<>+8(SB)/8, $0x0000008000000080
+DATA constant87<>+16(SB)/8, $0x0000008000000080
+DATA constant87<>+24(SB)/8, $0x0000008000000080
+DATA constant87<>+32(SB)/8, $0x0000008000000080
+DATA constant87<>+40(SB)/8, $0x0000008000000080
+DATA constant87<>+48(SB)/8, $0x0000008000000080
+DATA constant87<>+56(SB)/8, $0x0000008000000080
+GLOBL constant87<>(SB), RODATA|NOPTR, $64
+
+DATA constant88<>+0(SB)/8, $0x01e9000001e90000
+DATA constant88<>+8(SB)/8, $0x01e9000001e90000
+DATA constant88<>+16(SB)/8, $0x01e9000001e90000
+DATA constant88<>+24(SB)/8, $0x01e9000001e90000
+DATA constant88<>+32(SB)/8, $0x01e9000001e90000
+DATA constant88<>+40(SB)/8, $0x01e9000001e90000
+DATA constant88<>+48(SB)/8, $0x01e9000001e90000
+DATA constant88<>+56(SB)/8, $0x01e9000001e90000
+GLOBL constant88<>(SB), RODATA|NOPTR, $64
+
+DATA constant89<>+0(SB)/8, $0x066803a7066803a7
+DATA constant89<>+8(SB)/8, $0x066803a7066803a7
+DATA constant89<>+16(SB)/8, $0x066803a7066803a7
+DATA constant89<>+24(SB)/8, $0x066803a7066803a7
+DATA constant89<>+32(SB)/8, $0x066803a7066803a7
+DATA constant89<>+40(SB)/8, $0x066803a7066803a7
+DATA constant89<>+48(SB)/8, $0x066803a7066803a7
+DATA constant89<>+56(SB)/8, $0x066803a7066803a7
+GLOBL constant89<>(SB), RODATA|NOPTR, $64
+
+DATA constant90<>+0(SB)/8, $0x0f380a500f380a50
+DATA constant90<>+8(SB)/8, $0x0f380a500f380a50
+DATA constant90<>+16(SB)/8, $0x0f380a500f380a50
+DATA constant90<>+24(SB)/8, $0x0f380a500f380a50
+DATA constant90<>+32(SB)/8, $0x0f380a500f380a50
+DATA constant90<>+40(SB)/8, $0x0f380a500f380a50
+DATA constant90<>+48(SB)/8, $0x0f380a500f380a50
+DATA constant90<>+56(SB)/8, $0x0f380a500f380a50
+GLOBL constant90<>(SB), RODATA|NOPTR, $64
+
+DATA constant91<>+0(SB)/8, $0x1993149a1993149a
+DATA constant91<>+8(SB)/8, $0x1993149a1993149a
+DATA constant91<>+16(SB)/8, $0x1993149a1993149a
+DATA constant91<>+24(SB)/8, $0x1993149a1993149a
+DATA constant91<>+32(SB)/8, $0x1993149a1993149a
+DATA constant91<>+40(SB)/8, $0x1993149a1993149a
+DATA constant91<>+48(SB)/8, $0x1993149a1993149a
+DATA constant91<>+56(SB)/8, $0x1993149a1993149a
+GLOBL constant91<>(SB), RODATA|NOPTR, $64
+
+DATA constant92<>+0(SB)/8, $0x1e681d1f1e681d1f
+DATA constant92<>+8(SB)/8, $0x1e681d1f1e681d1f
+DATA constant92<>+16(SB)/8, $0x1e681d1f1e681d1f
+DATA constant92<>+24(SB)/8, $0x1e681d1f1e681d1f
+DATA constant92<>+32(SB)/8, $0x1e681d1f1e681d1f
+DATA constant92<>+40(SB)/8, $0x1e681d1f1e681d1f
+DATA constant92<>+48(SB)/8, $0x1e681d1f1e681d1f
+DATA constant92<>+56(SB)/8, $0x1e681d1f1e681d1f
+GLOBL constant92<>(SB), RODATA|NOPTR, $64
+
+DATA constant93<>+0(SB)/8, $0x5fffc0005fffc000
+DATA constant93<>+8(SB)/8, $0x5fffc0005fffc000
+DATA constant93<>+16(SB)/8, $0x5fffc0005fffc000
+DATA constant93<>+24(SB)/8, $0x5fffc0005fffc000
+DATA constant93<>+32(SB)/8, $0x5fffc0005fffc000
+DATA constant93<>+40(SB)/8, $0x5fffc0005fffc000
+DATA constant93<>+48(SB)/8, $0x5fffc0005fffc000
+DATA constant93<>+56(SB)/8, $0x5fffc0005fffc000
+GLOBL constant93<>(SB), RODATA|NOPTR, $64
+
+DATA constant94<>+0(SB)/8, $0x0d0c090805040100
+DATA constant94<>+8(SB)/8, $0x0f0e0b0a07060302
+DATA constant94<>+16(SB)/8, $0x0d0c090805040100
+DATA constant94<>+24(SB)/8, $0x0f0e0b0a07060302
+DATA constant94<>+32(SB)/8, $0x0d0c090805040100
+DATA constant94<>+40(SB)/8, $0x0f0e0b0a07060302
+DATA constant94<>+48(SB)/8, $0x0d0c090805040100
+DATA constant94<>+56(SB)/8, $0x0f0e0b0a07060302
+GLOBL constant94<>(SB), RODATA|NOPTR, $64
+
+// func measurePairedAVX512(totals []int64, list []byte, row []byte, n int) int
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VNNI
+TEXT ·measurePairedAVX512(SB), NOSPLIT, $0-88
+	MOVQ totals_base+0(FP), AX
+	MOVQ list_base+24(FP), CX
+	MOVQ row_base+48(FP), DX
+	MOVQ n+72(FP), BX
+
+loop1:
+	VBROADCASTSD constant33<>+0(SB), Z0
+	VPMADDWD     (DX), Z0, Z1
+	VPMADDWD     2(DX), Z0, Z2
+	VPMADDWD     704(DX), Z0, Z3
+	VPMADDWD     706(DX), Z0, Z0
+	VBROADCASTSD constant34<>+0(SB), Z4
+	VPDPWSSD     4(DX), Z4, Z1
+	VPDPWSSD     6(DX), Z4, Z2
+	VPDPWSSD     708(DX), Z4, Z3
+	VPDPWSSD     710(DX), Z4, Z0
+	VBROADCASTSD constant35<>+0(SB), Z4
+	VPDPWSSD     8(DX), Z4, Z1
+	VPDPWSSD     10(DX), Z4, Z2
+	VPDPWSSD     712(DX), Z4, Z3
+	VPDPWSSD     714(DX), Z4, Z0
+	VBROADCASTSD constant36<>+0(SB), Z4
+	VPDPWSSD     12(DX), Z4, Z1
+	VPDPWSSD     14(DX), Z4, Z2
+	VPDPWSSD     716(DX), Z4, Z3
+	VPDPWSSD     718(DX), Z4, Z0
+	VBROADCASTSD constant4<>+0(SB), Z4
+	VPDPWSSD     16(DX), Z4, Z1
+	VPDPWSSD     18(DX), Z4, Z2
+	VPDPWSSD     720(DX), Z4, Z3
+	VPDPWSSD     722(DX), Z4, Z0
+	VBROADCASTSD constant5<>+0(SB), Z4
+	VPDPWSSD     20(DX), Z4, Z1
+	VPDPWSSD     22(DX), Z4, Z2
+	VPDPWSSD     724(DX), Z4, Z3
+	VPDPWSSD     726(DX), Z4, Z0
+	VBROADCASTSD constant6<>+0(SB), Z4
+	VPDPWSSD     24(DX), Z4, Z1
+	VPDPWSSD     26(DX), Z4, Z2
+	VPDPWSSD     728(DX), Z4, Z3
+	VPDPWSSD     730(DX), Z4, Z0
+	VBROADCASTSD constant7<>+0(SB), Z4
+	VPDPWSSD     28(DX), Z4, Z1
+	VPDPWSSD     30(DX), Z4, Z2
+	VPDPWSSD     732(DX), Z4, Z3
+	VPDPWSSD     734(DX), Z4, Z0
+	VBROADCASTSD constant37<>+0(SB), Z4
+	VPDPWSSD     32(DX), Z4, Z1
+	VPDPWSSD     34(DX), Z4, Z2
+	VPDPWSSD     736(DX), Z4, Z3
+	VPDPWSSD     738(DX), Z4, Z0
+	VBROADCASTSD constant38<>+0(SB), Z4
+	VPXORD       Z4, Z1, Z1
+	VPXORD       Z4, Z2, Z2
+	VPXORD       Z4, Z3, Z3
+	VPXORD       Z4, Z0, Z0
+	VMOVUPS      Z1, 256(AX)
+	VMOVUPS      Z2, 320(AX)
+	VMOVUPS      Z3, 384(AX)
+	VMOVUPS      Z0, 448(AX)
+	VBROADCASTSD constant33<>+0(SB), Z0
+	VPMADDWD     1408(DX), Z0, Z1
+	VPMADDWD     1410(DX), Z0, Z2
+	VPMADDWD     2112(DX), Z0, Z3
+	VPMADDWD     2114(DX), Z0, Z0
+	VBROADCASTSD constant34<>+0(SB), Z4
+	VPDPWSSD     1412(DX), Z4, Z1
+	VPDPWSSD     1414(DX), Z4, Z2
+	VPDPWSSD     2116(DX), Z4, Z3
+	VPDPWSSD     2118(DX), Z4, Z0
+	VBROADCASTSD constant35<>+0(SB), Z4
+	VPDPWSSD     1416(DX), Z4, Z1
+	VPDPWSSD     1418(DX), Z4, Z2
+	VPDPWSSD     2120(DX), Z4, Z3
+	VPDPWSSD     2122(DX), Z4, Z0
+	VBROADCASTSD constant36<>+0(SB), Z4
+	VPDPWSSD     1420(DX), Z4, Z1
+	VPDPWSSD     1422(DX), Z4, Z2
+	VPDPWSSD     2124(DX), Z4, Z3
+	VPDPWSSD     2126(DX), Z4, Z0
+	VBROADCASTSD constant4<>+0(SB), Z4
+	VPDPWSSD     1424(DX), Z4, Z1
+	VPDPWSSD     1426(DX), Z4, Z2
+	VPDPWSSD     2128(DX), Z4, Z3
+	VPDPWSSD     2130(DX), Z4, Z0
+	VBROADCASTSD constant5<>+0(SB), Z4
+	VPDPWSSD     1428(DX), Z4, Z1
+	VPDPWSSD     1430(DX), Z4, Z2
+	VPDPWSSD     2132(DX), Z4, Z3
+	VPDPWSSD     2134(DX), Z4, Z0
+	VBROADCASTSD constant6<>+0(SB), Z4
+	VPDPWSSD     1432(DX), Z4, Z1
+	VPDPWSSD     1434(DX), Z4, Z2
+	VPDPWSSD     2136(DX), Z4, Z3
+	VPDPWSSD     2138(DX), Z4, Z0
+	VBROADCASTSD constant7<>+0(SB), Z4
+	VPDPWSSD     1436(DX), Z4, Z1
+	VPDPWSSD     1438(DX), Z4, Z2
+	VPDPWSSD     2140(DX), Z4, Z3
+	VPDPWSSD     2142(DX), Z4, Z0
+	VBROADCASTSD constant37<>+0(SB), Z4
+	VPDPWSSD     1440(DX), Z4, Z1
+	VPDPWSSD     1442(DX), Z4, Z2
+	VPDPWSSD     2144(DX), Z4, Z3
+	VPDPWSSD     2146(DX), Z4, Z0
+	VBROADCASTSD constant57<>+0(SB), Z4
+	VPADDD       Z4, Z1, Z1
+	VPADDD       Z4, Z2, Z2
+	VPSRAD       $0x10, Z1, Z1
+	VPSRAD       $0x10, Z2, Z2
+	VPADDD       Z1, Z3, Z1
+	VPADDD       Z2, Z0, Z0
+	VBROADCASTSD constant58<>+0(SB), Z2
+	VPADDD       Z2, Z1, Z1
+	VPADDD       Z2, Z0, Z0
+	VPSHUFD      $0xd8, Z1, Z1
+	VPSHUFD      $0xd8, Z0, Z0
+	VMOVUPS      256(AX), Z2
+	VPSHUFD      $0xf5, Z2, Z3
+	VPMULUDQ     Z2, Z2, Z2
+	VPMULUDQ     Z3, Z3, Z3
+	VBROADCASTSD constant40<>+0(SB), Z4
+	VPADDQ       Z4, Z2, Z2
+	VPADDQ       Z4, Z3, Z3
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VPSUBD       Z2, Z1, Z1
+	VMOVUPS      320(AX), Z2
+	VPSHUFD      $0xf5, Z2, Z3
+	VPMULUDQ     Z2, Z2, Z2
+	VPMULUDQ     Z3, Z3, Z3
+	VBROADCASTSD constant40<>+0(SB), Z4
+	VPADDQ       Z4, Z2, Z2
+	VPADDQ       Z4, Z3, Z3
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VPSUBD       Z2, Z0, Z0
+	VMOVUPS      Z1, (CX)
+	VMOVUPS      Z0, 64(CX)
+	VBROADCASTSD constant33<>+0(SB), Z0
+	VPMADDWD     2816(DX), Z0, Z1
+	VPMADDWD     2818(DX), Z0, Z2
+	VPMADDWD     3520(DX), Z0, Z3
+	VPMADDWD     3522(DX), Z0, Z0
+	VBROADCASTSD constant34<>+0(SB), Z4
+	VPDPWSSD     2820(DX), Z4, Z1
+	VPDPWSSD     2822(DX), Z4, Z2
+	VPDPWSSD     3524(DX), Z4, Z3
+	VPDPWSSD     3526(DX), Z4, Z0
+	VBROADCASTSD constant35<>+0(SB), Z4
+	VPDPWSSD     2824(DX), Z4, Z1
+	VPDPWSSD     2826(DX), Z4, Z2
+	VPDPWSSD     3528(DX), Z4, Z3
+	VPDPWSSD     3530(DX), Z4, Z0
+	VBROADCASTSD constant36<>+0(SB), Z4
+	VPDPWSSD     2828(DX), Z4, Z1
+	VPDPWSSD     2830(DX), Z4, Z2
+	VPDPWSSD     3532(DX), Z4, Z3
+	VPDPWSSD     3534(DX), Z4, Z0
+	VBROADCASTSD constant4<>+0(SB), Z4
+	VPDPWSSD     2832(DX), Z4, Z1
+	VPDPWSSD     2834(DX), Z4, Z2
+	VPDPWSSD     3536(DX), Z4, Z3
+	VPDPWSSD     3538(DX), Z4, Z0
+	VBROADCASTSD constant5<>+0(SB), Z4
+	VPDPWSSD     2836(DX), Z4, Z1
+	VPDPWSSD     2838(DX), Z4, Z2
+	VPDPWSSD     3540(DX), Z4, Z3
+	VPDPWSSD     3542(DX), Z4, Z0
+	VBROADCASTSD constant6<>+0(SB), Z4
+	VPDPWSSD     2840(DX), Z4, Z1
+	VPDPWSSD     2842(DX), Z4, Z2
+	VPDPWSSD     3544(DX), Z4, Z3
+	VPDPWSSD     3546(DX), Z4, Z0
+	VBROADCASTSD constant7<>+0(SB), Z4
+	VPDPWSSD     2844(DX), Z4, Z1
+	VPDPWSSD     2846(DX), Z4, Z2
+	VPDPWSSD     3548(DX), Z4, Z3
+	VPDPWSSD     3550(DX), Z4, Z0
+	VBROADCASTSD constant37<>+0(SB), Z4
+	VPDPWSSD     2848(DX), Z4, Z1
+	VPDPWSSD     2850(DX), Z4, Z2
+	VPDPWSSD     3552(DX), Z4, Z3
+	VPDPWSSD     3554(DX), Z4, Z0
+	VBROADCASTSD constant57<>+0(SB), Z4
+	VPADDD       Z4, Z1, Z1
+	VPADDD       Z4, Z2, Z2
+	VPSRAD       $0x10, Z1, Z1
+	VPSRAD       $0x10, Z2, Z2
+	VPADDD       Z1, Z3, Z1
+	VPADDD       Z2, Z0, Z0
+	VBROADCASTSD constant58<>+0(SB), Z2
+	VPADDD       Z2, Z1, Z1
+	VPADDD       Z2, Z0, Z0
+	VPSHUFD      $0xd8, Z1, Z1
+	VPSHUFD      $0xd8, Z0, Z0
+	VMOVUPS      384(AX), Z2
+	VPSHUFD      $0xf5, Z2, Z3
+	VPMULUDQ     Z2, Z2, Z2
+	VPMULUDQ     Z3, Z3, Z3
+	VBROADCASTSD constant40<>+0(SB), Z4
+	VPADDQ       Z4, Z2, Z2
+	VPADDQ       Z4, Z3, Z3
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VPSUBD       Z2, Z1, Z1
+	VMOVUPS      448(AX), Z2
+	VPSHUFD      $0xf5, Z2, Z3
+	VPMULUDQ     Z2, Z2, Z2
+	VPMULUDQ     Z3, Z3, Z3
+	VBROADCASTSD constant40<>+0(SB), Z4
+	VPADDQ       Z4, Z2, Z2
+	VPADDQ       Z4, Z3, Z3
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VPSUBD       Z2, Z0, Z0
+	VXORPS       Z2, Z2, Z2
+	VPMAXSD      Z2, Z1, Z1
+	VPMAXSD      Z2, Z0, Z0
+	VMOVUPS      (CX), Z2
+	VMOVUPS      64(CX), Z3
+	CMPQ         BX, $0x20
+	JGE          skip2
+	VMOVQ        BX, X4
+	VBROADCASTSS X4, Z4
+	VPCMPGTD     constant41<>+0(SB), Z4, K1
+	VPMOVM2D     K1, Z5
+	VPCMPGTD     constant42<>+0(SB), Z4, K1
+	VPMOVM2D     K1, Z4
+	VPANDD       Z5, Z2, Z2
+	VPANDD       Z4, Z3, Z3
+	VPANDD       Z5, Z1, Z1
+	VPANDD       Z4, Z0, Z0
+	VMOVUPS      Z2, Z2
+	VMOVUPS      Z3, Z3
+	VMOVUPS      Z1, Z1
+	VMOVUPS      Z0, Z0
+
+skip2:
+	VBROADCASTSD constant43<>+0(SB), Z4
+	VPCMPGTD     Z4, Z2, K1
+	VPMOVM2D     K1, Z5
+	VPCMPGTD     Z4, Z3, K1
+	VPMOVM2D     K1, Z4
+	VPANDND      Z1, Z5, Z6
+	VPANDND      Z0, Z4, Z7
+	VPADDD       Z7, Z6, Z6
+	VBROADCASTSD constant44<>+0(SB), Z7
+	VPANDD       Z7, Z6, Z7
+	VPSRLQ       $0x20, Z6, Z6
+	VPADDQ       Z6, Z7, Z6
+	VPADDQ       128(AX), Z6, Z6
+	VMOVUPS      Z6, 128(AX)
+	VPORD        Z4, Z5, Z6
+	VPTESTMD     Z6, Z6, K1
+	KORTESTW     K1, K1
+	JE           skip3
+	VPANDD       Z5, Z2, Z2
+	VPANDD       Z4, Z3, Z3
+	VPANDD       Z5, Z1, Z1
+	VPANDD       Z4, Z0, Z0
+	VMOVUPS      Z2, (CX)
+	VMOVUPS      Z3, 64(CX)
+	VMOVUPS      Z1, 128(CX)
+	VMOVUPS      Z0, 192(CX)
+	VBROADCASTSD constant33<>+0(SB), Z0
+	VPMADDWD     4224(DX), Z0, Z1
+	VPMADDWD     4226(DX), Z0, Z2
+	VPMADDWD     4928(DX), Z0, Z3
+	VPMADDWD     4930(DX), Z0, Z0
+	VBROADCASTSD constant34<>+0(SB), Z4
+	VPDPWSSD     4228(DX), Z4, Z1
+	VPDPWSSD     4230(DX), Z4, Z2
+	VPDPWSSD     4932(DX), Z4, Z3
+	VPDPWSSD     4934(DX), Z4, Z0
+	VBROADCASTSD constant35<>+0(SB), Z4
+	VPDPWSSD     4232(DX), Z4, Z1
+	VPDPWSSD     4234(DX), Z4, Z2
+	VPDPWSSD     4936(DX), Z4, Z3
+	VPDPWSSD     4938(DX), Z4, Z0
+	VBROADCASTSD constant36<>+0(SB), Z4
+	VPDPWSSD     4236(DX), Z4, Z1
+	VPDPWSSD     4238(DX), Z4, Z2
+	VPDPWSSD     4940(DX), Z4, Z3
+	VPDPWSSD     4942(DX), Z4, Z0
+	VBROADCASTSD constant4<>+0(SB), Z4
+	VPDPWSSD     4240(DX), Z4, Z1
+	VPDPWSSD     4242(DX), Z4, Z2
+	VPDPWSSD     4944(DX), Z4, Z3
+	VPDPWSSD     4946(DX), Z4, Z0
+	VBROADCASTSD constant5<>+0(SB), Z4
+	VPDPWSSD     4244(DX), Z4, Z1
+	VPDPWSSD     4246(DX), Z4, Z2
+	VPDPWSSD     4948(DX), Z4, Z3
+	VPDPWSSD     4950(DX), Z4, Z0
+	VBROADCASTSD constant6<>+0(SB), Z4
+	VPDPWSSD     4248(DX), Z4, Z1
+	VPDPWSSD     4250(DX), Z4, Z2
+	VPDPWSSD     4952(DX), Z4, Z3
+	VPDPWSSD     4954(DX), Z4, Z0
+	VBROADCASTSD constant7<>+0(SB), Z4
+	VPDPWSSD     4252(DX), Z4, Z1
+	VPDPWSSD     4254(DX), Z4, Z2
+	VPDPWSSD     4956(DX), Z4, Z3
+	VPDPWSSD     4958(DX), Z4, Z0
+	VBROADCASTSD constant37<>+0(SB), Z4
+	VPDPWSSD     4256(DX), Z4, Z1
+	VPDPWSSD     4258(DX), Z4, Z2
+	VPDPWSSD     4960(DX), Z4, Z3
+	VPDPWSSD     4962(DX), Z4, Z0
+	VBROADCASTSD constant57<>+0(SB), Z4
+	VPADDD       Z4, Z1, Z1
+	VPADDD       Z4, Z2, Z2
+	VPSRAD       $0x10, Z1, Z1
+	VPSRAD       $0x10, Z2, Z2
+	VPADDD       Z1, Z3, Z1
+	VPADDD       Z2, Z0, Z0
+	VBROADCASTSD constant58<>+0(SB), Z2
+	VPADDD       Z2, Z1, Z1
+	VPADDD       Z2, Z0, Z0
+	VPSHUFD      $0xd8, Z1, Z1
+	VPSHUFD      $0xd8, Z0, Z0
+	VMOVUPS      256(AX), Z2
+	VPSHUFD      $0xf5, Z2, Z3
+	VMOVUPS      384(AX), Z4
+	VPSHUFD      $0xf5, Z4, Z5
+	VPMULUDQ     Z4, Z2, Z2
+	VPMULUDQ     Z5, Z3, Z3
+	VBROADCASTSD constant40<>+0(SB), Z4
+	VPADDQ       Z4, Z2, Z2
+	VPADDQ       Z4, Z3, Z3
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VPSUBD       Z2, Z1, Z1
+	VMOVUPS      320(AX), Z2
+	VPSHUFD      $0xf5, Z2, Z3
+	VMOVUPS      448(AX), Z4
+	VPSHUFD      $0xf5, Z4, Z5
+	VPMULUDQ     Z4, Z2, Z2
+	VPMULUDQ     Z5, Z3, Z3
+	VBROADCASTSD constant40<>+0(SB), Z4
+	VPADDQ       Z4, Z2, Z2
+	VPADDQ       Z4, Z3, Z3
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VPSUBD       Z2, Z0, Z0
+	VXORPS       Z2, Z2, Z2
+	VPMAXSD      Z2, Z1, Z1
+	VPMAXSD      Z2, Z0, Z0
+	VMOVUPS      128(CX), Z3
+	VPCMPGTD     Z2, Z3, K1
+	VPMOVM2D     K1, Z3
+	VMOVUPS      192(CX), Z4
+	VPCMPGTD     Z2, Z4, K1
+	VPMOVM2D     K1, Z2
+	VPANDD       Z3, Z1, Z1
+	VPANDD       Z2, Z0, Z0
+	VMOVUPS      Z1, 256(CX)
+	VMOVUPS      Z0, 320(CX)
+	VBROADCASTSD constant11<>+0(SB), Z2
+	VPUNPCKLDQ   Z2, Z1, Z3
+	VPUNPCKLDQ   Z2, Z0, Z4
+	VPUNPCKHDQ   Z2, Z1, Z1
+	VPUNPCKHDQ   Z2, Z0, Z0
+	VBROADCASTSD constant12<>+0(SB), Z2
+	VSUBPD       Z2, Z3, Z3
+	VSUBPD       Z2, Z4, Z4
+	VSUBPD       Z2, Z1, Z1
+	VSUBPD       Z2, Z0, Z0
+	VMOVUPS      (CX), Z2
+	VMOVUPS      64(CX), Z5
+	VBROADCASTSD constant11<>+0(SB), Z6
+	VPUNPCKLDQ   Z6, Z2, Z7
+	VPUNPCKLDQ   Z6, Z5, Z8
+	VPUNPCKHDQ   Z6, Z2, Z2
+	VPUNPCKHDQ   Z6, Z5, Z5
+	VBROADCASTSD constant12<>+0(SB), Z6
+	VSUBPD       Z6, Z7, Z7
+	VSUBPD       Z6, Z8, Z8
+	VSUBPD       Z6, Z2, Z2
+	VSUBPD       Z6, Z5, Z5
+	VBROADCASTSD constant45<>+0(SB), Z6
+	VADDPD       Z6, Z7, Z7
+	VADDPD       Z6, Z8, Z8
+	VADDPD       Z6, Z2, Z2
+	VADDPD       Z6, Z5, Z5
+	VDIVPD       Z7, Z3, Z3
+	VDIVPD       Z8, Z4, Z4
+	VDIVPD       Z2, Z1, Z1
+	VDIVPD       Z5, Z0, Z0
+	VMOVUPS      Z3, 384(CX)
+	VMOVUPS      Z4, 448(CX)
+	VMOVUPS      Z1, 512(CX)
+	VMOVUPS      Z0, 576(CX)
+	ADDQ         $+640, CX
+
+skip3:
+	ADDQ $+64, DX
+	SUBQ $+32, BX
+	JG   loop1
+	MOVQ list_base+24(FP), AX
+	SUBQ AX, CX
+	MOVQ CX, ret+80(FP)
 	VZEROUPPER
 	RET

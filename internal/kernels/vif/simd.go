@@ -68,6 +68,9 @@ func (k *simd) runStrip(scale, left, width int, measure bool) {
 	l, radius := &k.levels[scale], len(taps[scale])-1
 	measureRow := [...]func([]int64, []byte, []byte, int) int{k.measureScale0, k.measureScale1, k.measureScale2, k.measureScale3}[scale]
 	halve := [...]func(_, _ []byte, _, _ int){k.halveScale1, k.halveScale2, k.halveScale3, nil}[scale]
+	if k.paired(l) {
+		measureRow = k.measurePaired
+	}
 	window := k.window
 	for top := -cpu.RoundUp(2*radius, group); top < l.height; top += group {
 		k.filterGroup(window, scale, left-maxRadius, top+radius, width+2*maxRadius, measure && top >= 0)
@@ -89,6 +92,9 @@ func (k *simd) runStrip(scale, left, width int, measure bool) {
 	}
 }
 
+// paired reports whether a level has the filters that work in words alone.
+func (k *simd) paired(l *level) bool { return l.depth == 8 && k.columnsPaired != nil }
+
 // windowRow is the bytes that a block keeps of a row.
 func (k *simd) windowRow(l *level) int { return pass.ByDepth(l.depth, 5, lines) * k.vectorBytes }
 
@@ -98,7 +104,9 @@ func (k *simd) filterGroup(window []byte, scale, left, top, width int, measure b
 	columns := [...]func(_, _, _, _, _ []byte, _, _, _, _, _ int, _ uint16, _ float64){
 		k.columnsScale0, k.columnsScale1, k.columnsScale2, k.columnsScale3,
 	}[scale]
-	if l.depth < 16 {
+	if k.paired(l) {
+		columns = k.columnsPaired
+	} else if l.depth < 16 {
 		columns = pass.ByDepth(l.depth, k.columns8, k.columns15)
 	}
 	size, half, blocks := (l.depth+7)/8, uint16(1)<<(l.depth-8), pass.Blocks(width, lanes)
