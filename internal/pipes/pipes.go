@@ -197,6 +197,9 @@ func (s *Set) pump(ctx context.Context, p *Pipe) (err error) {
 			p.spool.write(buffer[:n])
 		}
 		p.mu.Unlock()
+		if n > 0 {
+			p.waiting.Store(nil) // its reader may be slow to wake
+		}
 		p.copying.Store(false)
 		if wake(p.filled); err != nil {
 			return err
@@ -259,7 +262,10 @@ func (s *Set) waitForRoom(ctx context.Context, p *Pipe, allowance *int64) int64 
 // hungriest returns the pipe for whose writer the run has waited longest.
 func (s *Set) hungriest() (pipe *Pipe, waited time.Duration) {
 	for _, p := range s.pipes {
-		if since := p.waiting.Load(); since != nil && !p.copying.Load() && time.Since(*since) > waited {
+		if p.copying.Load() {
+			continue
+		}
+		if since := p.waiting.Load(); since != nil && time.Since(*since) > waited {
 			pipe, waited = p, time.Since(*since)
 		}
 	}
