@@ -18,7 +18,7 @@ import (
 // assign gives the inputs their roles and the renditions their logs. rest is what was no flag.
 func (s *settings) assign(rest []string, stdout io.Writer) ([]vmafpipe.Rendition, error) {
 	if len(rest) > 0 {
-		return nil, fault.Usage("%q is neither a command nor a flag; inputs follow -i", rest[0])
+		return nil, fault.Usage("%q is neither a command nor a flag%s; inputs follow -i", rest[0], suggestCommand(rest[0]))
 	}
 	if s.Reference.Path == "" && len(s.inputs) > 0 {
 		s.Reference.Path, s.inputs = s.inputs[0], s.inputs[1:]

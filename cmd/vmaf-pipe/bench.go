@@ -32,7 +32,7 @@ func bench(ctx context.Context, args []string, stdout, _ io.Writer) error {
 	f.DurationVar(&c.Duration, "time", time.Second, "the `DURATION` of each measurement")
 	help := f.Bool("help", false, "print this help")
 	if err := f.Parse(args); err != nil {
-		return fault.Usage("%w; see bench --help", err)
+		return fault.Usage("%w%s; see bench --help", err, suggestFlag(err, f))
 	}
 	if *help {
 		fmt.Fprint(stdout, "vmaf-pipe bench scores generated frames, without decoding or start-up.\n\n", usages(f))

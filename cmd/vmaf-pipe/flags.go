@@ -188,7 +188,7 @@ func (s *settings) parse(args []string, groups []flagGroup) ([]string, error) {
 		args = []string{"--help"} // among other flags, -h is libvmaf's height
 	}
 	if err := all.Parse(args); err != nil {
-		return nil, fault.Usage("%w; see --help", err)
+		return nil, fault.Usage("%w%s; see --help", err, suggestFlag(err, all))
 	}
 	if s.gpuMask != 0 && (s.Backend == "" || s.Backend == "auto") {
 		s.Backend = "cpu"

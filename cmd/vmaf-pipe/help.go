@@ -20,12 +20,12 @@ const introduction = `vmaf-pipe scores a distorted video against its reference, 
   vmaf-pipe -i ref.mp4 -i 1080.mp4 -i 720.mp4 --gate 'vmaf.p5>=80'
 
 Commands:
-  encode    run ffmpeg, and score the encode while it is made
-  merge     join the logs of shards
-  devices   list the back ends, and why each can or cannot be used
-  models    list the models
-  bench     measure how fast this machine scores
-  man       print the man page
+  encode      run ffmpeg, and score the encode while it is made
+  merge       join the logs of shards
+  devices     list the back ends, and why each can or cannot be used
+  models      list the models
+  bench       measure how fast this machine scores
+  man         print the man page
   completion  print completions for bash, zsh or fish
 `
 
