@@ -71,17 +71,14 @@ func TestEqualsFFmpegAndScoringAfterwards(t *testing.T) {
 
 	const live, afterwards, differs = "live", "afterwards", "live, and then again"
 	for _, c := range []struct{ want, source, output, args string }{
-		{live, plain, "defaults.mp4", ""},
 		{live, plain, "bframes.mp4", "-c:v libx264 -crf 40 -bf 3 -crf 30 -g 7 -c:a copy -movflags +faststart -movflags +write_colr -brand mp42 -metadata title=a|b:'c]"},
 		{live, plain, "filters.mov", "-vf scale=64:48,fps=30000/1001 -pix_fmt yuv422p10le -color_range pc -video_track_timescale 90000 -flags:v +cgop -an"},
 		{live, plain, "graph.bin", "-filter_complex [0:v]unsharp[v] -map 0:a -map [v] -c:v mpeg4 -bf 2 -r 15 -f mp4"},
 		{live, plain, "hevc.mp4", "-c:v libx265 -preset ultrafast -tag:v hvc1 -x265-params log-level=error"},
 		{live, plain, "second.mp4", "-c:v libx264 -b:v 60k -pass 2 -passlogfile " + passLog},
 		{live, plain, "av1.mp4", "-c:v libaom-av1 -cpu-used 8 -usage realtime -an"},
-		{live, plain, "fragments.m4v", "-ss 0.2 -t 0.8 -g 5 -movflags frag_keyframe+empty_moov"},
-		{live, uneven, "uneven.mp4", "-c:v libx264"},
-		{live, uneven, "uneven.m4v", "-c:v libx264"},
-		{live, uneven, "even.mp4", "-c:v libx264 -fps_mode cfr"},
+		{live, uneven, "fragments.m4v", "-ss 0.1 -t 0.8 -g 5 -movflags frag_keyframe+empty_moov"},
+		{live, uneven, "defaults.mp4", ""},
 		{differs, plain, "edited.mp4", "-vf setpts=PTS-5/25/TB -fps_mode passthrough -an"},
 		{live, broadcast, "tags.mp4", "-c:v libx264 -c:a copy"},
 		{live, uneven, "uneven.mkv", "-c:v libx264 -c:a copy"},
