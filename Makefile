@@ -6,7 +6,7 @@ STATIC := $(abspath $(BUILD)/static)
 # Runs a command with FFmpeg found or installed, and with GOFLAGS and PATH set for it.
 WITH_FFMPEG := scripts/with-ffmpeg
 
-.PHONY: all build models demo test conformance static dist kernels simd lint bench clean
+.PHONY: all build models demo test examples conformance static dist kernels simd lint bench clean
 
 all: build
 
@@ -24,6 +24,9 @@ test: build
 	$(WITH_FFMPEG) $(GO) test ./...
 	$(WITH_FFMPEG) $(GO) test -race -run 'Concurrent' . ./internal/pipeline
 	@$(MAKE) --no-print-directory conformance
+
+examples: build
+	$(WITH_FFMPEG) $(GO) -C examples/temporal test ./...
 
 conformance:
 	@$(WITH_FFMPEG) scripts/conformance
@@ -51,7 +54,6 @@ simd:
 
 lint: simd
 	git diff --exit-code -- 'internal/kernels/*/loops*'
-	cd internal/kernels/_gen && $(GO) vet .
 	@test -z "$$(gofmt -l $$(git ls-files '*.go'))" || { gofmt -d $$(git ls-files '*.go'); exit 1; }
 	$(GO) vet ./...
 	CGO_ENABLED=0 GOOS=linux GOARCH=arm64 $(GO) vet ./...
@@ -60,6 +62,8 @@ lint: simd
 	$(WITH_FFMPEG) $(GO) vet -tags libav ./...
 	golangci-lint run
 	$(WITH_FFMPEG) golangci-lint run --build-tags libav
+	cd internal/kernels/_gen && $(GO) vet . && golangci-lint run
+	cd examples/temporal && $(GO) vet . && golangci-lint run
 
 # For example: make bench CLIPS='ref.mp4 dis.mp4' FFMPEG=/opt/ffmpeg VMAF=/opt/vmaf
 bench: build
