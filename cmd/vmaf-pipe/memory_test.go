@@ -50,3 +50,25 @@ func BenchmarkPeakMemory(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkAMillionFrames fails if they take more memory than a tenth as many, beyond the values for a percentile.
+func BenchmarkAMillionFrames(b *testing.B) {
+	const bytesPerFrame = 64 // a value, its sorted copy and a time, and the slack of growing slices
+	video := testkit.FFmpeg(b, "testsrc2=s=16x16:r=25:d=40000", "-f lavfi INPUT -pix_fmt gray", "long.y4m")
+	run := func(frames int) (megabytes, rate float64) {
+		start := time.Now()
+		megabytes = peakMegabytes(b, "-i", video, "-i", video, "-n", "--feature", "psnr", "--feature", "motion", "--backend", "cpu",
+			"--pool", "psnr_y.p1", "--frame_cnt", strconv.Itoa(frames), "--json", "-o", os.DevNull)
+		return megabytes, float64(frames) / time.Since(start).Seconds()
+	}
+	for b.Loop() {
+		short, shortRate := run(100_000)
+		long, longRate := run(1_000_000)
+		b.ReportMetric(short, "MB-short")
+		b.ReportMetric(shortRate, "frames/s-short")
+		b.ReportMetric(longRate, "frames/s-long")
+		if b.ReportMetric(long, "MB-long"); long > short+bytesPerFrame*0.9 {
+			b.Errorf("%.0f MB grew to %.0f MB", short, long)
+		}
+	}
+}
