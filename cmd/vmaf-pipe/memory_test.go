@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"regexp"
@@ -54,7 +55,11 @@ func BenchmarkPeakMemory(b *testing.B) {
 // BenchmarkAMillionFrames fails if they take more memory than a tenth as many, beyond the values for a percentile.
 func BenchmarkAMillionFrames(b *testing.B) {
 	const bytesPerFrame = 64 // a value, its sorted copy and a time, and the slack of growing slices
-	video := testkit.FFmpeg(b, "testsrc2=s=16x16:r=25:d=40000", "-f lavfi INPUT -pix_fmt gray", "long.y4m")
+	video := testkit.Y4M(b, frame.Format{Width: 16, Height: 16, Depth: 8, Chroma: frame.Gray}, 1000, false)
+	data, err := os.ReadFile(video)
+	testkit.Must(b, err)
+	_, frames, _ := bytes.Cut(data, []byte("\n"))
+	testkit.Must(b, os.WriteFile(video, append(data, bytes.Repeat(frames, 999)...), 0o666))
 	run := func(frames int) (megabytes, rate float64) {
 		start := time.Now()
 		megabytes = peakMegabytes(b, "-i", video, "-i", video, "-n", "--feature", "psnr", "--feature", "motion", "--backend", "cpu",
