@@ -94,7 +94,7 @@ func (s *svm) similarity(x, vector []float64) (sum float64) {
 		for i, v := range vector {
 			sum += float64((x[i] - v) * (x[i] - v))
 		}
-		return math.Exp(-s.gamma * sum)
+		return exp(-s.gamma * sum)
 	}
 	for i, v := range vector {
 		sum += float64(x[i] * v)

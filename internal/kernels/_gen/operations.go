@@ -16,8 +16,8 @@ var (
 	xor    = commutative(either(fixed3(VPXOR), VPXORD))
 	andNot = op2(either(fixed3(VPANDN), VPANDND)) // ^a & b
 
-	addB, addW, addD, addQ = commutative(VPADDB), commutative(VPADDW), commutative(VPADDD), commutative(VPADDQ)
-	subB, subW, subD, subQ = op2(VPSUBB), op2(VPSUBW), op2(VPSUBD), op2(VPSUBQ)
+	addW, addD, addQ       = commutative(VPADDW), commutative(VPADDD), commutative(VPADDQ)
+	subW, subD, subQ       = op2(VPSUBW), op2(VPSUBD), op2(VPSUBQ)
 	absW, absD             = op1(VPABSW), op1(VPABSD)
 	minW, maxW, minD, maxD = commutative(VPMINSW), commutative(VPMAXSW), commutative(VPMINSD), commutative(VPMAXSD)
 	minUW, maxUW           = commutative(VPMINUW), commutative(VPMAXUW)
@@ -33,7 +33,7 @@ var (
 	oddD                = op1(withImmediate(VPSHUFD, 0xf5)) // each odd dword, twice
 	evensD, oddsD       = op2(withImmediate(VSHUFPS, 0x88)), op2(withImmediate(VSHUFPS, 0xdd))
 	zipW, zipD, zipQ    = zip(VPUNPCKLWD, VPUNPCKHWD), zip(VPUNPCKLDQ, VPUNPCKHDQ), zip(VPUNPCKLQDQ, VPUNPCKHQDQ)
-	equalW, greaterW    = compare(VPCMPEQW, fixed2(VPMOVM2W)), compare(VPCMPGTW, fixed2(VPMOVM2W))
+	equalW              = compare(VPCMPEQW, fixed2(VPMOVM2W))
 	equalD, greaterD    = compare(VPCMPEQD, fixed2(VPMOVM2D)), compare(VPCMPGTD, fixed2(VPMOVM2D))
 	lessS, lessF        = compare(withImmediate(VCMPPS, 1), fixed2(VPMOVM2D)), compare(withImmediate(VCMPPD, 1), fixed2(VPMOVM2Q))
 
@@ -44,7 +44,7 @@ var (
 	floorF                 = op1(withImmediate(either(fixed3(VROUNDPD), VRNDSCALEPD), 9))
 	dToS                   = op1(VCVTDQ2PS)
 
-	leftW, leftD, leftQ       = shift(VPSLLW), shift(VPSLLD), shift(VPSLLQ)
+	leftW, leftD              = shift(VPSLLW), shift(VPSLLD)
 	rightW, rightD            = shift(VPSRAW), shift(VPSRAD)
 	rightUW, rightUD, rightUQ = shift(VPSRLW), shift(VPSRLD), shift(VPSRLQ)
 
