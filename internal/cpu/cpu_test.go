@@ -1,0 +1,36 @@
+package cpu
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"unsafe"
+)
+
+func TestMasksChooseTheVersion(t *testing.T) {
+	narrow, wide := AVX2, AVX512
+	both, has := Versions[Set]{&narrow, &wide}, Usable(0)
+	for mask, want := range map[Set]Set{7: has, AVX2: 0, AVX512: has & AVX2, iceLake: has & AVX2, 255: 0} {
+		if got := Usable(mask); got != want {
+			t.Errorf("mask %d leaves %d, want %d", mask, got, want)
+		}
+	}
+	if both.Best(0) != nil || both.Best(AVX2) != &narrow || both.Best(AVX2|AVX512) != &wide || (Versions[Set]{AVX2: &narrow}).Best(AVX2|AVX512) != &narrow {
+		t.Error("Best does not take the widest version that is allowed")
+	}
+}
+
+func TestMakeGivesAlignedZerosOfTheirOwn(t *testing.T) {
+	r := rand.New(rand.NewPCG(0, 0))
+	for range 60 {
+		size := 1 + r.IntN(1<<r.IntN(23))
+		data := Make[byte](size)
+		if len(data) != size || uintptr(unsafe.Pointer(&data[0]))%VectorBytes != 0 || slices.Max(data) != 0 {
+			t.Fatalf("%d bytes: got %d at %p, the largest %d", size, len(data), data, slices.Max(data))
+		}
+		whole := unsafe.Slice(&data[0], RoundUp(size, VectorBytes))
+		for i := range whole {
+			whole[i] = 1
+		}
+	}
+}
