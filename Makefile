@@ -6,7 +6,7 @@ STATIC := $(abspath $(BUILD)/static)
 # Runs a command with FFmpeg found or installed, and with GOFLAGS and PATH set for it.
 WITH_FFMPEG := scripts/with-ffmpeg
 
-.PHONY: all build models demo test examples conformance static dist kernels simd lint bench clean
+.PHONY: all build models demo test examples conformance static dist cross kernels simd lint bench clean
 
 all: build
 
@@ -20,7 +20,9 @@ demo: build
 	@$(WITH_FFMPEG) scripts/demo
 
 # The race detector makes pixel work ten times as slow, so it gets only the tests of concurrency.
+# Listing the devices runs the known-answer check once, and not in several tests at a time.
 test: build
+	bin/vmaf-pipe devices
 	$(WITH_FFMPEG) $(GO) test ./...
 	$(WITH_FFMPEG) $(GO) test -race -run 'Concurrent' . ./internal/pipeline
 	@$(MAKE) --no-print-directory conformance
@@ -52,13 +54,16 @@ kernels:
 simd:
 	cd internal/kernels/_gen && $(GO) run .
 
+# Every file is in the build of Linux on amd64 or in that of Windows on arm64, so lint needs only those.
+cross:
+	for target in linux/arm64 darwin/amd64 darwin/arm64 windows/amd64; do \
+		CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} $(GO) build -o bin/$$target/ ./cmd/vmaf-pipe || exit; done
+
 lint: simd
 	git diff --exit-code -- 'internal/kernels/*/loops*'
 	@test -z "$$(gofmt -l $$(git ls-files '*.go'))" || { gofmt -d $$(git ls-files '*.go'); exit 1; }
 	$(GO) vet ./...
-	CGO_ENABLED=0 GOOS=linux GOARCH=arm64 $(GO) vet ./...
-	CGO_ENABLED=0 GOOS=darwin $(GO) vet ./...
-	CGO_ENABLED=0 GOOS=windows $(GO) vet ./...
+	CGO_ENABLED=0 GOOS=windows GOARCH=arm64 $(GO) vet -gcflags='all=-N -l' ./...
 	$(WITH_FFMPEG) $(GO) vet -tags libav ./...
 	golangci-lint run
 	$(WITH_FFMPEG) golangci-lint run --build-tags libav

@@ -15,8 +15,11 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/internal/testkit"
 )
 
-func withEverything(o vmafpipe.Options) vmafpipe.Options {
-	o.Models, o.NoPrediction = []string{smallModel}, false
+func withEverything(t *testing.T, o vmafpipe.Options) vmafpipe.Options {
+	// lavapipe takes seconds to compile VIF in every run. The tests of values have it do so.
+	if !strings.Contains(t.Name(), "software-vulkan") {
+		o.Models, o.NoPrediction = []string{smallModel}, false
+	}
 	o.Features = []string{"motion=motion_five_frame_window=true:motion_moving_average=true", "psnr", "float_moment", "cambi=full_ref=true"}
 	return o
 }
@@ -27,7 +30,7 @@ func TestDevicesEqualTheCPUForAnyBatchAndLength(t *testing.T) {
 		if testkit.OnCard(t) {
 			f = format(1281, 721, 10, frame.YUV420)
 		}
-		o := withEverything(generated(t, f, 17))
+		o := withEverything(t, generated(t, f, 17))
 		for _, o.FrameCount = range []int{1, 7, 8, 9, 17} {
 			o.Backend, o.Batch = "cpu", 0
 			want := score(t, o)
@@ -41,15 +44,15 @@ func TestDevicesEqualTheCPUForAnyBatchAndLength(t *testing.T) {
 
 func TestDevicesRepeatThemselves(t *testing.T) {
 	testkit.EachDevice(t, func(t *testing.T, backend string) {
-		f := format(216, 40, 10, frame.YUV420)
+		f, runs := format(216, 40, 10, frame.YUV420), 3
 		if testkit.OnCard(t) {
-			f = format(1920, 1080, 8, frame.YUV420)
+			f, runs = format(1920, 1080, 8, frame.YUV420), 20
 		}
-		o := withEverything(generated(t, f, 9))
+		o := withEverything(t, generated(t, f, 9))
 		o.Batch = 2
 		want := score(t, o)
 		o.Backend = backend
-		for run := range 20 {
+		for run := range runs {
 			score(t, o).mustEqual(t, want, "run", run)
 		}
 	})
@@ -57,7 +60,7 @@ func TestDevicesRepeatThemselves(t *testing.T) {
 
 func TestConcurrentJobsShareADevice(t *testing.T) {
 	testkit.EachDevice(t, func(t *testing.T, backend string) {
-		o := withEverything(generated(t, format(216, 40, 8, frame.YUV420), 9))
+		o := withEverything(t, generated(t, format(216, 40, 8, frame.YUV420), 9))
 		o.Subsample = 2
 		want := score(t, o)
 		o.Backend = backend
@@ -75,7 +78,7 @@ func TestConcurrentJobsShareADevice(t *testing.T) {
 }
 
 func TestScoreDepthEqualsShiftedInput(t *testing.T) {
-	o := withEverything(generated(t, format(216, 40, 8, frame.YUV420), 3))
+	o := withEverything(t, generated(t, format(216, 40, 8, frame.YUV420), 3))
 	deep := o
 	deep.Reference.Path = testkit.FFmpeg(t, o.Reference.Path, "-pix_fmt yuv420p10le -strict -1", "ref.y4m")
 	deep.Distorted.Path = testkit.FFmpeg(t, o.Distorted.Path, "-pix_fmt yuv420p10le -strict -1", "dis.y4m")

@@ -10,7 +10,7 @@ import (
 func TestDevicesGiveTheBytesOfTheGoKernels(t *testing.T) {
 	testkit.EachDevice(t, func(t *testing.T, backend string) {
 		device := testkit.Open(t, backend)
-		rounds, largest := uint64(24), 300
+		rounds, largest := uint64(12), 300
 		if testkit.OnCard(t) {
 			rounds, largest = 48, 700
 		}

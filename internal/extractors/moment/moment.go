@@ -18,7 +18,7 @@ func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extra
 	area, extraBits := float64(s.Format.Width*s.Format.Height), s.Format.Depth-8
 	return &extractors.Extractor{
 		Features: o.Features(names...),
-		Passes:   []pass.Pass{kernel.NewPassFor(s.Format, s.CPU)},
+		Passes:   []pass.Pass{kernel.NewPass(s.Format, s.CPU)},
 		NewResidual: extractors.Stateless(func(results [][]byte, values []float64) {
 			sums := pass.Result[kernel.Result](results[0])
 			for picture := range 2 {

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/sample"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
 )
 
@@ -194,7 +195,7 @@ func addReferenceRow(sums *[3]uint64, details []bands, s *scale, first bool) {
 // maskRow adds the cubes of what stands above the other part's threshold in row y.
 func (k *plain) maskRow(sums *Sums, y int, s *scale, first bool) {
 	width, height := int(s.Width), int(s.Height)
-	above, here, below := k.parts[reflect(y-1, height)%3], k.parts[y%3], k.parts[reflect(y+1, height)%3]
+	above, here, below := k.parts[sample.Lopsided(y-1, height)%3], k.parts[y%3], k.parts[sample.Lopsided(y+1, height)%3]
 	thresholdShift, squareShift := bands{}, bands{30, 30, 30}
 	if first {
 		thresholdShift, squareShift = bands{10, 10, 12}, bands{29, 29, 30}
@@ -205,7 +206,7 @@ func (k *plain) maskRow(sums *Sums, y int, s *scale, first bool) {
 		column := func(x int) int32 { return above[x][masker].spread + here[x][masker].spread + below[x][masker].spread }
 		var row [3]int64
 		left := int(s.Left)
-		before, centre := column(reflect(left-1, width)), column(left)
+		before, centre := column(sample.Lopsided(left-1, width)), column(left)
 		for x := left; x < width-left; x++ {
 			after := column(min(x+1, width-1))
 			threshold := before + centre + after - here[x][masker].spread + here[x][masker].own

@@ -5,6 +5,7 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/sample"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
 )
 
@@ -180,7 +181,7 @@ func (k *simd) mask(y int) {
 	}
 	from, to := k.needed()
 	height, weighed, shifts := int(k.Height), k.weighed[y%2], &k.CubeShift
-	above, here, below := &k.spreads[reflect(y-1, height)%3], &k.spreads[y%3], &k.spreads[reflect(y+1, height)%3]
+	above, here, below := &k.spreads[sample.Lopsided(y-1, height)%3], &k.spreads[y%3], &k.spreads[sample.Lopsided(y+1, height)%3]
 	totals := [2]*[3]int64{restored: &k.sums.Num, additive: &k.sums.AIM}
 	for masked, total := range totals[:1+k.AIM] {
 		masker := 1 - masked

@@ -3,6 +3,7 @@ package adm
 import (
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/sample"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
 )
 
@@ -26,7 +27,7 @@ func newLines(scales *[Scales]scale) *lines {
 }
 
 func (k *simd) sourceRow(picture, y int) []byte {
-	if y = reflect(y, int(k.SourceHeight)); !k.first {
+	if y = sample.Lopsided(y, int(k.SourceHeight)); !k.first {
 		y %= sourceRing
 	}
 	return k.sources[picture].Data[y*k.sources[picture].Stride:]

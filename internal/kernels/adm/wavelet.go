@@ -1,12 +1,12 @@
 package adm
 
-import "github.com/vmaf-pipe/vmaf-pipe/internal/frame"
+import (
+	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/sample"
+)
 
 // bands are the horizontal, vertical and diagonal details at one place.
 type bands [3]int32
-
-// reflect mirrors an index about the first sample, but repeats the last.
-func reflect(i, size int) int { return min(max(i, -i), 2*size-1-i) }
 
 // daubechies returns the low and high pass of the four-tap wavelet, in Q15.
 func daubechies(a, b, c, d int64) (low, high int64) {
@@ -22,7 +22,7 @@ const lowPassGain = 46342
 func transformColumns[T uint8 | uint16 | int32](low, high []int32, source frame.Plane, y int, s *scale, samples bool) {
 	width, shift := int(s.SourceWidth), s.VerticalShift&63
 	row := func(k int) []T {
-		return frame.As[T](source.Data[reflect(2*y+k, int(s.SourceHeight))*source.Stride:])[:width]
+		return frame.As[T](source.Data[sample.Lopsided(2*y+k, int(s.SourceHeight))*source.Stride:])[:width]
 	}
 	a, b, c, d := row(-1), row(0), row(1), row(2)
 	half := int64(1) << shift >> 1

@@ -84,9 +84,6 @@ func newBlur(c sample.Centred, taps []float32, side int, sets cpu.Set) *blur {
 	return b
 }
 
-// inside reflects as libvmaf does here: about the first sample, but about the far edge.
-func inside(i, size int) int { return min(max(i, -i), 2*size-1-i) }
-
 func (b *blur) row(p frame.Plane, y int) []float32 {
 	side, width, height := len(b.ring), int(b.Width), int(b.Height)
 	reach := side / 2
@@ -104,7 +101,7 @@ func (b *blur) row(p frame.Plane, y int) []float32 {
 	clear(b.partial)
 	clear(b.out)
 	for v := range side {
-		b.AddRows(b.partial[v*len(b.out):][:len(b.out)], b.taps[v*side:][:side], b.ring[inside(y-reach+v, height)%side], 1)
+		b.AddRows(b.partial[v*len(b.out):][:len(b.out)], b.taps[v*side:][:side], b.ring[sample.Lopsided(y-reach+v, height)%side], 1)
 	}
 	b.AddRows(b.out, b.ones, b.partial, len(b.out))
 	return b.out[:width]

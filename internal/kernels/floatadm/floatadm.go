@@ -8,6 +8,7 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/linear"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/sample"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
 )
 
@@ -56,9 +57,6 @@ func spanOf(side, scale int) span {
 	return span{size, margin, size - margin}
 }
 
-// reflect mirrors an index about the first sample, but repeats the last.
-func reflect(i, size int) int { return min(max(i, -i), 2*size-1-i) }
-
 // Area is the number of coefficients in each of a scale's sums.
 func (c Config) Area(scale int) int {
 	x, y := spanOf(c.Format.Width, scale), spanOf(c.Format.Height, scale)
@@ -105,7 +103,7 @@ func (w *worker) run(scale int, sums *Sums) {
 		rows.from, rows.to = -1, -1
 	}
 	measured := func(y int) bool { return y >= 0 && y >= rows.from && y < rows.to }
-	row := func(y int) *partsRow { return &w.ring[reflect(y, rows.size)%len(w.ring)] }
+	row := func(y int) *partsRow { return &w.ring[sample.Lopsided(y, rows.size)%len(w.ring)] }
 	for y := range rows.size + 1 {
 		if y < rows.size {
 			masks := measured(y-1) || measured(y) || measured(y+1)

@@ -1,6 +1,10 @@
 package floatadm
 
-import "math"
+import (
+	"math"
+
+	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/sample"
+)
 
 // Products are converted before they are added, which stops the compiler from fusing them.
 
@@ -64,7 +68,7 @@ func (w *worker) measure(sums *Sums, above, row, below *partsRow, columns span) 
 	n := columns.to - columns.from
 	column := w.column[:n+2]
 	for i := range column {
-		x := reflect(columns.from-1+i, columns.size)
+		x := sample.Lopsided(columns.from-1+i, columns.size)
 		column[i] = above.total[x].plus(row.total[x]).plus(below.total[x])
 	}
 	share := float32(1.0 / 30)

@@ -76,10 +76,10 @@ func (w *wavelet) fetch(y int) {
 	width := w.source.width
 	for i := range 2 {
 		row := w.pairs[1][2*i*w.line:]
-		w.source.split(row[w.line:], row[1:], reflect(y+i, w.source.height))
+		w.source.split(row[w.line:], row[1:], sample.Lopsided(y+i, w.source.height))
 		place := func(x int) int { return (x+1)%2*w.line + (x+1)/2 }
 		for _, x := range [...]int{-1, width, 2 * w.width} {
-			row[place(x)] = row[place(reflect(x, width))]
+			row[place(x)] = row[place(sample.Lopsided(x, width))]
 		}
 	}
 }

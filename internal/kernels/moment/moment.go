@@ -16,11 +16,8 @@ type Result struct {
 	Squares [2]uint64 // each rounded to float32, as in libvmaf
 }
 
-// NewPass returns the pass in plain Go.
-func NewPass(f frame.Format) pass.Pass { return NewPassFor(f, 0) }
-
-// NewPassFor returns the pass for some instruction sets.
-func NewPassFor(f frame.Format, sets cpu.Set) pass.Pass {
+// NewPass returns the pass.
+func NewPass(f frame.Format, sets cpu.Set) pass.Pass {
 	sum, l := pass.ByDepth(f.Depth, sums[uint8], sums[uint16]), versions.Best(sets)
 	run := func(in *pass.Input, result []byte) {
 		r := pass.Result[Result](result)

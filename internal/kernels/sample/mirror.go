@@ -12,3 +12,6 @@ func PadMirrored[T any](row []T, pad int) {
 		row[pad-k], row[last+k] = row[pad+k], row[last-k]
 	}
 }
+
+// Lopsided reflects an index about the first sample, but repeats the last, as ADM and ANSNR do.
+func Lopsided(i, size int) int { return min(max(i, -i), 2*size-1-i) }

@@ -120,5 +120,5 @@ var kernels = []kernel{
 			return func(sets cpu.Set) pass.Pass { c.CPU = sets; return psnr.NewPass(c) }
 		},
 	},
-	{name: "moment", minSide: 1, typical: moment.NewPassFor},
+	{name: "moment", minSide: 1, typical: moment.NewPass},
 }
