@@ -65,8 +65,8 @@ lint: simd
 	$(GO) vet ./...
 	CGO_ENABLED=0 GOOS=windows GOARCH=arm64 $(GO) vet -gcflags='all=-N -l' ./...
 	$(WITH_FFMPEG) $(GO) vet -tags libav ./...
-	golangci-lint run
 	$(WITH_FFMPEG) golangci-lint run --build-tags libav
+	golangci-lint run ./internal/decode
 	cd internal/kernels/_gen && $(GO) vet . && golangci-lint run
 	cd examples/temporal && $(GO) vet . && golangci-lint run
 
