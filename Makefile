@@ -6,7 +6,7 @@ STATIC := $(abspath $(BUILD)/static)
 # Runs a command with FFmpeg found or installed, and with GOFLAGS and PATH set for it.
 WITH_FFMPEG := scripts/with-ffmpeg
 
-.PHONY: all build models demo test examples conformance static dist cross kernels simd lint bench clean
+.PHONY: all build models demo test examples conformance static dist cross kernels simd lint lint-generated lint-platforms lint-code bench clean
 
 all: build
 
@@ -59,16 +59,23 @@ cross:
 	for target in linux/arm64 darwin/amd64 darwin/arm64 windows/amd64; do \
 		CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} $(GO) build -o bin/$$target/ ./cmd/vmaf-pipe || exit; done
 
-lint: simd
+lint: lint-generated lint-platforms lint-code
+
+lint-generated: simd
 	git diff --exit-code -- 'internal/kernels/*/loops*'
+	cd internal/kernels/_gen && $(GO) vet . && golangci-lint run --allow-parallel-runners
+
+lint-platforms:
+	CGO_ENABLED=0 GOOS=windows GOARCH=arm64 $(GO) vet -gcflags='all=-N -l -dwarf=false' ./...
+
+# All of this has FFmpeg's C flags, tag or no tag, so that dependencies are compiled once.
+lint-code:
 	@test -z "$$(gofmt -l $$(git ls-files '*.go'))" || { gofmt -d $$(git ls-files '*.go'); exit 1; }
-	$(GO) vet ./...
-	CGO_ENABLED=0 GOOS=windows GOARCH=arm64 $(GO) vet -gcflags='all=-N -l' ./...
 	$(WITH_FFMPEG) $(GO) vet -tags libav ./...
-	$(WITH_FFMPEG) golangci-lint run --build-tags libav
-	golangci-lint run ./internal/decode
-	cd internal/kernels/_gen && $(GO) vet . && golangci-lint run
-	cd examples/temporal && $(GO) vet . && golangci-lint run
+	$(WITH_FFMPEG) $(GO) vet -tags= ./...
+	$(WITH_FFMPEG) golangci-lint run --allow-parallel-runners --build-tags libav
+	$(WITH_FFMPEG) env GOFLAGS="$$($(GO) env GOFLAGS)" golangci-lint run --allow-parallel-runners ./internal/decode
+	cd examples/temporal && ../../$(WITH_FFMPEG) sh -c '$(GO) vet . && golangci-lint run --allow-parallel-runners'
 
 # For example: make bench CLIPS='ref.mp4 dis.mp4' FFMPEG=/opt/ffmpeg VMAF=/opt/vmaf
 bench: build
