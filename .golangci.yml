@@ -14,7 +14,7 @@ linters:
     rules:
       # avo is made to be imported so, to read as assembly.
       - path: _gen/
-        text: dot-imports
+        text: dot imports
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0
