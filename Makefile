@@ -6,7 +6,7 @@ STATIC := $(abspath $(BUILD)/static)
 # Runs a command with FFmpeg found or installed, and with GOFLAGS and PATH set for it.
 WITH_FFMPEG := scripts/with-ffmpeg
 
-.PHONY: all build models demo test examples conformance static dist cross kernels simd lint lint-generated lint-platforms lint-code bench clean
+.PHONY: all build models demo test devices test-go test-conformance race examples conformance static dist cross kernels simd lint lint-generated lint-platforms lint-code bench clean
 
 all: build
 
@@ -19,16 +19,25 @@ models:
 demo: build
 	@$(WITH_FFMPEG) scripts/demo
 
-# The race detector makes pixel work ten times as slow, so it gets only the tests of concurrency.
+test: test-go test-conformance
+
 # Listing the devices runs the known-answer check once, and not in several tests at a time.
-test: build
+devices: build
 	bin/vmaf-pipe devices
-	$(WITH_FFMPEG) $(GO) test ./...
-	$(WITH_FFMPEG) $(GO) test -race -run 'Concurrent' . ./internal/pipeline
+
+test-go: devices
+	$(WITH_FFMPEG) $(GO) test -vet=off ./...
+	$(WITH_FFMPEG) $(GO) test -vet=off -race -run Concurrent -skip /vulkan ./internal/pipeline
+
+test-conformance: devices
 	@$(MAKE) --no-print-directory conformance
 
-examples: build
-	$(WITH_FFMPEG) $(GO) -C examples/temporal test ./...
+# The race detector makes pixel work ten times as slow, so it gets only the tests of concurrency.
+race: build
+	$(WITH_FFMPEG) $(GO) test -race -run Concurrent ./...
+
+examples:
+	$(WITH_FFMPEG) $(GO) -C examples/temporal test -vet=off ./...
 
 conformance:
 	@$(WITH_FFMPEG) scripts/conformance
@@ -59,11 +68,12 @@ cross:
 	for target in linux/arm64 darwin/amd64 darwin/arm64 windows/amd64; do \
 		CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} $(GO) build -o bin/$$target/ ./cmd/vmaf-pipe || exit; done
 
+# Small parts with large dependencies get only the linters that need no types.
 lint: lint-generated lint-platforms lint-code
 
 lint-generated: simd
 	git diff --exit-code -- 'internal/kernels/*/loops*'
-	cd internal/kernels/_gen && $(GO) vet . && golangci-lint run --allow-parallel-runners
+	cd internal/kernels/_gen && $(GO) vet . && golangci-lint run --allow-parallel-runners --fast-only
 
 lint-platforms:
 	CGO_ENABLED=0 GOOS=windows GOARCH=arm64 $(GO) vet -gcflags='all=-N -l -dwarf=false' ./...
@@ -74,8 +84,8 @@ lint-code:
 	$(WITH_FFMPEG) $(GO) vet -tags libav ./...
 	$(WITH_FFMPEG) $(GO) vet -tags= ./...
 	$(WITH_FFMPEG) golangci-lint run --allow-parallel-runners --build-tags libav
-	$(WITH_FFMPEG) env GOFLAGS="$$($(GO) env GOFLAGS)" golangci-lint run --allow-parallel-runners ./internal/decode
-	cd examples/temporal && ../../$(WITH_FFMPEG) sh -c '$(GO) vet . && golangci-lint run --allow-parallel-runners'
+	GOFLAGS= golangci-lint run --allow-parallel-runners --fast-only ./internal/decode
+	cd examples/temporal && ../../$(WITH_FFMPEG) sh -c '$(GO) vet . && golangci-lint run --allow-parallel-runners --fast-only'
 
 # For example: make bench CLIPS='ref.mp4 dis.mp4' FFMPEG=/opt/ffmpeg VMAF=/opt/vmaf
 bench: build

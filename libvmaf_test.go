@@ -178,7 +178,12 @@ func (want recorded) check(t *testing.T, got result, tolerance float64) {
 }
 
 func checkLibvmafCases(t *testing.T, backend string) {
+	// These two stand-ins take seconds for a large picture or to compile VIF, and the kernels' own test gives them both.
+	slow := strings.Contains(t.Name(), "software-vulkan") || strings.Contains(t.Name(), "emulated-hip")
 	for name, c := range libvmafCases {
+		if slow && name != "smallest" && (c.format.Width*c.format.Height > 100e3 || c.models != "" || strings.Contains(c.features, "vif")) {
+			continue
+		}
 		t.Run(name, func(t *testing.T) {
 			o, path := c.options(t), filepath.Join("testdata", "libvmaf", name+".json")
 			if o.Backend = backend; *libvmaf != "" && backend == "cpu" {
