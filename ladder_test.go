@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"strings"
 	"testing"
 
 	vmafpipe "github.com/vmaf-pipe/vmaf-pipe"
@@ -112,9 +111,6 @@ func TestConcurrentRenditionsOnADevice(t *testing.T) {
 	plain, short, deep, slow := x264("-crf 30"), x264("-frames:v 26"), x264("-pix_fmt yuv420p10le"), x264("-r 12.5")
 	o.Shortest, o.Batch = true, 3
 	testkit.EachDevice(t, func(t *testing.T, backend string) {
-		if strings.HasSuffix(t.Name(), "emulated-hip") {
-			t.Skip("the emulation of CUDA runs the same code")
-		}
 		o := o
 		if o.Backend, o.Decoders = backend, 2; testkit.OnCard(t) && backend == "cuda" && vmafpipe.FFmpegVersion() != "" {
 			o.HWAccel = "cuda"
