@@ -46,7 +46,7 @@ func TestTheREADMEsCommands(t *testing.T) {
 			default:
 				if ran++; noModels {
 					standIn, _ := filepath.Abs(strings.TrimPrefix(model, "path="))
-					command = regexp.MustCompile(` -m \S+`).ReplaceAllString(command, "")
+					command = regexp.MustCompile(` (-m|--gate) \S+`).ReplaceAllString(command, "") // the stand-in scores on another scale
 					command = strings.Replace(command, " -i ", fmt.Sprintf(" -m 'path=%s' -i ", standIn), 1)
 				}
 				cmd := exec.Command("sh", "-c", command)
