@@ -42,11 +42,12 @@ func program() (string, error) {
 // startChild runs a command that reads url. stdin may be nil.
 func startChild(ctx context.Context, command *ffmpeggo.Stream, url string, stdin io.Reader) (*child, error) {
 	ctx, kill := context.WithCancel(ctx)
-	cmd, err := newCommand(ctx, append([]string{"-loglevel", "repeat+level+info"}, command.GetArgs()...))
+	cmd, err := newCommand(ctx, append([]string{"-loglevel", "repeat+info"}, command.GetArgs()...))
 	if err != nil {
 		kill()
 		return nil, err
 	}
+	cmd.Env = inColour(cmd.Env)
 	c := &child{cmd: cmd, kill: kill, log: newLog()}
 	stdout, errOut := c.cmd.StdoutPipe()
 	stderr, errLog := c.cmd.StderrPipe()

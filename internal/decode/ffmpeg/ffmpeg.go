@@ -10,6 +10,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	ffmpeggo "github.com/u2takey/ffmpeg-go"
 
@@ -76,12 +77,13 @@ func (s *Source) command(url, protocols, conversion string) *ffmpeggo.Stream {
 	if s.request.Stream > 0 {
 		stream = fmt.Sprint("0:v:", s.request.Stream-1)
 	}
-	// showinfo logs each frame's time. The frames are then numbered anew, since
+	// The describer logs each frame's time. The frames are then numbered anew, since
 	// Y4M has one fixed rate and the muxer would object to the true times.
-	filters := strings.TrimPrefix(s.request.Filter+",showinfo=checksum=0,"+conversion+",settb=1/25,setpts=N", ",")
+	filters := strings.TrimPrefix(s.request.Filter+","+describer+"=checksum=0,"+conversion+",settb=1/25,setpts=N", ",")
 	return ffmpeggo.Input(url, in).Output("pipe:1", ffmpeggo.KwArgs{
 		"map": stream, "vf": filters, "sws_flags": source.ExactScaling,
 		"fps_mode": "passthrough", "enc_time_base": "1/25", "strict": -1, "format": "yuv4mpegpipe",
+		"map_metadata": -1, "map_chapters": -1, // or the file's text would be logged among the frames
 	})
 }
 
@@ -104,6 +106,8 @@ func (s *Source) start(conversion string) error {
 				return nil
 			}
 			err = io.EOF
+		case <-time.After(10 * time.Second):
+			err = errors.New("ffmpeg gave a frame but did not log it: a wrapper around it must leave its log as it is")
 		case <-s.ctx.Done():
 		}
 	}

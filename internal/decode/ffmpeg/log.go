@@ -1,13 +1,11 @@
 package ffmpeg
 
 import (
-	"bufio"
 	"context"
 	"io"
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/source"
@@ -40,6 +38,7 @@ type log struct {
 
 	tick, seconds float64
 	inInput       bool
+	running       bool // started is closed
 	first         shown
 }
 
@@ -48,22 +47,22 @@ func newLog() *log {
 	return &log{frames: make(chan shown, 1<<14), started: make(chan struct{}), ended: make(chan struct{})}
 }
 
-const (
-	anyPart  = `^(?:\[[^\]]*\] )*`
-	showinfo = `^\[Parsed_showinfo_\d+ @ \w+\] \[info\] `
-)
+// describer is the filter that logs each frame. Its name tells it from one in a user's filters.
+const describer = "showinfo@describer"
 
 var (
-	problemLine = regexp.MustCompile(anyPart + `(?:\[(?:error|fatal|panic)\] (.*)|\[warning\] (.*(?:corrupt decoded frame|corrupt input packet|Packet corrupt).*))`)
-	frameLine   = regexp.MustCompile(showinfo + `n: *\d+ pts: *(\S+) .* fmt:(\S+) .*sar:(\d+)/(\d+) s:(\d+)x(\d+) i:(.)`)
-	colorLine   = regexp.MustCompile(showinfo + `color_range:(\S+).* color_space:(\S+).* color_trc:(\S+)`)
-	clockLine   = regexp.MustCompile(showinfo + `config in time_base: (\d+)/(\d+), frame_rate: (\d+)/(\d+)`)
+	// What the filter says may follow a piece of another thread's line.
+	frameLine = regexp.MustCompile(`n: *\d+ pts: *(\S+) .* fmt:(\S+) .*sar:(\d+)/(\d+) s:(\d+)x(\d+) i:(.)`)
+	colorLine = regexp.MustCompile(`color_range:(\S+).* color_space:(\S+).* color_trc:(\S+)`)
+	clockLine = regexp.MustCompile(`config in time_base: (\d+)/(\d+), frame_rate: (\d+)/(\d+)`)
 
-	inputLine    = regexp.MustCompile(`^\[info\] Input #0, (\w+)`)
-	durationLine = regexp.MustCompile(`^\[info\]   Duration: (\d+):(\d+):([\d.]+)`)
-	streamLine   = regexp.MustCompile(`^\[info\] {3,5}Stream #0:\d+\S*: Video: (\w+)`)
+	inputLine    = regexp.MustCompile(`^Input #0, (\w+)`)
+	durationLine = regexp.MustCompile(`^  Duration: (\d+):(\d+):([\d.]+)`)
+	streamLine   = regexp.MustCompile(`^ {2,4}Stream #0:\d+\S*: Video: (\w+)`)
 	statedRate   = regexp.MustCompile(`(?:,|bitrate:) (\d+) kb/s`)
-	endOfInput   = regexp.MustCompile(`^\[info\] (Stream mapping|Output #)`)
+	endOfInput   = regexp.MustCompile(`^(Stream mapping|Output #)`)
+
+	damageWarning = regexp.MustCompile(`corrupt decoded frame|corrupt input packet|Packet corrupt`)
 )
 
 func number(text string) float64 {
@@ -86,56 +85,70 @@ func ratio(numerator, denominator string) float64 {
 func (l *log) read(ctx context.Context, stderr io.Reader, name string) {
 	defer close(l.ended)
 	defer close(l.frames)
-	starting := true
-	start := sync.OnceFunc(func() {
-		starting = false
-		close(l.started)
-	})
-	defer start()
-	for lines := bufio.NewReader(stderr); ; {
-		line, err := lines.ReadString('\n')
-		if err != nil {
-			return
-		}
-		if inputLine.MatchString(line) {
-			// The line ends with the name, which must not pass for lines of the log.
-			for range strings.Count(name, "\n") {
-				_, _ = lines.ReadString('\n')
+	defer l.start()
+	describing, linesOfName := false, 0
+	for colour, text := range messages(stderr) {
+		switch {
+		case colour == errorText || colour == fatalText || colour == warningText && damageWarning.MatchString(text):
+			l.complain(text)
+		case colour == filterName && strings.Contains(text, "showinfo"):
+			describing = strings.HasPrefix(text, "["+describer+" ")
+		case colour != plainText:
+		case linesOfName > 0:
+			linesOfName--
+		case describing:
+			l.readDescription(ctx, text)
+		case !l.running:
+			if inputLine.MatchString(text) {
+				// The line ends with the name, which must not pass for lines of the log.
+				linesOfName = strings.Count(name, "\n")
 			}
-		}
-		if m := frameLine.FindStringSubmatch(line); m != nil {
-			f := shown{time.Duration(number(m[1]) * l.tick * float64(time.Second)), int(number(m[5])), int(number(m[6])), m[2]}
-			if l.first == (shown{}) {
-				l.first, l.info.PixelAspect, l.info.Interlaced = f, ratio(m[3], m[4]), m[7] != "P"
-			} else {
-				start() // this version of FFmpeg logs no colours
-			}
-			select {
-			case l.frames <- f:
-			case <-ctx.Done():
-			}
-		} else if m := clockLine.FindStringSubmatch(line); m != nil {
-			if l.tick = ratio(m[1], m[2]); starting {
-				l.info.Rate = ratio(m[3], m[4])
-				l.info.Frames = int(l.seconds*l.info.Rate + 0.5)
-			}
-		} else if m := problemLine.FindStringSubmatch(line); m != nil {
-			// What comes before a broadcast's first keyframe cannot be decoded, and is no damage.
-			if leadIn := starting && l.opened && l.info.Clock == source.Broadcast; l.complaint == "" && !leadIn {
-				l.complaint = strings.TrimSpace(m[1] + m[2])
-			}
-		} else if starting && l.readHeader(line) {
-			start()
+			l.readHeader(text)
 		}
 	}
 }
 
-// readHeader takes a line from before the first frame's description is complete, and reports whether it is now.
-func (l *log) readHeader(line string) bool {
-	if m := colorLine.FindStringSubmatch(line); m != nil {
+func (l *log) start() {
+	if !l.running {
+		l.running = true
+		close(l.started)
+	}
+}
+
+func (l *log) complain(text string) {
+	// What comes before a broadcast's first keyframe cannot be decoded, and is no damage.
+	if leadIn := !l.running && l.opened && l.info.Clock == source.Broadcast; l.complaint == "" && !leadIn {
+		l.complaint = strings.TrimSpace(text)
+	}
+}
+
+// readDescription takes a line that may be the describer's.
+func (l *log) readDescription(ctx context.Context, line string) {
+	if m := frameLine.FindStringSubmatch(line); m != nil {
+		f := shown{time.Duration(number(m[1]) * l.tick * float64(time.Second)), int(number(m[5])), int(number(m[6])), m[2]}
+		if l.first == (shown{}) {
+			l.first, l.info.PixelAspect, l.info.Interlaced = f, ratio(m[3], m[4]), m[7] != "P"
+		} else {
+			l.start() // this version of FFmpeg logs no colours
+		}
+		select {
+		case l.frames <- f:
+		case <-ctx.Done():
+		}
+	} else if m := clockLine.FindStringSubmatch(line); m != nil {
+		if l.tick = ratio(m[1], m[2]); !l.running {
+			l.info.Rate = ratio(m[3], m[4])
+			l.info.Frames = int(l.seconds*l.info.Rate + 0.5)
+		}
+	} else if m := colorLine.FindStringSubmatch(line); m != nil && !l.running {
 		l.info.Color = source.ColorOf(l.first.pixelFormat, m[1], m[2], m[3])
-		return true
-	} else if m := inputLine.FindStringSubmatch(line); m != nil && !l.opened {
+		l.start()
+	}
+}
+
+// readHeader takes a line from before the first frame.
+func (l *log) readHeader(line string) {
+	if m := inputLine.FindStringSubmatch(line); m != nil && !l.opened {
 		// What the probing complained of, decoding will meet again if it matters.
 		l.info.Clock, l.opened, l.inInput, l.complaint = source.ClockOf(m[1]), true, true, ""
 	} else if m := durationLine.FindStringSubmatch(line); m != nil {
@@ -146,5 +159,4 @@ func (l *log) readHeader(line string) bool {
 	} else if endOfInput.MatchString(line) {
 		l.inInput = false
 	}
-	return false
 }

@@ -1,0 +1,55 @@
+package ffmpeg
+
+import (
+	"bufio"
+	"io"
+	"iter"
+	"slices"
+	"strings"
+)
+
+// FFmpeg's threads log in pieces that interleave. A piece in the middle of another's line
+// gets no tag for its level, but keeps its colour, which text from a file cannot imitate.
+// So colours tell the messages apart. These are their ANSI codes.
+const (
+	plainText   = "0"
+	warningText = "0;33"
+	errorText   = "1;31"
+	fatalText   = "4;31"
+	filterName  = "1;32"
+)
+
+// inColour returns the environment in which FFmpeg logs in those colours.
+func inColour(environment []string) []string {
+	return append(slices.DeleteFunc(environment, func(setting string) bool {
+		name, _, _ := strings.Cut(setting, "=")
+		return name == "TERM" || name == "NO_COLOR" || strings.HasPrefix(name, "AV_LOG_FORCE_")
+	}), "AV_LOG_FORCE_COLOR=1")
+}
+
+// messages yields a log's coloured pieces as they come, and its plain text in whole lines without them.
+func messages(stderr io.Reader) iter.Seq2[string, string] {
+	return func(yield func(colour, text string) bool) {
+		colour, line := plainText, ""
+		for lines := bufio.NewReader(stderr); ; {
+			text, err := lines.ReadString('\n')
+			for text != "" {
+				piece, rest, changes := strings.Cut(text, "\x1b[")
+				if colour == plainText {
+					if line, piece = line+piece, ""; strings.HasSuffix(line, "\n") {
+						line, piece = "", line
+					}
+				}
+				if piece != "" && !yield(colour, piece) {
+					return
+				}
+				if text = rest; changes {
+					colour, text, _ = strings.Cut(rest, "m")
+				}
+			}
+			if err != nil {
+				return
+			}
+		}
+	}
+}
