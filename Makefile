@@ -5,6 +5,8 @@ BUILD := .build
 STATIC := $(abspath $(BUILD)/static)
 # Runs a command with FFmpeg found or installed, and with GOFLAGS and PATH set for it.
 WITH_FFMPEG := scripts/with-ffmpeg
+# The linter's cache holds paths, so one shared with another checkout gives that checkout's findings.
+export GOLANGCI_LINT_CACHE := $(abspath $(BUILD)/lint)
 
 .PHONY: all build models demo test devices test-go test-conformance race examples conformance static dist cross kernels simd lint lint-generated lint-platforms lint-code bench clean
 
