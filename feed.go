@@ -26,7 +26,7 @@ const (
 func (j *job) pairing() pairing.Config {
 	c := pairing.Config{
 		Videos: j.videos, Limit: j.FrameCount, Shortest: j.Shortest, Start: j.start, Device: j.backend.Device, Method: pairing.ByTime,
-		Outcome: &j.outcome,
+		CPU: j.instructionSets(), Outcome: &j.outcome,
 	}
 	ref, dis := j.videos[pairing.Ref].Original, j.videos[pairing.Dis].Original
 	untimed := ref.Clock == source.Untimed || dis.Clock == source.Untimed || ref.Decoder == source.Native && dis.Decoder == source.Native

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/decode"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/source"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors"
@@ -58,7 +57,7 @@ func (j *job) bind(from int) error {
 	j.warnOfInputs(format)
 	p, err := j.request.Bind(extractors.Setting{
 		Format: format, Encode: j.videos[pairing.Dis].Original.Format, CAMBIOnHost: j.CAMBIResidual == "host",
-		CPU: cpu.Usable(cpu.Set(j.CPUMask)),
+		CPU: j.instructionSets(),
 	})
 	if unfit := (*extractors.UnfitError)(nil); errors.As(err, &unfit) {
 		return fault.InFile(j.Reference.Path, err)
@@ -72,7 +71,7 @@ func (j *job) bind(from int) error {
 		}
 	}
 	j.plan, j.check, j.from, j.outcome = p, &pairing.Check{}, from, pairing.Outcome{}
-	if p.Add(j.check.Extractor(p.Format)); j.shard != nil {
+	if p.Add(j.check.Extractor(p.Format, j.instructionSets())); j.shard != nil {
 		j.shard.Watch(p, j.check, from)
 	}
 	if j.tally != nil {

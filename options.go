@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/backend"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/decode"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/input"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
@@ -224,3 +225,5 @@ func (o *Options) checkCombinations() error {
 }
 
 func (o *Options) offset() int { return *cmp.Or(o.Offset, new(0)) }
+
+func (o *Options) instructionSets() cpu.Set { return cpu.Usable(cpu.Set(o.CPUMask)) }

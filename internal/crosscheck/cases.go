@@ -96,7 +96,7 @@ func randomPasses(r *rand.Rand, f frame.Format) []pass.Pass {
 	passes := []pass.Pass{
 		ssim.NewPass(ssim.Config{Format: f, Scale: 1 + r.IntN(min(f.Width, f.Height, 110)/ssim.Window)}),
 		vif.NewPass(vif.Config{Format: f, GainLimit: pick(r, 1, 1.2, 100), SkipScale0: r.IntN(5) == 0}),
-		adm.NewPass(a), cambi.NewPass(c), cambi.NewPyramidPass(c.Pyramid), moment.NewPass(f, 0), thumbnail.NewPass(f, true),
+		adm.NewPass(a), cambi.NewPass(c), cambi.NewPyramidPass(c.Pyramid), moment.NewPass(f, 0), thumbnail.NewPass(f, true, 0),
 		motion.NewPass(motion.Config{Format: f, Lag: 1}), motion.NewPass(motion.Config{Format: f, Lag: 2}),
 		psnr.NewPass(psnr.Config{Format: f, Planes: frame.AllPlanes, Rounded: r.IntN(2) == 0}),
 	}

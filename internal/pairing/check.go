@@ -3,6 +3,7 @@ package pairing
 import (
 	"math"
 
+	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/thumbnail"
@@ -34,10 +35,10 @@ type Check struct {
 }
 
 // Extractor returns the extractor that feeds the check. Its features are the thumbnails' bytes.
-func (c *Check) Extractor(f frame.Format) *extractors.Extractor {
+func (c *Check) Extractor(f frame.Format, sets cpu.Set) *extractors.Extractor {
 	return &extractors.Extractor{
 		Features: make([]extractors.Feature, pass.SizeOf[[2]thumbnail.Thumbnail]()/8),
-		Passes:   []pass.Pass{thumbnail.NewPass(f, true)},
+		Passes:   []pass.Pass{thumbnail.NewPass(f, true, sets)},
 		NewResidual: extractors.Stateless(func(results [][]byte, values []float64) {
 			pair := frame.As[thumbnail.Thumbnail](frame.BytesOf(values))
 			pair[Ref].Set(results[0], Ref, f)

@@ -8,6 +8,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/decode"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu"
@@ -45,6 +46,7 @@ type Config struct {
 	Start *int
 	// Device holds any frames that are decoded on one.
 	Device gpu.Device
+	CPU    cpu.Set
 	// Tap, if not nil, brings Serial the reference's frames.
 	Tap *Tap
 	// MoreToCome says that the process will decode again, and needs the decoders' memory back.

@@ -72,7 +72,7 @@ func (c *Config) startStreams(ctx context.Context, counts *[2]Count) (streams [2
 		context.AfterFunc(ctx, leave)
 		streams[side] = &stream{
 			frames: make(chan decoded, 2), count: &counts[side], clock: c.newClock(side), whole: c.newClock(side),
-			probe: pipeline.NewProbe(thumbnail.NewPass(video.Info().Format, false), c.Device),
+			probe: pipeline.NewProbe(thumbnail.NewPass(video.Info().Format, false, c.CPU), c.Device),
 		}
 		go streams[side].decode(ctx, next)
 	}

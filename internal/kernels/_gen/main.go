@@ -46,6 +46,7 @@ var families = []struct {
 	{"speed", speedKernels, []level{avx2}},
 	{"psnr", psnrKernels, []level{avx2}},
 	{"moment", momentKernels, []level{avx2}},
+	{"thumbnail", thumbnailKernels, []level{avx2}},
 }
 
 // function is an entry in a family's table.

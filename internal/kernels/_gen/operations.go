@@ -44,12 +44,12 @@ var (
 	floorF                 = op1(withImmediate(either(fixed3(VROUNDPD), VRNDSCALEPD), 9))
 	dToS                   = op1(VCVTDQ2PS)
 
-	leftW, leftD              = shift(VPSLLW), shift(VPSLLD)
+	leftW, leftD, leftQ       = shift(VPSLLW), shift(VPSLLD), shift(VPSLLQ)
 	rightW, rightD            = shift(VPSRAW), shift(VPSRAD)
 	rightUW, rightUD, rightUQ = shift(VPSRLW), shift(VPSRLD), shift(VPSRLQ)
 
 	// These widen half a vector in memory, in order.
-	bToW, bToD, wToD = op1(VPMOVZXBW), op1(VPMOVZXBD), op1(VPMOVZXWD)
+	bToW, bToD, wToD, dToQ = op1(VPMOVZXBW), op1(VPMOVZXBD), op1(VPMOVZXWD), op1(VPMOVZXDQ)
 
 	splatW, splatD, splatQ = splat(VPBROADCASTW), splat(VBROADCASTSS), splat(VBROADCASTSD)
 )

@@ -5,7 +5,7 @@ import (
 	. "github.com/mmcloughlin/avo/x86"
 )
 
-// These families take one row, of a whole number of vectors of words.
+// These families take rows of a whole number of vectors.
 
 // rowSum emits a function that adds up the qwords that terms makes of two rows' words.
 func rowSum(name, doc string, size int, terms func(a, b vec) vec) {
@@ -59,5 +59,23 @@ func momentSums(name, doc string, size int, square func(vec) vec) {
 		})
 		reduce(VPADDQ, widenUD(samples), result())
 		reduce(VPADDQ, squares, address(ctx.ReturnIndex(1)))
+	})
+}
+
+func thumbnailKernels() {
+	thumbnailRows("addRows8", VPADDW, func(v vec) vec { return join(and(v, words(255)), rightUW(v, 8)) })
+	thumbnailRows("addRows16", VPADDD, splitW)
+}
+
+func thumbnailRows(name string, add instruction, split func(vec) vec) {
+	kernel(name, "(totals []uint64, a, b, c, d []byte, n int)", "is addRows with vectors for words.", func() {
+		totals, rows := start("totals"), []pointer{start("a"), start("b"), start("c"), start("d")}
+		across(param("n"), target.width, func(x reg.Register) {
+			sums := load(totals.indexed(x, 2).next(2))
+			for _, row := range rows {
+				accumulate(add, sums, split(load(row.indexed(x, 1).at(0))))
+			}
+			store(totals.indexed(x, 2).next(2), sums)
+		})
 	})
 }

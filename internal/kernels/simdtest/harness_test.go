@@ -60,6 +60,9 @@ func (k *kernel) check(t *testing.T, seed int) {
 		Depth:  []int{8, pick(r, 9, 10, 10, 12), pick(r, 13, 14, 15, 16, 16, 16)}[seed%3],
 		Chroma: k.chroma,
 	}
+	if k.maxDepth > 0 {
+		f.Depth = min(f.Depth, k.maxDepth)
+	}
 	if k.tall {
 		f.Height += pick(r, 0, 40, 80)
 	}

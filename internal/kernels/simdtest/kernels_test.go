@@ -8,22 +8,28 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/adm"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/ansnr"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/cambi"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/ciede"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/floatmotion"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/moment"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/motion"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/psnr"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/psnrhvs"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/speed"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/ssim"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/thumbnail"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/vif"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
 )
 
 // kernel is a family of kernels.
 type kernel struct {
-	name    string
-	minSide int
-	tall    bool // some settings need a hundred rows
-	chroma  frame.Chroma
+	name     string
+	minSide  int
+	maxDepth int  // 0 for any
+	tall     bool // some settings need a hundred rows
+	chroma   frame.Chroma
 	// typical returns the pass as the models use it, and random, if there are settings, with any.
 	typical func(frame.Format, cpu.Set) pass.Pass
 	random  func(*rand.Rand, frame.Format) func(cpu.Set) pass.Pass
@@ -120,5 +126,25 @@ var kernels = []kernel{
 			return func(sets cpu.Set) pass.Pass { c.CPU = sets; return psnr.NewPass(c) }
 		},
 	},
+	{
+		name: "ms_ssim", minSide: ssim.MinMultiscaleSide,
+		typical: func(f frame.Format, sets cpu.Set) pass.Pass {
+			return ssim.NewMultiscalePass(ssim.Multiscale{Format: f, CPU: sets})
+		},
+	},
+	{
+		name: "thumbnail", minSide: 1, tall: true,
+		typical: func(f frame.Format, sets cpu.Set) pass.Pass { return thumbnail.NewPass(f, true, sets) },
+	},
+	{
+		name: "float_motion", minSide: floatmotion.MinSide,
+		typical: func(f frame.Format, sets cpu.Set) pass.Pass {
+			return floatmotion.NewPass(floatmotion.Config{Format: f}, sets)
+		},
+	},
 	{name: "moment", minSide: 1, typical: moment.NewPass},
+	{name: "ansnr", minSide: ansnr.MinSide, typical: ansnr.NewPass},
+	{name: "ciede", minSide: 2, chroma: frame.YUV420, typical: ciede.NewPass},
+	{name: "psnr_hvs", minSide: psnrhvs.Side, maxDepth: psnrhvs.MaxDepth, chroma: frame.YUV444, typical: psnrhvs.NewPass},
+	floatVIFKernel, floatADMKernel,
 }

@@ -6,31 +6,39 @@ package ssim
 type loops struct {
 	vectorBytes int
 	// boxes8Of1 sums boxes of 1 by 1 samples into at least a vector, and weighs them. rows holds their offsets.
-	boxes8Of1 func(out []float32, samples []byte, rows []int, weight float32)
+	// What lies ahead bytes after them is fetched into cache.
+	boxes8Of1 func(out []float32, samples []byte, rows []int, ahead int, weight float32)
 	// boxes8Of2 sums boxes of 2 by 2 samples into at least a vector, and weighs them. rows holds their offsets.
-	boxes8Of2 func(out []float32, samples []byte, rows []int, weight float32)
+	// What lies ahead bytes after them is fetched into cache.
+	boxes8Of2 func(out []float32, samples []byte, rows []int, ahead int, weight float32)
 	// boxes8Of4 sums boxes of 4 by 4 samples into at least a vector, and weighs them. rows holds their offsets.
-	boxes8Of4 func(out []float32, samples []byte, rows []int, weight float32)
+	// What lies ahead bytes after them is fetched into cache.
+	boxes8Of4 func(out []float32, samples []byte, rows []int, ahead int, weight float32)
 	// boxes8Of8 sums boxes of 8 by 8 samples into at least a vector, and weighs them. rows holds their offsets.
-	boxes8Of8 func(out []float32, samples []byte, rows []int, weight float32)
+	// What lies ahead bytes after them is fetched into cache.
+	boxes8Of8 func(out []float32, samples []byte, rows []int, ahead int, weight float32)
 	// columns8 sums the weighed samples of some rows, rounded to float32, in at least a vector's columns.
 	columns8 func(out []float64, samples []byte, rows []int, weight float32)
 	// boxes16Of1 sums boxes of 1 by 1 samples into at least a vector, and weighs them. rows holds their offsets.
-	boxes16Of1 func(out []float32, samples []byte, rows []int, weight float32)
+	// What lies ahead bytes after them is fetched into cache.
+	boxes16Of1 func(out []float32, samples []byte, rows []int, ahead int, weight float32)
 	// boxes16Of2 sums boxes of 2 by 2 samples into at least a vector, and weighs them. rows holds their offsets.
-	boxes16Of2 func(out []float32, samples []byte, rows []int, weight float32)
+	// What lies ahead bytes after them is fetched into cache.
+	boxes16Of2 func(out []float32, samples []byte, rows []int, ahead int, weight float32)
 	// boxes16Of4 sums boxes of 4 by 4 samples into at least a vector, and weighs them. rows holds their offsets.
-	boxes16Of4 func(out []float32, samples []byte, rows []int, weight float32)
+	// What lies ahead bytes after them is fetched into cache.
+	boxes16Of4 func(out []float32, samples []byte, rows []int, ahead int, weight float32)
 	// boxes16Of8 sums boxes of 8 by 8 samples into at least a vector, and weighs them. rows holds their offsets.
-	boxes16Of8 func(out []float32, samples []byte, rows []int, weight float32)
+	// What lies ahead bytes after them is fetched into cache.
+	boxes16Of8 func(out []float32, samples []byte, rows []int, ahead int, weight float32)
 	// columns16 sums the weighed samples of some rows, rounded to float32, in at least a vector's columns.
 	columns16 func(out []float64, samples []byte, rows []int, weight float32)
-	// products multiplies whole vectors of ref and dis.
-	products func(refRef, disDis, refDis, ref, dis []float32)
-	// filterAcross filters a row of whole vectors for each moment, and reads a window past it.
+	// products makes each moment's line from n columns of both strips, in whole vectors. The lines lie pitch elements apart.
+	products func(lines, ref, dis []float32, n, strip, pitch int)
+	// filterAcross filters lines as one, in blocks of 128 elements, and reads a window past them.
 	filterAcross func(out, in []float32)
-	// filterDown filters n columns of some rows, stride bytes apart, in place: each becomes the window that ends
-	// with it. partial carries the sums of the windows that have begun, ten for each column.
+	// filterDown filters n columns of some rows, stride bytes apart, in place: each becomes the window that ends with it.
+	// It works in whole windows of rows. partial carries the sums of the windows that have begun, ten for each column.
 	filterDown func(band []float32, partial []float64, n, rows, stride int)
 	// convolve is the Go function of that name, for whole vectors.
 	convolve func(out, in []float32, offsets []int, taps []float32)

@@ -44,37 +44,37 @@ var versions = cpu.Versions[loops]{
 }
 
 //go:noescape
-func boxes8Of1AVX2(out []float32, samples []byte, rows []int, weight float32)
+func boxes8Of1AVX2(out []float32, samples []byte, rows []int, ahead int, weight float32)
 
 //go:noescape
-func boxes8Of2AVX2(out []float32, samples []byte, rows []int, weight float32)
+func boxes8Of2AVX2(out []float32, samples []byte, rows []int, ahead int, weight float32)
 
 //go:noescape
-func boxes8Of4AVX2(out []float32, samples []byte, rows []int, weight float32)
+func boxes8Of4AVX2(out []float32, samples []byte, rows []int, ahead int, weight float32)
 
 //go:noescape
-func boxes8Of8AVX2(out []float32, samples []byte, rows []int, weight float32)
+func boxes8Of8AVX2(out []float32, samples []byte, rows []int, ahead int, weight float32)
 
 //go:noescape
 func columns8AVX2(out []float64, samples []byte, rows []int, weight float32)
 
 //go:noescape
-func boxes16Of1AVX2(out []float32, samples []byte, rows []int, weight float32)
+func boxes16Of1AVX2(out []float32, samples []byte, rows []int, ahead int, weight float32)
 
 //go:noescape
-func boxes16Of2AVX2(out []float32, samples []byte, rows []int, weight float32)
+func boxes16Of2AVX2(out []float32, samples []byte, rows []int, ahead int, weight float32)
 
 //go:noescape
-func boxes16Of4AVX2(out []float32, samples []byte, rows []int, weight float32)
+func boxes16Of4AVX2(out []float32, samples []byte, rows []int, ahead int, weight float32)
 
 //go:noescape
-func boxes16Of8AVX2(out []float32, samples []byte, rows []int, weight float32)
+func boxes16Of8AVX2(out []float32, samples []byte, rows []int, ahead int, weight float32)
 
 //go:noescape
 func columns16AVX2(out []float64, samples []byte, rows []int, weight float32)
 
 //go:noescape
-func productsAVX2(refRef, disDis, refDis, ref, dis []float32)
+func productsAVX2(lines, ref, dis []float32, n, strip, pitch int)
 
 //go:noescape
 func filterAcrossAVX2(out, in []float32)
@@ -89,37 +89,37 @@ func convolveAVX2(out, in []float32, offsets []int, taps []float32)
 func statisticAVX2(sums []float64, moments []float32, n, pitch int)
 
 //go:noescape
-func boxes8Of1AVX512(out []float32, samples []byte, rows []int, weight float32)
+func boxes8Of1AVX512(out []float32, samples []byte, rows []int, ahead int, weight float32)
 
 //go:noescape
-func boxes8Of2AVX512(out []float32, samples []byte, rows []int, weight float32)
+func boxes8Of2AVX512(out []float32, samples []byte, rows []int, ahead int, weight float32)
 
 //go:noescape
-func boxes8Of4AVX512(out []float32, samples []byte, rows []int, weight float32)
+func boxes8Of4AVX512(out []float32, samples []byte, rows []int, ahead int, weight float32)
 
 //go:noescape
-func boxes8Of8AVX512(out []float32, samples []byte, rows []int, weight float32)
+func boxes8Of8AVX512(out []float32, samples []byte, rows []int, ahead int, weight float32)
 
 //go:noescape
 func columns8AVX512(out []float64, samples []byte, rows []int, weight float32)
 
 //go:noescape
-func boxes16Of1AVX512(out []float32, samples []byte, rows []int, weight float32)
+func boxes16Of1AVX512(out []float32, samples []byte, rows []int, ahead int, weight float32)
 
 //go:noescape
-func boxes16Of2AVX512(out []float32, samples []byte, rows []int, weight float32)
+func boxes16Of2AVX512(out []float32, samples []byte, rows []int, ahead int, weight float32)
 
 //go:noescape
-func boxes16Of4AVX512(out []float32, samples []byte, rows []int, weight float32)
+func boxes16Of4AVX512(out []float32, samples []byte, rows []int, ahead int, weight float32)
 
 //go:noescape
-func boxes16Of8AVX512(out []float32, samples []byte, rows []int, weight float32)
+func boxes16Of8AVX512(out []float32, samples []byte, rows []int, ahead int, weight float32)
 
 //go:noescape
 func columns16AVX512(out []float64, samples []byte, rows []int, weight float32)
 
 //go:noescape
-func productsAVX512(refRef, disDis, refDis, ref, dis []float32)
+func productsAVX512(lines, ref, dis []float32, n, strip, pitch int)
 
 //go:noescape
 func filterAcrossAVX512(out, in []float32)

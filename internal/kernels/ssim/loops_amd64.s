@@ -2,62 +2,69 @@
 
 #include "textflag.h"
 
-// func boxes8Of1AVX2(out []float32, samples []byte, rows []int, weight float32)
-// Requires: AVX, AVX2, CMOV
-TEXT ·boxes8Of1AVX2(SB), NOSPLIT, $0-76
+// func boxes8Of1AVX2(out []float32, samples []byte, rows []int, ahead int, weight float32)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·boxes8Of1AVX2(SB), NOSPLIT, $0-84
 	MOVQ         rows_base+48(FP), AX
 	MOVQ         samples_base+24(FP), CX
 	ADDQ         (AX), CX
 	MOVQ         out_base+0(FP), AX
-	VBROADCASTSS weight+72(FP), Y0
+	VBROADCASTSS weight+80(FP), Y0
 	MOVQ         out_len+8(FP), DX
 	MOVQ         DX, BX
 	SUBQ         $+8, BX
 	MOVQ         $0x00000000, SI
 
 loop1:
-	CMPQ      SI, BX
-	CMOVQGT   BX, SI
-	IMUL3Q    $0x01, SI, DI
-	VPMOVZXBD (CX)(DI*1), Y1
-	VCVTDQ2PS Y1, Y1
-	VMULPS    Y0, Y1, Y1
-	VMOVUPS   Y1, (AX)(SI*4)
-	ADDQ      $+8, SI
-	CMPQ      SI, DX
-	JL        loop1
+	CMPQ       SI, BX
+	CMOVQGT    BX, SI
+	IMUL3Q     $0x01, SI, DI
+	MOVQ       ahead+72(FP), R8
+	ADDQ       DI, R8
+	PREFETCHT0 (CX)(R8*1)
+	VPMOVZXBD  (CX)(DI*1), Y1
+	VCVTDQ2PS  Y1, Y1
+	VMULPS     Y0, Y1, Y1
+	VMOVUPS    Y1, (AX)(SI*4)
+	ADDQ       $+8, SI
+	CMPQ       SI, DX
+	JL         loop1
 	VZEROUPPER
 	RET
 
-// func boxes8Of2AVX2(out []float32, samples []byte, rows []int, weight float32)
-// Requires: AVX, AVX2, CMOV
-TEXT ·boxes8Of2AVX2(SB), NOSPLIT, $0-76
+// func boxes8Of2AVX2(out []float32, samples []byte, rows []int, ahead int, weight float32)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·boxes8Of2AVX2(SB), NOSPLIT, $0-84
 	MOVQ         rows_base+48(FP), AX
 	MOVQ         samples_base+24(FP), CX
 	ADDQ         (AX), CX
 	MOVQ         samples_base+24(FP), DX
 	ADDQ         8(AX), DX
 	MOVQ         out_base+0(FP), AX
-	VBROADCASTSS weight+72(FP), Y0
+	VBROADCASTSS weight+80(FP), Y0
 	MOVQ         out_len+8(FP), BX
 	MOVQ         BX, SI
 	SUBQ         $+8, SI
 	MOVQ         $0x00000000, DI
 
 loop1:
-	CMPQ      DI, SI
-	CMOVQGT   SI, DI
-	IMUL3Q    $0x02, DI, R8
-	VPMOVZXBW (CX)(R8*1), Y1
-	VPMOVZXBW (DX)(R8*1), Y2
-	VPADDW    Y2, Y1, Y1
-	VPMADDWD  constant0<>+0(SB), Y1, Y1
-	VCVTDQ2PS Y1, Y1
-	VMULPS    Y0, Y1, Y1
-	VMOVUPS   Y1, (AX)(DI*4)
-	ADDQ      $+8, DI
-	CMPQ      DI, BX
-	JL        loop1
+	CMPQ       DI, SI
+	CMOVQGT    SI, DI
+	IMUL3Q     $0x02, DI, R8
+	MOVQ       ahead+72(FP), R9
+	ADDQ       R8, R9
+	PREFETCHT0 (CX)(R9*1)
+	VPMOVZXBW  (CX)(R8*1), Y1
+	PREFETCHT0 (DX)(R9*1)
+	VPMOVZXBW  (DX)(R8*1), Y2
+	VPADDW     Y2, Y1, Y1
+	VPMADDWD   constant0<>+0(SB), Y1, Y1
+	VCVTDQ2PS  Y1, Y1
+	VMULPS     Y0, Y1, Y1
+	VMOVUPS    Y1, (AX)(DI*4)
+	ADDQ       $+8, DI
+	CMPQ       DI, BX
+	JL         loop1
 	VZEROUPPER
 	RET
 
@@ -71,9 +78,9 @@ DATA constant0<>+48(SB)/8, $0x0001000100010001
 DATA constant0<>+56(SB)/8, $0x0001000100010001
 GLOBL constant0<>(SB), RODATA|NOPTR, $64
 
-// func boxes8Of4AVX2(out []float32, samples []byte, rows []int, weight float32)
-// Requires: AVX, AVX2, CMOV
-TEXT ·boxes8Of4AVX2(SB), NOSPLIT, $0-76
+// func boxes8Of4AVX2(out []float32, samples []byte, rows []int, ahead int, weight float32)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·boxes8Of4AVX2(SB), NOSPLIT, $0-84
 	MOVQ         rows_base+48(FP), AX
 	MOVQ         samples_base+24(FP), CX
 	ADDQ         (AX), CX
@@ -84,7 +91,7 @@ TEXT ·boxes8Of4AVX2(SB), NOSPLIT, $0-76
 	MOVQ         samples_base+24(FP), SI
 	ADDQ         24(AX), SI
 	MOVQ         out_base+0(FP), AX
-	VBROADCASTSS weight+72(FP), Y0
+	VBROADCASTSS weight+80(FP), Y0
 	MOVQ         out_len+8(FP), DI
 	MOVQ         DI, R8
 	SUBQ         $+8, R8
@@ -94,14 +101,20 @@ loop1:
 	CMPQ       R9, R8
 	CMOVQGT    R8, R9
 	IMUL3Q     $0x04, R9, R10
+	MOVQ       ahead+72(FP), R11
+	ADDQ       R10, R11
+	PREFETCHT0 (CX)(R11*1)
 	VMOVUPS    (CX)(R10*1), Y1
 	VPMADDUBSW constant1<>+0(SB), Y1, Y1
+	PREFETCHT0 (DX)(R11*1)
 	VMOVUPS    (DX)(R10*1), Y2
 	VPMADDUBSW constant1<>+0(SB), Y2, Y2
 	VPADDW     Y2, Y1, Y1
+	PREFETCHT0 (BX)(R11*1)
 	VMOVUPS    (BX)(R10*1), Y2
 	VPMADDUBSW constant1<>+0(SB), Y2, Y2
 	VPADDW     Y2, Y1, Y1
+	PREFETCHT0 (SI)(R11*1)
 	VMOVUPS    (SI)(R10*1), Y2
 	VPMADDUBSW constant1<>+0(SB), Y2, Y2
 	VPADDW     Y2, Y1, Y1
@@ -125,9 +138,9 @@ DATA constant1<>+48(SB)/8, $0x0101010101010101
 DATA constant1<>+56(SB)/8, $0x0101010101010101
 GLOBL constant1<>(SB), RODATA|NOPTR, $64
 
-// func boxes8Of8AVX2(out []float32, samples []byte, rows []int, weight float32)
-// Requires: AVX, AVX2, CMOV
-TEXT ·boxes8Of8AVX2(SB), NOSPLIT, $0-76
+// func boxes8Of8AVX2(out []float32, samples []byte, rows []int, ahead int, weight float32)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·boxes8Of8AVX2(SB), NOSPLIT, $0-84
 	MOVQ         rows_base+48(FP), AX
 	MOVQ         samples_base+24(FP), CX
 	ADDQ         (AX), CX
@@ -146,7 +159,7 @@ TEXT ·boxes8Of8AVX2(SB), NOSPLIT, $0-76
 	MOVQ         samples_base+24(FP), R10
 	ADDQ         56(AX), R10
 	MOVQ         out_base+0(FP), AX
-	VBROADCASTSS weight+72(FP), Y0
+	VBROADCASTSS weight+80(FP), Y0
 	MOVQ         out_len+8(FP), R11
 	MOVQ         R11, R12
 	SUBQ         $+8, R12
@@ -156,46 +169,56 @@ loop1:
 	CMPQ       R13, R12
 	CMOVQGT    R12, R13
 	IMUL3Q     $0x08, R13, R14
+	MOVQ       ahead+72(FP), R15
+	ADDQ       R14, R15
+	PREFETCHT0 (CX)(R15*1)
 	VMOVUPS    (CX)(R14*1), Y1
 	VPMADDUBSW constant1<>+0(SB), Y1, Y1
 	VMOVUPS    32(CX)(R14*1), Y2
 	VPMADDUBSW constant1<>+0(SB), Y2, Y2
+	PREFETCHT0 (DX)(R15*1)
 	VMOVUPS    (DX)(R14*1), Y3
 	VPMADDUBSW constant1<>+0(SB), Y3, Y3
 	VMOVUPS    32(DX)(R14*1), Y4
 	VPMADDUBSW constant1<>+0(SB), Y4, Y4
 	VPADDW     Y3, Y1, Y1
 	VPADDW     Y4, Y2, Y2
+	PREFETCHT0 (BX)(R15*1)
 	VMOVUPS    (BX)(R14*1), Y3
 	VPMADDUBSW constant1<>+0(SB), Y3, Y3
 	VMOVUPS    32(BX)(R14*1), Y4
 	VPMADDUBSW constant1<>+0(SB), Y4, Y4
 	VPADDW     Y3, Y1, Y1
 	VPADDW     Y4, Y2, Y2
+	PREFETCHT0 (SI)(R15*1)
 	VMOVUPS    (SI)(R14*1), Y3
 	VPMADDUBSW constant1<>+0(SB), Y3, Y3
 	VMOVUPS    32(SI)(R14*1), Y4
 	VPMADDUBSW constant1<>+0(SB), Y4, Y4
 	VPADDW     Y3, Y1, Y1
 	VPADDW     Y4, Y2, Y2
+	PREFETCHT0 (DI)(R15*1)
 	VMOVUPS    (DI)(R14*1), Y3
 	VPMADDUBSW constant1<>+0(SB), Y3, Y3
 	VMOVUPS    32(DI)(R14*1), Y4
 	VPMADDUBSW constant1<>+0(SB), Y4, Y4
 	VPADDW     Y3, Y1, Y1
 	VPADDW     Y4, Y2, Y2
+	PREFETCHT0 (R8)(R15*1)
 	VMOVUPS    (R8)(R14*1), Y3
 	VPMADDUBSW constant1<>+0(SB), Y3, Y3
 	VMOVUPS    32(R8)(R14*1), Y4
 	VPMADDUBSW constant1<>+0(SB), Y4, Y4
 	VPADDW     Y3, Y1, Y1
 	VPADDW     Y4, Y2, Y2
+	PREFETCHT0 (R9)(R15*1)
 	VMOVUPS    (R9)(R14*1), Y3
 	VPMADDUBSW constant1<>+0(SB), Y3, Y3
 	VMOVUPS    32(R9)(R14*1), Y4
 	VPMADDUBSW constant1<>+0(SB), Y4, Y4
 	VPADDW     Y3, Y1, Y1
 	VPADDW     Y4, Y2, Y2
+	PREFETCHT0 (R10)(R15*1)
 	VMOVUPS    (R10)(R14*1), Y3
 	VPMADDUBSW constant1<>+0(SB), Y3, Y3
 	VMOVUPS    32(R10)(R14*1), Y4
@@ -258,67 +281,74 @@ loop2:
 	VZEROUPPER
 	RET
 
-// func boxes16Of1AVX2(out []float32, samples []byte, rows []int, weight float32)
-// Requires: AVX, AVX2, CMOV
-TEXT ·boxes16Of1AVX2(SB), NOSPLIT, $0-76
+// func boxes16Of1AVX2(out []float32, samples []byte, rows []int, ahead int, weight float32)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·boxes16Of1AVX2(SB), NOSPLIT, $0-84
 	MOVQ         rows_base+48(FP), AX
 	MOVQ         samples_base+24(FP), CX
 	ADDQ         (AX), CX
 	MOVQ         out_base+0(FP), AX
-	VBROADCASTSS weight+72(FP), Y0
+	VBROADCASTSS weight+80(FP), Y0
 	MOVQ         out_len+8(FP), DX
 	MOVQ         DX, BX
 	SUBQ         $+8, BX
 	MOVQ         $0x00000000, SI
 
 loop1:
-	CMPQ      SI, BX
-	CMOVQGT   BX, SI
-	IMUL3Q    $0x02, SI, DI
-	VPMOVZXWD (CX)(DI*1), Y1
-	VCVTDQ2PS Y1, Y1
-	VMULPS    Y0, Y1, Y1
-	VMOVUPS   Y1, (AX)(SI*4)
-	ADDQ      $+8, SI
-	CMPQ      SI, DX
-	JL        loop1
+	CMPQ       SI, BX
+	CMOVQGT    BX, SI
+	IMUL3Q     $0x02, SI, DI
+	MOVQ       ahead+72(FP), R8
+	ADDQ       DI, R8
+	PREFETCHT0 (CX)(R8*1)
+	VPMOVZXWD  (CX)(DI*1), Y1
+	VCVTDQ2PS  Y1, Y1
+	VMULPS     Y0, Y1, Y1
+	VMOVUPS    Y1, (AX)(SI*4)
+	ADDQ       $+8, SI
+	CMPQ       SI, DX
+	JL         loop1
 	VZEROUPPER
 	RET
 
-// func boxes16Of2AVX2(out []float32, samples []byte, rows []int, weight float32)
-// Requires: AVX, AVX2, CMOV
-TEXT ·boxes16Of2AVX2(SB), NOSPLIT, $0-76
+// func boxes16Of2AVX2(out []float32, samples []byte, rows []int, ahead int, weight float32)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·boxes16Of2AVX2(SB), NOSPLIT, $0-84
 	MOVQ         rows_base+48(FP), AX
 	MOVQ         samples_base+24(FP), CX
 	ADDQ         (AX), CX
 	MOVQ         samples_base+24(FP), DX
 	ADDQ         8(AX), DX
 	MOVQ         out_base+0(FP), AX
-	VBROADCASTSS weight+72(FP), Y0
+	VBROADCASTSS weight+80(FP), Y0
 	MOVQ         out_len+8(FP), BX
 	MOVQ         BX, SI
 	SUBQ         $+8, SI
 	MOVQ         $0x00000000, DI
 
 loop1:
-	CMPQ      DI, SI
-	CMOVQGT   SI, DI
-	IMUL3Q    $0x04, DI, R8
-	VMOVUPS   (CX)(R8*1), Y1
-	VPAND     constant2<>+0(SB), Y1, Y2
-	VPSRLD    $0x10, Y1, Y1
-	VPADDD    Y1, Y2, Y1
-	VMOVUPS   (DX)(R8*1), Y2
-	VPAND     constant2<>+0(SB), Y2, Y3
-	VPSRLD    $0x10, Y2, Y2
-	VPADDD    Y2, Y3, Y2
-	VPADDD    Y2, Y1, Y1
-	VCVTDQ2PS Y1, Y1
-	VMULPS    Y0, Y1, Y1
-	VMOVUPS   Y1, (AX)(DI*4)
-	ADDQ      $+8, DI
-	CMPQ      DI, BX
-	JL        loop1
+	CMPQ       DI, SI
+	CMOVQGT    SI, DI
+	IMUL3Q     $0x04, DI, R8
+	MOVQ       ahead+72(FP), R9
+	ADDQ       R8, R9
+	PREFETCHT0 (CX)(R9*1)
+	VMOVUPS    (CX)(R8*1), Y1
+	VPAND      constant2<>+0(SB), Y1, Y2
+	VPSRLD     $0x10, Y1, Y1
+	VPADDD     Y1, Y2, Y1
+	PREFETCHT0 (DX)(R9*1)
+	VMOVUPS    (DX)(R8*1), Y2
+	VPAND      constant2<>+0(SB), Y2, Y3
+	VPSRLD     $0x10, Y2, Y2
+	VPADDD     Y2, Y3, Y2
+	VPADDD     Y2, Y1, Y1
+	VCVTDQ2PS  Y1, Y1
+	VMULPS     Y0, Y1, Y1
+	VMOVUPS    Y1, (AX)(DI*4)
+	ADDQ       $+8, DI
+	CMPQ       DI, BX
+	JL         loop1
 	VZEROUPPER
 	RET
 
@@ -332,9 +362,9 @@ DATA constant2<>+48(SB)/8, $0x0000ffff0000ffff
 DATA constant2<>+56(SB)/8, $0x0000ffff0000ffff
 GLOBL constant2<>(SB), RODATA|NOPTR, $64
 
-// func boxes16Of4AVX2(out []float32, samples []byte, rows []int, weight float32)
-// Requires: AVX, AVX2, CMOV
-TEXT ·boxes16Of4AVX2(SB), NOSPLIT, $0-76
+// func boxes16Of4AVX2(out []float32, samples []byte, rows []int, ahead int, weight float32)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·boxes16Of4AVX2(SB), NOSPLIT, $0-84
 	MOVQ         rows_base+48(FP), AX
 	MOVQ         samples_base+24(FP), CX
 	ADDQ         (AX), CX
@@ -345,70 +375,76 @@ TEXT ·boxes16Of4AVX2(SB), NOSPLIT, $0-76
 	MOVQ         samples_base+24(FP), SI
 	ADDQ         24(AX), SI
 	MOVQ         out_base+0(FP), AX
-	VBROADCASTSS weight+72(FP), Y0
+	VBROADCASTSS weight+80(FP), Y0
 	MOVQ         out_len+8(FP), DI
 	MOVQ         DI, R8
 	SUBQ         $+8, R8
 	MOVQ         $0x00000000, R9
 
 loop1:
-	CMPQ      R9, R8
-	CMOVQGT   R8, R9
-	IMUL3Q    $0x08, R9, R10
-	VMOVUPS   (CX)(R10*1), Y1
-	VMOVUPS   32(CX)(R10*1), Y2
-	VPAND     constant2<>+0(SB), Y1, Y3
-	VPAND     constant2<>+0(SB), Y2, Y4
-	VPSRLD    $0x10, Y1, Y1
-	VPSRLD    $0x10, Y2, Y2
-	VPADDD    Y1, Y3, Y1
-	VPADDD    Y2, Y4, Y2
-	VMOVUPS   (DX)(R10*1), Y3
-	VMOVUPS   32(DX)(R10*1), Y4
-	VPAND     constant2<>+0(SB), Y3, Y5
-	VPAND     constant2<>+0(SB), Y4, Y6
-	VPSRLD    $0x10, Y3, Y3
-	VPSRLD    $0x10, Y4, Y4
-	VPADDD    Y3, Y5, Y3
-	VPADDD    Y4, Y6, Y4
-	VPADDD    Y3, Y1, Y1
-	VPADDD    Y4, Y2, Y2
-	VMOVUPS   (BX)(R10*1), Y3
-	VMOVUPS   32(BX)(R10*1), Y4
-	VPAND     constant2<>+0(SB), Y3, Y5
-	VPAND     constant2<>+0(SB), Y4, Y6
-	VPSRLD    $0x10, Y3, Y3
-	VPSRLD    $0x10, Y4, Y4
-	VPADDD    Y3, Y5, Y3
-	VPADDD    Y4, Y6, Y4
-	VPADDD    Y3, Y1, Y1
-	VPADDD    Y4, Y2, Y2
-	VMOVUPS   (SI)(R10*1), Y3
-	VMOVUPS   32(SI)(R10*1), Y4
-	VPAND     constant2<>+0(SB), Y3, Y5
-	VPAND     constant2<>+0(SB), Y4, Y6
-	VPSRLD    $0x10, Y3, Y3
-	VPSRLD    $0x10, Y4, Y4
-	VPADDD    Y3, Y5, Y3
-	VPADDD    Y4, Y6, Y4
-	VPADDD    Y3, Y1, Y1
-	VPADDD    Y4, Y2, Y2
-	VSHUFPS   $0x88, Y2, Y1, Y3
-	VSHUFPS   $0xdd, Y2, Y1, Y1
-	VPADDD    Y1, Y3, Y1
-	VPERMQ    $0xd8, Y1, Y1
-	VCVTDQ2PS Y1, Y1
-	VMULPS    Y0, Y1, Y1
-	VMOVUPS   Y1, (AX)(R9*4)
-	ADDQ      $+8, R9
-	CMPQ      R9, DI
-	JL        loop1
+	CMPQ       R9, R8
+	CMOVQGT    R8, R9
+	IMUL3Q     $0x08, R9, R10
+	MOVQ       ahead+72(FP), R11
+	ADDQ       R10, R11
+	PREFETCHT0 (CX)(R11*1)
+	VMOVUPS    (CX)(R10*1), Y1
+	VMOVUPS    32(CX)(R10*1), Y2
+	VPAND      constant2<>+0(SB), Y1, Y3
+	VPAND      constant2<>+0(SB), Y2, Y4
+	VPSRLD     $0x10, Y1, Y1
+	VPSRLD     $0x10, Y2, Y2
+	VPADDD     Y1, Y3, Y1
+	VPADDD     Y2, Y4, Y2
+	PREFETCHT0 (DX)(R11*1)
+	VMOVUPS    (DX)(R10*1), Y3
+	VMOVUPS    32(DX)(R10*1), Y4
+	VPAND      constant2<>+0(SB), Y3, Y5
+	VPAND      constant2<>+0(SB), Y4, Y6
+	VPSRLD     $0x10, Y3, Y3
+	VPSRLD     $0x10, Y4, Y4
+	VPADDD     Y3, Y5, Y3
+	VPADDD     Y4, Y6, Y4
+	VPADDD     Y3, Y1, Y1
+	VPADDD     Y4, Y2, Y2
+	PREFETCHT0 (BX)(R11*1)
+	VMOVUPS    (BX)(R10*1), Y3
+	VMOVUPS    32(BX)(R10*1), Y4
+	VPAND      constant2<>+0(SB), Y3, Y5
+	VPAND      constant2<>+0(SB), Y4, Y6
+	VPSRLD     $0x10, Y3, Y3
+	VPSRLD     $0x10, Y4, Y4
+	VPADDD     Y3, Y5, Y3
+	VPADDD     Y4, Y6, Y4
+	VPADDD     Y3, Y1, Y1
+	VPADDD     Y4, Y2, Y2
+	PREFETCHT0 (SI)(R11*1)
+	VMOVUPS    (SI)(R10*1), Y3
+	VMOVUPS    32(SI)(R10*1), Y4
+	VPAND      constant2<>+0(SB), Y3, Y5
+	VPAND      constant2<>+0(SB), Y4, Y6
+	VPSRLD     $0x10, Y3, Y3
+	VPSRLD     $0x10, Y4, Y4
+	VPADDD     Y3, Y5, Y3
+	VPADDD     Y4, Y6, Y4
+	VPADDD     Y3, Y1, Y1
+	VPADDD     Y4, Y2, Y2
+	VSHUFPS    $0x88, Y2, Y1, Y3
+	VSHUFPS    $0xdd, Y2, Y1, Y1
+	VPADDD     Y1, Y3, Y1
+	VPERMQ     $0xd8, Y1, Y1
+	VCVTDQ2PS  Y1, Y1
+	VMULPS     Y0, Y1, Y1
+	VMOVUPS    Y1, (AX)(R9*4)
+	ADDQ       $+8, R9
+	CMPQ       R9, DI
+	JL         loop1
 	VZEROUPPER
 	RET
 
-// func boxes16Of8AVX2(out []float32, samples []byte, rows []int, weight float32)
-// Requires: AVX, AVX2, CMOV
-TEXT ·boxes16Of8AVX2(SB), NOSPLIT, $0-76
+// func boxes16Of8AVX2(out []float32, samples []byte, rows []int, ahead int, weight float32)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·boxes16Of8AVX2(SB), NOSPLIT, $0-84
 	MOVQ         rows_base+48(FP), AX
 	MOVQ         samples_base+24(FP), CX
 	ADDQ         (AX), CX
@@ -427,198 +463,216 @@ TEXT ·boxes16Of8AVX2(SB), NOSPLIT, $0-76
 	MOVQ         samples_base+24(FP), R10
 	ADDQ         56(AX), R10
 	MOVQ         out_base+0(FP), AX
-	VBROADCASTSS weight+72(FP), Y0
+	VBROADCASTSS weight+80(FP), Y0
 	MOVQ         out_len+8(FP), R11
 	MOVQ         R11, R12
 	SUBQ         $+8, R12
 	MOVQ         $0x00000000, R13
 
 loop1:
-	CMPQ      R13, R12
-	CMOVQGT   R12, R13
-	IMUL3Q    $0x10, R13, R14
-	VMOVUPS   (CX)(R14*1), Y1
-	VMOVUPS   32(CX)(R14*1), Y2
-	VMOVUPS   64(CX)(R14*1), Y3
-	VMOVUPS   96(CX)(R14*1), Y4
-	VMOVUPS   constant2<>+0(SB), Y5
-	VPAND     Y5, Y1, Y6
-	VPAND     Y5, Y2, Y7
-	VPAND     Y5, Y3, Y8
-	VPAND     Y5, Y4, Y5
-	VPSRLD    $0x10, Y1, Y1
-	VPSRLD    $0x10, Y2, Y2
-	VPSRLD    $0x10, Y3, Y3
-	VPSRLD    $0x10, Y4, Y4
-	VPADDD    Y1, Y6, Y1
-	VPADDD    Y2, Y7, Y2
-	VPADDD    Y3, Y8, Y3
-	VPADDD    Y4, Y5, Y4
-	VMOVUPS   (DX)(R14*1), Y5
-	VMOVUPS   32(DX)(R14*1), Y6
-	VMOVUPS   64(DX)(R14*1), Y7
-	VMOVUPS   96(DX)(R14*1), Y8
-	VMOVUPS   constant2<>+0(SB), Y9
-	VPAND     Y9, Y5, Y10
-	VPAND     Y9, Y6, Y11
-	VPAND     Y9, Y7, Y12
-	VPAND     Y9, Y8, Y9
-	VPSRLD    $0x10, Y5, Y5
-	VPSRLD    $0x10, Y6, Y6
-	VPSRLD    $0x10, Y7, Y7
-	VPSRLD    $0x10, Y8, Y8
-	VPADDD    Y5, Y10, Y5
-	VPADDD    Y6, Y11, Y6
-	VPADDD    Y7, Y12, Y7
-	VPADDD    Y8, Y9, Y8
-	VPADDD    Y5, Y1, Y1
-	VPADDD    Y6, Y2, Y2
-	VPADDD    Y7, Y3, Y3
-	VPADDD    Y8, Y4, Y4
-	VMOVUPS   (BX)(R14*1), Y5
-	VMOVUPS   32(BX)(R14*1), Y6
-	VMOVUPS   64(BX)(R14*1), Y7
-	VMOVUPS   96(BX)(R14*1), Y8
-	VMOVUPS   constant2<>+0(SB), Y9
-	VPAND     Y9, Y5, Y10
-	VPAND     Y9, Y6, Y11
-	VPAND     Y9, Y7, Y12
-	VPAND     Y9, Y8, Y9
-	VPSRLD    $0x10, Y5, Y5
-	VPSRLD    $0x10, Y6, Y6
-	VPSRLD    $0x10, Y7, Y7
-	VPSRLD    $0x10, Y8, Y8
-	VPADDD    Y5, Y10, Y5
-	VPADDD    Y6, Y11, Y6
-	VPADDD    Y7, Y12, Y7
-	VPADDD    Y8, Y9, Y8
-	VPADDD    Y5, Y1, Y1
-	VPADDD    Y6, Y2, Y2
-	VPADDD    Y7, Y3, Y3
-	VPADDD    Y8, Y4, Y4
-	VMOVUPS   (SI)(R14*1), Y5
-	VMOVUPS   32(SI)(R14*1), Y6
-	VMOVUPS   64(SI)(R14*1), Y7
-	VMOVUPS   96(SI)(R14*1), Y8
-	VMOVUPS   constant2<>+0(SB), Y9
-	VPAND     Y9, Y5, Y10
-	VPAND     Y9, Y6, Y11
-	VPAND     Y9, Y7, Y12
-	VPAND     Y9, Y8, Y9
-	VPSRLD    $0x10, Y5, Y5
-	VPSRLD    $0x10, Y6, Y6
-	VPSRLD    $0x10, Y7, Y7
-	VPSRLD    $0x10, Y8, Y8
-	VPADDD    Y5, Y10, Y5
-	VPADDD    Y6, Y11, Y6
-	VPADDD    Y7, Y12, Y7
-	VPADDD    Y8, Y9, Y8
-	VPADDD    Y5, Y1, Y1
-	VPADDD    Y6, Y2, Y2
-	VPADDD    Y7, Y3, Y3
-	VPADDD    Y8, Y4, Y4
-	VMOVUPS   (DI)(R14*1), Y5
-	VMOVUPS   32(DI)(R14*1), Y6
-	VMOVUPS   64(DI)(R14*1), Y7
-	VMOVUPS   96(DI)(R14*1), Y8
-	VMOVUPS   constant2<>+0(SB), Y9
-	VPAND     Y9, Y5, Y10
-	VPAND     Y9, Y6, Y11
-	VPAND     Y9, Y7, Y12
-	VPAND     Y9, Y8, Y9
-	VPSRLD    $0x10, Y5, Y5
-	VPSRLD    $0x10, Y6, Y6
-	VPSRLD    $0x10, Y7, Y7
-	VPSRLD    $0x10, Y8, Y8
-	VPADDD    Y5, Y10, Y5
-	VPADDD    Y6, Y11, Y6
-	VPADDD    Y7, Y12, Y7
-	VPADDD    Y8, Y9, Y8
-	VPADDD    Y5, Y1, Y1
-	VPADDD    Y6, Y2, Y2
-	VPADDD    Y7, Y3, Y3
-	VPADDD    Y8, Y4, Y4
-	VMOVUPS   (R8)(R14*1), Y5
-	VMOVUPS   32(R8)(R14*1), Y6
-	VMOVUPS   64(R8)(R14*1), Y7
-	VMOVUPS   96(R8)(R14*1), Y8
-	VMOVUPS   constant2<>+0(SB), Y9
-	VPAND     Y9, Y5, Y10
-	VPAND     Y9, Y6, Y11
-	VPAND     Y9, Y7, Y12
-	VPAND     Y9, Y8, Y9
-	VPSRLD    $0x10, Y5, Y5
-	VPSRLD    $0x10, Y6, Y6
-	VPSRLD    $0x10, Y7, Y7
-	VPSRLD    $0x10, Y8, Y8
-	VPADDD    Y5, Y10, Y5
-	VPADDD    Y6, Y11, Y6
-	VPADDD    Y7, Y12, Y7
-	VPADDD    Y8, Y9, Y8
-	VPADDD    Y5, Y1, Y1
-	VPADDD    Y6, Y2, Y2
-	VPADDD    Y7, Y3, Y3
-	VPADDD    Y8, Y4, Y4
-	VMOVUPS   (R9)(R14*1), Y5
-	VMOVUPS   32(R9)(R14*1), Y6
-	VMOVUPS   64(R9)(R14*1), Y7
-	VMOVUPS   96(R9)(R14*1), Y8
-	VMOVUPS   constant2<>+0(SB), Y9
-	VPAND     Y9, Y5, Y10
-	VPAND     Y9, Y6, Y11
-	VPAND     Y9, Y7, Y12
-	VPAND     Y9, Y8, Y9
-	VPSRLD    $0x10, Y5, Y5
-	VPSRLD    $0x10, Y6, Y6
-	VPSRLD    $0x10, Y7, Y7
-	VPSRLD    $0x10, Y8, Y8
-	VPADDD    Y5, Y10, Y5
-	VPADDD    Y6, Y11, Y6
-	VPADDD    Y7, Y12, Y7
-	VPADDD    Y8, Y9, Y8
-	VPADDD    Y5, Y1, Y1
-	VPADDD    Y6, Y2, Y2
-	VPADDD    Y7, Y3, Y3
-	VPADDD    Y8, Y4, Y4
-	VMOVUPS   (R10)(R14*1), Y5
-	VMOVUPS   32(R10)(R14*1), Y6
-	VMOVUPS   64(R10)(R14*1), Y7
-	VMOVUPS   96(R10)(R14*1), Y8
-	VMOVUPS   constant2<>+0(SB), Y9
-	VPAND     Y9, Y5, Y10
-	VPAND     Y9, Y6, Y11
-	VPAND     Y9, Y7, Y12
-	VPAND     Y9, Y8, Y9
-	VPSRLD    $0x10, Y5, Y5
-	VPSRLD    $0x10, Y6, Y6
-	VPSRLD    $0x10, Y7, Y7
-	VPSRLD    $0x10, Y8, Y8
-	VPADDD    Y5, Y10, Y5
-	VPADDD    Y6, Y11, Y6
-	VPADDD    Y7, Y12, Y7
-	VPADDD    Y8, Y9, Y8
-	VPADDD    Y5, Y1, Y1
-	VPADDD    Y6, Y2, Y2
-	VPADDD    Y7, Y3, Y3
-	VPADDD    Y8, Y4, Y4
-	VSHUFPS   $0x88, Y2, Y1, Y5
-	VSHUFPS   $0xdd, Y2, Y1, Y1
-	VPADDD    Y1, Y5, Y1
-	VPERMQ    $0xd8, Y1, Y1
-	VSHUFPS   $0x88, Y4, Y3, Y2
-	VSHUFPS   $0xdd, Y4, Y3, Y3
-	VPADDD    Y3, Y2, Y2
-	VPERMQ    $0xd8, Y2, Y2
-	VSHUFPS   $0x88, Y2, Y1, Y3
-	VSHUFPS   $0xdd, Y2, Y1, Y1
-	VPADDD    Y1, Y3, Y1
-	VPERMQ    $0xd8, Y1, Y1
-	VCVTDQ2PS Y1, Y1
-	VMULPS    Y0, Y1, Y1
-	VMOVUPS   Y1, (AX)(R13*4)
-	ADDQ      $+8, R13
-	CMPQ      R13, R11
-	JL        loop1
+	CMPQ       R13, R12
+	CMOVQGT    R12, R13
+	IMUL3Q     $0x10, R13, R14
+	MOVQ       ahead+72(FP), R15
+	ADDQ       R14, R15
+	PREFETCHT0 (CX)(R15*1)
+	PREFETCHT0 64(CX)(R15*1)
+	VMOVUPS    (CX)(R14*1), Y1
+	VMOVUPS    32(CX)(R14*1), Y2
+	VMOVUPS    64(CX)(R14*1), Y3
+	VMOVUPS    96(CX)(R14*1), Y4
+	VMOVUPS    constant2<>+0(SB), Y5
+	VPAND      Y5, Y1, Y6
+	VPAND      Y5, Y2, Y7
+	VPAND      Y5, Y3, Y8
+	VPAND      Y5, Y4, Y5
+	VPSRLD     $0x10, Y1, Y1
+	VPSRLD     $0x10, Y2, Y2
+	VPSRLD     $0x10, Y3, Y3
+	VPSRLD     $0x10, Y4, Y4
+	VPADDD     Y1, Y6, Y1
+	VPADDD     Y2, Y7, Y2
+	VPADDD     Y3, Y8, Y3
+	VPADDD     Y4, Y5, Y4
+	PREFETCHT0 (DX)(R15*1)
+	PREFETCHT0 64(DX)(R15*1)
+	VMOVUPS    (DX)(R14*1), Y5
+	VMOVUPS    32(DX)(R14*1), Y6
+	VMOVUPS    64(DX)(R14*1), Y7
+	VMOVUPS    96(DX)(R14*1), Y8
+	VMOVUPS    constant2<>+0(SB), Y9
+	VPAND      Y9, Y5, Y10
+	VPAND      Y9, Y6, Y11
+	VPAND      Y9, Y7, Y12
+	VPAND      Y9, Y8, Y9
+	VPSRLD     $0x10, Y5, Y5
+	VPSRLD     $0x10, Y6, Y6
+	VPSRLD     $0x10, Y7, Y7
+	VPSRLD     $0x10, Y8, Y8
+	VPADDD     Y5, Y10, Y5
+	VPADDD     Y6, Y11, Y6
+	VPADDD     Y7, Y12, Y7
+	VPADDD     Y8, Y9, Y8
+	VPADDD     Y5, Y1, Y1
+	VPADDD     Y6, Y2, Y2
+	VPADDD     Y7, Y3, Y3
+	VPADDD     Y8, Y4, Y4
+	PREFETCHT0 (BX)(R15*1)
+	PREFETCHT0 64(BX)(R15*1)
+	VMOVUPS    (BX)(R14*1), Y5
+	VMOVUPS    32(BX)(R14*1), Y6
+	VMOVUPS    64(BX)(R14*1), Y7
+	VMOVUPS    96(BX)(R14*1), Y8
+	VMOVUPS    constant2<>+0(SB), Y9
+	VPAND      Y9, Y5, Y10
+	VPAND      Y9, Y6, Y11
+	VPAND      Y9, Y7, Y12
+	VPAND      Y9, Y8, Y9
+	VPSRLD     $0x10, Y5, Y5
+	VPSRLD     $0x10, Y6, Y6
+	VPSRLD     $0x10, Y7, Y7
+	VPSRLD     $0x10, Y8, Y8
+	VPADDD     Y5, Y10, Y5
+	VPADDD     Y6, Y11, Y6
+	VPADDD     Y7, Y12, Y7
+	VPADDD     Y8, Y9, Y8
+	VPADDD     Y5, Y1, Y1
+	VPADDD     Y6, Y2, Y2
+	VPADDD     Y7, Y3, Y3
+	VPADDD     Y8, Y4, Y4
+	PREFETCHT0 (SI)(R15*1)
+	PREFETCHT0 64(SI)(R15*1)
+	VMOVUPS    (SI)(R14*1), Y5
+	VMOVUPS    32(SI)(R14*1), Y6
+	VMOVUPS    64(SI)(R14*1), Y7
+	VMOVUPS    96(SI)(R14*1), Y8
+	VMOVUPS    constant2<>+0(SB), Y9
+	VPAND      Y9, Y5, Y10
+	VPAND      Y9, Y6, Y11
+	VPAND      Y9, Y7, Y12
+	VPAND      Y9, Y8, Y9
+	VPSRLD     $0x10, Y5, Y5
+	VPSRLD     $0x10, Y6, Y6
+	VPSRLD     $0x10, Y7, Y7
+	VPSRLD     $0x10, Y8, Y8
+	VPADDD     Y5, Y10, Y5
+	VPADDD     Y6, Y11, Y6
+	VPADDD     Y7, Y12, Y7
+	VPADDD     Y8, Y9, Y8
+	VPADDD     Y5, Y1, Y1
+	VPADDD     Y6, Y2, Y2
+	VPADDD     Y7, Y3, Y3
+	VPADDD     Y8, Y4, Y4
+	PREFETCHT0 (DI)(R15*1)
+	PREFETCHT0 64(DI)(R15*1)
+	VMOVUPS    (DI)(R14*1), Y5
+	VMOVUPS    32(DI)(R14*1), Y6
+	VMOVUPS    64(DI)(R14*1), Y7
+	VMOVUPS    96(DI)(R14*1), Y8
+	VMOVUPS    constant2<>+0(SB), Y9
+	VPAND      Y9, Y5, Y10
+	VPAND      Y9, Y6, Y11
+	VPAND      Y9, Y7, Y12
+	VPAND      Y9, Y8, Y9
+	VPSRLD     $0x10, Y5, Y5
+	VPSRLD     $0x10, Y6, Y6
+	VPSRLD     $0x10, Y7, Y7
+	VPSRLD     $0x10, Y8, Y8
+	VPADDD     Y5, Y10, Y5
+	VPADDD     Y6, Y11, Y6
+	VPADDD     Y7, Y12, Y7
+	VPADDD     Y8, Y9, Y8
+	VPADDD     Y5, Y1, Y1
+	VPADDD     Y6, Y2, Y2
+	VPADDD     Y7, Y3, Y3
+	VPADDD     Y8, Y4, Y4
+	PREFETCHT0 (R8)(R15*1)
+	PREFETCHT0 64(R8)(R15*1)
+	VMOVUPS    (R8)(R14*1), Y5
+	VMOVUPS    32(R8)(R14*1), Y6
+	VMOVUPS    64(R8)(R14*1), Y7
+	VMOVUPS    96(R8)(R14*1), Y8
+	VMOVUPS    constant2<>+0(SB), Y9
+	VPAND      Y9, Y5, Y10
+	VPAND      Y9, Y6, Y11
+	VPAND      Y9, Y7, Y12
+	VPAND      Y9, Y8, Y9
+	VPSRLD     $0x10, Y5, Y5
+	VPSRLD     $0x10, Y6, Y6
+	VPSRLD     $0x10, Y7, Y7
+	VPSRLD     $0x10, Y8, Y8
+	VPADDD     Y5, Y10, Y5
+	VPADDD     Y6, Y11, Y6
+	VPADDD     Y7, Y12, Y7
+	VPADDD     Y8, Y9, Y8
+	VPADDD     Y5, Y1, Y1
+	VPADDD     Y6, Y2, Y2
+	VPADDD     Y7, Y3, Y3
+	VPADDD     Y8, Y4, Y4
+	PREFETCHT0 (R9)(R15*1)
+	PREFETCHT0 64(R9)(R15*1)
+	VMOVUPS    (R9)(R14*1), Y5
+	VMOVUPS    32(R9)(R14*1), Y6
+	VMOVUPS    64(R9)(R14*1), Y7
+	VMOVUPS    96(R9)(R14*1), Y8
+	VMOVUPS    constant2<>+0(SB), Y9
+	VPAND      Y9, Y5, Y10
+	VPAND      Y9, Y6, Y11
+	VPAND      Y9, Y7, Y12
+	VPAND      Y9, Y8, Y9
+	VPSRLD     $0x10, Y5, Y5
+	VPSRLD     $0x10, Y6, Y6
+	VPSRLD     $0x10, Y7, Y7
+	VPSRLD     $0x10, Y8, Y8
+	VPADDD     Y5, Y10, Y5
+	VPADDD     Y6, Y11, Y6
+	VPADDD     Y7, Y12, Y7
+	VPADDD     Y8, Y9, Y8
+	VPADDD     Y5, Y1, Y1
+	VPADDD     Y6, Y2, Y2
+	VPADDD     Y7, Y3, Y3
+	VPADDD     Y8, Y4, Y4
+	PREFETCHT0 (R10)(R15*1)
+	PREFETCHT0 64(R10)(R15*1)
+	VMOVUPS    (R10)(R14*1), Y5
+	VMOVUPS    32(R10)(R14*1), Y6
+	VMOVUPS    64(R10)(R14*1), Y7
+	VMOVUPS    96(R10)(R14*1), Y8
+	VMOVUPS    constant2<>+0(SB), Y9
+	VPAND      Y9, Y5, Y10
+	VPAND      Y9, Y6, Y11
+	VPAND      Y9, Y7, Y12
+	VPAND      Y9, Y8, Y9
+	VPSRLD     $0x10, Y5, Y5
+	VPSRLD     $0x10, Y6, Y6
+	VPSRLD     $0x10, Y7, Y7
+	VPSRLD     $0x10, Y8, Y8
+	VPADDD     Y5, Y10, Y5
+	VPADDD     Y6, Y11, Y6
+	VPADDD     Y7, Y12, Y7
+	VPADDD     Y8, Y9, Y8
+	VPADDD     Y5, Y1, Y1
+	VPADDD     Y6, Y2, Y2
+	VPADDD     Y7, Y3, Y3
+	VPADDD     Y8, Y4, Y4
+	VSHUFPS    $0x88, Y2, Y1, Y5
+	VSHUFPS    $0xdd, Y2, Y1, Y1
+	VPADDD     Y1, Y5, Y1
+	VPERMQ     $0xd8, Y1, Y1
+	VSHUFPS    $0x88, Y4, Y3, Y2
+	VSHUFPS    $0xdd, Y4, Y3, Y3
+	VPADDD     Y3, Y2, Y2
+	VPERMQ     $0xd8, Y2, Y2
+	VSHUFPS    $0x88, Y2, Y1, Y3
+	VSHUFPS    $0xdd, Y2, Y1, Y1
+	VPADDD     Y1, Y3, Y1
+	VPERMQ     $0xd8, Y1, Y1
+	VCVTDQ2PS  Y1, Y1
+	VMULPS     Y0, Y1, Y1
+	VMOVUPS    Y1, (AX)(R13*4)
+	ADDQ       $+8, R13
+	CMPQ       R13, R11
+	JL         loop1
 	VZEROUPPER
 	RET
 
@@ -663,29 +717,42 @@ loop2:
 	VZEROUPPER
 	RET
 
-// func productsAVX2(refRef []float32, disDis []float32, refDis []float32, ref []float32, dis []float32)
-// Requires: AVX
-TEXT ·productsAVX2(SB), NOSPLIT, $0-120
-	MOVQ refRef_base+0(FP), AX
-	MOVQ disDis_base+24(FP), CX
-	MOVQ refDis_base+48(FP), DX
-	MOVQ ref_base+72(FP), BX
-	MOVQ dis_base+96(FP), SI
-	MOVQ ref_len+80(FP), DI
-	MOVQ $0x00000000, R8
+// func productsAVX2(lines []float32, ref []float32, dis []float32, n int, strip int, pitch int)
+// Requires: AVX, AVX2
+TEXT ·productsAVX2(SB), NOSPLIT, $0-96
+	MOVQ lines_base+0(FP), AX
+	MOVQ pitch+88(FP), CX
+	LEAQ (AX)(CX*4), DX
+	LEAQ (DX)(CX*4), BX
+	LEAQ (BX)(CX*4), SI
+	LEAQ (SI)(CX*4), CX
+	MOVQ strip+80(FP), DI
+	MOVQ ref_base+24(FP), R8
+	MOVQ dis_base+48(FP), R9
+	LEAQ (R8)(DI*4), R10
+	LEAQ (R9)(DI*4), DI
+	MOVQ $0x00000000, R11
 
 loop1:
-	VMOVUPS (BX)(R8*4), Y0
-	VMOVUPS (SI)(R8*4), Y1
-	VMULPS  Y0, Y0, Y2
-	VMOVUPS Y2, (AX)(R8*4)
-	VMULPS  Y1, Y1, Y2
-	VMOVUPS Y2, (CX)(R8*4)
-	VMULPS  Y1, Y0, Y0
-	VMOVUPS Y0, (DX)(R8*4)
-	ADDQ    $+8, R8
-	CMPQ    R8, DI
-	JL      loop1
+	VPMOVZXDQ (R8)(R11*4), Y0
+	VPMOVZXDQ (R9)(R11*4), Y1
+	VPMOVZXDQ (R10)(R11*4), Y2
+	VPMOVZXDQ (DI)(R11*4), Y3
+	VPSLLQ    $0x20, Y2, Y2
+	VPSLLQ    $0x20, Y3, Y3
+	VPOR      Y2, Y0, Y0
+	VPOR      Y3, Y1, Y1
+	VMULPS    Y0, Y0, Y2
+	VMULPS    Y1, Y1, Y3
+	VMULPS    Y1, Y0, Y4
+	VMOVUPS   Y0, (AX)(R11*8)
+	VMOVUPS   Y1, (DX)(R11*8)
+	VMOVUPS   Y2, (BX)(R11*8)
+	VMOVUPS   Y3, (SI)(R11*8)
+	VMOVUPS   Y4, (CX)(R11*8)
+	ADDQ      $+4, R11
+	CMPQ      R11, n+72(FP)
+	JL        loop1
 	VZEROUPPER
 	RET
 
@@ -700,210 +767,877 @@ loop1:
 	VMOVUPS    (CX), X0
 	VMULPS     constant3<>+0(SB), X0, X0
 	VCVTPS2PD  X0, Y0
-	VMOVUPS    16(CX), X1
-	VMULPS     constant3<>+0(SB), X1, X1
+	VMOVUPS    8(CX), X1
+	VMULPS     constant4<>+0(SB), X1, X1
 	VCVTPS2PD  X1, Y1
-	VMOVUPS    32(CX), X2
-	VMULPS     constant3<>+0(SB), X2, X2
+	VADDPD     Y1, Y0, Y0
+	VMOVUPS    16(CX), X2
+	VMULPS     constant3<>+0(SB), X2, X1
+	VCVTPS2PD  X1, Y1
+	VMULPS     constant5<>+0(SB), X2, X2
 	VCVTPS2PD  X2, Y2
-	VMOVUPS    48(CX), X3
-	VMULPS     constant3<>+0(SB), X3, X3
+	VADDPD     Y2, Y0, Y0
+	VMOVUPS    24(CX), X2
+	VMULPS     constant4<>+0(SB), X2, X3
 	VCVTPS2PD  X3, Y3
-	VMOVUPS    64(CX), X4
-	VMULPS     constant3<>+0(SB), X4, X4
+	VADDPD     Y3, Y1, Y1
+	VMULPS     constant6<>+0(SB), X2, X2
+	VCVTPS2PD  X2, Y2
+	VADDPD     Y2, Y0, Y0
+	VMOVUPS    32(CX), X3
+	VMULPS     constant3<>+0(SB), X3, X2
+	VCVTPS2PD  X2, Y2
+	VMULPS     constant5<>+0(SB), X3, X4
 	VCVTPS2PD  X4, Y4
-	VMOVUPS    4(CX), X5
-	VMULPS     constant4<>+0(SB), X5, X5
-	VCVTPS2PD  X5, Y5
-	VADDPD     Y5, Y0, Y0
-	VMOVUPS    20(CX), X5
-	VMULPS     constant4<>+0(SB), X5, X5
-	VCVTPS2PD  X5, Y5
-	VADDPD     Y5, Y1, Y1
-	VMOVUPS    36(CX), X5
-	VMULPS     constant4<>+0(SB), X5, X5
+	VADDPD     Y4, Y1, Y1
+	VMULPS     constant7<>+0(SB), X3, X3
+	VCVTPS2PD  X3, Y3
+	VADDPD     Y3, Y0, Y0
+	VMOVUPS    40(CX), X3
+	VMULPS     constant4<>+0(SB), X3, X4
+	VCVTPS2PD  X4, Y4
+	VADDPD     Y4, Y2, Y2
+	VMULPS     constant6<>+0(SB), X3, X4
+	VCVTPS2PD  X4, Y4
+	VADDPD     Y4, Y1, Y1
+	VMULPS     constant8<>+0(SB), X3, X3
+	VCVTPS2PD  X3, Y3
+	VADDPD     Y3, Y0, Y0
+	VMOVUPS    48(CX), X4
+	VMULPS     constant3<>+0(SB), X4, X3
+	VCVTPS2PD  X3, Y3
+	VMULPS     constant5<>+0(SB), X4, X5
 	VCVTPS2PD  X5, Y5
 	VADDPD     Y5, Y2, Y2
-	VMOVUPS    52(CX), X6
-	VMULPS     constant4<>+0(SB), X6, X6
+	VMULPS     constant7<>+0(SB), X4, X4
+	VCVTPS2PD  X4, Y4
+	VADDPD     Y4, Y1, Y1
+	VADDPD     Y4, Y0, Y0
+	VMOVUPS    56(CX), X4
+	VMULPS     constant4<>+0(SB), X4, X5
+	VCVTPS2PD  X5, Y5
+	VADDPD     Y5, Y3, Y3
+	VMULPS     constant6<>+0(SB), X4, X5
+	VCVTPS2PD  X5, Y5
+	VADDPD     Y5, Y2, Y2
+	VADDPD     Y5, Y0, Y0
+	VMULPS     constant8<>+0(SB), X4, X4
+	VCVTPS2PD  X4, Y4
+	VADDPD     Y4, Y1, Y1
+	VMOVUPS    64(CX), X5
+	VMULPS     constant3<>+0(SB), X5, X4
+	VCVTPS2PD  X4, Y4
+	VMULPS     constant5<>+0(SB), X5, X6
 	VCVTPS2PD  X6, Y6
 	VADDPD     Y6, Y3, Y3
-	VMOVUPS    68(CX), X7
-	VMULPS     constant4<>+0(SB), X7, X7
-	VCVTPS2PD  X7, Y7
-	VADDPD     Y7, Y4, Y4
-	VMOVUPS    8(CX), X8
-	VMULPS     constant5<>+0(SB), X8, X8
-	VCVTPS2PD  X8, Y8
-	VADDPD     Y8, Y0, Y0
-	VMOVUPS    24(CX), X8
-	VMULPS     constant5<>+0(SB), X8, X8
-	VCVTPS2PD  X8, Y8
-	VADDPD     Y8, Y1, Y1
-	VMOVUPS    40(CX), X8
-	VMULPS     constant5<>+0(SB), X8, X8
-	VCVTPS2PD  X8, Y8
-	VADDPD     Y8, Y2, Y2
-	VMOVUPS    56(CX), X8
-	VMULPS     constant5<>+0(SB), X8, X8
-	VCVTPS2PD  X8, Y8
-	VADDPD     Y8, Y3, Y3
-	VMOVUPS    72(CX), X8
-	VMULPS     constant5<>+0(SB), X8, X8
-	VCVTPS2PD  X8, Y8
-	VADDPD     Y8, Y4, Y4
-	VMOVUPS    12(CX), X8
-	VMULPS     constant6<>+0(SB), X8, X8
-	VCVTPS2PD  X8, Y8
-	VADDPD     Y8, Y0, Y0
-	VMOVUPS    28(CX), X8
-	VMULPS     constant6<>+0(SB), X8, X8
-	VCVTPS2PD  X8, Y8
-	VADDPD     Y8, Y1, Y1
-	VMOVUPS    44(CX), X9
-	VMULPS     constant6<>+0(SB), X9, X9
-	VCVTPS2PD  X9, Y9
-	VADDPD     Y9, Y2, Y2
-	VMOVUPS    60(CX), X10
-	VMULPS     constant6<>+0(SB), X10, X10
-	VCVTPS2PD  X10, Y10
-	VADDPD     Y10, Y3, Y3
-	VMOVUPS    76(CX), X11
-	VMULPS     constant6<>+0(SB), X11, X11
-	VCVTPS2PD  X11, Y11
-	VADDPD     Y11, Y4, Y4
-	VMOVUPS    16(CX), X12
-	VMULPS     constant7<>+0(SB), X12, X12
-	VCVTPS2PD  X12, Y12
-	VADDPD     Y12, Y0, Y0
-	VMOVUPS    32(CX), X12
-	VMULPS     constant7<>+0(SB), X12, X12
-	VCVTPS2PD  X12, Y12
-	VADDPD     Y12, Y1, Y1
-	VMOVUPS    48(CX), X12
-	VMULPS     constant7<>+0(SB), X12, X12
-	VCVTPS2PD  X12, Y12
-	VADDPD     Y12, Y2, Y2
-	VMOVUPS    64(CX), X12
-	VMULPS     constant7<>+0(SB), X12, X12
-	VCVTPS2PD  X12, Y12
-	VADDPD     Y12, Y3, Y3
-	VMOVUPS    80(CX), X12
-	VMULPS     constant7<>+0(SB), X12, X12
-	VCVTPS2PD  X12, Y12
-	VADDPD     Y12, Y4, Y4
-	VMOVUPS    20(CX), X12
-	VMULPS     constant8<>+0(SB), X12, X12
-	VCVTPS2PD  X12, Y12
-	VADDPD     Y12, Y0, Y0
-	VMOVUPS    36(CX), X12
-	VMULPS     constant8<>+0(SB), X12, X12
-	VCVTPS2PD  X12, Y12
-	VADDPD     Y12, Y1, Y1
-	VMOVUPS    52(CX), X12
-	VMULPS     constant8<>+0(SB), X12, X12
-	VCVTPS2PD  X12, Y12
-	VADDPD     Y12, Y2, Y2
-	VMOVUPS    68(CX), X12
-	VMULPS     constant8<>+0(SB), X12, X12
-	VCVTPS2PD  X12, Y12
-	VADDPD     Y12, Y3, Y3
-	VMOVUPS    84(CX), X12
-	VMULPS     constant8<>+0(SB), X12, X12
-	VCVTPS2PD  X12, Y12
-	VADDPD     Y12, Y4, Y4
-	VMOVUPS    24(CX), X12
-	VMULPS     constant7<>+0(SB), X12, X12
-	VCVTPS2PD  X12, Y12
-	VADDPD     Y12, Y0, Y0
-	VMOVUPS    40(CX), X12
-	VMULPS     constant7<>+0(SB), X12, X12
-	VCVTPS2PD  X12, Y12
-	VADDPD     Y12, Y1, Y1
-	VMOVUPS    56(CX), X12
-	VMULPS     constant7<>+0(SB), X12, X12
-	VCVTPS2PD  X12, Y12
-	VADDPD     Y12, Y2, Y2
-	VMOVUPS    72(CX), X12
-	VMULPS     constant7<>+0(SB), X12, X12
-	VCVTPS2PD  X12, Y12
-	VADDPD     Y12, Y3, Y3
-	VMOVUPS    88(CX), X12
-	VMULPS     constant7<>+0(SB), X12, X12
-	VCVTPS2PD  X12, Y12
-	VADDPD     Y12, Y4, Y4
-	VADDPD     Y8, Y0, Y0
-	VADDPD     Y9, Y1, Y1
-	VADDPD     Y10, Y2, Y2
-	VADDPD     Y11, Y3, Y3
-	VMOVUPS    92(CX), X8
-	VMULPS     constant6<>+0(SB), X8, X8
-	VCVTPS2PD  X8, Y8
-	VADDPD     Y8, Y4, Y4
-	VMOVUPS    32(CX), X8
-	VMULPS     constant5<>+0(SB), X8, X8
-	VCVTPS2PD  X8, Y8
-	VADDPD     Y8, Y0, Y0
-	VMOVUPS    48(CX), X8
-	VMULPS     constant5<>+0(SB), X8, X8
-	VCVTPS2PD  X8, Y8
-	VADDPD     Y8, Y1, Y1
-	VMOVUPS    64(CX), X8
-	VMULPS     constant5<>+0(SB), X8, X8
-	VCVTPS2PD  X8, Y8
-	VADDPD     Y8, Y2, Y2
-	VMOVUPS    80(CX), X8
-	VMULPS     constant5<>+0(SB), X8, X8
-	VCVTPS2PD  X8, Y8
-	VADDPD     Y8, Y3, Y3
-	VMOVUPS    96(CX), X8
-	VMULPS     constant5<>+0(SB), X8, X8
-	VCVTPS2PD  X8, Y8
-	VADDPD     Y8, Y4, Y4
-	VADDPD     Y5, Y0, Y0
-	VADDPD     Y6, Y1, Y1
-	VADDPD     Y7, Y2, Y2
-	VMOVUPS    84(CX), X5
-	VMULPS     constant4<>+0(SB), X5, X5
-	VCVTPS2PD  X5, Y5
-	VADDPD     Y5, Y3, Y3
-	VMOVUPS    100(CX), X5
-	VMULPS     constant4<>+0(SB), X5, X5
-	VCVTPS2PD  X5, Y5
-	VADDPD     Y5, Y4, Y4
-	VMOVUPS    40(CX), X5
-	VMULPS     constant3<>+0(SB), X5, X5
-	VCVTPS2PD  X5, Y5
-	VADDPD     Y5, Y0, Y0
-	VMOVUPS    56(CX), X5
-	VMULPS     constant3<>+0(SB), X5, X5
-	VCVTPS2PD  X5, Y5
-	VADDPD     Y5, Y1, Y1
-	VMOVUPS    72(CX), X5
-	VMULPS     constant3<>+0(SB), X5, X5
+	VADDPD     Y6, Y0, Y0
+	VMULPS     constant7<>+0(SB), X5, X5
 	VCVTPS2PD  X5, Y5
 	VADDPD     Y5, Y2, Y2
-	VMOVUPS    88(CX), X5
-	VMULPS     constant3<>+0(SB), X5, X5
+	VADDPD     Y5, Y1, Y1
+	VMOVUPS    72(CX), X5
+	VMULPS     constant4<>+0(SB), X5, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y4, Y4
+	VADDPD     Y6, Y0, Y0
+	VMULPS     constant6<>+0(SB), X5, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y3, Y3
+	VADDPD     Y6, Y1, Y1
+	VMULPS     constant8<>+0(SB), X5, X5
 	VCVTPS2PD  X5, Y5
-	VADDPD     Y5, Y3, Y3
-	VMOVUPS    104(CX), X5
-	VMULPS     constant3<>+0(SB), X5, X5
+	VADDPD     Y5, Y2, Y2
+	VMOVUPS    80(CX), X6
+	VMULPS     constant3<>+0(SB), X6, X5
 	VCVTPS2PD  X5, Y5
-	VADDPD     Y5, Y4, Y4
+	VADDPD     Y5, Y0, Y0
+	VMULPS     constant5<>+0(SB), X6, X7
+	VCVTPS2PD  X7, Y7
+	VADDPD     Y7, Y4, Y4
+	VADDPD     Y7, Y1, Y1
+	VMULPS     constant7<>+0(SB), X6, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y3, Y3
+	VADDPD     Y6, Y2, Y2
 	VCVTPD2PSY Y0, X0
 	VMOVUPS    X0, (AX)
+	VMOVUPS    88(CX), X0
+	VMULPS     constant4<>+0(SB), X0, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y5, Y5
+	VADDPD     Y6, Y1, Y1
+	VMULPS     constant6<>+0(SB), X0, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y4, Y4
+	VADDPD     Y6, Y2, Y2
+	VMULPS     constant8<>+0(SB), X0, X0
+	VCVTPS2PD  X0, Y0
+	VADDPD     Y0, Y3, Y3
+	VMOVUPS    96(CX), X6
+	VMULPS     constant3<>+0(SB), X6, X0
+	VCVTPS2PD  X0, Y0
+	VADDPD     Y0, Y1, Y1
+	VMULPS     constant5<>+0(SB), X6, X7
+	VCVTPS2PD  X7, Y7
+	VADDPD     Y7, Y5, Y5
+	VADDPD     Y7, Y2, Y2
+	VMULPS     constant7<>+0(SB), X6, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y4, Y4
+	VADDPD     Y6, Y3, Y3
+	VCVTPD2PSY Y1, X1
+	VMOVUPS    X1, 16(AX)
+	VMOVUPS    104(CX), X1
+	VMULPS     constant4<>+0(SB), X1, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y0, Y0
+	VADDPD     Y6, Y2, Y2
+	VMULPS     constant6<>+0(SB), X1, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y5, Y5
+	VADDPD     Y6, Y3, Y3
+	VMULPS     constant8<>+0(SB), X1, X1
+	VCVTPS2PD  X1, Y1
+	VADDPD     Y1, Y4, Y4
+	VMOVUPS    112(CX), X6
+	VMULPS     constant3<>+0(SB), X6, X1
+	VCVTPS2PD  X1, Y1
+	VADDPD     Y1, Y2, Y2
+	VMULPS     constant5<>+0(SB), X6, X7
+	VCVTPS2PD  X7, Y7
+	VADDPD     Y7, Y0, Y0
+	VADDPD     Y7, Y3, Y3
+	VMULPS     constant7<>+0(SB), X6, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y5, Y5
+	VADDPD     Y6, Y4, Y4
+	VCVTPD2PSY Y2, X2
+	VMOVUPS    X2, 32(AX)
+	VMOVUPS    120(CX), X2
+	VMULPS     constant4<>+0(SB), X2, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y1, Y1
+	VADDPD     Y6, Y3, Y3
+	VMULPS     constant6<>+0(SB), X2, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y0, Y0
+	VADDPD     Y6, Y4, Y4
+	VMULPS     constant8<>+0(SB), X2, X2
+	VCVTPS2PD  X2, Y2
+	VADDPD     Y2, Y5, Y5
+	VMOVUPS    128(CX), X6
+	VMULPS     constant3<>+0(SB), X6, X2
+	VCVTPS2PD  X2, Y2
+	VADDPD     Y2, Y3, Y3
+	VMULPS     constant5<>+0(SB), X6, X7
+	VCVTPS2PD  X7, Y7
+	VADDPD     Y7, Y1, Y1
+	VADDPD     Y7, Y4, Y4
+	VMULPS     constant7<>+0(SB), X6, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y0, Y0
+	VADDPD     Y6, Y5, Y5
+	VCVTPD2PSY Y3, X3
+	VMOVUPS    X3, 48(AX)
+	VMOVUPS    136(CX), X3
+	VMULPS     constant4<>+0(SB), X3, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y2, Y2
+	VADDPD     Y6, Y4, Y4
+	VMULPS     constant6<>+0(SB), X3, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y1, Y1
+	VADDPD     Y6, Y5, Y5
+	VMULPS     constant8<>+0(SB), X3, X3
+	VCVTPS2PD  X3, Y3
+	VADDPD     Y3, Y0, Y0
+	VMOVUPS    144(CX), X6
+	VMULPS     constant3<>+0(SB), X6, X3
+	VCVTPS2PD  X3, Y3
+	VADDPD     Y3, Y4, Y4
+	VMULPS     constant5<>+0(SB), X6, X7
+	VCVTPS2PD  X7, Y7
+	VADDPD     Y7, Y2, Y2
+	VADDPD     Y7, Y5, Y5
+	VMULPS     constant7<>+0(SB), X6, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y1, Y1
+	VADDPD     Y6, Y0, Y0
+	VCVTPD2PSY Y4, X4
+	VMOVUPS    X4, 64(AX)
+	VMOVUPS    152(CX), X4
+	VMULPS     constant4<>+0(SB), X4, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y3, Y3
+	VADDPD     Y6, Y5, Y5
+	VMULPS     constant6<>+0(SB), X4, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y2, Y2
+	VADDPD     Y6, Y0, Y0
+	VMULPS     constant8<>+0(SB), X4, X4
+	VCVTPS2PD  X4, Y4
+	VADDPD     Y4, Y1, Y1
+	VMOVUPS    160(CX), X6
+	VMULPS     constant3<>+0(SB), X6, X4
+	VCVTPS2PD  X4, Y4
+	VADDPD     Y4, Y5, Y5
+	VMULPS     constant5<>+0(SB), X6, X7
+	VCVTPS2PD  X7, Y7
+	VADDPD     Y7, Y3, Y3
+	VADDPD     Y7, Y0, Y0
+	VMULPS     constant7<>+0(SB), X6, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y2, Y2
+	VADDPD     Y6, Y1, Y1
+	VCVTPD2PSY Y5, X5
+	VMOVUPS    X5, 80(AX)
+	VMOVUPS    168(CX), X5
+	VMULPS     constant4<>+0(SB), X5, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y4, Y4
+	VADDPD     Y6, Y0, Y0
+	VMULPS     constant6<>+0(SB), X5, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y3, Y3
+	VADDPD     Y6, Y1, Y1
+	VMULPS     constant8<>+0(SB), X5, X5
+	VCVTPS2PD  X5, Y5
+	VADDPD     Y5, Y2, Y2
+	VMOVUPS    176(CX), X6
+	VMULPS     constant3<>+0(SB), X6, X5
+	VCVTPS2PD  X5, Y5
+	VADDPD     Y5, Y0, Y0
+	VMULPS     constant5<>+0(SB), X6, X7
+	VCVTPS2PD  X7, Y7
+	VADDPD     Y7, Y4, Y4
+	VADDPD     Y7, Y1, Y1
+	VMULPS     constant7<>+0(SB), X6, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y3, Y3
+	VADDPD     Y6, Y2, Y2
+	VCVTPD2PSY Y0, X0
+	VMOVUPS    X0, 96(AX)
+	VMOVUPS    184(CX), X0
+	VMULPS     constant4<>+0(SB), X0, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y5, Y5
+	VADDPD     Y6, Y1, Y1
+	VMULPS     constant6<>+0(SB), X0, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y4, Y4
+	VADDPD     Y6, Y2, Y2
+	VMULPS     constant8<>+0(SB), X0, X0
+	VCVTPS2PD  X0, Y0
+	VADDPD     Y0, Y3, Y3
+	VMOVUPS    192(CX), X6
+	VMULPS     constant3<>+0(SB), X6, X0
+	VCVTPS2PD  X0, Y0
+	VADDPD     Y0, Y1, Y1
+	VMULPS     constant5<>+0(SB), X6, X7
+	VCVTPS2PD  X7, Y7
+	VADDPD     Y7, Y5, Y5
+	VADDPD     Y7, Y2, Y2
+	VMULPS     constant7<>+0(SB), X6, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y4, Y4
+	VADDPD     Y6, Y3, Y3
+	VCVTPD2PSY Y1, X1
+	VMOVUPS    X1, 112(AX)
+	VMOVUPS    200(CX), X1
+	VMULPS     constant4<>+0(SB), X1, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y0, Y0
+	VADDPD     Y6, Y2, Y2
+	VMULPS     constant6<>+0(SB), X1, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y5, Y5
+	VADDPD     Y6, Y3, Y3
+	VMULPS     constant8<>+0(SB), X1, X1
+	VCVTPS2PD  X1, Y1
+	VADDPD     Y1, Y4, Y4
+	VMOVUPS    208(CX), X6
+	VMULPS     constant3<>+0(SB), X6, X1
+	VCVTPS2PD  X1, Y1
+	VADDPD     Y1, Y2, Y2
+	VMULPS     constant5<>+0(SB), X6, X7
+	VCVTPS2PD  X7, Y7
+	VADDPD     Y7, Y0, Y0
+	VADDPD     Y7, Y3, Y3
+	VMULPS     constant7<>+0(SB), X6, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y5, Y5
+	VADDPD     Y6, Y4, Y4
+	VCVTPD2PSY Y2, X2
+	VMOVUPS    X2, 128(AX)
+	VMOVUPS    216(CX), X2
+	VMULPS     constant4<>+0(SB), X2, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y1, Y1
+	VADDPD     Y6, Y3, Y3
+	VMULPS     constant6<>+0(SB), X2, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y0, Y0
+	VADDPD     Y6, Y4, Y4
+	VMULPS     constant8<>+0(SB), X2, X2
+	VCVTPS2PD  X2, Y2
+	VADDPD     Y2, Y5, Y5
+	VMOVUPS    224(CX), X6
+	VMULPS     constant3<>+0(SB), X6, X2
+	VCVTPS2PD  X2, Y2
+	VADDPD     Y2, Y3, Y3
+	VMULPS     constant5<>+0(SB), X6, X7
+	VCVTPS2PD  X7, Y7
+	VADDPD     Y7, Y1, Y1
+	VADDPD     Y7, Y4, Y4
+	VMULPS     constant7<>+0(SB), X6, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y0, Y0
+	VADDPD     Y6, Y5, Y5
+	VCVTPD2PSY Y3, X3
+	VMOVUPS    X3, 144(AX)
+	VMOVUPS    232(CX), X3
+	VMULPS     constant4<>+0(SB), X3, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y2, Y2
+	VADDPD     Y6, Y4, Y4
+	VMULPS     constant6<>+0(SB), X3, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y1, Y1
+	VADDPD     Y6, Y5, Y5
+	VMULPS     constant8<>+0(SB), X3, X3
+	VCVTPS2PD  X3, Y3
+	VADDPD     Y3, Y0, Y0
+	VMOVUPS    240(CX), X6
+	VMULPS     constant3<>+0(SB), X6, X3
+	VCVTPS2PD  X3, Y3
+	VADDPD     Y3, Y4, Y4
+	VMULPS     constant5<>+0(SB), X6, X7
+	VCVTPS2PD  X7, Y7
+	VADDPD     Y7, Y2, Y2
+	VADDPD     Y7, Y5, Y5
+	VMULPS     constant7<>+0(SB), X6, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y1, Y1
+	VADDPD     Y6, Y0, Y0
+	VCVTPD2PSY Y4, X4
+	VMOVUPS    X4, 160(AX)
+	VMOVUPS    248(CX), X4
+	VMULPS     constant4<>+0(SB), X4, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y3, Y3
+	VADDPD     Y6, Y5, Y5
+	VMULPS     constant6<>+0(SB), X4, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y2, Y2
+	VADDPD     Y6, Y0, Y0
+	VMULPS     constant8<>+0(SB), X4, X4
+	VCVTPS2PD  X4, Y4
+	VADDPD     Y4, Y1, Y1
+	VMOVUPS    256(CX), X6
+	VMULPS     constant3<>+0(SB), X6, X4
+	VCVTPS2PD  X4, Y4
+	VADDPD     Y4, Y5, Y5
+	VMULPS     constant5<>+0(SB), X6, X7
+	VCVTPS2PD  X7, Y7
+	VADDPD     Y7, Y3, Y3
+	VADDPD     Y7, Y0, Y0
+	VMULPS     constant7<>+0(SB), X6, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y2, Y2
+	VADDPD     Y6, Y1, Y1
+	VCVTPD2PSY Y5, X5
+	VMOVUPS    X5, 176(AX)
+	VMOVUPS    264(CX), X5
+	VMULPS     constant4<>+0(SB), X5, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y4, Y4
+	VADDPD     Y6, Y0, Y0
+	VMULPS     constant6<>+0(SB), X5, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y3, Y3
+	VADDPD     Y6, Y1, Y1
+	VMULPS     constant8<>+0(SB), X5, X5
+	VCVTPS2PD  X5, Y5
+	VADDPD     Y5, Y2, Y2
+	VMOVUPS    272(CX), X6
+	VMULPS     constant3<>+0(SB), X6, X5
+	VCVTPS2PD  X5, Y5
+	VADDPD     Y5, Y0, Y0
+	VMULPS     constant5<>+0(SB), X6, X7
+	VCVTPS2PD  X7, Y7
+	VADDPD     Y7, Y4, Y4
+	VADDPD     Y7, Y1, Y1
+	VMULPS     constant7<>+0(SB), X6, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y3, Y3
+	VADDPD     Y6, Y2, Y2
+	VCVTPD2PSY Y0, X0
+	VMOVUPS    X0, 192(AX)
+	VMOVUPS    280(CX), X0
+	VMULPS     constant4<>+0(SB), X0, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y5, Y5
+	VADDPD     Y6, Y1, Y1
+	VMULPS     constant6<>+0(SB), X0, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y4, Y4
+	VADDPD     Y6, Y2, Y2
+	VMULPS     constant8<>+0(SB), X0, X0
+	VCVTPS2PD  X0, Y0
+	VADDPD     Y0, Y3, Y3
+	VMOVUPS    288(CX), X6
+	VMULPS     constant3<>+0(SB), X6, X0
+	VCVTPS2PD  X0, Y0
+	VADDPD     Y0, Y1, Y1
+	VMULPS     constant5<>+0(SB), X6, X7
+	VCVTPS2PD  X7, Y7
+	VADDPD     Y7, Y5, Y5
+	VADDPD     Y7, Y2, Y2
+	VMULPS     constant7<>+0(SB), X6, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y4, Y4
+	VADDPD     Y6, Y3, Y3
+	VCVTPD2PSY Y1, X1
+	VMOVUPS    X1, 208(AX)
+	VMOVUPS    296(CX), X1
+	VMULPS     constant4<>+0(SB), X1, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y0, Y0
+	VADDPD     Y6, Y2, Y2
+	VMULPS     constant6<>+0(SB), X1, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y5, Y5
+	VADDPD     Y6, Y3, Y3
+	VMULPS     constant8<>+0(SB), X1, X1
+	VCVTPS2PD  X1, Y1
+	VADDPD     Y1, Y4, Y4
+	VMOVUPS    304(CX), X6
+	VMULPS     constant3<>+0(SB), X6, X1
+	VCVTPS2PD  X1, Y1
+	VADDPD     Y1, Y2, Y2
+	VMULPS     constant5<>+0(SB), X6, X7
+	VCVTPS2PD  X7, Y7
+	VADDPD     Y7, Y0, Y0
+	VADDPD     Y7, Y3, Y3
+	VMULPS     constant7<>+0(SB), X6, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y5, Y5
+	VADDPD     Y6, Y4, Y4
+	VCVTPD2PSY Y2, X2
+	VMOVUPS    X2, 224(AX)
+	VMOVUPS    312(CX), X2
+	VMULPS     constant4<>+0(SB), X2, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y1, Y1
+	VADDPD     Y6, Y3, Y3
+	VMULPS     constant6<>+0(SB), X2, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y0, Y0
+	VADDPD     Y6, Y4, Y4
+	VMULPS     constant8<>+0(SB), X2, X2
+	VCVTPS2PD  X2, Y2
+	VADDPD     Y2, Y5, Y5
+	VMOVUPS    320(CX), X6
+	VMULPS     constant3<>+0(SB), X6, X2
+	VCVTPS2PD  X2, Y2
+	VADDPD     Y2, Y3, Y3
+	VMULPS     constant5<>+0(SB), X6, X7
+	VCVTPS2PD  X7, Y7
+	VADDPD     Y7, Y1, Y1
+	VADDPD     Y7, Y4, Y4
+	VMULPS     constant7<>+0(SB), X6, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y0, Y0
+	VADDPD     Y6, Y5, Y5
+	VCVTPD2PSY Y3, X3
+	VMOVUPS    X3, 240(AX)
+	VMOVUPS    328(CX), X3
+	VMULPS     constant4<>+0(SB), X3, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y2, Y2
+	VADDPD     Y6, Y4, Y4
+	VMULPS     constant6<>+0(SB), X3, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y1, Y1
+	VADDPD     Y6, Y5, Y5
+	VMULPS     constant8<>+0(SB), X3, X3
+	VCVTPS2PD  X3, Y3
+	VADDPD     Y3, Y0, Y0
+	VMOVUPS    336(CX), X6
+	VMULPS     constant3<>+0(SB), X6, X3
+	VCVTPS2PD  X3, Y3
+	VADDPD     Y3, Y4, Y4
+	VMULPS     constant5<>+0(SB), X6, X7
+	VCVTPS2PD  X7, Y7
+	VADDPD     Y7, Y2, Y2
+	VADDPD     Y7, Y5, Y5
+	VMULPS     constant7<>+0(SB), X6, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y1, Y1
+	VADDPD     Y6, Y0, Y0
+	VCVTPD2PSY Y4, X4
+	VMOVUPS    X4, 256(AX)
+	VMOVUPS    344(CX), X4
+	VMULPS     constant4<>+0(SB), X4, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y3, Y3
+	VADDPD     Y6, Y5, Y5
+	VMULPS     constant6<>+0(SB), X4, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y2, Y2
+	VADDPD     Y6, Y0, Y0
+	VMULPS     constant8<>+0(SB), X4, X4
+	VCVTPS2PD  X4, Y4
+	VADDPD     Y4, Y1, Y1
+	VMOVUPS    352(CX), X6
+	VMULPS     constant3<>+0(SB), X6, X4
+	VCVTPS2PD  X4, Y4
+	VADDPD     Y4, Y5, Y5
+	VMULPS     constant5<>+0(SB), X6, X7
+	VCVTPS2PD  X7, Y7
+	VADDPD     Y7, Y3, Y3
+	VADDPD     Y7, Y0, Y0
+	VMULPS     constant7<>+0(SB), X6, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y2, Y2
+	VADDPD     Y6, Y1, Y1
+	VCVTPD2PSY Y5, X5
+	VMOVUPS    X5, 272(AX)
+	VMOVUPS    360(CX), X5
+	VMULPS     constant4<>+0(SB), X5, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y4, Y4
+	VADDPD     Y6, Y0, Y0
+	VMULPS     constant6<>+0(SB), X5, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y3, Y3
+	VADDPD     Y6, Y1, Y1
+	VMULPS     constant8<>+0(SB), X5, X5
+	VCVTPS2PD  X5, Y5
+	VADDPD     Y5, Y2, Y2
+	VMOVUPS    368(CX), X6
+	VMULPS     constant3<>+0(SB), X6, X5
+	VCVTPS2PD  X5, Y5
+	VADDPD     Y5, Y0, Y0
+	VMULPS     constant5<>+0(SB), X6, X7
+	VCVTPS2PD  X7, Y7
+	VADDPD     Y7, Y4, Y4
+	VADDPD     Y7, Y1, Y1
+	VMULPS     constant7<>+0(SB), X6, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y3, Y3
+	VADDPD     Y6, Y2, Y2
+	VCVTPD2PSY Y0, X0
+	VMOVUPS    X0, 288(AX)
+	VMOVUPS    376(CX), X0
+	VMULPS     constant4<>+0(SB), X0, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y5, Y5
+	VADDPD     Y6, Y1, Y1
+	VMULPS     constant6<>+0(SB), X0, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y4, Y4
+	VADDPD     Y6, Y2, Y2
+	VMULPS     constant8<>+0(SB), X0, X0
+	VCVTPS2PD  X0, Y0
+	VADDPD     Y0, Y3, Y3
+	VMOVUPS    384(CX), X6
+	VMULPS     constant3<>+0(SB), X6, X0
+	VCVTPS2PD  X0, Y0
+	VADDPD     Y0, Y1, Y1
+	VMULPS     constant5<>+0(SB), X6, X7
+	VCVTPS2PD  X7, Y7
+	VADDPD     Y7, Y5, Y5
+	VADDPD     Y7, Y2, Y2
+	VMULPS     constant7<>+0(SB), X6, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y4, Y4
+	VADDPD     Y6, Y3, Y3
+	VCVTPD2PSY Y1, X1
+	VMOVUPS    X1, 304(AX)
+	VMOVUPS    392(CX), X1
+	VMULPS     constant4<>+0(SB), X1, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y0, Y0
+	VADDPD     Y6, Y2, Y2
+	VMULPS     constant6<>+0(SB), X1, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y5, Y5
+	VADDPD     Y6, Y3, Y3
+	VMULPS     constant8<>+0(SB), X1, X1
+	VCVTPS2PD  X1, Y1
+	VADDPD     Y1, Y4, Y4
+	VMOVUPS    400(CX), X6
+	VMULPS     constant3<>+0(SB), X6, X1
+	VCVTPS2PD  X1, Y1
+	VADDPD     Y1, Y2, Y2
+	VMULPS     constant5<>+0(SB), X6, X7
+	VCVTPS2PD  X7, Y7
+	VADDPD     Y7, Y0, Y0
+	VADDPD     Y7, Y3, Y3
+	VMULPS     constant7<>+0(SB), X6, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y5, Y5
+	VADDPD     Y6, Y4, Y4
+	VCVTPD2PSY Y2, X2
+	VMOVUPS    X2, 320(AX)
+	VMOVUPS    408(CX), X2
+	VMULPS     constant4<>+0(SB), X2, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y1, Y1
+	VADDPD     Y6, Y3, Y3
+	VMULPS     constant6<>+0(SB), X2, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y0, Y0
+	VADDPD     Y6, Y4, Y4
+	VMULPS     constant8<>+0(SB), X2, X2
+	VCVTPS2PD  X2, Y2
+	VADDPD     Y2, Y5, Y5
+	VMOVUPS    416(CX), X6
+	VMULPS     constant3<>+0(SB), X6, X2
+	VCVTPS2PD  X2, Y2
+	VADDPD     Y2, Y3, Y3
+	VMULPS     constant5<>+0(SB), X6, X7
+	VCVTPS2PD  X7, Y7
+	VADDPD     Y7, Y1, Y1
+	VADDPD     Y7, Y4, Y4
+	VMULPS     constant7<>+0(SB), X6, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y0, Y0
+	VADDPD     Y6, Y5, Y5
+	VCVTPD2PSY Y3, X3
+	VMOVUPS    X3, 336(AX)
+	VMOVUPS    424(CX), X3
+	VMULPS     constant4<>+0(SB), X3, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y2, Y2
+	VADDPD     Y6, Y4, Y4
+	VMULPS     constant6<>+0(SB), X3, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y1, Y1
+	VADDPD     Y6, Y5, Y5
+	VMULPS     constant8<>+0(SB), X3, X3
+	VCVTPS2PD  X3, Y3
+	VADDPD     Y3, Y0, Y0
+	VMOVUPS    432(CX), X6
+	VMULPS     constant3<>+0(SB), X6, X3
+	VCVTPS2PD  X3, Y3
+	VADDPD     Y3, Y4, Y4
+	VMULPS     constant5<>+0(SB), X6, X7
+	VCVTPS2PD  X7, Y7
+	VADDPD     Y7, Y2, Y2
+	VADDPD     Y7, Y5, Y5
+	VMULPS     constant7<>+0(SB), X6, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y1, Y1
+	VADDPD     Y6, Y0, Y0
+	VCVTPD2PSY Y4, X4
+	VMOVUPS    X4, 352(AX)
+	VMOVUPS    440(CX), X4
+	VMULPS     constant4<>+0(SB), X4, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y3, Y3
+	VADDPD     Y6, Y5, Y5
+	VMULPS     constant6<>+0(SB), X4, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y2, Y2
+	VADDPD     Y6, Y0, Y0
+	VMULPS     constant8<>+0(SB), X4, X4
+	VCVTPS2PD  X4, Y4
+	VADDPD     Y4, Y1, Y1
+	VMOVUPS    448(CX), X6
+	VMULPS     constant3<>+0(SB), X6, X4
+	VCVTPS2PD  X4, Y4
+	VADDPD     Y4, Y5, Y5
+	VMULPS     constant5<>+0(SB), X6, X7
+	VCVTPS2PD  X7, Y7
+	VADDPD     Y7, Y3, Y3
+	VADDPD     Y7, Y0, Y0
+	VMULPS     constant7<>+0(SB), X6, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y2, Y2
+	VADDPD     Y6, Y1, Y1
+	VCVTPD2PSY Y5, X5
+	VMOVUPS    X5, 368(AX)
+	VMOVUPS    456(CX), X5
+	VMULPS     constant4<>+0(SB), X5, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y4, Y4
+	VADDPD     Y6, Y0, Y0
+	VMULPS     constant6<>+0(SB), X5, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y3, Y3
+	VADDPD     Y6, Y1, Y1
+	VMULPS     constant8<>+0(SB), X5, X5
+	VCVTPS2PD  X5, Y5
+	VADDPD     Y5, Y2, Y2
+	VMOVUPS    464(CX), X6
+	VMULPS     constant3<>+0(SB), X6, X5
+	VCVTPS2PD  X5, Y5
+	VADDPD     Y5, Y0, Y0
+	VMULPS     constant5<>+0(SB), X6, X7
+	VCVTPS2PD  X7, Y7
+	VADDPD     Y7, Y4, Y4
+	VADDPD     Y7, Y1, Y1
+	VMULPS     constant7<>+0(SB), X6, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y3, Y3
+	VADDPD     Y6, Y2, Y2
+	VCVTPD2PSY Y0, X0
+	VMOVUPS    X0, 384(AX)
+	VMOVUPS    472(CX), X0
+	VMULPS     constant4<>+0(SB), X0, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y5, Y5
+	VADDPD     Y6, Y1, Y1
+	VMULPS     constant6<>+0(SB), X0, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y4, Y4
+	VADDPD     Y6, Y2, Y2
+	VMULPS     constant8<>+0(SB), X0, X0
+	VCVTPS2PD  X0, Y0
+	VADDPD     Y0, Y3, Y3
+	VMOVUPS    480(CX), X6
+	VMULPS     constant3<>+0(SB), X6, X0
+	VCVTPS2PD  X0, Y0
+	VADDPD     Y0, Y1, Y1
+	VMULPS     constant5<>+0(SB), X6, X7
+	VCVTPS2PD  X7, Y7
+	VADDPD     Y7, Y5, Y5
+	VADDPD     Y7, Y2, Y2
+	VMULPS     constant7<>+0(SB), X6, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y4, Y4
+	VADDPD     Y6, Y3, Y3
+	VCVTPD2PSY Y1, X1
+	VMOVUPS    X1, 400(AX)
+	VMOVUPS    488(CX), X1
+	VMULPS     constant4<>+0(SB), X1, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y0, Y0
+	VADDPD     Y6, Y2, Y2
+	VMULPS     constant6<>+0(SB), X1, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y5, Y5
+	VADDPD     Y6, Y3, Y3
+	VMULPS     constant8<>+0(SB), X1, X1
+	VCVTPS2PD  X1, Y1
+	VADDPD     Y1, Y4, Y4
+	VMOVUPS    496(CX), X6
+	VMULPS     constant3<>+0(SB), X6, X1
+	VCVTPS2PD  X1, Y1
+	VADDPD     Y1, Y2, Y2
+	VMULPS     constant5<>+0(SB), X6, X7
+	VCVTPS2PD  X7, Y7
+	VADDPD     Y7, Y0, Y0
+	VADDPD     Y7, Y3, Y3
+	VMULPS     constant7<>+0(SB), X6, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y5, Y5
+	VADDPD     Y6, Y4, Y4
+	VCVTPD2PSY Y2, X2
+	VMOVUPS    X2, 416(AX)
+	VMOVUPS    504(CX), X2
+	VMULPS     constant4<>+0(SB), X2, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y1, Y1
+	VADDPD     Y6, Y3, Y3
+	VMULPS     constant6<>+0(SB), X2, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y0, Y0
+	VADDPD     Y6, Y4, Y4
+	VMULPS     constant8<>+0(SB), X2, X2
+	VCVTPS2PD  X2, Y2
+	VADDPD     Y2, Y5, Y5
+	VMOVUPS    512(CX), X2
+	VMULPS     constant3<>+0(SB), X2, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y3, Y3
+	VMULPS     constant5<>+0(SB), X2, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y1, Y1
+	VADDPD     Y6, Y4, Y4
+	VMULPS     constant7<>+0(SB), X2, X2
+	VCVTPS2PD  X2, Y2
+	VADDPD     Y2, Y0, Y0
+	VADDPD     Y2, Y5, Y5
+	VCVTPD2PSY Y3, X2
+	VMOVUPS    X2, 432(AX)
+	VMOVUPS    520(CX), X2
+	VMULPS     constant4<>+0(SB), X2, X3
+	VCVTPS2PD  X3, Y3
+	VADDPD     Y3, Y4, Y4
+	VMULPS     constant6<>+0(SB), X2, X3
+	VCVTPS2PD  X3, Y3
+	VADDPD     Y3, Y1, Y1
+	VADDPD     Y3, Y5, Y5
+	VMULPS     constant8<>+0(SB), X2, X2
+	VCVTPS2PD  X2, Y2
+	VADDPD     Y2, Y0, Y0
+	VMOVUPS    528(CX), X2
+	VMULPS     constant3<>+0(SB), X2, X3
+	VCVTPS2PD  X3, Y3
+	VADDPD     Y3, Y4, Y4
+	VMULPS     constant5<>+0(SB), X2, X3
+	VCVTPS2PD  X3, Y3
+	VADDPD     Y3, Y5, Y5
+	VMULPS     constant7<>+0(SB), X2, X2
+	VCVTPS2PD  X2, Y2
+	VADDPD     Y2, Y1, Y1
+	VADDPD     Y2, Y0, Y0
+	VCVTPD2PSY Y4, X2
+	VMOVUPS    X2, 448(AX)
+	VMOVUPS    536(CX), X2
+	VMULPS     constant4<>+0(SB), X2, X3
+	VCVTPS2PD  X3, Y3
+	VADDPD     Y3, Y5, Y5
+	VMULPS     constant6<>+0(SB), X2, X3
+	VCVTPS2PD  X3, Y3
+	VADDPD     Y3, Y0, Y0
+	VMULPS     constant8<>+0(SB), X2, X2
+	VCVTPS2PD  X2, Y2
+	VADDPD     Y2, Y1, Y1
+	VMOVUPS    544(CX), X2
+	VMULPS     constant3<>+0(SB), X2, X3
+	VCVTPS2PD  X3, Y3
+	VADDPD     Y3, Y5, Y5
+	VMULPS     constant5<>+0(SB), X2, X3
+	VCVTPS2PD  X3, Y3
+	VADDPD     Y3, Y0, Y0
+	VMULPS     constant7<>+0(SB), X2, X2
+	VCVTPS2PD  X2, Y2
+	VADDPD     Y2, Y1, Y1
+	VCVTPD2PSY Y5, X2
+	VMOVUPS    X2, 464(AX)
+	VMOVUPS    552(CX), X2
+	VMULPS     constant4<>+0(SB), X2, X3
+	VCVTPS2PD  X3, Y3
+	VADDPD     Y3, Y0, Y0
+	VMULPS     constant6<>+0(SB), X2, X2
+	VCVTPS2PD  X2, Y2
+	VADDPD     Y2, Y1, Y1
+	VMOVUPS    560(CX), X2
+	VMULPS     constant3<>+0(SB), X2, X3
+	VCVTPS2PD  X3, Y3
+	VADDPD     Y3, Y0, Y0
+	VMULPS     constant5<>+0(SB), X2, X2
+	VCVTPS2PD  X2, Y2
+	VADDPD     Y2, Y1, Y1
+	VCVTPD2PSY Y0, X0
+	VMOVUPS    X0, 480(AX)
+	VMOVUPS    568(CX), X0
+	VMULPS     constant4<>+0(SB), X0, X0
+	VCVTPS2PD  X0, Y0
+	VADDPD     Y0, Y1, Y1
+	VMOVUPS    576(CX), X0
+	VMULPS     constant3<>+0(SB), X0, X0
+	VCVTPS2PD  X0, Y0
+	VADDPD     Y0, Y1, Y1
 	VCVTPD2PSY Y1, X0
-	VMOVUPS    X0, 16(AX)
-	VCVTPD2PSY Y2, X0
-	VMOVUPS    X0, 32(AX)
-	VCVTPD2PSY Y3, X0
-	VMOVUPS    X0, 48(AX)
-	VCVTPD2PSY Y4, X0
-	VMOVUPS    X0, 64(AX)
-	ADDQ       $+80, AX
-	ADDQ       $+80, CX
-	SUBQ       $+20, DX
+	VMOVUPS    X0, 496(AX)
+	ADDQ       $+512, AX
+	ADDQ       $+512, CX
+	SUBQ       $+128, DX
 	JG         loop1
 	VZEROUPPER
 	RET
@@ -977,59 +1711,318 @@ TEXT ·filterDownAVX2(SB), NOSPLIT, $0-72
 	MOVQ n+48(FP), BX
 
 loop1:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VMOVUPS 128(CX), Y4
-	VMOVUPS 160(CX), Y5
-	VMOVUPS 192(CX), Y6
-	VMOVUPS 224(CX), Y7
-	VMOVUPS 256(CX), Y8
-	VMOVUPS 288(CX), Y9
+	VMOVUPS (CX), Y1
+	VMOVUPS 32(CX), Y2
+	VMOVUPS 64(CX), Y3
+	VMOVUPS 96(CX), Y4
+	VMOVUPS 128(CX), Y5
+	VMOVUPS 160(CX), Y6
+	VMOVUPS 192(CX), Y7
+	VMOVUPS 224(CX), Y8
+	VMOVUPS 256(CX), Y9
+	VMOVUPS 288(CX), Y10
 	LEAQ    (AX), SI
 	MOVQ    rows+56(FP), DI
 
 loop2:
-	VMOVUPS    (SI), X10
-	VMULPS     constant3<>+0(SB), X10, X11
+	VMOVUPS    (SI), X11
+	VMULPS     constant3<>+0(SB), X11, X0
+	VCVTPS2PD  X0, Y0
+	VADDPD     Y0, Y1, Y1
+	VMULPS     constant4<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y10, Y10
+	VADDPD     Y12, Y2, Y2
+	VMULPS     constant5<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y9, Y9
+	VADDPD     Y12, Y3, Y3
+	VMULPS     constant6<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y8, Y8
+	VADDPD     Y12, Y4, Y4
+	VMULPS     constant7<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y7, Y7
+	VADDPD     Y12, Y5, Y5
+	VMULPS     constant8<>+0(SB), X11, X11
+	VCVTPS2PD  X11, Y11
+	VADDPD     Y11, Y6, Y6
+	VCVTPD2PSY Y1, X1
+	VMOVUPS    X1, (SI)
+	ADDQ       DX, SI
+	VMOVUPS    (SI), X11
+	VMULPS     constant3<>+0(SB), X11, X1
+	VCVTPS2PD  X1, Y1
+	VADDPD     Y1, Y2, Y2
+	VMULPS     constant4<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y0, Y0
+	VADDPD     Y12, Y3, Y3
+	VMULPS     constant5<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y10, Y10
+	VADDPD     Y12, Y4, Y4
+	VMULPS     constant6<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y9, Y9
+	VADDPD     Y12, Y5, Y5
+	VMULPS     constant7<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y8, Y8
+	VADDPD     Y12, Y6, Y6
+	VMULPS     constant8<>+0(SB), X11, X11
+	VCVTPS2PD  X11, Y11
+	VADDPD     Y11, Y7, Y7
+	VCVTPD2PSY Y2, X2
+	VMOVUPS    X2, (SI)
+	ADDQ       DX, SI
+	VMOVUPS    (SI), X11
+	VMULPS     constant3<>+0(SB), X11, X2
+	VCVTPS2PD  X2, Y2
+	VADDPD     Y2, Y3, Y3
+	VMULPS     constant4<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y1, Y1
+	VADDPD     Y12, Y4, Y4
+	VMULPS     constant5<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y0, Y0
+	VADDPD     Y12, Y5, Y5
+	VMULPS     constant6<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y10, Y10
+	VADDPD     Y12, Y6, Y6
+	VMULPS     constant7<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y9, Y9
+	VADDPD     Y12, Y7, Y7
+	VMULPS     constant8<>+0(SB), X11, X11
+	VCVTPS2PD  X11, Y11
+	VADDPD     Y11, Y8, Y8
+	VCVTPD2PSY Y3, X3
+	VMOVUPS    X3, (SI)
+	ADDQ       DX, SI
+	VMOVUPS    (SI), X11
+	VMULPS     constant3<>+0(SB), X11, X3
+	VCVTPS2PD  X3, Y3
+	VADDPD     Y3, Y4, Y4
+	VMULPS     constant4<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y2, Y2
+	VADDPD     Y12, Y5, Y5
+	VMULPS     constant5<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y1, Y1
+	VADDPD     Y12, Y6, Y6
+	VMULPS     constant6<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y0, Y0
+	VADDPD     Y12, Y7, Y7
+	VMULPS     constant7<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y10, Y10
+	VADDPD     Y12, Y8, Y8
+	VMULPS     constant8<>+0(SB), X11, X11
 	VCVTPS2PD  X11, Y11
 	VADDPD     Y11, Y9, Y9
+	VCVTPD2PSY Y4, X4
+	VMOVUPS    X4, (SI)
+	ADDQ       DX, SI
+	VMOVUPS    (SI), X11
+	VMULPS     constant3<>+0(SB), X11, X4
+	VCVTPS2PD  X4, Y4
+	VADDPD     Y4, Y5, Y5
+	VMULPS     constant4<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y3, Y3
+	VADDPD     Y12, Y6, Y6
+	VMULPS     constant5<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y2, Y2
+	VADDPD     Y12, Y7, Y7
+	VMULPS     constant6<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y1, Y1
+	VADDPD     Y12, Y8, Y8
+	VMULPS     constant7<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y0, Y0
+	VADDPD     Y12, Y9, Y9
+	VMULPS     constant8<>+0(SB), X11, X11
+	VCVTPS2PD  X11, Y11
+	VADDPD     Y11, Y10, Y10
+	VCVTPD2PSY Y5, X5
+	VMOVUPS    X5, (SI)
+	ADDQ       DX, SI
+	VMOVUPS    (SI), X11
+	VMULPS     constant3<>+0(SB), X11, X5
+	VCVTPS2PD  X5, Y5
+	VADDPD     Y5, Y6, Y6
+	VMULPS     constant4<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y4, Y4
+	VADDPD     Y12, Y7, Y7
+	VMULPS     constant5<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y3, Y3
+	VADDPD     Y12, Y8, Y8
+	VMULPS     constant6<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y2, Y2
+	VADDPD     Y12, Y9, Y9
+	VMULPS     constant7<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y1, Y1
+	VADDPD     Y12, Y10, Y10
+	VMULPS     constant8<>+0(SB), X11, X11
+	VCVTPS2PD  X11, Y11
+	VADDPD     Y11, Y0, Y0
+	VCVTPD2PSY Y6, X6
+	VMOVUPS    X6, (SI)
+	ADDQ       DX, SI
+	VMOVUPS    (SI), X11
+	VMULPS     constant3<>+0(SB), X11, X6
+	VCVTPS2PD  X6, Y6
+	VADDPD     Y6, Y7, Y7
+	VMULPS     constant4<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y5, Y5
+	VADDPD     Y12, Y8, Y8
+	VMULPS     constant5<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y4, Y4
+	VADDPD     Y12, Y9, Y9
+	VMULPS     constant6<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y3, Y3
+	VADDPD     Y12, Y10, Y10
+	VMULPS     constant7<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y2, Y2
+	VADDPD     Y12, Y0, Y0
+	VMULPS     constant8<>+0(SB), X11, X11
+	VCVTPS2PD  X11, Y11
+	VADDPD     Y11, Y1, Y1
+	VCVTPD2PSY Y7, X7
+	VMOVUPS    X7, (SI)
+	ADDQ       DX, SI
+	VMOVUPS    (SI), X11
+	VMULPS     constant3<>+0(SB), X11, X7
+	VCVTPS2PD  X7, Y7
+	VADDPD     Y7, Y8, Y8
+	VMULPS     constant4<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y6, Y6
+	VADDPD     Y12, Y9, Y9
+	VMULPS     constant5<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y5, Y5
+	VADDPD     Y12, Y10, Y10
+	VMULPS     constant6<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y4, Y4
+	VADDPD     Y12, Y0, Y0
+	VMULPS     constant7<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y3, Y3
+	VADDPD     Y12, Y1, Y1
+	VMULPS     constant8<>+0(SB), X11, X11
+	VCVTPS2PD  X11, Y11
+	VADDPD     Y11, Y2, Y2
+	VCVTPD2PSY Y8, X8
+	VMOVUPS    X8, (SI)
+	ADDQ       DX, SI
+	VMOVUPS    (SI), X11
+	VMULPS     constant3<>+0(SB), X11, X8
+	VCVTPS2PD  X8, Y8
+	VADDPD     Y8, Y9, Y9
+	VMULPS     constant4<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y7, Y7
+	VADDPD     Y12, Y10, Y10
+	VMULPS     constant5<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y6, Y6
+	VADDPD     Y12, Y0, Y0
+	VMULPS     constant6<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y5, Y5
+	VADDPD     Y12, Y1, Y1
+	VMULPS     constant7<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y4, Y4
+	VADDPD     Y12, Y2, Y2
+	VMULPS     constant8<>+0(SB), X11, X11
+	VCVTPS2PD  X11, Y11
+	VADDPD     Y11, Y3, Y3
 	VCVTPD2PSY Y9, X9
 	VMOVUPS    X9, (SI)
-	VMULPS     constant4<>+0(SB), X10, X12
-	VCVTPS2PD  X12, Y12
-	VADDPD     Y12, Y8, Y9
-	VMULPS     constant5<>+0(SB), X10, X13
-	VCVTPS2PD  X13, Y13
-	VADDPD     Y13, Y7, Y8
-	VMULPS     constant6<>+0(SB), X10, X14
-	VCVTPS2PD  X14, Y14
-	VADDPD     Y14, Y6, Y7
-	VMULPS     constant7<>+0(SB), X10, X15
-	VCVTPS2PD  X15, Y15
-	VADDPD     Y15, Y5, Y6
-	VMULPS     constant8<>+0(SB), X10, X10
-	VCVTPS2PD  X10, Y10
-	VADDPD     Y10, Y4, Y5
-	VADDPD     Y15, Y3, Y4
-	VADDPD     Y14, Y2, Y3
-	VADDPD     Y13, Y1, Y2
-	VADDPD     Y12, Y0, Y1
-	VMOVUPS    Y11, Y0
 	ADDQ       DX, SI
-	SUBQ       $+1, DI
+	VMOVUPS    (SI), X11
+	VMULPS     constant3<>+0(SB), X11, X9
+	VCVTPS2PD  X9, Y9
+	VADDPD     Y9, Y10, Y10
+	VMULPS     constant4<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y8, Y8
+	VADDPD     Y12, Y0, Y0
+	VMULPS     constant5<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y7, Y7
+	VADDPD     Y12, Y1, Y1
+	VMULPS     constant6<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y6, Y6
+	VADDPD     Y12, Y2, Y2
+	VMULPS     constant7<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y5, Y5
+	VADDPD     Y12, Y3, Y3
+	VMULPS     constant8<>+0(SB), X11, X11
+	VCVTPS2PD  X11, Y11
+	VADDPD     Y11, Y4, Y4
+	VCVTPD2PSY Y10, X10
+	VMOVUPS    X10, (SI)
+	ADDQ       DX, SI
+	VMOVUPS    (SI), X11
+	VMULPS     constant3<>+0(SB), X11, X10
+	VCVTPS2PD  X10, Y10
+	VADDPD     Y10, Y0, Y0
+	VMULPS     constant4<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y9, Y9
+	VADDPD     Y12, Y1, Y1
+	VMULPS     constant5<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y8, Y8
+	VADDPD     Y12, Y2, Y2
+	VMULPS     constant6<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y7, Y7
+	VADDPD     Y12, Y3, Y3
+	VMULPS     constant7<>+0(SB), X11, X12
+	VCVTPS2PD  X12, Y12
+	VADDPD     Y12, Y6, Y6
+	VADDPD     Y12, Y4, Y4
+	VMULPS     constant8<>+0(SB), X11, X11
+	VCVTPS2PD  X11, Y11
+	VADDPD     Y11, Y5, Y5
+	VCVTPD2PSY Y0, X0
+	VMOVUPS    X0, (SI)
+	ADDQ       DX, SI
+	SUBQ       $+11, DI
 	JG         loop2
-	VMOVUPS    Y0, (CX)
-	VMOVUPS    Y1, 32(CX)
-	VMOVUPS    Y2, 64(CX)
-	VMOVUPS    Y3, 96(CX)
-	VMOVUPS    Y4, 128(CX)
-	VMOVUPS    Y5, 160(CX)
-	VMOVUPS    Y6, 192(CX)
-	VMOVUPS    Y7, 224(CX)
-	VMOVUPS    Y8, 256(CX)
-	VMOVUPS    Y9, 288(CX)
+	VMOVUPS    Y1, (CX)
+	VMOVUPS    Y2, 32(CX)
+	VMOVUPS    Y3, 64(CX)
+	VMOVUPS    Y4, 96(CX)
+	VMOVUPS    Y5, 128(CX)
+	VMOVUPS    Y6, 160(CX)
+	VMOVUPS    Y7, 192(CX)
+	VMOVUPS    Y8, 224(CX)
+	VMOVUPS    Y9, 256(CX)
+	VMOVUPS    Y10, 288(CX)
 	ADDQ       $+320, CX
 	ADDQ       $+16, AX
 	SUBQ       $+4, BX
@@ -1079,20 +2072,21 @@ loop2:
 // func statisticAVX2(sums []float64, moments []float32, n int, pitch int)
 // Requires: AVX, AVX2
 TEXT ·statisticAVX2(SB), NOSPLIT, $0-64
-	MOVQ pitch+56(FP), AX
-	MOVQ sums_base+0(FP), CX
-	LEAQ (CX)(AX*8), DX
-	LEAQ (DX)(AX*8), BX
-	LEAQ (BX)(AX*8), SI
-	MOVQ moments_base+24(FP), DI
-	LEAQ (DI)(AX*4), R8
-	LEAQ (R8)(AX*4), R9
-	LEAQ (R9)(AX*4), R10
-	LEAQ (R10)(AX*4), AX
+	MOVQ sums_base+0(FP), AX
+	MOVQ pitch+56(FP), CX
+	LEAQ (AX)(CX*8), DX
+	LEAQ (DX)(CX*8), BX
+	LEAQ (BX)(CX*8), CX
+	MOVQ moments_base+24(FP), SI
+	MOVQ pitch+56(FP), DI
+	LEAQ (SI)(DI*4), R8
+	LEAQ (R8)(DI*4), R9
+	LEAQ (R9)(DI*4), R10
+	LEAQ (R10)(DI*4), DI
 	MOVQ $0x00000000, R11
 
 loop1:
-	VMOVUPS      (DI)(R11*4), Y0
+	VMOVUPS      (SI)(R11*4), Y0
 	VMOVUPS      (R8)(R11*4), Y1
 	VXORPS       Y2, Y2, Y2
 	VMULPS       Y0, Y0, Y3
@@ -1125,7 +2119,7 @@ loop1:
 	VDIVPD       Y3, Y9, Y3
 	VDIVPD       Y4, Y8, Y4
 	VMULPS       Y1, Y0, Y0
-	VMOVUPS      (AX)(R11*4), Y1
+	VMOVUPS      (DI)(R11*4), Y1
 	VSUBPS       Y0, Y1, Y0
 	VCMPPS       $0x01, Y7, Y2, Y1
 	VCMPPS       $0x01, Y2, Y0, Y2
@@ -1158,18 +2152,18 @@ loop1:
 	VMOVUPS      Y6, (BX)(R11*8)
 	VADDPD       32(BX)(R11*8), Y2, Y6
 	VMOVUPS      Y6, 32(BX)(R11*8)
-	VADDPD       (SI)(R11*8), Y0, Y6
-	VMOVUPS      Y6, (SI)(R11*8)
-	VADDPD       32(SI)(R11*8), Y5, Y6
-	VMOVUPS      Y6, 32(SI)(R11*8)
+	VADDPD       (CX)(R11*8), Y0, Y6
+	VMOVUPS      Y6, (CX)(R11*8)
+	VADDPD       32(CX)(R11*8), Y5, Y6
+	VMOVUPS      Y6, 32(CX)(R11*8)
 	VMULPD       Y1, Y3, Y1
 	VMULPD       Y2, Y4, Y2
 	VMULPD       Y0, Y1, Y0
 	VMULPD       Y5, Y2, Y1
-	VADDPD       (CX)(R11*8), Y0, Y0
-	VMOVUPS      Y0, (CX)(R11*8)
-	VADDPD       32(CX)(R11*8), Y1, Y0
-	VMOVUPS      Y0, 32(CX)(R11*8)
+	VADDPD       (AX)(R11*8), Y0, Y0
+	VMOVUPS      Y0, (AX)(R11*8)
+	VADDPD       32(AX)(R11*8), Y1, Y0
+	VMOVUPS      Y0, 32(AX)(R11*8)
 	ADDQ         $+8, R11
 	CMPQ         R11, n+48(FP)
 	JL           loop1
@@ -1226,43 +2220,46 @@ DATA constant13<>+48(SB)/8, $0x426a1709426a1709
 DATA constant13<>+56(SB)/8, $0x426a1709426a1709
 GLOBL constant13<>(SB), RODATA|NOPTR, $64
 
-// func boxes8Of1AVX512(out []float32, samples []byte, rows []int, weight float32)
-// Requires: AVX, AVX512F, CMOV
-TEXT ·boxes8Of1AVX512(SB), NOSPLIT, $0-76
+// func boxes8Of1AVX512(out []float32, samples []byte, rows []int, ahead int, weight float32)
+// Requires: AVX, AVX512F, CMOV, MMX+
+TEXT ·boxes8Of1AVX512(SB), NOSPLIT, $0-84
 	MOVQ         rows_base+48(FP), AX
 	MOVQ         samples_base+24(FP), CX
 	ADDQ         (AX), CX
 	MOVQ         out_base+0(FP), AX
-	VBROADCASTSS weight+72(FP), Z0
+	VBROADCASTSS weight+80(FP), Z0
 	MOVQ         out_len+8(FP), DX
 	MOVQ         DX, BX
 	SUBQ         $+16, BX
 	MOVQ         $0x00000000, SI
 
 loop1:
-	CMPQ      SI, BX
-	CMOVQGT   BX, SI
-	IMUL3Q    $0x01, SI, DI
-	VPMOVZXBD (CX)(DI*1), Z1
-	VCVTDQ2PS Z1, Z1
-	VMULPS    Z0, Z1, Z1
-	VMOVUPS   Z1, (AX)(SI*4)
-	ADDQ      $+16, SI
-	CMPQ      SI, DX
-	JL        loop1
+	CMPQ       SI, BX
+	CMOVQGT    BX, SI
+	IMUL3Q     $0x01, SI, DI
+	MOVQ       ahead+72(FP), R8
+	ADDQ       DI, R8
+	PREFETCHT0 (CX)(R8*1)
+	VPMOVZXBD  (CX)(DI*1), Z1
+	VCVTDQ2PS  Z1, Z1
+	VMULPS     Z0, Z1, Z1
+	VMOVUPS    Z1, (AX)(SI*4)
+	ADDQ       $+16, SI
+	CMPQ       SI, DX
+	JL         loop1
 	VZEROUPPER
 	RET
 
-// func boxes8Of2AVX512(out []float32, samples []byte, rows []int, weight float32)
-// Requires: AVX, AVX512BW, AVX512F, CMOV
-TEXT ·boxes8Of2AVX512(SB), NOSPLIT, $0-76
+// func boxes8Of2AVX512(out []float32, samples []byte, rows []int, ahead int, weight float32)
+// Requires: AVX, AVX512BW, AVX512F, CMOV, MMX+
+TEXT ·boxes8Of2AVX512(SB), NOSPLIT, $0-84
 	MOVQ         rows_base+48(FP), AX
 	MOVQ         samples_base+24(FP), CX
 	ADDQ         (AX), CX
 	MOVQ         samples_base+24(FP), DX
 	ADDQ         8(AX), DX
 	MOVQ         out_base+0(FP), AX
-	VBROADCASTSS weight+72(FP), Z0
+	VBROADCASTSS weight+80(FP), Z0
 	MOVQ         out_len+8(FP), BX
 	MOVQ         BX, SI
 	SUBQ         $+16, SI
@@ -1272,7 +2269,11 @@ loop1:
 	CMPQ         DI, SI
 	CMOVQGT      SI, DI
 	IMUL3Q       $0x02, DI, R8
+	MOVQ         ahead+72(FP), R9
+	ADDQ         R8, R9
+	PREFETCHT0   (CX)(R9*1)
 	VPMOVZXBW    (CX)(R8*1), Z1
+	PREFETCHT0   (DX)(R9*1)
 	VPMOVZXBW    (DX)(R8*1), Z2
 	VPADDW       Z2, Z1, Z1
 	VBROADCASTSD constant0<>+0(SB), Z2
@@ -1286,9 +2287,9 @@ loop1:
 	VZEROUPPER
 	RET
 
-// func boxes8Of4AVX512(out []float32, samples []byte, rows []int, weight float32)
-// Requires: AVX, AVX512BW, AVX512F, CMOV
-TEXT ·boxes8Of4AVX512(SB), NOSPLIT, $0-76
+// func boxes8Of4AVX512(out []float32, samples []byte, rows []int, ahead int, weight float32)
+// Requires: AVX, AVX512BW, AVX512F, CMOV, MMX+
+TEXT ·boxes8Of4AVX512(SB), NOSPLIT, $0-84
 	MOVQ         rows_base+48(FP), AX
 	MOVQ         samples_base+24(FP), CX
 	ADDQ         (AX), CX
@@ -1299,7 +2300,7 @@ TEXT ·boxes8Of4AVX512(SB), NOSPLIT, $0-76
 	MOVQ         samples_base+24(FP), SI
 	ADDQ         24(AX), SI
 	MOVQ         out_base+0(FP), AX
-	VBROADCASTSS weight+72(FP), Z0
+	VBROADCASTSS weight+80(FP), Z0
 	MOVQ         out_len+8(FP), DI
 	MOVQ         DI, R8
 	SUBQ         $+16, R8
@@ -1309,17 +2310,23 @@ loop1:
 	CMPQ         R9, R8
 	CMOVQGT      R8, R9
 	IMUL3Q       $0x04, R9, R10
+	MOVQ         ahead+72(FP), R11
+	ADDQ         R10, R11
+	PREFETCHT0   (CX)(R11*1)
 	VBROADCASTSD constant1<>+0(SB), Z1
 	VMOVUPS      (CX)(R10*1), Z2
 	VPMADDUBSW   Z1, Z2, Z1
+	PREFETCHT0   (DX)(R11*1)
 	VBROADCASTSD constant1<>+0(SB), Z2
 	VMOVUPS      (DX)(R10*1), Z3
 	VPMADDUBSW   Z2, Z3, Z2
 	VPADDW       Z2, Z1, Z1
+	PREFETCHT0   (BX)(R11*1)
 	VBROADCASTSD constant1<>+0(SB), Z2
 	VMOVUPS      (BX)(R10*1), Z3
 	VPMADDUBSW   Z2, Z3, Z2
 	VPADDW       Z2, Z1, Z1
+	PREFETCHT0   (SI)(R11*1)
 	VBROADCASTSD constant1<>+0(SB), Z2
 	VMOVUPS      (SI)(R10*1), Z3
 	VPMADDUBSW   Z2, Z3, Z2
@@ -1335,9 +2342,9 @@ loop1:
 	VZEROUPPER
 	RET
 
-// func boxes8Of8AVX512(out []float32, samples []byte, rows []int, weight float32)
-// Requires: AVX, AVX512BW, AVX512F, CMOV
-TEXT ·boxes8Of8AVX512(SB), NOSPLIT, $0-76
+// func boxes8Of8AVX512(out []float32, samples []byte, rows []int, ahead int, weight float32)
+// Requires: AVX, AVX512BW, AVX512F, CMOV, MMX+
+TEXT ·boxes8Of8AVX512(SB), NOSPLIT, $0-84
 	MOVQ         rows_base+48(FP), AX
 	MOVQ         samples_base+24(FP), CX
 	ADDQ         (AX), CX
@@ -1356,7 +2363,7 @@ TEXT ·boxes8Of8AVX512(SB), NOSPLIT, $0-76
 	MOVQ         samples_base+24(FP), R10
 	ADDQ         56(AX), R10
 	MOVQ         out_base+0(FP), AX
-	VBROADCASTSS weight+72(FP), Z0
+	VBROADCASTSS weight+80(FP), Z0
 	MOVQ         out_len+8(FP), R11
 	MOVQ         R11, R12
 	SUBQ         $+16, R12
@@ -1366,11 +2373,17 @@ loop1:
 	CMPQ         R13, R12
 	CMOVQGT      R12, R13
 	IMUL3Q       $0x08, R13, R14
+	MOVQ         ahead+72(FP), R15
+	ADDQ         R14, R15
+	PREFETCHT0   (CX)(R15*1)
+	PREFETCHT0   64(CX)(R15*1)
 	VBROADCASTSD constant1<>+0(SB), Z1
 	VMOVUPS      (CX)(R14*1), Z2
 	VPMADDUBSW   Z1, Z2, Z2
 	VMOVUPS      64(CX)(R14*1), Z3
 	VPMADDUBSW   Z1, Z3, Z1
+	PREFETCHT0   (DX)(R15*1)
+	PREFETCHT0   64(DX)(R15*1)
 	VBROADCASTSD constant1<>+0(SB), Z3
 	VMOVUPS      (DX)(R14*1), Z4
 	VPMADDUBSW   Z3, Z4, Z4
@@ -1378,6 +2391,8 @@ loop1:
 	VPMADDUBSW   Z3, Z5, Z3
 	VPADDW       Z4, Z2, Z2
 	VPADDW       Z3, Z1, Z1
+	PREFETCHT0   (BX)(R15*1)
+	PREFETCHT0   64(BX)(R15*1)
 	VBROADCASTSD constant1<>+0(SB), Z3
 	VMOVUPS      (BX)(R14*1), Z4
 	VPMADDUBSW   Z3, Z4, Z4
@@ -1385,6 +2400,8 @@ loop1:
 	VPMADDUBSW   Z3, Z5, Z3
 	VPADDW       Z4, Z2, Z2
 	VPADDW       Z3, Z1, Z1
+	PREFETCHT0   (SI)(R15*1)
+	PREFETCHT0   64(SI)(R15*1)
 	VBROADCASTSD constant1<>+0(SB), Z3
 	VMOVUPS      (SI)(R14*1), Z4
 	VPMADDUBSW   Z3, Z4, Z4
@@ -1392,6 +2409,8 @@ loop1:
 	VPMADDUBSW   Z3, Z5, Z3
 	VPADDW       Z4, Z2, Z2
 	VPADDW       Z3, Z1, Z1
+	PREFETCHT0   (DI)(R15*1)
+	PREFETCHT0   64(DI)(R15*1)
 	VBROADCASTSD constant1<>+0(SB), Z3
 	VMOVUPS      (DI)(R14*1), Z4
 	VPMADDUBSW   Z3, Z4, Z4
@@ -1399,6 +2418,8 @@ loop1:
 	VPMADDUBSW   Z3, Z5, Z3
 	VPADDW       Z4, Z2, Z2
 	VPADDW       Z3, Z1, Z1
+	PREFETCHT0   (R8)(R15*1)
+	PREFETCHT0   64(R8)(R15*1)
 	VBROADCASTSD constant1<>+0(SB), Z3
 	VMOVUPS      (R8)(R14*1), Z4
 	VPMADDUBSW   Z3, Z4, Z4
@@ -1406,6 +2427,8 @@ loop1:
 	VPMADDUBSW   Z3, Z5, Z3
 	VPADDW       Z4, Z2, Z2
 	VPADDW       Z3, Z1, Z1
+	PREFETCHT0   (R9)(R15*1)
+	PREFETCHT0   64(R9)(R15*1)
 	VBROADCASTSD constant1<>+0(SB), Z3
 	VMOVUPS      (R9)(R14*1), Z4
 	VPMADDUBSW   Z3, Z4, Z4
@@ -1413,6 +2436,8 @@ loop1:
 	VPMADDUBSW   Z3, Z5, Z3
 	VPADDW       Z4, Z2, Z2
 	VPADDW       Z3, Z1, Z1
+	PREFETCHT0   (R10)(R15*1)
+	PREFETCHT0   64(R10)(R15*1)
 	VBROADCASTSD constant1<>+0(SB), Z3
 	VMOVUPS      (R10)(R14*1), Z4
 	VPMADDUBSW   Z3, Z4, Z4
@@ -1488,43 +2513,46 @@ loop2:
 	VZEROUPPER
 	RET
 
-// func boxes16Of1AVX512(out []float32, samples []byte, rows []int, weight float32)
-// Requires: AVX, AVX512F, CMOV
-TEXT ·boxes16Of1AVX512(SB), NOSPLIT, $0-76
+// func boxes16Of1AVX512(out []float32, samples []byte, rows []int, ahead int, weight float32)
+// Requires: AVX, AVX512F, CMOV, MMX+
+TEXT ·boxes16Of1AVX512(SB), NOSPLIT, $0-84
 	MOVQ         rows_base+48(FP), AX
 	MOVQ         samples_base+24(FP), CX
 	ADDQ         (AX), CX
 	MOVQ         out_base+0(FP), AX
-	VBROADCASTSS weight+72(FP), Z0
+	VBROADCASTSS weight+80(FP), Z0
 	MOVQ         out_len+8(FP), DX
 	MOVQ         DX, BX
 	SUBQ         $+16, BX
 	MOVQ         $0x00000000, SI
 
 loop1:
-	CMPQ      SI, BX
-	CMOVQGT   BX, SI
-	IMUL3Q    $0x02, SI, DI
-	VPMOVZXWD (CX)(DI*1), Z1
-	VCVTDQ2PS Z1, Z1
-	VMULPS    Z0, Z1, Z1
-	VMOVUPS   Z1, (AX)(SI*4)
-	ADDQ      $+16, SI
-	CMPQ      SI, DX
-	JL        loop1
+	CMPQ       SI, BX
+	CMOVQGT    BX, SI
+	IMUL3Q     $0x02, SI, DI
+	MOVQ       ahead+72(FP), R8
+	ADDQ       DI, R8
+	PREFETCHT0 (CX)(R8*1)
+	VPMOVZXWD  (CX)(DI*1), Z1
+	VCVTDQ2PS  Z1, Z1
+	VMULPS     Z0, Z1, Z1
+	VMOVUPS    Z1, (AX)(SI*4)
+	ADDQ       $+16, SI
+	CMPQ       SI, DX
+	JL         loop1
 	VZEROUPPER
 	RET
 
-// func boxes16Of2AVX512(out []float32, samples []byte, rows []int, weight float32)
-// Requires: AVX, AVX512F, CMOV
-TEXT ·boxes16Of2AVX512(SB), NOSPLIT, $0-76
+// func boxes16Of2AVX512(out []float32, samples []byte, rows []int, ahead int, weight float32)
+// Requires: AVX, AVX512F, CMOV, MMX+
+TEXT ·boxes16Of2AVX512(SB), NOSPLIT, $0-84
 	MOVQ         rows_base+48(FP), AX
 	MOVQ         samples_base+24(FP), CX
 	ADDQ         (AX), CX
 	MOVQ         samples_base+24(FP), DX
 	ADDQ         8(AX), DX
 	MOVQ         out_base+0(FP), AX
-	VBROADCASTSS weight+72(FP), Z0
+	VBROADCASTSS weight+80(FP), Z0
 	MOVQ         out_len+8(FP), BX
 	MOVQ         BX, SI
 	SUBQ         $+16, SI
@@ -1534,11 +2562,15 @@ loop1:
 	CMPQ         DI, SI
 	CMOVQGT      SI, DI
 	IMUL3Q       $0x04, DI, R8
+	MOVQ         ahead+72(FP), R9
+	ADDQ         R8, R9
+	PREFETCHT0   (CX)(R9*1)
 	VMOVUPS      (CX)(R8*1), Z1
 	VBROADCASTSD constant2<>+0(SB), Z2
 	VPANDD       Z2, Z1, Z2
 	VPSRLD       $0x10, Z1, Z1
 	VPADDD       Z1, Z2, Z1
+	PREFETCHT0   (DX)(R9*1)
 	VMOVUPS      (DX)(R8*1), Z2
 	VBROADCASTSD constant2<>+0(SB), Z3
 	VPANDD       Z3, Z2, Z3
@@ -1554,9 +2586,9 @@ loop1:
 	VZEROUPPER
 	RET
 
-// func boxes16Of4AVX512(out []float32, samples []byte, rows []int, weight float32)
-// Requires: AVX, AVX512F, CMOV
-TEXT ·boxes16Of4AVX512(SB), NOSPLIT, $0-76
+// func boxes16Of4AVX512(out []float32, samples []byte, rows []int, ahead int, weight float32)
+// Requires: AVX, AVX512F, CMOV, MMX+
+TEXT ·boxes16Of4AVX512(SB), NOSPLIT, $0-84
 	MOVQ         rows_base+48(FP), AX
 	MOVQ         samples_base+24(FP), CX
 	ADDQ         (AX), CX
@@ -1567,7 +2599,7 @@ TEXT ·boxes16Of4AVX512(SB), NOSPLIT, $0-76
 	MOVQ         samples_base+24(FP), SI
 	ADDQ         24(AX), SI
 	MOVQ         out_base+0(FP), AX
-	VBROADCASTSS weight+72(FP), Z0
+	VBROADCASTSS weight+80(FP), Z0
 	MOVQ         out_len+8(FP), DI
 	MOVQ         DI, R8
 	SUBQ         $+16, R8
@@ -1577,6 +2609,10 @@ loop1:
 	CMPQ         R9, R8
 	CMOVQGT      R8, R9
 	IMUL3Q       $0x08, R9, R10
+	MOVQ         ahead+72(FP), R11
+	ADDQ         R10, R11
+	PREFETCHT0   (CX)(R11*1)
+	PREFETCHT0   64(CX)(R11*1)
 	VMOVUPS      (CX)(R10*1), Z1
 	VMOVUPS      64(CX)(R10*1), Z2
 	VBROADCASTSD constant2<>+0(SB), Z3
@@ -1586,6 +2622,8 @@ loop1:
 	VPSRLD       $0x10, Z2, Z2
 	VPADDD       Z1, Z4, Z1
 	VPADDD       Z2, Z3, Z2
+	PREFETCHT0   (DX)(R11*1)
+	PREFETCHT0   64(DX)(R11*1)
 	VMOVUPS      (DX)(R10*1), Z3
 	VMOVUPS      64(DX)(R10*1), Z4
 	VBROADCASTSD constant2<>+0(SB), Z5
@@ -1597,6 +2635,8 @@ loop1:
 	VPADDD       Z4, Z5, Z4
 	VPADDD       Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
+	PREFETCHT0   (BX)(R11*1)
+	PREFETCHT0   64(BX)(R11*1)
 	VMOVUPS      (BX)(R10*1), Z3
 	VMOVUPS      64(BX)(R10*1), Z4
 	VBROADCASTSD constant2<>+0(SB), Z5
@@ -1608,6 +2648,8 @@ loop1:
 	VPADDD       Z4, Z5, Z4
 	VPADDD       Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
+	PREFETCHT0   (SI)(R11*1)
+	PREFETCHT0   64(SI)(R11*1)
 	VMOVUPS      (SI)(R10*1), Z3
 	VMOVUPS      64(SI)(R10*1), Z4
 	VBROADCASTSD constant2<>+0(SB), Z5
@@ -1633,9 +2675,9 @@ loop1:
 	VZEROUPPER
 	RET
 
-// func boxes16Of8AVX512(out []float32, samples []byte, rows []int, weight float32)
-// Requires: AVX, AVX512F, CMOV
-TEXT ·boxes16Of8AVX512(SB), NOSPLIT, $0-76
+// func boxes16Of8AVX512(out []float32, samples []byte, rows []int, ahead int, weight float32)
+// Requires: AVX, AVX512F, CMOV, MMX+
+TEXT ·boxes16Of8AVX512(SB), NOSPLIT, $0-84
 	MOVQ         rows_base+48(FP), AX
 	MOVQ         samples_base+24(FP), CX
 	ADDQ         (AX), CX
@@ -1654,7 +2696,7 @@ TEXT ·boxes16Of8AVX512(SB), NOSPLIT, $0-76
 	MOVQ         samples_base+24(FP), R10
 	ADDQ         56(AX), R10
 	MOVQ         out_base+0(FP), AX
-	VBROADCASTSS weight+72(FP), Z0
+	VBROADCASTSS weight+80(FP), Z0
 	MOVQ         out_len+8(FP), R11
 	MOVQ         R11, R12
 	SUBQ         $+16, R12
@@ -1664,6 +2706,12 @@ loop1:
 	CMPQ         R13, R12
 	CMOVQGT      R12, R13
 	IMUL3Q       $0x10, R13, R14
+	MOVQ         ahead+72(FP), R15
+	ADDQ         R14, R15
+	PREFETCHT0   (CX)(R15*1)
+	PREFETCHT0   64(CX)(R15*1)
+	PREFETCHT0   128(CX)(R15*1)
+	PREFETCHT0   192(CX)(R15*1)
 	VMOVUPS      (CX)(R14*1), Z1
 	VMOVUPS      64(CX)(R14*1), Z2
 	VMOVUPS      128(CX)(R14*1), Z3
@@ -1681,6 +2729,10 @@ loop1:
 	VPADDD       Z2, Z7, Z2
 	VPADDD       Z3, Z8, Z3
 	VPADDD       Z4, Z5, Z4
+	PREFETCHT0   (DX)(R15*1)
+	PREFETCHT0   64(DX)(R15*1)
+	PREFETCHT0   128(DX)(R15*1)
+	PREFETCHT0   192(DX)(R15*1)
 	VMOVUPS      (DX)(R14*1), Z5
 	VMOVUPS      64(DX)(R14*1), Z6
 	VMOVUPS      128(DX)(R14*1), Z7
@@ -1702,6 +2754,10 @@ loop1:
 	VPADDD       Z6, Z2, Z2
 	VPADDD       Z7, Z3, Z3
 	VPADDD       Z8, Z4, Z4
+	PREFETCHT0   (BX)(R15*1)
+	PREFETCHT0   64(BX)(R15*1)
+	PREFETCHT0   128(BX)(R15*1)
+	PREFETCHT0   192(BX)(R15*1)
 	VMOVUPS      (BX)(R14*1), Z5
 	VMOVUPS      64(BX)(R14*1), Z6
 	VMOVUPS      128(BX)(R14*1), Z7
@@ -1723,6 +2779,10 @@ loop1:
 	VPADDD       Z6, Z2, Z2
 	VPADDD       Z7, Z3, Z3
 	VPADDD       Z8, Z4, Z4
+	PREFETCHT0   (SI)(R15*1)
+	PREFETCHT0   64(SI)(R15*1)
+	PREFETCHT0   128(SI)(R15*1)
+	PREFETCHT0   192(SI)(R15*1)
 	VMOVUPS      (SI)(R14*1), Z5
 	VMOVUPS      64(SI)(R14*1), Z6
 	VMOVUPS      128(SI)(R14*1), Z7
@@ -1744,6 +2804,10 @@ loop1:
 	VPADDD       Z6, Z2, Z2
 	VPADDD       Z7, Z3, Z3
 	VPADDD       Z8, Z4, Z4
+	PREFETCHT0   (DI)(R15*1)
+	PREFETCHT0   64(DI)(R15*1)
+	PREFETCHT0   128(DI)(R15*1)
+	PREFETCHT0   192(DI)(R15*1)
 	VMOVUPS      (DI)(R14*1), Z5
 	VMOVUPS      64(DI)(R14*1), Z6
 	VMOVUPS      128(DI)(R14*1), Z7
@@ -1765,6 +2829,10 @@ loop1:
 	VPADDD       Z6, Z2, Z2
 	VPADDD       Z7, Z3, Z3
 	VPADDD       Z8, Z4, Z4
+	PREFETCHT0   (R8)(R15*1)
+	PREFETCHT0   64(R8)(R15*1)
+	PREFETCHT0   128(R8)(R15*1)
+	PREFETCHT0   192(R8)(R15*1)
 	VMOVUPS      (R8)(R14*1), Z5
 	VMOVUPS      64(R8)(R14*1), Z6
 	VMOVUPS      128(R8)(R14*1), Z7
@@ -1786,6 +2854,10 @@ loop1:
 	VPADDD       Z6, Z2, Z2
 	VPADDD       Z7, Z3, Z3
 	VPADDD       Z8, Z4, Z4
+	PREFETCHT0   (R9)(R15*1)
+	PREFETCHT0   64(R9)(R15*1)
+	PREFETCHT0   128(R9)(R15*1)
+	PREFETCHT0   192(R9)(R15*1)
 	VMOVUPS      (R9)(R14*1), Z5
 	VMOVUPS      64(R9)(R14*1), Z6
 	VMOVUPS      128(R9)(R14*1), Z7
@@ -1807,6 +2879,10 @@ loop1:
 	VPADDD       Z6, Z2, Z2
 	VPADDD       Z7, Z3, Z3
 	VPADDD       Z8, Z4, Z4
+	PREFETCHT0   (R10)(R15*1)
+	PREFETCHT0   64(R10)(R15*1)
+	PREFETCHT0   128(R10)(R15*1)
+	PREFETCHT0   192(R10)(R15*1)
 	VMOVUPS      (R10)(R14*1), Z5
 	VMOVUPS      64(R10)(R14*1), Z6
 	VMOVUPS      128(R10)(R14*1), Z7
@@ -1893,29 +2969,42 @@ loop2:
 	VZEROUPPER
 	RET
 
-// func productsAVX512(refRef []float32, disDis []float32, refDis []float32, ref []float32, dis []float32)
+// func productsAVX512(lines []float32, ref []float32, dis []float32, n int, strip int, pitch int)
 // Requires: AVX, AVX512F
-TEXT ·productsAVX512(SB), NOSPLIT, $0-120
-	MOVQ refRef_base+0(FP), AX
-	MOVQ disDis_base+24(FP), CX
-	MOVQ refDis_base+48(FP), DX
-	MOVQ ref_base+72(FP), BX
-	MOVQ dis_base+96(FP), SI
-	MOVQ ref_len+80(FP), DI
-	MOVQ $0x00000000, R8
+TEXT ·productsAVX512(SB), NOSPLIT, $0-96
+	MOVQ lines_base+0(FP), AX
+	MOVQ pitch+88(FP), CX
+	LEAQ (AX)(CX*4), DX
+	LEAQ (DX)(CX*4), BX
+	LEAQ (BX)(CX*4), SI
+	LEAQ (SI)(CX*4), CX
+	MOVQ strip+80(FP), DI
+	MOVQ ref_base+24(FP), R8
+	MOVQ dis_base+48(FP), R9
+	LEAQ (R8)(DI*4), R10
+	LEAQ (R9)(DI*4), DI
+	MOVQ $0x00000000, R11
 
 loop1:
-	VMOVUPS (BX)(R8*4), Z0
-	VMOVUPS (SI)(R8*4), Z1
-	VMULPS  Z0, Z0, Z2
-	VMOVUPS Z2, (AX)(R8*4)
-	VMULPS  Z1, Z1, Z2
-	VMOVUPS Z2, (CX)(R8*4)
-	VMULPS  Z1, Z0, Z0
-	VMOVUPS Z0, (DX)(R8*4)
-	ADDQ    $+16, R8
-	CMPQ    R8, DI
-	JL      loop1
+	VPMOVZXDQ (R8)(R11*4), Z0
+	VPMOVZXDQ (R9)(R11*4), Z1
+	VPMOVZXDQ (R10)(R11*4), Z2
+	VPMOVZXDQ (DI)(R11*4), Z3
+	VPSLLQ    $0x20, Z2, Z2
+	VPSLLQ    $0x20, Z3, Z3
+	VPORD     Z2, Z0, Z0
+	VPORD     Z3, Z1, Z1
+	VMULPS    Z0, Z0, Z2
+	VMULPS    Z1, Z1, Z3
+	VMULPS    Z1, Z0, Z4
+	VMOVUPS   Z0, (AX)(R11*8)
+	VMOVUPS   Z1, (DX)(R11*8)
+	VMOVUPS   Z2, (BX)(R11*8)
+	VMOVUPS   Z3, (SI)(R11*8)
+	VMOVUPS   Z4, (CX)(R11*8)
+	ADDQ      $+8, R11
+	CMPQ      R11, n+72(FP)
+	JL        loop1
 	VZEROUPPER
 	RET
 
@@ -1930,219 +3019,563 @@ loop1:
 	VMOVUPS   (CX), Y0
 	VMULPS    constant3<>+0(SB), Y0, Y0
 	VCVTPS2PD Y0, Z0
-	VMOVUPS   32(CX), Y1
-	VMULPS    constant3<>+0(SB), Y1, Y1
+	VMOVUPS   8(CX), Y1
+	VMULPS    constant4<>+0(SB), Y1, Y1
 	VCVTPS2PD Y1, Z1
-	VMOVUPS   64(CX), Y2
-	VMULPS    constant3<>+0(SB), Y2, Y2
+	VADDPD    Z1, Z0, Z0
+	VMOVUPS   16(CX), Y1
+	VMULPS    constant5<>+0(SB), Y1, Y1
+	VCVTPS2PD Y1, Z1
+	VADDPD    Z1, Z0, Z0
+	VMOVUPS   24(CX), Y1
+	VMULPS    constant6<>+0(SB), Y1, Y1
+	VCVTPS2PD Y1, Z1
+	VADDPD    Z1, Z0, Z0
+	VMOVUPS   32(CX), Y2
+	VMULPS    constant3<>+0(SB), Y2, Y1
+	VCVTPS2PD Y1, Z1
+	VMULPS    constant7<>+0(SB), Y2, Y2
 	VCVTPS2PD Y2, Z2
-	VMOVUPS   96(CX), Y3
-	VMULPS    constant3<>+0(SB), Y3, Y3
+	VADDPD    Z2, Z0, Z0
+	VMOVUPS   40(CX), Y2
+	VMULPS    constant4<>+0(SB), Y2, Y3
 	VCVTPS2PD Y3, Z3
-	VMOVUPS   128(CX), Y4
-	VMULPS    constant3<>+0(SB), Y4, Y4
+	VADDPD    Z3, Z1, Z1
+	VMULPS    constant8<>+0(SB), Y2, Y2
+	VCVTPS2PD Y2, Z2
+	VADDPD    Z2, Z0, Z0
+	VMOVUPS   48(CX), Y2
+	VMULPS    constant5<>+0(SB), Y2, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z1, Z1
+	VMULPS    constant7<>+0(SB), Y2, Y2
+	VCVTPS2PD Y2, Z2
+	VADDPD    Z2, Z0, Z0
+	VMOVUPS   56(CX), Y2
+	VMULPS    constant6<>+0(SB), Y2, Y2
+	VCVTPS2PD Y2, Z2
+	VADDPD    Z2, Z1, Z1
+	VADDPD    Z2, Z0, Z0
+	VMOVUPS   64(CX), Y3
+	VMULPS    constant3<>+0(SB), Y3, Y2
+	VCVTPS2PD Y2, Z2
+	VMULPS    constant5<>+0(SB), Y3, Y4
 	VCVTPS2PD Y4, Z4
-	VMOVUPS   4(CX), Y5
-	VMULPS    constant4<>+0(SB), Y5, Y5
-	VCVTPS2PD Y5, Z5
-	VADDPD    Z5, Z0, Z0
-	VMOVUPS   36(CX), Y5
-	VMULPS    constant4<>+0(SB), Y5, Y5
-	VCVTPS2PD Y5, Z5
-	VADDPD    Z5, Z1, Z1
-	VMOVUPS   68(CX), Y6
-	VMULPS    constant4<>+0(SB), Y6, Y6
-	VCVTPS2PD Y6, Z6
-	VADDPD    Z6, Z2, Z2
-	VMOVUPS   100(CX), Y7
-	VMULPS    constant4<>+0(SB), Y7, Y7
-	VCVTPS2PD Y7, Z7
-	VADDPD    Z7, Z3, Z3
-	VMOVUPS   132(CX), Y8
-	VMULPS    constant4<>+0(SB), Y8, Y8
-	VCVTPS2PD Y8, Z8
-	VADDPD    Z8, Z4, Z4
-	VMOVUPS   8(CX), Y9
-	VMULPS    constant5<>+0(SB), Y9, Y9
-	VCVTPS2PD Y9, Z9
-	VADDPD    Z9, Z0, Z0
-	VMOVUPS   40(CX), Y9
-	VMULPS    constant5<>+0(SB), Y9, Y9
-	VCVTPS2PD Y9, Z9
-	VADDPD    Z9, Z1, Z1
-	VMOVUPS   72(CX), Y9
-	VMULPS    constant5<>+0(SB), Y9, Y9
-	VCVTPS2PD Y9, Z9
-	VADDPD    Z9, Z2, Z2
-	VMOVUPS   104(CX), Y9
-	VMULPS    constant5<>+0(SB), Y9, Y9
-	VCVTPS2PD Y9, Z9
-	VADDPD    Z9, Z3, Z3
-	VMOVUPS   136(CX), Y9
-	VMULPS    constant5<>+0(SB), Y9, Y9
-	VCVTPS2PD Y9, Z9
-	VADDPD    Z9, Z4, Z4
-	VMOVUPS   12(CX), Y9
-	VMULPS    constant6<>+0(SB), Y9, Y9
-	VCVTPS2PD Y9, Z9
-	VADDPD    Z9, Z0, Z0
-	VMOVUPS   44(CX), Y9
-	VMULPS    constant6<>+0(SB), Y9, Y9
-	VCVTPS2PD Y9, Z9
-	VADDPD    Z9, Z1, Z1
-	VMOVUPS   76(CX), Y9
-	VMULPS    constant6<>+0(SB), Y9, Y9
-	VCVTPS2PD Y9, Z9
-	VADDPD    Z9, Z2, Z2
-	VMOVUPS   108(CX), Y9
-	VMULPS    constant6<>+0(SB), Y9, Y9
-	VCVTPS2PD Y9, Z9
-	VADDPD    Z9, Z3, Z3
-	VMOVUPS   140(CX), Y9
-	VMULPS    constant6<>+0(SB), Y9, Y9
-	VCVTPS2PD Y9, Z9
-	VADDPD    Z9, Z4, Z4
-	VMOVUPS   16(CX), Y9
-	VMULPS    constant7<>+0(SB), Y9, Y9
-	VCVTPS2PD Y9, Z9
-	VADDPD    Z9, Z0, Z0
-	VMOVUPS   48(CX), Y9
-	VMULPS    constant7<>+0(SB), Y9, Y9
-	VCVTPS2PD Y9, Z9
-	VADDPD    Z9, Z1, Z1
-	VMOVUPS   80(CX), Y9
-	VMULPS    constant7<>+0(SB), Y9, Y9
-	VCVTPS2PD Y9, Z9
-	VADDPD    Z9, Z2, Z2
-	VMOVUPS   112(CX), Y9
-	VMULPS    constant7<>+0(SB), Y9, Y9
-	VCVTPS2PD Y9, Z9
-	VADDPD    Z9, Z3, Z3
-	VMOVUPS   144(CX), Y9
-	VMULPS    constant7<>+0(SB), Y9, Y9
-	VCVTPS2PD Y9, Z9
-	VADDPD    Z9, Z4, Z4
-	VMOVUPS   20(CX), Y9
-	VMULPS    constant8<>+0(SB), Y9, Y9
-	VCVTPS2PD Y9, Z9
-	VADDPD    Z9, Z0, Z0
-	VMOVUPS   52(CX), Y9
-	VMULPS    constant8<>+0(SB), Y9, Y9
-	VCVTPS2PD Y9, Z9
-	VADDPD    Z9, Z1, Z1
-	VMOVUPS   84(CX), Y9
-	VMULPS    constant8<>+0(SB), Y9, Y9
-	VCVTPS2PD Y9, Z9
-	VADDPD    Z9, Z2, Z2
-	VMOVUPS   116(CX), Y9
-	VMULPS    constant8<>+0(SB), Y9, Y9
-	VCVTPS2PD Y9, Z9
-	VADDPD    Z9, Z3, Z3
-	VMOVUPS   148(CX), Y9
-	VMULPS    constant8<>+0(SB), Y9, Y9
-	VCVTPS2PD Y9, Z9
-	VADDPD    Z9, Z4, Z4
-	VMOVUPS   24(CX), Y9
-	VMULPS    constant7<>+0(SB), Y9, Y9
-	VCVTPS2PD Y9, Z9
-	VADDPD    Z9, Z0, Z0
-	VMOVUPS   56(CX), Y9
-	VMULPS    constant7<>+0(SB), Y9, Y9
-	VCVTPS2PD Y9, Z9
-	VADDPD    Z9, Z1, Z1
-	VMOVUPS   88(CX), Y9
-	VMULPS    constant7<>+0(SB), Y9, Y9
-	VCVTPS2PD Y9, Z9
-	VADDPD    Z9, Z2, Z2
-	VMOVUPS   120(CX), Y9
-	VMULPS    constant7<>+0(SB), Y9, Y9
-	VCVTPS2PD Y9, Z9
-	VADDPD    Z9, Z3, Z3
-	VMOVUPS   152(CX), Y9
-	VMULPS    constant7<>+0(SB), Y9, Y9
-	VCVTPS2PD Y9, Z9
-	VADDPD    Z9, Z4, Z4
-	VMOVUPS   28(CX), Y9
-	VMULPS    constant6<>+0(SB), Y9, Y9
-	VCVTPS2PD Y9, Z9
-	VADDPD    Z9, Z0, Z0
-	VMOVUPS   60(CX), Y9
-	VMULPS    constant6<>+0(SB), Y9, Y9
-	VCVTPS2PD Y9, Z9
-	VADDPD    Z9, Z1, Z1
-	VMOVUPS   92(CX), Y9
-	VMULPS    constant6<>+0(SB), Y9, Y9
-	VCVTPS2PD Y9, Z9
-	VADDPD    Z9, Z2, Z2
-	VMOVUPS   124(CX), Y9
-	VMULPS    constant6<>+0(SB), Y9, Y9
-	VCVTPS2PD Y9, Z9
-	VADDPD    Z9, Z3, Z3
-	VMOVUPS   156(CX), Y9
-	VMULPS    constant6<>+0(SB), Y9, Y9
-	VCVTPS2PD Y9, Z9
-	VADDPD    Z9, Z4, Z4
-	VMOVUPS   32(CX), Y9
-	VMULPS    constant5<>+0(SB), Y9, Y9
-	VCVTPS2PD Y9, Z9
-	VADDPD    Z9, Z0, Z0
-	VMOVUPS   64(CX), Y9
-	VMULPS    constant5<>+0(SB), Y9, Y9
-	VCVTPS2PD Y9, Z9
-	VADDPD    Z9, Z1, Z1
-	VMOVUPS   96(CX), Y9
-	VMULPS    constant5<>+0(SB), Y9, Y9
-	VCVTPS2PD Y9, Z9
-	VADDPD    Z9, Z2, Z2
-	VMOVUPS   128(CX), Y9
-	VMULPS    constant5<>+0(SB), Y9, Y9
-	VCVTPS2PD Y9, Z9
-	VADDPD    Z9, Z3, Z3
-	VMOVUPS   160(CX), Y9
-	VMULPS    constant5<>+0(SB), Y9, Y9
-	VCVTPS2PD Y9, Z9
-	VADDPD    Z9, Z4, Z4
-	VADDPD    Z5, Z0, Z0
-	VADDPD    Z6, Z1, Z1
-	VADDPD    Z7, Z2, Z2
-	VADDPD    Z8, Z3, Z3
-	VMOVUPS   164(CX), Y5
-	VMULPS    constant4<>+0(SB), Y5, Y5
-	VCVTPS2PD Y5, Z5
-	VADDPD    Z5, Z4, Z4
-	VMOVUPS   40(CX), Y5
-	VMULPS    constant3<>+0(SB), Y5, Y5
-	VCVTPS2PD Y5, Z5
-	VADDPD    Z5, Z0, Z0
-	VMOVUPS   72(CX), Y5
-	VMULPS    constant3<>+0(SB), Y5, Y5
-	VCVTPS2PD Y5, Z5
-	VADDPD    Z5, Z1, Z1
-	VMOVUPS   104(CX), Y5
-	VMULPS    constant3<>+0(SB), Y5, Y5
-	VCVTPS2PD Y5, Z5
-	VADDPD    Z5, Z2, Z2
-	VMOVUPS   136(CX), Y5
-	VMULPS    constant3<>+0(SB), Y5, Y5
-	VCVTPS2PD Y5, Z5
-	VADDPD    Z5, Z3, Z3
-	VMOVUPS   168(CX), Y5
-	VMULPS    constant3<>+0(SB), Y5, Y5
-	VCVTPS2PD Y5, Z5
-	VADDPD    Z5, Z4, Z4
+	VADDPD    Z4, Z0, Z0
+	VMULPS    constant7<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z1, Z1
+	VMOVUPS   72(CX), Y3
+	VMULPS    constant4<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z2, Z2
+	VADDPD    Z4, Z0, Z0
+	VMULPS    constant8<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z1, Z1
+	VMOVUPS   80(CX), Y3
+	VMULPS    constant3<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z0, Z0
+	VMULPS    constant5<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z2, Z2
+	VMULPS    constant7<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z1, Z1
 	VCVTPD2PS Z0, Y0
 	VMOVUPS   Y0, (AX)
-	VCVTPD2PS Z1, Y0
-	VMOVUPS   Y0, 32(AX)
-	VCVTPD2PS Z2, Y0
-	VMOVUPS   Y0, 64(AX)
-	VCVTPD2PS Z3, Y0
+	VMOVUPS   88(CX), Y0
+	VMULPS    constant6<>+0(SB), Y0, Y0
+	VCVTPS2PD Y0, Z0
+	VADDPD    Z0, Z2, Z2
+	VADDPD    Z0, Z1, Z1
+	VMOVUPS   96(CX), Y3
+	VMULPS    constant3<>+0(SB), Y3, Y0
+	VCVTPS2PD Y0, Z0
+	VMULPS    constant5<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z1, Z1
+	VMULPS    constant7<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z2, Z2
+	VMOVUPS   104(CX), Y3
+	VMULPS    constant4<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z0, Z0
+	VADDPD    Z4, Z1, Z1
+	VMULPS    constant8<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z2, Z2
+	VMOVUPS   112(CX), Y3
+	VMULPS    constant3<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z1, Z1
+	VMULPS    constant5<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z0, Z0
+	VMULPS    constant7<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z2, Z2
+	VCVTPD2PS Z1, Y1
+	VMOVUPS   Y1, 32(AX)
+	VMOVUPS   120(CX), Y1
+	VMULPS    constant6<>+0(SB), Y1, Y1
+	VCVTPS2PD Y1, Z1
+	VADDPD    Z1, Z0, Z0
+	VADDPD    Z1, Z2, Z2
+	VMOVUPS   128(CX), Y3
+	VMULPS    constant3<>+0(SB), Y3, Y1
+	VCVTPS2PD Y1, Z1
+	VMULPS    constant5<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z2, Z2
+	VMULPS    constant7<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z0, Z0
+	VMOVUPS   136(CX), Y3
+	VMULPS    constant4<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z1, Z1
+	VADDPD    Z4, Z2, Z2
+	VMULPS    constant8<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z0, Z0
+	VMOVUPS   144(CX), Y3
+	VMULPS    constant3<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z2, Z2
+	VMULPS    constant5<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z1, Z1
+	VMULPS    constant7<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z0, Z0
+	VCVTPD2PS Z2, Y2
+	VMOVUPS   Y2, 64(AX)
+	VMOVUPS   152(CX), Y2
+	VMULPS    constant6<>+0(SB), Y2, Y2
+	VCVTPS2PD Y2, Z2
+	VADDPD    Z2, Z1, Z1
+	VADDPD    Z2, Z0, Z0
+	VMOVUPS   160(CX), Y3
+	VMULPS    constant3<>+0(SB), Y3, Y2
+	VCVTPS2PD Y2, Z2
+	VMULPS    constant5<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z0, Z0
+	VMULPS    constant7<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z1, Z1
+	VMOVUPS   168(CX), Y3
+	VMULPS    constant4<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z2, Z2
+	VADDPD    Z4, Z0, Z0
+	VMULPS    constant8<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z1, Z1
+	VMOVUPS   176(CX), Y3
+	VMULPS    constant3<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z0, Z0
+	VMULPS    constant5<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z2, Z2
+	VMULPS    constant7<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z1, Z1
+	VCVTPD2PS Z0, Y0
 	VMOVUPS   Y0, 96(AX)
-	VCVTPD2PS Z4, Y0
-	VMOVUPS   Y0, 128(AX)
-	ADDQ      $+160, AX
-	ADDQ      $+160, CX
-	SUBQ      $+40, DX
+	VMOVUPS   184(CX), Y0
+	VMULPS    constant6<>+0(SB), Y0, Y0
+	VCVTPS2PD Y0, Z0
+	VADDPD    Z0, Z2, Z2
+	VADDPD    Z0, Z1, Z1
+	VMOVUPS   192(CX), Y3
+	VMULPS    constant3<>+0(SB), Y3, Y0
+	VCVTPS2PD Y0, Z0
+	VMULPS    constant5<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z1, Z1
+	VMULPS    constant7<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z2, Z2
+	VMOVUPS   200(CX), Y3
+	VMULPS    constant4<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z0, Z0
+	VADDPD    Z4, Z1, Z1
+	VMULPS    constant8<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z2, Z2
+	VMOVUPS   208(CX), Y3
+	VMULPS    constant3<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z1, Z1
+	VMULPS    constant5<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z0, Z0
+	VMULPS    constant7<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z2, Z2
+	VCVTPD2PS Z1, Y1
+	VMOVUPS   Y1, 128(AX)
+	VMOVUPS   216(CX), Y1
+	VMULPS    constant6<>+0(SB), Y1, Y1
+	VCVTPS2PD Y1, Z1
+	VADDPD    Z1, Z0, Z0
+	VADDPD    Z1, Z2, Z2
+	VMOVUPS   224(CX), Y3
+	VMULPS    constant3<>+0(SB), Y3, Y1
+	VCVTPS2PD Y1, Z1
+	VMULPS    constant5<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z2, Z2
+	VMULPS    constant7<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z0, Z0
+	VMOVUPS   232(CX), Y3
+	VMULPS    constant4<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z1, Z1
+	VADDPD    Z4, Z2, Z2
+	VMULPS    constant8<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z0, Z0
+	VMOVUPS   240(CX), Y3
+	VMULPS    constant3<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z2, Z2
+	VMULPS    constant5<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z1, Z1
+	VMULPS    constant7<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z0, Z0
+	VCVTPD2PS Z2, Y2
+	VMOVUPS   Y2, 160(AX)
+	VMOVUPS   248(CX), Y2
+	VMULPS    constant6<>+0(SB), Y2, Y2
+	VCVTPS2PD Y2, Z2
+	VADDPD    Z2, Z1, Z1
+	VADDPD    Z2, Z0, Z0
+	VMOVUPS   256(CX), Y3
+	VMULPS    constant3<>+0(SB), Y3, Y2
+	VCVTPS2PD Y2, Z2
+	VMULPS    constant5<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z0, Z0
+	VMULPS    constant7<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z1, Z1
+	VMOVUPS   264(CX), Y3
+	VMULPS    constant4<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z2, Z2
+	VADDPD    Z4, Z0, Z0
+	VMULPS    constant8<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z1, Z1
+	VMOVUPS   272(CX), Y3
+	VMULPS    constant3<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z0, Z0
+	VMULPS    constant5<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z2, Z2
+	VMULPS    constant7<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z1, Z1
+	VCVTPD2PS Z0, Y0
+	VMOVUPS   Y0, 192(AX)
+	VMOVUPS   280(CX), Y0
+	VMULPS    constant6<>+0(SB), Y0, Y0
+	VCVTPS2PD Y0, Z0
+	VADDPD    Z0, Z2, Z2
+	VADDPD    Z0, Z1, Z1
+	VMOVUPS   288(CX), Y3
+	VMULPS    constant3<>+0(SB), Y3, Y0
+	VCVTPS2PD Y0, Z0
+	VMULPS    constant5<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z1, Z1
+	VMULPS    constant7<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z2, Z2
+	VMOVUPS   296(CX), Y3
+	VMULPS    constant4<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z0, Z0
+	VADDPD    Z4, Z1, Z1
+	VMULPS    constant8<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z2, Z2
+	VMOVUPS   304(CX), Y3
+	VMULPS    constant3<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z1, Z1
+	VMULPS    constant5<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z0, Z0
+	VMULPS    constant7<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z2, Z2
+	VCVTPD2PS Z1, Y1
+	VMOVUPS   Y1, 224(AX)
+	VMOVUPS   312(CX), Y1
+	VMULPS    constant6<>+0(SB), Y1, Y1
+	VCVTPS2PD Y1, Z1
+	VADDPD    Z1, Z0, Z0
+	VADDPD    Z1, Z2, Z2
+	VMOVUPS   320(CX), Y3
+	VMULPS    constant3<>+0(SB), Y3, Y1
+	VCVTPS2PD Y1, Z1
+	VMULPS    constant5<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z2, Z2
+	VMULPS    constant7<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z0, Z0
+	VMOVUPS   328(CX), Y3
+	VMULPS    constant4<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z1, Z1
+	VADDPD    Z4, Z2, Z2
+	VMULPS    constant8<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z0, Z0
+	VMOVUPS   336(CX), Y3
+	VMULPS    constant3<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z2, Z2
+	VMULPS    constant5<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z1, Z1
+	VMULPS    constant7<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z0, Z0
+	VCVTPD2PS Z2, Y2
+	VMOVUPS   Y2, 256(AX)
+	VMOVUPS   344(CX), Y2
+	VMULPS    constant6<>+0(SB), Y2, Y2
+	VCVTPS2PD Y2, Z2
+	VADDPD    Z2, Z1, Z1
+	VADDPD    Z2, Z0, Z0
+	VMOVUPS   352(CX), Y3
+	VMULPS    constant3<>+0(SB), Y3, Y2
+	VCVTPS2PD Y2, Z2
+	VMULPS    constant5<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z0, Z0
+	VMULPS    constant7<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z1, Z1
+	VMOVUPS   360(CX), Y3
+	VMULPS    constant4<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z2, Z2
+	VADDPD    Z4, Z0, Z0
+	VMULPS    constant8<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z1, Z1
+	VMOVUPS   368(CX), Y3
+	VMULPS    constant3<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z0, Z0
+	VMULPS    constant5<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z2, Z2
+	VMULPS    constant7<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z1, Z1
+	VCVTPD2PS Z0, Y0
+	VMOVUPS   Y0, 288(AX)
+	VMOVUPS   376(CX), Y0
+	VMULPS    constant6<>+0(SB), Y0, Y0
+	VCVTPS2PD Y0, Z0
+	VADDPD    Z0, Z2, Z2
+	VADDPD    Z0, Z1, Z1
+	VMOVUPS   384(CX), Y3
+	VMULPS    constant3<>+0(SB), Y3, Y0
+	VCVTPS2PD Y0, Z0
+	VMULPS    constant5<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z1, Z1
+	VMULPS    constant7<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z2, Z2
+	VMOVUPS   392(CX), Y3
+	VMULPS    constant4<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z0, Z0
+	VADDPD    Z4, Z1, Z1
+	VMULPS    constant8<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z2, Z2
+	VMOVUPS   400(CX), Y3
+	VMULPS    constant3<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z1, Z1
+	VMULPS    constant5<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z0, Z0
+	VMULPS    constant7<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z2, Z2
+	VCVTPD2PS Z1, Y1
+	VMOVUPS   Y1, 320(AX)
+	VMOVUPS   408(CX), Y1
+	VMULPS    constant6<>+0(SB), Y1, Y1
+	VCVTPS2PD Y1, Z1
+	VADDPD    Z1, Z0, Z0
+	VADDPD    Z1, Z2, Z2
+	VMOVUPS   416(CX), Y3
+	VMULPS    constant3<>+0(SB), Y3, Y1
+	VCVTPS2PD Y1, Z1
+	VMULPS    constant5<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z2, Z2
+	VMULPS    constant7<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z0, Z0
+	VMOVUPS   424(CX), Y3
+	VMULPS    constant4<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z1, Z1
+	VADDPD    Z4, Z2, Z2
+	VMULPS    constant8<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z0, Z0
+	VMOVUPS   432(CX), Y3
+	VMULPS    constant3<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z2, Z2
+	VMULPS    constant5<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z1, Z1
+	VMULPS    constant7<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z0, Z0
+	VCVTPD2PS Z2, Y2
+	VMOVUPS   Y2, 352(AX)
+	VMOVUPS   440(CX), Y2
+	VMULPS    constant6<>+0(SB), Y2, Y2
+	VCVTPS2PD Y2, Z2
+	VADDPD    Z2, Z1, Z1
+	VADDPD    Z2, Z0, Z0
+	VMOVUPS   448(CX), Y3
+	VMULPS    constant3<>+0(SB), Y3, Y2
+	VCVTPS2PD Y2, Z2
+	VMULPS    constant5<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z0, Z0
+	VMULPS    constant7<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z1, Z1
+	VMOVUPS   456(CX), Y3
+	VMULPS    constant4<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z2, Z2
+	VADDPD    Z4, Z0, Z0
+	VMULPS    constant8<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z1, Z1
+	VMOVUPS   464(CX), Y3
+	VMULPS    constant3<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z0, Z0
+	VMULPS    constant5<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z2, Z2
+	VMULPS    constant7<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z1, Z1
+	VCVTPD2PS Z0, Y0
+	VMOVUPS   Y0, 384(AX)
+	VMOVUPS   472(CX), Y0
+	VMULPS    constant6<>+0(SB), Y0, Y0
+	VCVTPS2PD Y0, Z0
+	VADDPD    Z0, Z2, Z2
+	VADDPD    Z0, Z1, Z1
+	VMOVUPS   480(CX), Y3
+	VMULPS    constant3<>+0(SB), Y3, Y0
+	VCVTPS2PD Y0, Z0
+	VMULPS    constant5<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z1, Z1
+	VMULPS    constant7<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z2, Z2
+	VMOVUPS   488(CX), Y3
+	VMULPS    constant4<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z0, Z0
+	VADDPD    Z4, Z1, Z1
+	VMULPS    constant8<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z2, Z2
+	VMOVUPS   496(CX), Y3
+	VMULPS    constant3<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z1, Z1
+	VMULPS    constant5<>+0(SB), Y3, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z0, Z0
+	VMULPS    constant7<>+0(SB), Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z2, Z2
+	VCVTPD2PS Z1, Y1
+	VMOVUPS   Y1, 416(AX)
+	VMOVUPS   504(CX), Y1
+	VMULPS    constant6<>+0(SB), Y1, Y1
+	VCVTPS2PD Y1, Z1
+	VADDPD    Z1, Z0, Z0
+	VADDPD    Z1, Z2, Z2
+	VMOVUPS   512(CX), Y1
+	VMULPS    constant5<>+0(SB), Y1, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z2, Z2
+	VMULPS    constant7<>+0(SB), Y1, Y1
+	VCVTPS2PD Y1, Z1
+	VADDPD    Z1, Z0, Z0
+	VMOVUPS   520(CX), Y1
+	VMULPS    constant4<>+0(SB), Y1, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z2, Z2
+	VMULPS    constant8<>+0(SB), Y1, Y1
+	VCVTPS2PD Y1, Z1
+	VADDPD    Z1, Z0, Z0
+	VMOVUPS   528(CX), Y1
+	VMULPS    constant3<>+0(SB), Y1, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z2, Z2
+	VMULPS    constant7<>+0(SB), Y1, Y1
+	VCVTPS2PD Y1, Z1
+	VADDPD    Z1, Z0, Z0
+	VCVTPD2PS Z2, Y1
+	VMOVUPS   Y1, 448(AX)
+	VMOVUPS   536(CX), Y1
+	VMULPS    constant6<>+0(SB), Y1, Y1
+	VCVTPS2PD Y1, Z1
+	VADDPD    Z1, Z0, Z0
+	VMOVUPS   544(CX), Y1
+	VMULPS    constant5<>+0(SB), Y1, Y1
+	VCVTPS2PD Y1, Z1
+	VADDPD    Z1, Z0, Z0
+	VMOVUPS   552(CX), Y1
+	VMULPS    constant4<>+0(SB), Y1, Y1
+	VCVTPS2PD Y1, Z1
+	VADDPD    Z1, Z0, Z0
+	VMOVUPS   560(CX), Y1
+	VMULPS    constant3<>+0(SB), Y1, Y1
+	VCVTPS2PD Y1, Z1
+	VADDPD    Z1, Z0, Z0
+	VCVTPD2PS Z0, Y0
+	VMOVUPS   Y0, 480(AX)
+	ADDQ      $+512, AX
+	ADDQ      $+512, CX
+	SUBQ      $+128, DX
 	JG        loop1
 	VZEROUPPER
 	RET
@@ -2156,59 +3589,318 @@ TEXT ·filterDownAVX512(SB), NOSPLIT, $0-72
 	MOVQ n+48(FP), BX
 
 loop1:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 128(CX), Z2
-	VMOVUPS 192(CX), Z3
-	VMOVUPS 256(CX), Z4
-	VMOVUPS 320(CX), Z5
-	VMOVUPS 384(CX), Z6
-	VMOVUPS 448(CX), Z7
-	VMOVUPS 512(CX), Z8
-	VMOVUPS 576(CX), Z9
+	VMOVUPS (CX), Z1
+	VMOVUPS 64(CX), Z2
+	VMOVUPS 128(CX), Z3
+	VMOVUPS 192(CX), Z4
+	VMOVUPS 256(CX), Z5
+	VMOVUPS 320(CX), Z6
+	VMOVUPS 384(CX), Z7
+	VMOVUPS 448(CX), Z8
+	VMOVUPS 512(CX), Z9
+	VMOVUPS 576(CX), Z10
 	LEAQ    (AX), SI
 	MOVQ    rows+56(FP), DI
 
 loop2:
-	VMOVUPS   (SI), Y10
-	VMULPS    constant3<>+0(SB), Y10, Y11
+	VMOVUPS   (SI), Y11
+	VMULPS    constant3<>+0(SB), Y11, Y0
+	VCVTPS2PD Y0, Z0
+	VADDPD    Z0, Z1, Z1
+	VMULPS    constant4<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z10, Z10
+	VADDPD    Z12, Z2, Z2
+	VMULPS    constant5<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z9, Z9
+	VADDPD    Z12, Z3, Z3
+	VMULPS    constant6<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z8, Z8
+	VADDPD    Z12, Z4, Z4
+	VMULPS    constant7<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z7, Z7
+	VADDPD    Z12, Z5, Z5
+	VMULPS    constant8<>+0(SB), Y11, Y11
+	VCVTPS2PD Y11, Z11
+	VADDPD    Z11, Z6, Z6
+	VCVTPD2PS Z1, Y1
+	VMOVUPS   Y1, (SI)
+	ADDQ      DX, SI
+	VMOVUPS   (SI), Y11
+	VMULPS    constant3<>+0(SB), Y11, Y1
+	VCVTPS2PD Y1, Z1
+	VADDPD    Z1, Z2, Z2
+	VMULPS    constant4<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z0, Z0
+	VADDPD    Z12, Z3, Z3
+	VMULPS    constant5<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z10, Z10
+	VADDPD    Z12, Z4, Z4
+	VMULPS    constant6<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z9, Z9
+	VADDPD    Z12, Z5, Z5
+	VMULPS    constant7<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z8, Z8
+	VADDPD    Z12, Z6, Z6
+	VMULPS    constant8<>+0(SB), Y11, Y11
+	VCVTPS2PD Y11, Z11
+	VADDPD    Z11, Z7, Z7
+	VCVTPD2PS Z2, Y2
+	VMOVUPS   Y2, (SI)
+	ADDQ      DX, SI
+	VMOVUPS   (SI), Y11
+	VMULPS    constant3<>+0(SB), Y11, Y2
+	VCVTPS2PD Y2, Z2
+	VADDPD    Z2, Z3, Z3
+	VMULPS    constant4<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z1, Z1
+	VADDPD    Z12, Z4, Z4
+	VMULPS    constant5<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z0, Z0
+	VADDPD    Z12, Z5, Z5
+	VMULPS    constant6<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z10, Z10
+	VADDPD    Z12, Z6, Z6
+	VMULPS    constant7<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z9, Z9
+	VADDPD    Z12, Z7, Z7
+	VMULPS    constant8<>+0(SB), Y11, Y11
+	VCVTPS2PD Y11, Z11
+	VADDPD    Z11, Z8, Z8
+	VCVTPD2PS Z3, Y3
+	VMOVUPS   Y3, (SI)
+	ADDQ      DX, SI
+	VMOVUPS   (SI), Y11
+	VMULPS    constant3<>+0(SB), Y11, Y3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z3, Z4, Z4
+	VMULPS    constant4<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z2, Z2
+	VADDPD    Z12, Z5, Z5
+	VMULPS    constant5<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z1, Z1
+	VADDPD    Z12, Z6, Z6
+	VMULPS    constant6<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z0, Z0
+	VADDPD    Z12, Z7, Z7
+	VMULPS    constant7<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z10, Z10
+	VADDPD    Z12, Z8, Z8
+	VMULPS    constant8<>+0(SB), Y11, Y11
 	VCVTPS2PD Y11, Z11
 	VADDPD    Z11, Z9, Z9
+	VCVTPD2PS Z4, Y4
+	VMOVUPS   Y4, (SI)
+	ADDQ      DX, SI
+	VMOVUPS   (SI), Y11
+	VMULPS    constant3<>+0(SB), Y11, Y4
+	VCVTPS2PD Y4, Z4
+	VADDPD    Z4, Z5, Z5
+	VMULPS    constant4<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z3, Z3
+	VADDPD    Z12, Z6, Z6
+	VMULPS    constant5<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z2, Z2
+	VADDPD    Z12, Z7, Z7
+	VMULPS    constant6<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z1, Z1
+	VADDPD    Z12, Z8, Z8
+	VMULPS    constant7<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z0, Z0
+	VADDPD    Z12, Z9, Z9
+	VMULPS    constant8<>+0(SB), Y11, Y11
+	VCVTPS2PD Y11, Z11
+	VADDPD    Z11, Z10, Z10
+	VCVTPD2PS Z5, Y5
+	VMOVUPS   Y5, (SI)
+	ADDQ      DX, SI
+	VMOVUPS   (SI), Y11
+	VMULPS    constant3<>+0(SB), Y11, Y5
+	VCVTPS2PD Y5, Z5
+	VADDPD    Z5, Z6, Z6
+	VMULPS    constant4<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z4, Z4
+	VADDPD    Z12, Z7, Z7
+	VMULPS    constant5<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z3, Z3
+	VADDPD    Z12, Z8, Z8
+	VMULPS    constant6<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z2, Z2
+	VADDPD    Z12, Z9, Z9
+	VMULPS    constant7<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z1, Z1
+	VADDPD    Z12, Z10, Z10
+	VMULPS    constant8<>+0(SB), Y11, Y11
+	VCVTPS2PD Y11, Z11
+	VADDPD    Z11, Z0, Z0
+	VCVTPD2PS Z6, Y6
+	VMOVUPS   Y6, (SI)
+	ADDQ      DX, SI
+	VMOVUPS   (SI), Y11
+	VMULPS    constant3<>+0(SB), Y11, Y6
+	VCVTPS2PD Y6, Z6
+	VADDPD    Z6, Z7, Z7
+	VMULPS    constant4<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z5, Z5
+	VADDPD    Z12, Z8, Z8
+	VMULPS    constant5<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z4, Z4
+	VADDPD    Z12, Z9, Z9
+	VMULPS    constant6<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z3, Z3
+	VADDPD    Z12, Z10, Z10
+	VMULPS    constant7<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z2, Z2
+	VADDPD    Z12, Z0, Z0
+	VMULPS    constant8<>+0(SB), Y11, Y11
+	VCVTPS2PD Y11, Z11
+	VADDPD    Z11, Z1, Z1
+	VCVTPD2PS Z7, Y7
+	VMOVUPS   Y7, (SI)
+	ADDQ      DX, SI
+	VMOVUPS   (SI), Y11
+	VMULPS    constant3<>+0(SB), Y11, Y7
+	VCVTPS2PD Y7, Z7
+	VADDPD    Z7, Z8, Z8
+	VMULPS    constant4<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z6, Z6
+	VADDPD    Z12, Z9, Z9
+	VMULPS    constant5<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z5, Z5
+	VADDPD    Z12, Z10, Z10
+	VMULPS    constant6<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z4, Z4
+	VADDPD    Z12, Z0, Z0
+	VMULPS    constant7<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z3, Z3
+	VADDPD    Z12, Z1, Z1
+	VMULPS    constant8<>+0(SB), Y11, Y11
+	VCVTPS2PD Y11, Z11
+	VADDPD    Z11, Z2, Z2
+	VCVTPD2PS Z8, Y8
+	VMOVUPS   Y8, (SI)
+	ADDQ      DX, SI
+	VMOVUPS   (SI), Y11
+	VMULPS    constant3<>+0(SB), Y11, Y8
+	VCVTPS2PD Y8, Z8
+	VADDPD    Z8, Z9, Z9
+	VMULPS    constant4<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z7, Z7
+	VADDPD    Z12, Z10, Z10
+	VMULPS    constant5<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z6, Z6
+	VADDPD    Z12, Z0, Z0
+	VMULPS    constant6<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z5, Z5
+	VADDPD    Z12, Z1, Z1
+	VMULPS    constant7<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z4, Z4
+	VADDPD    Z12, Z2, Z2
+	VMULPS    constant8<>+0(SB), Y11, Y11
+	VCVTPS2PD Y11, Z11
+	VADDPD    Z11, Z3, Z3
 	VCVTPD2PS Z9, Y9
 	VMOVUPS   Y9, (SI)
-	VMULPS    constant4<>+0(SB), Y10, Y12
-	VCVTPS2PD Y12, Z12
-	VADDPD    Z12, Z8, Z9
-	VMULPS    constant5<>+0(SB), Y10, Y13
-	VCVTPS2PD Y13, Z13
-	VADDPD    Z13, Z7, Z8
-	VMULPS    constant6<>+0(SB), Y10, Y14
-	VCVTPS2PD Y14, Z14
-	VADDPD    Z14, Z6, Z7
-	VMULPS    constant7<>+0(SB), Y10, Y15
-	VCVTPS2PD Y15, Z15
-	VADDPD    Z15, Z5, Z6
-	VMULPS    constant8<>+0(SB), Y10, Y10
-	VCVTPS2PD Y10, Z10
-	VADDPD    Z10, Z4, Z5
-	VADDPD    Z15, Z3, Z4
-	VADDPD    Z14, Z2, Z3
-	VADDPD    Z13, Z1, Z2
-	VADDPD    Z12, Z0, Z1
-	VMOVUPS   Z11, Z0
 	ADDQ      DX, SI
-	SUBQ      $+1, DI
+	VMOVUPS   (SI), Y11
+	VMULPS    constant3<>+0(SB), Y11, Y9
+	VCVTPS2PD Y9, Z9
+	VADDPD    Z9, Z10, Z10
+	VMULPS    constant4<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z8, Z8
+	VADDPD    Z12, Z0, Z0
+	VMULPS    constant5<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z7, Z7
+	VADDPD    Z12, Z1, Z1
+	VMULPS    constant6<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z6, Z6
+	VADDPD    Z12, Z2, Z2
+	VMULPS    constant7<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z5, Z5
+	VADDPD    Z12, Z3, Z3
+	VMULPS    constant8<>+0(SB), Y11, Y11
+	VCVTPS2PD Y11, Z11
+	VADDPD    Z11, Z4, Z4
+	VCVTPD2PS Z10, Y10
+	VMOVUPS   Y10, (SI)
+	ADDQ      DX, SI
+	VMOVUPS   (SI), Y11
+	VMULPS    constant3<>+0(SB), Y11, Y10
+	VCVTPS2PD Y10, Z10
+	VADDPD    Z10, Z0, Z0
+	VMULPS    constant4<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z9, Z9
+	VADDPD    Z12, Z1, Z1
+	VMULPS    constant5<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z8, Z8
+	VADDPD    Z12, Z2, Z2
+	VMULPS    constant6<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z7, Z7
+	VADDPD    Z12, Z3, Z3
+	VMULPS    constant7<>+0(SB), Y11, Y12
+	VCVTPS2PD Y12, Z12
+	VADDPD    Z12, Z6, Z6
+	VADDPD    Z12, Z4, Z4
+	VMULPS    constant8<>+0(SB), Y11, Y11
+	VCVTPS2PD Y11, Z11
+	VADDPD    Z11, Z5, Z5
+	VCVTPD2PS Z0, Y0
+	VMOVUPS   Y0, (SI)
+	ADDQ      DX, SI
+	SUBQ      $+11, DI
 	JG        loop2
-	VMOVUPS   Z0, (CX)
-	VMOVUPS   Z1, 64(CX)
-	VMOVUPS   Z2, 128(CX)
-	VMOVUPS   Z3, 192(CX)
-	VMOVUPS   Z4, 256(CX)
-	VMOVUPS   Z5, 320(CX)
-	VMOVUPS   Z6, 384(CX)
-	VMOVUPS   Z7, 448(CX)
-	VMOVUPS   Z8, 512(CX)
-	VMOVUPS   Z9, 576(CX)
+	VMOVUPS   Z1, (CX)
+	VMOVUPS   Z2, 64(CX)
+	VMOVUPS   Z3, 128(CX)
+	VMOVUPS   Z4, 192(CX)
+	VMOVUPS   Z5, 256(CX)
+	VMOVUPS   Z6, 320(CX)
+	VMOVUPS   Z7, 384(CX)
+	VMOVUPS   Z8, 448(CX)
+	VMOVUPS   Z9, 512(CX)
+	VMOVUPS   Z10, 576(CX)
 	ADDQ      $+640, CX
 	ADDQ      $+32, AX
 	SUBQ      $+8, BX
@@ -2258,20 +3950,21 @@ loop2:
 // func statisticAVX512(sums []float64, moments []float32, n int, pitch int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·statisticAVX512(SB), NOSPLIT, $0-64
-	MOVQ pitch+56(FP), AX
-	MOVQ sums_base+0(FP), CX
-	LEAQ (CX)(AX*8), DX
-	LEAQ (DX)(AX*8), BX
-	LEAQ (BX)(AX*8), SI
-	MOVQ moments_base+24(FP), DI
-	LEAQ (DI)(AX*4), R8
-	LEAQ (R8)(AX*4), R9
-	LEAQ (R9)(AX*4), R10
-	LEAQ (R10)(AX*4), AX
+	MOVQ sums_base+0(FP), AX
+	MOVQ pitch+56(FP), CX
+	LEAQ (AX)(CX*8), DX
+	LEAQ (DX)(CX*8), BX
+	LEAQ (BX)(CX*8), CX
+	MOVQ moments_base+24(FP), SI
+	MOVQ pitch+56(FP), DI
+	LEAQ (SI)(DI*4), R8
+	LEAQ (R8)(DI*4), R9
+	LEAQ (R9)(DI*4), R10
+	LEAQ (R10)(DI*4), DI
 	MOVQ $0x00000000, R11
 
 loop1:
-	VMOVUPS       (DI)(R11*4), Z0
+	VMOVUPS       (SI)(R11*4), Z0
 	VMOVUPS       (R8)(R11*4), Z1
 	VXORPS        Z2, Z2, Z2
 	VMULPS        Z0, Z0, Z3
@@ -2306,7 +3999,7 @@ loop1:
 	VDIVPD        Z3, Z9, Z3
 	VDIVPD        Z4, Z8, Z4
 	VMULPS        Z1, Z0, Z0
-	VMOVUPS       (AX)(R11*4), Z1
+	VMOVUPS       (DI)(R11*4), Z1
 	VSUBPS        Z0, Z1, Z0
 	VCMPPS        $0x01, Z7, Z2, K1
 	VPMOVM2D      K1, Z1
@@ -2345,18 +4038,18 @@ loop1:
 	VMOVUPS       Z6, (BX)(R11*8)
 	VADDPD        64(BX)(R11*8), Z2, Z6
 	VMOVUPS       Z6, 64(BX)(R11*8)
-	VADDPD        (SI)(R11*8), Z0, Z6
-	VMOVUPS       Z6, (SI)(R11*8)
-	VADDPD        64(SI)(R11*8), Z5, Z6
-	VMOVUPS       Z6, 64(SI)(R11*8)
+	VADDPD        (CX)(R11*8), Z0, Z6
+	VMOVUPS       Z6, (CX)(R11*8)
+	VADDPD        64(CX)(R11*8), Z5, Z6
+	VMOVUPS       Z6, 64(CX)(R11*8)
 	VMULPD        Z1, Z3, Z1
 	VMULPD        Z2, Z4, Z2
 	VMULPD        Z0, Z1, Z0
 	VMULPD        Z5, Z2, Z1
-	VADDPD        (CX)(R11*8), Z0, Z0
-	VMOVUPS       Z0, (CX)(R11*8)
-	VADDPD        64(CX)(R11*8), Z1, Z0
-	VMOVUPS       Z0, 64(CX)(R11*8)
+	VADDPD        (AX)(R11*8), Z0, Z0
+	VMOVUPS       Z0, (AX)(R11*8)
+	VADDPD        64(AX)(R11*8), Z1, Z0
+	VMOVUPS       Z0, 64(AX)(R11*8)
 	ADDQ          $+16, R11
 	CMPQ          R11, n+48(FP)
 	JL            loop1

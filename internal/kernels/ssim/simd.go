@@ -8,17 +8,22 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
 )
 
+// The layout that the assembly is generated for.
 const (
 	momentCount = len(moments{})
-	bandRows    = 16 // rows that are filtered vertically at once
+	bandRows    = 2 * Window // rows that are filtered vertically at once
+	acrossBlock = 128
 )
 
-// simd is the meter in assembly. Each moment or sum has a line of its own, pitch long.
+// simd is the meter in assembly. Each moment or sum has a line of its own, pitch long, which
+// has the columns of a left and a right strip in turn. The strips overlap by a window.
 type simd struct {
 	Config
 	*loops
-	width, pitch int
-	values       []float32 // a row's moments
+	width, strip int // strip is the number of windows in each
+	pitch        int
+	rows         [2][]float32
+	lines        []float32 // a row's moments
 	band         []float32 // the last rows', filtered, stride apart
 	stride       int
 	filled, last int // the number of rows in the band, and the latest
@@ -30,15 +35,17 @@ type simd struct {
 
 func (c Config) newSIMD(l *loops) *simd {
 	width, _ := c.Size()
-	k := &simd{Config: c, loops: l, width: width, pitch: cpu.RoundUp(width, l.vectorBytes/4), sources: make([]int, c.Scale)}
-	row := momentCount * k.pitch
-	k.stride = cpu.RoundUp(row, 32) + 16 // an odd number of cache lines
-	k.values, k.band, k.partial = cpu.Make[float32](row+Window), cpu.Make[float32](bandRows*k.stride), cpu.Make[float64]((Window-1)*row)
+	k := &simd{Config: c, loops: l, width: width, strip: pass.Blocks(width-Window+1, 2), sources: make([]int, c.Scale)}
+	k.pitch = cpu.RoundUp(2*(k.strip+Window-1), l.vectorBytes/4)
+	k.rows = [2][]float32{cpu.Make[float32](k.pitch), cpu.Make[float32](k.pitch)}
+	row := cpu.RoundUp(momentCount*k.pitch, acrossBlock)
+	k.stride = row + 16 // an odd number of cache lines
+	k.lines, k.band, k.partial = cpu.Make[float32](row+2*Window), cpu.Make[float32](bandRows*k.stride), cpu.Make[float64]((Window-1)*row)
 	k.sums, k.columns = cpu.Make[float64](4*k.pitch), cpu.Make[float64](c.Format.Width)
 	return k
 }
 
-func (k *simd) line(i int) []float32 { return k.values[i*k.pitch:][:k.width] }
+func (k *simd) line(picture int) []float32 { return k.rows[picture][:k.width] }
 
 func (k *simd) read(in *pass.Input, y int) {
 	k.decimate(k.line(0), in.Ref[0], y)
@@ -46,9 +53,9 @@ func (k *simd) read(in *pass.Input, y int) {
 }
 
 func (k *simd) add(y int) {
-	k.products(k.line(2), k.line(3), k.line(4), k.line(0), k.line(1))
+	k.products(k.lines, k.rows[0], k.rows[1], k.strip+Window-1, k.strip, k.pitch)
 	// The lines are filtered as one. What mixes two of them, or two pictures, is never counted.
-	k.filterAcross(k.band[k.filled*k.stride:][:momentCount*k.pitch], k.values)
+	k.filterAcross(k.band[k.filled*k.stride:][:momentCount*k.pitch], k.lines)
 	if k.filled, k.last = k.filled+1, y; k.filled == bandRows {
 		k.emptyBand()
 	}
@@ -60,7 +67,7 @@ func (k *simd) emptyBand() {
 	}
 	for i := range k.filled {
 		if y := k.last + 1 - k.filled + i; y >= Window-1 {
-			k.statistic(k.sums, k.band[i*k.stride:], k.width-Window+1, k.pitch)
+			k.statistic(k.sums, k.band[i*k.stride:], 2*k.strip, k.pitch)
 		}
 	}
 	k.filled = 0
@@ -69,7 +76,8 @@ func (k *simd) emptyBand() {
 func (k *simd) total() (total Sums) {
 	k.emptyBand()
 	for x := range k.width - Window + 1 {
-		total.include(Sums{k.sums[x], k.sums[k.pitch+x], k.sums[2*k.pitch+x], k.sums[3*k.pitch+x]})
+		sums := k.sums[x%k.strip*2+x/k.strip:]
+		total.include(Sums{sums[0], sums[k.pitch], sums[2*k.pitch], sums[3*k.pitch]})
 	}
 	clear(k.sums)
 	return total
@@ -90,12 +98,12 @@ func (k *simd) decimate(out []float32, p frame.Plane, y int) {
 		k.sources[i] = symmetric(y*scale-scale/2+i, f.Height) * p.Stride
 	}
 	inner, samples, weight := out[from:to], p.Data[(from*scale-scale/2)*f.SampleSize():], k.unit()/float32(scale*scale)
-	type boxes = [4]func([]float32, []byte, []int, float32)
+	type boxes = [4]func([]float32, []byte, []int, int, float32)
 	// With a weight that is a power of two, nothing is rounded.
 	if log := bits.Len(uint(scale)) - 1; scale == 1<<log && log < len(boxes{}) {
 		pass.ByDepth(f.Depth,
 			boxes{k.boxes8Of1, k.boxes8Of2, k.boxes8Of4, k.boxes8Of8},
-			boxes{k.boxes16Of1, k.boxes16Of2, k.boxes16Of4, k.boxes16Of8})[log](inner, samples, k.sources, weight)
+			boxes{k.boxes16Of1, k.boxes16Of2, k.boxes16Of4, k.boxes16Of8})[log](inner, samples, k.sources, scale*p.Stride, weight)
 		return
 	}
 	pass.ByDepth(f.Depth, k.columns8, k.columns16)(k.columns[:len(inner)*scale], samples, k.sources, weight)

@@ -5,15 +5,20 @@ import (
 	"math"
 	"unsafe"
 
+	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
 )
 
-// newAdder returns the function that sums a picture's cells. Every run pays for it, so it adds
-// eight bytes at a time: first down the columns of a row of cells, in totals of type T.
-func newAdder[S frame.Sample, T uint16 | uint32](f frame.Format) func(*sums, frame.Plane) {
-	perWord := 8 / f.SampleSize()
+// newAdder returns the function that sums a picture's cells. Every run pays for it, so it adds a vector
+// or eight bytes at a time: first down the columns of a row of cells, in totals of type T. l may be nil.
+func newAdder[S frame.Sample, T uint16 | uint32](f frame.Format, l *loops) func(*sums, frame.Plane) {
+	perWord, addRows := 8/f.SampleSize(), addRows[S]
+	if l != nil && f.RowBytes(0) >= l.vectorBytes {
+		perWord, addRows = l.vectorBytes/f.SampleSize(), pass.ByDepth(f.Depth, l.addRows8, l.addRows16)
+	}
 	whole := f.Width / perWord * perWord
-	totals, zeros := make([][2]uint64, f.Width/perWord+1), make([]byte, f.RowBytes(0))
+	totals, zeros := cpu.Make[uint64]((whole+perWord)*f.SampleSize()/4), cpu.Make[byte](f.RowBytes(0))
 	lanes, places := frame.As[T](frame.BytesOf(totals)), make([]uint16, f.Width)
 	for x := range places {
 		places[x] = uint16(x - x%perWord + x%2*perWord/2 + x%perWord/2)
@@ -29,7 +34,7 @@ func newAdder[S frame.Sample, T uint16 | uint32](f frame.Format) func(*sums, fra
 						lanes[places[x]] += T(frame.As[S](four[i])[x])
 					}
 				}
-				addRows[S](totals[:whole/perWord], &four)
+				addRows(totals, four[0], four[1], four[2], four[3], whole*f.SampleSize())
 			}
 			for column := range columns {
 				out[row*columns+column] = sumAt(lanes, places[column*f.Width/columns:(column+1)*f.Width/columns])
@@ -38,17 +43,18 @@ func newAdder[S frame.Sample, T uint16 | uint32](f frame.Format) func(*sums, fra
 	}
 }
 
-// addRows keeps each word's even and odd samples apart, which leaves them room for a cell's 32 rows at most.
-func addRows[S frame.Sample](totals [][2]uint64, four *[4][]byte) {
+// addRows adds n bytes of four rows. It keeps each word's even and odd samples apart, which leaves them room for a cell's 32 rows at most.
+func addRows[S frame.Sample](totals []uint64, first, second, third, fourth []byte, n int) {
 	bits := 8 * unsafe.Sizeof(S(0))
 	even := math.MaxUint64 / (uint64(1)<<bits + 1)
-	words := func(i int) [][8]byte { return frame.As[[8]byte](four[i])[:len(totals)] }
+	pairs := frame.As[[2]uint64](frame.BytesOf(totals))[:n/8]
+	words := func(row []byte) [][8]byte { return frame.As[[8]byte](row)[:len(pairs)] }
 	word := func(bytes *[8]byte) uint64 { return binary.LittleEndian.Uint64(bytes[:]) }
-	first, second, third, fourth := words(0), words(1), words(2), words(3)
-	for i := range totals {
-		a, b, c, d := word(&first[i]), word(&second[i]), word(&third[i]), word(&fourth[i])
-		totals[i][0] += a&even + b&even + c&even + d&even
-		totals[i][1] += a>>bits&even + b>>bits&even + c>>bits&even + d>>bits&even
+	as, bs, cs, ds := words(first), words(second), words(third), words(fourth)
+	for i := range pairs {
+		a, b, c, d := word(&as[i]), word(&bs[i]), word(&cs[i]), word(&ds[i])
+		pairs[i][0] += a&even + b&even + c&even + d&even
+		pairs[i][1] += a>>bits&even + b>>bits&even + c>>bits&even + d>>bits&even
 	}
 }
 

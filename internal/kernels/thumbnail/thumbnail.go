@@ -5,6 +5,7 @@ package thumbnail
 import (
 	"fmt"
 
+	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
 )
@@ -29,10 +30,10 @@ func step(f frame.Format) int { return max(f.Height/rows/16, 1) }
 type params struct{ Width, Height, Step int32 }
 
 // NewPass returns a pass over the reference and, if both is set, over the distorted picture too.
-func NewPass(f frame.Format, both bool) pass.Pass {
+func NewPass(f frame.Format, both bool, sets cpu.Set) pass.Pass {
 	pictures := 1 + int(pass.Flag(both))
 	newCPU := func() pass.CPUFunc {
-		add := pass.ByDepth(f.Depth, newAdder[uint8, uint16], newAdder[uint16, uint32])(f)
+		add := pass.ByDepth(f.Depth, newAdder[uint8, uint16], newAdder[uint16, uint32])(f, versions.Best(sets))
 		return func(in *pass.Input, result []byte) {
 			for i, plane := range []frame.Plane{in.Ref[0], in.Dis[0]}[:pictures] {
 				add(&frame.As[sums](result)[i], plane)

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
 )
@@ -19,7 +20,7 @@ func TestCellsHoldTheSumsOfTheirSamples(t *testing.T) {
 		}
 		in := pass.Input{Ref: frame.Packed(f, data)}
 		var got, want sums
-		NewPass(f, false).NewCPU()(&in, frame.BytesOf(got[:]))
+		NewPass(f, false, cpu.Usable(cpu.Set(seed/4%2)*cpu.AVX2)).NewCPU()(&in, frame.BytesOf(got[:]))
 		for cell := range want {
 			row, column := cell/columns, cell%columns
 			for y := row * f.Height / rows; y < (row+1)*f.Height/rows; y += step(f) {
