@@ -9,8 +9,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strings"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -31,23 +29,10 @@ func KnownAnswers(device gpu.Device) error {
 	}{{1, 177, 8, 8, 0}, {2, 83, 10, 8, 3}, {3, 83, 16, 10, 1}} {
 		group.Go(func() error {
 			f := frame.Format{Width: known.height + 48, Height: known.height, Depth: known.depth, Chroma: frame.YUV444}
-			c := newCase(rand.New(rand.NewPCG(known.seed, 0)), f, known.disDepth, known.kind)
-			c.compile(device)
-			return c.Check(device)
+			return newCase(rand.New(rand.NewPCG(known.seed, 0)), f, known.disDepth, known.kind).Check(device)
 		})
 	}
 	return group.Wait()
-}
-
-// compile has a driver that compiles on first use do so on every core.
-func (c Case) compile(device gpu.Device) {
-	var wg sync.WaitGroup
-	for _, p := range c.passes {
-		for _, launch := range p.GPU().Launches {
-			wg.Go(func() { _, _ = device.Kernel(launch.Kernel) }) // Check reports a failure
-		}
-	}
-	wg.Wait()
 }
 
 // Check names each pass whose results on the device are not those of the Go kernels.
@@ -72,10 +57,9 @@ func (c Case) Check(device gpu.Device) error {
 }
 
 func agree(p pass.Pass, got, want []byte) bool {
-	if !strings.HasPrefix(p.Key, "ssim") {
+	if !p.Unordered {
 		return bytes.Equal(got, want)
 	}
-	// Back ends add up SSIM's terms in different orders.
 	total := func(result []byte) (sum float64) {
 		for _, value := range frame.As[float64](result) {
 			sum += value

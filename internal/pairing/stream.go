@@ -4,37 +4,12 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"time"
 
-	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/source"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/thumbnail"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pipeline"
 )
-
-// clock turns a video's timestamps into times that start at 0 and always rise.
-type clock struct {
-	interval  time.Duration
-	kind      source.Clock
-	started   bool
-	last, now time.Duration
-}
-
-func (c *Config) newClock(side int) clock {
-	return clock{interval: c.interval(side), kind: c.Videos[side].Info().Clock}
-}
-
-func (c *clock) tell(stamp time.Duration) time.Duration {
-	const splice = 10 * time.Second // as in FFmpeg
-	step := stamp - c.last
-	if c.kind == source.Untimed || step <= 0 || c.kind == source.Broadcast && step > splice {
-		step = c.interval
-	}
-	if c.last = stamp; c.started {
-		c.now += step
-	}
-	c.started = true
-	return c.now
-}
 
 // entry is a decoded frame that may yet be paired.
 type entry struct {
@@ -47,12 +22,12 @@ type entry struct {
 
 // stream is a video that a goroutine decodes into a channel, with a window on its next frames.
 type stream struct {
-	frames       chan decoded
-	err          error // why frames was closed; nil at the video's end
-	ended        bool
-	window       []*entry
-	count        *Count
-	clock, whole clock // for an entry's two times
+	frames        chan decoded
+	err           error // why frames was closed; nil at the video's end
+	ended         bool
+	window, spent []*entry
+	count         *Count
+	clock, whole  clock // for an entry's two times
 
 	probe    *pipeline.Probe
 	probeErr error
@@ -113,17 +88,29 @@ func (s *stream) at(i int) *entry {
 			s.ended = true
 			return nil
 		}
-		s.window = append(s.window, &entry{decoded: f, index: s.count.Read, time: s.clock.tell(f.Time), shown: s.whole.tell(f.Time)})
+		e := s.newEntry()
+		*e = entry{decoded: f, index: s.count.Read, time: s.clock.tell(f.Time), shown: s.whole.tell(f.Time)}
+		s.window = append(s.window, e)
 		s.count.Read++
 	}
 	return s.window[i]
 }
 
-// drop moves the window on by up to n frames, and returns how many there were.
+func (s *stream) newEntry() (e *entry) {
+	last := len(s.spent) - 1
+	if last < 0 {
+		return &entry{}
+	}
+	e, s.spent = s.spent[last], s.spent[:last]
+	return e
+}
+
+// drop moves the window on by up to n frames, and returns how many there were. Their entries are used again.
 func (s *stream) drop(n int) (dropped int) {
 	for ; dropped < n && s.at(0) != nil; dropped++ {
 		s.window[0].Release()
-		s.window[0], s.window = nil, s.window[1:]
+		s.spent = append(s.spent, s.window[0])
+		s.window = slices.Delete(s.window, 0, 1)
 	}
 	return dropped
 }

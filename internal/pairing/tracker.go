@@ -28,13 +28,13 @@ type tracker struct {
 	outcome *Outcome
 	span    int // reference frames in the window
 	steps   int // distorted frames that are paired
-	// costs remembers the log distances of the distorted frames in the horizon.
-	costs map[[2]*entry]float64
+	// costs remembers the log distances of the distorted frames in the horizon, by both frames' indices.
+	costs map[[2]int]float64
 }
 
 func newTracker(c *Config, outcome *Outcome) *tracker {
 	span := min(max(heldBytes/c.Videos[Ref].Info().Format.Bytes(), 24), 64)
-	return &tracker{Config: c, outcome: outcome, span: span, costs: map[[2]*entry]float64{}}
+	return &tracker{Config: c, outcome: outcome, span: span, costs: map[[2]int]float64{}}
 }
 
 // start moves both windows to about the first pair, and returns the place of its reference.
@@ -61,10 +61,10 @@ func (t *tracker) start(ref, dis *stream) int {
 }
 
 func (t *tracker) cost(ref, dis *stream, r, d *entry) float64 {
-	cost, known := t.costs[[2]*entry{r, d}]
+	cost, known := t.costs[[2]int{r.index, d.index}]
 	if !known {
 		cost = math.Log(distance(ref.look(r), dis.look(d)))
-		t.costs[[2]*entry{r, d}] = cost
+		t.costs[[2]int{r.index, d.index}] = cost
 	}
 	return cost
 }
@@ -117,7 +117,7 @@ func (t *tracker) match(ref, dis *stream) int {
 		t.outcome.Dropped, t.outcome.Repeated = t.outcome.Dropped+max(slip, 0), t.outcome.Repeated+min(max(-slip, 0), 1)
 	}
 	for key := range t.costs {
-		if key[1] == d {
+		if key[Dis] == d.index {
 			delete(t.costs, key)
 		}
 	}

@@ -27,6 +27,8 @@ type Pass struct {
 	// EveryFrame makes the pass run on frames that subsampling leaves out.
 	EveryFrame bool
 	ResultSize int
+	// Unordered marks a result of float64 sums, whose terms each back end shares out and orders in its own way.
+	Unordered bool
 
 	// NewCPU allocates what one goroutine needs to run the pass.
 	NewCPU func() CPUFunc

@@ -2,11 +2,9 @@ package pipeline
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/plan"
 )
 
 const (
@@ -37,26 +35,26 @@ func (r *run) startGPU(items <-chan *item, measured chan<- *item) error {
 	ref, dis := r.Plan.Planes(true)
 	pool := &devicePool{device: r.Device, format: r.Plan.Format, planes: ref | dis}
 
-	// An uploader spends a third of its time waiting for the bus.
-	uploaders, newWorker := min((3*r.Threads+1)/2, maxUploaders), func() func(*item) error {
-		return func(it *item) error { return it.load(pool.upload) }
+	if r.Plan.WithoutKernel() == nil {
+		// An uploader spends a third of its time waiting for the bus.
+		r.stage(min((3*r.Threads+1)/2, maxUploaders), func() {
+			r.upload(items, uploaded, func(it *item) error { return it.load(pool.upload) })
+		}, func() { close(uploaded) })
+	} else {
+		host := hostPasses{plan: r.Plan, pool: frame.NewMemoryPool(r.Plan.Format, ref|dis), besideDevice: true}
+		r.stage(r.Threads, func() {
+			r.upload(items, uploaded, (&mixedWorker{host, pool.upload}).measure)
+		}, func() { close(uploaded) })
 	}
-	if r.Plan.WithoutKernel() != nil {
-		memory := frame.NewMemoryPool(r.Plan.Format, ref|dis)
-		uploaders, newWorker = r.Threads, func() func(*item) error {
-			return mixedWorker{newCPUWorker(r.Plan, memory, true), pool.upload}.measure
-		}
-	}
-	r.stage(uploaders, func() { r.upload(items, uploaded, sync.OnceValue(newWorker)) }, func() { close(uploaded) })
 	r.stage(1, func() { r.dispatch(uploaded, free, running) }, func() { close(running) })
 	r.stage(1, func() { r.readBack(running, tasks) }, func() { close(tasks) })
 	r.stage(r.Threads, func() { r.hostResidual(tasks, free, measured) }, func() { close(measured) })
 	return nil
 }
 
-func (r *run) upload(items <-chan *item, uploaded chan<- *item, worker func() func(*item) error) {
+func (r *run) upload(items <-chan *item, uploaded chan<- *item, work func(*item) error) {
 	for it := range items {
-		if r.try(func() error { return worker()(it) }) {
+		if r.try(func() error { return work(it) }) {
 			uploaded <- it
 		} else {
 			it.release()
@@ -94,25 +92,20 @@ func (r *run) readBack(running <-chan *slot, tasks chan<- task) {
 }
 
 func (r *run) hostResidual(tasks <-chan task, free chan<- *slot, measured chan<- *item) {
-	var residual plan.Residual
+	var residual residualWorker
 	results := make([][]byte, len(r.Plan.Passes))
 	for t := range tasks {
 		ok := r.try(func() error {
-			if residual == nil {
-				residual = r.Plan.NewResidual()
-			}
 			t.slot.results(t.job, results)
 			for i, result := range t.item.fromCPU {
 				if result != nil {
 					results[i] = result
 				}
 			}
-			t.item.fromCPU = nil
 			if err := t.item.borrow(results); err != nil {
 				return err
 			}
-			t.item.Row = make([]float64, r.Plan.Width)
-			return residual(t.item.Index, t.item.sampled, results, t.item.Row)
+			return residual.run(r.Plan, t.item, results)
 		})
 		if t.slot.readers.Add(-1) == 0 {
 			free <- t.slot

@@ -110,7 +110,8 @@ func (in *Intake) All() *Stretch {
 // Add takes over the next pair. It blocks while the pipeline is full, and fails once the run has stopped.
 func (s *Stretch) Add(pair Pair) error {
 	in, r := s.intake, s.intake.run
-	it := &item{Scored: Scored{Index: s.next, Origin: pair.Origin}, sampled: r.Sampled(s.next)}
+	it, _ := r.spent.Get(func() (*item, error) { return &item{}, nil })
+	it.Scored, it.sampled = Scored{Index: s.next, Origin: pair.Origin}, r.Sampled(s.next)
 	refPlanes, disPlanes := r.Plan.Planes(it.sampled)
 	if it.dis = newPicture(pair.Dis, disPlanes); pair.Shared == nil {
 		it.ref = newPicture(pair.Ref, refPlanes)

@@ -20,13 +20,16 @@ type picture struct {
 	memos  *memos // nil unless other runs share it
 }
 
+var spentPictures = sync.Pool{New: func() any { return &picture{} }}
+
 // newPicture takes over a frame. It returns nil if no plane of it is needed.
 func newPicture(f *frame.Frame, planes frame.PlaneSet) *picture {
 	if planes == 0 {
 		f.Release()
 		return nil
 	}
-	p := &picture{frame: f, planes: planes}
+	p := spentPictures.Get().(*picture)
+	p.frame, p.planes = f, planes
 	p.users.Store(1)
 	return p
 }
@@ -41,6 +44,8 @@ func (p *picture) share() *picture {
 func (p *picture) release() {
 	if p != nil && p.users.Add(-1) == 0 {
 		p.frame.Release()
+		*p = picture{}
+		spentPictures.Put(p)
 	}
 }
 
@@ -72,7 +77,7 @@ func (p pictures) release() {
 	p.dis.release()
 }
 
-// item is a pair in the pipeline.
+// item is a pair in the pipeline. It is used again, and keeps only fromCPU.
 type item struct {
 	Scored
 	sampled bool

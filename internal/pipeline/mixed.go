@@ -6,26 +6,23 @@ import (
 
 // mixedWorker is an uploader that also runs the passes that have no kernel.
 type mixedWorker struct {
-	*cpuWorker
+	hostPasses
 	upload loader
 }
 
-func (w mixedWorker) measure(it *item) error {
+func (w *mixedWorker) measure(it *item) error {
 	if err := it.load(w.loadTwice); err != nil {
 		return err
 	}
-	it.fromCPU = make([][]byte, len(w.passes))
-	for i, run := range w.passes {
-		if run != nil {
-			it.fromCPU[i] = newResult(w.plan.Passes[i])
-		}
+	if it.fromCPU == nil {
+		it.fromCPU = w.newResults()
 	}
-	w.runPasses(it, it.fromCPU)
+	w.run(it, it.fromCPU)
 	return nil
 }
 
 // loadTwice is a loader whose frames are both in memory and on the device.
-func (w mixedWorker) loadTwice(f *frame.Frame, planes frame.PlaneSet) (*frame.Frame, error) {
+func (w *mixedWorker) loadTwice(f *frame.Frame, planes frame.PlaneSet) (*frame.Frame, error) {
 	host, err := w.load(f, planes)
 	if err != nil {
 		return host, err

@@ -70,6 +70,8 @@ type run struct {
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 	group  errgroup.Group
+	// spent holds the items that have left the pipeline.
+	spent frame.Pool[*item]
 }
 
 // Run scores all that feed gives it. When it returns, its goroutines have ended and all frames are released.

@@ -24,6 +24,9 @@ func (r *run) predict(measured <-chan *item, scored chan<- Scored, intake *Intak
 	for it := range measured {
 		early[it.Index] = it
 		for early[arrived] != nil {
+			if old := recent[arrived%len(recent)]; old != nil {
+				r.spent.Put(old)
+			}
 			recent[arrived%len(recent)] = early[arrived]
 			delete(early, arrived)
 			arrived++

@@ -28,6 +28,7 @@ type Plan struct {
 
 	steps      []step
 	predictors []predictor
+	rows       func(index int) []float64 // as Complete was given them
 }
 
 // step is an extractor with its places in a row and in Passes.
@@ -38,6 +39,7 @@ type step struct {
 	first      int
 	passes     []int
 	everyFrame bool
+	neighbours extractors.Neighbours
 }
 
 func (s *step) values(row []float64) []float64 { return row[s.first:][:len(s.Features)] }
@@ -81,6 +83,12 @@ func (r *Request) Bind(setting extractors.Setting) (_ *Plan, err error) {
 // Add adds an extractor whose features stay out of the log.
 func (p *Plan) Add(e *extractors.Extractor) {
 	s := step{Extractor: e, first: p.Width, everyFrame: true}
+	s.neighbours = func(index int) []float64 {
+		if row := p.rows(index); row != nil {
+			return s.values(row)
+		}
+		return nil
+	}
 	for _, needed := range e.Passes {
 		i := slices.IndexFunc(p.Passes, func(other pass.Pass) bool { return other.Key == needed.Key })
 		if i < 0 {
@@ -142,16 +150,11 @@ func (p *Plan) NewResidual() Residual {
 // It must see every frame in order. rows returns the rows from extractors.Reach
 // before the frame to Ahead after it, and nil past either end of the run.
 func (p *Plan) Complete(index int, sampled bool, rows func(index int) []float64) {
-	for _, s := range p.steps {
-		if s.Temporal == nil {
-			continue
+	p.rows = rows
+	for i := range p.steps {
+		if s := &p.steps[i]; s.Temporal != nil {
+			s.Temporal(index, s.neighbours)
 		}
-		s.Temporal(index, func(i int) []float64 {
-			if row := rows(i); row != nil {
-				return s.values(row)
-			}
-			return nil
-		})
 	}
 	if sampled {
 		for i := range p.predictors {

@@ -94,7 +94,7 @@ func (l *jsonLog) frameObject(f Frame) {
 		case `"metrics"`:
 			l.object(3, len(l.keys), l.key, func(i int) { l.value(f.Values[i]) })
 		case `"time"`:
-			l.text(decimals(f.Time.Seconds(), 6))
+			l.decimals(f.Time.Seconds(), 6)
 		case `"exact"`:
 			l.packed = Pack(l.packed[:0], f.Values)
 			l.text(`"`, base64.StdEncoding.EncodeToString(l.packed), `"`)
@@ -114,7 +114,7 @@ func (l *jsonLog) end(f Footer) {
 // summary writes the last members of an object that has some already, and closes it.
 func (l *jsonLog) summary(f Footer) {
 	l.member(1, 1, `"fps"`)
-	l.text(decimals(f.FPS, 2))
+	l.decimals(f.FPS, 2)
 	l.member(1, 1, `"pooled_metrics"`)
 	l.object(1, len(f.Pooled), l.key, func(i int) { l.values(2, named(f.Pooled[i])) })
 	l.member(1, 1, `"aggregate_metrics"`)

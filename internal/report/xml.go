@@ -58,11 +58,15 @@ func (l *xmlLog) frame(f Frame) {
 	l.integer(f.RefIndex)
 	l.text(`" disFrame="`)
 	l.integer(f.DisIndex)
-	l.text(`" time="`, decimals(f.Time.Seconds(), 6), "\" /></frame>\n")
+	l.text(`" time="`)
+	l.decimals(f.Time.Seconds(), 6)
+	l.text("\" /></frame>\n")
 }
 
 func (l *xmlLog) end(f Footer) {
-	l.text("  </frames>\n  <fyi fps=\"", decimals(f.FPS, 2), "\" />\n  <pooled_metrics>\n")
+	l.text("  </frames>\n  <fyi fps=\"")
+	l.decimals(f.FPS, 2)
+	l.text("\" />\n  <pooled_metrics>\n")
 	for i, pooled := range f.Pooled {
 		l.text(`    <metric name="`, escape(l.keys[i]), `" `)
 		for _, v := range named(pooled) {

@@ -25,20 +25,20 @@ var ErrLayout = errors.New("unsupported Y4M layout")
 
 var layoutName = regexp.MustCompile(`^(?:(420)(?:jpeg|mpeg2|paldv)|(420|422|444)(?:p(\d\d?))?|(mono)(\d\d?)?)$`)
 
-// peekLine returns the next line with its newline, and leaves it unread.
-func peekLine(r *bufio.Reader) (string, error) {
+// peekLine returns the next line with its newline, and leaves it unread. It is valid until the next read.
+func peekLine(r *bufio.Reader) ([]byte, error) {
 	for n := 1; n <= maxLine; n++ {
 		data, err := r.Peek(n)
 		if errors.Is(err, io.EOF) && n > 1 {
-			return "", io.ErrUnexpectedEOF
+			return nil, io.ErrUnexpectedEOF
 		} else if err != nil {
-			return "", err
+			return nil, err
 		}
 		if data[n-1] == '\n' {
-			return string(data), nil
+			return data, nil
 		}
 	}
-	return "", fmt.Errorf("a Y4M header is longer than the limit of %d bytes", maxLine)
+	return nil, fmt.Errorf("a Y4M header is longer than the limit of %d bytes", maxLine)
 }
 
 func parseRatio(text string) float64 {

@@ -23,9 +23,13 @@ type Source struct {
 	headers bool // each frame has one
 	count   int
 
-	samples io.ReaderAt // of a regular file
+	// These are for a regular file.
+	samples io.ReaderAt
+	section *io.SectionReader
 	offset  int64
-	pool    *frame.MemoryPool
+	located frame.Pool[*frame.Frame]
+
+	pool *frame.MemoryPool
 }
 
 // OpenY4M reads a Y4M header. If it fails, nothing of the file is consumed.
@@ -36,7 +40,7 @@ func OpenY4M(file *input.File, name string) (*Source, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	info, err := ParseHeader(line)
+	info, err := ParseHeader(string(line))
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +59,7 @@ func OpenRaw(file *input.File, name string, format frame.Format) (*Source, error
 func newSource(file *input.File, name string, info source.Info, offset int64, headers bool) *Source {
 	s := &Source{file: file, info: info, offset: offset, headers: headers, pool: frame.NewMemoryPool(info.Format, frame.AllPlanes)}
 	if file.Regular != nil {
-		s.samples = namedFile{file.Regular, name}
+		s.samples, s.section = namedFile{file.Regular, name}, io.NewSectionReader(file.Regular, 0, file.Size)
 		size := info.Format.Bytes()
 		if headers {
 			size += len("FRAME\n")
@@ -112,7 +116,8 @@ func (s *Source) Next() (*frame.Frame, error) {
 func (s *Source) next() (*frame.Frame, error) {
 	r := s.file.Reader
 	if s.samples != nil {
-		r.Reset(io.NewSectionReader(s.file.Regular, s.offset, s.file.Size-s.offset))
+		_, _ = s.section.Seek(s.offset, io.SeekStart) // the offset is not negative
+		r.Reset(s.section)
 	}
 	if _, err := r.Peek(1); err != nil {
 		return nil, err
@@ -123,11 +128,7 @@ func (s *Source) next() (*frame.Frame, error) {
 		}
 	}
 	if s.samples != nil {
-		f := &frame.Frame{Format: s.info.Format, Place: frame.InFile, File: s.samples, FileOffset: s.offset}
-		if s.offset += int64(f.Format.Bytes()); s.offset > s.file.Size {
-			return nil, io.ErrUnexpectedEOF
-		}
-		return f, nil
+		return s.locate()
 	}
 	f := s.pool.Get()
 	for _, plane := range f.Planes {
@@ -138,6 +139,20 @@ func (s *Source) next() (*frame.Frame, error) {
 			return nil, err
 		}
 	}
+	return f, nil
+}
+
+func (s *Source) locate() (*frame.Frame, error) {
+	start := s.offset
+	if s.offset += int64(s.info.Format.Bytes()); s.offset > s.file.Size {
+		return nil, io.ErrUnexpectedEOF
+	}
+	f, _ := s.located.Get(func() (*frame.Frame, error) {
+		f := &frame.Frame{Format: s.info.Format, Place: frame.InFile, File: s.samples}
+		f.OnRelease = func() { s.located.Put(f) }
+		return f, nil
+	})
+	f.FileOffset = start
 	return f, nil
 }
 

@@ -67,7 +67,7 @@ func (m Multiscale) Means(result []byte, scale int) Sums {
 func NewMultiscalePass(m Multiscale) pass.Pass {
 	return pass.Pass{
 		Key: fmt.Sprint("ssim multiscale", m), Ref: frame.Luma, Dis: frame.Luma,
-		ResultSize: m.start(Scales), NewCPU: m.newCPU, GPU: m.program,
+		ResultSize: m.start(Scales), Unordered: true, NewCPU: m.newCPU, GPU: m.program,
 	}
 }
 

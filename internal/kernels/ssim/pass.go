@@ -66,7 +66,7 @@ func (c Config) resultSize() int {
 func NewPass(c Config) pass.Pass {
 	return pass.Pass{
 		Key: fmt.Sprint("ssim", c), Ref: frame.Luma, Dis: frame.Luma,
-		ResultSize: c.resultSize(), NewCPU: c.newCPU, GPU: c.program,
+		ResultSize: c.resultSize(), Unordered: true, NewCPU: c.newCPU, GPU: c.program,
 	}
 }
 
