@@ -62,10 +62,12 @@ func (l *ladder) score(ctx context.Context) (results []Result, err error) {
 	}
 	l.close()
 	err = joinResults(results, err)
-	if copyErr := l.closePipes(ctx, err); copyErr != nil && (err == nil || errors.Is(err, ErrGate)) {
-		err = copyErr
-	} else if copyErr != nil && !errors.Is(err, copyErr) && ctx.Err() == nil {
-		err = errors.Join(err, copyErr)
+	for _, copyErr := range l.closePipes(ctx, err) {
+		if err == nil || errors.Is(err, ErrGate) {
+			err = copyErr
+		} else if !errors.Is(err, copyErr) && ctx.Err() == nil {
+			err = errors.Join(err, copyErr)
+		}
 	}
 	return results, err
 }

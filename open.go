@@ -38,7 +38,7 @@ func (l *ladder) startPipes(ctx context.Context, fail func(error)) {
 }
 
 // closePipes completes what is passed through, after scoring that ended with err. That can take as long as an encode.
-func (l *ladder) closePipes(ctx context.Context, err error) error {
+func (l *ladder) closePipes(ctx context.Context, err error) []error {
 	if l.pipes == nil {
 		return nil
 	}

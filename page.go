@@ -78,13 +78,6 @@ func (in InputInfo) describe() string {
 	return text
 }
 
-func (i *Info) scoreKeys() (keys []string) {
-	for _, m := range i.Models {
-		keys = append(keys, m.Key)
-	}
-	return keys
-}
-
 // pageRendition describes a result, with so many moments. Those lack pictures, and
 // refIndices has their frames in the reference.
 func (o *output) pageRendition(name string, result Result, moments int) (r page.Rendition, refIndices []int) {

@@ -148,3 +148,10 @@ type Notice struct {
 	Kind string
 	Text string
 }
+
+func (i *Info) scoreKeys() (keys []string) {
+	for _, m := range i.Models {
+		keys = append(keys, m.Key)
+	}
+	return keys
+}

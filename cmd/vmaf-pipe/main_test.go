@@ -69,6 +69,8 @@ func TestOutputAndExitCodes(t *testing.T) {
 		{"device", 2, "^$", `did you mean devices\?`},
 		{"devices", 0, `(?s)cpu .*usable.*cuda `, "^$"},
 		{"models", 0, `v1-phone +vmaf_v1.0.16_5d0h `, "^$"},
+		{"bench --cambi-residual hots", 2, "^$", "device, host"},
+		{"bench --backend gpu", 2, "^$", "auto, cpu"},
 		{"bench -w 64 -h 64 -m MODEL --backend cpu --time 1ms", 0, `host memory +[1-9]`, "^$"},
 	} {
 		args := strings.Fields(c.args)

@@ -125,6 +125,7 @@ func TestPassthroughIsWholeWhateverTheScoring(t *testing.T) {
 	// The writer is held up on the other pipe, which the failed run no longer needs.
 	w.run(`tee fifo <ref.y4m | psnr -i fifo -i - --passthrough -m nothing >copy; code=$?; cmp copy ref.y4m || exit 99; exit $code`, 2, "still passed on")
 	w.run(`psnr -i ref.y4m -i - --passthrough <ref.y4m | head -c 1`, 1, "cannot pass standard input on", "broken pipe")
+	w.run(`psnr -i ref.y4m -i - --passthrough <ref.y4m 2>&1 >/dev/full | grep -c "cannot pass" | grep -qx 1; exit ${PIPESTATUS[2]}`, 0)
 	w.run(`psnr -i ref.y4m -i - --passthrough --ndjson <ref.y4m`, 2, "-o FILE")
 	w.run(`psnr -i ref.y4m -i ref.y4m --passthrough`, 2, "must be -")
 }

@@ -2,7 +2,6 @@ package encode
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -68,8 +67,6 @@ var (
 		".mkv": "matroska", ".webm": "webm", ".ts": "mpegts", ".m2ts": "mpegts", ".mts": "mpegts", ".nut": "nut", ".ivf": "ivf",
 		".flv": "flv", ".mp4": "mp4", ".mov": "mov", ".m4v": "ipod", ".m3u8": "hls", ".mpd": "dash",
 	}
-
-	sequencePattern = regexp.MustCompile(`%\d*d`)
 )
 
 // format is the output's muxer, or "" if it is none of those above.

@@ -98,7 +98,7 @@ func (j Job) check(args arguments) error {
 		return fault.Usage("an encode needs a source and an output")
 	case j.Source == "-" || err == nil && !stat.Mode().IsRegular() && !stat.IsDir():
 		return fault.Usage("%s: the source of an encode is read twice, so it cannot be a pipe", fault.Name(j.Source))
-	case err != nil && !input.IsURL(j.Source) && !sequencePattern.MatchString(j.Source):
+	case err != nil && !input.IsURL(j.Source) && !input.IsSequence(j.Source):
 		return fault.InFile(j.Source, err)
 	case j.Output == "-":
 		return fault.Usage("an encode goes to a file; to score one in a pipe, use --passthrough")

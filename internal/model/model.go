@@ -2,7 +2,6 @@
 package model
 
 import (
-	"errors"
 	"math"
 	"slices"
 )
@@ -38,14 +37,13 @@ func (r rescaling) undo(value float64) float64  { return (value - r.intercept) /
 // Members lists the model and its bootstrap models.
 func (m *Model) Members() []*Model { return append([]*Model{m}, m.Bootstrap...) }
 
-// EnableTransform turns on the model's score transform, and reports whether it has one.
-func (m *Model) EnableTransform() bool {
+// EnableTransform turns on the model's score transform, if it has one.
+func (m *Model) EnableTransform() {
 	for _, member := range m.Members() {
 		if member.transform != nil {
 			member.transform.Enabled = true
 		}
 	}
-	return m.transform != nil
 }
 
 // DisableClip lets scores leave the model's range.
@@ -103,58 +101,4 @@ func (m *Model) Interval(raw []float64) [4]float64 {
 	finish := m.Bootstrap[0].Finish
 	slope := (finish(mean+delta) - finish(mean-delta)) / (2 * delta)
 	return [4]float64{finish(mean), math.Sqrt(squares/float64(len(raw))) * slope, finish(percentile(2.5)), finish(percentile(97.5))}
-}
-
-// transform is a polynomial, then a piecewise linear map, then a bound by the input.
-type transform struct {
-	Enabled    bool
-	P0, P1, P2 *float64
-	Knots      [][2]float64
-	AtMost     any `json:"out_lte_in"`
-	AtLeast    any `json:"out_gte_in"`
-}
-
-func (t *transform) check() error {
-	if t == nil || t.Knots == nil {
-		return nil
-	}
-	ordered := len(t.Knots) >= 2
-	for i := 1; i < len(t.Knots); i++ {
-		ordered = ordered && t.Knots[i-1][0] < t.Knots[i][0] && t.Knots[i-1][1] <= t.Knots[i][1]
-	}
-	if !ordered {
-		return errors.New("the knots of score_transform must be two or more rising points")
-	}
-	return nil
-}
-
-func (t *transform) apply(in float64) float64 {
-	out := in
-	if t.P0 != nil || t.P1 != nil || t.P2 != nil {
-		out = 0
-		for power, coefficient := range [...]*float64{t.P0, t.P1, t.P2} {
-			if coefficient != nil {
-				term := *coefficient
-				for range power {
-					term = float64(term * in)
-				}
-				out += term
-			}
-		}
-	}
-	if t.Knots != nil {
-		i := 1
-		for i < len(t.Knots)-1 && out >= t.Knots[i][0] {
-			i++
-		}
-		a, b := t.Knots[i-1], t.Knots[i]
-		out = a[1] + float64((out-a[0])*((b[1]-a[1])/(b[0]-a[0])))
-	}
-	if t.AtMost == "true" || t.AtMost == true {
-		out = min(out, in)
-	}
-	if t.AtLeast == "true" || t.AtLeast == true {
-		out = max(out, in)
-	}
-	return out
 }

@@ -15,8 +15,8 @@ const noiseFloor = 0.0025
 func distance(a, b *thumbnail.Thumbnail) float64 { return a.Distance(b) + noiseFloor }
 
 const (
-	// SearchFrames is how far into each file FindOffset looks.
-	SearchFrames = 1000
+	// searchFrames is how far into each file FindOffset looks.
+	searchFrames = 1000
 	// evidence is the number of pairs with motion by which an offset is judged.
 	evidence = 12
 )
@@ -96,7 +96,7 @@ func FindOffset(ctx context.Context, c Config) (int, error) {
 	streams, stop := c.startStreams(ctx, &counts)
 	defer stop()
 	var thumbnails [2][]*thumbnail.Thumbnail
-	for frames := 64; ; frames = min(2*frames, SearchFrames) {
+	for frames := 64; ; frames = min(2*frames, searchFrames) {
 		for side, s := range streams {
 			for len(thumbnails[side]) < frames && s.at(0) != nil {
 				thumbnails[side] = append(thumbnails[side], s.look(s.at(0)))
@@ -106,7 +106,7 @@ func FindOffset(ctx context.Context, c Config) (int, error) {
 		// Damage is left for the run to report, with the frames before it.
 		offset, certain := bestOffset(thumbnails, c.Ratio)
 		err := cmp.Or(context.Cause(ctx), streams[Ref].probeErr, streams[Dis].probeErr)
-		if certain || err != nil || frames == SearchFrames || streams[Ref].ended && streams[Dis].ended {
+		if certain || err != nil || frames == searchFrames || streams[Ref].ended && streams[Dis].ended {
 			return offset, err
 		}
 	}

@@ -15,6 +15,11 @@ var urlStart = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]+://`)
 // IsURL reports whether a name is a URL rather than a path.
 func IsURL(name string) bool { return urlStart.MatchString(name) }
 
+var sequencePattern = regexp.MustCompile(`%\d*d`)
+
+// IsSequence reports whether a name that no file has may stand for numbered pictures.
+func IsSequence(name string) bool { return sequencePattern.MatchString(name) }
+
 // Locate returns FFmpeg's URL for an input, and the protocols that it may use for it; "" allows all.
 // A local file, even a playlist, can so name nothing but other local files.
 func Locate(name string, piped bool) (url, protocols string) {

@@ -3,7 +3,6 @@
 package adm
 
 import (
-	"fmt"
 	"math"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors"
@@ -46,9 +45,9 @@ var Definition = extractors.Definition{
 
 type scorer struct {
 	kernel.Config
-	layouts                       [kernel.Scales]kernel.Layout
-	sensitivity                   sensitivity
-	noiseWeight, dlmWeight, floor float64
+	blend
+	layouts     [kernel.Scales]kernel.Layout
+	sensitivity sensitivity
 }
 
 func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extractor, error) {
@@ -64,24 +63,13 @@ func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extra
 		Format: s.Format, GainLimit: o.Float("adm_enhn_gain_limit"), Weights: v.fixedPoint(csf),
 		SkipScale0: o.Bool("adm_skip_scale0"), SkipAIM: o.Bool("adm_skip_aim"), CPU: s.CPU,
 	}
-	r := scorer{c, c.Layouts(), csf, o.Float("adm_noise_weight"), o.Float("adm_dlm_weight"), o.Float("adm_min_val")}
-
-	names := []string{"integer_adm2", "integer_aim", "integer_adm3"}
-	for scale := range kernel.Scales {
-		names = append(names, fmt.Sprint("integer_adm_scale", scale))
-	}
-	if o.Bool("debug") {
-		names = append(names, "integer_adm", "integer_adm_num", "integer_adm_den")
-		for scale := range kernel.Scales {
-			names = append(names, fmt.Sprint("integer_adm_num_scale", scale), fmt.Sprint("integer_adm_den_scale", scale))
-		}
-	}
+	r := scorer{c, blendOf(o, s), c.Layouts(), csf}
 	return &extractors.Extractor{
-		Features: o.Features(names...),
+		Features: o.Features(featureNames("integer_", o.Bool("debug"))...),
 		Passes:   []pass.Pass{kernel.NewPass(c)},
-		NewResidual: extractors.Stateless(func(results [][]byte, values []float64) {
+		NewResidual: extractors.Stateless(func(results [][]byte, out []float64) {
 			all := r.score(pass.Result[kernel.Result](results[0]))
-			copy(values, all[:])
+			copy(out, all[:])
 		}),
 	}, nil
 }
@@ -107,25 +95,14 @@ func (r *scorer) pool(scale int, sums *kernel.Sums) (num, den, aim float32) {
 	return num, den, aim
 }
 
-// score returns all features, the debug ones included.
-func (r *scorer) score(result *kernel.Result) (values [18]float64) {
-	ratios, byScale := values[3:7], values[10:]
-	var num, den, impairment float64
+func (r *scorer) score(result *kernel.Result) (v values) {
+	var impairment float64
 	for scale := range result {
-		n, d, a := r.pool(scale, &result[scale])
-		num, den, impairment = num+float64(n), den+float64(d), impairment+float64(a)
-		ratios[scale], byScale[2*scale], byScale[2*scale+1] = float64(n)/float64(d), float64(n), float64(d)
+		num, den, aim := r.pool(scale, &result[scale])
+		v.addScale(scale, num, den)
+		impairment += float64(aim)
 	}
-	negligible := 1e-10 * float64(r.Format.Width*r.Format.Height) / (1920 * 1080)
-	if num < negligible {
-		num = 0
-	}
-	adm2, aim := num/den, impairment/den
-	if den < negligible {
-		den, adm2, aim = 0, 1, 0
-	}
-	values[0], values[1] = adm2, aim
-	values[2] = max(float64(adm2*r.dlmWeight)+float64((1-aim)*(1-r.dlmWeight)), r.floor)
-	values[7], values[8], values[9] = adm2, num, den
-	return values
+	r.conclude(&v, impairment/v[totalDen])
+	v[adm3] = max(r.weigh(&v), r.floor)
+	return v
 }

@@ -78,9 +78,9 @@ func floatWeights(o extractors.Options) (weights [kernel.Scales][3]float32) {
 
 type floatScorer struct {
 	kernel.Config
-	noiseWeight, dlmWeight, floor float64
-	harmonic                      bool
-	scaleWithoutAIM               int
+	blend
+	harmonic        bool
+	scaleWithoutAIM int
 }
 
 func newFloatExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extractor, error) {
@@ -91,24 +91,17 @@ func newFloatExtractor(o extractors.Options, s extractors.Setting) (*extractors.
 		Format: s.Format, CPU: s.CPU, GainLimit: float32(o.Float("adm_enhn_gain_limit")), Weights: floatWeights(o),
 		Norm: o.Float("adm_p_norm"), SkipScale0: o.Bool("adm_skip_scale0"), NoMasking: o.Int("adm_bypass_cm") != 0,
 	}
-	r := floatScorer{
-		c, o.Float("adm_noise_weight"), o.Float("adm_dlm_weight"), o.Float("adm_min_val"),
-		o.Bool("adm_adm3_apply_hm"), o.Int("adm_skip_aim_scale"),
-	}
-	features := o.Features("adm2", "aim", "adm3", "adm_scale0", "adm_scale1", "adm_scale2", "adm_scale3")
+	r := floatScorer{c, blendOf(o, s), o.Bool("adm_adm3_apply_hm"), o.Int("adm_skip_aim_scale")}
+	features := o.Features(featureNames("", o.Bool("debug"))...)
 	if o.Bool("debug") {
-		features = append(features, extractors.Feature{Key: "adm"}) // libvmaf gives this key no suffix
-		features = append(features, o.Features("adm_num", "adm_den")...)
-		for scale := range kernel.Scales {
-			features = append(features, o.Features(fmt.Sprint("adm_num_scale", scale), fmt.Sprint("adm_den_scale", scale))...)
-		}
+		features[debugADM].Key = "adm" // libvmaf gives this key no suffix
 	}
 	return &extractors.Extractor{
 		Features: features,
 		Passes:   []pass.Pass{kernel.NewPass(c)},
-		NewResidual: extractors.Stateless(func(results [][]byte, values []float64) {
+		NewResidual: extractors.Stateless(func(results [][]byte, out []float64) {
 			all := r.score(pass.Result[kernel.Result](results[0]))
-			copy(values, all[:])
+			copy(out, all[:])
 		}),
 	}, nil
 }
@@ -126,36 +119,23 @@ func (r *floatScorer) pool(scale int, sums *kernel.Sums) (num, den, aim float32)
 	return num, den, aim
 }
 
-// score returns all features, the debug ones included. As in libvmaf, a bound
-// also stands in for a value that is not a number.
-func (r *floatScorer) score(result *kernel.Result) (values [18]float64) {
-	ratios, byScale := values[3:7], values[10:]
-	var num, den, impairment, impaired float64
+// As in libvmaf, a bound also stands in for a value that is not a number.
+func (r *floatScorer) score(result *kernel.Result) (v values) {
+	var impairment, impaired float64
 	for scale := range result {
-		n, d, a := r.pool(scale, &result[scale])
-		ratios[scale], byScale[2*scale], byScale[2*scale+1] = float64(n)/float64(d), float64(n), float64(d)
-		if num, den = num+float64(n), den+float64(d); scale != r.scaleWithoutAIM {
-			impairment, impaired = impairment+float64(a), impaired+float64(d)
+		num, den, aim := r.pool(scale, &result[scale])
+		if v.addScale(scale, num, den); scale != r.scaleWithoutAIM {
+			impairment, impaired = impairment+float64(aim), impaired+float64(den)
 		}
 	}
-	negligible := 1e-10 * float64(r.Format.Width*r.Format.Height) / (1920 * 1080)
-	if num < negligible {
-		num = 0
+	if r.conclude(&v, impairment/impaired); !(v[aim] < 1) {
+		v[aim] = 1
 	}
-	adm2, aim := num/den, impairment/impaired
-	if den < negligible {
-		den, adm2, aim = 0, 1, 0
-	} else if !(aim < 1) {
-		aim = 1
+	if v[adm3] = r.weigh(&v); r.harmonic {
+		v[adm3] = 2 * v[adm2] * v[aim] / (v[adm2] + v[aim])
 	}
-	adm3 := float64(adm2*r.dlmWeight) + float64((1-aim)*(1-r.dlmWeight))
-	if r.harmonic {
-		adm3 = 2 * adm2 * aim / (adm2 + aim)
+	if !(v[adm3] > r.floor) {
+		v[adm3] = r.floor
 	}
-	if !(adm3 > r.floor) {
-		adm3 = r.floor
-	}
-	values[0], values[1], values[2] = adm2, aim, adm3
-	values[7], values[8], values[9] = adm2, num, den
-	return values
+	return v
 }

@@ -1,8 +1,6 @@
 package vif
 
 import (
-	"fmt"
-
 	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors"
 	kernel "github.com/vmaf-pipe/vmaf-pipe/internal/kernels/floatvif"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels/resample"
@@ -40,16 +38,9 @@ func newFloatExtractor(o extractors.Options, s extractors.Setting) (*extractors.
 	if err := extractors.NeedSides(s.Format, c.MinSide()); err != nil {
 		return nil, err
 	}
-	names := []string{"vif_scale0", "vif_scale1", "vif_scale2", "vif_scale3"}
-	if o.Bool("debug") {
-		names = append(names, "vif", "vif_num", "vif_den")
-		for scale := range kernel.Scales {
-			names = append(names, fmt.Sprint("vif_num_scale", scale), fmt.Sprint("vif_den_scale", scale))
-		}
-	}
 	floors := [kernel.Scales]float64{0, o.Float("vif_scale1_min_val"), o.Float("vif_scale2_min_val"), o.Float("vif_scale3_min_val")}
 	return &extractors.Extractor{
-		Features: o.Features(names...),
+		Features: o.Features(featureNames("vif", o.Bool("debug"))...),
 		Passes:   []pass.Pass{kernel.NewPass(c)},
 		NewResidual: extractors.Stateless(func(results [][]byte, values []float64) {
 			all := scoreFloat(pass.Result[kernel.Result](results[0]), c.SkipScale0, floors)

@@ -31,21 +31,27 @@ func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extra
 		return nil, err
 	}
 	c := kernel.Config{Format: s.Format, GainLimit: o.Float("vif_enhn_gain_limit"), SkipScale0: o.Bool("vif_skip_scale0"), CPU: s.CPU}
-	names := []string{"integer_vif_scale0", "integer_vif_scale1", "integer_vif_scale2", "integer_vif_scale3"}
-	if o.Bool("debug") {
-		names = append(names, "integer_vif", "integer_vif_num", "integer_vif_den")
-		for scale := range kernel.Scales {
-			names = append(names, fmt.Sprint("integer_vif_num_scale", scale), fmt.Sprint("integer_vif_den_scale", scale))
-		}
-	}
 	return &extractors.Extractor{
-		Features: o.Features(names...),
+		Features: o.Features(featureNames("integer_vif", o.Bool("debug"))...),
 		Passes:   []pass.Pass{kernel.NewPass(c)},
 		NewResidual: extractors.Stateless(func(results [][]byte, values []float64) {
 			all := score(pass.Result[kernel.Result](results[0]), c.SkipScale0)
 			copy(values, all[:])
 		}),
 	}, nil
+}
+
+func featureNames(prefix string, debug bool) (names []string) {
+	for scale := range kernel.Scales {
+		names = append(names, fmt.Sprint(prefix, "_scale", scale))
+	}
+	if debug {
+		names = append(names, prefix, prefix+"_num", prefix+"_den")
+		for scale := range kernel.Scales {
+			names = append(names, fmt.Sprint(prefix, "_num_scale", scale), fmt.Sprint(prefix, "_den_scale", scale))
+		}
+	}
+	return names
 }
 
 // score returns all features, the debug ones included.

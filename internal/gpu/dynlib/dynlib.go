@@ -9,6 +9,14 @@ type Func struct {
 	address uintptr
 }
 
+// Call calls the function.
+//
+//go:uintptrescapes
+func (f Func) Call(args ...uintptr) int32 { return int32(f.Call64(args...)) }
+
+// Pointer is an address of memory that is not Go's.
+func Pointer(address uint64) *byte { return *(**byte)(unsafe.Pointer(&address)) }
+
 // GoString copies a C string. It accepts nil.
 func GoString(text *byte) string {
 	if text == nil {

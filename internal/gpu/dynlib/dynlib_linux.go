@@ -26,10 +26,10 @@ func Load(library string, funcs map[string]*Func) error {
 	return nil
 }
 
-// Call calls the function.
+// Call64 calls a function that returns 64 bits.
 //
 //go:uintptrescapes
-func (f Func) Call(args ...uintptr) int32 {
+func (f Func) Call64(args ...uintptr) uint64 {
 	result, _, _ := purego.SyscallN(f.address, args...)
-	return int32(result)
+	return uint64(result)
 }

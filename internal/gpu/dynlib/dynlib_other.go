@@ -9,5 +9,5 @@ func Load(string, map[string]*Func) error {
 	return errors.New("GPUs are supported on Linux only")
 }
 
-// Call is never reached, since no Func can be loaded.
-func (f Func) Call(...uintptr) int32 { return -1 }
+// Call64 is never reached, since no Func can be loaded.
+func (f Func) Call64(...uintptr) uint64 { return 0 }

@@ -19,9 +19,9 @@ var systemLibraries = []string{"libamdhip64.so.7", "libamdhip64.so.6", "libamdhi
 
 // Driver is a loaded and initialised HIP runtime.
 type Driver struct {
-	api                                 module.API
-	init, setDeviceFlags                dynlib.Func
-	runtimeGetVersion, driverGetVersion dynlib.Func
+	api                                  module.API
+	init, setDeviceFlags, getErrorString dynlib.Func
+	runtimeGetVersion, driverGetVersion  dynlib.Func
 
 	runtimeVersion, driverVersion int32
 }
@@ -33,9 +33,10 @@ func Load(library string) (*Driver, error) {
 		names = []string{library}
 	}
 	d := &Driver{api: module.API{Name: "HIP", Vendor: "AMD", LaunchParamEnd: launchParamEnd}}
+	d.api.ErrorString = d.errorString
 	var err error
 	for _, name := range names {
-		if d.api.ErrorString, err = loadErrorString(name); err == nil {
+		if err = dynlib.Load(name, nil); err == nil {
 			err = dynlib.Load(name, d.symbols())
 			break
 		}
@@ -58,6 +59,7 @@ func Load(library string) (*Driver, error) {
 func (d *Driver) symbols() map[string]*dynlib.Func {
 	return map[string]*dynlib.Func{
 		"hipInit":                  &d.init,
+		"hipGetErrorString":        &d.getErrorString,
 		"hipRuntimeGetVersion":     &d.runtimeGetVersion,
 		"hipDriverGetVersion":      &d.driverGetVersion,
 		"hipSetDeviceFlags":        &d.setDeviceFlags,
@@ -82,6 +84,10 @@ func (d *Driver) symbols() map[string]*dynlib.Func {
 		"hipMemsetD8Async":         &d.api.Memset,
 		"hipModuleLaunchKernel":    &d.api.Launch,
 	}
+}
+
+func (d *Driver) errorString(code int32) string {
+	return dynlib.GoString(dynlib.Pointer(d.getErrorString.Call64(uintptr(code))))
 }
 
 // Devices lists the cards.

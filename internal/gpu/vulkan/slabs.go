@@ -4,6 +4,8 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu/dynlib"
+
 	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu"
 )
 
@@ -65,7 +67,7 @@ func (d *Device) AllocPinned(size int) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return unsafe.Slice(*(**byte)(unsafe.Pointer(&address)), size), nil // the driver's memory, not Go's
+	return unsafe.Slice(dynlib.Pointer(address), size), nil
 }
 
 func addressOf(data []byte) uint64 { return uint64(uintptr(unsafe.Pointer(unsafe.SliceData(data)))) }

@@ -4,6 +4,7 @@ package ansnr
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
@@ -44,11 +45,13 @@ func NewPass(f frame.Format, sets cpu.Set) pass.Pass {
 	newCPU := func() pass.CPUFunc {
 		ref, dis := newBlur(p.Centred, p.Narrow[:], 3, sets), newBlur(p.Centred, p.Broad[:], 5, sets)
 		return func(in *pass.Input, result []byte) {
+			ref.Start(in.Ref[0])
+			dis.Start(in.Dis[0])
 			rows := frame.As[Row](result)
 			for y := range rows {
 				var sums Row
-				blurred := dis.row(in.Dis[0], y)
-				for x, signal := range ref.row(in.Ref[0], y) {
+				blurred := dis.row(y)
+				for x, signal := range ref.row(y) {
 					noise := signal - blurred[x]
 					sums = Row{sums.Signal + float32(signal*signal), sums.Noise + float32(noise*noise)}
 				}
@@ -68,40 +71,31 @@ func NewPass(f frame.Format, sets cpu.Set) pass.Pass {
 
 // blur applies a square filter to the rows of a plane, from the top down.
 type blur struct {
-	sample.Centred
+	*sample.Ring
 	linear.Funcs
 	taps, ones   []float32
-	ring         [][]float32 // the last rows, with their margins
-	partial, out []float32   // partial has a row for each row of taps
+	partial, out []float32 // partial has a row for each row of taps
 }
 
 func newBlur(c sample.Centred, taps []float32, side int, sets cpu.Set) *blur {
-	padded := pass.Blocks(int(c.Width), linear.RowUnit) * linear.RowUnit
-	b := &blur{Centred: c, Funcs: linear.For(sets), taps: taps, partial: make([]float32, side*padded), out: make([]float32, padded)}
-	for range side {
-		b.ring, b.ones = append(b.ring, make([]float32, padded+side)), append(b.ones, 1)
+	padded := cpu.RoundUp(int(c.Width), linear.RowUnit)
+	return &blur{
+		Ring: c.NewRing(side, side/2, padded+side), Funcs: linear.For(sets), taps: taps, ones: slices.Repeat([]float32{1}, side),
+		partial: make([]float32, side*padded), out: make([]float32, padded),
 	}
-	return b
 }
 
-func (b *blur) row(p frame.Plane, y int) []float32 {
-	side, width, height := len(b.ring), int(b.Width), int(b.Height)
+func (b *blur) row(y int) []float32 {
+	side, width := len(b.ones), int(b.Width)
 	reach := side / 2
-	first := y + reach
-	if y == 0 {
-		first = 0
-	}
-	for next := first; next <= y+reach && next < height; next++ {
-		row := b.ring[next%side]
-		b.Row(row[reach:], p, next)
-		for k := 1; k <= reach; k++ {
-			row[reach-k], row[reach+width-1+k] = row[reach+k], row[reach+width-k]
-		}
-	}
 	clear(b.partial)
 	clear(b.out)
 	for v := range side {
-		b.AddRows(b.partial[v*len(b.out):][:len(b.out)], b.taps[v*side:][:side], b.ring[sample.Lopsided(y-reach+v, height)%side], 1)
+		row := b.At(sample.Lopsided(y-reach+v, int(b.Height)))
+		for k := 1; k <= reach; k++ {
+			row[reach-k], row[reach+width-1+k] = row[reach+k], row[reach+width-k]
+		}
+		b.AddRows(b.partial[v*len(b.out):][:len(b.out)], b.taps[v*side:][:side], row, 1)
 	}
 	b.AddRows(b.out, b.ones, b.partial, len(b.out))
 	return b.out[:width]

@@ -70,8 +70,8 @@ func NewPass(c Config, sets cpu.Set) pass.Pass {
 	p.NewCPU = func() pass.CPUFunc {
 		before, now := newBlur(c, sets), newBlur(c, sets)
 		return func(in *pass.Input, result []byte) {
-			before.start(in.PastRef[c.Plane])
-			now.start(in.Ref[c.Plane])
+			before.Start(in.PastRef[c.Plane])
+			now.Start(in.Ref[c.Plane])
 			for y := range height {
 				var sum float32
 				later := now.row(y)
@@ -93,23 +93,19 @@ func NewPass(c Config, sets cpu.Set) pass.Pass {
 
 // blur gives the rows of a blurred plane, from the top down.
 type blur struct {
-	params
+	*sample.Ring
 	linear.Funcs
-	plane   frame.Plane
-	ring    [taps + 1][]float32
-	held    [taps + 1]int // which row each is
-	columns []float32     // filtered vertically, with margins
+	weights [taps]float32
+	columns []float32 // filtered vertically, with margins
 	out     [2][]float32
 
 	scaledColumns, scaledRows []resample.Tap
 }
 
 func newBlur(c Config, sets cpu.Set) *blur {
-	b := &blur{params: c.params(), Funcs: linear.For(sets)}
-	padded := pass.Blocks(int(b.Width), linear.RowUnit) * linear.RowUnit
-	for i := range b.ring {
-		b.ring[i] = make([]float32, padded)
-	}
+	p := c.params()
+	padded := cpu.RoundUp(int(p.Width), linear.RowUnit)
+	b := &blur{Ring: p.NewRing(taps+1, 0, padded), Funcs: linear.For(sets), weights: p.Taps}
 	b.columns, b.out = make([]float32, padded+2*radius), [2][]float32{make([]float32, padded), make([]float32, padded)}
 	if width, height := c.size(); c.Halve {
 		b.scaledColumns, b.scaledRows = resample.Bilinear.Taps(int(b.Width), width), resample.Bilinear.Taps(int(b.Height), height)
@@ -117,27 +113,14 @@ func newBlur(c Config, sets cpu.Set) *blur {
 	return b
 }
 
-func (b *blur) start(p frame.Plane) {
-	b.plane = p
-	for i := range b.held {
-		b.held[i] = -1
-	}
-}
-
 func (b *blur) fullRow(out []float32, y int) []float32 {
 	clear(b.columns)
 	for k := range taps {
-		source := sample.Mirror(y-radius+k, int(b.Height))
-		at := source % len(b.ring)
-		if b.held[at] != source {
-			b.Row(b.ring[at], b.plane, source)
-			b.held[at] = source
-		}
-		b.AddRows(b.columns[radius:][:len(out)], b.Taps[k:k+1], b.ring[at], 0)
+		b.AddRows(b.columns[radius:][:len(out)], b.weights[k:k+1], b.At(sample.Mirror(y-radius+k, int(b.Height))), 0)
 	}
 	sample.PadMirrored(b.columns[:b.Width+2*radius], radius)
 	clear(out)
-	b.AddRows(out, b.Taps[:], b.columns, 1)
+	b.AddRows(out, b.weights[:], b.columns, 1)
 	return out[:b.Width]
 }
 

@@ -38,3 +38,39 @@ func (c Centred) RowBlocks() int {
 	const rowsPerBlock = 8
 	return pass.Blocks(int(c.Height), rowsPerBlock)
 }
+
+// Ring keeps the converted rows of a plane that a filter is passing over.
+type Ring struct {
+	Centred
+	plane  frame.Plane
+	rows   [][]float32
+	held   []int // which row each is
+	margin int
+}
+
+// NewRing returns a ring of some rows, each with a margin before it, and length long in all.
+func (c Centred) NewRing(rows, margin, length int) *Ring {
+	r := &Ring{Centred: c, held: make([]int, rows), margin: margin}
+	for range rows {
+		r.rows = append(r.rows, make([]float32, length))
+	}
+	return r
+}
+
+// Start turns to another plane.
+func (r *Ring) Start(p frame.Plane) {
+	r.plane = p
+	for i := range r.held {
+		r.held[i] = -1
+	}
+}
+
+// At returns a row with its margin, which the caller may fill.
+func (r *Ring) At(y int) []float32 {
+	i := y % len(r.rows)
+	if r.held[i] != y {
+		r.Row(r.rows[i][r.margin:], r.plane, y)
+		r.held[i] = y
+	}
+	return r.rows[i]
+}

@@ -5,7 +5,7 @@
 
 namespace speed {
 
-// speed.tap
+// resample.Tap
 struct Tap {
     i32 index;
     float weight;

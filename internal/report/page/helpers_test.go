@@ -51,7 +51,7 @@ func rendition(name string, frames int, interval time.Duration, level, bitRate f
 	if frames > dipFrame {
 		scores[dipFrame] = dipScore
 	}
-	r.Metrics = []page.Metric{metric("psnr_y", psnr), metric("vmaf", scores)}
+	r.Metrics = []page.Metric{metric("vmaf", scores), metric("psnr_y", psnr)}
 	return r
 }
 
@@ -63,7 +63,7 @@ func flat(width, height int, shade uint8) image.Image {
 func ladder() page.Report {
 	const frames, interval = 200_000, 40 * time.Millisecond
 	r := page.Report{
-		Reference: "/films/master.mov", Headline: "vmaf", Facts: []page.Fact{{Name: "Back end", Value: "cpu"}},
+		Reference: "/films/master.mov", Facts: []page.Fact{{Name: "Back end", Value: "cpu"}},
 		Renditions: []page.Rendition{
 			rendition("/out/high.mp4", frames, interval, 98, 6e6),
 			rendition("/out/low.mp4", frames/2, 2*interval, 60, 4e5),

@@ -12,11 +12,8 @@ type Report struct {
 	Reference string
 	// Facts describe the run, in their order: the reference's format, the models, the back end, the version.
 	Facts []Fact
-	// Headline is the key of the metric that the page opens with. The default is the first of the first rendition.
-	Headline   string
+	// The page opens with the first metric of the first of these that has any.
 	Renditions []Rendition
-	// Notices are those that concern no single rendition.
-	Notices []Notice
 }
 
 // Fact is a line of a description, such as {"Back end", "cuda"}.

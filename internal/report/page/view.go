@@ -15,6 +15,7 @@ type view struct {
 	Rows []row
 	// Keys has every rendition's, and Pools the names of the headline's pooled values.
 	Keys, Pools []string
+	Headline    string
 	// Gates counts those of all renditions. Incomplete counts renditions.
 	Gates, Failed, Incomplete, Warnings int
 	AllNotices                          []labelledNotice
@@ -77,7 +78,7 @@ func (v *view) chooseHeadline() {
 			v.Keys = appendNew(v.Keys, m.Key)
 		}
 	}
-	if len(v.Keys) > 0 && !slices.Contains(v.Keys, v.Headline) {
+	if len(v.Keys) > 0 {
 		v.Headline = v.Keys[0]
 	}
 }
@@ -117,19 +118,15 @@ func shortName(name string) string { return fault.Name(filepath.Base(name)) }
 
 // gatherNotices lists each notice once, and the warnings first.
 func (v *view) gatherNotices() {
-	for _, n := range v.Notices {
-		v.AllNotices = append(v.AllNotices, labelledNotice{Notice: n})
-	}
 	for _, row := range v.Rows {
 		for _, n := range row.Notices {
 			i := slices.IndexFunc(v.AllNotices, func(known labelledNotice) bool { return known.Notice == n })
 			if i < 0 {
 				i, v.AllNotices = len(v.AllNotices), append(v.AllNotices, labelledNotice{Notice: n})
 			}
-			if known := &v.AllNotices[i]; i >= len(v.Notices) {
-				if known.Labels = append(known.Labels, row.Label); len(known.Labels) == len(v.Rows) {
-					known.Labels = nil
-				}
+			known := &v.AllNotices[i]
+			if known.Labels = append(known.Labels, row.Label); len(known.Labels) == len(v.Rows) {
+				known.Labels = nil
 			}
 		}
 	}
