@@ -40,6 +40,7 @@ type log struct {
 	inInput       bool
 	running       bool // started is closed
 	first         shown
+	probed        string // the damage that was found before the input was described
 }
 
 func newLog() *log {
@@ -116,6 +117,9 @@ func (l *log) start() {
 }
 
 func (l *log) complain(text string) {
+	if !l.opened && l.probed == "" && source.TellsOfDamage(text) {
+		l.probed = strings.TrimSpace(text)
+	}
 	// What comes before a broadcast's first keyframe cannot be decoded, and is no damage.
 	if leadIn := !l.running && l.opened && l.info.Clock == source.Broadcast; l.complaint == "" && !leadIn {
 		l.complaint = strings.TrimSpace(text)
@@ -149,8 +153,7 @@ func (l *log) readDescription(ctx context.Context, line string) {
 // readHeader takes a line from before the first frame.
 func (l *log) readHeader(line string) {
 	if m := inputLine.FindStringSubmatch(line); m != nil && !l.opened {
-		// What the probing complained of, decoding will meet again if it matters.
-		l.info.Clock, l.opened, l.inInput, l.complaint = source.ClockOf(m[1]), true, true, ""
+		l.info.Clock, l.opened, l.inInput, l.complaint = source.ClockOf(m[1]), true, true, l.probed
 	} else if m := durationLine.FindStringSubmatch(line); m != nil {
 		l.seconds, l.bitRate = number(m[1])*3600+number(m[2])*60+number(m[3]), bitRateIn(line)
 	} else if m := streamLine.FindStringSubmatch(line); m != nil && l.inInput {

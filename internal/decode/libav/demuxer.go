@@ -27,6 +27,8 @@ type demuxer struct {
 	stream      *astiav.Stream
 	peeked      []*astiav.Packet
 	meter       meter
+	// probed is damage that was found while the start was probed, and is not told again.
+	probed string
 }
 
 func openDemuxer(ctx context.Context, request source.Request, pipe *input.File) (_ *demuxer, err error) {
@@ -60,12 +62,11 @@ func openDemuxer(ctx context.Context, request source.Request, pipe *input.File) 
 		}
 		d.format.SetPb(d.pipeIO)
 	}
-	err = explained(func() error {
-		if err := d.format.OpenInput(url, nil, options); err != nil {
-			return err
+	if err = explained(func() error { return d.format.OpenInput(url, nil, options) }); err == nil {
+		if complaint := captureDemuxer(func() { err = d.format.FindStreamInfo(nil) }); source.TellsOfDamage(complaint) {
+			d.probed = complaint
 		}
-		return d.format.FindStreamInfo(nil)
-	})
+	}
 	if err != nil {
 		return nil, fmt.Errorf("it cannot be read as a video: %w", err)
 	}
@@ -126,6 +127,8 @@ func (d *demuxer) read() (*astiav.Packet, error) {
 			err = context.Cause(d.ctx)
 		case complaint != "":
 			err = fmt.Errorf("FFmpeg says %q", complaint)
+		case errors.Is(err, astiav.ErrEof) && d.probed != "":
+			err = fmt.Errorf("FFmpeg says %q", d.probed)
 		case errors.Is(err, astiav.ErrEof):
 			err = io.EOF
 		case err != nil:

@@ -3,7 +3,9 @@
 #include "shim.h"
 
 #include <libavutil/hwcontext.h>
+#include <libavformat/avformat.h>
 #include <stdio.h>
+#include <string.h>
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
@@ -14,14 +16,35 @@ typedef struct CUctx_st *CUcontext;
 typedef struct CUstream_st *CUstream;
 #include <libavutil/hwcontext_cuda.h>
 
-static _Thread_local int capturing;
+static _Thread_local int capturing, only_demuxer;
 static _Thread_local char captured[256];
+
+// Watched frames are numbered from 1. A decoder's thread works on the last that it took a buffer for.
+enum { DAMAGED_FRAMES = 1024 };
+static _Atomic uintptr_t frames, damaged[DAMAGED_FRAMES];
+static _Thread_local uintptr_t decoding;
+
+static int numbered_buffer(AVCodecContext *codec, AVFrame *frame, int flags) {
+    if (codec->active_thread_type & FF_THREAD_FRAME) frame->opaque = (void *)(decoding = ++frames);
+    return avcodec_default_get_buffer2(codec, frame, flags);
+}
+
+void shim_watch_threads(AVCodecContext *codec) { codec->get_buffer2 = numbered_buffer; }
+
+int shim_logged_damage(const AVFrame *frame) {
+    const uintptr_t number = (uintptr_t)frame->opaque;
+    return number && damaged[number % DAMAGED_FRAMES] == number;
+}
 
 // Other threads may belong to a host program that uses FFmpeg too, and keep the usual log.
 static void on_log(void *owner, int level, const char *format, va_list arguments) {
+    if (decoding && (strstr(format, "concealing") || strstr(format, "error while decoding MB"))) {
+        damaged[decoding % DAMAGED_FRAMES] = decoding;
+    }
     if (!capturing) {
         av_log_default_callback(owner, level, format, arguments);
     } else if ((level & 0xff) <= AV_LOG_ERROR && !captured[0]) {
+        if (only_demuxer && !(owner && *(const AVClass **)owner == avformat_get_class())) return;
         vsnprintf(captured, sizeof captured, format, arguments);
     }
 }
@@ -34,8 +57,9 @@ void shim_limit_arenas(void) {
 #endif
 }
 
-void shim_capture_begin(void) {
+void shim_capture_begin(int demuxer) {
     capturing = 1;
+    only_demuxer = demuxer;
     captured[0] = 0;
 }
 

@@ -3,7 +3,7 @@
 package libav
 
 /*
-#cgo pkg-config: libavcodec libavutil
+#cgo pkg-config: libavcodec libavformat libavutil
 #include <libavutil/pixdesc.h>
 #include "shim.h"
 */
@@ -21,7 +21,6 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/source"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/process"
 )
 
@@ -35,11 +34,16 @@ var setUp = sync.OnceFunc(func() {
 })
 
 // capture runs calls to FFmpeg, and returns the first error that they log.
-func capture(calls func()) string {
+func capture(calls func()) string { return captureFrom(0, calls) }
+
+// captureDemuxer is capture for calls that also try decoders, whose errors it leaves out.
+func captureDemuxer(calls func()) string { return captureFrom(1, calls) }
+
+func captureFrom(onlyDemuxer C.int, calls func()) string {
 	setUp()
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	C.shim_capture_begin()
+	C.shim_capture_begin(onlyDemuxer)
 	calls()
 	return strings.TrimSpace(C.GoString(C.shim_capture_end()))
 }
@@ -79,6 +83,8 @@ func prepareCodec(c *astiav.CodecContext, t *track, threads int) {
 	// such frames, and with it would also fail on harmless faults in metadata.
 	if raw.codec_id != C.AV_CODEC_ID_H264 {
 		raw.err_recognition |= C.AV_EF_EXPLODE
+	} else if threads > 1 {
+		C.shim_watch_threads(raw)
 	}
 	if raw.thread_count = C.int(threads); threads > 1 {
 		raw.log_level_offset = C.AV_LOG_TRACE // its threads' logs cannot be captured
@@ -97,7 +103,8 @@ func flushCodec(c *astiav.CodecContext) { C.avcodec_flush_buffers(rawCodec(c)) }
 func bestEffortTime(f *astiav.Frame) int64 { return int64(rawFrame(f).best_effort_timestamp) }
 
 func isDamaged(f *astiav.Frame) bool {
-	return rawFrame(f).decode_error_flags != 0 || rawFrame(f).flags&C.AV_FRAME_FLAG_CORRUPT != 0
+	raw := rawFrame(f)
+	return raw.decode_error_flags != 0 || raw.flags&C.AV_FRAME_FLAG_CORRUPT != 0 || C.shim_logged_damage(raw) != 0
 }
 
 func colorOf(pixels C.int, colorRange C.enum_AVColorRange, space C.enum_AVColorSpace, transfer C.enum_AVColorTransferCharacteristic) source.Color {
@@ -142,54 +149,4 @@ func displayMatrix(p *astiav.CodecParameters) ([9]uint32, bool) {
 		return *m, true
 	}
 	return [9]uint32{}, false
-}
-
-// view describes a decoded frame's samples where they lie. The caller sets OnRelease.
-func view(f *astiav.Frame) (*frame.Frame, error) {
-	raw := rawFrame(f)
-	if onDevice(f) {
-		return deviceView(raw)
-	}
-	format, ok := source.FormatOf(f.PixelFormat().String(), f.Width(), f.Height())
-	if !ok {
-		return nil, fmt.Errorf("pixel format %v cannot be scored", f.PixelFormat())
-	}
-	v := &frame.Frame{Format: format}
-	for p := range format.Planes() {
-		_, height := format.StoredSize(p)
-		stride := int(raw.linesize[p])
-		if stride < format.RowBytes(p) {
-			return nil, errUpsideDown
-		}
-		v.Planes[p] = frame.Plane{Data: unsafe.Slice((*byte)(raw.data[p]), (height-1)*stride+format.RowBytes(p)), Stride: stride}
-	}
-	return v, nil
-}
-
-var errUpsideDown = errors.New("a frame's rows run backwards")
-
-func deviceView(raw *C.AVFrame) (*frame.Frame, error) {
-	d := C.av_pix_fmt_desc_get(C.shim_layout(raw))
-	// FFmpeg crops the right and the bottom of a device's frames, and leaves the rest to us.
-	left, top := int(raw.crop_left), int(raw.crop_top)
-	v := &frame.Frame{Place: frame.OnDevice, Format: frame.Format{
-		Width: int(raw.width) - left, Height: int(raw.height) - top, Depth: int(d.comp[0].depth),
-		Chroma: frame.YUV444 - frame.Chroma(d.log2_chroma_w+d.log2_chroma_h),
-	}}
-	if d.nb_components != 3 || d.flags&C.AV_PIX_FMT_FLAG_RGB != 0 {
-		return nil, fmt.Errorf("the card gives the pixel format %s", C.GoString(d.name))
-	}
-	// The addresses are not the host's, and must never be held as pointers.
-	addresses := (*[3]uintptr)(unsafe.Pointer(&raw.data))
-	for p := range v.Device {
-		c, pitch := d.comp[p], int(raw.linesize[d.comp[p].plane])
-		if p == 1 {
-			left, top = left>>d.log2_chroma_w, top>>d.log2_chroma_h
-		}
-		v.Device[p] = frame.DevicePlane{
-			Data:  gpu.Ptr(addresses[c.plane]) + gpu.Ptr(top*pitch+left*int(c.step)+int(c.offset)),
-			Pitch: int32(pitch), Step: uint16(int(c.step) / v.Format.SampleSize()), Shift: uint16(c.shift),
-		}
-	}
-	return v, nil
 }

@@ -2,10 +2,16 @@
 #include <libavcodec/avcodec.h>
 #include <libavutil/frame.h>
 
-// While a thread captures, FFmpeg's log is kept from the terminal, and its first error is kept.
-void shim_capture_begin(void);
+// While a thread captures, FFmpeg's log is kept from the terminal, and its first error is kept:
+// with demuxer set, the first of a demuxer's.
+void shim_capture_begin(int demuxer);
 const char *shim_capture_end(void);
 void shim_install_log(void);
+
+// H.264's threads can hand a frame out before they have marked its damage on it.
+// Their log tells in time, and these read that.
+void shim_watch_threads(AVCodecContext *codec);
+int shim_logged_damage(const AVFrame *frame);
 
 // Decoders run on whichever thread Go gives them, so with an arena for each
 // thread, what one frees is seldom used again: that costs hundreds of megabytes.
