@@ -3,11 +3,9 @@ package vmafpipe_test
 import (
 	"math/rand/v2"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	vmafpipe "github.com/vmaf-pipe/vmaf-pipe"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/testkit"
 )
 
@@ -24,27 +22,43 @@ func TestACutAmongTheFirstFramesIsReported(t *testing.T) {
 	})
 }
 
+// overwritten returns a copy of a file with some random bytes in its last three quarters.
+func overwritten(t *testing.T, path string, seed uint64) string {
+	data := read(t, path)
+	at := len(data)/4 + rand.New(rand.NewPCG(seed, 0)).IntN(len(data)*3/4-200)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(data[at:][:20])
+	return write(t, filepath.Join(t.TempDir(), "damaged"+filepath.Ext(path)), data)
+}
+
 func TestDamageIsFoundWithAnyNumberOfThreads(t *testing.T) {
 	if vmafpipe.FFmpegVersion() == "" {
 		t.Skip("needs the build tag libav")
 	}
-	good := testkit.FFmpeg(t, testkit.Y4M(t, format(320, 240, 8, frame.YUV420), 24, false), "-c:v libx264 -qp 20 -movflags +faststart", "v.mp4")
-	r, found := rand.New(rand.NewPCG(0, 0)), 0
-	for range 20 {
-		data := slices.Clone(read(t, good))
-		at := len(data)/4 + r.IntN(len(data)*3/4-20)
-		_, _ = rand.NewChaCha8([32]byte{}).Read(data[at:][:20])
-		o := pair(good, write(t, filepath.Join(t.TempDir(), "damaged.mp4"), data), "psnr")
+	good := testkit.FFmpeg(t, "testsrc2=s=320x240:d=1.6", "-f lavfi INPUT -c:v libx264 -qp 20 -movflags +faststart", "v.mp4")
+	found := 0
+	for seed := range uint64(30) {
+		o := pair(good, overwritten(t, good, seed), "psnr")
 		o.Threads = 1
 		want := try(t, o)
 		o.Threads = 16
 		if got := try(t, o); (got.err == nil) != (want.err == nil) {
-			t.Errorf("damage at byte %d gives %v, but on one thread %v", at, got.err, want.err)
+			t.Errorf("seed %d gives %v, but on one thread %v", seed, got.err, want.err)
 		} else if got.err != nil {
 			found++
 		}
 	}
-	if found < 10 { // the rest happens to decode
+	if found < 15 { // the rest happens to decode
 		t.Errorf("only %d were found", found)
 	}
+}
+
+func TestAWrongChecksumIsDamage(t *testing.T) {
+	good := testkit.FFmpeg(t, testkit.Y4M(t, small, 10, false), "-c:v ffv1 -level 3", "v.mkv")
+	eachDecoder(t, func(t *testing.T, decoder string) {
+		o := pair(good, overwritten(t, good, 1), "psnr")
+		for _, o.Threads = range []int{1, 4} {
+			o.Decoder = decoder
+			try(t, o).mustFail(t, vmafpipe.ErrInput, "damaged.mkv", "truncated or damaged")
+		}
+	})
 }

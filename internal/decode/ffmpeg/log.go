@@ -51,6 +51,8 @@ func newLog() *log {
 // describer is the filter that logs each frame. Its name tells it from one in a user's filters.
 const describer = "showinfo@describer"
 
+const corruptFrame = "corrupt decoded frame"
+
 var (
 	// What the filter says may follow a piece of another thread's line.
 	frameLine = regexp.MustCompile(`n: *\d+ pts: *(\S+) .* fmt:(\S+) .*sar:(\d+)/(\d+) s:(\d+)x(\d+) i:(.)`)
@@ -63,7 +65,7 @@ var (
 	statedRate   = regexp.MustCompile(`(?:,|bitrate:) (\d+) kb/s`)
 	endOfInput   = regexp.MustCompile(`^(Stream mapping|Output #)`)
 
-	damageWarning = regexp.MustCompile(`corrupt decoded frame|corrupt input packet|Packet corrupt`)
+	damageWarning = regexp.MustCompile(corruptFrame + `|corrupt input packet|Packet corrupt`)
 )
 
 func number(text string) float64 {
@@ -120,8 +122,9 @@ func (l *log) complain(text string) {
 	if !l.opened && l.probed == "" && source.TellsOfDamage(text) {
 		l.probed = strings.TrimSpace(text)
 	}
-	// What comes before a broadcast's first keyframe cannot be decoded, and is no damage.
-	if leadIn := !l.running && l.opened && l.info.Clock == source.Broadcast; l.complaint == "" && !leadIn {
+	// What comes before a broadcast's first keyframe gives no frame, and is no damage.
+	leadIn := !l.running && l.opened && l.info.Clock == source.Broadcast && !strings.Contains(text, corruptFrame)
+	if l.complaint == "" && !leadIn {
 		l.complaint = strings.TrimSpace(text)
 	}
 }

@@ -19,28 +19,30 @@ typedef struct CUstream_st *CUstream;
 static _Thread_local int capturing, only_demuxer;
 static _Thread_local char captured[256];
 
-// Watched frames are numbered from 1. A decoder's thread works on the last that it took a buffer for.
+// Frames are numbered from 1. A decoding thread works on the last that it took a buffer for.
 enum { DAMAGED_FRAMES = 1024 };
 static _Atomic uintptr_t frames, damaged[DAMAGED_FRAMES];
 static _Thread_local uintptr_t decoding;
 
 static int numbered_buffer(AVCodecContext *codec, AVFrame *frame, int flags) {
-    if (codec->active_thread_type & FF_THREAD_FRAME) frame->opaque = (void *)(decoding = ++frames);
+    frame->opaque = (void *)(decoding = ++frames);
     return avcodec_default_get_buffer2(codec, frame, flags);
 }
 
-void shim_watch_threads(AVCodecContext *codec) { codec->get_buffer2 = numbered_buffer; }
+void shim_watch_log(AVCodecContext *codec) { codec->get_buffer2 = numbered_buffer; }
 
 int shim_logged_damage(const AVFrame *frame) {
     const uintptr_t number = (uintptr_t)frame->opaque;
     return number && damaged[number % DAMAGED_FRAMES] == number;
 }
 
+static int tells_of_damage(const char *format) {
+    return strstr(format, "concealing") || strstr(format, "error while decoding MB") || strstr(format, "slice CRC mismatch");
+}
+
 // Other threads may belong to a host program that uses FFmpeg too, and keep the usual log.
 static void on_log(void *owner, int level, const char *format, va_list arguments) {
-    if (decoding && (strstr(format, "concealing") || strstr(format, "error while decoding MB"))) {
-        damaged[decoding % DAMAGED_FRAMES] = decoding;
-    }
+    if (decoding && tells_of_damage(format)) damaged[decoding % DAMAGED_FRAMES] = decoding;
     if (!capturing) {
         av_log_default_callback(owner, level, format, arguments);
     } else if ((level & 0xff) <= AV_LOG_ERROR && !captured[0]) {
@@ -65,6 +67,7 @@ void shim_capture_begin(int demuxer) {
 
 const char *shim_capture_end(void) {
     capturing = 0;
+    decoding = 0;  // the thread may next serve another decoder
     return captured;
 }
 

@@ -83,9 +83,8 @@ func prepareCodec(c *astiav.CodecContext, t *track, threads int) {
 	// such frames, and with it would also fail on harmless faults in metadata.
 	if raw.codec_id != C.AV_CODEC_ID_H264 {
 		raw.err_recognition |= C.AV_EF_EXPLODE
-	} else if threads > 1 {
-		C.shim_watch_threads(raw)
 	}
+	C.shim_watch_log(raw)
 	if raw.thread_count = C.int(threads); threads > 1 {
 		raw.log_level_offset = C.AV_LOG_TRACE // its threads' logs cannot be captured
 	}

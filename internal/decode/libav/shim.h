@@ -8,9 +8,9 @@ void shim_capture_begin(int demuxer);
 const char *shim_capture_end(void);
 void shim_install_log(void);
 
-// H.264's threads can hand a frame out before they have marked its damage on it.
-// Their log tells in time, and these read that.
-void shim_watch_threads(AVCodecContext *codec);
+// H.264's threads can hand a frame out before they have marked its damage on it, and FFV1
+// marks none. Their logs tell in time, and these read that.
+void shim_watch_log(AVCodecContext *codec);
 int shim_logged_damage(const AVFrame *frame);
 
 // Decoders run on whichever thread Go gives them, so with an arena for each
