@@ -62,3 +62,22 @@ func TestAWrongChecksumIsDamage(t *testing.T) {
 		}
 	})
 }
+
+func TestACaptureMayStartWithinAnOpenGOP(t *testing.T) {
+	original := testkit.Y4M(t, small, 60, false)
+	for _, encoder := range []string{"libx264 -x264-params open-gop=1", "libx265 -x265-params log-level=0", "mpeg2video -bf 2"} {
+		const packet = 188
+		whole := testkit.FFmpeg(t, original, "-g 18 -c:v "+encoder, "v.ts")
+		data := read(t, whole)
+		capture := write(t, whole+".cut.ts", data[len(data)/packet/6*packet:])
+		eachDecoder(t, func(t *testing.T, decoder string) {
+			o := pair(testkit.FFmpeg(t, capture, "-v quiet -fps_mode passthrough", "shown.y4m"), capture, "psnr")
+			for _, o.Threads = range []int{1, 4} {
+				o.Decoder = decoder
+				if r := score(t, o); r.Frames < 20 || r.Pooled["psnr_y"].Min != 60 {
+					t.Errorf("%s: %d frames, with a PSNR of %v", encoder, r.Frames, r.Pooled["psnr_y"])
+				}
+			}
+		})
+	}
+}

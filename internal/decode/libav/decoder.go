@@ -35,6 +35,7 @@ type decoder struct {
 	sent, unsent []*astiav.Packet
 	// started is set by the first keyframe. What comes before it cannot be decoded, and is no damage.
 	started bool
+	fed     bool // any packet has been sent
 }
 
 func newDecoder(t *track, settings source.Settings) (*decoder, error) {
@@ -148,7 +149,12 @@ func (d *decoder) nextPacket(read func() (*astiav.Packet, error)) (*astiav.Packe
 
 // send takes over a packet. nil asks for the frames that the decoder holds back.
 func (d *decoder) send(packet *astiav.Packet) error {
-	d.started = d.started || packet == nil || packet.Flags().Has(astiav.PacketFlagKey)
+	key := packet != nil && packet.Flags().Has(astiav.PacketFlagKey)
+	if key && !d.started && d.fed && d.track.codecName() == "hevc" {
+		// Or it would try the pictures that lead the keyframe, which refer to what it has not decoded.
+		capture(func() { flushCodec(d.codec) })
+	}
+	d.started, d.fed = d.started || packet == nil || key, true
 	if packet != nil && d.proven {
 		defer packet.Free()
 	} else if packet != nil {
