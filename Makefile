@@ -29,7 +29,7 @@ devices: build
 
 test-go: devices
 	$(WITH_FFMPEG) $(GO) test -vet=off ./...
-	$(WITH_FFMPEG) $(GO) test -vet=off -race -run Concurrent -skip /vulkan ./internal/pipeline
+	$(WITH_FFMPEG) $(GO) test -vet=off -race -run 'Concurrent(St|Fail|Block|Runs)' -skip /vulkan . ./internal/pipeline
 
 test-conformance: devices
 	@$(MAKE) --no-print-directory conformance

@@ -26,12 +26,14 @@ func withEverything(t *testing.T, o vmafpipe.Options) vmafpipe.Options {
 
 func TestDevicesEqualTheCPUForAnyBatchAndLength(t *testing.T) {
 	testkit.EachDevice(t, func(t *testing.T, backend string) {
-		f := format(216, 40, 8, frame.YUV420)
+		f, lengths := format(216, 40, 8, frame.YUV420), []int{1, 7, 8, 9, 17}
 		if testkit.OnCard(t) {
 			f = format(1281, 721, 10, frame.YUV420)
+		} else if backend != "cuda" { // stand-ins are slow, and all are batched by the same code
+			lengths = []int{1, 9}
 		}
 		o := withEverything(t, generated(t, f, 17))
-		for _, o.FrameCount = range []int{1, 7, 8, 9, 17} {
+		for _, o.FrameCount = range lengths {
 			o.Backend, o.Batch = "cpu", 0
 			want := score(t, o)
 			for i, batch := range []int{1, 3, 8, 32} {
