@@ -68,11 +68,14 @@ func thumbnailKernels() {
 }
 
 func thumbnailRows(name string, add instruction, split func(vec) vec) {
-	kernel(name, "(totals []uint64, a, b, c, d []byte, n int)", "is addRows with vectors for words.", func() {
+	kernel(name, "(totals []uint64, a, b, c, d []byte, n, ahead int)", "is addRows with vectors for words. What lies ahead bytes after the rows is fetched into cache.", func() {
 		totals, rows := start("totals"), []pointer{start("a"), start("b"), start("c"), start("d")}
 		across(param("n"), target.width, func(x reg.Register) {
 			sums := load(totals.indexed(x, 2).next(2))
+			later := scalar(param("ahead"))
+			emit(ADDQ(x, later))
 			for _, row := range rows {
+				emit(PREFETCHT0(row.indexed(later, 1).Mem))
 				accumulate(add, sums, split(load(row.indexed(x, 1).at(0))))
 			}
 			store(totals.indexed(x, 2).next(2), sums)

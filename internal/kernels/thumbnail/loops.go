@@ -5,8 +5,8 @@ package thumbnail
 // loops are the assembly functions of one instruction set.
 type loops struct {
 	vectorBytes int
-	// addRows8 is addRows with vectors for words.
-	addRows8 func(totals []uint64, a, b, c, d []byte, n int)
-	// addRows16 is addRows with vectors for words.
-	addRows16 func(totals []uint64, a, b, c, d []byte, n int)
+	// addRows8 is addRows with vectors for words. What lies ahead bytes after the rows is fetched into cache.
+	addRows8 func(totals []uint64, a, b, c, d []byte, n, ahead int)
+	// addRows16 is addRows with vectors for words. What lies ahead bytes after the rows is fetched into cache.
+	addRows16 func(totals []uint64, a, b, c, d []byte, n, ahead int)
 }

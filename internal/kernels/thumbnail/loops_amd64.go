@@ -13,7 +13,7 @@ var versions = cpu.Versions[loops]{
 }
 
 //go:noescape
-func addRows8AVX2(totals []uint64, a, b, c, d []byte, n int)
+func addRows8AVX2(totals []uint64, a, b, c, d []byte, n, ahead int)
 
 //go:noescape
-func addRows16AVX2(totals []uint64, a, b, c, d []byte, n int)
+func addRows16AVX2(totals []uint64, a, b, c, d []byte, n, ahead int)

@@ -2,9 +2,9 @@
 
 #include "textflag.h"
 
-// func addRows8AVX2(totals []uint64, a []byte, b []byte, c []byte, d []byte, n int)
-// Requires: AVX, AVX2
-TEXT ·addRows8AVX2(SB), NOSPLIT, $0-128
+// func addRows8AVX2(totals []uint64, a []byte, b []byte, c []byte, d []byte, n int, ahead int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·addRows8AVX2(SB), NOSPLIT, $0-136
 	MOVQ totals_base+0(FP), AX
 	MOVQ a_base+24(FP), CX
 	MOVQ b_base+48(FP), DX
@@ -13,33 +13,39 @@ TEXT ·addRows8AVX2(SB), NOSPLIT, $0-128
 	MOVQ $0x00000000, DI
 
 loop1:
-	VMOVUPS (AX)(DI*2), Y0
-	VMOVUPS 32(AX)(DI*2), Y1
-	VMOVUPS (CX)(DI*1), Y2
-	VPAND   constant0<>+0(SB), Y2, Y3
-	VPSRLW  $0x08, Y2, Y2
-	VPADDW  Y3, Y0, Y0
-	VPADDW  Y2, Y1, Y1
-	VMOVUPS (DX)(DI*1), Y2
-	VPAND   constant0<>+0(SB), Y2, Y3
-	VPSRLW  $0x08, Y2, Y2
-	VPADDW  Y3, Y0, Y0
-	VPADDW  Y2, Y1, Y1
-	VMOVUPS (BX)(DI*1), Y2
-	VPAND   constant0<>+0(SB), Y2, Y3
-	VPSRLW  $0x08, Y2, Y2
-	VPADDW  Y3, Y0, Y0
-	VPADDW  Y2, Y1, Y1
-	VMOVUPS (SI)(DI*1), Y2
-	VPAND   constant0<>+0(SB), Y2, Y3
-	VPSRLW  $0x08, Y2, Y2
-	VPADDW  Y3, Y0, Y0
-	VPADDW  Y2, Y1, Y1
-	VMOVUPS Y0, (AX)(DI*2)
-	VMOVUPS Y1, 32(AX)(DI*2)
-	ADDQ    $+32, DI
-	CMPQ    DI, n+120(FP)
-	JL      loop1
+	VMOVUPS    (AX)(DI*2), Y0
+	VMOVUPS    32(AX)(DI*2), Y1
+	MOVQ       ahead+128(FP), R8
+	ADDQ       DI, R8
+	PREFETCHT0 (CX)(R8*1)
+	VMOVUPS    (CX)(DI*1), Y2
+	VPAND      constant0<>+0(SB), Y2, Y3
+	VPSRLW     $0x08, Y2, Y2
+	VPADDW     Y3, Y0, Y0
+	VPADDW     Y2, Y1, Y1
+	PREFETCHT0 (DX)(R8*1)
+	VMOVUPS    (DX)(DI*1), Y2
+	VPAND      constant0<>+0(SB), Y2, Y3
+	VPSRLW     $0x08, Y2, Y2
+	VPADDW     Y3, Y0, Y0
+	VPADDW     Y2, Y1, Y1
+	PREFETCHT0 (BX)(R8*1)
+	VMOVUPS    (BX)(DI*1), Y2
+	VPAND      constant0<>+0(SB), Y2, Y3
+	VPSRLW     $0x08, Y2, Y2
+	VPADDW     Y3, Y0, Y0
+	VPADDW     Y2, Y1, Y1
+	PREFETCHT0 (SI)(R8*1)
+	VMOVUPS    (SI)(DI*1), Y2
+	VPAND      constant0<>+0(SB), Y2, Y3
+	VPSRLW     $0x08, Y2, Y2
+	VPADDW     Y3, Y0, Y0
+	VPADDW     Y2, Y1, Y1
+	VMOVUPS    Y0, (AX)(DI*2)
+	VMOVUPS    Y1, 32(AX)(DI*2)
+	ADDQ       $+32, DI
+	CMPQ       DI, n+120(FP)
+	JL         loop1
 	VZEROUPPER
 	RET
 
@@ -53,9 +59,9 @@ DATA constant0<>+48(SB)/8, $0x00ff00ff00ff00ff
 DATA constant0<>+56(SB)/8, $0x00ff00ff00ff00ff
 GLOBL constant0<>(SB), RODATA|NOPTR, $64
 
-// func addRows16AVX2(totals []uint64, a []byte, b []byte, c []byte, d []byte, n int)
-// Requires: AVX, AVX2
-TEXT ·addRows16AVX2(SB), NOSPLIT, $0-128
+// func addRows16AVX2(totals []uint64, a []byte, b []byte, c []byte, d []byte, n int, ahead int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·addRows16AVX2(SB), NOSPLIT, $0-136
 	MOVQ totals_base+0(FP), AX
 	MOVQ a_base+24(FP), CX
 	MOVQ b_base+48(FP), DX
@@ -64,33 +70,39 @@ TEXT ·addRows16AVX2(SB), NOSPLIT, $0-128
 	MOVQ $0x00000000, DI
 
 loop1:
-	VMOVUPS (AX)(DI*2), Y0
-	VMOVUPS 32(AX)(DI*2), Y1
-	VMOVUPS (CX)(DI*1), Y2
-	VPAND   constant1<>+0(SB), Y2, Y3
-	VPSRLD  $0x10, Y2, Y2
-	VPADDD  Y3, Y0, Y0
-	VPADDD  Y2, Y1, Y1
-	VMOVUPS (DX)(DI*1), Y2
-	VPAND   constant1<>+0(SB), Y2, Y3
-	VPSRLD  $0x10, Y2, Y2
-	VPADDD  Y3, Y0, Y0
-	VPADDD  Y2, Y1, Y1
-	VMOVUPS (BX)(DI*1), Y2
-	VPAND   constant1<>+0(SB), Y2, Y3
-	VPSRLD  $0x10, Y2, Y2
-	VPADDD  Y3, Y0, Y0
-	VPADDD  Y2, Y1, Y1
-	VMOVUPS (SI)(DI*1), Y2
-	VPAND   constant1<>+0(SB), Y2, Y3
-	VPSRLD  $0x10, Y2, Y2
-	VPADDD  Y3, Y0, Y0
-	VPADDD  Y2, Y1, Y1
-	VMOVUPS Y0, (AX)(DI*2)
-	VMOVUPS Y1, 32(AX)(DI*2)
-	ADDQ    $+32, DI
-	CMPQ    DI, n+120(FP)
-	JL      loop1
+	VMOVUPS    (AX)(DI*2), Y0
+	VMOVUPS    32(AX)(DI*2), Y1
+	MOVQ       ahead+128(FP), R8
+	ADDQ       DI, R8
+	PREFETCHT0 (CX)(R8*1)
+	VMOVUPS    (CX)(DI*1), Y2
+	VPAND      constant1<>+0(SB), Y2, Y3
+	VPSRLD     $0x10, Y2, Y2
+	VPADDD     Y3, Y0, Y0
+	VPADDD     Y2, Y1, Y1
+	PREFETCHT0 (DX)(R8*1)
+	VMOVUPS    (DX)(DI*1), Y2
+	VPAND      constant1<>+0(SB), Y2, Y3
+	VPSRLD     $0x10, Y2, Y2
+	VPADDD     Y3, Y0, Y0
+	VPADDD     Y2, Y1, Y1
+	PREFETCHT0 (BX)(R8*1)
+	VMOVUPS    (BX)(DI*1), Y2
+	VPAND      constant1<>+0(SB), Y2, Y3
+	VPSRLD     $0x10, Y2, Y2
+	VPADDD     Y3, Y0, Y0
+	VPADDD     Y2, Y1, Y1
+	PREFETCHT0 (SI)(R8*1)
+	VMOVUPS    (SI)(DI*1), Y2
+	VPAND      constant1<>+0(SB), Y2, Y3
+	VPSRLD     $0x10, Y2, Y2
+	VPADDD     Y3, Y0, Y0
+	VPADDD     Y2, Y1, Y1
+	VMOVUPS    Y0, (AX)(DI*2)
+	VMOVUPS    Y1, 32(AX)(DI*2)
+	ADDQ       $+32, DI
+	CMPQ       DI, n+120(FP)
+	JL         loop1
 	VZEROUPPER
 	RET
 

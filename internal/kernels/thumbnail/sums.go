@@ -34,7 +34,7 @@ func newAdder[S frame.Sample, T uint16 | uint32](f frame.Format, l *loops) func(
 						lanes[places[x]] += T(frame.As[S](four[i])[x])
 					}
 				}
-				addRows(totals, four[0], four[1], four[2], four[3], whole*f.SampleSize())
+				addRows(totals, four[0], four[1], four[2], four[3], whole*f.SampleSize(), len(four)*step(f)*p.Stride)
 			}
 			for column := range columns {
 				out[row*columns+column] = sumAt(lanes, places[column*f.Width/columns:(column+1)*f.Width/columns])
@@ -44,7 +44,7 @@ func newAdder[S frame.Sample, T uint16 | uint32](f frame.Format, l *loops) func(
 }
 
 // addRows adds n bytes of four rows. It keeps each word's even and odd samples apart, which leaves them room for a cell's 32 rows at most.
-func addRows[S frame.Sample](totals []uint64, first, second, third, fourth []byte, n int) {
+func addRows[S frame.Sample](totals []uint64, first, second, third, fourth []byte, n, _ int) {
 	bits := 8 * unsafe.Sizeof(S(0))
 	even := math.MaxUint64 / (uint64(1)<<bits + 1)
 	pairs := frame.As[[2]uint64](frame.BytesOf(totals))[:n/8]
