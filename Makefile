@@ -27,9 +27,10 @@ test: test-go test-conformance
 devices: build
 	bin/vmaf-pipe devices
 
+# Compiling FFmpeg's bindings again for the race detector takes a minute, so that is left to `race`.
 test-go: devices
 	$(WITH_FFMPEG) $(GO) test -vet=off ./...
-	$(WITH_FFMPEG) $(GO) test -vet=off -race -run 'Concurrent(St|Fail|Block|Runs)' -skip /vulkan . ./internal/pipeline
+	$(WITH_FFMPEG) $(GO) test -vet=off -tags= -race -run 'Concurrent(St|Fail|Block|Runs)' -skip /vulkan . ./internal/pipeline
 
 test-conformance: devices
 	@$(MAKE) --no-print-directory conformance
