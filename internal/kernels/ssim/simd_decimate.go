@@ -15,6 +15,9 @@ func (k *simd) decimate(out []float32, p frame.Plane, y int) {
 		plain(out, p, 0, y, k.Config)
 		return
 	}
+	plain(out[:from], p, 0, y, k.Config)
+	plain(out[to:], p, to, y, k.Config)
+
 	for i := range k.sources {
 		k.sources[i] = symmetric(y*scale-scale/2+i, f.Height) * p.Stride
 	}
@@ -25,16 +28,8 @@ func (k *simd) decimate(out []float32, p frame.Plane, y int) {
 		pass.ByDepth(f.Depth,
 			boxes{k.boxes8Of1, k.boxes8Of2, k.boxes8Of4, k.boxes8Of8},
 			boxes{k.boxes16Of1, k.boxes16Of2, k.boxes16Of4, k.boxes16Of8})[log](inner, samples, k.sources, scale*p.Stride, weight)
-		sum := pass.ByDepth(f.Depth, sumBox[uint8], sumBox[uint16])
-		for _, edge := range [2][2]int{{0, from}, {to, len(out)}} {
-			for x := edge[0]; x < edge[1]; x++ {
-				out[x] = float32(sum(p.Data, k.sources, x*scale-scale/2, f.Width)) * weight
-			}
-		}
 		return
 	}
-	plain(out[:from], p, 0, y, k.Config)
-	plain(out[to:], p, to, y, k.Config)
 	pass.ByDepth(f.Depth, k.columns8, k.columns16)(k.columns[:len(inner)*scale], samples, k.sources, weight)
 	for x := range inner {
 		var sum float64
@@ -43,16 +38,4 @@ func (k *simd) decimate(out []float32, p frame.Plane, y int) {
 		}
 		inner[x] = float32(sum)
 	}
-}
-
-// sumBox adds up a box that may reach past the picture's sides. rows holds the offsets of its rows.
-func sumBox[T frame.Sample](data []byte, rows []int, left, width int) (sum int32) {
-	samples, size := frame.As[T](data), pass.SizeOf[T]()
-	for u := range rows {
-		column := samples[symmetric(left+u, width):]
-		for _, offset := range rows {
-			sum += int32(column[offset/size])
-		}
-	}
-	return sum
 }
