@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	vmafpipe "github.com/vmaf-pipe/vmaf-pipe"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu/cuda"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/process"
 )
 
@@ -26,6 +27,7 @@ const (
 
 func main() {
 	process.Owned = true
+	cuda.LimitConnections()
 	ctx, cancel := context.WithCancelCause(context.Background())
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
