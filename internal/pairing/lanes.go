@@ -9,6 +9,18 @@ import (
 // Lane is the settings of a decoder for the reference and for each rendition. A lane decodes one stretch at a time.
 type Lane []source.Settings
 
+// ahead is how many frames the decoder at a place may hold ready. The card's wait in device memory, and keep
+// its session busy while the lane's other decoders lag, as a software one does at each keyframe.
+func (l Lane) ahead(place int, video source.Splitter) int {
+	switch {
+	case l[place].CUDA == nil || !video.HardwareDecodes():
+		return 1
+	case slices.ContainsFunc(l, func(s source.Settings) bool { return s.Spare }):
+		return 12
+	}
+	return 4
+}
+
 // Resources is what decoders may use.
 type Resources struct {
 	Cores int
@@ -18,9 +30,9 @@ type Resources struct {
 	DeviceMemory int64 // bytes that decoders may take there
 }
 
-// What decoders take, in frames, as measured with H.264.
+// What decoders take, in frames, as measured with H.264. Those that a session holds ready come on top.
 const (
-	sessionHostFrames, sessionDeviceFrames = 8, 24
+	sessionHostFrames, sessionDeviceFrames = 8, 23
 	softwareFrames, framesPerThread        = 14, 2
 
 	// hostMemory is the most that all decoders may take on the host, for each rendition.
@@ -32,7 +44,7 @@ const (
 // One session more than the card has engines keeps them all busy. The cores
 // add most by taking the lighter videos off the card in one or two further lanes.
 func Lanes(splitters []source.Splitter, r Resources, limit int, exact bool) []Lane {
-	p, software := lanePlanner{Resources: r}, 0
+	p, software := lanePlanner{Resources: r, videos: splitters}, 0
 	for i, s := range splitters {
 		p.onCard = append(p.onCard, r.Hardware[i].CUDA != nil && s.HardwareDecodes())
 		if p.frameBytes = append(p.frameBytes, int64(s.Info().Format.Bytes())); !p.onCard[i] {
@@ -78,6 +90,7 @@ func heaviest(splitters []source.Splitter) (place int) {
 
 type lanePlanner struct {
 	Resources
+	videos     []source.Splitter
 	onCard     []bool
 	frameBytes []int64
 }
@@ -122,7 +135,7 @@ func (p *lanePlanner) fits(lanes []Lane) bool {
 		for i, settings := range lane {
 			if p.onCard[i] && settings.CUDA != nil {
 				host += sessionHostFrames * p.frameBytes[i]
-				device += sessionDeviceFrames * p.frameBytes[i]
+				device += int64(sessionDeviceFrames+lane.ahead(i, p.videos[i])) * p.frameBytes[i]
 			} else {
 				host += int64(softwareFrames+framesPerThread*settings.Threads) * p.frameBytes[i]
 			}

@@ -58,7 +58,7 @@ func (a *assignment) decode(ctx context.Context, lane Lane, decoders []source.Gr
 	group, ctx := errgroup.WithContext(ctx)
 	frames := make([]chan *frame.Frame, len(a.parts))
 	for i, part := range a.parts {
-		frames[i] = make(chan *frame.Frame, 1)
+		frames[i] = make(chan *frame.Frame, lane.ahead(part.video.place, part.video.splitter))
 		group.Go(func() (err error) {
 			defer close(frames[i])
 			decoder := &decoders[part.video.place]
