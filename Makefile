@@ -30,7 +30,7 @@ devices: build
 # Compiling FFmpeg's bindings again for the race detector takes a minute, so that is left to `race`.
 test-go: devices
 	$(WITH_FFMPEG) $(GO) test -vet=off ./...
-	$(WITH_FFMPEG) $(GO) test -vet=off -tags= -race -run 'Concurrent(St|Fail|Block|Runs)' -skip /vulkan . ./internal/pipeline
+	$(WITH_FFMPEG) $(GO) test -vet=off -tags= -race -run 'Concurrent(St|Fail|Block|Runs)' -skip /vulkan . ./pipeline
 
 test-conformance: devices
 	@$(MAKE) --no-print-directory conformance
@@ -64,7 +64,7 @@ kernels:
 	scripts/build-kernels
 
 simd:
-	cd internal/kernels/_gen && $(GO) run .
+	cd kernels/_gen && $(GO) run .
 
 # Every file is in the build of Linux on amd64 or in that of Windows on arm64, so lint needs only those.
 cross:
@@ -75,8 +75,8 @@ cross:
 lint: lint-generated lint-platforms lint-code
 
 lint-generated: simd
-	git diff --exit-code -- 'internal/kernels/*/loops*'
-	cd internal/kernels/_gen && $(GO) vet . && golangci-lint run --allow-parallel-runners --fast-only
+	git diff --exit-code -- 'kernels/*/loops*'
+	cd kernels/_gen && $(GO) vet . && golangci-lint run --allow-parallel-runners --fast-only
 
 lint-platforms:
 	CGO_ENABLED=0 GOOS=windows GOARCH=arm64 $(GO) vet -gcflags='all=-N -l -dwarf=false' ./...
@@ -87,7 +87,7 @@ lint-code:
 	$(WITH_FFMPEG) $(GO) vet -tags libav ./...
 	$(WITH_FFMPEG) $(GO) vet -tags= ./...
 	$(WITH_FFMPEG) golangci-lint run --allow-parallel-runners --build-tags libav
-	GOFLAGS= golangci-lint run --allow-parallel-runners --fast-only ./internal/decode
+	GOFLAGS= golangci-lint run --allow-parallel-runners --fast-only ./decode
 	cd examples/temporal && ../../$(WITH_FFMPEG) sh -c '$(GO) vet . && golangci-lint run --allow-parallel-runners --fast-only'
 
 # For example: make bench CLIPS='ref.mp4 dis.mp4' FFMPEG=/opt/ffmpeg VMAF=/opt/vmaf

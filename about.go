@@ -4,8 +4,8 @@ import (
 	"runtime/debug"
 	"strings"
 
+	"github.com/vmaf-pipe/vmaf-pipe/decode"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/backend"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/decode"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/model"
 )
 

@@ -8,10 +8,10 @@ import (
 	"testing"
 
 	vmafpipe "github.com/vmaf-pipe/vmaf-pipe"
+	"github.com/vmaf-pipe/vmaf-pipe/frame"
+	"github.com/vmaf-pipe/vmaf-pipe/gpu"
+	"github.com/vmaf-pipe/vmaf-pipe/gpu/vulkan"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/backend"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu/vulkan"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/testkit"
 )
 

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/source"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
+	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pairing"
+	"github.com/vmaf-pipe/vmaf-pipe/pipeline/pairing"
 )
 
 // format is that in which the pictures are scored.

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/vmaf-pipe/vmaf-pipe/internal/decode"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/source"
+	"github.com/vmaf-pipe/vmaf-pipe/decode"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pairing"
+	"github.com/vmaf-pipe/vmaf-pipe/pipeline/pairing"
 )
 
 const (

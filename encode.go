@@ -9,11 +9,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/vmaf-pipe/vmaf-pipe/internal/decode"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/source"
+	"github.com/vmaf-pipe/vmaf-pipe/decode"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/encode"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/report"
+	"github.com/vmaf-pipe/vmaf-pipe/report"
 )
 
 // Encoding is the command `ffmpeg -i REFERENCE Args Output`.

@@ -5,9 +5,9 @@ import (
 	"math"
 	"sync"
 
-	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/source"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pairing"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pipeline"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
+	"github.com/vmaf-pipe/vmaf-pipe/pipeline"
+	"github.com/vmaf-pipe/vmaf-pipe/pipeline/pairing"
 )
 
 // pairing chooses how the frames are paired.

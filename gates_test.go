@@ -11,8 +11,8 @@ import (
 	"time"
 
 	vmafpipe "github.com/vmaf-pipe/vmaf-pipe"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/report"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/testkit"
+	"github.com/vmaf-pipe/vmaf-pipe/report"
 )
 
 // logged is a JSON log.

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/input"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/input"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/pipes"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pipes"
 )
 
 // Input is a video.

@@ -7,16 +7,16 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/vmaf-pipe/vmaf-pipe/internal/decode"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/source"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors"
+	"github.com/vmaf-pipe/vmaf-pipe/decode"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
+	"github.com/vmaf-pipe/vmaf-pipe/extractors"
+	"github.com/vmaf-pipe/vmaf-pipe/gpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pairing"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pipeline"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/plan"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/report"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/shard"
+	"github.com/vmaf-pipe/vmaf-pipe/pipeline"
+	"github.com/vmaf-pipe/vmaf-pipe/pipeline/pairing"
+	"github.com/vmaf-pipe/vmaf-pipe/pipeline/plan"
+	"github.com/vmaf-pipe/vmaf-pipe/report"
 )
 
 // job is the scoring of one rendition. The fields of Rendition and output hide the ladder's of the same names.

@@ -8,15 +8,15 @@ import (
 	"sync"
 	"time"
 
+	"github.com/vmaf-pipe/vmaf-pipe/decode"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/pipes"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/backend"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/decode"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/source"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/model"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pipes"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/plan"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pool"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/process"
+	"github.com/vmaf-pipe/vmaf-pipe/pipeline/plan"
+	"github.com/vmaf-pipe/vmaf-pipe/report/pool"
 )
 
 // ladder is one call of the API: a reference, and a job for each of its renditions. Score has one.

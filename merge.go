@@ -7,12 +7,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pool"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/report"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/report/page"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/shard"
+	"github.com/vmaf-pipe/vmaf-pipe/report"
+	"github.com/vmaf-pipe/vmaf-pipe/report/page"
+	"github.com/vmaf-pipe/vmaf-pipe/report/pool"
 )
 
 // MergeOptions describes a merge. The fields after Parts are those of Options.

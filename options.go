@@ -5,10 +5,10 @@ import (
 	"io"
 	"slices"
 
+	"github.com/vmaf-pipe/vmaf-pipe/decode/input"
+	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/input"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/report"
+	"github.com/vmaf-pipe/vmaf-pipe/report"
 )
 
 // Options describes a run. Only the two paths are needed; the zero value of

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors"
+	"github.com/vmaf-pipe/vmaf-pipe/extractors"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pool"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/report"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/shard"
+	"github.com/vmaf-pipe/vmaf-pipe/report"
+	"github.com/vmaf-pipe/vmaf-pipe/report/pool"
 )
 
 // output receives the scores of one pair of videos, as they are made or merged.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/atomicfile"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/report"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/report/page"
+	"github.com/vmaf-pipe/vmaf-pipe/report"
+	"github.com/vmaf-pipe/vmaf-pipe/report/page"
 )
 
 // mostMoments is how many of a rendition's worst frames a page shows.

@@ -11,9 +11,9 @@ import (
 	"testing"
 
 	vmafpipe "github.com/vmaf-pipe/vmaf-pipe"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/source"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/yuv"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/yuv"
+	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/synth"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/testkit"
 )

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pool"
+	"github.com/vmaf-pipe/vmaf-pipe/report/pool"
 )
 
 // Errors that errors.Is finds in those of Score.

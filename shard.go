@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pairing"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/shard"
+	"github.com/vmaf-pipe/vmaf-pipe/pipeline/pairing"
 )
 
 // Shard is part Index of Count, from 1. The zero value is the whole run.

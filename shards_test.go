@@ -14,9 +14,9 @@ import (
 	"testing"
 
 	vmafpipe "github.com/vmaf-pipe/vmaf-pipe"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/report"
+	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/testkit"
+	"github.com/vmaf-pipe/vmaf-pipe/report"
 )
 
 var temporalFeatures = []string{"psnr=enable_apsnr=true", "motion", "motion=motion_five_frame_window=true:motion_moving_average=true"}

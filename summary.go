@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pool"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/report"
+	"github.com/vmaf-pipe/vmaf-pipe/report"
+	"github.com/vmaf-pipe/vmaf-pipe/report/pool"
 )
 
 func (o *output) summarise(e ending, complete bool) *Summary {

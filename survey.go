@@ -4,10 +4,10 @@ import (
 	"context"
 	"os"
 
-	"github.com/vmaf-pipe/vmaf-pipe/internal/decode"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/source"
+	"github.com/vmaf-pipe/vmaf-pipe/decode"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pairing"
+	"github.com/vmaf-pipe/vmaf-pipe/pipeline/pairing"
 )
 
 // survey finds out what takes a reading of its own.

@@ -1,8 +1,8 @@
 package vmafpipe
 
 import (
+	"github.com/vmaf-pipe/vmaf-pipe/gpu/vulkan"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/backend"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu/vulkan"
 )
 
 // VulkanDevice is a Vulkan 1.2 device of the caller's, and one of its compute

@@ -6,11 +6,11 @@ import (
 	"os"
 	"strings"
 
-	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/source"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
+	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/model"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pairing"
+	"github.com/vmaf-pipe/vmaf-pipe/pipeline/pairing"
 )
 
 // warnOfInputs names what is legal but would mislead.

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	vmafpipe "github.com/vmaf-pipe/vmaf-pipe"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/input"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/input"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 )
 

@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/backend"
 	benchmark "github.com/vmaf-pipe/vmaf-pipe/internal/bench"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
 )
 
 func bench(ctx context.Context, args []string, stdout, _ io.Writer) error {

@@ -9,7 +9,7 @@ import (
 
 	vmafpipe "github.com/vmaf-pipe/vmaf-pipe"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/report"
+	"github.com/vmaf-pipe/vmaf-pipe/report"
 )
 
 // settings is a parsed command line.

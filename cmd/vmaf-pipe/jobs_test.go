@@ -16,8 +16,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/vmaf-pipe/vmaf-pipe/internal/report"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/testkit"
+	"github.com/vmaf-pipe/vmaf-pipe/report"
 )
 
 // withModel returns a workshop that has a model, m.json.

@@ -12,7 +12,7 @@ import (
 	"syscall"
 
 	vmafpipe "github.com/vmaf-pipe/vmaf-pipe"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu/cuda"
+	"github.com/vmaf-pipe/vmaf-pipe/gpu/cuda"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/process"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	vmafpipe "github.com/vmaf-pipe/vmaf-pipe"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/plan"
+	"github.com/vmaf-pipe/vmaf-pipe/pipeline/plan"
 )
 
 // The man page and the completions are made from what each command prints for

@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
+	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/testkit"
 )
 

@@ -7,7 +7,7 @@ import (
 	"io"
 
 	vmafpipe "github.com/vmaf-pipe/vmaf-pipe"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/report"
+	"github.com/vmaf-pipe/vmaf-pipe/report"
 )
 
 func score(ctx context.Context, args []string, stdout, stderr io.Writer) error {

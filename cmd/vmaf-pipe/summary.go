@@ -11,7 +11,7 @@ import (
 
 	vmafpipe "github.com/vmaf-pipe/vmaf-pipe"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/report"
+	"github.com/vmaf-pipe/vmaf-pipe/report"
 )
 
 func describeInput(in vmafpipe.InputInfo, counts vmafpipe.FrameCounts) string {

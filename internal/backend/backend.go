@@ -7,9 +7,9 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu/cuda"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu/vulkan"
+	"github.com/vmaf-pipe/vmaf-pipe/gpu"
+	"github.com/vmaf-pipe/vmaf-pipe/gpu/cuda"
+	"github.com/vmaf-pipe/vmaf-pipe/gpu/vulkan"
 )
 
 // The names of the back ends.

@@ -9,9 +9,9 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu/emulator"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels"
+	"github.com/vmaf-pipe/vmaf-pipe/gpu"
+	"github.com/vmaf-pipe/vmaf-pipe/gpu/emulator"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 )
 
 func emulate(t *testing.T, variable string) {

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu/cuda"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu/hip"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu/vulkan"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/kernels"
+	"github.com/vmaf-pipe/vmaf-pipe/gpu"
+	"github.com/vmaf-pipe/vmaf-pipe/gpu/cuda"
+	"github.com/vmaf-pipe/vmaf-pipe/gpu/hip"
+	"github.com/vmaf-pipe/vmaf-pipe/gpu/vulkan"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 )
 
 // driver is one way to reach cards.

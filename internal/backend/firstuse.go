@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/vmaf-pipe/vmaf-pipe/gpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/crosscheck"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu"
 )
 
 // trusted holds the identities that have passed in this process, for machines with no cache folder.

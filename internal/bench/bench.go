@@ -10,14 +10,14 @@ import (
 	"sync"
 	"time"
 
+	"github.com/vmaf-pipe/vmaf-pipe/extractors"
+	"github.com/vmaf-pipe/vmaf-pipe/frame"
+	"github.com/vmaf-pipe/vmaf-pipe/gpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/model"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pipeline"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/plan"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/synth"
+	"github.com/vmaf-pipe/vmaf-pipe/pipeline"
+	"github.com/vmaf-pipe/vmaf-pipe/pipeline/plan"
 )
 
 // Config describes a measurement.

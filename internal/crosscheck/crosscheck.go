@@ -12,12 +12,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu"
+	"github.com/vmaf-pipe/vmaf-pipe/extractors"
+	"github.com/vmaf-pipe/vmaf-pipe/frame"
+	"github.com/vmaf-pipe/vmaf-pipe/gpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pipeline"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/plan"
+	"github.com/vmaf-pipe/vmaf-pipe/pipeline"
+	"github.com/vmaf-pipe/vmaf-pipe/pipeline/plan"
 )
 
 // KnownAnswers runs every kernel on small pictures, and fails if a result is wrong.

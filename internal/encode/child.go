@@ -7,7 +7,7 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/ffmpeg"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/ffmpeg"
 )
 
 // child is a running ffmpeg.

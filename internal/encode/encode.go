@@ -25,8 +25,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/ffmpeg"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/input"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/ffmpeg"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/input"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 )
 

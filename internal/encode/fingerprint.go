@@ -11,8 +11,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/ffmpeg"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/input"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/ffmpeg"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/input"
 )
 
 // fingerprint sums up all that a score depends on, as a demuxer finds it. Nothing is decoded for it.

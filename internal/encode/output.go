@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/input"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/input"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 )
 

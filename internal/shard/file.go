@@ -10,9 +10,9 @@ import (
 	"os"
 	"time"
 
+	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/report"
+	"github.com/vmaf-pipe/vmaf-pipe/report"
 )
 
 // File is a shard's log, without its frames.

@@ -11,12 +11,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors"
+	"github.com/vmaf-pipe/vmaf-pipe/extractors"
+	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pairing"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/plan"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/report"
+	"github.com/vmaf-pipe/vmaf-pipe/pipeline/pairing"
+	"github.com/vmaf-pipe/vmaf-pipe/pipeline/plan"
+	"github.com/vmaf-pipe/vmaf-pipe/report"
 )
 
 // Whole is the parts of a run, in order, and what the run would have found.

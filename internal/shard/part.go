@@ -10,9 +10,9 @@ import (
 	"io"
 	"os"
 
-	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pairing"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/report"
+	"github.com/vmaf-pipe/vmaf-pipe/frame"
+	"github.com/vmaf-pipe/vmaf-pipe/pipeline/pairing"
+	"github.com/vmaf-pipe/vmaf-pipe/report"
 )
 
 // FormatVersion is the version of Part, and of what its bytes mean.

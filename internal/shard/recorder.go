@@ -3,10 +3,10 @@ package shard
 import (
 	"hash/crc32"
 
-	"github.com/vmaf-pipe/vmaf-pipe/internal/extractors"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pairing"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/plan"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/report"
+	"github.com/vmaf-pipe/vmaf-pipe/extractors"
+	"github.com/vmaf-pipe/vmaf-pipe/pipeline/pairing"
+	"github.com/vmaf-pipe/vmaf-pipe/pipeline/plan"
+	"github.com/vmaf-pipe/vmaf-pipe/report"
 )
 
 const (

@@ -6,9 +6,9 @@ package synth
 import (
 	"io"
 
-	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/source"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/decode/yuv"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/frame"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/yuv"
+	"github.com/vmaf-pipe/vmaf-pipe/frame"
 )
 
 func hash(x, y, seed int) int {

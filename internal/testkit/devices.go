@@ -7,10 +7,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/vmaf-pipe/vmaf-pipe/gpu"
+	"github.com/vmaf-pipe/vmaf-pipe/gpu/emulator"
+	"github.com/vmaf-pipe/vmaf-pipe/gpu/vulkan"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/backend"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu/emulator"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/gpu/vulkan"
 )
 
 // Emulate makes the CUDA and HIP back ends the host emulation, for the rest of the test.

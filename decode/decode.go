@@ -1,0 +1,133 @@
+// Package decode opens an input with the source that suits it.
+package decode
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+
+	"github.com/vmaf-pipe/vmaf-pipe/decode/ffmpeg"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/memory"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
+	"github.com/vmaf-pipe/vmaf-pipe/frame"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
+)
+
+// Spec says what to open, and how.
+type Spec struct {
+	source.Request // its Name is a path, a URL, or "-"
+	// Title names it in errors.
+	Title string
+	// Bytes, if not nil, opens what is read instead, and Pictures is the video itself.
+	Bytes    func(context.Context) io.Reader
+	Pictures *memory.Video
+	// Raw is the format of an input that has no header to give one.
+	Raw *frame.Format
+	// Child decodes with the ffmpeg program even if FFmpeg's libraries are there.
+	Child bool
+}
+
+// Video is an open input. Its errors name it.
+type Video struct {
+	source.Source
+	Name string
+	// Interrupt makes the source stop blocking, for good. Any goroutine may call it.
+	Interrupt context.CancelFunc
+	// Original describes the video before any conversion.
+	Original source.Info
+
+	ctx   context.Context
+	spec  Spec
+	meter source.Meter // nil for uncompressed video
+	// needsSeeking marks a pipe that FFmpeg can read only if all of it fits in a buffer.
+	needsSeeking bool
+}
+
+// Open opens an input and reads enough of it to know its format.
+func Open(ctx context.Context, spec Spec) (*Video, error) {
+	ctx, interrupt := context.WithCancel(ctx)
+	v := &Video{Name: spec.Title, Interrupt: interrupt, ctx: ctx, spec: spec}
+	s, err := v.open()
+	if err != nil {
+		defer interrupt()
+		return nil, v.blame(err)
+	}
+	v.meter, _ = s.(source.Meter)
+	if v.Source = s; spec.Filter != "" && s.Info().Decoder == source.Native {
+		if err := v.relay(spec.Filter, false); err != nil {
+			defer v.Close()
+			return nil, v.blame(err)
+		}
+	}
+	v.Original = v.Info()
+	return v, nil
+}
+
+func (v *Video) blame(err error) error {
+	switch {
+	case v.ctx.Err() != nil:
+		return context.Cause(v.ctx)
+	case errors.Is(err, ffmpeg.ErrMissing):
+		return fault.Named(v.Name, err)
+	case errors.Is(err, source.ErrFilter):
+		return fault.Usage("%w", fault.Named(v.Name, err))
+	case v.needsSeeking:
+		err = fmt.Errorf("an MP4 with its index at the end cannot come through a pipe; name its file, or write it with -movflags frag_keyframe+empty_moov (%w)", err)
+	}
+	return fault.InFile(v.Name, err)
+}
+
+func (v *Video) relay(filter string, converts bool) error {
+	if err := v.Start(source.Settings{Threads: runtime.GOMAXPROCS(0)}); err != nil {
+		return err
+	}
+	r, err := newRelay(v.ctx, v.spec, v.Source, filter, converts)
+	if err == nil {
+		v.Source = r
+	}
+	return err
+}
+
+// Convert makes the video deliver converted frames. It comes before Start.
+func (v *Video) Convert(c source.Conversion) error {
+	err := errors.ErrUnsupported
+	if converter, ok := v.Source.(source.Converter); ok {
+		err = converter.Convert(c)
+	}
+	if errors.Is(err, errors.ErrUnsupported) {
+		err = v.relay(c.Filter(), true)
+	}
+	if err == nil && v.Info().Format != c.Format {
+		err = fmt.Errorf("FFmpeg converts it to %v, not to %v", v.Info().Format, c.Format)
+	}
+	if err != nil {
+		return v.blame(err)
+	}
+	return nil
+}
+
+// Next implements source.Source.
+func (v *Video) Next() (*frame.Frame, error) {
+	f, err := v.Source.Next()
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, v.blame(err)
+	}
+	return f, err
+}
+
+// BitRate is that of the coded video, in bits a second, as far as it has been read; 0 if unknown.
+// Nothing may be reading it.
+func (v *Video) BitRate() int64 {
+	if v.meter == nil {
+		return int64(8 * float64(v.Original.Format.Bytes()) * v.Original.Rate)
+	}
+	return v.meter.MeasuredBitRate()
+}
+
+// Close implements source.Source.
+func (v *Video) Close() error {
+	v.Interrupt()
+	return v.Source.Close()
+}

@@ -1,0 +1,118 @@
+// Package source is the contract of everything that yields a video's frames.
+package source
+
+import (
+	"errors"
+	"time"
+
+	"github.com/vmaf-pipe/vmaf-pipe/frame"
+	"github.com/vmaf-pipe/vmaf-pipe/gpu/cuda"
+)
+
+// Info is what is known of a video once it is open.
+type Info struct {
+	Format frame.Format
+	Rate   float64 // frames a second; 0 if unknown
+	Frames int     // an estimate; 0 if unknown
+	Codec  string
+	// Decoder is "libav", "ffmpeg", or "native" for Y4M and raw video.
+	Decoder string
+
+	Clock       Clock
+	Color       Color
+	PixelAspect float64 // 0 if unstated
+	Interlaced  bool
+}
+
+// Clock says what a video's timestamps are worth.
+type Clock uint8
+
+// The kinds of timestamps.
+const (
+	Untimed   Clock = iota // there are none, or FFmpeg has made them up
+	Timed                  // the file states them
+	Broadcast              // the file states them, but they may jump where it was spliced
+)
+
+// Errors that several sources have.
+var (
+	ErrNoVideo  = errors.New("it has no video stream")
+	ErrNoFrames = errors.New("it has no frames")
+	// ErrFilter is wrapped by the error for a user's filter chain that FFmpeg does not accept.
+	ErrFilter = errors.New("its filters do not work")
+)
+
+// Converter is a Source that may be able to convert its own frames.
+type Converter interface {
+	// Convert is called before Start. It fails with errors.ErrUnsupported if the source cannot.
+	Convert(Conversion) error
+}
+
+// Meter is a Source of compressed video.
+type Meter interface {
+	// MeasuredBitRate is that of what has been read, in bits a second; 0 if unknown.
+	MeasuredBitRate() int64
+}
+
+// Native is the Decoder of uncompressed inputs.
+const Native = "native"
+
+// Settings say how to decode. A source uses those that apply to it.
+type Settings struct {
+	Threads int
+	// Spare marks a decoder that only helps the card, and must not take the cores from the threads that feed it.
+	Spare bool
+	// CUDA, if not nil, decodes on the card where it can. The frames stay there.
+	CUDA *cuda.Device
+	// Software is told why the card does not decode the video.
+	Software func(reason string)
+}
+
+// Source yields frames in the order of display. One goroutine uses it at a
+// time. It stops blocking when the context that opened it ends.
+type Source interface {
+	Info() Info
+	// Start is called once, before Next.
+	Start(Settings) error
+	// Next returns io.EOF after the last frame.
+	Next() (*frame.Frame, error)
+	// Close is called once every frame is released.
+	Close() error
+}
+
+// ErrSerial is wrapped by errors that say no more than that the video must be decoded from its start, in one piece.
+var ErrSerial = errors.New("the video cannot be decoded in pieces")
+
+// Splitter is a Source whose video can be decoded in pieces. It is used either as one or as the other.
+type Splitter interface {
+	Source
+	// CanSplit reports whether this video may allow it.
+	CanSplit() bool
+	// BitRate is an estimate, in bits a second; 0 if unknown.
+	BitRate() int64
+	// HardwareDecodes reports whether the codec is one that cards decode exactly.
+	HardwareDecodes() bool
+	// NextGroup reads, without decoding, up to the next place where decoding
+	// can start. It returns io.EOF at the end, and ErrSerial past either limit.
+	NextGroup(maxFrames, maxBytes int) (Group, error)
+	// NewDecoder may be called from any goroutine.
+	NewDecoder(Settings) (GroupDecoder, error)
+}
+
+// Group is the compressed data of some consecutive frames. Its holders must each release it.
+type Group interface {
+	// Times has the time of each frame.
+	Times() []time.Duration
+	Bytes() int
+	Share() Group
+	Release()
+}
+
+// GroupDecoder decodes groups of one video, in any order.
+type GroupDecoder interface {
+	// Decode yields count frames of consecutive groups, after leaving out the first skip.
+	// It fails with ErrSerial unless the decoder gives just the frames that the groups promise.
+	Decode(groups []Group, skip, count int, yield func(*frame.Frame) error) error
+	// Close is called once every frame is released.
+	Close()
+}

@@ -1,0 +1,18 @@
+//go:build !libav
+
+package decode
+
+import (
+	"context"
+	"errors"
+
+	"github.com/vmaf-pipe/vmaf-pipe/decode/input"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
+)
+
+// LibavVersion is the version of the FFmpeg libraries in this build, or "".
+func LibavVersion() string { return "" }
+
+func openLibav(context.Context, Spec, *input.File) (source.Source, error) {
+	return nil, errors.ErrUnsupported
+}

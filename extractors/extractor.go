@@ -1,0 +1,110 @@
+// Package extractors is the contract of a metric: its options, the features
+// that it yields, the passes that it needs and the host residual that turns
+// their results into values. Each folder holds one metric.
+package extractors
+
+import (
+	"fmt"
+
+	"github.com/vmaf-pipe/vmaf-pipe/frame"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+)
+
+// Definition is a metric, under libvmaf's name for it.
+type Definition struct {
+	Name    string
+	Options []Option
+	// Provides maps the names by which models ask for features to their names in logs.
+	Provides map[string]string
+	// Check, if not nil, rejects combinations of options.
+	Check func(Options) error
+	// New sets the metric up for a run. It fails with an *UnfitError if the pictures do not suit it.
+	New func(Options, Setting) (*Extractor, error)
+}
+
+// Setting is what an extractor may know of a run.
+type Setting struct {
+	Format frame.Format
+	// Encode is the distorted video's own format, if it is converted for scoring.
+	Encode frame.Format
+	// CPU is the instruction sets that may be used.
+	CPU cpu.Set
+	// CAMBIOnHost pools CAMBI's c-values in the host residual.
+	CAMBIOnHost bool
+}
+
+// Feature is one value of each frame.
+type Feature struct {
+	// Key is the name in logs. A feature without one is for the extractor's own use.
+	Key string
+	// Temporal features come after the others in logs.
+	Temporal bool
+}
+
+// Residual fills a frame's values from the results of the extractor's passes.
+// Frames come in any order.
+type Residual func(index int, results [][]byte, values []float64) error
+
+// Neighbours returns the extractor's values of a frame, or nil past either end of the run.
+type Neighbours func(index int) []float64
+
+// Reach is how many frames to either side Temporal may look.
+const Reach = 2
+
+// Aggregate is a value of a whole run.
+type Aggregate struct {
+	Key   string
+	Value float64
+}
+
+// Extractor is a metric set up for one run. The functions after NewResidual may be nil.
+type Extractor struct {
+	Features []Feature
+	Passes   []pass.Pass
+	// NewResidual allocates what one goroutine needs for the host residual.
+	NewResidual func() Residual
+	// Ahead is how many later frames Temporal needs, at most Reach.
+	Ahead int
+	// Temporal completes a frame's values. It sees every frame, in order.
+	Temporal   func(index int, at Neighbours)
+	Aggregates func() []Aggregate
+	Close      func() error
+}
+
+// Stateless is the NewResidual of a residual that needs no working memory and cannot fail.
+func Stateless(residual func(results [][]byte, values []float64)) func() Residual {
+	return func() Residual {
+		return func(_ int, results [][]byte, values []float64) error {
+			residual(results, values)
+			return nil
+		}
+	}
+}
+
+// UnfitError says that a metric is not defined for the pictures.
+type UnfitError struct{ Reason string }
+
+func (e *UnfitError) Error() string { return e.Reason }
+
+// Unfit returns an *UnfitError.
+func Unfit(format string, args ...any) error { return &UnfitError{fmt.Sprintf(format, args...)} }
+
+// NeedSides fails unless both sides of the pictures are at least side.
+func NeedSides(f frame.Format, side int) error {
+	if f.Width < side || f.Height < side {
+		return Unfit("%dx%d is too small: both sides must be at least %d", f.Width, f.Height, side)
+	}
+	return nil
+}
+
+// NeedChroma fails unless the pictures have chroma planes with both sides at least side.
+func NeedChroma(f frame.Format, side int) error {
+	if f.Chroma == frame.Gray {
+		return Unfit("it needs colour, and the pictures are grey")
+	}
+	if width, height := f.ScoredSize(1); width < side || height < side {
+		return Unfit("%v is too small: both sides of the chroma must be at least %d", f, side)
+	}
+	return nil
+}

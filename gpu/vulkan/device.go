@@ -1,0 +1,106 @@
+package vulkan
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/vmaf-pipe/vmaf-pipe/gpu"
+	"github.com/vmaf-pipe/vmaf-pipe/gpu/dynlib"
+)
+
+// Device is a logical device.
+type Device struct {
+	vk       *api
+	physical *physical
+	index    int
+	handles  Handles
+	owned    bool
+	families []*family // for kernels first, for uploads last; they may be one
+
+	shaders                  fs.FS
+	setLayout, layout, cache uintptr
+	file                     cacheFile
+	compiled                 atomic.Bool
+
+	memory, pinned slabs
+	used           atomic.Int64 // bytes of the device's heap
+
+	mu      sync.Mutex
+	objects []object
+	queues  []*Queue
+	kernels map[string]func() (uintptr, error)
+}
+
+// object is something for Close to destroy.
+type object struct {
+	destroy dynlib.Func
+	handle  uintptr
+}
+
+// create makes an object that lasts until Close.
+func create[T any](d *Device, construct, destroy dynlib.Func, info *T) (uintptr, error) {
+	var handle uintptr
+	if err := call(construct, d.handles.Device, uintptr(unsafe.Pointer(info)), 0, uintptr(unsafe.Pointer(&handle))); err != nil {
+		return 0, err
+	}
+	d.keep(destroy, handle)
+	return handle, nil
+}
+
+func (d *Device) keep(destroy dynlib.Func, handle uintptr) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.objects = append(d.objects, object{destroy, handle})
+}
+
+// Info implements gpu.Device.
+func (d *Device) Info() gpu.Info { return d.physical.info(d.index) }
+
+// Identity tells apart devices and versions of their driver. It suits a file name.
+func (d *Device) Identity() string {
+	return fmt.Sprintf("%x-%08x", d.physical.more.uuid, d.physical.driver)
+}
+
+// Handles names the device and its first compute queue.
+func (d *Device) Handles() Handles { return d.handles }
+
+// NewQueue implements gpu.Device.
+func (d *Device) NewQueue() (gpu.Queue, error) {
+	q := &Queue{device: d, compute: &lane{family: d.families[0]}}
+	q.transfer = q.compute
+	if len(d.families) > 1 {
+		q.transfer = &lane{family: d.families[1]}
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.queues = append(d.queues, q)
+	return q, nil
+}
+
+// Close implements gpu.Device.
+func (d *Device) Close() error {
+	if d.handles.Device == 0 {
+		return nil
+	}
+	var err error
+	for _, q := range d.queues {
+		q.submit()
+		err = errors.Join(err, q.drain())
+	}
+	if err == nil {
+		d.SaveCache()
+	}
+	for _, each := range slices.Backward(d.objects) {
+		each.destroy.Call(d.handles.Device, each.handle, 0)
+	}
+	if d.owned {
+		d.vk.destroyDevice.Call(d.handles.Device, 0)
+	}
+	d.queues, d.objects, d.handles.Device = nil, nil, 0
+	return err
+}

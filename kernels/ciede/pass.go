@@ -1,0 +1,113 @@
+// Package ciede holds the pixel work of the CIEDE2000 colour difference.
+package ciede
+
+import (
+	"fmt"
+
+	"github.com/vmaf-pipe/vmaf-pipe/frame"
+	"github.com/vmaf-pipe/vmaf-pipe/gpu"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+)
+
+// Result is the sum of all pixels' differences, in 1/Unit.
+type Result uint64
+
+// Unit is as fine as leaves room for the largest picture.
+const Unit = 1 << 26
+
+// layout says where a pixel's chroma is. To give libvmaf's numbers, it halves
+// the rows of 4:2:2 rather than the columns, and so reads on through the
+// zeros that pad libvmaf's rows, and into the next.
+type layout struct {
+	Width, Height, Wide       int32
+	ShiftX, ShiftY            int32
+	ChromaWidth, Rows, Padded int32
+}
+
+func newLayout(f frame.Format) layout {
+	width, height := f.ScoredSize(1)
+	return layout{
+		int32(f.Width), int32(f.Height), pass.Flag(f.Depth > 8), pass.Flag(f.Chroma == frame.YUV420), pass.Flag(f.Chroma != frame.YUV444),
+		int32(width), int32(height), int32(width+31) &^ 31,
+	}
+}
+
+// run is how many pixels of a row are worked on together. They stay in the first cache beside the tables.
+const run = 128
+
+// pixels holds a run of luma, of Cb and of Cr.
+type pixels [3 * run]int32
+
+// newSum returns a function that adds up the differences of the first n pixels. The others are equal.
+func (k *constants) newSum(l *loops) func(ref, dis *pixels, n int) Result {
+	c := tables()
+	if l == nil {
+		return func(ref, dis *pixels, n int) (sum Result) {
+			for i := range n {
+				p, q := k.toLab(ref[i], ref[run+i], ref[2*run+i], c), k.toLab(dis[i], dis[run+i], dis[2*run+i], c)
+				sum += Result(k.difference(p, q, c) * Unit)
+			}
+			return sum
+		}
+	}
+	colours, constants, tables := cpu.Make[float64](6*run), pass.Flat[float64](k), pass.Flat[float64](c)
+	return func(ref, dis *pixels, n int) Result {
+		l.toLab(colours, ref[:], constants, tables, n)
+		l.toLab(colours[3*run:], dis[:], constants, tables, n)
+		l.toPolar(colours, constants, tables, n)
+		return Result(l.sum(colours, constants, tables, n))
+	}
+}
+
+// NewPass returns the pass. The pictures have colour, and sides of at least 2.
+func NewPass(f frame.Format, sets cpu.Set) pass.Pass {
+	l, k := newLayout(f), newConstants(f.Depth)
+	newCPU := func() pass.CPUFunc {
+		ref, dis, sum := new(pixels), new(pixels), k.newSum(versions.Best(sets))
+		read := pass.ByDepth(f.Depth, read[uint8], read[uint16])
+		return func(in *pass.Input, result []byte) {
+			for y := range f.Height {
+				for x := 0; x < f.Width; x += run {
+					read(ref, &in.Ref, &l, x, y)
+					read(dis, &in.Dis, &l, x, y)
+					*pass.Result[Result](result) += sum(ref, dis, min(run, f.Width-x))
+				}
+			}
+		}
+	}
+	describe := func() (program pass.Program) {
+		const tileHeight = 16
+		pass.AddTable(&program, []curves{*tables()})
+		program.Add("ciede_sum", pass.Blocks(f.Width, gpu.BlockSize), pass.Blocks(f.Height, tileHeight), struct {
+			layout
+			constants
+		}{l, k})
+		return program
+	}
+	return pass.Pass{
+		Key: fmt.Sprint("ciede", f), Ref: frame.AllPlanes, Dis: frame.AllPlanes,
+		ResultSize: pass.SizeOf[Result](), NewCPU: newCPU, GPU: describe,
+	}
+}
+
+func read[T frame.Sample](out *pixels, planes *[3]frame.Plane, l *layout, left, y int) {
+	*out = pixels{}
+	luma := frame.Row[T](planes[0], y, int(l.Width))[left:min(left+run, int(l.Width))]
+	for i, v := range luma {
+		out[i] = int32(v)
+	}
+	shift, padded, width := uint(l.ShiftX&1), int(l.Padded), int(l.ChromaWidth)
+	for done := 0; done < len(luma); {
+		along := (left + done) >> shift
+		column, row := along%padded, min(y>>l.ShiftY+along/padded, int(l.Rows)-1) // libvmaf reads past the last row
+		count := min(len(luma)-done, (padded-column)<<shift)
+		for plane := 1; plane < 3 && column < width; plane++ {
+			from, to := frame.Row[T](planes[plane], row, width)[column:], out[plane*run+done:][:min(count, (width-column)<<shift)]
+			for i := range to {
+				to[i] = int32(from[i>>shift])
+			}
+		}
+		done += count
+	}
+}

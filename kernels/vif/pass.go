@@ -1,0 +1,77 @@
+// Package vif holds the pixel work of fixed-point Visual Information Fidelity.
+package vif
+
+import (
+	"fmt"
+	"math"
+	"sync"
+
+	"github.com/vmaf-pipe/vmaf-pipe/frame"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+)
+
+// Scales is the number of scales, each half the size of the one before.
+const Scales = 4
+
+// MinSide is the smallest side whose every scale can be mirrored for its filter.
+const MinSide = 16
+
+// Config selects a pass.
+type Config struct {
+	Format     frame.Format
+	GainLimit  float64
+	SkipScale0 bool
+	CPU        cpu.Set
+}
+
+// Sums are one scale's totals. A pixel is flat where the reference varies less than the visual noise.
+type Sums struct {
+	NumLog, DenLog int64 // information in the other pixels, as log2 in Q11
+	FlatVariance   int64 // the distorted picture's variance at flat pixels, Q16
+	FlatCount      int64
+}
+
+// Result is the result of the pass.
+type Result [Scales]Sums
+
+// NewPass returns the pass.
+func NewPass(c Config) pass.Pass {
+	return pass.Pass{
+		Key: fmt.Sprint("vif", c), Ref: frame.Luma, Dis: frame.Luma,
+		ResultSize: pass.SizeOf[Result](), NewCPU: c.newCPU, GPU: c.program,
+	}
+}
+
+// logTable holds log2 of 32768 to 65535 in Q11. libvmaf rounds the logarithm to float32 first.
+var logTable = sync.OnceValue(func() *[32768]uint16 {
+	var table [32768]uint16
+	for i := range table {
+		table[i] = uint16(math.Round(float64(float32(math.Log2(float64(32768+i)))) * 2048))
+	}
+	return &table
+})
+
+type params struct {
+	GainLimit                     float64
+	Source, Next                  uint64
+	Width, Height, Depth, Measure int32
+}
+
+func (c Config) program() pass.Program {
+	const tileWidth, tileHeight = 240, 8
+	var program pass.Program
+	pass.AddTable(&program, logTable()[:])
+	p := params{GainLimit: c.GainLimit, Depth: int32(c.Format.Depth)}
+	for scale := range Scales {
+		width, height := c.Format.Width>>scale, c.Format.Height>>scale
+		p.Width, p.Height, p.Measure = int32(width), int32(height), pass.Flag(scale > 0 || !c.SkipScale0)
+		p.Source, p.Next = p.Next, program.Scratch.Reserve(4*(width/2)*(height/2))
+		kernel := fmt.Sprint("vif_scale", scale)
+		if scale == 0 {
+			kernel += pass.ByDepth(c.Format.Depth, "_8", "_16")
+		}
+		program.Add(kernel, pass.Blocks(width, tileWidth), pass.Blocks(height, tileHeight), p)
+	}
+	return program
+}

@@ -1,0 +1,46 @@
+package pipeline
+
+import (
+	"os"
+	"runtime/debug"
+
+	"github.com/vmaf-pipe/vmaf-pipe/frame"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/process"
+)
+
+// startCPU starts workers that each take one pair from loading to the host residual.
+func (r *run) startCPU(items <-chan *item, measured chan<- *item) {
+	if process.Owned && os.Getenv("GOGC") == "" {
+		// The heap is pictures, which cost nothing to scan. By default a long run's scraps would grow as large.
+		debug.SetGCPercent(15)
+	}
+	ref, dis := r.Plan.Planes(true)
+	pool := frame.NewMemoryPool(r.Plan.Format, ref|dis)
+	r.stage(r.Threads, func() {
+		w := &cpuWorker{hostPasses: hostPasses{plan: r.Plan, pool: pool}}
+		for it := range items {
+			ok := r.try(func() error { return w.measure(it) })
+			if it.release(); ok {
+				measured <- it
+			}
+		}
+	}, func() { close(measured) })
+}
+
+// cpuWorker allocates on first use, since a short run does not need every one.
+type cpuWorker struct {
+	hostPasses
+	results  [][]byte
+	residual residualWorker
+}
+
+func (w *cpuWorker) measure(it *item) error {
+	if w.results == nil {
+		w.results = w.newResults()
+	}
+	if err := it.load(w.load); err != nil {
+		return err
+	}
+	w.run(it, w.results)
+	return w.residual.run(w.plan, it, w.results)
+}

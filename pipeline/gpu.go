@@ -1,0 +1,117 @@
+package pipeline
+
+import (
+	"slices"
+
+	"github.com/vmaf-pipe/vmaf-pipe/frame"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+)
+
+const (
+	// slots is the size of the ring: one batch runs, one is queued behind it, and two are read.
+	slots = 4
+	// maxUploaders is what it takes to fill the bus from memory that is not pinned.
+	maxUploaders = 24
+)
+
+// task is one frame's results, waiting for the host residual.
+type task struct {
+	item *item
+	slot *slot
+	job  int
+}
+
+// startGPU starts the stages from upload to host residual.
+func (r *run) startGPU(items <-chan *item, measured chan<- *item) error {
+	program, err := newProgram(r.Device, r.Plan.Passes)
+	if err != nil {
+		return err
+	}
+	uploaded, running, tasks := make(chan *item), make(chan *slot, slots), make(chan task, r.Batch)
+	free := make(chan *slot, slots)
+	for range slots {
+		free <- &slot{program: program, capacity: r.Batch}
+	}
+	ref, dis := r.Plan.Planes(true)
+	pool := &devicePool{device: r.Device, format: r.Plan.Format, planes: ref | dis}
+
+	if r.Plan.WithoutKernel() == nil {
+		// An uploader spends a third of its time waiting for the bus.
+		r.stage(min((3*r.Threads+1)/2, maxUploaders), func() {
+			r.upload(items, uploaded, func(it *item) error { return it.load(pool.upload) })
+		}, func() { close(uploaded) })
+	} else {
+		host := hostPasses{plan: r.Plan, pool: frame.NewMemoryPool(r.Plan.Format, ref|dis), besideDevice: true}
+		r.stage(r.Threads, func() {
+			r.upload(items, uploaded, (&mixedWorker{host, pool.upload}).measure)
+		}, func() { close(uploaded) })
+	}
+	r.stage(1, func() { r.dispatch(uploaded, free, running) }, func() { close(running) })
+	r.stage(1, func() { r.readBack(running, tasks) }, func() { close(tasks) })
+	r.stage(r.Threads, func() { r.hostResidual(tasks, free, measured) }, func() { close(measured) })
+	return nil
+}
+
+func (r *run) upload(items <-chan *item, uploaded chan<- *item, work func(*item) error) {
+	for it := range items {
+		if r.try(func() error { return work(it) }) {
+			uploaded <- it
+		} else {
+			it.release()
+		}
+	}
+}
+
+func (r *run) dispatch(uploaded <-chan *item, free <-chan *slot, running chan<- *slot) {
+	gather(uploaded, r.Batch, func(batch []*item) {
+		// Most passes run on the sampled frames alone, so those go first.
+		slices.SortStableFunc(batch, func(a, b *item) int { return int(pass.Flag(b.sampled) - pass.Flag(a.sampled)) })
+		s := <-free
+		s.items = batch
+		r.try(s.start)
+		running <- s
+	})
+}
+
+func (r *run) readBack(running <-chan *slot, tasks chan<- task) {
+	for s := range running {
+		// The device reads the frames until the wait is over, even in a run that has stopped.
+		err := s.wait()
+		if s.repay(err); err != nil {
+			r.cancel(err)
+		}
+		batch := s.items
+		s.readers.Store(int32(len(batch)))
+		for _, it := range batch {
+			it.release()
+		}
+		for job, it := range batch {
+			tasks <- task{it, s, job}
+		}
+	}
+}
+
+func (r *run) hostResidual(tasks <-chan task, free chan<- *slot, measured chan<- *item) {
+	var residual residualWorker
+	results := make([][]byte, len(r.Plan.Passes))
+	for t := range tasks {
+		ok := r.try(func() error {
+			t.slot.results(t.job, results)
+			for i, result := range t.item.fromCPU {
+				if result != nil {
+					results[i] = result
+				}
+			}
+			if err := t.item.borrow(results); err != nil {
+				return err
+			}
+			return residual.run(r.Plan, t.item, results)
+		})
+		if t.slot.readers.Add(-1) == 0 {
+			free <- t.slot
+		}
+		if ok {
+			measured <- t.item
+		}
+	}
+}

@@ -1,0 +1,77 @@
+package pipeline
+
+import (
+	"golang.org/x/sync/errgroup"
+
+	"github.com/vmaf-pipe/vmaf-pipe/gpu"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+)
+
+// program is all passes of a run, loaded on a device. They run one after
+// another on a batch, and so share their scratch memory.
+type program struct {
+	device                  gpu.Device
+	passes                  []loadedPass
+	result, zeroed, scratch pass.Arena // of each frame
+}
+
+type loadedPass struct {
+	pass.Pass
+	header   pass.Header
+	launches []pass.Launch
+	kernels  []gpu.Kernel
+}
+
+func newProgram(device gpu.Device, passes []pass.Pass) (*program, error) {
+	p := &program{device: device}
+	var tables pass.Program
+	var compiling errgroup.Group // for a driver that compiles on first use
+	for _, each := range passes {
+		if each.GPU == nil {
+			p.passes = append(p.passes, loadedPass{}) // which keeps the others' places
+			continue
+		}
+		described := each.GPU()
+		loaded := loadedPass{Pass: each, launches: described.Launches, header: pass.Header{
+			Table:  gpu.Ptr(pass.AddTable(&tables, described.Table)),
+			Result: p.result.Reserve(each.ResultSize), Zeroed: p.zeroed.Reserve(int(described.Zeroed)),
+		}}
+		loaded.kernels = make([]gpu.Kernel, len(loaded.launches))
+		for i, launch := range loaded.launches {
+			compiling.Go(func() (err error) {
+				loaded.kernels[i], err = device.Kernel(launch.Kernel)
+				return err
+			})
+		}
+		p.passes, p.scratch = append(p.passes, loaded), max(p.scratch, described.Scratch)
+	}
+	if err := compiling.Wait(); err != nil {
+		return nil, err
+	}
+	base, err := uploadConstants(device, tables.Table)
+	for i := range p.passes {
+		p.passes[i].header.Table += base
+	}
+	return p, err
+}
+
+func uploadConstants(device gpu.Device, data []byte) (gpu.Ptr, error) {
+	if len(data) == 0 {
+		return 0, nil
+	}
+	memory, err := device.Alloc(len(data))
+	if err != nil {
+		return 0, err
+	}
+	pinned, err := device.AllocPinned(len(data))
+	if err != nil {
+		return 0, err
+	}
+	queue, err := device.NewQueue()
+	if err != nil {
+		return 0, err
+	}
+	copy(pinned, data)
+	queue.Upload(memory, pinned)
+	return memory, queue.Wait()
+}
