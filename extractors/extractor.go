@@ -8,7 +8,7 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 )
 
 // Definition is a metric, under libvmaf's name for it.
@@ -61,7 +61,7 @@ type Aggregate struct {
 // Extractor is a metric set up for one run. The functions after NewResidual may be nil.
 type Extractor struct {
 	Features []Feature
-	Passes   []pass.Pass
+	Passes   []kernels.Pass
 	// NewResidual allocates what one goroutine needs for the host residual.
 	NewResidual func() Residual
 	// Ahead is how many later frames Temporal needs, at most Reach.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 )
 
 const (
@@ -65,7 +65,7 @@ func (r *run) upload(items <-chan *item, uploaded chan<- *item, work func(*item)
 func (r *run) dispatch(uploaded <-chan *item, free <-chan *slot, running chan<- *slot) {
 	gather(uploaded, r.Batch, func(batch []*item) {
 		// Most passes run on the sampled frames alone, so those go first.
-		slices.SortStableFunc(batch, func(a, b *item) int { return int(pass.Flag(b.sampled) - pass.Flag(a.sampled)) })
+		slices.SortStableFunc(batch, func(a, b *item) int { return int(kernels.Flag(b.sampled) - kernels.Flag(a.sampled)) })
 		s := <-free
 		s.items = batch
 		r.try(s.start)

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/sample"
 	"github.com/vmaf-pipe/vmaf-pipe/pipeline/plan"
 )
@@ -16,12 +16,12 @@ type hostPasses struct {
 	// besideDevice leaves out the passes that have a kernel.
 	besideDevice bool
 
-	funcs   []pass.CPUFunc
-	input   pass.Input
+	funcs   []kernels.CPUFunc
+	input   kernels.Input
 	shallow []byte // a plane that is read from a file and then raised
 }
 
-func (w *hostPasses) has(p *pass.Pass) bool { return !w.besideDevice || p.GPU == nil }
+func (w *hostPasses) has(p *kernels.Pass) bool { return !w.besideDevice || p.GPU == nil }
 
 // newResults has nil for each pass that is left out.
 func (w *hostPasses) newResults() [][]byte {
@@ -35,8 +35,8 @@ func (w *hostPasses) newResults() [][]byte {
 }
 
 // newResult allocates a pass's result, aligned as it must be.
-func newResult(p pass.Pass) []byte {
-	return frame.BytesOf(make([]uint64, pass.Blocks(p.ResultSize, 8)))[:p.ResultSize]
+func newResult(p kernels.Pass) []byte {
+	return frame.BytesOf(make([]uint64, kernels.Blocks(p.ResultSize, 8)))[:p.ResultSize]
 }
 
 func (p *picture) hostPlanes() (planes [3]frame.Plane) {
@@ -49,7 +49,7 @@ func (p *picture) hostPlanes() (planes [3]frame.Plane) {
 func (w *hostPasses) run(it *item, results [][]byte) {
 	w.input.Ref, w.input.Dis = it.ref.hostPlanes(), it.dis.hostPlanes()
 	if w.funcs == nil {
-		w.funcs = make([]pass.CPUFunc, len(results))
+		w.funcs = make([]kernels.CPUFunc, len(results))
 	}
 	for i := range results {
 		p := &w.plan.Passes[i]

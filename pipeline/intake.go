@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 )
 
 // Window is the most pairs that may be reserved beyond the oldest unfinished
@@ -73,7 +73,7 @@ func (s *seam) release() {
 }
 
 // MinStretch is the fewest pairs in a stretch other than the last.
-const MinStretch = pass.MaxLag
+const MinStretch = kernels.MaxLag
 
 // Stretch is a run of consecutive pairs. One goroutine fills it, in order, and must close it.
 type Stretch struct {

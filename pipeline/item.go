@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 )
 
 // picture is a frame on its way to where the passes read it. A reference is
@@ -82,7 +82,7 @@ type item struct {
 	Scored
 	sampled bool
 	pictures
-	past    [pass.MaxLag]pictures // the pairs before, latest first
+	past    [kernels.MaxLag]pictures // the pairs before, latest first
 	loans   []loan
 	fromCPU [][]byte // on a device, the results of the passes that have no kernel
 }
@@ -101,10 +101,10 @@ func (it *item) release() {
 	for _, p := range [...]pictures{it.pictures, it.past[0], it.past[1]} {
 		p.release()
 	}
-	it.pictures, it.past = pictures{}, [pass.MaxLag]pictures{}
+	it.pictures, it.past = pictures{}, [kernels.MaxLag]pictures{}
 }
 
 // runs reports whether a pass has work to do on the item.
-func (it *item) runs(p *pass.Pass) bool {
+func (it *item) runs(p *kernels.Pass) bool {
 	return (it.sampled || p.EveryFrame) && (p.Lag == 0 || it.past[p.Lag-1].ref != nil)
 }

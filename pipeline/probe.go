@@ -5,28 +5,28 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/gpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 )
 
 // Probe runs a pass over the reference's luma on single frames, wherever they
 // are, outside any run. One goroutine uses it.
 type Probe struct {
-	pass   pass.Pass
+	pass   kernels.Pass
 	device gpu.Device
 
-	run          pass.CPUFunc
+	run          kernels.CPUFunc
 	result, luma []byte
 	slot         *slot
 }
 
 // NewProbe returns a probe. device may be nil if no frame will be on one.
-func NewProbe(p pass.Pass, device gpu.Device) *Probe {
+func NewProbe(p kernels.Pass, device gpu.Device) *Probe {
 	return &Probe{pass: p, device: device, run: p.NewCPU(), result: newResult(p)}
 }
 
 // Run returns the pass's result, which is valid until the next call.
 func (p *Probe) Run(f *frame.Frame) ([]byte, error) {
-	in := pass.Input{Ref: f.Planes}
+	in := kernels.Input{Ref: f.Planes}
 	switch f.Place {
 	case frame.OnDevice:
 		return p.runOnDevice(f)
@@ -46,7 +46,7 @@ func (p *Probe) Run(f *frame.Frame) ([]byte, error) {
 
 func (p *Probe) runOnDevice(f *frame.Frame) ([]byte, error) {
 	if p.slot == nil {
-		program, err := newProgram(p.device, []pass.Pass{p.pass})
+		program, err := newProgram(p.device, []kernels.Pass{p.pass})
 		if err != nil {
 			return nil, err
 		}

@@ -4,7 +4,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/vmaf-pipe/vmaf-pipe/gpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 )
 
 // program is all passes of a run, loaded on a device. They run one after
@@ -12,19 +12,19 @@ import (
 type program struct {
 	device                  gpu.Device
 	passes                  []loadedPass
-	result, zeroed, scratch pass.Arena // of each frame
+	result, zeroed, scratch kernels.Arena // of each frame
 }
 
 type loadedPass struct {
-	pass.Pass
-	header   pass.Header
-	launches []pass.Launch
+	kernels.Pass
+	header   kernels.Header
+	launches []kernels.Launch
 	kernels  []gpu.Kernel
 }
 
-func newProgram(device gpu.Device, passes []pass.Pass) (*program, error) {
+func newProgram(device gpu.Device, passes []kernels.Pass) (*program, error) {
 	p := &program{device: device}
-	var tables pass.Program
+	var tables kernels.Program
 	var compiling errgroup.Group // for a driver that compiles on first use
 	for _, each := range passes {
 		if each.GPU == nil {
@@ -32,8 +32,8 @@ func newProgram(device gpu.Device, passes []pass.Pass) (*program, error) {
 			continue
 		}
 		described := each.GPU()
-		loaded := loadedPass{Pass: each, launches: described.Launches, header: pass.Header{
-			Table:  gpu.Ptr(pass.AddTable(&tables, described.Table)),
+		loaded := loadedPass{Pass: each, launches: described.Launches, header: kernels.Header{
+			Table:  gpu.Ptr(kernels.AddTable(&tables, described.Table)),
 			Result: p.result.Reserve(each.ResultSize), Zeroed: p.zeroed.Reserve(int(described.Zeroed)),
 		}}
 		loaded.kernels = make([]gpu.Kernel, len(loaded.launches))

@@ -4,7 +4,7 @@ import (
 	"sync"
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 )
 
 // Shared is a reference frame that several runs of one request score, on one device.
@@ -71,7 +71,7 @@ type memo struct {
 
 // claim returns the memo of a pass that runs on the item, or nil if the result is the item's own.
 // The one caller for which owed is set must fill it without waiting for any other run.
-func (it *item) claim(p *pass.Pass) (m *memo, owed bool) {
+func (it *item) claim(p *kernels.Pass) (m *memo, owed bool) {
 	if p.Dis != 0 || it.ref == nil || it.ref.memos == nil {
 		return nil, false
 	}
@@ -96,7 +96,7 @@ func (m *memo) fill(result []byte, err error) {
 }
 
 // once fills result by calling run, unless another run has the result.
-func (it *item) once(p *pass.Pass, result []byte, run func()) {
+func (it *item) once(p *kernels.Pass, result []byte, run func()) {
 	switch m, owed := it.claim(p); {
 	case m == nil:
 		run()
@@ -120,7 +120,7 @@ type loan struct {
 type jobList struct{ first, count int }
 
 // claim gives a pass over shared references a list of its own after the jobs: those that no other run has claimed.
-func (s *slot) claim(jobs []pass.Job, place int) ([]pass.Job, jobList) {
+func (s *slot) claim(jobs []kernels.Job, place int) ([]kernels.Job, jobList) {
 	p, first := &s.passes[place].Pass, len(jobs)
 	for i, it := range s.items {
 		if !it.runs(p) {

@@ -12,8 +12,8 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/gpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/testkit"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	"github.com/vmaf-pipe/vmaf-pipe/pipeline"
 )
 
@@ -61,9 +61,9 @@ func (w *work) count(t *testing.T, c *pipeline.Config) {
 		if !strings.HasPrefix(p.Key, "motion") {
 			continue
 		}
-		c.Plan.Passes[i].NewCPU = func() pass.CPUFunc {
+		c.Plan.Passes[i].NewCPU = func() kernels.CPUFunc {
 			run := p.NewCPU()
-			return func(in *pass.Input, result []byte) { w.motion.Add(1); run(in, result) }
+			return func(in *kernels.Input, result []byte) { w.motion.Add(1); run(in, result) }
 		}
 		if _, counted := c.Device.(*countedDevice); c.Device != nil && !counted {
 			kernel, err := c.Device.Kernel(p.GPU().Launches[0].Kernel)

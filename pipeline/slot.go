@@ -5,7 +5,7 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/gpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 )
 
 // slot is the memory and the queue of one batch.
@@ -24,8 +24,8 @@ type slot struct {
 }
 
 func (s *slot) allocate() error {
-	var arena pass.Arena
-	jobsSize := (1 + len(s.passes)) * s.capacity * pass.SizeOf[pass.Job]() // a pass may have a list of its own
+	var arena kernels.Arena
+	jobsSize := (1 + len(s.passes)) * s.capacity * kernels.SizeOf[kernels.Job]() // a pass may have a list of its own
 	arena.Reserve(jobsSize)
 	result := arena.Reserve(s.capacity * int(s.result))
 	zeroed := arena.Reserve(s.capacity * int(s.zeroed))
@@ -59,9 +59,9 @@ func (s *slot) start() error {
 			return err
 		}
 	}
-	jobs, sampled := frame.As[pass.Job](s.hostJobs)[:len(s.items)], 0
+	jobs, sampled := frame.As[kernels.Job](s.hostJobs)[:len(s.items)], 0
 	for i, it := range s.items {
-		jobs[i] = pass.Job{
+		jobs[i] = kernels.Job{
 			Ref: it.ref.devicePlanes(), Dis: it.dis.devicePlanes(),
 			Result:  s.resultAt + gpu.Ptr(i*int(s.result)),
 			Zeroed:  s.zeroedAt + gpu.Ptr(i*int(s.zeroed)),
@@ -70,7 +70,7 @@ func (s *slot) start() error {
 		for back, past := range it.past {
 			jobs[i].Past[back] = past.ref.devicePlanes()[0]
 		}
-		sampled += int(pass.Flag(it.sampled))
+		sampled += int(kernels.Flag(it.sampled))
 	}
 	s.lists = s.lists[:0]
 	shared := s.items[0].ref != nil && s.items[0].ref.memos != nil
@@ -87,8 +87,8 @@ func (s *slot) start() error {
 	s.queue.Clear(s.resultAt, int(s.scratchAt-s.resultAt))
 	for i := range s.passes {
 		p, frames := &s.passes[i], s.lists[i].count
-		header := [1]pass.Header{p.header}
-		header[0].Jobs = s.jobsAt + gpu.Ptr(s.lists[i].first*pass.SizeOf[pass.Job]())
+		header := [1]kernels.Header{p.header}
+		header[0].Jobs = s.jobsAt + gpu.Ptr(s.lists[i].first*kernels.SizeOf[kernels.Job]())
 		for j := 0; j < len(p.launches) && frames > 0; j++ {
 			launch := &p.launches[j]
 			s.args = append(append(s.args[:0], frame.BytesOf(header[:])...), launch.Params...)

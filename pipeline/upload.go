@@ -5,7 +5,7 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/gpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/sample"
 )
 
@@ -37,7 +37,7 @@ func (d *devicePool) upload(f *frame.Frame, planes frame.PlaneSet) (*frame.Frame
 func (d *devicePool) get() (*frame.Frame, error) {
 	return d.pool.Get(func() (*frame.Frame, error) {
 		f := &frame.Frame{Format: d.format, Place: frame.OnDevice}
-		var arena pass.Arena
+		var arena kernels.Arena
 		var offsets [3]uint64
 		for plane := range d.format.Planes() {
 			if d.planes.Has(plane) {

@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/vmaf-pipe/vmaf-pipe/extractors"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	kernel "github.com/vmaf-pipe/vmaf-pipe/kernels/adm"
 )
 
@@ -66,9 +66,9 @@ func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extra
 	r := scorer{c, blendOf(o, s), c.Layouts(), csf}
 	return &extractors.Extractor{
 		Features: o.Features(featureNames("integer_", o.Bool("debug"))...),
-		Passes:   []pass.Pass{kernel.NewPass(c)},
+		Passes:   []kernels.Pass{kernel.NewPass(c)},
 		NewResidual: extractors.Stateless(func(results [][]byte, out []float64) {
-			all := r.score(pass.Result[kernel.Result](results[0]))
+			all := r.score(kernels.Result[kernel.Result](results[0]))
 			copy(out, all[:])
 		}),
 	}, nil

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/vmaf-pipe/vmaf-pipe/extractors"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	kernel "github.com/vmaf-pipe/vmaf-pipe/kernels/floatadm"
 )
 
@@ -98,9 +98,9 @@ func newFloatExtractor(o extractors.Options, s extractors.Setting) (*extractors.
 	}
 	return &extractors.Extractor{
 		Features: features,
-		Passes:   []pass.Pass{kernel.NewPass(c)},
+		Passes:   []kernels.Pass{kernel.NewPass(c)},
 		NewResidual: extractors.Stateless(func(results [][]byte, out []float64) {
-			all := r.score(pass.Result[kernel.Result](results[0]))
+			all := r.score(kernels.Result[kernel.Result](results[0]))
 			copy(out, all[:])
 		}),
 	}, nil

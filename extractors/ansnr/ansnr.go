@@ -6,7 +6,7 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/extractors"
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	kernel "github.com/vmaf-pipe/vmaf-pipe/kernels/ansnr"
 )
 
@@ -18,7 +18,7 @@ func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extra
 	peak, ceiling := float64(int(1)<<f.Depth-1)/float64(int(1)<<(f.Depth-8)), float64(6*f.Depth+12)
 	return &extractors.Extractor{
 		Features: o.Features("float_ansnr", "float_anpsnr"),
-		Passes:   []pass.Pass{kernel.NewPass(f, s.CPU)},
+		Passes:   []kernels.Pass{kernel.NewPass(f, s.CPU)},
 		NewResidual: extractors.Stateless(func(results [][]byte, values []float64) {
 			var signal, noise float32
 			for _, row := range frame.As[kernel.Row](results[0]) {

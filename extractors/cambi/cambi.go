@@ -7,7 +7,7 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/extractors"
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	kernel "github.com/vmaf-pipe/vmaf-pipe/kernels/cambi"
 )
 
@@ -146,7 +146,7 @@ func (r *residual) run(index int, results [][]byte, values []float64) (err error
 		var sums kernel.Sums
 		switch {
 		case r.poolers == nil:
-			sums = *pass.Result[kernel.Sums](results[i])
+			sums = *kernels.Result[kernel.Sums](results[i])
 		case r.maps != nil && i == 0:
 			sums = r.poolers[i].Pool(frame.As[uint16](results[i]), r.maps.writer(index, &err))
 		default:

@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/vmaf-pipe/vmaf-pipe/extractors"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	kernel "github.com/vmaf-pipe/vmaf-pipe/kernels/ciede"
 )
 
@@ -16,9 +16,9 @@ func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extra
 	f := s.Format
 	return &extractors.Extractor{
 		Features: o.Features("ciede2000"),
-		Passes:   []pass.Pass{kernel.NewPass(f, s.CPU)},
+		Passes:   []kernels.Pass{kernel.NewPass(f, s.CPU)},
 		NewResidual: extractors.Stateless(func(results [][]byte, values []float64) {
-			values[0] = 45 - float64(20*math.Log10(float64(*pass.Result[kernel.Result](results[0]))/kernel.Unit/float64(f.Width*f.Height)))
+			values[0] = 45 - float64(20*math.Log10(float64(*kernels.Result[kernel.Result](results[0]))/kernel.Unit/float64(f.Width*f.Height)))
 		}),
 	}, extractors.NeedChroma(f, 1)
 }

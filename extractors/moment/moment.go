@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/vmaf-pipe/vmaf-pipe/extractors"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	kernel "github.com/vmaf-pipe/vmaf-pipe/kernels/moment"
 )
 
@@ -18,9 +18,9 @@ func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extra
 	area, extraBits := float64(s.Format.Width*s.Format.Height), s.Format.Depth-8
 	return &extractors.Extractor{
 		Features: o.Features(names...),
-		Passes:   []pass.Pass{kernel.NewPass(s.Format, s.CPU)},
+		Passes:   []kernels.Pass{kernel.NewPass(s.Format, s.CPU)},
 		NewResidual: extractors.Stateless(func(results [][]byte, values []float64) {
-			sums := pass.Result[kernel.Result](results[0])
+			sums := kernels.Result[kernel.Result](results[0])
 			for picture := range 2 {
 				values[picture] = math.Ldexp(float64(sums.Samples[picture]), -extraBits) / area
 				values[2+picture] = math.Ldexp(float64(sums.Squares[picture]), -2*extraBits) / area

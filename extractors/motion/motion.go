@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/vmaf-pipe/vmaf-pipe/extractors"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	kernel "github.com/vmaf-pipe/vmaf-pipe/kernels/motion"
 )
 
@@ -72,9 +72,9 @@ func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extra
 	area := float64(s.Format.Width * s.Format.Height)
 	return &extractors.Extractor{
 		Features: features,
-		Passes:   []pass.Pass{kernel.NewPass(kernel.Config{Format: s.Format, Lag: m.lag, CPU: s.CPU})},
+		Passes:   []kernels.Pass{kernel.NewPass(kernel.Config{Format: s.Format, Lag: m.lag, CPU: s.CPU})},
 		NewResidual: extractors.Stateless(func(results [][]byte, values []float64) {
-			values[sad] = min(float64(*pass.Result[kernel.Result](results[0]))/256/area*m.weight, m.limit)
+			values[sad] = min(float64(*kernels.Result[kernel.Result](results[0]))/256/area*m.weight, m.limit)
 			values[debug] = values[sad]
 		}),
 		Ahead: m.lag,

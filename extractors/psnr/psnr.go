@@ -6,7 +6,7 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/extractors"
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	kernel "github.com/vmaf-pipe/vmaf-pipe/kernels/psnr"
 )
 
@@ -55,7 +55,7 @@ func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extra
 		peak = float64(int(255) << (f.Depth - 8))
 	}
 
-	e := &extractors.Extractor{Passes: []pass.Pass{kernel.NewPass(c)}}
+	e := &extractors.Extractor{Passes: []kernels.Pass{kernel.NewPass(c)}}
 	for i := range planes {
 		p := &planes[i]
 		width, height := f.ScoredSize(i)
@@ -74,7 +74,7 @@ func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extra
 	e.NewResidual = extractors.Stateless(func(results [][]byte, values []float64) {
 		for i := range planes {
 			v := values[i*perPlane:]
-			v[sse] = float64(pass.Result[kernel.Result](results[0])[i])
+			v[sse] = float64(kernels.Result[kernel.Result](results[0])[i])
 			v[mse] = v[sse] / planes[i].area
 			v[psnr] = min(10*math.Log10(peak*peak/max(v[mse], 1e-16)), planes[i].ceiling)
 		}
@@ -109,9 +109,9 @@ func newFloatExtractor(o extractors.Options, s extractors.Setting) (*extractors.
 	peak := math.Ldexp(float64(int(1)<<f.Depth-1), 8-f.Depth)
 	return &extractors.Extractor{
 		Features: o.Features("float_psnr"),
-		Passes:   []pass.Pass{kernel.NewPass(kernel.Config{Format: f, CPU: s.CPU, Planes: frame.Luma, Rounded: true})},
+		Passes:   []kernels.Pass{kernel.NewPass(kernel.Config{Format: f, CPU: s.CPU, Planes: frame.Luma, Rounded: true})},
 		NewResidual: extractors.Stateless(func(results [][]byte, values []float64) {
-			noise := math.Ldexp(float64(pass.Result[kernel.Result](results[0])[0]), 2*(8-f.Depth)) / float64(f.Width*f.Height)
+			noise := math.Ldexp(float64(kernels.Result[kernel.Result](results[0])[0]), 2*(8-f.Depth)) / float64(f.Width*f.Height)
 			values[0] = min(10*math.Log10(peak*peak/max(noise, 1e-10)), ceiling(f.Depth))
 		}),
 	}, nil

@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/vmaf-pipe/vmaf-pipe/extractors"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	kernel "github.com/vmaf-pipe/vmaf-pipe/kernels/psnrhvs"
 )
 
@@ -22,9 +22,9 @@ func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extra
 	peak := 1<<f.Depth - 1
 	return &extractors.Extractor{
 		Features: o.Features(names...),
-		Passes:   []pass.Pass{kernel.NewPass(f, s.CPU)},
+		Passes:   []kernels.Pass{kernel.NewPass(f, s.CPU)},
 		NewResidual: extractors.Stateless(func(results [][]byte, values []float64) {
-			for plane, sum := range pass.Result[kernel.Result](results[0]) {
+			for plane, sum := range kernels.Result[kernel.Result](results[0]) {
 				values[plane] = float64(sum / float32(kernel.Terms(f, plane)) / float32(peak*peak))
 			}
 			values[3] = float64(0.8*values[0]) + float64(0.1*(values[1]+values[2]))

@@ -11,7 +11,7 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/extractors"
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/linear"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/resample"
 	kernel "github.com/vmaf-pipe/vmaf-pipe/kernels/speed"
@@ -66,7 +66,7 @@ func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extra
 	}
 	return &extractors.Extractor{
 		Features: o.Features("speed_chroma_u", "speed_chroma_v", "speed_chroma_uv"),
-		Passes:   []pass.Pass{kernel.NewPass(c)},
+		Passes:   []kernels.Pass{kernel.NewPass(c)},
 		NewResidual: func() extractors.Residual {
 			r := newResidual(o, c)
 			r.mode, r.limit = o.Int("speed_weight_var_mode"), o.Float("speed_max_val")

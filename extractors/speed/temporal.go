@@ -3,7 +3,7 @@ package speed
 import (
 	"github.com/vmaf-pipe/vmaf-pipe/extractors"
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	kernel "github.com/vmaf-pipe/vmaf-pipe/kernels/speed"
 )
 
@@ -23,7 +23,7 @@ func newTemporal(o extractors.Options, s extractors.Setting) (*extractors.Extrac
 	}
 	return &extractors.Extractor{
 		Features: o.Features("speed_temporal"),
-		Passes:   []pass.Pass{kernel.NewTemporalPass(c, o.Bool("speed_use_ref_diff"))},
+		Passes:   []kernels.Pass{kernel.NewTemporalPass(c, o.Bool("speed_use_ref_diff"))},
 		NewResidual: func() extractors.Residual {
 			r := newResidual(o, c)
 			// The first frame's planes are zeros, which score 0.

@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/vmaf-pipe/vmaf-pipe/extractors"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	kernel "github.com/vmaf-pipe/vmaf-pipe/kernels/ssim"
 )
 
@@ -25,7 +25,7 @@ func newMultiscale(o extractors.Options, s extractors.Setting) (*extractors.Extr
 	}
 	return &extractors.Extractor{
 		Features: features,
-		Passes:   []pass.Pass{kernel.NewMultiscalePass(m)},
+		Passes:   []kernels.Pass{kernel.NewMultiscalePass(m)},
 		NewResidual: extractors.Stateless(func(results [][]byte, values []float64) {
 			index := 1.0
 			for scale, exponent := range exponents {

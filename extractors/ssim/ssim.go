@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/vmaf-pipe/vmaf-pipe/extractors"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	kernel "github.com/vmaf-pipe/vmaf-pipe/kernels/ssim"
 )
 
@@ -39,7 +39,7 @@ func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extra
 	}
 	return &extractors.Extractor{
 		Features: features,
-		Passes:   []pass.Pass{kernel.NewPass(c)},
+		Passes:   []kernels.Pass{kernel.NewPass(c)},
 		NewResidual: extractors.Stateless(func(results [][]byte, values []float64) {
 			means := c.Means(results[0])
 			all := [...]float64{means.SSIM, means.Luminance, means.Contrast, means.Structure}

@@ -2,7 +2,7 @@ package vif
 
 import (
 	"github.com/vmaf-pipe/vmaf-pipe/extractors"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	kernel "github.com/vmaf-pipe/vmaf-pipe/kernels/floatvif"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/resample"
 )
@@ -41,9 +41,9 @@ func newFloatExtractor(o extractors.Options, s extractors.Setting) (*extractors.
 	floors := [kernel.Scales]float64{0, o.Float("vif_scale1_min_val"), o.Float("vif_scale2_min_val"), o.Float("vif_scale3_min_val")}
 	return &extractors.Extractor{
 		Features: o.Features(featureNames("vif", o.Bool("debug"))...),
-		Passes:   []pass.Pass{kernel.NewPass(c)},
+		Passes:   []kernels.Pass{kernel.NewPass(c)},
 		NewResidual: extractors.Stateless(func(results [][]byte, values []float64) {
-			all := scoreFloat(pass.Result[kernel.Result](results[0]), c.SkipScale0, floors)
+			all := scoreFloat(kernels.Result[kernel.Result](results[0]), c.SkipScale0, floors)
 			copy(values, all[:])
 		}),
 	}, nil

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/vmaf-pipe/vmaf-pipe/extractors"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	kernel "github.com/vmaf-pipe/vmaf-pipe/kernels/vif"
 )
 
@@ -33,9 +33,9 @@ func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extra
 	c := kernel.Config{Format: s.Format, GainLimit: o.Float("vif_enhn_gain_limit"), SkipScale0: o.Bool("vif_skip_scale0"), CPU: s.CPU}
 	return &extractors.Extractor{
 		Features: o.Features(featureNames("integer_vif", o.Bool("debug"))...),
-		Passes:   []pass.Pass{kernel.NewPass(c)},
+		Passes:   []kernels.Pass{kernel.NewPass(c)},
 		NewResidual: extractors.Stateless(func(results [][]byte, values []float64) {
-			all := score(pass.Result[kernel.Result](results[0]), c.SkipScale0)
+			all := score(kernels.Result[kernel.Result](results[0]), c.SkipScale0)
 			copy(values, all[:])
 		}),
 	}, nil

@@ -10,7 +10,7 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/gpu"
 	"github.com/vmaf-pipe/vmaf-pipe/gpu/emulator"
 	"github.com/vmaf-pipe/vmaf-pipe/gpu/hip"
-	"github.com/vmaf-pipe/vmaf-pipe/kernels"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels/compiled"
 )
 
 func must[T any](value T, err error) T {
@@ -23,7 +23,7 @@ func must[T any](value T, err error) T {
 func standIn(warp int) *hip.Driver { return must(hip.Load(must(emulator.Build(warp)))) }
 
 func open(t *testing.T, warp int) *hip.Device {
-	device := must(standIn(warp).Open(0, kernels.HIP()))
+	device := must(standIn(warp).Open(0, compiled.HIP()))
 	t.Cleanup(func() {
 		if err := device.Close(); err != nil { // the stand-in reports leaks here
 			t.Error(err)
@@ -44,7 +44,7 @@ func TestFailuresNameTheirCause(t *testing.T) {
 	q := must(device.NewQueue())
 	q.Clear(must(device.Alloc(16)), 17)
 	_, noKernel := device.Kernel("absent")
-	_, noDevice := standIn(64).Open(1, kernels.HIP())
+	_, noDevice := standIn(64).Open(1, compiled.HIP())
 	_, noLibrary := hip.Load(filepath.Join(t.TempDir(), "absent.so"))
 	for want, err := range map[string]error{
 		"hipMemsetD8Async: refused by the emulation (HIP error 1)": q.Wait(),
@@ -65,10 +65,10 @@ func TestACardWithNoCodeObjectIsRefused(t *testing.T) {
 		}
 	}
 	refused("no objects")
-	refused("objects of other kinds", nil, kernels.CUDA)
-	refused("an object for 32 lanes", kernels.HIP()[0])
+	refused("objects of other kinds", nil, compiled.CUDA)
+	refused("an object for 32 lanes", compiled.HIP()[0])
 	t.Setenv("VMAF_EMULATED_UNKNOWN_CARD", "1")
-	refused("an unknown card", kernels.HIP()...)
+	refused("an unknown card", compiled.HIP()...)
 }
 
 func TestIdentityTellsCardsOfOneNameApart(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/gpu"
 	"github.com/vmaf-pipe/vmaf-pipe/gpu/emulator"
-	"github.com/vmaf-pipe/vmaf-pipe/kernels"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels/compiled"
 )
 
 func emulate(t *testing.T, variable string) {
@@ -104,7 +104,7 @@ func TestKnownAnswersGuardTheFirstUse(t *testing.T) {
 	if _, err := checked(HIP, right, identity); err != nil || stamps() != 1 {
 		t.Errorf("right kernels give %v and %d stamps", err, stamps())
 	}
-	shaders, _ := fs.Glob(kernels.Vulkan(), "*.spv")
+	shaders, _ := fs.Glob(compiled.Vulkan(), "*.spv")
 	for _, shader := range shaders {
 		if _, ok := right.asked.Load(strings.TrimSuffix(shader, ".spv")); !ok {
 			t.Errorf("the check does not run %s", shader)

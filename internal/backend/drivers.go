@@ -11,7 +11,7 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/gpu/cuda"
 	"github.com/vmaf-pipe/vmaf-pipe/gpu/hip"
 	"github.com/vmaf-pipe/vmaf-pipe/gpu/vulkan"
-	"github.com/vmaf-pipe/vmaf-pipe/kernels"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels/compiled"
 )
 
 // driver is one way to reach cards.
@@ -55,7 +55,7 @@ func cudaCards() (cards []card, err error) {
 	infos, err := d.Devices()
 	for _, info := range infos {
 		cards = append(cards, card{Info: info, open: func() (*Backend, error) {
-			device, err := d.Open(info.Index, kernels.CUDA)
+			device, err := d.Open(info.Index, compiled.CUDA)
 			if err != nil {
 				return nil, err
 			}
@@ -73,7 +73,7 @@ func hipCards() (cards []card, err error) {
 	infos, err := d.Devices()
 	for _, info := range infos {
 		cards = append(cards, card{Info: info, open: func() (*Backend, error) {
-			device, err := d.Open(info.Index, kernels.HIP())
+			device, err := d.Open(info.Index, compiled.HIP())
 			if err != nil {
 				return nil, err
 			}
@@ -96,7 +96,7 @@ func vulkanCards() (cards []card, err error) {
 	slices.SortStableFunc(candidates, func(a, b vulkan.Candidate) int { return int(a.Kind - b.Kind) })
 	for _, c := range candidates {
 		cards = append(cards, card{Info: c.Info, software: c.Kind == vulkan.Software, open: func() (*Backend, error) {
-			return checkedVulkan(d.Open(c.Index, kernels.Vulkan()))
+			return checkedVulkan(d.Open(c.Index, compiled.Vulkan()))
 		}})
 	}
 	return cards, err
@@ -104,12 +104,12 @@ func vulkanCards() (cards []card, err error) {
 
 // AdoptVulkan opens the Vulkan back end on the caller's own device.
 func AdoptVulkan(h vulkan.Handles) (*Backend, error) {
-	return checkedVulkan(vulkan.Adopt(library(Vulkan), h, kernels.Vulkan()))
+	return checkedVulkan(vulkan.Adopt(library(Vulkan), h, compiled.Vulkan()))
 }
 
 func checkedVulkan(device *vulkan.Device, err error) (*Backend, error) {
 	if err != nil {
 		return nil, err
 	}
-	return checked(Vulkan, device, device.Identity()+kernels.VulkanVersion)
+	return checked(Vulkan, device, device.Identity()+compiled.VulkanVersion)
 }

@@ -4,8 +4,8 @@ import (
 	"math/rand/v2"
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/synth"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/adm"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/ansnr"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/cambi"
@@ -26,7 +26,7 @@ import (
 // Case is a few pairs of pictures and every pass, with some choice of its options.
 type Case struct {
 	format frame.Format
-	passes []pass.Pass
+	passes []kernels.Pass
 	pairs  [][2]*frame.Frame
 }
 
@@ -42,7 +42,7 @@ func Random(seed uint64, largest int) Case {
 func newCase(r *rand.Rand, f frame.Format, disDepth, kind int) Case {
 	c, stored := Case{format: f, passes: randomPasses(r, f)}, f
 	stored.Depth = disDepth
-	for i := range pass.MaxLag + 1 {
+	for i := range kernels.MaxLag + 1 {
 		c.pairs = append(c.pairs, [2]*frame.Frame{picture(r, kind, f, i, false), picture(r, kind, stored, i, true)})
 	}
 	return c
@@ -82,7 +82,7 @@ func randomCAMBI(r *rand.Rand, f frame.Format) cambi.Config {
 	return c
 }
 
-func randomPasses(r *rand.Rand, f frame.Format) []pass.Pass {
+func randomPasses(r *rand.Rand, f frame.Format) []kernels.Pass {
 	a := adm.Config{Format: f, GainLimit: pick(r, 1, 1.2, 100), SkipScale0: r.IntN(5) == 0, SkipAIM: r.IntN(5) == 0}
 	for scale := range a.Weights {
 		for band := range 3 {
@@ -93,7 +93,7 @@ func randomPasses(r *rand.Rand, f frame.Format) []pass.Pass {
 		}
 	}
 	c := randomCAMBI(r, f)
-	passes := []pass.Pass{
+	passes := []kernels.Pass{
 		ssim.NewPass(ssim.Config{Format: f, Scale: 1 + r.IntN(min(f.Width, f.Height, 110)/ssim.Window)}),
 		vif.NewPass(vif.Config{Format: f, GainLimit: pick(r, 1, 1.2, 100), SkipScale0: r.IntN(5) == 0}),
 		adm.NewPass(a), cambi.NewPass(c), cambi.NewPyramidPass(c.Pyramid), moment.NewPass(f, 0), thumbnail.NewPass(f, true, 0),

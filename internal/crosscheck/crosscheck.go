@@ -15,7 +15,7 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/extractors"
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/gpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	"github.com/vmaf-pipe/vmaf-pipe/pipeline"
 	"github.com/vmaf-pipe/vmaf-pipe/pipeline/plan"
 )
@@ -56,7 +56,7 @@ func (c Case) Check(device gpu.Device) error {
 	return err
 }
 
-func agree(p pass.Pass, got, want []byte) bool {
+func agree(p kernels.Pass, got, want []byte) bool {
 	if !p.Unordered {
 		return bytes.Equal(got, want)
 	}

@@ -4,7 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/sample"
 )
 
@@ -33,7 +33,7 @@ type plain struct {
 
 type columnFunc func(low, high []int32, source frame.Plane, y int, s *scale, samples bool)
 
-func (c Config) newCPU() pass.CPUFunc {
+func (c Config) newCPU() kernels.CPUFunc {
 	if l := versions.Best(c.CPU); l != nil {
 		return c.newSIMD(l)
 	}
@@ -49,9 +49,9 @@ func (c Config) newCPU() pass.CPUFunc {
 			k.sources[i][picture] = frame.Plane{Data: make([]byte, stride*int(k.scales[i].SourceHeight)), Stride: stride}
 		}
 	}
-	first := pass.ByDepth[columnFunc](c.Format.Depth, transformColumns[uint8], transformColumns[uint16])
-	return func(in *pass.Input, result []byte) {
-		sums := pass.Result[Result](result)
+	first := kernels.ByDepth[columnFunc](c.Format.Depth, transformColumns[uint8], transformColumns[uint16])
+	return func(in *kernels.Input, result []byte) {
+		sums := kernels.Result[Result](result)
 		k.sources[0] = [2]frame.Plane{in.Ref[0], in.Dis[0]}
 		k.runScale(0, first, &sums[0])
 		for i := 1; i < Scales; i++ {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 )
 
 // Scales is the number of wavelet levels.
@@ -63,10 +63,10 @@ func (c Config) Layouts() (layouts [Scales]Layout) {
 }
 
 // NewPass returns the pass.
-func NewPass(c Config) pass.Pass {
-	return pass.Pass{
+func NewPass(c Config) kernels.Pass {
+	return kernels.Pass{
 		Key: fmt.Sprint("adm", c), Ref: frame.Luma, Dis: frame.Luma,
-		ResultSize: pass.SizeOf[Result](), NewCPU: c.newCPU, GPU: c.program,
+		ResultSize: kernels.SizeOf[Result](), NewCPU: c.newCPU, GPU: c.program,
 	}
 }
 
@@ -108,7 +108,7 @@ func (c Config) scales() (scales [Scales]scale) {
 		width, height = (width+1)/2, (height+1)/2
 		s.Width, s.Height, s.Left, s.Top = width, height, border(width), border(height)
 		s.GainLimit, s.Weight = c.GainLimit, c.Weights[i]
-		s.Measure, s.AIM = pass.Flag(i > 0 || !c.SkipScale0), pass.Flag(!c.SkipAIM)
+		s.Measure, s.AIM = kernels.Flag(i > 0 || !c.SkipScale0), kernels.Flag(!c.SkipAIM)
 		s.VerticalShift = [Scales]int32{int32(c.Format.Depth), 0, 16, 16}[i]
 		s.HorizontalShift = [Scales]int32{16, 15, 16, 15}[i]
 		s.RowShift = ceilLog2(height)
@@ -134,14 +134,14 @@ var reciprocals = sync.OnceValue(func() *[32769]int32 {
 	return &table
 })
 
-func (c Config) program() pass.Program {
+func (c Config) program() kernels.Program {
 	const tileWidth, tileHeight = 60, 14
-	var program pass.Program
-	pass.AddTable(&program, reciprocals()[:])
+	var program kernels.Program
+	kernels.AddTable(&program, reciprocals()[:])
 	scales := c.scales()
 	for i := range scales {
 		s := &scales[i]
-		kernel := pass.ByDepth(c.Format.Depth, "adm_first_8", "adm_first_16")
+		kernel := kernels.ByDepth(c.Format.Depth, "adm_first_8", "adm_first_16")
 		if i > 0 {
 			kernel, s.Source = "adm_next", scales[i-1].Next
 		}
@@ -149,8 +149,8 @@ func (c Config) program() pass.Program {
 		if i+1 < Scales {
 			s.Next = program.Scratch.Reserve(2 * 4 * int(s.Width) * int(s.Height))
 		}
-		s.Rows = program.Zeroed.Reserve(pass.SizeOf[Sums]() * int(s.Height))
-		program.Add(kernel, pass.Blocks(int(s.Width), tileWidth), pass.Blocks(int(s.Height), tileHeight), s)
+		s.Rows = program.Zeroed.Reserve(kernels.SizeOf[Sums]() * int(s.Height))
+		program.Add(kernel, kernels.Blocks(int(s.Width), tileWidth), kernels.Blocks(int(s.Height), tileHeight), s)
 	}
 	program.Add("adm_sum_rows", Scales, 1, scales)
 	return program

@@ -5,7 +5,7 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/sample"
 )
 
@@ -47,7 +47,7 @@ type simd struct {
 	sums *Sums
 }
 
-func (c Config) newSIMD(l *loops) pass.CPUFunc {
+func (c Config) newSIMD(l *loops) kernels.CPUFunc {
 	scales, all := c.scales(), new([Scales]simd)
 	lines, records := newLines(&scales), cpu.Make[byte](cpu.RoundUp(int(scales[0].Width), margin)*4*recordVectors)
 	for i := range all {
@@ -56,9 +56,9 @@ func (c Config) newSIMD(l *loops) pass.CPUFunc {
 			all[i-1].next = &all[i]
 		}
 	}
-	return func(in *pass.Input, result []byte) {
+	return func(in *kernels.Input, result []byte) {
 		for i := range all {
-			all[i].done, all[i].sums = 0, &pass.Result[Result](result)[i]
+			all[i].done, all[i].sums = 0, &kernels.Result[Result](result)[i]
 		}
 		all[0].sources = [2]frame.Plane{in.Ref[0], in.Dis[0]}
 		all[0].advance(c.Format.Height)
@@ -117,7 +117,7 @@ func (k *simd) advance(sourceRows int) {
 func (k *simd) restore(n int) {
 	if k.first {
 		gain := uint16(k.GainLimit)
-		if k.restoreFirst(k.records, n, gain, math.MaxInt16/gain, -uint16(pass.Flag(float64(gain) != k.GainLimit))) {
+		if k.restoreFirst(k.records, n, gain, math.MaxInt16/gain, -uint16(kernels.Flag(float64(gain) != k.GainLimit))) {
 			resolve(frame.As[int16](k.records), k.vectorBytes/2, n, k.GainLimit)
 		}
 	} else if k.restoreLater(k.records, n, k.GainLimit) {
@@ -142,7 +142,7 @@ func (k *simd) decouple(y int) {
 // resolve restores the details that are in doubt, among the first n places.
 func resolve[T int16 | int32](records []T, lanes, n int, gainLimit float64) {
 	table := reciprocals()
-	for block := range pass.Blocks(n, lanes) {
+	for block := range kernels.Blocks(n, lanes) {
 		record := records[block*recordVectors*lanes:]
 		for lane, doubt := range record[doubts*lanes:][:lanes] {
 			if doubt == 0 {

@@ -3,7 +3,7 @@ package adm
 import (
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/sample"
 )
 
@@ -59,7 +59,7 @@ func (k *simd) transform(y int, needed bool) {
 func (k *simd) transformFirst(next []int32, details []byte, rows *[4][]byte, soon, after []byte) {
 	width, depth, low, high := int(k.SourceWidth), int(k.VerticalShift), k.lines.words[0][margin-1:], k.lines.words[1][margin-1:]
 	half := int32(1) << (depth - 1)
-	columns, lowBias := pass.ByDepth(depth, k.columns8, k.columns16), pass.ByDepth(depth, half-lowPassGain*half, half)
+	columns, lowBias := kernels.ByDepth(depth, k.columns8, k.columns16), kernels.ByDepth(depth, half-lowPassGain*half, half)
 	columns(low[1:], high[1:], rows[0], rows[1], rows[2], rows[3], soon, after, width, depth, lowBias, half, uint16(half))
 	pad(low, width)
 	pad(high, width)

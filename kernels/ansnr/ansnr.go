@@ -8,7 +8,7 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/linear"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/sample"
 )
@@ -40,11 +40,11 @@ func newParams(f frame.Format) params {
 }
 
 // NewPass returns the pass.
-func NewPass(f frame.Format, sets cpu.Set) pass.Pass {
+func NewPass(f frame.Format, sets cpu.Set) kernels.Pass {
 	p := newParams(f)
-	newCPU := func() pass.CPUFunc {
+	newCPU := func() kernels.CPUFunc {
 		ref, dis := newBlur(p.Centred, p.Narrow[:], 3, sets), newBlur(p.Centred, p.Broad[:], 5, sets)
-		return func(in *pass.Input, result []byte) {
+		return func(in *kernels.Input, result []byte) {
 			ref.Start(in.Ref[0])
 			dis.Start(in.Dis[0])
 			rows := frame.As[Row](result)
@@ -59,13 +59,13 @@ func NewPass(f frame.Format, sets cpu.Set) pass.Pass {
 			}
 		}
 	}
-	describe := func() (program pass.Program) {
+	describe := func() (program kernels.Program) {
 		program.Add("ansnr_rows", 1, p.RowBlocks(), p)
 		return program
 	}
-	return pass.Pass{
+	return kernels.Pass{
 		Key: fmt.Sprint("ansnr", f), Ref: frame.Luma, Dis: frame.Luma,
-		ResultSize: f.Height * pass.SizeOf[Row](), NewCPU: newCPU, GPU: describe,
+		ResultSize: f.Height * kernels.SizeOf[Row](), NewCPU: newCPU, GPU: describe,
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 )
 
 const (
@@ -90,21 +90,21 @@ func nearest(size, resampled int) []int32 {
 	return indices
 }
 
-func (p Pyramid) pass(key string, size int) pass.Pass {
+func (p Pyramid) pass(key string, size int) kernels.Pass {
 	if p.Reference {
-		return pass.Pass{Key: key, ResultSize: size, Ref: frame.Luma}
+		return kernels.Pass{Key: key, ResultSize: size, Ref: frame.Luma}
 	}
-	return pass.Pass{Key: key, ResultSize: size, Dis: frame.Luma}
+	return kernels.Pass{Key: key, ResultSize: size, Dis: frame.Luma}
 }
 
 // NewPyramidPass returns a pass whose result is the pyramid, for a Pooler.
-func NewPyramidPass(p Pyramid) pass.Pass {
+func NewPyramidPass(p Pyramid) kernels.Pass {
 	result := p.pass(fmt.Sprint("cambi pyramid", p), 2*p.offset(Scales))
-	result.NewCPU = func() pass.CPUFunc {
+	result.NewCPU = func() kernels.CPUFunc {
 		builder := newBuilder(p)
-		return func(in *pass.Input, result []byte) { builder.build(frame.As[uint16](result), in) }
+		return func(in *kernels.Input, result []byte) { builder.build(frame.As[uint16](result), in) }
 	}
-	result.GPU = func() (program pass.Program) {
+	result.GPU = func() (program kernels.Program) {
 		p.addLaunches(&program, true)
 		return program
 	}
@@ -112,13 +112,13 @@ func NewPyramidPass(p Pyramid) pass.Pass {
 }
 
 // NewPass returns a pass whose result is the Sums.
-func NewPass(c Config) pass.Pass {
-	result := c.pass(fmt.Sprint("cambi", c), pass.SizeOf[Sums]())
-	result.NewCPU = func() pass.CPUFunc {
+func NewPass(c Config) kernels.Pass {
+	result := c.pass(fmt.Sprint("cambi", c), kernels.SizeOf[Sums]())
+	result.NewCPU = func() kernels.CPUFunc {
 		builder, pooler, pyramid := newBuilder(c.Pyramid), NewPooler(c), cpu.Make[uint16](c.offset(Scales))
-		return func(in *pass.Input, result []byte) {
+		return func(in *kernels.Input, result []byte) {
 			builder.build(pyramid, in)
-			*pass.Result[Sums](result) = pooler.Pool(pyramid, nil)
+			*kernels.Result[Sums](result) = pooler.Pool(pyramid, nil)
 		}
 	}
 	result.GPU = c.program

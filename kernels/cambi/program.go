@@ -2,7 +2,7 @@ package cambi
 
 import (
 	"github.com/vmaf-pipe/vmaf-pipe/gpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 )
 
 type maskParams struct {
@@ -42,34 +42,34 @@ type selection struct {
 }
 
 // addLaunches builds the pyramid in the result or in scratch, and returns its offset there.
-func (p Pyramid) addLaunches(program *pass.Program, inResult bool) (start uint64) {
+func (p Pyramid) addLaunches(program *kernels.Program, inResult bool) (start uint64) {
 	const maskWidth, maskHeight, modeHeight = gpu.BlockSize - 8, 16, 8
 	width, height := p.Size(0)
 	mask := maskParams{
-		Columns: pass.AddTable(program, nearest(p.Format.Width, p.Width)),
-		Rows:    pass.AddTable(program, nearest(p.Format.Height, p.Height)),
+		Columns: kernels.AddTable(program, nearest(p.Format.Width, p.Width)),
+		Rows:    kernels.AddTable(program, nearest(p.Format.Height, p.Height)),
 		Out:     program.Scratch.Reserve(2 * width * height),
-		Width:   int32(p.Width), Height: int32(p.Height), OutWidth: int32(width), Step: 1 + pass.Flag(p.Halve),
-		Depth: int32(p.Format.Depth), AntiDither: pass.Flag(p.AntiDither),
-		Threshold: int32(p.maskThreshold()), Reference: pass.Flag(p.Reference),
+		Width:   int32(p.Width), Height: int32(p.Height), OutWidth: int32(width), Step: 1 + kernels.Flag(p.Halve),
+		Depth: int32(p.Format.Depth), AntiDither: kernels.Flag(p.AntiDither),
+		Threshold: int32(p.maskThreshold()), Reference: kernels.Flag(p.Reference),
 	}
-	program.Add(pass.ByDepth(p.Format.Depth, "cambi_mask_8", "cambi_mask_16"),
-		pass.Blocks(p.Width, maskWidth), pass.Blocks(p.Height, maskHeight), mask)
+	program.Add(kernels.ByDepth(p.Format.Depth, "cambi_mask_8", "cambi_mask_16"),
+		kernels.Blocks(p.Width, maskWidth), kernels.Blocks(p.Height, maskHeight), mask)
 
 	if !inResult {
 		start = program.Scratch.Reserve(2 * p.offset(Scales))
 	}
-	mode := modeParams{Source: mask.Out, SourceWidth: int32(width), Step: 1, OutInResult: pass.Flag(inResult)}
+	mode := modeParams{Source: mask.Out, SourceWidth: int32(width), Step: 1, OutInResult: kernels.Flag(inResult)}
 	for scale := range Scales {
 		width, height := p.Size(scale)
 		mode.Out, mode.Width, mode.Height = start+uint64(2*p.offset(scale)), int32(width), int32(height)
-		program.Add("cambi_mode", pass.Blocks(width, gpu.BlockSize), pass.Blocks(height, modeHeight), mode)
+		program.Add("cambi_mode", kernels.Blocks(width, gpu.BlockSize), kernels.Blocks(height, modeHeight), mode)
 		mode.Source, mode.SourceInResult, mode.SourceWidth, mode.Step = mode.Out, mode.OutInResult, mode.Width, 2
 	}
 	return start
 }
 
-func (c Config) program() (program pass.Program) {
+func (c Config) program() (program kernels.Program) {
 	const tileHeight, histogramBins, topKBlocks = 32, 140, 64
 	pyramid := c.addLaunches(&program, false)
 	lowest, highest := c.visibleRange()
@@ -77,7 +77,7 @@ func (c Config) program() (program pass.Program) {
 		return program
 	}
 	p := poolParams{
-		Reciprocals: pass.AddTable(&program, reciprocals()[:]), Contrasts: pass.AddTable(&program, c.Contrasts),
+		Reciprocals: kernels.AddTable(&program, reciprocals()[:]), Contrasts: kernels.AddTable(&program, c.Contrasts),
 		Radius: int32(c.Window / 2), Diffs: int32(len(c.Contrasts)), TileHeight: tileHeight,
 		Slice: int32(histogramBins - 2*len(c.Contrasts)), Lowest: lowest, Highest: highest,
 	}
@@ -88,10 +88,10 @@ func (c Config) program() (program pass.Program) {
 			Texels: pyramid + uint64(2*c.offset(scale)), List: program.Scratch.Reserve(4 * width * height),
 			Width: int32(width), Height: int32(height), FirstBlock: int32(blocks), TopK: int32(c.Count(scale)),
 		}
-		blocks += pass.Blocks(width, gpu.BlockSize-c.Window+1) * pass.Blocks(height, tileHeight)
+		blocks += kernels.Blocks(width, gpu.BlockSize-c.Window+1) * kernels.Blocks(height, tileHeight)
 	}
-	program.Zeroed.Reserve(Scales * pass.SizeOf[selection]())
-	program.Add("cambi_c_values", blocks, pass.Blocks(int(highest-lowest+1), int(p.Slice)), p)
+	program.Zeroed.Reserve(Scales * kernels.SizeOf[selection]())
+	program.Add("cambi_c_values", blocks, kernels.Blocks(int(highest-lowest+1), int(p.Slice)), p)
 	for digit := range int32(digits) {
 		program.Add("cambi_top_k", topKBlocks, Scales, topKParams{p.Levels, digit})
 	}

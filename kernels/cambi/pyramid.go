@@ -3,7 +3,7 @@ package cambi
 import (
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 )
 
 const (
@@ -53,7 +53,7 @@ func (b *builder) loopsFor(width int) *loops {
 
 func (b *builder) valueRow(y int) []uint16 { return b.values[min(y, b.Height-1)%len(b.values)] }
 
-func (b *builder) build(pyramid []uint16, in *pass.Input) {
+func (b *builder) build(pyramid []uint16, in *kernels.Input) {
 	source := in.Dis[0]
 	if b.Reference {
 		source = in.Ref[0]

@@ -7,7 +7,7 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/gpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 )
 
 // Result is the sum of all pixels' differences, in 1/Unit.
@@ -28,7 +28,7 @@ type layout struct {
 func newLayout(f frame.Format) layout {
 	width, height := f.ScoredSize(1)
 	return layout{
-		int32(f.Width), int32(f.Height), pass.Flag(f.Depth > 8), pass.Flag(f.Chroma == frame.YUV420), pass.Flag(f.Chroma != frame.YUV444),
+		int32(f.Width), int32(f.Height), kernels.Flag(f.Depth > 8), kernels.Flag(f.Chroma == frame.YUV420), kernels.Flag(f.Chroma != frame.YUV444),
 		int32(width), int32(height), int32(width+31) &^ 31,
 	}
 }
@@ -51,7 +51,7 @@ func (k *constants) newSum(l *loops) func(ref, dis *pixels, n int) Result {
 			return sum
 		}
 	}
-	colours, constants, tables := cpu.Make[float64](6*run), pass.Flat[float64](k), pass.Flat[float64](c)
+	colours, constants, tables := cpu.Make[float64](6*run), kernels.Flat[float64](k), kernels.Flat[float64](c)
 	return func(ref, dis *pixels, n int) Result {
 		l.toLab(colours, ref[:], constants, tables, n)
 		l.toLab(colours[3*run:], dis[:], constants, tables, n)
@@ -61,33 +61,33 @@ func (k *constants) newSum(l *loops) func(ref, dis *pixels, n int) Result {
 }
 
 // NewPass returns the pass. The pictures have colour, and sides of at least 2.
-func NewPass(f frame.Format, sets cpu.Set) pass.Pass {
+func NewPass(f frame.Format, sets cpu.Set) kernels.Pass {
 	l, k := newLayout(f), newConstants(f.Depth)
-	newCPU := func() pass.CPUFunc {
+	newCPU := func() kernels.CPUFunc {
 		ref, dis, sum := new(pixels), new(pixels), k.newSum(versions.Best(sets))
-		read := pass.ByDepth(f.Depth, read[uint8], read[uint16])
-		return func(in *pass.Input, result []byte) {
+		read := kernels.ByDepth(f.Depth, read[uint8], read[uint16])
+		return func(in *kernels.Input, result []byte) {
 			for y := range f.Height {
 				for x := 0; x < f.Width; x += run {
 					read(ref, &in.Ref, &l, x, y)
 					read(dis, &in.Dis, &l, x, y)
-					*pass.Result[Result](result) += sum(ref, dis, min(run, f.Width-x))
+					*kernels.Result[Result](result) += sum(ref, dis, min(run, f.Width-x))
 				}
 			}
 		}
 	}
-	describe := func() (program pass.Program) {
+	describe := func() (program kernels.Program) {
 		const tileHeight = 16
-		pass.AddTable(&program, []curves{*tables()})
-		program.Add("ciede_sum", pass.Blocks(f.Width, gpu.BlockSize), pass.Blocks(f.Height, tileHeight), struct {
+		kernels.AddTable(&program, []curves{*tables()})
+		program.Add("ciede_sum", kernels.Blocks(f.Width, gpu.BlockSize), kernels.Blocks(f.Height, tileHeight), struct {
 			layout
 			constants
 		}{l, k})
 		return program
 	}
-	return pass.Pass{
+	return kernels.Pass{
 		Key: fmt.Sprint("ciede", f), Ref: frame.AllPlanes, Dis: frame.AllPlanes,
-		ResultSize: pass.SizeOf[Result](), NewCPU: newCPU, GPU: describe,
+		ResultSize: kernels.SizeOf[Result](), NewCPU: newCPU, GPU: describe,
 	}
 }
 

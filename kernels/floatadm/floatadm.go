@@ -7,7 +7,7 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/linear"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/sample"
 )
@@ -41,10 +41,10 @@ type Sums struct {
 type Result [Scales]Sums
 
 // NewPass returns the pass, which has no GPU program.
-func NewPass(c Config) pass.Pass {
-	return pass.Pass{
+func NewPass(c Config) kernels.Pass {
+	return kernels.Pass{
 		Key: fmt.Sprint("float adm", c), Ref: frame.Luma, Dis: frame.Luma,
-		ResultSize: pass.SizeOf[Result](), NewCPU: c.newCPU,
+		ResultSize: kernels.SizeOf[Result](), NewCPU: c.newCPU,
 	}
 }
 
@@ -52,7 +52,7 @@ func NewPass(c Config) pass.Pass {
 type span struct{ size, from, to int }
 
 func spanOf(side, scale int) span {
-	size := pass.Blocks(side, 2<<scale)
+	size := kernels.Blocks(side, 2<<scale)
 	margin := max(size-5, 0) / 10
 	return span{size, margin, size - margin}
 }
@@ -71,11 +71,11 @@ type worker struct {
 	column   []parts // see measure
 }
 
-func (c Config) newCPU() pass.CPUFunc {
+func (c Config) newCPU() kernels.CPUFunc {
 	w := &worker{Config: c}
 	var pictures [2]frame.Plane
 	for side := range pictures {
-		source := pass.ByDepth(c.Format.Depth, samples[uint8], samples[uint16])(&pictures[side], c.Format)
+		source := kernels.ByDepth(c.Format.Depth, samples[uint8], samples[uint16])(&pictures[side], c.Format)
 		for scale := range Scales {
 			w.wavelets[scale][side] = newWavelet(source, linear.For(c.CPU))
 			source = w.wavelets[scale][side].approximation()
@@ -87,10 +87,10 @@ func (c Config) newCPU() pass.CPUFunc {
 	}
 	w.column = make([]parts, width+2)
 
-	return func(in *pass.Input, result []byte) {
+	return func(in *kernels.Input, result []byte) {
 		pictures = [2]frame.Plane{in.Ref[0], in.Dis[0]}
 		for scale := range Scales {
-			w.run(scale, &pass.Result[Result](result)[scale])
+			w.run(scale, &kernels.Result[Result](result)[scale])
 		}
 	}
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/linear"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/resample"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/sample"
@@ -64,12 +64,12 @@ func (c Config) Mean(result []byte) (sum float32) {
 }
 
 // NewPass returns the pass.
-func NewPass(c Config, sets cpu.Set) pass.Pass {
+func NewPass(c Config, sets cpu.Set) kernels.Pass {
 	_, height := c.size()
-	p := pass.Pass{Key: fmt.Sprint("float motion", c), Ref: 1 << c.Plane, Lag: 1, EveryFrame: true, ResultSize: 4 * height}
-	p.NewCPU = func() pass.CPUFunc {
+	p := kernels.Pass{Key: fmt.Sprint("float motion", c), Ref: 1 << c.Plane, Lag: 1, EveryFrame: true, ResultSize: 4 * height}
+	p.NewCPU = func() kernels.CPUFunc {
 		before, now := newBlur(c, sets), newBlur(c, sets)
-		return func(in *pass.Input, result []byte) {
+		return func(in *kernels.Input, result []byte) {
 			before.Start(in.PastRef[c.Plane])
 			now.Start(in.Ref[c.Plane])
 			for y := range height {
@@ -83,7 +83,7 @@ func NewPass(c Config, sets cpu.Set) pass.Pass {
 		}
 	}
 	if c.Plane == 0 && !c.Halve {
-		p.GPU = func() (program pass.Program) {
+		p.GPU = func() (program kernels.Program) {
 			program.Add("float_motion_rows", 1, c.params().RowBlocks(), c.params())
 			return program
 		}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/linear"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/resample"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/sample"
@@ -35,10 +35,10 @@ type Sums struct{ Num, Den float32 }
 type Result [Scales]Sums
 
 // NewPass returns the pass, which has no GPU program.
-func NewPass(c Config) pass.Pass {
-	return pass.Pass{
+func NewPass(c Config) kernels.Pass {
+	return kernels.Pass{
 		Key: fmt.Sprint("float vif", c), Ref: frame.Luma, Dis: frame.Luma,
-		ResultSize: pass.SizeOf[Result](), NewCPU: c.newCPU,
+		ResultSize: kernels.SizeOf[Result](), NewCPU: c.newCPU,
 	}
 }
 
@@ -77,7 +77,7 @@ type level struct {
 type worker struct {
 	Config
 	linear.Funcs
-	in                      *pass.Input
+	in                      *kernels.Input
 	scales                  [Scales]level
 	ring, columns, filtered []float32
 	information             *information
@@ -87,12 +87,12 @@ func (s *level) line() int {
 	return cpu.RoundUp(s.width+len(s.window)-1, linear.RowUnit)
 }
 
-func (c Config) newCPU() pass.CPUFunc {
+func (c Config) newCPU() kernels.CPUFunc {
 	w := &worker{Config: c, Funcs: linear.For(c.CPU)}
 	width, height := resample.Size(c.Format.Width, c.Prescale), resample.Size(c.Format.Height, c.Prescale)
 	first := &w.scales[0]
 	*first = level{width: width, height: height, window: c.window(0)}
-	first.fetch = pass.ByDepth(c.Format.Depth, samples[uint8], samples[uint16])(w)
+	first.fetch = kernels.ByDepth(c.Format.Depth, samples[uint8], samples[uint16])(w)
 	for i := 1; i < Scales; i++ {
 		s := &w.scales[i]
 		*s = level{width: width >> i, height: height >> i, window: c.window(i)}
@@ -103,10 +103,10 @@ func (c Config) newCPU() pass.CPUFunc {
 	w.ring, w.columns, w.filtered = cpu.Make[float32](taps*row), cpu.Make[float32](row+taps), cpu.Make[float32](row)
 	w.information = c.newInformation(width)
 
-	return func(in *pass.Input, result []byte) {
+	return func(in *kernels.Input, result []byte) {
 		w.in = in
 		for i := range Scales {
-			pass.Result[Result](result)[i] = w.run(i)
+			kernels.Result[Result](result)[i] = w.run(i)
 		}
 	}
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/sample"
 )
 
@@ -17,22 +17,22 @@ type Result struct {
 }
 
 // NewPass returns the pass.
-func NewPass(f frame.Format, sets cpu.Set) pass.Pass {
-	sum, l := pass.ByDepth(f.Depth, sums[uint8], sums[uint16]), versions.Best(sets)
-	run := func(in *pass.Input, result []byte) {
-		r := pass.Result[Result](result)
+func NewPass(f frame.Format, sets cpu.Set) kernels.Pass {
+	sum, l := kernels.ByDepth(f.Depth, sums[uint8], sums[uint16]), versions.Best(sets)
+	run := func(in *kernels.Input, result []byte) {
+		r := kernels.Result[Result](result)
 		r.Samples[0], r.Squares[0] = sum(in.Ref[0], f, l)
 		r.Samples[1], r.Squares[1] = sum(in.Dis[0], f, l)
 	}
-	describe := func() (program pass.Program) {
+	describe := func() (program kernels.Program) {
 		area := sample.AreaOf(f, 0)
 		x, y := area.Grid()
-		program.Add(pass.ByDepth(f.Depth, "moment_sums_8", "moment_sums_16"), x, y, area)
+		program.Add(kernels.ByDepth(f.Depth, "moment_sums_8", "moment_sums_16"), x, y, area)
 		return program
 	}
-	return pass.Pass{
+	return kernels.Pass{
 		Key: fmt.Sprint("moment", f), Ref: frame.Luma, Dis: frame.Luma,
-		ResultSize: pass.SizeOf[Result](), NewCPU: func() pass.CPUFunc { return run }, GPU: describe,
+		ResultSize: kernels.SizeOf[Result](), NewCPU: func() kernels.CPUFunc { return run }, GPU: describe,
 	}
 }
 
@@ -41,7 +41,7 @@ func sums[T frame.Sample](p frame.Plane, f frame.Format, l *loops) (samples, squ
 	var loop func(row []byte, n int) (samples, squares uint64)
 	columns := 0
 	if l != nil {
-		loop, columns = pass.ByDepth(f.Depth, l.sums8, l.sums12), f.Width-f.Width%(l.vectorBytes/2)
+		loop, columns = kernels.ByDepth(f.Depth, l.sums8, l.sums12), f.Width-f.Width%(l.vectorBytes/2)
 		if f.Depth > 12 {
 			loop = l.sums16
 		}

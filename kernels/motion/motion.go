@@ -7,7 +7,7 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/sample"
 )
 
@@ -27,38 +27,38 @@ type Config struct {
 type Result uint64
 
 // NewPass returns the pass.
-func NewPass(c Config) pass.Pass {
-	return pass.Pass{
+func NewPass(c Config) kernels.Pass {
+	return kernels.Pass{
 		Key: fmt.Sprint("motion", c), Ref: frame.Luma, Lag: c.Lag, EveryFrame: true,
-		ResultSize: pass.SizeOf[Result](), NewCPU: c.newCPU, GPU: c.program,
+		ResultSize: kernels.SizeOf[Result](), NewCPU: c.newCPU, GPU: c.program,
 	}
 }
 
 type params struct{ Width, Height, Depth, Lag int32 }
 
-func (c Config) program() (program pass.Program) {
+func (c Config) program() (program kernels.Program) {
 	const tileWidth, tileHeight = 252, 16
 	f := c.Format
-	program.Add(pass.ByDepth(f.Depth, "motion_sad_8", "motion_sad_16"),
-		pass.Blocks(f.Width, tileWidth), pass.Blocks(f.Height, tileHeight),
+	program.Add(kernels.ByDepth(f.Depth, "motion_sad_8", "motion_sad_16"),
+		kernels.Blocks(f.Width, tileWidth), kernels.Blocks(f.Height, tileHeight),
 		params{int32(f.Width), int32(f.Height), int32(f.Depth), int32(c.Lag)})
 	return program
 }
 
-func (c Config) newCPU() pass.CPUFunc {
+func (c Config) newCPU() kernels.CPUFunc {
 	if l := versions.Best(c.CPU); l != nil && c.Format.Width >= l.vectorBytes/2 {
 		return c.newSIMD(l)
 	}
 	row := make([]int32, c.Format.Width+2*radius)
-	blurColumns := pass.ByDepth(c.Format.Depth, blurColumns[uint8], blurColumns[uint16])
-	return func(in *pass.Input, result []byte) {
+	blurColumns := kernels.ByDepth(c.Format.Depth, blurColumns[uint8], blurColumns[uint16])
+	return func(in *kernels.Input, result []byte) {
 		var sum uint64
 		for y := range c.Format.Height {
 			blurColumns(row[radius:][:c.Format.Width], in.PastRef[0], in.Ref[0], y, c.Format)
 			sample.PadMirrored(row, radius)
 			sum += sumRow(row)
 		}
-		*pass.Result[Result](result) = Result(sum)
+		*kernels.Result[Result](result) = Result(sum)
 	}
 }
 

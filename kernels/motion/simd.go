@@ -3,7 +3,7 @@ package motion
 import (
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/sample"
 )
 
@@ -19,7 +19,7 @@ func newPadded[T int16 | int32](width int) []T {
 	return cpu.Make[T](width + 2*margin + radius)[margin-radius:][:width+2*radius]
 }
 
-func (c Config) newSIMD(l *loops) pass.CPUFunc {
+func (c Config) newSIMD(l *loops) kernels.CPUFunc {
 	if c.Format.Depth > wordDepth {
 		return newInDwords(c.Format, l)
 	}
@@ -27,15 +27,15 @@ func (c Config) newSIMD(l *loops) pass.CPUFunc {
 }
 
 // newInWords works in 16 bits. The 17th is needed only where a picture changes by half the range.
-func newInWords(f frame.Format, l *loops) pass.CPUFunc {
+func newInWords(f frame.Format, l *loops) kernels.CPUFunc {
 	row, carries := newPadded[int16](f.Width), newPadded[int16](f.Width)
 	var d [taps][]int16 // the differences of the last rows, oldest first
 	for i := range d {
 		d[i] = cpu.Make[int16](f.Width)
 	}
-	blur := pass.ByDepth(f.Depth, l.blurWords8, l.blurWords16)
-	return func(in *pass.Input, result []byte) {
-		past, now, sum := in.PastRef[0], in.Ref[0], pass.Result[Result](result)
+	blur := kernels.ByDepth(f.Depth, l.blurWords8, l.blurWords16)
+	return func(in *kernels.Input, result []byte) {
+		past, now, sum := in.PastRef[0], in.Ref[0], kernels.Result[Result](result)
 		for y := -2 * radius; y < f.Height; y++ {
 			d[0], d[1], d[2], d[3], d[4] = d[1], d[2], d[3], d[4], d[0]
 			source, sumRow := sample.Mirror(y+radius, f.Height), l.sumWords
@@ -52,9 +52,9 @@ func newInWords(f frame.Format, l *loops) pass.CPUFunc {
 	}
 }
 
-func newInDwords(f frame.Format, l *loops) pass.CPUFunc {
+func newInDwords(f frame.Format, l *loops) kernels.CPUFunc {
 	row, offsets := newPadded[int32](f.Width), make([]int, 2*taps)
-	return func(in *pass.Input, result []byte) {
+	return func(in *kernels.Input, result []byte) {
 		for y := range f.Height {
 			for i := range taps {
 				source := sample.Mirror(y-radius+i, f.Height)
@@ -62,7 +62,7 @@ func newInDwords(f frame.Format, l *loops) pass.CPUFunc {
 			}
 			l.blurDwords(row[radius:], in.PastRef[0].Data, in.Ref[0].Data, offsets, f.Width, f.Depth-1, 1<<(f.Depth-2))
 			sample.PadMirrored(row, radius)
-			*pass.Result[Result](result) += Result(l.sumDwords(row, f.Width))
+			*kernels.Result[Result](result) += Result(l.sumDwords(row, f.Width))
 		}
 	}
 }

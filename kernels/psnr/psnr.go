@@ -6,7 +6,7 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/sample"
 )
 
@@ -24,18 +24,18 @@ type Config struct {
 type Result [3]uint64
 
 // NewPass returns the pass.
-func NewPass(c Config) pass.Pass {
+func NewPass(c Config) kernels.Pass {
 	c.Rounded = c.Rounded && c.Format.Depth > 12
-	run := func(in *pass.Input, result []byte) {
+	run := func(in *kernels.Input, result []byte) {
 		for plane := range c.Format.Planes() {
 			if c.Planes.Has(plane) {
-				pass.Result[Result](result)[plane] = c.sum(in.Ref[plane], in.Dis[plane], plane)
+				kernels.Result[Result](result)[plane] = c.sum(in.Ref[plane], in.Dis[plane], plane)
 			}
 		}
 	}
-	return pass.Pass{
+	return kernels.Pass{
 		Key: fmt.Sprint("psnr", c), Ref: c.Planes, Dis: c.Planes, EveryFrame: c.EveryFrame,
-		ResultSize: pass.SizeOf[Result](), NewCPU: func() pass.CPUFunc { return run }, GPU: c.program,
+		ResultSize: kernels.SizeOf[Result](), NewCPU: func() kernels.CPUFunc { return run }, GPU: c.program,
 	}
 }
 
@@ -50,7 +50,7 @@ func (c Config) assembly(width int) (loop func(a, b []byte, n int) uint64, colum
 	case c.Format.Depth == 16:
 		loop = l.errors16
 	default:
-		loop = pass.ByDepth(c.Format.Depth, l.errors8, l.errors15)
+		loop = kernels.ByDepth(c.Format.Depth, l.errors8, l.errors15)
 	}
 	return loop, width - width%(l.vectorBytes/2)
 }
@@ -58,7 +58,7 @@ func (c Config) assembly(width int) (loop func(a, b []byte, n int) uint64, colum
 func (c Config) sum(ref, dis frame.Plane, plane int) (sum uint64) {
 	width, height := c.Format.ScoredSize(plane)
 	loop, columns := c.assembly(width)
-	rest := pass.ByDepth(c.Format.Depth, squaredErrors[uint8], squaredErrors[uint16])
+	rest := kernels.ByDepth(c.Format.Depth, squaredErrors[uint8], squaredErrors[uint16])
 	for y := range height {
 		a, b := ref.Data[y*ref.Stride:], dis.Data[y*dis.Stride:]
 		if columns > 0 {
@@ -87,14 +87,14 @@ type params struct {
 	Rounded int32
 }
 
-func (c Config) program() (program pass.Program) {
+func (c Config) program() (program kernels.Program) {
 	for plane := range c.Format.Planes() {
 		if !c.Planes.Has(plane) {
 			continue
 		}
-		p := params{sample.AreaOf(c.Format, plane), pass.Flag(c.Rounded)}
+		p := params{sample.AreaOf(c.Format, plane), kernels.Flag(c.Rounded)}
 		x, y := p.Area.Grid()
-		program.Add(pass.ByDepth(c.Format.Depth, "psnr_squared_error_8", "psnr_squared_error_16"), x, y, p)
+		program.Add(kernels.ByDepth(c.Format.Depth, "psnr_squared_error_8", "psnr_squared_error_16"), x, y, p)
 	}
 	return program
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 )
 
 // Side is a block's side, and so the least of a plane.
@@ -27,7 +27,7 @@ type params struct {
 }
 
 func newParams(f frame.Format) params {
-	p := params{Wide: pass.Flag(f.Depth > 8)}
+	p := params{Wide: kernels.Flag(f.Depth > 8)}
 	for plane := range p.Blocks {
 		width, height := f.ScoredSize(plane)
 		p.Columns[plane], p.Blocks[plane] = int32((width-1)/step), int32((width-1)/step*((height-1)/step))
@@ -48,40 +48,40 @@ type funcs struct {
 func funcsFor(f frame.Format, sets cpu.Set) funcs {
 	l := versions.Best(sets)
 	if l == nil {
-		return funcs{pass.ByDepth(f.Depth, gather[uint8], gather[uint16]), analyse, weigh}
+		return funcs{kernels.ByDepth(f.Depth, gather[uint8], gather[uint16]), analyse, weigh}
 	}
 	return funcs{
 		func(blocks *batch[int32], p frame.Plane, x, y, count int) {
-			pass.ByDepth(f.Depth, l.gather8, l.gather16)(pass.Flat[int32](blocks), p.Data[y*p.Stride+x*f.SampleSize():], p.Stride, int32(count))
+			kernels.ByDepth(f.Depth, l.gather8, l.gather16)(kernels.Flat[int32](blocks), p.Data[y*p.Stride+x*f.SampleSize():], p.Stride, int32(count))
 		},
 		func(blocks *batch[int32], w *weights, masks *[lanes]float32) {
-			l.analyse(pass.Flat[int32](blocks), pass.Flat[float32](w), masks[:])
+			l.analyse(kernels.Flat[int32](blocks), kernels.Flat[float32](w), masks[:])
 		},
 		func(terms *batch[float32], ref, dis *batch[int32], w *weights, masks *[lanes]float32) {
-			l.weigh(pass.Flat[float32](terms), pass.Flat[int32](ref), pass.Flat[int32](dis), pass.Flat[float32](w), masks[:])
+			l.weigh(kernels.Flat[float32](terms), kernels.Flat[int32](ref), kernels.Flat[int32](dis), kernels.Flat[float32](w), masks[:])
 		},
 	}
 }
 
 // NewPass returns the pass.
-func NewPass(f frame.Format, sets cpu.Set) pass.Pass {
+func NewPass(f frame.Format, sets cpu.Set) kernels.Pass {
 	p, tables := newParams(f), [3]weights{weightsOf(0), weightsOf(1), weightsOf(2)}
-	newCPU := func() pass.CPUFunc {
+	newCPU := func() kernels.CPUFunc {
 		w := &worker{funcs: funcsFor(f, sets)}
-		return func(in *pass.Input, result []byte) {
+		return func(in *kernels.Input, result []byte) {
 			for plane := range tables {
-				pass.Result[Result](result)[plane] = w.sum(in.Ref[plane], in.Dis[plane], &tables[plane], int(p.Columns[plane]), int(p.Blocks[plane]))
+				kernels.Result[Result](result)[plane] = w.sum(in.Ref[plane], in.Dis[plane], &tables[plane], int(p.Columns[plane]), int(p.Blocks[plane]))
 			}
 		}
 	}
-	describe := func() (program pass.Program) {
-		pass.AddTable(&program, tables[:])
+	describe := func() (program kernels.Program) {
+		kernels.AddTable(&program, tables[:])
 		program.Add("psnr_hvs_sum", len(tables), 1, p)
 		return program
 	}
-	return pass.Pass{
+	return kernels.Pass{
 		Key: fmt.Sprint("psnr_hvs", f), Ref: frame.AllPlanes, Dis: frame.AllPlanes,
-		ResultSize: pass.SizeOf[Result](), NewCPU: newCPU, GPU: describe,
+		ResultSize: kernels.SizeOf[Result](), NewCPU: newCPU, GPU: describe,
 	}
 }
 

@@ -2,7 +2,7 @@ package sample
 
 import (
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 )
 
 // Centred describes a plane as the float metrics see it: in the 8-bit range, less 128.
@@ -15,7 +15,7 @@ type Centred struct {
 // CentredOf describes a plane.
 func CentredOf(f frame.Format, plane int) Centred {
 	width, height := f.ScoredSize(plane)
-	return Centred{int32(width), int32(height), pass.Flag(f.Depth > 8), 1 / float32(int(1)<<(f.Depth-8))}
+	return Centred{int32(width), int32(height), kernels.Flag(f.Depth > 8), 1 / float32(int(1)<<(f.Depth-8))}
 }
 
 // Row converts a row to the start of out.
@@ -36,7 +36,7 @@ func centre[T frame.Sample](out []float32, p frame.Plane, y int, unit float32) {
 // RowBlocks is the height of the grid of a kernel that includes rowsums.inc.
 func (c Centred) RowBlocks() int {
 	const rowsPerBlock = 8
-	return pass.Blocks(int(c.Height), rowsPerBlock)
+	return kernels.Blocks(int(c.Height), rowsPerBlock)
 }
 
 // Ring keeps the converted rows of a plane that a filter is passing over.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/gpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 )
 
 // Area is the scored part of a plane, as a kernel parameter.
@@ -23,7 +23,7 @@ func AreaOf(f frame.Format, plane int) Area {
 // Grid is the grid of a kernel that walks the area with sample::for_each.
 func (a Area) Grid() (x, y int) {
 	const tileHeight = 16
-	return pass.Blocks(max(int(a.Width), 1), gpu.BlockSize), pass.Blocks(max(int(a.Height), 1), tileHeight)
+	return kernels.Blocks(max(int(a.Width), 1), gpu.BlockSize), kernels.Blocks(max(int(a.Height), 1), tileHeight)
 }
 
 // UsedBits is the bitwise or of all the reference's and all the distorted picture's samples.
@@ -35,9 +35,9 @@ type usedBitsParams struct {
 }
 
 // NewUsedBitsPass returns a pass over two-byte samples whose result is a UsedBits.
-func NewUsedBitsPass(f frame.Format, ref, dis frame.PlaneSet) pass.Pass {
-	run := func(in *pass.Input, result []byte) {
-		bits := pass.Result[UsedBits](result)
+func NewUsedBitsPass(f frame.Format, ref, dis frame.PlaneSet) kernels.Pass {
+	run := func(in *kernels.Input, result []byte) {
+		bits := kernels.Result[UsedBits](result)
 		for plane := range f.Planes() {
 			if ref.Has(plane) {
 				bits[0] |= usedBits(in.Ref[plane], AreaOf(f, plane))
@@ -47,19 +47,19 @@ func NewUsedBitsPass(f frame.Format, ref, dis frame.PlaneSet) pass.Pass {
 			}
 		}
 	}
-	describe := func() (program pass.Program) {
+	describe := func() (program kernels.Program) {
 		for plane := range f.Planes() {
 			if (ref | dis).Has(plane) {
 				area := AreaOf(f, plane)
 				x, y := area.Grid()
-				program.Add("sample_used_bits", x, y, usedBitsParams{area, pass.Flag(ref.Has(plane)), pass.Flag(dis.Has(plane))})
+				program.Add("sample_used_bits", x, y, usedBitsParams{area, kernels.Flag(ref.Has(plane)), kernels.Flag(dis.Has(plane))})
 			}
 		}
 		return program
 	}
-	return pass.Pass{
+	return kernels.Pass{
 		Key: fmt.Sprint("used bits", f, ref, dis), Ref: ref, Dis: dis,
-		ResultSize: pass.SizeOf[UsedBits](), NewCPU: func() pass.CPUFunc { return run }, GPU: describe,
+		ResultSize: kernels.SizeOf[UsedBits](), NewCPU: func() kernels.CPUFunc { return run }, GPU: describe,
 	}
 }
 
@@ -83,7 +83,7 @@ func word(data []byte) uint64 { return binary.LittleEndian.Uint64(data) }
 // A sample that was out of range stays so.
 func Raise(to, from frame.Plane, f frame.Format, plane, depth int) {
 	width, height := f.StoredSize(plane)
-	pass.ByDepth(f.Depth, raise[uint8], raise[uint16])(to, from, width, height, depth-f.Depth)
+	kernels.ByDepth(f.Depth, raise[uint8], raise[uint16])(to, from, width, height, depth-f.Depth)
 }
 
 func raise[T frame.Sample](to, from frame.Plane, width, height, bits int) {
@@ -102,12 +102,12 @@ type raiseArgs struct {
 }
 
 // RaiseLaunch is Raise on a device, into packed rows. Its Params are the kernel's whole argument.
-func RaiseLaunch(to gpu.Ptr, from frame.DevicePlane, f frame.Format, plane, depth int) pass.Launch {
+func RaiseLaunch(to gpu.Ptr, from frame.DevicePlane, f frame.Format, plane, depth int) kernels.Launch {
 	width, height := f.StoredSize(plane)
 	x, y := Area{Width: int32(width), Height: int32(height)}.Grid()
-	return pass.Launch{
-		Kernel: pass.ByDepth(f.Depth, "sample_raise_8", "sample_raise_16"), X: x, Y: y,
-		Params: pass.Encode(raiseArgs{from, to, int32(width), int32(height), int32(depth - f.Depth)}),
+	return kernels.Launch{
+		Kernel: kernels.ByDepth(f.Depth, "sample_raise_8", "sample_raise_16"), X: x, Y: y,
+		Params: kernels.Encode(raiseArgs{from, to, int32(width), int32(height), int32(depth - f.Depth)}),
 	}
 }
 

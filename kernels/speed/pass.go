@@ -8,7 +8,7 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/gpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/resample"
 )
 
@@ -29,7 +29,9 @@ type Config struct {
 	CPU         cpu.Set
 }
 
-func (c Config) sourceSize() (width, height int) { return c.Format.ScoredSize(int(pass.Flag(!c.Luma))) }
+func (c Config) sourceSize() (width, height int) {
+	return c.Format.ScoredSize(int(kernels.Flag(!c.Luma)))
+}
 
 func (c Config) scaledSize() (width, height int) {
 	width, height = c.sourceSize()
@@ -46,9 +48,9 @@ func (c Config) Size() (width, height int) {
 func (c Config) MinSide() int { return resample.FilterSize(2, c.KernelScale)/2 + 1 }
 
 // NewPass returns the pass.
-func NewPass(c Config) pass.Pass {
+func NewPass(c Config) kernels.Pass {
 	width, height := c.Size()
-	return pass.Pass{
+	return kernels.Pass{
 		Key: fmt.Sprint("speed", c), Ref: frame.ChromaPlanes, Dis: frame.ChromaPlanes,
 		ResultSize: Planes * 4 * width * height, NewCPU: c.newCPU, GPU: c.program,
 	}
@@ -84,20 +86,20 @@ type params struct {
 	Unit                                                float32
 }
 
-func (c Config) program() (program pass.Program) {
+func (c Config) program() (program kernels.Program) {
 	f := c.filters()
 	width, height := c.Size()
 	scaledWidth, scaledHeight := c.scaledSize()
 	p := params{
-		Columns: pass.AddTable(&program, f.columns), Rows: pass.AddTable(&program, f.rows),
-		Antialias: pass.AddTable(&program, f.antialias), LocalMean: pass.AddTable(&program, f.localMean),
+		Columns: kernels.AddTable(&program, f.columns), Rows: kernels.AddTable(&program, f.rows),
+		Antialias: kernels.AddTable(&program, f.antialias), LocalMean: kernels.AddTable(&program, f.localMean),
 		ScaledWidth: int32(scaledWidth), ScaledHeight: int32(scaledHeight), Width: int32(width), Height: int32(height),
 		ScalerTaps: int32(f.scalerTaps), AntialiasTaps: int32(len(f.antialias)), LocalMeanTaps: int32(len(f.localMean)),
-		Normalize: pass.Flag(c.Scaler == resample.Lanczos4), Unit: f.unit,
+		Normalize: kernels.Flag(c.Scaler == resample.Lanczos4), Unit: f.unit,
 	}
 	program.Scratch.Reserve(Planes * 4 * width * height)
-	blocks := pass.Blocks(width*height, gpu.BlockSize)
-	program.Add(pass.ByDepth(c.Format.Depth, "speed_decimate_8", "speed_decimate_16"), blocks, Planes, p)
+	blocks := kernels.Blocks(width*height, gpu.BlockSize)
+	program.Add(kernels.ByDepth(c.Format.Depth, "speed_decimate_8", "speed_decimate_16"), blocks, Planes, p)
 	program.Add("speed_subtract_mean", blocks, Planes, p)
 	return program
 }

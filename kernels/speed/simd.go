@@ -3,7 +3,7 @@ package speed
 import (
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/sample"
 )
 
@@ -12,7 +12,7 @@ import (
 func (c Config) newDecimator(l *loops, f *filters) func(out []float32, p frame.Plane) {
 	width, height := c.Size()
 	sourceWidth, sourceHeight := c.scaledSize()
-	radius, columns := len(f.antialias)/2, pass.ByDepth(c.Format.Depth, l.columns8, l.columns16)
+	radius, columns := len(f.antialias)/2, kernels.ByDepth(c.Format.Depth, l.columns8, l.columns16)
 	line, rows := cpu.Make[float32](sourceWidth+2*radius), make([]int, len(f.antialias))
 	return func(out []float32, p frame.Plane) {
 		for y := range height {

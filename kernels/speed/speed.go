@@ -2,14 +2,14 @@ package speed
 
 import (
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/resample"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/sample"
 )
 
 // Products are converted before they are added, which stops the compiler from fusing them.
 
-func (c Config) newCPU() pass.CPUFunc {
+func (c Config) newCPU() kernels.CPUFunc {
 	f := c.filters()
 	width, height := c.Size()
 	small := make([]float32, width*height)
@@ -17,9 +17,9 @@ func (c Config) newCPU() pass.CPUFunc {
 	if l := versions.Best(c.CPU); l != nil && f.scalerTaps == 0 {
 		decimate = c.newDecimator(l, &f)
 	} else {
-		decimate = pass.ByDepth(c.Format.Depth, newPlainDecimator[uint8], newPlainDecimator[uint16])(c, &f)
+		decimate = kernels.ByDepth(c.Format.Depth, newPlainDecimator[uint8], newPlainDecimator[uint16])(c, &f)
 	}
-	return func(in *pass.Input, result []byte) {
+	return func(in *kernels.Input, result []byte) {
 		out := frame.As[float32](result)
 		for i, plane := range [Planes]frame.Plane{in.Ref[1], in.Ref[2], in.Dis[1], in.Dis[2]} {
 			decimate(small, plane)

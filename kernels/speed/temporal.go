@@ -4,21 +4,21 @@ import (
 	"fmt"
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 )
 
 // NewTemporalPass returns the pass over each picture's change since the frame
 // before. Its result is two planes. With fromReference, the distorted
 // picture's change is measured up to the reference's present frame.
-func NewTemporalPass(c Config, fromReference bool) pass.Pass {
+func NewTemporalPass(c Config, fromReference bool) kernels.Pass {
 	width, height := c.Size()
-	newCPU := func() pass.CPUFunc {
-		f, subtract := c.filters(), pass.ByDepth(c.Format.Depth, subtract[uint8], subtract[uint16])
+	newCPU := func() kernels.CPUFunc {
+		f, subtract := c.filters(), kernels.ByDepth(c.Format.Depth, subtract[uint8], subtract[uint16])
 		change, small := make([]float32, c.Format.Width*c.Format.Height), make([]float32, width*height)
 		unit := f.unit
 		f.unit = 1
 		decimate := newPlainDecimator[float32](c, &f)
-		return func(in *pass.Input, result []byte) {
+		return func(in *kernels.Input, result []byte) {
 			pairs := [2][2]frame.Plane{{in.PastRef[0], in.Ref[0]}, {in.PastDis[0], in.Dis[0]}}
 			if fromReference {
 				pairs[1][1] = in.Ref[0]
@@ -30,7 +30,7 @@ func NewTemporalPass(c Config, fromReference bool) pass.Pass {
 			}
 		}
 	}
-	return pass.Pass{
+	return kernels.Pass{
 		Key: fmt.Sprint("temporal speed", c, fromReference), Ref: frame.Luma, Dis: frame.Luma, Lag: 1, EveryFrame: true,
 		ResultSize: 2 * 4 * width * height, NewCPU: newCPU,
 	}

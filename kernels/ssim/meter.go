@@ -1,7 +1,7 @@
 package ssim
 
 import (
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 )
 
 // meter measures a pair of pictures that arrive a row at a time.
@@ -9,7 +9,7 @@ type meter interface {
 	// line is where the next row of the reference (0) or the distorted picture (1) goes. It has room for whole vectors.
 	line(picture int) []float32
 	// read fills the lines with decimated row y of the frames.
-	read(in *pass.Input, y int)
+	read(in *kernels.Input, y int)
 	add(y int)
 	// total ends a picture.
 	total() Sums
@@ -23,14 +23,14 @@ func (c Config) newMeter() meter {
 	return c.newPlain()
 }
 
-func (c Config) newCPU() pass.CPUFunc {
+func (c Config) newCPU() kernels.CPUFunc {
 	m := c.newMeter()
 	_, height := c.Size()
-	return func(in *pass.Input, result []byte) {
+	return func(in *kernels.Input, result []byte) {
 		for y := range height {
 			m.read(in, y)
 			m.add(y)
 		}
-		*pass.Result[Sums](result) = m.total()
+		*kernels.Result[Sums](result) = m.total()
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/gpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/sample"
 )
 
@@ -46,7 +46,7 @@ type Multiscale struct {
 // at describes a scale as if it were the whole picture.
 func (m Multiscale) at(scale int) Config {
 	f := m.Format
-	f.Width, f.Height = pass.Blocks(f.Width, 1<<scale), pass.Blocks(f.Height, 1<<scale)
+	f.Width, f.Height = kernels.Blocks(f.Width, 1<<scale), kernels.Blocks(f.Height, 1<<scale)
 	return Config{Format: f, Scale: 1, CPU: m.CPU}
 }
 
@@ -64,8 +64,8 @@ func (m Multiscale) Means(result []byte, scale int) Sums {
 }
 
 // NewMultiscalePass returns the pass.
-func NewMultiscalePass(m Multiscale) pass.Pass {
-	return pass.Pass{
+func NewMultiscalePass(m Multiscale) kernels.Pass {
+	return kernels.Pass{
 		Key: fmt.Sprint("ssim multiscale", m), Ref: frame.Luma, Dis: frame.Luma,
 		ResultSize: m.start(Scales), Unordered: true, NewCPU: m.newCPU, GPU: m.program,
 	}
@@ -78,15 +78,15 @@ type halveParams struct {
 	Taps       [lowSide * lowSide]float32
 }
 
-func (m Multiscale) program() (program pass.Program) {
+func (m Multiscale) program() (program kernels.Program) {
 	var scratch uint64
 	for scale := range Scales {
 		c := m.at(scale)
 		p, width, height := c.params(), c.Format.Width, c.Format.Height
 		if p.Result = uint64(m.start(scale)); scale > 0 {
 			p.Scratch, p.FromFrames = program.Scratch.Reserve(2*4*width*height), 0
-			program.Add("ssim_halve", pass.Blocks(width, gpu.BlockSize), 2*height,
-				halveParams{scratch, p.Scratch, sample.CentredOf(m.at(scale-1).Format, 0), pass.Flag(scale == 1), lowPass})
+			program.Add("ssim_halve", kernels.Blocks(width, gpu.BlockSize), 2*height,
+				halveParams{scratch, p.Scratch, sample.CentredOf(m.at(scale-1).Format, 0), kernels.Flag(scale == 1), lowPass})
 			scratch = p.Scratch
 		}
 		c.addMeasure(&program, p)
@@ -94,20 +94,20 @@ func (m Multiscale) program() (program pass.Program) {
 	return program
 }
 
-func (m Multiscale) newCPU() pass.CPUFunc {
+func (m Multiscale) newCPU() kernels.CPUFunc {
 	var levels [Scales]*level
 	var next *level
 	for scale := Scales - 1; scale >= 0; scale-- {
 		next = newLevel(m.at(scale), next)
 		levels[scale] = next
 	}
-	return func(in *pass.Input, result []byte) {
+	return func(in *kernels.Input, result []byte) {
 		for y := range m.Format.Height {
 			levels[0].read(in, y)
 			levels[0].push(y)
 		}
 		for scale, l := range levels {
-			*pass.Result[Sums](result[m.start(scale):]) = l.total()
+			*kernels.Result[Sums](result[m.start(scale):]) = l.total()
 		}
 	}
 }
@@ -129,7 +129,7 @@ func newLevel(c Config, next *level) *level {
 	if simd := versions.Best(c.CPU); simd != nil {
 		l.convolve = simd.convolve
 	}
-	l.half = cpu.RoundUp(pass.Blocks(c.Format.Width, 2)+lowReach, cpu.VectorBytes) + lowReach
+	l.half = cpu.RoundUp(kernels.Blocks(c.Format.Width, 2)+lowReach, cpu.VectorBytes) + lowReach
 	for i := range l.rings {
 		l.rings[i] = cpu.Make[float32](lowSide * 2 * l.half)
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/gpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 )
 
 // Window is the side of the Gaussian window, and so the least side after decimation.
@@ -54,17 +54,17 @@ func (c Config) unit() float32 { return 1 / float32(int(1)<<(c.Format.Depth-8)) 
 
 func (c Config) tiles() (x, y int) {
 	width, height := c.Size()
-	return pass.Blocks(width-Window+1, tile), pass.Blocks(height-Window+1, tile)
+	return kernels.Blocks(width-Window+1, tile), kernels.Blocks(height-Window+1, tile)
 }
 
 func (c Config) resultSize() int {
 	x, y := c.tiles()
-	return x * y * pass.SizeOf[Sums]()
+	return x * y * kernels.SizeOf[Sums]()
 }
 
 // NewPass returns the pass.
-func NewPass(c Config) pass.Pass {
-	return pass.Pass{
+func NewPass(c Config) kernels.Pass {
+	return kernels.Pass{
 		Key: fmt.Sprint("ssim", c), Ref: frame.Luma, Dis: frame.Luma,
 		ResultSize: c.resultSize(), Unordered: true, NewCPU: c.newCPU, GPU: c.program,
 	}
@@ -79,19 +79,19 @@ type params struct {
 
 func (c Config) params() params {
 	width, height := c.Size()
-	return params{0, 0, int32(c.Format.Width), int32(c.Format.Height), int32(width), int32(height), int32(c.Scale), pass.Flag(c.Scale == 1), c.unit()}
+	return params{0, 0, int32(c.Format.Width), int32(c.Format.Height), int32(width), int32(height), int32(c.Scale), kernels.Flag(c.Scale == 1), c.unit()}
 }
 
-func (c Config) program() (program pass.Program) {
+func (c Config) program() (program kernels.Program) {
 	if width, height := c.Size(); c.Scale > 1 {
 		program.Scratch.Reserve(2 * 4 * width * height)
-		program.Add(pass.ByDepth(c.Format.Depth, "ssim_decimate_8", "ssim_decimate_16"), pass.Blocks(width, gpu.BlockSize), height, c.params())
+		program.Add(kernels.ByDepth(c.Format.Depth, "ssim_decimate_8", "ssim_decimate_16"), kernels.Blocks(width, gpu.BlockSize), height, c.params())
 	}
 	c.addMeasure(&program, c.params())
 	return program
 }
 
-func (c Config) addMeasure(program *pass.Program, p params) {
+func (c Config) addMeasure(program *kernels.Program, p params) {
 	x, y := c.tiles()
-	program.Add(pass.ByDepth(c.Format.Depth, "ssim_measure_8", "ssim_measure_16"), x, y, p)
+	program.Add(kernels.ByDepth(c.Format.Depth, "ssim_measure_8", "ssim_measure_16"), x, y, p)
 }

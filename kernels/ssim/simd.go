@@ -2,7 +2,7 @@ package ssim
 
 import (
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 )
 
 // The layout that the assembly is generated for.
@@ -32,7 +32,7 @@ type simd struct {
 
 func (c Config) newSIMD(l *loops) *simd {
 	width, _ := c.Size()
-	k := &simd{Config: c, loops: l, width: width, strip: pass.Blocks(width-Window+1, 2), sources: make([]int, c.Scale)}
+	k := &simd{Config: c, loops: l, width: width, strip: kernels.Blocks(width-Window+1, 2), sources: make([]int, c.Scale)}
 	k.pitch = cpu.RoundUp(2*(k.strip+Window-1), l.vectorBytes/4)
 	k.rows = [2][]float32{cpu.Make[float32](k.pitch), cpu.Make[float32](k.pitch)}
 	row := cpu.RoundUp(momentCount*k.pitch, acrossBlock)
@@ -44,7 +44,7 @@ func (c Config) newSIMD(l *loops) *simd {
 
 func (k *simd) line(picture int) []float32 { return k.rows[picture][:k.width] }
 
-func (k *simd) read(in *pass.Input, y int) {
+func (k *simd) read(in *kernels.Input, y int) {
 	k.decimate(k.line(0), in.Ref[0], y)
 	k.decimate(k.line(1), in.Dis[0], y)
 }

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 )
 
 // The decibel form magnifies the last bits, so this file keeps libvmaf's
@@ -39,8 +39,8 @@ func (c Config) newPlain() *plain {
 
 func (m *plain) line(picture int) []float32 { return m.lines[picture] }
 
-func (m *plain) read(in *pass.Input, y int) {
-	decimateRow := pass.ByDepth(m.Format.Depth, decimateRow[uint8], decimateRow[uint16])
+func (m *plain) read(in *kernels.Input, y int) {
+	decimateRow := kernels.ByDepth(m.Format.Depth, decimateRow[uint8], decimateRow[uint16])
 	decimateRow(m.lines[0], in.Ref[0], 0, y, m.Config)
 	decimateRow(m.lines[1], in.Dis[0], 0, y, m.Config)
 }

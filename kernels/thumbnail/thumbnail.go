@@ -7,7 +7,7 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 )
 
 const (
@@ -30,23 +30,23 @@ func step(f frame.Format) int { return max(f.Height/rows/16, 1) }
 type params struct{ Width, Height, Step int32 }
 
 // NewPass returns a pass over the reference and, if both is set, over the distorted picture too.
-func NewPass(f frame.Format, both bool, sets cpu.Set) pass.Pass {
-	pictures := 1 + int(pass.Flag(both))
-	newCPU := func() pass.CPUFunc {
-		add := pass.ByDepth(f.Depth, newAdder[uint8, uint16], newAdder[uint16, uint32])(f, versions.Best(sets))
-		return func(in *pass.Input, result []byte) {
+func NewPass(f frame.Format, both bool, sets cpu.Set) kernels.Pass {
+	pictures := 1 + int(kernels.Flag(both))
+	newCPU := func() kernels.CPUFunc {
+		add := kernels.ByDepth(f.Depth, newAdder[uint8, uint16], newAdder[uint16, uint32])(f, versions.Best(sets))
+		return func(in *kernels.Input, result []byte) {
 			for i, plane := range []frame.Plane{in.Ref[0], in.Dis[0]}[:pictures] {
 				add(&frame.As[sums](result)[i], plane)
 			}
 		}
 	}
-	describe := func() (program pass.Program) {
-		program.Add(pass.ByDepth(f.Depth, "thumbnail_sums_8", "thumbnail_sums_16"), rows, pictures, params{int32(f.Width), int32(f.Height), int32(step(f))})
+	describe := func() (program kernels.Program) {
+		program.Add(kernels.ByDepth(f.Depth, "thumbnail_sums_8", "thumbnail_sums_16"), rows, pictures, params{int32(f.Width), int32(f.Height), int32(step(f))})
 		return program
 	}
-	return pass.Pass{
-		Key: fmt.Sprint("thumbnail", f, both), Ref: frame.Luma, Dis: frame.PlaneSet(pass.Flag(both)) * frame.Luma, EveryFrame: true,
-		ResultSize: pictures * pass.SizeOf[sums](), NewCPU: newCPU, GPU: describe,
+	return kernels.Pass{
+		Key: fmt.Sprint("thumbnail", f, both), Ref: frame.Luma, Dis: frame.PlaneSet(kernels.Flag(both)) * frame.Luma, EveryFrame: true,
+		ResultSize: pictures * kernels.SizeOf[sums](), NewCPU: newCPU, GPU: describe,
 	}
 }
 
@@ -54,7 +54,7 @@ func NewPass(f frame.Format, both bool, sets cpu.Set) pass.Pass {
 func (t *Thumbnail) Set(result []byte, picture int, f frame.Format) {
 	s := &frame.As[sums](result)[picture]
 	for row := range rows {
-		height := pass.Blocks((row+1)*f.Height/rows-row*f.Height/rows, step(f))
+		height := kernels.Blocks((row+1)*f.Height/rows-row*f.Height/rows, step(f))
 		for column := range columns {
 			count := max(height*((column+1)*f.Width/columns-column*f.Width/columns), 1)
 			t[row*columns+column] = uint16(min(uint64(s[row*columns+column])*Level/uint64(count<<(f.Depth-8)), 256*Level-1))

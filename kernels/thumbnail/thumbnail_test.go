@@ -6,7 +6,7 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 )
 
 func TestCellsHoldTheSumsOfTheirSamples(t *testing.T) {
@@ -18,7 +18,7 @@ func TestCellsHoldTheSumsOfTheirSamples(t *testing.T) {
 		for i := range data {
 			data[i] = byte(255 - r.IntN(1+int(seed%3)*127))
 		}
-		in := pass.Input{Ref: frame.Packed(f, data)}
+		in := kernels.Input{Ref: frame.Packed(f, data)}
 		var got, want sums
 		NewPass(f, false, cpu.Usable(cpu.Set(seed/4%2)*cpu.AVX2)).NewCPU()(&in, frame.BytesOf(got[:]))
 		for cell := range want {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 )
 
 // Scales is the number of scales, each half the size of the one before.
@@ -36,10 +36,10 @@ type Sums struct {
 type Result [Scales]Sums
 
 // NewPass returns the pass.
-func NewPass(c Config) pass.Pass {
-	return pass.Pass{
+func NewPass(c Config) kernels.Pass {
+	return kernels.Pass{
 		Key: fmt.Sprint("vif", c), Ref: frame.Luma, Dis: frame.Luma,
-		ResultSize: pass.SizeOf[Result](), NewCPU: c.newCPU, GPU: c.program,
+		ResultSize: kernels.SizeOf[Result](), NewCPU: c.newCPU, GPU: c.program,
 	}
 }
 
@@ -58,20 +58,20 @@ type params struct {
 	Width, Height, Depth, Measure int32
 }
 
-func (c Config) program() pass.Program {
+func (c Config) program() kernels.Program {
 	const tileWidth, tileHeight = 240, 8
-	var program pass.Program
-	pass.AddTable(&program, logTable()[:])
+	var program kernels.Program
+	kernels.AddTable(&program, logTable()[:])
 	p := params{GainLimit: c.GainLimit, Depth: int32(c.Format.Depth)}
 	for scale := range Scales {
 		width, height := c.Format.Width>>scale, c.Format.Height>>scale
-		p.Width, p.Height, p.Measure = int32(width), int32(height), pass.Flag(scale > 0 || !c.SkipScale0)
+		p.Width, p.Height, p.Measure = int32(width), int32(height), kernels.Flag(scale > 0 || !c.SkipScale0)
 		p.Source, p.Next = p.Next, program.Scratch.Reserve(4*(width/2)*(height/2))
 		kernel := fmt.Sprint("vif_scale", scale)
 		if scale == 0 {
-			kernel += pass.ByDepth(c.Format.Depth, "_8", "_16")
+			kernel += kernels.ByDepth(c.Format.Depth, "_8", "_16")
 		}
-		program.Add(kernel, pass.Blocks(width, tileWidth), pass.Blocks(height, tileHeight), p)
+		program.Add(kernel, kernels.Blocks(width, tileWidth), kernels.Blocks(height, tileHeight), p)
 	}
 	return program
 }

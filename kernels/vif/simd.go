@@ -3,7 +3,7 @@ package vif
 import (
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/sample"
 )
 
@@ -38,7 +38,7 @@ type simd struct {
 	totals                         []int64
 }
 
-func (c Config) newSIMD(l *loops) pass.CPUFunc {
+func (c Config) newSIMD(l *loops) kernels.CPUFunc {
 	// Each block of columns has a window of rows, which slides down this buffer with the strip.
 	windowRows := pitch/l.vectorBytes*(2*maxRadius+group) + c.Format.Height + 2*maxRadius + group
 	k := &simd{
@@ -50,7 +50,7 @@ func (c Config) newSIMD(l *loops) pass.CPUFunc {
 	for i := range k.staged {
 		k.staged[i] = frame.Plane{Data: cpu.Make[byte](group * pitch), Stride: pitch}
 	}
-	return func(in *pass.Input, result []byte) {
+	return func(in *kernels.Input, result []byte) {
 		k.levels[0].ref, k.levels[0].dis = in.Ref[0], in.Dis[0]
 		for scale := range Scales {
 			l, measure := &k.levels[scale], scale > 0 || !c.SkipScale0
@@ -58,7 +58,7 @@ func (c Config) newSIMD(l *loops) pass.CPUFunc {
 				k.runStrip(scale, left, min(strip, l.width-left), measure)
 			}
 			if measure {
-				pass.Result[Result](result)[scale] = k.takeSums(l.width * l.height)
+				kernels.Result[Result](result)[scale] = k.takeSums(l.width * l.height)
 			}
 		}
 	}
@@ -96,7 +96,7 @@ func (k *simd) runStrip(scale, left, width int, measure bool) {
 func (k *simd) paired(l *level) bool { return l.depth == 8 && k.columnsPaired != nil }
 
 // windowRow is the bytes that a block keeps of a row.
-func (k *simd) windowRow(l *level) int { return pass.ByDepth(l.depth, 5, lines) * k.vectorBytes }
+func (k *simd) windowRow(l *level) int { return kernels.ByDepth(l.depth, 5, lines) * k.vectorBytes }
 
 // filterGroup takes in the group of rows at left and top. Blocks that reach past the picture are mirrored first.
 func (k *simd) filterGroup(window []byte, scale, left, top, width int, measure bool) {
@@ -107,24 +107,24 @@ func (k *simd) filterGroup(window []byte, scale, left, top, width int, measure b
 	if k.paired(l) {
 		columns = k.columnsPaired
 	} else if l.depth < 16 {
-		columns = pass.ByDepth(l.depth, k.columns8, k.columns15)
+		columns = kernels.ByDepth(l.depth, k.columns8, k.columns15)
 	}
-	size, half, blocks := (l.depth+7)/8, uint16(1)<<(l.depth-8), pass.Blocks(width, lanes)
+	size, half, blocks := (l.depth+7)/8, uint16(1)<<(l.depth-8), kernels.Blocks(width, lanes)
 	run := func(from, to int, ref, dis frame.Plane, x, y int) {
 		offset := from * k.vectorBytes
 		columns(k.filtered[offset:], k.halved[offset:], window[from*(2*len(taps[scale])-2+group)*k.windowRow(l):],
 			ref.Data[y*ref.Stride+x*size:], dis.Data[y*dis.Stride+x*size:], ref.Stride, dis.Stride,
-			to-from, int(pass.Flag(measure)), l.depth, half, 1<<52/float64(half))
+			to-from, int(kernels.Flag(measure)), l.depth, half, 1<<52/float64(half))
 	}
 	runMirrored := func(from, to int) {
 		if from < to {
-			stage := pass.ByDepth(l.depth, stage[uint8], stage[uint16])
+			stage := kernels.ByDepth(l.depth, stage[uint8], stage[uint16])
 			stage(k.staged[0], l.ref, l, left+from*lanes, top, (to-from)*lanes)
 			stage(k.staged[1], l.dis, l, left+from*lanes, top, (to-from)*lanes)
 			run(from, to, k.staged[0], k.staged[1], 0, 0)
 		}
 	}
-	from, to := int(pass.Flag(left < 0)), min((l.width-left)/lanes, blocks)
+	from, to := int(kernels.Flag(left < 0)), min((l.width-left)/lanes, blocks)
 	if top < 0 || top+group > l.height || from >= to {
 		runMirrored(0, blocks)
 		return

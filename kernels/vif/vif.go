@@ -5,7 +5,7 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/sample"
 )
 
@@ -51,7 +51,7 @@ func (c Config) newLevels() (levels [Scales]level) {
 	return levels
 }
 
-func (c Config) newCPU() pass.CPUFunc {
+func (c Config) newCPU() kernels.CPUFunc {
 	if l := versions.Best(c.CPU); l != nil {
 		return c.newSIMD(l)
 	}
@@ -61,9 +61,9 @@ func (c Config) newCPU() pass.CPUFunc {
 		row:    make([]moments, c.Format.Width+2*maxRadius),
 		packed: make([]uint64, c.Format.Width+2*maxRadius),
 	}
-	first := pass.ByDepth(c.Format.Depth, runScale[uint8], runScale[uint16])
-	return func(in *pass.Input, result []byte) {
-		sums := pass.Result[Result](result)
+	first := kernels.ByDepth(c.Format.Depth, runScale[uint8], runScale[uint16])
+	return func(in *kernels.Input, result []byte) {
+		sums := kernels.Result[Result](result)
 		k.levels[0].ref, k.levels[0].dis = in.Ref[0], in.Dis[0]
 		first(k, 0, &sums[0])
 		for scale := 1; scale < Scales; scale++ {

@@ -6,7 +6,7 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/extractors"
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/thumbnail"
 )
 
@@ -37,8 +37,8 @@ type Check struct {
 // Extractor returns the extractor that feeds the check. Its features are the thumbnails' bytes.
 func (c *Check) Extractor(f frame.Format, sets cpu.Set) *extractors.Extractor {
 	return &extractors.Extractor{
-		Features: make([]extractors.Feature, pass.SizeOf[[2]thumbnail.Thumbnail]()/8),
-		Passes:   []pass.Pass{thumbnail.NewPass(f, true, sets)},
+		Features: make([]extractors.Feature, kernels.SizeOf[[2]thumbnail.Thumbnail]()/8),
+		Passes:   []kernels.Pass{thumbnail.NewPass(f, true, sets)},
 		NewResidual: extractors.Stateless(func(results [][]byte, values []float64) {
 			pair := frame.As[thumbnail.Thumbnail](frame.BytesOf(values))
 			pair[Ref].Set(results[0], Ref, f)
@@ -46,7 +46,7 @@ func (c *Check) Extractor(f frame.Format, sets cpu.Set) *extractors.Extractor {
 		}),
 		Temporal: func(index int, at extractors.Neighbours) {
 			thumbnails := frame.BytesOf(at(index))
-			if c.add(pass.Result[[2]thumbnail.Thumbnail](thumbnails)); c.Watch != nil {
+			if c.add(kernels.Result[[2]thumbnail.Thumbnail](thumbnails)); c.Watch != nil {
 				c.Watch(index, thumbnails)
 			}
 		},

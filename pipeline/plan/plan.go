@@ -8,7 +8,7 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/extractors"
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 )
 
 // Plan is a request bound to one picture format, for one run.
@@ -17,7 +17,7 @@ import (
 // turn, then the models' scores. The log shows those that Columns lists.
 type Plan struct {
 	Format  frame.Format
-	Passes  []pass.Pass
+	Passes  []kernels.Pass
 	Width   int
 	Keys    []string
 	Columns []int // the place in a row of each key's value
@@ -90,7 +90,7 @@ func (p *Plan) Add(e *extractors.Extractor) {
 		return nil
 	}
 	for _, needed := range e.Passes {
-		i := slices.IndexFunc(p.Passes, func(other pass.Pass) bool { return other.Key == needed.Key })
+		i := slices.IndexFunc(p.Passes, func(other kernels.Pass) bool { return other.Key == needed.Key })
 		if i < 0 {
 			i, p.Passes = len(p.Passes), append(p.Passes, needed)
 		}
@@ -112,7 +112,7 @@ func (p *Plan) Planes(sampled bool) (ref, dis frame.PlaneSet) {
 // WithoutKernel names the metrics of which the CPU runs a pass on every back end.
 func (p *Plan) WithoutKernel() (names []string) {
 	for _, s := range p.steps {
-		if slices.ContainsFunc(s.Passes, func(each pass.Pass) bool { return each.GPU == nil }) && !slices.Contains(names, s.metric) {
+		if slices.ContainsFunc(s.Passes, func(each kernels.Pass) bool { return each.GPU == nil }) && !slices.Contains(names, s.metric) {
 			names = append(names, s.metric)
 		}
 	}

@@ -8,8 +8,8 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/extractors"
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/model"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/synth"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 )
 
 var setting = extractors.Setting{Format: frame.Format{Width: 320, Height: 200, Depth: 10, Chroma: frame.YUV444}}
@@ -68,7 +68,7 @@ func FuzzOptions(f *testing.F) {
 			if each.GPU != nil {
 				each.GPU()
 			}
-			each.NewCPU()(&pass.Input{Ref: planes, Dis: planes, PastRef: planes, PastDis: planes}, results[len(results)-1])
+			each.NewCPU()(&kernels.Input{Ref: planes, Dis: planes, PastRef: planes, PastDis: planes}, results[len(results)-1])
 		}
 		if err := p.NewResidual()(0, true, results, make([]float64, p.Width)); err != nil || len(p.Keys) == 0 {
 			t.Fatalf("keys %v: %v", p.Keys, err)

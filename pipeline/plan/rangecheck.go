@@ -5,7 +5,7 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/extractors"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/sample"
 )
 
@@ -18,7 +18,7 @@ func (p *Plan) CheckRange(names [2]string) {
 		return
 	}
 	residual := func(index int, results [][]byte, _ []float64) error {
-		for side, bits := range pass.Result[sample.UsedBits](results[0]) {
+		for side, bits := range kernels.Result[sample.UsedBits](results[0]) {
 			if bits>>depth != 0 {
 				return fault.InFile(names[side],
 					fmt.Errorf("frame %d has samples that are too large for its bit depth; is that, or -b, right?", index))
@@ -28,7 +28,7 @@ func (p *Plan) CheckRange(names [2]string) {
 	}
 	ref, dis := p.Planes(true)
 	p.Add(&extractors.Extractor{
-		Passes:      []pass.Pass{sample.NewUsedBitsPass(p.Format, ref, dis)},
+		Passes:      []kernels.Pass{sample.NewUsedBitsPass(p.Format, ref, dis)},
 		NewResidual: func() extractors.Residual { return residual },
 	})
 }

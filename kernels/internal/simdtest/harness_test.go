@@ -14,7 +14,7 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 )
 
 var (
@@ -36,7 +36,7 @@ func levels() []level {
 var sourceLine = regexp.MustCompile(`\w+/\w+\.(go|s):\d+`)
 
 // outcome runs a pass on one input after another, as a worker does, and returns the last result or the fault.
-func outcome(p pass.Pass, inputs ...*pass.Input) (words []uint64, fault any) {
+func outcome(p kernels.Pass, inputs ...*kernels.Input) (words []uint64, fault any) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if fault = recover(); fault != nil {
@@ -44,7 +44,7 @@ func outcome(p pass.Pass, inputs ...*pass.Input) (words []uint64, fault any) {
 		}
 	}()
 	run := p.NewCPU()
-	words = cpu.Make[uint64](pass.Blocks(p.ResultSize, 8))
+	words = cpu.Make[uint64](kernels.Blocks(p.ResultSize, 8))
 	for _, in := range inputs {
 		clear(words)
 		run(in, frame.BytesOf(words)[:p.ResultSize])
@@ -71,7 +71,7 @@ func (k *kernel) check(t *testing.T, seed int) {
 	defer func(usual func(int) []byte) { cpu.Allocate = usual }(cpu.Allocate)
 	cpu.Allocate = g.allocate
 
-	newPass := func(sets cpu.Set) pass.Pass { return k.typical(f, sets) }
+	newPass := func(sets cpu.Set) kernels.Pass { return k.typical(f, sets) }
 	if k.random != nil {
 		newPass = k.random(r, f)
 	}
@@ -109,7 +109,7 @@ func TestEveryLevelGivesTheBytesOfGo(t *testing.T) {
 	if len(levels()) == 1 {
 		t.Skip("this CPU has no instruction set with kernels")
 	}
-	for _, k := range kernels {
+	for _, k := range families {
 		t.Run(k.name, func(t *testing.T) {
 			cases := *rounds * 64 / max(k.minSide, 64) // fewer where they must be large
 			for seed, failures := 0, 0; seed < cases && failures < 6; seed++ {
@@ -123,7 +123,7 @@ func TestEveryLevelGivesTheBytesOfGo(t *testing.T) {
 
 func TestPassesDoNotAllocate(t *testing.T) {
 	f := frame.Format{Width: 256, Height: 192, Depth: 10, Chroma: frame.YUV444}
-	for _, k := range kernels {
+	for _, k := range families {
 		for _, l := range levels() {
 			p := k.typical(f, l.sets)
 			in, run := newInput(rand.New(rand.NewPCG(0, 0)), &p, f, nil, cpu.Allocate), p.NewCPU()
@@ -137,14 +137,14 @@ func TestPassesDoNotAllocate(t *testing.T) {
 
 // BenchmarkPass times one frame that is 1920 wide.
 func BenchmarkPass(b *testing.B) {
-	inputs := map[int]*pass.Input{}
-	for _, k := range kernels {
+	inputs := map[int]*kernels.Input{}
+	for _, k := range families {
 		for _, depth := range []int{8, 10} {
 			f := frame.Format{Width: 1920, Height: *height, Depth: depth, Chroma: frame.YUV420}
 			for _, l := range levels() {
 				b.Run(fmt.Sprintf("%s/%d-bit/%s", k.name, depth, l.name), func(b *testing.B) {
 					if inputs[depth] == nil {
-						all := pass.Pass{Ref: frame.AllPlanes, Dis: frame.AllPlanes, Lag: 1}
+						all := kernels.Pass{Ref: frame.AllPlanes, Dis: frame.AllPlanes, Lag: 1}
 						inputs[depth] = newInput(rand.New(rand.NewPCG(0, 0)), &all, f, nil, cpu.Allocate)
 					}
 					p := k.typical(f, l.sets)

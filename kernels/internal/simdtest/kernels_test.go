@@ -7,7 +7,7 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/adm"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/ansnr"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/cambi"
@@ -31,28 +31,28 @@ type kernel struct {
 	tall     bool // some settings need a hundred rows
 	chroma   frame.Chroma
 	// typical returns the pass as the models use it, and random, if there are settings, with any.
-	typical func(frame.Format, cpu.Set) pass.Pass
-	random  func(*rand.Rand, frame.Format) func(cpu.Set) pass.Pass
+	typical func(frame.Format, cpu.Set) kernels.Pass
+	random  func(*rand.Rand, frame.Format) func(cpu.Set) kernels.Pass
 }
 
-var kernels = []kernel{
+var families = []kernel{
 	{
 		name: "vif", minSide: vif.MinSide,
-		typical: func(f frame.Format, sets cpu.Set) pass.Pass {
+		typical: func(f frame.Format, sets cpu.Set) kernels.Pass {
 			return vif.NewPass(vif.Config{Format: f, GainLimit: 100, CPU: sets})
 		},
-		random: func(r *rand.Rand, f frame.Format) func(cpu.Set) pass.Pass {
+		random: func(r *rand.Rand, f frame.Format) func(cpu.Set) kernels.Pass {
 			c := vif.Config{Format: f, GainLimit: pick(r, 1, 1.2, 100, 100), SkipScale0: r.IntN(8) == 0}
-			return func(sets cpu.Set) pass.Pass { c.CPU = sets; return vif.NewPass(c) }
+			return func(sets cpu.Set) kernels.Pass { c.CPU = sets; return vif.NewPass(c) }
 		},
 	},
 	{
 		name: "adm", minSide: adm.MinSide,
-		typical: func(f frame.Format, sets cpu.Set) pass.Pass {
+		typical: func(f frame.Format, sets cpu.Set) kernels.Pass {
 			later := [3]uint32{140e6, 140e6, 70e6}
 			return adm.NewPass(adm.Config{Format: f, GainLimit: 100, Weights: [...][3]uint32{{36453, 36453, 49417}, later, later, later}, CPU: sets})
 		},
-		random: func(r *rand.Rand, f frame.Format) func(cpu.Set) pass.Pass {
+		random: func(r *rand.Rand, f frame.Format) func(cpu.Set) kernels.Pass {
 			c := adm.Config{Format: f, GainLimit: pick(r, 1, 1.2, 2, 100), SkipScale0: r.IntN(8) == 0, SkipAIM: r.IntN(8) == 0}
 			for band := range 3 {
 				c.Weights[0][band] = pick(r, r.Uint32N(1<<16), r.Uint32N(1<<16), 1<<15, 1<<16-1)
@@ -60,18 +60,18 @@ var kernels = []kernel{
 					c.Weights[scale][band] = r.Uint32() >> pick(r, 0, 4, 4)
 				}
 			}
-			return func(sets cpu.Set) pass.Pass { c.CPU = sets; return adm.NewPass(c) }
+			return func(sets cpu.Set) kernels.Pass { c.CPU = sets; return adm.NewPass(c) }
 		},
 	},
 	{
 		name: "motion", minSide: motion.MinSide,
-		typical: func(f frame.Format, sets cpu.Set) pass.Pass {
+		typical: func(f frame.Format, sets cpu.Set) kernels.Pass {
 			return motion.NewPass(motion.Config{Format: f, Lag: 1, CPU: sets})
 		},
 	},
 	{
 		name: "cambi", minSide: 2,
-		typical: func(f frame.Format, sets cpu.Set) pass.Pass {
+		typical: func(f frame.Format, sets cpu.Set) kernels.Pass {
 			return cambi.NewPass(cambi.Config{
 				Pyramid: cambi.Pyramid{Format: f, Width: f.Width, Height: f.Height, AntiDither: f.Depth < 10, CPU: sets},
 				Window:  33, TopK: 0.6, Contrasts: []cambi.Contrast{
@@ -79,7 +79,7 @@ var kernels = []kernel{
 				},
 			})
 		},
-		random: func(r *rand.Rand, f frame.Format) func(cpu.Set) pass.Pass {
+		random: func(r *rand.Rand, f frame.Format) func(cpu.Set) kernels.Pass {
 			c := cambi.Config{
 				Pyramid: cambi.Pyramid{Format: f, Width: f.Width, Height: f.Height, AntiDither: r.IntN(2) == 0, Halve: r.IntN(3) == 0},
 				Window:  pick(r, 1, 3, 9, 17, 33, 65), TopK: pick(r, 0.0001, 0.02, 0.6, 1),
@@ -91,54 +91,54 @@ var kernels = []kernel{
 				c.Contrasts = append(c.Contrasts, cambi.Contrast{Lowest: int32(r.IntN(pick(r, 40, 40, 700)) - 20), Highest: int32(400 + r.IntN(624)), Weight: int32(1 + i%9)})
 			}
 			if r.IntN(4) == 0 {
-				return func(sets cpu.Set) pass.Pass { c.CPU = sets; return cambi.NewPyramidPass(c.Pyramid) }
+				return func(sets cpu.Set) kernels.Pass { c.CPU = sets; return cambi.NewPyramidPass(c.Pyramid) }
 			}
-			return func(sets cpu.Set) pass.Pass { c.CPU = sets; return cambi.NewPass(c) }
+			return func(sets cpu.Set) kernels.Pass { c.CPU = sets; return cambi.NewPass(c) }
 		},
 	},
 	{
 		name: "ssim", minSide: ssim.Window, tall: true,
-		typical: func(f frame.Format, sets cpu.Set) pass.Pass {
+		typical: func(f frame.Format, sets cpu.Set) kernels.Pass {
 			return ssim.NewPass(ssim.Config{Format: f, Scale: 4, CPU: sets})
 		},
-		random: func(r *rand.Rand, f frame.Format) func(cpu.Set) pass.Pass {
+		random: func(r *rand.Rand, f frame.Format) func(cpu.Set) kernels.Pass {
 			c := ssim.Config{Format: f, Scale: 1 + r.IntN(min(f.Width, f.Height, 110)/ssim.Window)}
-			return func(sets cpu.Set) pass.Pass { c.CPU = sets; return ssim.NewPass(c) }
+			return func(sets cpu.Set) kernels.Pass { c.CPU = sets; return ssim.NewPass(c) }
 		},
 	},
 	{
 		name: "speed", minSide: 3 * speed.Decimation, chroma: frame.YUV444,
-		typical: func(f frame.Format, sets cpu.Set) pass.Pass {
+		typical: func(f frame.Format, sets cpu.Set) kernels.Pass {
 			return speed.NewPass(speed.Config{Format: f, KernelScale: 1, Prescale: 1, CPU: sets})
 		},
-		random: func(r *rand.Rand, f frame.Format) func(cpu.Set) pass.Pass {
+		random: func(r *rand.Rand, f frame.Format) func(cpu.Set) kernels.Pass {
 			c := speed.Config{Format: f, KernelScale: pick[float32](r, 0.5, 1, 2), Prescale: 1}
-			return func(sets cpu.Set) pass.Pass { c.CPU = sets; return speed.NewPass(c) }
+			return func(sets cpu.Set) kernels.Pass { c.CPU = sets; return speed.NewPass(c) }
 		},
 	},
 	{
 		name: "psnr", minSide: 2, chroma: frame.YUV420,
-		typical: func(f frame.Format, sets cpu.Set) pass.Pass {
+		typical: func(f frame.Format, sets cpu.Set) kernels.Pass {
 			return psnr.NewPass(psnr.Config{Format: f, Planes: frame.AllPlanes, CPU: sets})
 		},
-		random: func(r *rand.Rand, f frame.Format) func(cpu.Set) pass.Pass {
+		random: func(r *rand.Rand, f frame.Format) func(cpu.Set) kernels.Pass {
 			c := psnr.Config{Format: f, Planes: frame.AllPlanes, Rounded: r.IntN(2) == 0}
-			return func(sets cpu.Set) pass.Pass { c.CPU = sets; return psnr.NewPass(c) }
+			return func(sets cpu.Set) kernels.Pass { c.CPU = sets; return psnr.NewPass(c) }
 		},
 	},
 	{
 		name: "ms_ssim", minSide: ssim.MinMultiscaleSide,
-		typical: func(f frame.Format, sets cpu.Set) pass.Pass {
+		typical: func(f frame.Format, sets cpu.Set) kernels.Pass {
 			return ssim.NewMultiscalePass(ssim.Multiscale{Format: f, CPU: sets})
 		},
 	},
 	{
 		name: "thumbnail", minSide: 1, tall: true,
-		typical: func(f frame.Format, sets cpu.Set) pass.Pass { return thumbnail.NewPass(f, true, sets) },
+		typical: func(f frame.Format, sets cpu.Set) kernels.Pass { return thumbnail.NewPass(f, true, sets) },
 	},
 	{
 		name: "float_motion", minSide: floatmotion.MinSide,
-		typical: func(f frame.Format, sets cpu.Set) pass.Pass {
+		typical: func(f frame.Format, sets cpu.Set) kernels.Pass {
 			return floatmotion.NewPass(floatmotion.Config{Format: f}, sets)
 		},
 	},

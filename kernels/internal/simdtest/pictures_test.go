@@ -6,8 +6,8 @@ import (
 	"math/rand/v2"
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/pass"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/synth"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 )
 
 func pick[T any](r *rand.Rand, values ...T) T { return values[r.IntN(len(values))] }
@@ -49,7 +49,7 @@ var contents = []struct {
 }
 
 // newInput paints the planes that a pass reads, each in memory of its own. Rows may have junk between them.
-func newInput(r *rand.Rand, p *pass.Pass, f frame.Format, paint painter, allocate func(int) []byte) *pass.Input {
+func newInput(r *rand.Rand, p *kernels.Pass, f frame.Format, paint painter, allocate func(int) []byte) *kernels.Input {
 	planes := func(picture int, set frame.PlaneSet) (planes [3]frame.Plane) {
 		var natural [3]frame.Plane
 		if paint == nil && set != 0 {
@@ -82,5 +82,5 @@ func newInput(r *rand.Rand, p *pass.Pass, f frame.Format, paint painter, allocat
 		}
 		return planes
 	}
-	return &pass.Input{Ref: planes(0, p.Ref), Dis: planes(1, p.Dis), PastRef: planes(2, frame.PlaneSet(min(p.Lag, 1)))}
+	return &kernels.Input{Ref: planes(0, p.Ref), Dis: planes(1, p.Dis), PastRef: planes(2, frame.PlaneSet(min(p.Lag, 1)))}
 }

@@ -1,8 +1,9 @@
-package kernels_test
+package compiled_test
 
 import (
 	"crypto/sha256"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,11 +19,11 @@ var cudaSource = []string{"kernels.cu", "*.cuh", "*/*.cuh", "*/*.kernel", "*/*.i
 func eachFile(t *testing.T, patterns []string, visit func(name string, text []byte)) {
 	t.Helper()
 	for _, pattern := range patterns {
-		names, _ := filepath.Glob(pattern)
+		names, _ := fs.Glob(os.DirFS(".."), pattern)
 		for _, name := range names {
-			text, err := os.ReadFile(name)
+			text, err := os.ReadFile(filepath.Join("..", name))
 			testkit.Must(t, err)
-			visit(filepath.ToSlash(name), text)
+			visit(name, text)
 		}
 	}
 }
@@ -30,7 +31,7 @@ func eachFile(t *testing.T, patterns []string, visit func(name string, text []by
 func TestCompiledKernelsAreCurrent(t *testing.T) {
 	for sums, source := range map[string][]string{
 		"kernels.sum":        cudaSource,
-		"amdgpu/kernels.sum": append(slices.Clip(cudaSource), "amdgpu/prelude.h"),
+		"amdgpu/kernels.sum": append(slices.Clip(cudaSource), "amdgpu.h"),
 		"spirv/sources.sum":  {"*.glsl", "*/*.glsl", "*/*.comp", "*/*.kernel", "*/*.inc"},
 	} {
 		recorded, err := os.ReadFile(sums)

@@ -1,4 +1,4 @@
-package kernels_test
+package compiled_test
 
 import (
 	"bytes"
@@ -15,7 +15,7 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/gpu/dynlib"
 	"github.com/vmaf-pipe/vmaf-pipe/gpu/emulator"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/testkit"
-	"github.com/vmaf-pipe/vmaf-pipe/kernels"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels/compiled"
 )
 
 // argumentSizes returns the size of the argument of each kernel in the source.
@@ -114,7 +114,7 @@ func TestCodeObjectsHoldEveryKernel(t *testing.T) {
 	const maxShared = 64 << 10
 	sizes := argumentSizes(t)
 	missing := map[string]int{"gfx90a": 64, "gfx942": 64, "gfx1100": 32, "gfx1201": 32}
-	for _, object := range kernels.HIP() {
+	for _, object := range compiled.HIP() {
 		metadata := codeObjectMetadata(t, object)
 		target := strings.TrimPrefix(metadata["amdhsa.target"].(string), "amdgcn-amd-amdhsa--")
 		found := map[string]int{}

@@ -1,4 +1,4 @@
-package kernels
+package compiled
 
 import (
 	"embed"
