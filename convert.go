@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/vmaf-pipe/vmaf-pipe/decode"
 	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
@@ -17,14 +18,14 @@ func (j *job) format() frame.Format {
 	ref, dis := j.videos[pairing.Ref].Original.Format, j.videos[pairing.Dis].Original.Format
 	return frame.Format{
 		Width: cmp.Or(j.Scale.Width, ref.Width), Height: cmp.Or(j.Scale.Height, ref.Height),
-		Depth: max(ref.Depth, dis.Depth, j.BitDepth), Chroma: max(ref.Chroma, dis.Chroma),
+		BitDepth: max(ref.BitDepth, dis.BitDepth, j.BitDepth), Chroma: max(ref.Chroma, dis.Chroma),
 	}
 }
 
 // change is all that happens to a video's pictures before they are scored.
-func (j *job) change(side int) source.Conversion {
+func (j *job) change(side int) frame.Conversion {
 	own, other := j.videos[side].Original, j.videos[1-side].Original
-	c := source.Conversion{Format: j.format(), From: own.Color, To: own.Color}
+	c := frame.Conversion{Format: j.format(), From: own.Color, To: own.Color}
 	if own.Color.RGB || side == pairing.Dis {
 		c.To = adopt(own.Color, other.Color)
 	}
@@ -33,10 +34,10 @@ func (j *job) change(side int) source.Conversion {
 
 // conversion is the part of that which the video's decoder must do, or zero.
 // Depth alone is raised on the way to the passes, which is exact and costs less.
-func (j *job) conversion(side int) source.Conversion {
+func (j *job) conversion(side int) frame.Conversion {
 	c, unchanged := j.change(side), j.videos[side].Original.Format
-	if unchanged.Depth = c.Format.Depth; unchanged == c.Format && c.From == c.To && !c.From.RGB {
-		return source.Conversion{}
+	if unchanged.BitDepth = c.Format.BitDepth; unchanged == c.Format && c.From == c.To && !c.From.RGB {
+		return frame.Conversion{}
 	}
 	c.Format = convertible(c.Format)
 	return c
@@ -51,7 +52,7 @@ func (j *job) convertSide(side int) error {
 	if err := j.format().Check(); err != nil {
 		return fault.Input("--scale: %w", err)
 	}
-	if c := j.conversion(side); c != (source.Conversion{}) {
+	if c := j.conversion(side); c != (frame.Conversion{}) {
 		return j.videos[side].Convert(c)
 	}
 	return nil
@@ -72,7 +73,7 @@ func (j *job) convert() error {
 
 // convertible lowers a depth that FFmpeg has no format for to the nearest that it has.
 func convertible(f frame.Format) frame.Format {
-	for ; ; f.Depth-- {
+	for ; ; f.BitDepth-- {
 		if _, ok := source.FormatOf(source.PixelFormat(f), f.Width, f.Height); ok {
 			return f
 		}
@@ -80,7 +81,7 @@ func convertible(f frame.Format) frame.Format {
 }
 
 // adopt takes the other's range and matrix where both state them. RGB takes whatever the other states.
-func adopt(own, other source.Color) source.Color {
+func adopt(own, other frame.Color) frame.Color {
 	if other.Range != "" && (own.Range != "" || own.RGB) {
 		own.Range = other.Range
 	}
@@ -90,7 +91,7 @@ func adopt(own, other source.Color) source.Color {
 	return own
 }
 
-func describeConversion(from frame.Format, c source.Conversion) (changes []string) {
+func describeConversion(from frame.Format, c frame.Conversion) (changes []string) {
 	add := func(changed bool, format string, args ...any) {
 		if changed {
 			changes = append(changes, fmt.Sprintf(format, args...))
@@ -99,9 +100,9 @@ func describeConversion(from frame.Format, c source.Conversion) (changes []strin
 	to, ranges := c.Format, map[string]string{"": "limited", "tv": "limited", "pc": "full"}
 	add(c.From.RGB, "converted from RGB to %s-range %s", ranges[c.To.Range], cmp.Or(c.To.Matrix, "bt601"))
 	add(from.Width != to.Width || from.Height != to.Height,
-		"scaled from %dx%d to %dx%d (%s)", from.Width, from.Height, to.Width, to.Height, source.ExactScaling)
-	add(from.Chroma != to.Chroma, "chroma raised from %v to %v", from.Chroma, to.Chroma)
-	add(from.Depth != to.Depth, "raised from %d to %d bits", from.Depth, to.Depth)
+		"scaled from %dx%d to %dx%d (%s)", from.Width, from.Height, to.Width, to.Height, decode.ExactScaling)
+	add(from.Chroma != to.Chroma, "chroma raised from %v to %v", frame.ChromaName(from.Chroma), frame.ChromaName(to.Chroma))
+	add(from.BitDepth != to.BitDepth, "raised from %d to %d bits", from.BitDepth, to.BitDepth)
 	add(!c.From.RGB && c.From.Range != c.To.Range, "converted from %s to %s range", ranges[c.From.Range], ranges[c.To.Range])
 	add(!c.From.RGB && c.From.Matrix != c.To.Matrix, "matrix converted from %s to %s", c.From.Matrix, c.To.Matrix)
 	return changes

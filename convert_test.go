@@ -13,14 +13,14 @@ import (
 	"testing"
 
 	vmafpipe "github.com/vmaf-pipe/vmaf-pipe"
-	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
+	"github.com/vmaf-pipe/vmaf-pipe/decode"
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/testkit"
 )
 
 const (
 	lossless = " -c:v ffv1"
-	exactly  = "flags=" + source.ExactScaling
+	exactly  = "flags=" + decode.ExactScaling
 )
 
 func (r result) mustSay(t *testing.T, parts ...string) {

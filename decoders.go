@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/vmaf-pipe/vmaf-pipe/decode"
-	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 	"github.com/vmaf-pipe/vmaf-pipe/pipeline/pairing"
 )
@@ -69,7 +68,7 @@ func (l *ladder) resources(group []*job) (pairing.Resources, error) {
 		if i > 0 {
 			concerned = group[i-1 : i]
 		}
-		r.Hardware[i] = source.Settings{CUDA: card, Software: func(reason string) {
+		r.Hardware[i] = decode.Settings{CUDA: card, Software: func(reason string) {
 			once.Do(func() {
 				notifyAll(concerned, "note", "%s: decoding in software, because %s", fault.Name(video.Name), reason)
 			})

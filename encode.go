@@ -127,7 +127,7 @@ func (o *Options) encodeJob(e Encoding) encode.Job {
 	// The search for an offset reads the file twice, and only NDJSON can take back what it has said.
 	job.NoStream = o.AutoOffset || slices.ContainsFunc(o.Logs, func(l Log) bool { return l.streams() && l.Format != "ndjson" })
 	if raw := o.Reference.Raw; raw != nil && o.Reference.rereadable() && decode.TakesRaw(o.Reference.Path) {
-		job.SourceArgs = []string{"-f", "rawvideo", "-pixel_format", source.PixelFormat(raw.internal()), "-video_size", fmt.Sprintf("%dx%d", raw.Width, raw.Height)}
+		job.SourceArgs = []string{"-f", "rawvideo", "-pixel_format", source.PixelFormat(*raw), "-video_size", fmt.Sprintf("%dx%d", raw.Width, raw.Height)}
 	}
 	return job
 }

@@ -5,7 +5,7 @@ import (
 	"math"
 	"sync"
 
-	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
+	"github.com/vmaf-pipe/vmaf-pipe/decode"
 	"github.com/vmaf-pipe/vmaf-pipe/pipeline"
 	"github.com/vmaf-pipe/vmaf-pipe/pipeline/pairing"
 )
@@ -17,7 +17,7 @@ func (j *job) pairing() pairing.Config {
 		CPU: j.instructionSets(), Outcome: &j.outcome,
 	}
 	ref, dis := j.videos[pairing.Ref].Original, j.videos[pairing.Dis].Original
-	untimed := ref.Clock == source.Untimed || dis.Clock == source.Untimed || ref.Decoder == source.Native && dis.Decoder == source.Native
+	untimed := ref.Clock == decode.Untimed || dis.Clock == decode.Untimed || ref.Decoder == decode.Native && dis.Decoder == decode.Native
 	if j.Pair == "index" || j.Pair == "auto" && untimed {
 		c.Method = pairing.ByIndex
 	}

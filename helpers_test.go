@@ -15,7 +15,7 @@ import (
 
 const smallModel = "path=testdata/small.json"
 
-var small = frame.Format{Width: 96, Height: 64, Depth: 8, Chroma: frame.YUV420}
+var small = frame.Format{Width: 96, Height: 64, BitDepth: 8, Chroma: frame.YUV420}
 
 func TestMain(m *testing.M) {
 	_ = os.Setenv("VMAF_MODEL_URL", "") // no test may reach the network

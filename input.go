@@ -8,8 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vmaf-pipe/vmaf-pipe/decode/input"
+	"github.com/vmaf-pipe/vmaf-pipe/decode"
 	"github.com/vmaf-pipe/vmaf-pipe/decode/pipes"
+	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 )
 
@@ -78,12 +79,12 @@ func (in *Input) file() string {
 	return cmp.Or(in.location, in.Path)
 }
 
-func (in *Input) isPipe() bool { return in.Reader != nil || input.IsPipe(in.file()) }
+func (in *Input) isPipe() bool { return in.Reader != nil || decode.IsPipe(in.file()) }
 
 func (in *Input) rereadable() bool { return in.Pictures == nil && !in.isPipe() }
 
 func (in *Input) check(skipFlag string) error {
-	badChroma := func(f Format) bool { return !slices.Contains(chromaNames, f.Chroma) }
+	badChroma := func(f Format) bool { return !slices.Contains(frame.Chromas, f.Chroma) }
 	switch p := in.Pictures; {
 	case !in.given():
 		return fault.Usage("two inputs are needed: -i REFERENCE -i DISTORTED")
@@ -92,12 +93,12 @@ func (in *Input) check(skipFlag string) error {
 	case in.Stream != nil && *in.Stream < 0:
 		return fault.Usage("streams are counted from 0, not %d", *in.Stream)
 	case in.Raw != nil && badChroma(*in.Raw):
-		return fault.Usage("--pixel_format is %q, but must be one of %s", in.Raw.Chroma, strings.Join(chromaNames, ", "))
+		return fault.Usage("--pixel_format is %q, but must be one of %s", in.Raw.Chroma, strings.Join(frame.Chromas, ", "))
 	case p == nil:
 	case in.Reader != nil:
 		return fault.Usage("%s: an input has a Reader or Pictures, not both", fault.Name(in.Path))
 	case p.Next == nil || badChroma(p.Format) || !(p.FrameRate >= 0) || math.IsInf(p.FrameRate, 1):
-		return fault.Usage("%s: Pictures need Next, a FrameRate of 0 or more, and one of the chromas %s", fault.Name(in.Path), strings.Join(chromaNames, ", "))
+		return fault.Usage("%s: Pictures need Next, a FrameRate of 0 or more, and one of the chromas %s", fault.Name(in.Path), strings.Join(frame.Chromas, ", "))
 	}
 	return nil
 }

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/vmaf-pipe/vmaf-pipe/decode"
-	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
 	"github.com/vmaf-pipe/vmaf-pipe/extractors"
+	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/gpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/shard"
@@ -31,8 +31,8 @@ type job struct {
 	shard  *shard.Recorder // nil for a whole run
 
 	// These are for the pictures of the page.
-	conversions [2]source.Conversion
-	color       source.Color
+	conversions [2]frame.Conversion
+	color       frame.Color
 	fellBack    bool // from decoding in pieces
 
 	// These are of the latest attempt.
@@ -53,7 +53,7 @@ func (j *job) bind(from int) error {
 		return err
 	}
 	format := j.format()
-	j.conversions, j.color = [2]source.Conversion{j.conversion(pairing.Ref), j.conversion(pairing.Dis)}, j.shownColor()
+	j.conversions, j.color = [2]frame.Conversion{j.conversion(pairing.Ref), j.conversion(pairing.Dis)}, j.shownColor()
 	j.warnOfInputs(format)
 	p, err := j.request.Bind(extractors.Setting{
 		Format: format, Encode: j.videos[pairing.Dis].Original.Format, CAMBIOnHost: j.CAMBIResidual == "host",
@@ -65,7 +65,7 @@ func (j *job) bind(from int) error {
 		return err
 	}
 	for _, video := range j.videos {
-		if info := video.Info(); info.Decoder == source.Native && info.Format.Depth > 8 {
+		if info := video.Info(); info.Decoder == decode.Native && info.Format.BitDepth > 8 {
 			p.CheckRange(j.names())
 			break
 		}
@@ -85,12 +85,12 @@ func (j *job) bind(from int) error {
 
 func (j *job) announce() error {
 	info := Info{
-		Format: publicFormat(j.plan.Format), Keys: j.plan.Keys, ExpectedFrames: j.expectedFrames(),
+		Format: j.plan.Format, Keys: j.plan.Keys, ExpectedFrames: j.expectedFrames(),
 		Backend: j.backend.Name, Device: j.backend.DeviceName, Shard: j.Shard,
 	}
 	for side, to := range []*InputInfo{&info.Reference, &info.Distorted} {
 		original := j.videos[side].Original
-		*to = InputInfo{j.names()[side], publicFormat(original.Format), original.Rate, original.Codec, original.Decoder}
+		*to = InputInfo{j.names()[side], original.Format, original.Rate, original.Codec, original.Decoder}
 	}
 	if j.backend.Device != nil {
 		info.OnCPU = j.plan.WithoutKernel()
@@ -172,7 +172,7 @@ func (j *job) conclude(err error) error {
 
 func (j *job) terms() pairing.Terms {
 	c := j.pairing()
-	uncompressed := j.videos[pairing.Ref].Original.Decoder == source.Native && j.videos[pairing.Dis].Original.Decoder == source.Native
+	uncompressed := j.videos[pairing.Ref].Original.Decoder == decode.Native && j.videos[pairing.Dis].Original.Decoder == decode.Native
 	return pairing.Terms{
 		Ratio: c.Ratio, Skip: c.Skip[pairing.Dis], Offset: j.offset(), Tracked: j.AutoOffset,
 		Chosen: uncompressed || j.AutoOffset || j.Offset != nil || j.Pair != "auto" || j.Reference.Skip+j.Distorted.Skip > 0,

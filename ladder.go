@@ -10,7 +10,6 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/decode"
 	"github.com/vmaf-pipe/vmaf-pipe/decode/pipes"
-	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/backend"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/model"
@@ -156,7 +155,7 @@ func (l *ladder) measure(parent context.Context) {
 // runAgain serves the jobs that could not be decoded in pieces.
 // The frames that they emitted are right. Those are scored again, but not emitted again.
 func (l *ladder) runAgain(ctx context.Context, group []*job, moreToCome bool) {
-	again := slices.DeleteFunc(slices.Clone(group), func(j *job) bool { return !errors.Is(j.err, source.ErrSerial) })
+	again := slices.DeleteFunc(slices.Clone(group), func(j *job) bool { return !errors.Is(j.err, decode.ErrSerial) })
 	for _, j := range again {
 		if l.Decoders > 1 || j.scored > 0 || j.shard != nil {
 			j.notify("note", "decoding again, serially: %v", j.err)

@@ -29,8 +29,8 @@ type libvmafCase struct {
 	approximate bool
 }
 
-func format(width, height, depth int, chroma frame.Chroma) frame.Format {
-	return frame.Format{Width: width, Height: height, Depth: depth, Chroma: chroma}
+func format(width, height, depth int, chroma string) frame.Format {
+	return frame.Format{Width: width, Height: height, BitDepth: depth, Chroma: chroma}
 }
 
 const (
@@ -93,7 +93,7 @@ func (c libvmafCase) options(t *testing.T) vmafpipe.Options {
 		paths[side] = write(t, filepath.Join(t.TempDir(), "video.yuv"), video)
 	}
 	o := pair(paths[0], paths[1], strings.Fields(c.features)...)
-	raw := &vmafpipe.Format{Width: c.format.Width, Height: c.format.Height, BitDepth: c.format.Depth, Chroma: strings.ReplaceAll(c.format.Chroma.String(), ":", "")}
+	raw := &vmafpipe.Format{Width: c.format.Width, Height: c.format.Height, BitDepth: c.format.BitDepth, Chroma: strings.ReplaceAll(frame.ChromaName(c.format.Chroma), ":", "")}
 	o.Reference.Raw, o.Distorted.Raw = raw, raw
 	o.Models, o.NoPrediction, o.Subsample = strings.Fields(c.models), c.models == "", c.subsample
 	return o

@@ -44,9 +44,8 @@ func inMemory(f frame.Format, frames int, distorted bool, padding int, held *ato
 		}
 		return p, nil
 	}
-	chroma := map[frame.Chroma]string{frame.Gray: "400", frame.YUV420: "420", frame.YUV444: "444"}[f.Chroma]
 	return vmafpipe.Input{Pictures: &vmafpipe.Pictures{
-		Format: vmafpipe.Format{Width: f.Width, Height: f.Height, BitDepth: f.Depth, Chroma: chroma}, FrameRate: 25, Next: next,
+		Format: f, FrameRate: 25, Next: next,
 	}}
 }
 

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/shard"
 	"github.com/vmaf-pipe/vmaf-pipe/report"
@@ -118,12 +117,12 @@ func (o *output) copyFrames(ctx context.Context, f *shard.File) error {
 func mergedInfo(whole *shard.Whole) Info {
 	first := whole.Files[0]
 	info := Info{
-		Format: publicFormat(frame.Format(first.Format)), Keys: first.Keys, ExpectedFrames: whole.Pairs,
+		Format: first.Format.Frame(), Keys: first.Keys, ExpectedFrames: whole.Pairs,
 		Device: fmt.Sprintf("%d parts", len(whole.Files)),
 	}
 	for side, to := range []*InputInfo{&info.Reference, &info.Distorted} {
 		in, path := first.Inputs[side], [2]string{first.Run.Reference.Path, first.Run.Distorted.Path}[side]
-		*to = InputInfo{path, publicFormat(frame.Format(in.Format)), in.Rate, in.Codec, in.Decoder}
+		*to = InputInfo{path, in.Format.Frame(), in.Rate, in.Codec, in.Decoder}
 	}
 	for _, m := range first.Models {
 		info.Models = append(info.Models, Model(m))

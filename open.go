@@ -9,9 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/vmaf-pipe/vmaf-pipe/decode"
-	"github.com/vmaf-pipe/vmaf-pipe/decode/memory"
 	"github.com/vmaf-pipe/vmaf-pipe/decode/pipes"
-	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 	"github.com/vmaf-pipe/vmaf-pipe/pipeline/pairing"
 )
@@ -107,25 +105,25 @@ func (l *ladder) openVideos(ctx context.Context, jobs []*job) {
 
 // openVideo opens an input for some jobs.
 func (l *ladder) openVideo(ctx context.Context, in *Input, jobs []*job) (*decode.Video, error) {
-	spec := decode.Spec{Title: in.Path, Child: l.Decoder == "ffmpeg", Request: source.Request{
+	spec := decode.Spec{Title: in.Path, Child: l.Decoder == "ffmpeg", Request: decode.Request{
 		Name: cmp.Or(in.file(), in.Path), Filter: in.Filter, NoFilmGrain: l.NoFilmGrain,
 		Changed: func(width, height int) {
-			notifyAll(jobs, "note", "%s: its format changes midway; the frames of %dx%d are converted (%s)", fault.Name(in.Path), width, height, source.ExactScaling)
+			notifyAll(jobs, "note", "%s: its format changes midway; the frames of %dx%d are converted (%s)", fault.Name(in.Path), width, height, decode.ExactScaling)
 		},
 	}}
 	if in.Stream != nil {
 		spec.Stream = *in.Stream + 1
 	}
 	if in.Raw != nil {
-		spec.Raw = new(in.Raw.internal())
+		spec.Raw = in.Raw
 	}
 	if in.pipe != nil {
 		spec.Bytes = in.pipe.Open
 	}
 	if p := in.Pictures; p != nil {
-		spec.Pictures = &memory.Video{Format: p.Format.internal(), Rate: p.FrameRate, Next: func(ctx context.Context) (memory.Picture, error) {
+		spec.Pictures = &decode.Pictures{Format: p.Format, Rate: p.FrameRate, Next: func(ctx context.Context) (decode.Picture, error) {
 			picture, err := p.Next(ctx)
-			return memory.Picture(picture), err
+			return decode.Picture(picture), err
 		}}
 	}
 	return decode.Open(ctx, spec)

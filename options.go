@@ -3,9 +3,8 @@ package vmafpipe
 import (
 	"cmp"
 	"io"
-	"slices"
 
-	"github.com/vmaf-pipe/vmaf-pipe/decode/input"
+	"github.com/vmaf-pipe/vmaf-pipe/decode"
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
 	"github.com/vmaf-pipe/vmaf-pipe/report"
@@ -93,24 +92,7 @@ type Options struct {
 type Size struct{ Width, Height int }
 
 // Format is the format of planar YUV pictures.
-type Format struct {
-	Width, Height int
-	BitDepth      int
-	// Chroma is "420", "422", "444", or "400" for grey.
-	Chroma string
-}
-
-var chromaNames = []string{frame.Gray: "400", frame.YUV420: "420", frame.YUV422: "422", frame.YUV444: "444"}
-
-func publicFormat(f frame.Format) Format {
-	return Format{f.Width, f.Height, f.Depth, chromaNames[f.Chroma]}
-}
-
-func (f Format) internal() frame.Format {
-	return frame.Format{Width: f.Width, Height: f.Height, Depth: f.BitDepth, Chroma: frame.Chroma(max(slices.Index(chromaNames, f.Chroma), 0))}
-}
-
-func (f Format) String() string { return f.internal().String() }
+type Format = frame.Format
 
 // Log is a log of a run.
 type Log struct {
@@ -125,7 +107,7 @@ type Log struct {
 }
 
 // streams reports whether the log can be read while it is written.
-func (l Log) streams() bool { return l.Writer != nil || input.IsPipe(l.Path) }
+func (l Log) streams() bool { return l.Writer != nil || decode.IsPipe(l.Path) }
 
 // Precision is a number of decimals from 1 to 17, or one of the constants.
 type Precision int

@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/vmaf-pipe/vmaf-pipe/decode"
-	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 	"github.com/vmaf-pipe/vmaf-pipe/pipeline/pairing"
@@ -87,24 +86,24 @@ func (j *job) pick(ctx context.Context, side int, indices []int, show pairing.Sh
 			return err
 		}
 		defer closeVideo(&video)
-		if c := j.conversions[side]; c != (source.Conversion{}) {
+		if c := j.conversions[side]; c != (frame.Conversion{}) {
 			if err := video.Convert(c); err != nil {
 				return err
 			}
 		}
 		return use(video)
 	}
-	err := source.ErrSerial
+	err := decode.ErrSerial
 	if !j.fellBack && j.Decoders != 1 {
 		err = with(func(video *decode.Video) error {
-			return pairing.PickFromGroups(video, source.Settings{Threads: min(j.Threads, 16)}, indices, show)
+			return pairing.PickFromGroups(video, decode.Settings{Threads: min(j.Threads, 16)}, indices, show)
 		})
 	}
-	if !errors.Is(err, source.ErrSerial) {
+	if !errors.Is(err, decode.ErrSerial) {
 		return err
 	}
 	return with(func(video *decode.Video) error {
-		if err := j.startVideo(video, source.Settings{}); err != nil {
+		if err := j.startVideo(video, decode.Settings{}); err != nil {
 			return err
 		}
 		return pairing.Pick(ctx, video, indices, show)
@@ -112,9 +111,9 @@ func (j *job) pick(ctx context.Context, side int, indices []int, show pairing.Sh
 }
 
 // shownColor is what both pictures are taken to mean, since they are compared sample by sample.
-func (j *job) shownColor() source.Color {
+func (j *job) shownColor() frame.Color {
 	ref, dis := j.change(pairing.Ref).To, j.change(pairing.Dis).To
-	c := source.Color{Range: cmp.Or(ref.Range, dis.Range), Matrix: cmp.Or(ref.Matrix, dis.Matrix)}
+	c := frame.Color{Range: cmp.Or(ref.Range, dis.Range), Matrix: cmp.Or(ref.Matrix, dis.Matrix)}
 	if ref.RGB || dis.RGB {
 		c.Matrix = cmp.Or(c.Matrix, "bt601")
 	}

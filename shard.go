@@ -43,7 +43,7 @@ func (j *job) startShard(pairs int) (err error) {
 // describePart records what merging compares, and what it tells of the run.
 func (j *job) describePart(info Info) {
 	p := &j.shard.Part
-	p.Keys, p.Format, p.Terms = info.Keys, shard.Format(j.plan.Format), j.terms()
+	p.Keys, p.Format, p.Terms = info.Keys, shard.FormatOf(j.plan.Format), j.terms()
 	var models []string
 	for _, m := range j.request.Models {
 		p.Models, models = append(p.Models, shard.Model{Key: m.Name, Source: m.Source}), append(models, m.Name+" "+m.Digest)
@@ -59,7 +59,7 @@ func (j *job) describePart(info Info) {
 	}
 	for side, in := range j.pair() {
 		original, to := j.videos[side].Original, &p.Inputs[side]
-		to.Format, to.Rate, to.Codec, to.Decoder = shard.Format(original.Format), original.Rate, original.Codec, original.Decoder
+		to.Format, to.Rate, to.Codec, to.Decoder = shard.FormatOf(original.Format), original.Rate, original.Codec, original.Decoder
 		name := [2]string{"ref", "dis"}[side]
 		set([2]string{"--frame_skip_ref", "--frame_skip_dist"}[side], in.Skip)
 		set("--"+name+"-filter", in.Filter)

@@ -5,7 +5,6 @@ import (
 	"os"
 
 	"github.com/vmaf-pipe/vmaf-pipe/decode"
-	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 	"github.com/vmaf-pipe/vmaf-pipe/pipeline/pairing"
 )
@@ -59,14 +58,14 @@ func (j *job) findOffset(ctx context.Context) (err error) {
 func (j *job) openAside(ctx context.Context, side int) (*decode.Video, error) {
 	video, err := j.openVideo(ctx, j.pair()[side], nil)
 	if err == nil {
-		if err = j.startVideo(video, source.Settings{}); err != nil {
+		if err = j.startVideo(video, decode.Settings{}); err != nil {
 			closeVideo(&video)
 		}
 	}
 	return video, err
 }
 
-func (l *ladder) startVideo(video *decode.Video, settings source.Settings) error {
+func (l *ladder) startVideo(video *decode.Video, settings decode.Settings) error {
 	settings.Threads = min(l.Threads, 16)
 	if err := video.Start(settings); err != nil {
 		return fault.InFile(video.Name, err)

@@ -6,7 +6,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
+	"github.com/vmaf-pipe/vmaf-pipe/decode"
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/model"
@@ -22,23 +22,23 @@ func (j *job) warnOfInputs(format frame.Format) {
 			j.notify("warning", text, args...)
 		}
 	}
-	aspect := func(i source.Info) float64 {
+	aspect := func(i decode.Info) float64 {
 		return float64(i.Format.Width) / float64(i.Format.Height) * cmp.Or(i.PixelAspect, 1)
 	}
 	sameSize := ref.Format.Width == dis.Format.Width && ref.Format.Height == dis.Format.Height
 	warn(!sameSize && math.Abs(aspect(ref)/aspect(dis)-1) > 0.02,
 		"the display aspects differ, %.3g against %.3g, so %s is stretched; if the reference has bars, crop them with --ref-filter crop=W:H:X:Y",
 		aspect(ref), aspect(dis), names[pairing.Dis])
-	for side, info := range []source.Info{ref, dis} {
+	for side, info := range []decode.Info{ref, dis} {
 		warn(info.Interlaced && ref.Interlaced != dis.Interlaced,
 			"%s is interlaced and %s is not; deinterlace it as the encoder did, with --%s-filter", names[side], names[1-side], []string{"ref", "dis"}[side])
 	}
 	warn(ref.Format.Width < dis.Format.Width && ref.Format.Height < dis.Format.Height ||
-		sameSize && ref.Codec == dis.Codec && ref.Decoder != source.Native && 0 < j.Reference.size() && 3*j.Reference.size() < j.Distorted.size(),
+		sameSize && ref.Codec == dis.Codec && ref.Decoder != decode.Native && 0 < j.Reference.size() && 3*j.Reference.size() < j.Distorted.size(),
 		"the inputs may be swapped: the reference comes first, and %s is much smaller than %s", names[pairing.Ref], names[pairing.Dis])
 	warn(j.Subsample%2 == 0, "an even --subsample keeps hitting the same kind of frame of a GOP, and so biases the score; use an odd one")
 
-	isHDR := func(i source.Info) bool { return i.Color.Transfer == "smpte2084" || i.Color.Transfer == "arib-std-b67" }
+	isHDR := func(i decode.Info) bool { return i.Color.Transfer == "smpte2084" || i.Color.Transfer == "arib-std-b67" }
 	for _, m := range j.request.Models {
 		if published, ok := model.Lookup(m.Source); ok {
 			warn(isHDR(ref) || isHDR(dis), "the video is HDR, and %s was trained on SDR; its scores may not follow what viewers see", m.Source)

@@ -91,13 +91,13 @@ func (v *Video) relay(filter string, converts bool) error {
 }
 
 // Convert makes the video deliver converted frames. It comes before Start.
-func (v *Video) Convert(c source.Conversion) error {
+func (v *Video) Convert(c frame.Conversion) error {
 	err := errors.ErrUnsupported
 	if converter, ok := v.Source.(source.Converter); ok {
 		err = converter.Convert(c)
 	}
 	if errors.Is(err, errors.ErrUnsupported) {
-		err = v.relay(c.Filter(), true)
+		err = v.relay(source.ConversionFilter(c), true)
 	}
 	if err == nil && v.Info().Format != c.Format {
 		err = fmt.Errorf("FFmpeg converts it to %v, not to %v", v.Info().Format, c.Format)

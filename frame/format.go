@@ -1,36 +1,45 @@
 // Package frame describes pictures and where their samples lie.
 package frame
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
 
 // MaxSide is the largest width or height that is accepted.
 const MaxSide = 16384
 
-// Chroma is a chroma subsampling.
-type Chroma uint8
-
-// The chroma subsamplings, from least to most chroma.
+// The values of Format.Chroma. They sort from the least chroma to the most.
 const (
-	Gray Chroma = iota
-	YUV420
-	YUV422
-	YUV444
+	Gray   = "400"
+	YUV420 = "420"
+	YUV422 = "422"
+	YUV444 = "444"
 )
 
-func (c Chroma) String() string {
-	return [...]string{"grey", "4:2:0", "4:2:2", "4:4:4"}[c]
+// Chromas lists the values of Format.Chroma in order.
+var Chromas = []string{Gray, YUV420, YUV422, YUV444}
+
+// ChromaName is a chroma format as people write it, such as 4:2:0.
+func ChromaName(chroma string) string {
+	if chroma == Gray {
+		return "grey"
+	}
+	return strings.Join(strings.Split(chroma, ""), ":")
 }
 
-// Format is the geometry of a planar picture. Samples deeper than 8 bits take
+// Format is the format of planar YUV pictures. Samples deeper than 8 bits take
 // two bytes, little-endian, with the value in the low bits.
 type Format struct {
 	Width, Height int
-	Depth         int
-	Chroma        Chroma
+	BitDepth      int
+	// Chroma is "420", "422", "444", or "400" for grey.
+	Chroma string
 }
 
 func (f Format) String() string {
-	return fmt.Sprintf("%dx%d %s %d-bit", f.Width, f.Height, f.Chroma, f.Depth)
+	return fmt.Sprintf("%dx%d %s %d-bit", f.Width, f.Height, ChromaName(f.Chroma), f.BitDepth)
 }
 
 // Check reports a format that is past a limit.
@@ -38,8 +47,11 @@ func (f Format) Check() error {
 	if f.Width < 1 || f.Height < 1 || f.Width > MaxSide || f.Height > MaxSide {
 		return fmt.Errorf("picture size %dx%d is outside the limits of 1 to %d a side", f.Width, f.Height, MaxSide)
 	}
-	if f.Depth < 8 || f.Depth > 16 {
-		return fmt.Errorf("bit depth %d is outside the limits of 8 to 16", f.Depth)
+	if f.BitDepth < 8 || f.BitDepth > 16 {
+		return fmt.Errorf("bit depth %d is outside the limits of 8 to 16", f.BitDepth)
+	}
+	if !slices.Contains(Chromas, f.Chroma) {
+		return fmt.Errorf("chroma format %q is not one of %s", f.Chroma, strings.Join(Chromas, ", "))
 	}
 	return nil
 }
@@ -53,7 +65,7 @@ func (f Format) Planes() int {
 }
 
 // SampleSize is the number of bytes in a sample.
-func (f Format) SampleSize() int { return (f.Depth + 7) / 8 }
+func (f Format) SampleSize() int { return (f.BitDepth + 7) / 8 }
 
 func (f Format) subsampling(plane int) (x, y int) {
 	switch {

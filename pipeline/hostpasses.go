@@ -67,11 +67,11 @@ func (w *hostPasses) run(it *item, results [][]byte) {
 }
 
 func (w *hostPasses) load(f *frame.Frame, planes frame.PlaneSet) (*frame.Frame, error) {
-	depth := w.plan.Format.Depth
+	depth := w.plan.Format.BitDepth
 	switch {
 	case f.Place == frame.OnDevice:
 		return nil, fmt.Errorf("a %v frame is on a device, but the CPU is to score it", f.Format)
-	case f.Place != frame.InFile && f.Format.Depth == depth:
+	case f.Place != frame.InFile && f.Format.BitDepth == depth:
 		return nil, nil
 	}
 	loaded := w.pool.Get()
@@ -79,7 +79,7 @@ func (w *hostPasses) load(f *frame.Frame, planes frame.PlaneSet) (*frame.Frame, 
 		if !planes.Has(plane) {
 			continue
 		}
-		if f.Format.Depth == depth {
+		if f.Format.BitDepth == depth {
 			if err := f.ReadRows(loaded.Planes[plane].Data, plane, 0); err != nil {
 				return loaded, err
 			}

@@ -25,7 +25,7 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-var tiny = frame.Format{Width: 16, Height: 8, Depth: 8, Chroma: frame.Gray}
+var tiny = frame.Format{Width: 16, Height: 8, BitDepth: 8, Chroma: frame.Gray}
 
 // video counts its frames in and out.
 type video struct {

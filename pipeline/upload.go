@@ -26,7 +26,7 @@ type devicePool struct {
 
 // upload is a loader.
 func (d *devicePool) upload(f *frame.Frame, planes frame.PlaneSet) (*frame.Frame, error) {
-	if f.Place == frame.OnDevice && f.Format.Depth == d.format.Depth {
+	if f.Place == frame.OnDevice && f.Format.BitDepth == d.format.BitDepth {
 		return nil, nil
 	}
 	u, _ := d.uploaders.Get(func() (*uploader, error) { return &uploader{pool: d}, nil })
@@ -75,7 +75,7 @@ type chunk struct {
 }
 
 func (u *uploader) load(f *frame.Frame, planes frame.PlaneSet) (*frame.Frame, error) {
-	deep := f.Format.Depth == u.pool.format.Depth
+	deep := f.Format.BitDepth == u.pool.format.BitDepth
 	loaded, err := u.pool.get()
 	if err != nil {
 		return nil, err
@@ -156,7 +156,7 @@ func (u *uploader) raisePlane(to gpu.Ptr, f *frame.Frame, plane int) (err error)
 		}
 		from = packedPlane(u.shallow, f.Format, plane)
 	}
-	launch := sample.RaiseLaunch(to, from, f.Format, plane, u.pool.format.Depth)
+	launch := sample.RaiseLaunch(to, from, f.Format, plane, u.pool.format.BitDepth)
 	kernel, err := device.Kernel(launch.Kernel)
 	if err != nil {
 		return err

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	vmafpipe "github.com/vmaf-pipe/vmaf-pipe"
-	"github.com/vmaf-pipe/vmaf-pipe/decode/input"
+	"github.com/vmaf-pipe/vmaf-pipe/decode"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 )
 
@@ -77,13 +77,13 @@ func (s *settings) assignRaw() error {
 // logNames returns each rendition's log. Its name takes the place of {name} or, in a ladder, goes before the extension.
 func logNames(output string, paths []string) (logs []string) {
 	const mark = "{name}"
-	if len(paths) > 1 && output != "" && !isStdout(output) && !input.IsPipe(output) && !strings.Contains(output, mark) {
+	if len(paths) > 1 && output != "" && !isStdout(output) && !decode.IsPipe(output) && !strings.Contains(output, mark) {
 		extension := filepath.Ext(output)
 		output = strings.TrimSuffix(output, extension) + "." + mark + extension
 	}
 	names, uses := make([]string, len(paths)), map[string]int{}
 	for i, p := range paths {
-		if input.IsURL(p) {
+		if decode.IsURL(p) {
 			p, _, _ = strings.Cut(p, "?")
 		}
 		base := path.Base(filepath.ToSlash(p))

@@ -25,7 +25,7 @@ func bench(ctx context.Context, args []string, stdout, _ io.Writer) error {
 	f.StringArrayVar(&c.Features, "feature", nil, "a `FEATURE`; repeatable")
 	f.IntVarP(&c.Format.Width, "width", "w", 3840, "the frames are `N` wide")
 	f.IntVarP(&c.Format.Height, "height", "h", 2160, "the frames are `N` high")
-	f.IntVarP(&c.Format.Depth, "bitdepth", "b", 10, "`N` bits a sample")
+	f.IntVarP(&c.Format.BitDepth, "bitdepth", "b", 10, "`N` bits a sample")
 	name := f.String("backend", backend.Auto, "the `NAME` of what scores")
 	device := f.Int("device", 0, "use the back end's device `N`")
 	f.IntVar(&c.Batch, "batch", 8, "`N` frames in a batch")

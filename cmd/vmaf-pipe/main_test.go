@@ -18,7 +18,7 @@ import (
 
 const model = "path=../../testdata/small.json"
 
-var small = frame.Format{Width: 96, Height: 64, Depth: 8, Chroma: frame.YUV420}
+var small = frame.Format{Width: 96, Height: 64, BitDepth: 8, Chroma: frame.YUV420}
 
 // TestMain lets the tests run this binary as the command.
 func TestMain(m *testing.M) {

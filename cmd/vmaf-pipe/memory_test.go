@@ -33,7 +33,7 @@ func peakMegabytes(b *testing.B, args ...string) (peak float64) {
 // BenchmarkPeakMemory fails if a clip ten times as long takes a tenth more memory.
 func BenchmarkPeakMemory(b *testing.B) {
 	const frames = 60
-	source := testkit.Y4M(b, frame.Format{Width: 1280, Height: 720, Depth: 8, Chroma: frame.YUV420}, frames, false)
+	source := testkit.Y4M(b, frame.Format{Width: 1280, Height: 720, BitDepth: 8, Chroma: frame.YUV420}, frames, false)
 	for suffix, encoding := range map[string]string{"y4m": "", "mp4": "-c:v libx264 -preset veryfast"} {
 		b.Run(suffix, func(b *testing.B) {
 			short := testkit.FFmpeg(b, source, encoding, "short."+suffix)
@@ -55,7 +55,7 @@ func BenchmarkPeakMemory(b *testing.B) {
 // BenchmarkAMillionFrames fails if they take more memory than a tenth as many, beyond the values for a percentile.
 func BenchmarkAMillionFrames(b *testing.B) {
 	const bytesPerFrame = 64 // a value, its sorted copy and a time, and the slack of growing slices
-	video := testkit.Y4M(b, frame.Format{Width: 16, Height: 16, Depth: 8, Chroma: frame.Gray}, 1000, false)
+	video := testkit.Y4M(b, frame.Format{Width: 16, Height: 16, BitDepth: 8, Chroma: frame.Gray}, 1000, false)
 	data, err := os.ReadFile(video)
 	testkit.Must(b, err)
 	_, frames, _ := bytes.Cut(data, []byte("\n"))

@@ -102,7 +102,7 @@ func TestEveryContainerThroughEveryKindOfPipe(t *testing.T) {
 func TestOneFFmpegFeedsTwoFIFOs(t *testing.T) {
 	t.Parallel() // it mostly waits
 	// The encoder's delay alone is 11 MB of the reference, which no pipe holds.
-	w := newWorkshop(t, frame.Format{Width: 480, Height: 256, Depth: 8, Chroma: frame.YUV420}, 100)
+	w := newWorkshop(t, frame.Format{Width: 480, Height: 256, BitDepth: 8, Chroma: frame.YUV420}, 100)
 	const encode, ref, dis = `-c:v libx264 -preset ultrafast -rc-lookahead 60 -mbtree 1 `, `-f yuv4mpegpipe ref `, `-f nut dis `
 	w.run(`mkfifo ref dis && ff -i ref.y4m `+encode+`dis.nut && psnr -i ref.y4m -i dis.nut --csv -o want.csv`, 0)
 	for decoder, outputs := range map[string]string{"ffmpeg": ref + encode + dis, "auto": encode + dis + ref} {
@@ -112,7 +112,7 @@ func TestOneFFmpegFeedsTwoFIFOs(t *testing.T) {
 }
 
 func TestPassthroughIsWholeWhateverTheScoring(t *testing.T) {
-	w := newWorkshop(t, frame.Format{Width: 320, Height: 240, Depth: 8, Chroma: frame.YUV420}, 75)
+	w := newWorkshop(t, frame.Format{Width: 320, Height: 240, BitDepth: 8, Chroma: frame.YUV420}, 75)
 	w.run(`ff -i ref.y4m $x264 -f nut - | psnr -i ref.y4m -i - --passthrough --csv -o got.csv | ff -i - -c copy out.mp4 &&
 		psnr -i ref.y4m -i out.mp4 --csv -o - | cmp - got.csv`, 0, "psnr_y")
 	w.run(`ff -i ref.y4m -frames:v 3 short.y4m && mkfifo fifo`, 0)

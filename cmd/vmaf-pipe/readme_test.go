@@ -25,7 +25,7 @@ func TestTheREADMEsCommands(t *testing.T) {
 	testkit.Must(t, err)
 
 	folder := t.TempDir()
-	ref := testkit.FFmpeg(t, testkit.Y4M(t, frame.Format{Width: 320, Height: 240, Depth: 8, Chroma: frame.YUV420}, 6, false), "-crf 5", "ref.mp4")
+	ref := testkit.FFmpeg(t, testkit.Y4M(t, frame.Format{Width: 320, Height: 240, BitDepth: 8, Chroma: frame.YUV420}, 6, false), "-crf 5", "ref.mp4")
 	for name, path := range map[string]string{
 		"ref.mp4": ref, "dis.mp4": testkit.FFmpeg(t, ref, "-crf 20", "dis.mp4"), "low.mp4": testkit.FFmpeg(t, ref, "-s 160x120", "low.mp4"), "bin/vmaf-pipe": self,
 	} {

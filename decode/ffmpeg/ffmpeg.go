@@ -136,8 +136,8 @@ func (s *Source) Info() source.Info { return s.info }
 func (s *Source) MeasuredBitRate() int64 { return s.bitRate }
 
 // Convert implements source.Converter.
-func (s *Source) Convert(c source.Conversion) error {
-	err := s.restart(c.Filter())
+func (s *Source) Convert(c frame.Conversion) error {
+	err := s.restart(source.ConversionFilter(c))
 	if err == nil {
 		s.info.Format = s.frames.Info().Format
 	}

@@ -9,9 +9,12 @@ import (
 
 // PixelFormat is FFmpeg's name for a format's layout.
 func PixelFormat(f frame.Format) string {
-	name := [...]string{"gray", "yuv420p", "yuv422p", "yuv444p"}[f.Chroma]
-	if f.Depth > 8 {
-		name += fmt.Sprint(f.Depth, "le")
+	name := "yuv" + f.Chroma + "p"
+	if f.Chroma == frame.Gray {
+		name = "gray"
+	}
+	if f.BitDepth > 8 {
+		name += fmt.Sprint(f.BitDepth, "le")
 	}
 	return name
 }
@@ -20,9 +23,9 @@ func PixelFormat(f frame.Format) string {
 var layouts, layoutNames = func() (map[string]frame.Format, []string) {
 	formats, names := map[string]frame.Format{}, []string{}
 	add := func(name string, f frame.Format) { formats[name], names = f, append(names, name) }
-	for _, chroma := range []frame.Chroma{frame.YUV420, frame.YUV422, frame.YUV444, frame.Gray} {
+	for _, chroma := range []string{frame.YUV420, frame.YUV422, frame.YUV444, frame.Gray} {
 		for _, depth := range []int{8, 9, 10, 12, 14, 16} {
-			f := frame.Format{Depth: depth, Chroma: chroma}
+			f := frame.Format{BitDepth: depth, Chroma: chroma}
 			if chroma == frame.Gray && depth == 14 {
 				continue // Y4M, in which the ffmpeg program delivers, has no name for it
 			}

@@ -55,17 +55,9 @@ func ClockOf(demuxer string) Clock {
 	return Timed
 }
 
-// Color is what a video states of its colours, in FFmpeg's words. "" is unstated.
-type Color struct {
-	Range    string // "tv" or "pc"
-	Matrix   string // one that the scaler knows
-	Transfer string
-	RGB      bool
-}
-
 // ColorOf takes FFmpeg's names for a picture's properties.
-func ColorOf(pixelFormat, colorRange, space, transfer string) Color {
-	c := Color{Transfer: transfer}
+func ColorOf(pixelFormat, colorRange, space, transfer string) frame.Color {
+	c := frame.Color{Transfer: transfer}
 	for _, part := range []string{"rgb", "bgr", "gbr", "pal8"} {
 		if c.RGB = strings.Contains(pixelFormat, part); c.RGB {
 			return c
@@ -83,17 +75,23 @@ func ColorOf(pixelFormat, colorRange, space, transfer string) Color {
 	return c
 }
 
-// Conversion is what a video's pictures are to become.
-type Conversion struct {
-	Format frame.Format
-	// From and To differ in what is to be converted.
-	From, To Color
-}
-
-// Filter is the conversion as an FFmpeg filter chain. It states the range and
+// ConversionFilter is a conversion as an FFmpeg filter chain. It states the range and
 // the matrix on both sides, since the scaler would otherwise guess at them.
-func (c Conversion) Filter() string {
-	filter := fmt.Sprintf("scale=w=%d:h=%d:flags=%s:out_range=%s:out_color_matrix=%s",
+func ConversionFilter(c frame.Conversion) string {
+	var filter string
+	if r := c.Crop; !r.Empty() {
+		filter = fmt.Sprintf("crop=w=%d:h=%d:x=%d:y=%d:exact=1,", r.Dx(), r.Dy(), r.Min.X, r.Min.Y)
+	}
+	if c.Transpose {
+		filter += "transpose=cclock_flip,"
+	}
+	if c.FlipX {
+		filter += "hflip,"
+	}
+	if c.FlipY {
+		filter += "vflip,"
+	}
+	filter += fmt.Sprintf("scale=w=%d:h=%d:flags=%s:out_range=%s:out_color_matrix=%s",
 		c.Format.Width, c.Format.Height, ExactScaling, cmp.Or(c.To.Range, "tv"), cmp.Or(c.To.Matrix, "bt601"))
 	if !c.From.RGB {
 		filter += fmt.Sprintf(":in_range=%s:in_color_matrix=%s", cmp.Or(c.From.Range, "tv"), cmp.Or(c.From.Matrix, "bt601"))

@@ -19,9 +19,11 @@ type Info struct {
 	Decoder string
 
 	Clock       Clock
-	Color       Color
+	Color       frame.Color
 	PixelAspect float64 // 0 if unstated
 	Interlaced  bool
+	// View is what a player shows of the frames. It is zero if the source has applied it already.
+	View frame.View
 }
 
 // Clock says what a video's timestamps are worth.
@@ -45,7 +47,7 @@ var (
 // Converter is a Source that may be able to convert its own frames.
 type Converter interface {
 	// Convert is called before Start. It fails with errors.ErrUnsupported if the source cannot.
-	Convert(Conversion) error
+	Convert(frame.Conversion) error
 }
 
 // Meter is a Source of compressed video.

@@ -54,12 +54,12 @@ func parseRatio(text string) float64 {
 // Header returns the first line of a Y4M stream.
 func Header(info source.Info) string {
 	f := info.Format
-	layout := [...]string{"mono", "420", "422", "444"}[f.Chroma]
+	layout := strings.Replace(f.Chroma, frame.Gray, "mono", 1)
 	switch {
-	case f.Depth > 8 && f.Chroma == frame.Gray:
-		layout += fmt.Sprint(f.Depth)
-	case f.Depth > 8:
-		layout += fmt.Sprint("p", f.Depth)
+	case f.BitDepth > 8 && f.Chroma == frame.Gray:
+		layout += fmt.Sprint(f.BitDepth)
+	case f.BitDepth > 8:
+		layout += fmt.Sprint("p", f.BitDepth)
 	}
 	// NTSC rates are whole numbers over 1001, and so are all whole rates.
 	const denominator = 1001 * 1000
@@ -71,7 +71,7 @@ func Header(info source.Info) string {
 
 // ParseHeader reads the first line of a Y4M stream.
 func ParseHeader(line string) (source.Info, error) {
-	info := source.Info{Format: frame.Format{Depth: 8, Chroma: frame.YUV420}, Codec: "y4m", Decoder: source.Native}
+	info := source.Info{Format: frame.Format{BitDepth: 8, Chroma: frame.YUV420}, Codec: "y4m", Decoder: source.Native}
 	fields := strings.Fields(line)
 	if len(fields) == 0 || fields[0] != Signature {
 		return info, errors.New("not a Y4M header")
@@ -100,11 +100,9 @@ func ParseHeader(line string) (source.Info, error) {
 			if m == nil {
 				return info, fmt.Errorf("%w %.20q", ErrLayout, value)
 			}
-			info.Format.Chroma = map[string]frame.Chroma{
-				"420": frame.YUV420, "422": frame.YUV422, "444": frame.YUV444, "mono": frame.Gray,
-			}[m[1]+m[2]+m[4]]
+			info.Format.Chroma = strings.Replace(m[1]+m[2]+m[4], "mono", frame.Gray, 1)
 			if depth := m[3] + m[5]; depth != "" {
-				info.Format.Depth, err = strconv.Atoi(depth)
+				info.Format.BitDepth, err = strconv.Atoi(depth)
 			}
 		}
 		if err != nil {

@@ -16,7 +16,7 @@ func open(data []byte) (*Source, error) {
 // headers are as FFmpeg, VapourSynth, x264 and mjpegtools write them, for pictures of 4x2.
 var headers = map[string]struct {
 	depth  int
-	chroma frame.Chroma
+	chroma string
 }{
 	"F30000:1001 Ip A1:1 C420jpeg XYSCSS=420JPEG XCOLORRANGE=FULL": {8, frame.YUV420},
 	"F25:1 Ip A0:0 C422p10 XYSCSS=422P10 XCOLORRANGE=LIMITED":      {10, frame.YUV422},
@@ -31,7 +31,7 @@ var headers = map[string]struct {
 
 func TestHeadersOfOtherPrograms(t *testing.T) {
 	for fields, h := range headers {
-		want := frame.Format{Width: 4, Height: 2, Depth: h.depth, Chroma: h.chroma}
+		want := frame.Format{Width: 4, Height: 2, BitDepth: h.depth, Chroma: h.chroma}
 		samples := bytes.Repeat([]byte{7}, want.Bytes())
 		s, err := open(append([]byte("YUV4MPEG2 W4 H2 "+fields+"\nFRAME Itpp Xa=b\n"), samples...))
 		if err != nil {

@@ -30,7 +30,7 @@ func TestMain(m *testing.M) {
 
 func TestService(t *testing.T) {
 	const model = "path=../../testdata/small.json"
-	ref := testkit.Y4M(t, frame.Format{Width: 96, Height: 64, Depth: 8, Chroma: frame.YUV420}, 20, false)
+	ref := testkit.Y4M(t, frame.Format{Width: 96, Height: 64, BitDepth: 8, Chroma: frame.YUV420}, 20, false)
 	cmd := exec.CommandContext(t.Context(), os.Args[0], "-listen", "127.0.0.1:0", "-references", filepath.Dir(ref), "-model", model, "-jobs", "3")
 	cmd.Env, cmd.Stderr = append(os.Environ(), "BE_THE_COMMAND=1"), os.Stderr
 	stdout, err := cmd.StdoutPipe()

@@ -122,7 +122,7 @@ func readScores(t *testing.T, path string) (s scores) {
 
 func TestWorkflow(t *testing.T) {
 	const model, frames = "path=../../testdata/small.json", 100
-	format, folder := frame.Format{Width: 320, Height: 180, Depth: 8, Chroma: frame.YUV420}, t.TempDir()
+	format, folder := frame.Format{Width: 320, Height: 180, BitDepth: 8, Chroma: frame.YUV420}, t.TempDir()
 	ref := testkit.Y4M(t, format, frames, false)
 	dis := testkit.FFmpeg(t, ref, "-c:v libx264 -preset veryfast -crf 35 -g 12", "dis.mp4")
 	single, merged := filepath.Join(t.TempDir(), "single.json"), filepath.Join(folder, "all.json")

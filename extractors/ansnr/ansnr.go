@@ -15,7 +15,7 @@ var Definition = extractors.Definition{Name: "float_ansnr", Provides: extractors
 
 func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extractor, error) {
 	f := s.Format
-	peak, ceiling := float64(int(1)<<f.Depth-1)/float64(int(1)<<(f.Depth-8)), float64(6*f.Depth+12)
+	peak, ceiling := float64(int(1)<<f.BitDepth-1)/float64(int(1)<<(f.BitDepth-8)), float64(6*f.BitDepth+12)
 	return &extractors.Extractor{
 		Features: o.Features("float_ansnr", "float_anpsnr"),
 		Passes:   []kernels.Pass{kernel.NewPass(f, s.CPU)},

@@ -47,7 +47,7 @@ var Definition = extractors.Definition{
 // configs returns the settings for the distorted picture and, with full_ref, for the reference.
 func configs(o extractors.Options, s extractors.Setting) ([]kernel.Config, error) {
 	f := s.Format
-	depth := cmp.Or(o.Int("enc_bitdepth"), s.Encode.Depth, f.Depth)
+	depth := cmp.Or(o.Int("enc_bitdepth"), s.Encode.BitDepth, f.BitDepth)
 	dis := kernel.Config{
 		Pyramid:   kernel.Pyramid{Format: f, Width: o.Int("enc_width"), Height: o.Int("enc_height"), AntiDither: depth < 10, CPU: s.CPU},
 		Contrasts: visibleContrasts(o), TopK: o.Float("topk"),

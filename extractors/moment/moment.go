@@ -15,7 +15,7 @@ var names = []string{"float_moment_ref1st", "float_moment_dis1st", "float_moment
 var Definition = extractors.Definition{Name: "float_moment", Provides: extractors.SelfNamed(names...), New: newExtractor}
 
 func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extractor, error) {
-	area, extraBits := float64(s.Format.Width*s.Format.Height), s.Format.Depth-8
+	area, extraBits := float64(s.Format.Width*s.Format.Height), s.Format.BitDepth-8
 	return &extractors.Extractor{
 		Features: o.Features(names...),
 		Passes:   []kernels.Pass{kernel.NewPass(s.Format, s.CPU)},

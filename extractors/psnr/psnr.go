@@ -50,16 +50,16 @@ func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extra
 	if !o.Bool("enable_chroma") || f.Chroma == frame.Gray {
 		c.Planes, planes = frame.Luma, planes[:1]
 	}
-	peak := float64(int(1)<<f.Depth - 1)
+	peak := float64(int(1)<<f.BitDepth - 1)
 	if o.Bool("reduced_hbd_peak") {
-		peak = float64(int(255) << (f.Depth - 8))
+		peak = float64(int(255) << (f.BitDepth - 8))
 	}
 
 	e := &extractors.Extractor{Passes: []kernels.Pass{kernel.NewPass(c)}}
 	for i := range planes {
 		p := &planes[i]
 		width, height := f.ScoredSize(i)
-		if p.area, p.ceiling = float64(width*height), ceiling(f.Depth); p.area == 0 {
+		if p.area, p.ceiling = float64(width*height), ceiling(f.BitDepth); p.area == 0 {
 			return nil, extractors.NeedSides(f, 2)
 		}
 		if least := o.Float("min_sse"); least != 0 {
@@ -106,13 +106,13 @@ func addAggregates(e *extractors.Extractor, planes []plane, peak float64) {
 
 func newFloatExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extractor, error) {
 	f := s.Format
-	peak := math.Ldexp(float64(int(1)<<f.Depth-1), 8-f.Depth)
+	peak := math.Ldexp(float64(int(1)<<f.BitDepth-1), 8-f.BitDepth)
 	return &extractors.Extractor{
 		Features: o.Features("float_psnr"),
 		Passes:   []kernels.Pass{kernel.NewPass(kernel.Config{Format: f, CPU: s.CPU, Planes: frame.Luma, Rounded: true})},
 		NewResidual: extractors.Stateless(func(results [][]byte, values []float64) {
-			noise := math.Ldexp(float64(kernels.Result[kernel.Result](results[0])[0]), 2*(8-f.Depth)) / float64(f.Width*f.Height)
-			values[0] = min(10*math.Log10(peak*peak/max(noise, 1e-10)), ceiling(f.Depth))
+			noise := math.Ldexp(float64(kernels.Result[kernel.Result](results[0])[0]), 2*(8-f.BitDepth)) / float64(f.Width*f.Height)
+			values[0] = min(10*math.Log10(peak*peak/max(noise, 1e-10)), ceiling(f.BitDepth))
 		}),
 	}, nil
 }

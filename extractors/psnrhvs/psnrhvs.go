@@ -16,10 +16,10 @@ var Definition = extractors.Definition{Name: "psnr_hvs", Provides: extractors.Se
 
 func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extractor, error) {
 	f := s.Format
-	if f.Depth > kernel.MaxDepth {
-		return nil, extractors.Unfit("the pictures have %d bits, and it is defined for at most %d", f.Depth, kernel.MaxDepth)
+	if f.BitDepth > kernel.MaxDepth {
+		return nil, extractors.Unfit("the pictures have %d bits, and it is defined for at most %d", f.BitDepth, kernel.MaxDepth)
 	}
-	peak := 1<<f.Depth - 1
+	peak := 1<<f.BitDepth - 1
 	return &extractors.Extractor{
 		Features: o.Features(names...),
 		Passes:   []kernels.Pass{kernel.NewPass(f, s.CPU)},

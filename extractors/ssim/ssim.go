@@ -58,7 +58,7 @@ func formOf(o extractors.Options, s extractors.Setting) func(index float64) floa
 	}
 	ceiling := math.Inf(1)
 	if f := s.Format; o.Bool("clip_db") {
-		peak := float64(int(1)<<f.Depth - 1)
+		peak := float64(int(1)<<f.BitDepth - 1)
 		ceiling = math.Ceil(10 * math.Log10(peak*peak/(0.5/float64(f.Width*f.Height))))
 	}
 	return func(index float64) float64 { return min(-10*math.Log10(max(1-index, 0)), ceiling) }

@@ -34,14 +34,14 @@ type Case struct {
 func Random(seed uint64, largest int) Case {
 	r := rand.New(rand.NewPCG(seed, 0))
 	side := func() int { return pick(r, adm.MinSide+r.IntN(30), adm.MinSide+r.IntN(largest), 238+r.IntN(20)) }
-	f := frame.Format{Width: side(), Height: side(), Depth: pick(r, 8, 8, 9, 10, 12, 16), Chroma: frame.Chroma(r.IntN(4))}
-	return newCase(r, f, pick(r, f.Depth, f.Depth, f.Depth, 8, min(f.Depth, 10)), int(seed%4))
+	f := frame.Format{Width: side(), Height: side(), BitDepth: pick(r, 8, 8, 9, 10, 12, 16), Chroma: frame.Chromas[r.IntN(4)]}
+	return newCase(r, f, pick(r, f.BitDepth, f.BitDepth, f.BitDepth, 8, min(f.BitDepth, 10)), int(seed%4))
 }
 
 // newCase makes a case whose distorted pictures are stored with disDepth bits.
 func newCase(r *rand.Rand, f frame.Format, disDepth, kind int) Case {
 	c, stored := Case{format: f, passes: randomPasses(r, f)}, f
-	stored.Depth = disDepth
+	stored.BitDepth = disDepth
 	for i := range kernels.MaxLag + 1 {
 		c.pairs = append(c.pairs, [2]*frame.Frame{picture(r, kind, f, i, false), picture(r, kind, stored, i, true)})
 	}
@@ -53,11 +53,11 @@ func pick[T any](r *rand.Rand, values ...T) T { return values[r.IntN(len(values)
 // picture returns a natural picture, noise, the two extremes, or steps that band.
 func picture(r *rand.Rand, kind int, f frame.Format, index int, distorted bool) *frame.Frame {
 	data := synth.Picture(f, index, distorted)
-	top := 1<<f.Depth - 1
+	top := 1<<f.BitDepth - 1
 	for i := 0; i < len(data)/f.SampleSize() && kind > 0; i++ {
 		x, y := i%f.Width, i/f.Width
-		value := [...]int{1: r.IntN(top + 1), 2: r.IntN(2) * top, 3: (x/9 + y/7 + index + r.IntN(40)/39) << max(f.Depth-10, 0) & top}[kind]
-		if f.Depth == 8 {
+		value := [...]int{1: r.IntN(top + 1), 2: r.IntN(2) * top, 3: (x/9 + y/7 + index + r.IntN(40)/39) << max(f.BitDepth-10, 0) & top}[kind]
+		if f.BitDepth == 8 {
 			data[i] = uint8(value)
 		} else {
 			frame.As[uint16](data)[i] = uint16(value)
@@ -112,11 +112,11 @@ func randomPasses(r *rand.Rand, f frame.Format) []kernels.Pass {
 		passes = append(passes, ssim.NewMultiscalePass(ssim.Multiscale{Format: f}))
 	}
 	if f.Chroma != frame.Gray {
-		if passes = append(passes, ciede.NewPass(f, 0)); f.Depth <= psnrhvs.MaxDepth {
+		if passes = append(passes, ciede.NewPass(f, 0)); f.BitDepth <= psnrhvs.MaxDepth {
 			passes = append(passes, psnrhvs.NewPass(f, 0))
 		}
 	}
-	if f.Depth > 8 {
+	if f.BitDepth > 8 {
 		passes = append(passes, sample.NewUsedBitsPass(f, frame.AllPlanes, frame.Luma))
 	}
 	return passes

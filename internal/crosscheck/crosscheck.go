@@ -28,7 +28,7 @@ func KnownAnswers(device gpu.Device) error {
 		height, depth, disDepth, kind int
 	}{{1, 177, 8, 8, 0}, {2, 83, 10, 8, 3}, {3, 83, 16, 10, 1}} {
 		group.Go(func() error {
-			f := frame.Format{Width: known.height + 48, Height: known.height, Depth: known.depth, Chroma: frame.YUV444}
+			f := frame.Format{Width: known.height + 48, Height: known.height, BitDepth: known.depth, Chroma: frame.YUV444}
 			return newCase(rand.New(rand.NewPCG(known.seed, 0)), f, known.disDepth, known.kind).Check(device)
 		})
 	}

@@ -10,7 +10,6 @@ import (
 	"os"
 	"time"
 
-	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 	"github.com/vmaf-pipe/vmaf-pipe/report"
 )
@@ -174,7 +173,7 @@ func (f *File) parse(run json.RawMessage, checksum uint32) error {
 
 func (p *Part) plausible() bool {
 	for _, f := range []Format{p.Format, p.Inputs[0].Format, p.Inputs[1].Format} {
-		if frame.Format(f).Check() != nil || f.Chroma > frame.YUV444 {
+		if f.Frame().Check() != nil {
 			return false
 		}
 	}

@@ -12,7 +12,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/vmaf-pipe/vmaf-pipe/extractors"
-	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 	"github.com/vmaf-pipe/vmaf-pipe/pipeline/pairing"
 	"github.com/vmaf-pipe/vmaf-pipe/pipeline/plan"
@@ -66,7 +65,7 @@ func Join(ctx context.Context, paths []string) (*Whole, error) {
 
 // Aggregates returns the values of consecutive parts together.
 func Aggregates(parts ...Part) ([]extractors.Aggregate, error) {
-	replay, err := plan.NewReplay(parts[0].Aggregating, frame.Format(parts[0].Format))
+	replay, err := plan.NewReplay(parts[0].Aggregating, parts[0].Format.Frame())
 	if err != nil {
 		return nil, fault.Input("the parts' aggregates cannot be made: %s", err.Error()) // it is no fault of the options
 	}
@@ -135,7 +134,7 @@ func differ(a, b *Part) string {
 	case a.Subsample != b.Subsample:
 		return fmt.Sprintf("the setting --subsample is %d in one and %d in the other", a.Subsample, b.Subsample)
 	case a.Format != b.Format:
-		return fmt.Sprintf("they were scored as %v and as %v", frame.Format(a.Format), frame.Format(b.Format))
+		return fmt.Sprintf("they were scored as %v and as %v", a.Format.Frame(), b.Format.Frame())
 	case !slices.Equal(a.Keys, b.Keys) || !slices.Equal(a.Aggregating, b.Aggregating):
 		return "they hold different metrics"
 	}

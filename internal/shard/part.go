@@ -9,6 +9,7 @@ import (
 	"hash/crc32"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/pipeline/pairing"
@@ -54,12 +55,26 @@ type Model struct {
 	Source string `json:"source"`
 }
 
-// Format is a format of pictures.
+// Format is a frame.Format as shards store it. Chroma is a place in frame.Chromas.
 type Format struct {
-	Width  int          `json:"width"`
-	Height int          `json:"height"`
-	Depth  int          `json:"depth"`
-	Chroma frame.Chroma `json:"chroma"`
+	Width  int   `json:"width"`
+	Height int   `json:"height"`
+	Depth  int   `json:"depth"`
+	Chroma uint8 `json:"chroma"`
+}
+
+// FormatOf returns the stored form of a format.
+func FormatOf(f frame.Format) Format {
+	return Format{f.Width, f.Height, f.BitDepth, uint8(slices.Index(frame.Chromas, f.Chroma))}
+}
+
+// Frame returns the format that is stored. It fails its Check if Chroma is unknown.
+func (f Format) Frame() frame.Format {
+	format := frame.Format{Width: f.Width, Height: f.Height, BitDepth: f.Depth}
+	if int(f.Chroma) < len(frame.Chromas) {
+		format.Chroma = frame.Chromas[f.Chroma]
+	}
+	return format
 }
 
 // Input describes an input.

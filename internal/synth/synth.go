@@ -59,8 +59,8 @@ func Picture(f frame.Format, index int, distorted bool) []byte {
 		width, height := f.StoredSize(plane)
 		for y := 0; y < height && p.Data != nil; y++ {
 			for x := range width {
-				value := sample(plane, x, y, height, index, distorted) >> (16 - f.Depth)
-				if f.Depth == 8 {
+				value := sample(plane, x, y, height, index, distorted) >> (16 - f.BitDepth)
+				if f.BitDepth == 8 {
 					p.Data[y*p.Stride+x] = uint8(value)
 				} else {
 					frame.Row[uint16](p, y, width)[x] = uint16(value)

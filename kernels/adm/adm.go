@@ -49,7 +49,7 @@ func (c Config) newCPU() kernels.CPUFunc {
 			k.sources[i][picture] = frame.Plane{Data: make([]byte, stride*int(k.scales[i].SourceHeight)), Stride: stride}
 		}
 	}
-	first := kernels.ByDepth[columnFunc](c.Format.Depth, transformColumns[uint8], transformColumns[uint16])
+	first := kernels.ByDepth[columnFunc](c.Format.BitDepth, transformColumns[uint8], transformColumns[uint16])
 	return func(in *kernels.Input, result []byte) {
 		sums := kernels.Result[Result](result)
 		k.sources[0] = [2]frame.Plane{in.Ref[0], in.Dis[0]}

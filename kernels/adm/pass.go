@@ -109,7 +109,7 @@ func (c Config) scales() (scales [Scales]scale) {
 		s.Width, s.Height, s.Left, s.Top = width, height, border(width), border(height)
 		s.GainLimit, s.Weight = c.GainLimit, c.Weights[i]
 		s.Measure, s.AIM = kernels.Flag(i > 0 || !c.SkipScale0), kernels.Flag(!c.SkipAIM)
-		s.VerticalShift = [Scales]int32{int32(c.Format.Depth), 0, 16, 16}[i]
+		s.VerticalShift = [Scales]int32{int32(c.Format.BitDepth), 0, 16, 16}[i]
 		s.HorizontalShift = [Scales]int32{16, 15, 16, 15}[i]
 		s.RowShift = ceilLog2(height)
 		columns, rows, cube := width-2*s.Left, height-2*s.Top, ceilLog2(width)
@@ -141,7 +141,7 @@ func (c Config) program() kernels.Program {
 	scales := c.scales()
 	for i := range scales {
 		s := &scales[i]
-		kernel := kernels.ByDepth(c.Format.Depth, "adm_first_8", "adm_first_16")
+		kernel := kernels.ByDepth(c.Format.BitDepth, "adm_first_8", "adm_first_16")
 		if i > 0 {
 			kernel, s.Source = "adm_next", scales[i-1].Next
 		}

@@ -50,10 +50,10 @@ func (p Pyramid) addLaunches(program *kernels.Program, inResult bool) (start uin
 		Rows:    kernels.AddTable(program, nearest(p.Format.Height, p.Height)),
 		Out:     program.Scratch.Reserve(2 * width * height),
 		Width:   int32(p.Width), Height: int32(p.Height), OutWidth: int32(width), Step: 1 + kernels.Flag(p.Halve),
-		Depth: int32(p.Format.Depth), AntiDither: kernels.Flag(p.AntiDither),
+		Depth: int32(p.Format.BitDepth), AntiDither: kernels.Flag(p.AntiDither),
 		Threshold: int32(p.maskThreshold()), Reference: kernels.Flag(p.Reference),
 	}
-	program.Add(kernels.ByDepth(p.Format.Depth, "cambi_mask_8", "cambi_mask_16"),
+	program.Add(kernels.ByDepth(p.Format.BitDepth, "cambi_mask_8", "cambi_mask_16"),
 		kernels.Blocks(p.Width, maskWidth), kernels.Blocks(p.Height, maskHeight), mask)
 
 	if !inResult {

@@ -105,7 +105,7 @@ func (b *builder) makeValues(source frame.Plane, y int) {
 }
 
 func (b *builder) resample(out []uint16, source frame.Plane, y int) {
-	l, depth, row := b.loopsFor(b.Width), b.Format.Depth, source.Data[int(b.rows[y])*source.Stride:]
+	l, depth, row := b.loopsFor(b.Width), b.Format.BitDepth, source.Data[int(b.rows[y])*source.Stride:]
 	if gathered := frame.BytesOf(b.gathered); b.Width != b.Format.Width {
 		if depth == 8 {
 			gather(gathered, row, b.columns)

@@ -28,7 +28,7 @@ type layout struct {
 func newLayout(f frame.Format) layout {
 	width, height := f.ScoredSize(1)
 	return layout{
-		int32(f.Width), int32(f.Height), kernels.Flag(f.Depth > 8), kernels.Flag(f.Chroma == frame.YUV420), kernels.Flag(f.Chroma != frame.YUV444),
+		int32(f.Width), int32(f.Height), kernels.Flag(f.BitDepth > 8), kernels.Flag(f.Chroma == frame.YUV420), kernels.Flag(f.Chroma != frame.YUV444),
 		int32(width), int32(height), int32(width+31) &^ 31,
 	}
 }
@@ -62,10 +62,10 @@ func (k *constants) newSum(l *loops) func(ref, dis *pixels, n int) Result {
 
 // NewPass returns the pass. The pictures have colour, and sides of at least 2.
 func NewPass(f frame.Format, sets cpu.Set) kernels.Pass {
-	l, k := newLayout(f), newConstants(f.Depth)
+	l, k := newLayout(f), newConstants(f.BitDepth)
 	newCPU := func() kernels.CPUFunc {
 		ref, dis, sum := new(pixels), new(pixels), k.newSum(versions.Best(sets))
-		read := kernels.ByDepth(f.Depth, read[uint8], read[uint16])
+		read := kernels.ByDepth(f.BitDepth, read[uint8], read[uint16])
 		return func(in *kernels.Input, result []byte) {
 			for y := range f.Height {
 				for x := 0; x < f.Width; x += run {

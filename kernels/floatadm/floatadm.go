@@ -75,7 +75,7 @@ func (c Config) newCPU() kernels.CPUFunc {
 	w := &worker{Config: c}
 	var pictures [2]frame.Plane
 	for side := range pictures {
-		source := kernels.ByDepth(c.Format.Depth, samples[uint8], samples[uint16])(&pictures[side], c.Format)
+		source := kernels.ByDepth(c.Format.BitDepth, samples[uint8], samples[uint16])(&pictures[side], c.Format)
 		for scale := range Scales {
 			w.wavelets[scale][side] = newWavelet(source, linear.For(c.CPU))
 			source = w.wavelets[scale][side].approximation()

@@ -92,7 +92,7 @@ func (c Config) newCPU() kernels.CPUFunc {
 	width, height := resample.Size(c.Format.Width, c.Prescale), resample.Size(c.Format.Height, c.Prescale)
 	first := &w.scales[0]
 	*first = level{width: width, height: height, window: c.window(0)}
-	first.fetch = kernels.ByDepth(c.Format.Depth, samples[uint8], samples[uint16])(w)
+	first.fetch = kernels.ByDepth(c.Format.BitDepth, samples[uint8], samples[uint16])(w)
 	for i := 1; i < Scales; i++ {
 		s := &w.scales[i]
 		*s = level{width: width >> i, height: height >> i, window: c.window(i)}

@@ -18,7 +18,7 @@ type Result struct {
 
 // NewPass returns the pass.
 func NewPass(f frame.Format, sets cpu.Set) kernels.Pass {
-	sum, l := kernels.ByDepth(f.Depth, sums[uint8], sums[uint16]), versions.Best(sets)
+	sum, l := kernels.ByDepth(f.BitDepth, sums[uint8], sums[uint16]), versions.Best(sets)
 	run := func(in *kernels.Input, result []byte) {
 		r := kernels.Result[Result](result)
 		r.Samples[0], r.Squares[0] = sum(in.Ref[0], f, l)
@@ -27,7 +27,7 @@ func NewPass(f frame.Format, sets cpu.Set) kernels.Pass {
 	describe := func() (program kernels.Program) {
 		area := sample.AreaOf(f, 0)
 		x, y := area.Grid()
-		program.Add(kernels.ByDepth(f.Depth, "moment_sums_8", "moment_sums_16"), x, y, area)
+		program.Add(kernels.ByDepth(f.BitDepth, "moment_sums_8", "moment_sums_16"), x, y, area)
 		return program
 	}
 	return kernels.Pass{
@@ -41,8 +41,8 @@ func sums[T frame.Sample](p frame.Plane, f frame.Format, l *loops) (samples, squ
 	var loop func(row []byte, n int) (samples, squares uint64)
 	columns := 0
 	if l != nil {
-		loop, columns = kernels.ByDepth(f.Depth, l.sums8, l.sums12), f.Width-f.Width%(l.vectorBytes/2)
-		if f.Depth > 12 {
+		loop, columns = kernels.ByDepth(f.BitDepth, l.sums8, l.sums12), f.Width-f.Width%(l.vectorBytes/2)
+		if f.BitDepth > 12 {
 			loop = l.sums16
 		}
 	}

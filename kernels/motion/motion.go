@@ -39,9 +39,9 @@ type params struct{ Width, Height, Depth, Lag int32 }
 func (c Config) program() (program kernels.Program) {
 	const tileWidth, tileHeight = 252, 16
 	f := c.Format
-	program.Add(kernels.ByDepth(f.Depth, "motion_sad_8", "motion_sad_16"),
+	program.Add(kernels.ByDepth(f.BitDepth, "motion_sad_8", "motion_sad_16"),
 		kernels.Blocks(f.Width, tileWidth), kernels.Blocks(f.Height, tileHeight),
-		params{int32(f.Width), int32(f.Height), int32(f.Depth), int32(c.Lag)})
+		params{int32(f.Width), int32(f.Height), int32(f.BitDepth), int32(c.Lag)})
 	return program
 }
 
@@ -50,7 +50,7 @@ func (c Config) newCPU() kernels.CPUFunc {
 		return c.newSIMD(l)
 	}
 	row := make([]int32, c.Format.Width+2*radius)
-	blurColumns := kernels.ByDepth(c.Format.Depth, blurColumns[uint8], blurColumns[uint16])
+	blurColumns := kernels.ByDepth(c.Format.BitDepth, blurColumns[uint8], blurColumns[uint16])
 	return func(in *kernels.Input, result []byte) {
 		var sum uint64
 		for y := range c.Format.Height {
@@ -81,7 +81,7 @@ func blurColumns[T frame.Sample](out []int32, past, now frame.Plane, y int, f fr
 		out[x] = blur(
 			int32(a0[x])-int32(b0[x])+int32(a4[x])-int32(b4[x]),
 			int32(a1[x])-int32(b1[x])+int32(a3[x])-int32(b3[x]),
-			int32(a2[x])-int32(b2[x]), f.Depth)
+			int32(a2[x])-int32(b2[x]), f.BitDepth)
 	}
 }
 

@@ -20,7 +20,7 @@ func newPadded[T int16 | int32](width int) []T {
 }
 
 func (c Config) newSIMD(l *loops) kernels.CPUFunc {
-	if c.Format.Depth > wordDepth {
+	if c.Format.BitDepth > wordDepth {
 		return newInDwords(c.Format, l)
 	}
 	return newInWords(c.Format, l)
@@ -33,14 +33,14 @@ func newInWords(f frame.Format, l *loops) kernels.CPUFunc {
 	for i := range d {
 		d[i] = cpu.Make[int16](f.Width)
 	}
-	blur := kernels.ByDepth(f.Depth, l.blurWords8, l.blurWords16)
+	blur := kernels.ByDepth(f.BitDepth, l.blurWords8, l.blurWords16)
 	return func(in *kernels.Input, result []byte) {
 		past, now, sum := in.PastRef[0], in.Ref[0], kernels.Result[Result](result)
 		for y := -2 * radius; y < f.Height; y++ {
 			d[0], d[1], d[2], d[3], d[4] = d[1], d[2], d[3], d[4], d[0]
 			source, sumRow := sample.Mirror(y+radius, f.Height), l.sumWords
 			if blur(row[radius:], carries[radius:], d[4], d[0], d[1], d[2], d[3],
-				past.Data[source*past.Stride:], now.Data[source*now.Stride:], f.Width, f.Depth, 1<<(f.Depth-8)) {
+				past.Data[source*past.Stride:], now.Data[source*now.Stride:], f.Width, f.BitDepth, 1<<(f.BitDepth-8)) {
 				sumRow = l.sumCarried
 				sample.PadMirrored(carries, radius)
 			}
@@ -60,7 +60,7 @@ func newInDwords(f frame.Format, l *loops) kernels.CPUFunc {
 				source := sample.Mirror(y-radius+i, f.Height)
 				offsets[i], offsets[taps+i] = source*in.PastRef[0].Stride, source*in.Ref[0].Stride
 			}
-			l.blurDwords(row[radius:], in.PastRef[0].Data, in.Ref[0].Data, offsets, f.Width, f.Depth-1, 1<<(f.Depth-2))
+			l.blurDwords(row[radius:], in.PastRef[0].Data, in.Ref[0].Data, offsets, f.Width, f.BitDepth-1, 1<<(f.BitDepth-2))
 			sample.PadMirrored(row, radius)
 			*kernels.Result[Result](result) += Result(l.sumDwords(row, f.Width))
 		}

@@ -25,7 +25,7 @@ type Result [3]uint64
 
 // NewPass returns the pass.
 func NewPass(c Config) kernels.Pass {
-	c.Rounded = c.Rounded && c.Format.Depth > 12
+	c.Rounded = c.Rounded && c.Format.BitDepth > 12
 	run := func(in *kernels.Input, result []byte) {
 		for plane := range c.Format.Planes() {
 			if c.Planes.Has(plane) {
@@ -47,10 +47,10 @@ func (c Config) assembly(width int) (loop func(a, b []byte, n int) uint64, colum
 		return nil, 0
 	case c.Rounded:
 		loop = l.errorsRounded
-	case c.Format.Depth == 16:
+	case c.Format.BitDepth == 16:
 		loop = l.errors16
 	default:
-		loop = kernels.ByDepth(c.Format.Depth, l.errors8, l.errors15)
+		loop = kernels.ByDepth(c.Format.BitDepth, l.errors8, l.errors15)
 	}
 	return loop, width - width%(l.vectorBytes/2)
 }
@@ -58,7 +58,7 @@ func (c Config) assembly(width int) (loop func(a, b []byte, n int) uint64, colum
 func (c Config) sum(ref, dis frame.Plane, plane int) (sum uint64) {
 	width, height := c.Format.ScoredSize(plane)
 	loop, columns := c.assembly(width)
-	rest := kernels.ByDepth(c.Format.Depth, squaredErrors[uint8], squaredErrors[uint16])
+	rest := kernels.ByDepth(c.Format.BitDepth, squaredErrors[uint8], squaredErrors[uint16])
 	for y := range height {
 		a, b := ref.Data[y*ref.Stride:], dis.Data[y*dis.Stride:]
 		if columns > 0 {
@@ -94,7 +94,7 @@ func (c Config) program() (program kernels.Program) {
 		}
 		p := params{sample.AreaOf(c.Format, plane), kernels.Flag(c.Rounded)}
 		x, y := p.Area.Grid()
-		program.Add(kernels.ByDepth(c.Format.Depth, "psnr_squared_error_8", "psnr_squared_error_16"), x, y, p)
+		program.Add(kernels.ByDepth(c.Format.BitDepth, "psnr_squared_error_8", "psnr_squared_error_16"), x, y, p)
 	}
 	return program
 }

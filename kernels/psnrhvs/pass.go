@@ -27,7 +27,7 @@ type params struct {
 }
 
 func newParams(f frame.Format) params {
-	p := params{Wide: kernels.Flag(f.Depth > 8)}
+	p := params{Wide: kernels.Flag(f.BitDepth > 8)}
 	for plane := range p.Blocks {
 		width, height := f.ScoredSize(plane)
 		p.Columns[plane], p.Blocks[plane] = int32((width-1)/step), int32((width-1)/step*((height-1)/step))
@@ -48,11 +48,11 @@ type funcs struct {
 func funcsFor(f frame.Format, sets cpu.Set) funcs {
 	l := versions.Best(sets)
 	if l == nil {
-		return funcs{kernels.ByDepth(f.Depth, gather[uint8], gather[uint16]), analyse, weigh}
+		return funcs{kernels.ByDepth(f.BitDepth, gather[uint8], gather[uint16]), analyse, weigh}
 	}
 	return funcs{
 		func(blocks *batch[int32], p frame.Plane, x, y, count int) {
-			kernels.ByDepth(f.Depth, l.gather8, l.gather16)(kernels.Flat[int32](blocks), p.Data[y*p.Stride+x*f.SampleSize():], p.Stride, int32(count))
+			kernels.ByDepth(f.BitDepth, l.gather8, l.gather16)(kernels.Flat[int32](blocks), p.Data[y*p.Stride+x*f.SampleSize():], p.Stride, int32(count))
 		},
 		func(blocks *batch[int32], w *weights, masks *[lanes]float32) {
 			l.analyse(kernels.Flat[int32](blocks), kernels.Flat[float32](w), masks[:])

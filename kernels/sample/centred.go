@@ -15,7 +15,7 @@ type Centred struct {
 // CentredOf describes a plane.
 func CentredOf(f frame.Format, plane int) Centred {
 	width, height := f.ScoredSize(plane)
-	return Centred{int32(width), int32(height), kernels.Flag(f.Depth > 8), 1 / float32(int(1)<<(f.Depth-8))}
+	return Centred{int32(width), int32(height), kernels.Flag(f.BitDepth > 8), 1 / float32(int(1)<<(f.BitDepth-8))}
 }
 
 // Row converts a row to the start of out.

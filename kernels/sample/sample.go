@@ -83,7 +83,7 @@ func word(data []byte) uint64 { return binary.LittleEndian.Uint64(data) }
 // A sample that was out of range stays so.
 func Raise(to, from frame.Plane, f frame.Format, plane, depth int) {
 	width, height := f.StoredSize(plane)
-	kernels.ByDepth(f.Depth, raise[uint8], raise[uint16])(to, from, width, height, depth-f.Depth)
+	kernels.ByDepth(f.BitDepth, raise[uint8], raise[uint16])(to, from, width, height, depth-f.BitDepth)
 }
 
 func raise[T frame.Sample](to, from frame.Plane, width, height, bits int) {
@@ -106,8 +106,8 @@ func RaiseLaunch(to gpu.Ptr, from frame.DevicePlane, f frame.Format, plane, dept
 	width, height := f.StoredSize(plane)
 	x, y := Area{Width: int32(width), Height: int32(height)}.Grid()
 	return kernels.Launch{
-		Kernel: kernels.ByDepth(f.Depth, "sample_raise_8", "sample_raise_16"), X: x, Y: y,
-		Params: kernels.Encode(raiseArgs{from, to, int32(width), int32(height), int32(depth - f.Depth)}),
+		Kernel: kernels.ByDepth(f.BitDepth, "sample_raise_8", "sample_raise_16"), X: x, Y: y,
+		Params: kernels.Encode(raiseArgs{from, to, int32(width), int32(height), int32(depth - f.BitDepth)}),
 	}
 }
 

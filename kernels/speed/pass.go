@@ -69,7 +69,7 @@ func (c Config) filters() filters {
 	f := filters{
 		antialias: resample.Gaussian(wide, float32(2*float64(wide)/5)),
 		localMean: resample.Gaussian(narrow, float32(narrow)/5),
-		unit:      1 / float32(int(1)<<(c.Format.Depth-8)),
+		unit:      1 / float32(int(1)<<(c.Format.BitDepth-8)),
 	}
 	width, height := c.sourceSize()
 	if scaledWidth, scaledHeight := c.scaledSize(); scaledWidth != width || scaledHeight != height {
@@ -99,7 +99,7 @@ func (c Config) program() (program kernels.Program) {
 	}
 	program.Scratch.Reserve(Planes * 4 * width * height)
 	blocks := kernels.Blocks(width*height, gpu.BlockSize)
-	program.Add(kernels.ByDepth(c.Format.Depth, "speed_decimate_8", "speed_decimate_16"), blocks, Planes, p)
+	program.Add(kernels.ByDepth(c.Format.BitDepth, "speed_decimate_8", "speed_decimate_16"), blocks, Planes, p)
 	program.Add("speed_subtract_mean", blocks, Planes, p)
 	return program
 }

@@ -12,7 +12,7 @@ import (
 func (c Config) newDecimator(l *loops, f *filters) func(out []float32, p frame.Plane) {
 	width, height := c.Size()
 	sourceWidth, sourceHeight := c.scaledSize()
-	radius, columns := len(f.antialias)/2, kernels.ByDepth(c.Format.Depth, l.columns8, l.columns16)
+	radius, columns := len(f.antialias)/2, kernels.ByDepth(c.Format.BitDepth, l.columns8, l.columns16)
 	line, rows := cpu.Make[float32](sourceWidth+2*radius), make([]int, len(f.antialias))
 	return func(out []float32, p frame.Plane) {
 		for y := range height {

@@ -17,7 +17,7 @@ func (c Config) newCPU() kernels.CPUFunc {
 	if l := versions.Best(c.CPU); l != nil && f.scalerTaps == 0 {
 		decimate = c.newDecimator(l, &f)
 	} else {
-		decimate = kernels.ByDepth(c.Format.Depth, newPlainDecimator[uint8], newPlainDecimator[uint16])(c, &f)
+		decimate = kernels.ByDepth(c.Format.BitDepth, newPlainDecimator[uint8], newPlainDecimator[uint16])(c, &f)
 	}
 	return func(in *kernels.Input, result []byte) {
 		out := frame.As[float32](result)

@@ -13,7 +13,7 @@ import (
 func NewTemporalPass(c Config, fromReference bool) kernels.Pass {
 	width, height := c.Size()
 	newCPU := func() kernels.CPUFunc {
-		f, subtract := c.filters(), kernels.ByDepth(c.Format.Depth, subtract[uint8], subtract[uint16])
+		f, subtract := c.filters(), kernels.ByDepth(c.Format.BitDepth, subtract[uint8], subtract[uint16])
 		change, small := make([]float32, c.Format.Width*c.Format.Height), make([]float32, width*height)
 		unit := f.unit
 		f.unit = 1

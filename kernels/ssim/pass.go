@@ -50,7 +50,7 @@ func (c Config) Means(result []byte) Sums {
 }
 
 // unit takes a sample to the 8-bit range.
-func (c Config) unit() float32 { return 1 / float32(int(1)<<(c.Format.Depth-8)) }
+func (c Config) unit() float32 { return 1 / float32(int(1)<<(c.Format.BitDepth-8)) }
 
 func (c Config) tiles() (x, y int) {
 	width, height := c.Size()
@@ -85,7 +85,7 @@ func (c Config) params() params {
 func (c Config) program() (program kernels.Program) {
 	if width, height := c.Size(); c.Scale > 1 {
 		program.Scratch.Reserve(2 * 4 * width * height)
-		program.Add(kernels.ByDepth(c.Format.Depth, "ssim_decimate_8", "ssim_decimate_16"), kernels.Blocks(width, gpu.BlockSize), height, c.params())
+		program.Add(kernels.ByDepth(c.Format.BitDepth, "ssim_decimate_8", "ssim_decimate_16"), kernels.Blocks(width, gpu.BlockSize), height, c.params())
 	}
 	c.addMeasure(&program, c.params())
 	return program
@@ -93,5 +93,5 @@ func (c Config) program() (program kernels.Program) {
 
 func (c Config) addMeasure(program *kernels.Program, p params) {
 	x, y := c.tiles()
-	program.Add(kernels.ByDepth(c.Format.Depth, "ssim_measure_8", "ssim_measure_16"), x, y, p)
+	program.Add(kernels.ByDepth(c.Format.BitDepth, "ssim_measure_8", "ssim_measure_16"), x, y, p)
 }

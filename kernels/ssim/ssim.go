@@ -40,7 +40,7 @@ func (c Config) newPlain() *plain {
 func (m *plain) line(picture int) []float32 { return m.lines[picture] }
 
 func (m *plain) read(in *kernels.Input, y int) {
-	decimateRow := kernels.ByDepth(m.Format.Depth, decimateRow[uint8], decimateRow[uint16])
+	decimateRow := kernels.ByDepth(m.Format.BitDepth, decimateRow[uint8], decimateRow[uint16])
 	decimateRow(m.lines[0], in.Ref[0], 0, y, m.Config)
 	decimateRow(m.lines[1], in.Dis[0], 0, y, m.Config)
 }

@@ -15,7 +15,7 @@ import (
 func newAdder[S frame.Sample, T uint16 | uint32](f frame.Format, l *loops) func(*sums, frame.Plane) {
 	perWord, addRows := 8/f.SampleSize(), addRows[S]
 	if l != nil && f.RowBytes(0) >= l.vectorBytes {
-		perWord, addRows = l.vectorBytes/f.SampleSize(), kernels.ByDepth(f.Depth, l.addRows8, l.addRows16)
+		perWord, addRows = l.vectorBytes/f.SampleSize(), kernels.ByDepth(f.BitDepth, l.addRows8, l.addRows16)
 	}
 	whole := f.Width / perWord * perWord
 	totals, zeros := cpu.Make[uint64]((whole+perWord)*f.SampleSize()/4), cpu.Make[byte](f.RowBytes(0))

@@ -33,7 +33,7 @@ type params struct{ Width, Height, Step int32 }
 func NewPass(f frame.Format, both bool, sets cpu.Set) kernels.Pass {
 	pictures := 1 + int(kernels.Flag(both))
 	newCPU := func() kernels.CPUFunc {
-		add := kernels.ByDepth(f.Depth, newAdder[uint8, uint16], newAdder[uint16, uint32])(f, versions.Best(sets))
+		add := kernels.ByDepth(f.BitDepth, newAdder[uint8, uint16], newAdder[uint16, uint32])(f, versions.Best(sets))
 		return func(in *kernels.Input, result []byte) {
 			for i, plane := range []frame.Plane{in.Ref[0], in.Dis[0]}[:pictures] {
 				add(&frame.As[sums](result)[i], plane)
@@ -41,7 +41,7 @@ func NewPass(f frame.Format, both bool, sets cpu.Set) kernels.Pass {
 		}
 	}
 	describe := func() (program kernels.Program) {
-		program.Add(kernels.ByDepth(f.Depth, "thumbnail_sums_8", "thumbnail_sums_16"), rows, pictures, params{int32(f.Width), int32(f.Height), int32(step(f))})
+		program.Add(kernels.ByDepth(f.BitDepth, "thumbnail_sums_8", "thumbnail_sums_16"), rows, pictures, params{int32(f.Width), int32(f.Height), int32(step(f))})
 		return program
 	}
 	return kernels.Pass{
@@ -57,7 +57,7 @@ func (t *Thumbnail) Set(result []byte, picture int, f frame.Format) {
 		height := kernels.Blocks((row+1)*f.Height/rows-row*f.Height/rows, step(f))
 		for column := range columns {
 			count := max(height*((column+1)*f.Width/columns-column*f.Width/columns), 1)
-			t[row*columns+column] = uint16(min(uint64(s[row*columns+column])*Level/uint64(count<<(f.Depth-8)), 256*Level-1))
+			t[row*columns+column] = uint16(min(uint64(s[row*columns+column])*Level/uint64(count<<(f.BitDepth-8)), 256*Level-1))
 		}
 	}
 }

@@ -13,7 +13,7 @@ func TestCellsHoldTheSumsOfTheirSamples(t *testing.T) {
 	for seed := range uint64(40) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		// 575 lines give the tallest cells.
-		f := frame.Format{Width: 1 + r.IntN(300), Height: []int{1 + r.IntN(700), 575}[seed/2%2], Depth: 8 << (seed % 2)}
+		f := frame.Format{Width: 1 + r.IntN(300), Height: []int{1 + r.IntN(700), 575}[seed/2%2], BitDepth: 8 << (seed % 2), Chroma: frame.Gray}
 		data := make([]byte, f.Bytes())
 		for i := range data {
 			data[i] = byte(255 - r.IntN(1+int(seed%3)*127))

@@ -62,14 +62,14 @@ func (c Config) program() kernels.Program {
 	const tileWidth, tileHeight = 240, 8
 	var program kernels.Program
 	kernels.AddTable(&program, logTable()[:])
-	p := params{GainLimit: c.GainLimit, Depth: int32(c.Format.Depth)}
+	p := params{GainLimit: c.GainLimit, Depth: int32(c.Format.BitDepth)}
 	for scale := range Scales {
 		width, height := c.Format.Width>>scale, c.Format.Height>>scale
 		p.Width, p.Height, p.Measure = int32(width), int32(height), kernels.Flag(scale > 0 || !c.SkipScale0)
 		p.Source, p.Next = p.Next, program.Scratch.Reserve(4*(width/2)*(height/2))
 		kernel := fmt.Sprint("vif_scale", scale)
 		if scale == 0 {
-			kernel += kernels.ByDepth(c.Format.Depth, "_8", "_16")
+			kernel += kernels.ByDepth(c.Format.BitDepth, "_8", "_16")
 		}
 		program.Add(kernel, kernels.Blocks(width, tileWidth), kernels.Blocks(height, tileHeight), p)
 	}

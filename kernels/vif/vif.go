@@ -41,7 +41,7 @@ type plain struct {
 
 // newLevels allocates the scales after the first. Assembly may write a vector past the end of a row.
 func (c Config) newLevels() (levels [Scales]level) {
-	levels[0] = level{width: c.Format.Width, height: c.Format.Height, depth: c.Format.Depth}
+	levels[0] = level{width: c.Format.Width, height: c.Format.Height, depth: c.Format.BitDepth}
 	for scale := 1; scale < Scales; scale++ {
 		width, height := c.Format.Width>>scale, c.Format.Height>>scale
 		stride := cpu.RoundUp(2*width+1, cpu.VectorBytes)
@@ -61,7 +61,7 @@ func (c Config) newCPU() kernels.CPUFunc {
 		row:    make([]moments, c.Format.Width+2*maxRadius),
 		packed: make([]uint64, c.Format.Width+2*maxRadius),
 	}
-	first := kernels.ByDepth(c.Format.Depth, runScale[uint8], runScale[uint16])
+	first := kernels.ByDepth(c.Format.BitDepth, runScale[uint8], runScale[uint16])
 	return func(in *kernels.Input, result []byte) {
 		sums := kernels.Result[Result](result)
 		k.levels[0].ref, k.levels[0].dis = in.Ref[0], in.Dis[0]

@@ -3,13 +3,13 @@ package pairing
 import (
 	"time"
 
-	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
+	"github.com/vmaf-pipe/vmaf-pipe/decode"
 )
 
 // clock turns a video's timestamps into times that start at 0 and always rise.
 type clock struct {
 	interval  time.Duration
-	kind      source.Clock
+	kind      decode.Clock
 	started   bool
 	last, now time.Duration
 }
@@ -21,7 +21,7 @@ func (c *Config) newClock(side int) clock {
 func (c *clock) tell(stamp time.Duration) time.Duration {
 	const splice = 10 * time.Second // as in FFmpeg
 	step := stamp - c.last
-	if c.kind == source.Untimed || step <= 0 || c.kind == source.Broadcast && step > splice {
+	if c.kind == decode.Untimed || step <= 0 || c.kind == decode.Broadcast && step > splice {
 		step = c.interval
 	}
 	if c.last = stamp; c.started {

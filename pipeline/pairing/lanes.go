@@ -3,19 +3,19 @@ package pairing
 import (
 	"slices"
 
-	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
+	"github.com/vmaf-pipe/vmaf-pipe/decode"
 )
 
 // Lane is the settings of a decoder for the reference and for each rendition. A lane decodes one stretch at a time.
-type Lane []source.Settings
+type Lane []decode.Settings
 
 // ahead is how many frames the decoder at a place may hold ready. The card's wait in device memory, and keep
 // its session busy while the lane's other decoders lag, as a software one does at each keyframe.
-func (l Lane) ahead(place int, video source.Splitter) int {
+func (l Lane) ahead(place int, video decode.Splitter) int {
 	switch {
 	case l[place].CUDA == nil || !video.HardwareDecodes():
 		return 1
-	case slices.ContainsFunc(l, func(s source.Settings) bool { return s.Spare }):
+	case slices.ContainsFunc(l, func(s decode.Settings) bool { return s.Spare }):
 		return 12
 	}
 	return 4
@@ -43,7 +43,7 @@ const (
 //
 // One session more than the card has engines keeps them all busy. The cores
 // add most by taking the lighter videos off the card in one or two further lanes.
-func Lanes(splitters []source.Splitter, r Resources, limit int, exact bool) []Lane {
+func Lanes(splitters []decode.Splitter, r Resources, limit int, exact bool) []Lane {
 	p, software := lanePlanner{Resources: r, videos: splitters}, 0
 	for i, s := range splitters {
 		p.onCard = append(p.onCard, r.Hardware[i].CUDA != nil && s.HardwareDecodes())
@@ -79,7 +79,7 @@ func Lanes(splitters []source.Splitter, r Resources, limit int, exact bool) []La
 func divideUp(a, b int) int { return (a + b - 1) / b }
 
 // heaviest returns the place of the video that costs most to decode.
-func heaviest(splitters []source.Splitter) (place int) {
+func heaviest(splitters []decode.Splitter) (place int) {
 	for i, s := range splitters {
 		if s.BitRate() > splitters[place].BitRate() {
 			place = i
@@ -90,7 +90,7 @@ func heaviest(splitters []source.Splitter) (place int) {
 
 type lanePlanner struct {
 	Resources
-	videos     []source.Splitter
+	videos     []decode.Splitter
 	onCard     []bool
 	frameBytes []int64
 }

@@ -5,14 +5,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
+	"github.com/vmaf-pipe/vmaf-pipe/decode"
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/gpu/cuda"
 )
 
 // described is a video of 2160p. Its kind is R for the reference, d for a rendition, or s for one that must be scaled.
 type described struct {
-	source.Splitter
+	decode.Splitter
 	kind rune
 }
 
@@ -20,8 +20,8 @@ func (d described) HardwareDecodes() bool { return d.kind != 's' }
 
 func (d described) BitRate() int64 { return map[rune]int64{'R': 85e6}[d.kind] }
 
-func (d described) Info() source.Info {
-	return source.Info{Format: frame.Format{Width: 3840, Height: 2160, Depth: 8, Chroma: frame.YUV420}}
+func (d described) Info() decode.Info {
+	return decode.Info{Format: frame.Format{Width: 3840, Height: 2160, BitDepth: 8, Chroma: frame.YUV420}}
 }
 
 // A lane is written with C for each video on the card, and else its number of threads.
@@ -40,9 +40,9 @@ func TestLanesOfSevenEnginesAndSixteenCores(t *testing.T) {
 		{"Rddddddd", 28, "CCCCCCCC CCCCCCCC C3333333"},
 	} {
 		r := Resources{Cores: 16, Engines: 7, DeviceMemory: c.gibibytes << 30}
-		var splitters []source.Splitter
+		var splitters []decode.Splitter
 		for _, kind := range c.videos {
-			splitters, r.Hardware = append(splitters, described{kind: kind}), append(r.Hardware, source.Settings{CUDA: &cuda.Device{}})
+			splitters, r.Hardware = append(splitters, described{kind: kind}), append(r.Hardware, decode.Settings{CUDA: &cuda.Device{}})
 		}
 		var got strings.Builder
 		for _, lane := range Lanes(splitters, r, 64, false) {

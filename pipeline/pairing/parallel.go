@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
-	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
+	"github.com/vmaf-pipe/vmaf-pipe/decode"
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/pipeline"
 )
@@ -20,13 +20,13 @@ const packetBudget = 384 << 20
 
 // Splitters returns the reference and then each rendition as a splitter, if
 // all may be decoded in pieces and their frames should pair one for one.
-func Splitters(configs []Config) (splitters []source.Splitter, ok bool) {
+func Splitters(configs []Config) (splitters []decode.Splitter, ok bool) {
 	for i, c := range configs {
 		if c.Method == ByPicture || c.Ratio != 1 {
 			return nil, false
 		}
 		for _, video := range c.Videos[min(i, Dis):] {
-			s, ok := video.Source.(source.Splitter)
+			s, ok := video.Source.(decode.Splitter)
 			if !ok || !s.CanSplit() {
 				return nil, false
 			}
@@ -56,7 +56,7 @@ type parallel struct {
 
 // Parallel cuts the videos at keyframes and decodes several stretches at once.
 // Each file is read once, in order, and no seeking is trusted. The feed fails
-// with source.ErrSerial on anything unexpected, damage included; all that was
+// with decode.ErrSerial on anything unexpected, damage included; all that was
 // emitted by then is what Serial would have given.
 //
 // The configs are of renditions of one reference, and agree in its Skip and in Limit, From and Until.
@@ -187,7 +187,7 @@ func (p *parallel) cut(renditions []*strand, first, end int) (assignment, error)
 		tolerance := s.tolerance()
 		near := func(a, b time.Duration) bool { return (a - b).Abs() <= tolerance }
 		if s.Method == ByTime && !slices.EqualFunc(a.parts[Ref].times[:len(part.times)], part.times, near) {
-			return a, fmt.Errorf("%w: the frames' times do not match one for one", source.ErrSerial)
+			return a, fmt.Errorf("%w: the frames' times do not match one for one", decode.ErrSerial)
 		}
 	}
 	return a, nil
@@ -215,7 +215,7 @@ func (p *parallel) assign(ctx context.Context, a assignment) error {
 // with packets that give no frames, and counting those would misplace every later pair.
 func (a *assignment) checkStart() error {
 	for _, part := range a.parts {
-		decoder, err := part.video.splitter.NewDecoder(source.Settings{Threads: 1})
+		decoder, err := part.video.splitter.NewDecoder(decode.Settings{Threads: 1})
 		if err != nil {
 			return err
 		}

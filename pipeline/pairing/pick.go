@@ -7,7 +7,6 @@ import (
 	"io"
 
 	"github.com/vmaf-pipe/vmaf-pipe/decode"
-	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 )
 
@@ -31,11 +30,11 @@ func Pick(ctx context.Context, video *decode.Video, indices []int, show Show) er
 }
 
 // PickFromGroups is Pick for a video that is not started, of which it decodes only the groups that it must.
-// It fails with source.ErrSerial if that cannot be done.
-func PickFromGroups(video *decode.Video, settings source.Settings, indices []int, show Show) error {
-	splitter, ok := video.Source.(source.Splitter)
+// It fails with decode.ErrSerial if that cannot be done.
+func PickFromGroups(video *decode.Video, settings decode.Settings, indices []int, show Show) error {
+	splitter, ok := video.Source.(decode.Splitter)
 	if !ok || !splitter.CanSplit() {
-		return source.ErrSerial
+		return decode.ErrSerial
 	}
 	decoder, err := splitter.NewDecoder(settings)
 	if err != nil {
@@ -49,7 +48,7 @@ func PickFromGroups(video *decode.Video, settings source.Settings, indices []int
 		if err := t.extend(index, index); err != nil {
 			return err
 		} else if t.end <= index {
-			return source.ErrSerial
+			return decode.ErrSerial
 		}
 		err := decoder.Decode(t.groups[:1], index-t.start, 1, func(f *frame.Frame) error {
 			defer f.Release()

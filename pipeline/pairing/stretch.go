@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
+	"github.com/vmaf-pipe/vmaf-pipe/decode"
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/process"
 	"github.com/vmaf-pipe/vmaf-pipe/pipeline"
@@ -34,7 +34,7 @@ func (a *assignment) release() {
 }
 
 func (p *parallel) runLane(ctx context.Context, lane Lane) (err error) {
-	decoders := make([]source.GroupDecoder, len(lane))
+	decoders := make([]decode.GroupDecoder, len(lane))
 	defer func() {
 		// After a failure there may be a second attempt, which needs the memory.
 		leave := process.Owned && ctx.Err() == nil && err == nil && !p.ref.MoreToCome
@@ -54,7 +54,7 @@ func (p *parallel) runLane(ctx context.Context, lane Lane) (err error) {
 	return nil
 }
 
-func (a *assignment) decode(ctx context.Context, lane Lane, decoders []source.GroupDecoder) error {
+func (a *assignment) decode(ctx context.Context, lane Lane, decoders []decode.GroupDecoder) error {
 	group, ctx := errgroup.WithContext(ctx)
 	frames := make([]chan *frame.Frame, len(a.parts))
 	for i, part := range a.parts {

@@ -5,7 +5,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
+	"github.com/vmaf-pipe/vmaf-pipe/decode"
 )
 
 const (
@@ -20,8 +20,8 @@ const (
 
 // timeline is a window on one video's groups. Positions count pairs, so skipped frames lie below 0.
 type timeline struct {
-	splitter   source.Splitter
-	groups     []source.Group
+	splitter   decode.Splitter
+	groups     []decode.Group
 	start, end int // of the groups
 	ended      bool
 	// skipped is told the frames up to the first pair's, and so stops at that one's time in the video.
@@ -69,7 +69,7 @@ func (t *timeline) cutBefore(position int) int {
 
 // piece is one video's part of a stretch.
 type piece struct {
-	groups []source.Group
+	groups []decode.Group
 	skip   int
 	origin time.Duration // the time of the run's first pair
 }
@@ -85,14 +85,14 @@ func (t *timeline) piece(first, end int) piece {
 	return p
 }
 
-func size(groups []source.Group) (bytes int) {
+func size(groups []decode.Group) (bytes int) {
 	for _, g := range groups {
 		bytes += g.Bytes()
 	}
 	return bytes
 }
 
-func release(groups []source.Group) {
+func release(groups []decode.Group) {
 	for _, g := range groups {
 		g.Release()
 	}

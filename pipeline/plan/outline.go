@@ -38,7 +38,7 @@ func (r *Request) LikelyKeys() (keys []string, ok bool) {
 		}
 		dry.wanted = append(dry.wanted, wanted{w.definition, options})
 	}
-	p, err := dry.Bind(extractors.Setting{Format: frame.Format{Width: 1920, Height: 1080, Depth: 8, Chroma: frame.YUV420}})
+	p, err := dry.Bind(extractors.Setting{Format: frame.Format{Width: 1920, Height: 1080, BitDepth: 8, Chroma: frame.YUV420}})
 	if err != nil {
 		return nil, false
 	}

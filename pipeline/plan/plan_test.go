@@ -12,7 +12,7 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 )
 
-var setting = extractors.Setting{Format: frame.Format{Width: 320, Height: 200, Depth: 10, Chroma: frame.YUV444}}
+var setting = extractors.Setting{Format: frame.Format{Width: 320, Height: 200, BitDepth: 10, Chroma: frame.YUV444}}
 
 func TestModelsSharePasses(t *testing.T) {
 	const small = "path=../../testdata/small.json"

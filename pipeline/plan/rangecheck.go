@@ -13,7 +13,7 @@ import (
 // That is how an uncompressed file with a wrongly stated format shows itself.
 // names are those of the reference and the distorted input.
 func (p *Plan) CheckRange(names [2]string) {
-	depth := p.Format.Depth
+	depth := p.Format.BitDepth
 	if depth == 8 || depth == 16 {
 		return
 	}

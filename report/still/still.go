@@ -4,7 +4,6 @@ package still
 import (
 	"image"
 
-	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 )
 
@@ -30,12 +29,12 @@ func (p *plane) at(x, y int) float32 {
 
 // RGB converts a frame that is not on a device, keeping every step-th sample of every step-th row.
 // A matrix that is not stated is guessed from the size, as players do. HDR is not tone-mapped.
-func RGB(f *frame.Frame, c source.Color, step int) (image.Image, error) {
+func RGB(f *frame.Frame, c frame.Color, step int) (image.Image, error) {
 	format := f.Format
 	var planes []plane
 	for i := range format.Planes() {
 		width, height := format.StoredSize(i)
-		p := plane{make([]byte, format.PlaneBytes(i)), width, format.Depth, (format.Width + width - 1) / width, (format.Height + height - 1) / height}
+		p := plane{make([]byte, format.PlaneBytes(i)), width, format.BitDepth, (format.Width + width - 1) / width, (format.Height + height - 1) / height}
 		if err := f.ReadRows(p.data, i, 0); err != nil {
 			return nil, err
 		}

@@ -178,7 +178,7 @@ func (d *decoder) accept(f *astiav.Frame) error {
 		return nil
 	}
 	v, err := view(f)
-	if err == nil && !d.proven && (v.Format.Depth != d.track.native.Depth || v.Format.Chroma != d.track.native.Chroma) {
+	if err == nil && !d.proven && (v.Format.BitDepth != d.track.native.BitDepth || v.Format.Chroma != d.track.native.Chroma) {
 		err = fmt.Errorf("it gives %v for %v", v.Format, d.track.native)
 	}
 	if err = errors.Join(err, d.queue.Wait()); err == nil && !d.proven {

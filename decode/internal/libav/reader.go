@@ -141,7 +141,7 @@ func (r *reader) deliver(f timed) (*frame.Frame, error) {
 
 // deliverConverted replaces the frame by its conversion. If it fails, the frame is freed.
 func (r *reader) deliverConverted(f *timed) (v *frame.Frame, err error) {
-	chain := r.track.conversion.Filter()
+	chain := source.ConversionFilter(r.track.conversion)
 	if onDevice(f.Frame) {
 		// Making it planar first gives the scaler what a software decoder would.
 		if chain, err = source.PlanarFilter()+","+chain, download(f.Frame); err != nil {

@@ -106,7 +106,7 @@ func isDamaged(f *astiav.Frame) bool {
 	return raw.decode_error_flags != 0 || raw.flags&C.AV_FRAME_FLAG_CORRUPT != 0 || C.shim_logged_damage(raw) != 0
 }
 
-func colorOf(pixels C.int, colorRange C.enum_AVColorRange, space C.enum_AVColorSpace, transfer C.enum_AVColorTransferCharacteristic) source.Color {
+func colorOf(pixels C.int, colorRange C.enum_AVColorRange, space C.enum_AVColorSpace, transfer C.enum_AVColorTransferCharacteristic) frame.Color {
 	return source.ColorOf(astiav.PixelFormat(pixels).String(), C.GoString(C.av_color_range_name(colorRange)),
 		C.GoString(C.av_color_space_name(space)), C.GoString(C.av_color_transfer_name(transfer)))
 }

@@ -65,7 +65,7 @@ func (s *Source) describe() error {
 		}
 	}
 	s.info.Format = t.native
-	t.conversion = source.Conversion{Format: t.native, From: s.info.Color, To: s.info.Color}
+	t.conversion = frame.Conversion{Format: t.native, From: s.info.Color, To: s.info.Color}
 	return t.native.Check()
 }
 
@@ -99,7 +99,7 @@ func (s *Source) describeFirstFrame() (err error) {
 func (s *Source) Info() source.Info { return s.info }
 
 // Convert implements source.Converter.
-func (s *Source) Convert(c source.Conversion) error {
+func (s *Source) Convert(c frame.Conversion) error {
 	s.track.conversion, s.track.converted, s.info.Format = c, true, c.Format
 	return nil
 }

@@ -12,7 +12,7 @@ import (
 )
 
 func TestADecoderThatStopsAnywhereStartsAgainClean(t *testing.T) {
-	original := testkit.Y4M(t, frame.Format{Width: 96, Height: 64, Depth: 8, Chroma: frame.YUV420}, 14, false)
+	original := testkit.Y4M(t, frame.Format{Width: 96, Height: 64, BitDepth: 8, Chroma: frame.YUV420}, 14, false)
 	for _, codec := range []string{"libx264", "libx265 -x265-params log-level=0", "libvpx-vp9"} {
 		s, err := libav.Open(t.Context(), source.Request{Name: testkit.FFmpeg(t, original, "-c:v "+codec, "video.mkv")}, nil)
 		testkit.Must(t, err)

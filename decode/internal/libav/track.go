@@ -26,7 +26,7 @@ type track struct {
 	// native is the format after those, or the nearest that can be scored.
 	native frame.Format
 	// conversion is applied to every frame if converted is set, and else to those that are not of its format.
-	conversion source.Conversion
+	conversion frame.Conversion
 	converted  bool
 }
 

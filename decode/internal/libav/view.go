@@ -47,8 +47,8 @@ func deviceView(raw *C.AVFrame) (*frame.Frame, error) {
 	// FFmpeg crops the right and the bottom of a device's frames, and leaves the rest to us.
 	left, top := int(raw.crop_left), int(raw.crop_top)
 	v := &frame.Frame{Place: frame.OnDevice, Format: frame.Format{
-		Width: int(raw.width) - left, Height: int(raw.height) - top, Depth: int(d.comp[0].depth),
-		Chroma: frame.YUV444 - frame.Chroma(d.log2_chroma_w+d.log2_chroma_h),
+		Width: int(raw.width) - left, Height: int(raw.height) - top, BitDepth: int(d.comp[0].depth),
+		Chroma: frame.Chromas[3-min(3, d.log2_chroma_w+d.log2_chroma_h)],
 	}}
 	if d.nb_components != 3 || d.flags&C.AV_PIX_FMT_FLAG_RGB != 0 {
 		return nil, fmt.Errorf("the card gives the pixel format %s", C.GoString(d.name))

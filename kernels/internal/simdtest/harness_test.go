@@ -3,6 +3,7 @@
 package simdtest
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -55,13 +56,13 @@ func outcome(p kernels.Pass, inputs ...*kernels.Input) (words []uint64, fault an
 func (k *kernel) check(t *testing.T, seed int) {
 	r := rand.New(rand.NewPCG(uint64(seed), 0))
 	f := frame.Format{
-		Width:  k.minSide + seed%64 + 64*pick(r, 0, 0, 1, 2, 4, 5, 10),
-		Height: k.minSide + r.IntN(pick(r, 4, 24, 50)),
-		Depth:  []int{8, pick(r, 9, 10, 10, 12), pick(r, 13, 14, 15, 16, 16, 16)}[seed%3],
-		Chroma: k.chroma,
+		Width:    k.minSide + seed%64 + 64*pick(r, 0, 0, 1, 2, 4, 5, 10),
+		Height:   k.minSide + r.IntN(pick(r, 4, 24, 50)),
+		BitDepth: []int{8, pick(r, 9, 10, 10, 12), pick(r, 13, 14, 15, 16, 16, 16)}[seed%3],
+		Chroma:   cmp.Or(k.chroma, frame.Gray),
 	}
 	if k.maxDepth > 0 {
-		f.Depth = min(f.Depth, k.maxDepth)
+		f.BitDepth = min(f.BitDepth, k.maxDepth)
 	}
 	if k.tall {
 		f.Height += pick(r, 0, 40, 80)
@@ -75,7 +76,7 @@ func (k *kernel) check(t *testing.T, seed int) {
 	if k.random != nil {
 		newPass = k.random(r, f)
 	}
-	content, top := pick(r, contents...), 1<<f.Depth-1
+	content, top := pick(r, contents...), 1<<f.BitDepth-1
 	plain := newPass(0)
 	in := newInput(r, &plain, f, content.new(r, top), g.allocate)
 	// What comes before must leave no trace. Its samples are out of range, which is an error but must do no harm.
@@ -122,7 +123,7 @@ func TestEveryLevelGivesTheBytesOfGo(t *testing.T) {
 }
 
 func TestPassesDoNotAllocate(t *testing.T) {
-	f := frame.Format{Width: 256, Height: 192, Depth: 10, Chroma: frame.YUV444}
+	f := frame.Format{Width: 256, Height: 192, BitDepth: 10, Chroma: frame.YUV444}
 	for _, k := range families {
 		for _, l := range levels() {
 			p := k.typical(f, l.sets)
@@ -140,7 +141,7 @@ func BenchmarkPass(b *testing.B) {
 	inputs := map[int]*kernels.Input{}
 	for _, k := range families {
 		for _, depth := range []int{8, 10} {
-			f := frame.Format{Width: 1920, Height: *height, Depth: depth, Chroma: frame.YUV420}
+			f := frame.Format{Width: 1920, Height: *height, BitDepth: depth, Chroma: frame.YUV420}
 			for _, l := range levels() {
 				b.Run(fmt.Sprintf("%s/%d-bit/%s", k.name, depth, l.name), func(b *testing.B) {
 					if inputs[depth] == nil {

@@ -29,7 +29,7 @@ type kernel struct {
 	minSide  int
 	maxDepth int  // 0 for any
 	tall     bool // some settings need a hundred rows
-	chroma   frame.Chroma
+	chroma   string
 	// typical returns the pass as the models use it, and random, if there are settings, with any.
 	typical func(frame.Format, cpu.Set) kernels.Pass
 	random  func(*rand.Rand, frame.Format) func(cpu.Set) kernels.Pass
@@ -73,7 +73,7 @@ var families = []kernel{
 		name: "cambi", minSide: 2,
 		typical: func(f frame.Format, sets cpu.Set) kernels.Pass {
 			return cambi.NewPass(cambi.Config{
-				Pyramid: cambi.Pyramid{Format: f, Width: f.Width, Height: f.Height, AntiDither: f.Depth < 10, CPU: sets},
+				Pyramid: cambi.Pyramid{Format: f, Width: f.Width, Height: f.Height, AntiDither: f.BitDepth < 10, CPU: sets},
 				Window:  33, TopK: 0.6, Contrasts: []cambi.Contrast{
 					{Highest: 178, Weight: 1}, {Highest: 305, Weight: 2}, {Highest: 432, Weight: 3}, {Highest: 559, Weight: 4},
 				},

@@ -72,7 +72,7 @@ func newInput(r *rand.Rand, p *kernels.Pass, f frame.Format, paint painter, allo
 					continue
 				}
 				for x := range width {
-					if value := paint(picture, x, y); f.Depth == 8 {
+					if value := paint(picture, x, y); f.BitDepth == 8 {
 						data[y*stride+x] = uint8(value)
 					} else {
 						frame.As[uint16](data[y*stride:])[x] = uint16(value)
