@@ -1,5 +1,8 @@
 // Package gpu is the interface between the pipeline and a compute device. It
-// knows memory, queues and kernels by name, and no metric.
+// knows memory, queues and kernels by name, and no metric. The packages cuda,
+// hip and vulkan implement it.
+//
+// Only the API of the module's root package is promised to stay. This one may change in any release.
 package gpu
 
 import "errors"
@@ -32,6 +35,10 @@ type Device interface {
 	Alloc(size int) (Ptr, error)
 	// AllocPinned returns host memory that queues can copy from and to.
 	AllocPinned(size int) ([]byte, error)
+	// Free and FreePinned take back what Alloc and AllocPinned returned. No queue may still be using it.
+	Free(memory Ptr) error
+	FreePinned(memory []byte) error
+	// Kernel returns a kernel, which is compiled or loaded once for the life of the device.
 	Kernel(name string) (Kernel, error)
 	NewQueue() (Queue, error)
 	// Close waits for all queues, and frees them and all memory.
@@ -50,4 +57,6 @@ type Queue interface {
 	// Launch runs a grid of blocks. It copies args, the kernel's one argument.
 	Launch(kernel Kernel, grid [3]int, args []byte)
 	Wait() error
+	// Close waits for the commands, and gives the queue back to its device.
+	Close() error
 }

@@ -1,19 +1,11 @@
 package pipeline
 
 import (
-	"os"
-	"runtime/debug"
-
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/process"
 )
 
 // startCPU starts workers that each take one pair from loading to the host residual.
 func (r *run) startCPU(items <-chan *item, measured chan<- *item) {
-	if process.Owned && os.Getenv("GOGC") == "" {
-		// The heap is pictures, which cost nothing to scan. By default a long run's scraps would grow as large.
-		debug.SetGCPercent(15)
-	}
 	ref, dis := r.Plan.Planes(true)
 	pool := frame.NewMemoryPool(r.Plan.Format, ref|dis)
 	r.stage(r.Threads, func() {

@@ -23,7 +23,7 @@ type task struct {
 
 // startGPU starts the stages from upload to host residual.
 func (r *run) startGPU(items <-chan *item, measured chan<- *item) error {
-	program, err := newProgram(r.Device, r.Plan.Passes)
+	program, err := newProgram(r.scope, r.Plan.Passes)
 	if err != nil {
 		return err
 	}
@@ -33,7 +33,7 @@ func (r *run) startGPU(items <-chan *item, measured chan<- *item) error {
 		free <- &slot{program: program, capacity: r.Batch}
 	}
 	ref, dis := r.Plan.Planes(true)
-	pool := &devicePool{device: r.Device, format: r.Plan.Format, planes: ref | dis}
+	pool := &devicePool{device: r.scope, format: r.Plan.Format, planes: ref | dis}
 
 	if r.Plan.WithoutKernel() == nil {
 		// An uploader spends a third of its time waiting for the bus.

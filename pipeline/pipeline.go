@@ -11,6 +11,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"sync/atomic"
 	"time"
@@ -70,13 +71,19 @@ type run struct {
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 	group  errgroup.Group
+	scope  *gpu.Scope // of Device
 	// spent holds the items that have left the pipeline.
 	spent frame.Pool[*item]
 }
 
-// Run scores all that feed gives it. When it returns, its goroutines have ended and all frames are released.
-func Run(ctx context.Context, c Config, feed Feed) error {
+// Run scores all that feed gives it. When it returns, its goroutines have ended,
+// all frames are released, and the device has its memory back.
+func Run(ctx context.Context, c Config, feed Feed) (err error) {
 	r := &run{Config: c}
+	if c.Device != nil {
+		r.scope = gpu.NewScope(c.Device)
+		defer func() { err = cmp.Or(err, r.scope.Close()) }()
+	}
 	if c.Sampled == nil {
 		r.Sampled = func(index int) bool { return index%c.Subsample == 0 }
 	}

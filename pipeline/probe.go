@@ -17,6 +17,7 @@ type Probe struct {
 	run          kernels.CPUFunc
 	result, luma []byte
 	slot         *slot
+	scope        *gpu.Scope
 }
 
 // NewProbe returns a probe. device may be nil if no frame will be on one.
@@ -46,7 +47,10 @@ func (p *Probe) Run(f *frame.Frame) ([]byte, error) {
 
 func (p *Probe) runOnDevice(f *frame.Frame) ([]byte, error) {
 	if p.slot == nil {
-		program, err := newProgram(p.device, []kernels.Pass{p.pass})
+		if p.scope == nil {
+			p.scope = gpu.NewScope(p.device)
+		}
+		program, err := newProgram(p.scope, []kernels.Pass{p.pass})
 		if err != nil {
 			return nil, err
 		}
@@ -59,4 +63,13 @@ func (p *Probe) runOnDevice(f *frame.Frame) ([]byte, error) {
 	var results [1][]byte
 	p.slot.results(0, results[:])
 	return results[0], nil
+}
+
+// Close gives back what the probe took of its device.
+func (p *Probe) Close() error {
+	scope := p.scope
+	if p.scope, p.slot = nil, nil; scope == nil {
+		return nil
+	}
+	return scope.Close()
 }

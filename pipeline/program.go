@@ -10,7 +10,7 @@ import (
 // program is all passes of a run, loaded on a device. They run one after
 // another on a batch, and so share their scratch memory.
 type program struct {
-	device                  gpu.Device
+	device                  *gpu.Scope
 	passes                  []loadedPass
 	result, zeroed, scratch kernels.Arena // of each frame
 }
@@ -22,7 +22,7 @@ type loadedPass struct {
 	kernels  []gpu.Kernel
 }
 
-func newProgram(device gpu.Device, passes []kernels.Pass) (*program, error) {
+func newProgram(device *gpu.Scope, passes []kernels.Pass) (*program, error) {
 	p := &program{device: device}
 	var tables kernels.Program
 	var compiling errgroup.Group // for a driver that compiles on first use
@@ -55,7 +55,7 @@ func newProgram(device gpu.Device, passes []kernels.Pass) (*program, error) {
 	return p, err
 }
 
-func uploadConstants(device gpu.Device, data []byte) (gpu.Ptr, error) {
+func uploadConstants(device *gpu.Scope, data []byte) (gpu.Ptr, error) {
 	if len(data) == 0 {
 		return 0, nil
 	}

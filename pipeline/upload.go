@@ -16,7 +16,7 @@ const chunkSize = 2 << 20
 
 // devicePool recycles frames in device memory.
 type devicePool struct {
-	device gpu.Device
+	device *gpu.Scope
 	format frame.Format
 	planes frame.PlaneSet
 	pool   frame.Pool[*frame.Frame]
@@ -35,7 +35,9 @@ func (d *devicePool) upload(f *frame.Frame, planes frame.PlaneSet) (*frame.Frame
 }
 
 func (d *devicePool) get() (*frame.Frame, error) {
-	return d.pool.Get(func() (*frame.Frame, error) {
+	// Another run may still hold a shared reference when this one ends.
+	d.device.Retain()
+	f, err := d.pool.Get(func() (*frame.Frame, error) {
 		f := &frame.Frame{Format: d.format, Place: frame.OnDevice}
 		var arena kernels.Arena
 		var offsets [3]uint64
@@ -51,9 +53,16 @@ func (d *devicePool) get() (*frame.Frame, error) {
 		for plane := range d.format.Planes() {
 			f.Device[plane] = packedPlane(memory+gpu.Ptr(offsets[plane]), d.format, plane)
 		}
-		f.OnRelease = func() { d.pool.Put(f) }
+		f.OnRelease = func() {
+			d.pool.Put(f)
+			_ = d.device.Close() // fails only if the device does, which the runs report
+		}
 		return f, nil
 	})
+	if err != nil {
+		return nil, errors.Join(err, d.device.Close())
+	}
+	return f, nil
 }
 
 func packedPlane(data gpu.Ptr, f frame.Format, plane int) frame.DevicePlane {

@@ -19,7 +19,7 @@ type arguments struct {
 }
 
 func (a *arguments) allocate(d *Device) error {
-	buffer, data, err := d.newMappedBuffer(argumentSlots*argumentSize, argumentMemory)
+	b, data, err := d.newMappedBuffer(argumentSlots*argumentSize, argumentMemory)
 	if err != nil {
 		return err
 	}
@@ -35,7 +35,7 @@ func (a *arguments) allocate(d *Device) error {
 	}
 	write := writeSet{
 		head: head{kind: typeWriteSet}, set: a.set, count: 1, descriptor: uniformDynamic,
-		buffers: &bufferRange{buffer: buffer, size: argumentSize},
+		buffers: &bufferRange{buffer: b.handle, size: argumentSize},
 	}
 	d.vk.updateDescriptorSets.Call(d.handles.Device, 1, uintptr(unsafe.Pointer(&write)), 0, 0)
 	a.data = data

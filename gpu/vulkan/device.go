@@ -33,6 +33,7 @@ type Device struct {
 	mu      sync.Mutex
 	objects []object
 	queues  []*Queue
+	idle    []*Queue // closed, and kept for NewQueue with their command buffers
 	kernels map[string]func() (uintptr, error)
 }
 
@@ -58,6 +59,16 @@ func (d *Device) keep(destroy dynlib.Func, handle uintptr) {
 	d.objects = append(d.objects, object{destroy, handle})
 }
 
+// destroy ends an object before Close.
+func (d *Device) destroy(destroy dynlib.Func, handle uintptr) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if i := slices.Index(d.objects, object{destroy, handle}); i >= 0 {
+		d.objects = slices.Delete(d.objects, i, i+1)
+		destroy.Call(d.handles.Device, handle, 0)
+	}
+}
+
 // Info implements gpu.Device.
 func (d *Device) Info() gpu.Info { return d.physical.info(d.index) }
 
@@ -71,13 +82,18 @@ func (d *Device) Handles() Handles { return d.handles }
 
 // NewQueue implements gpu.Device.
 func (d *Device) NewQueue() (gpu.Queue, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if last := len(d.idle) - 1; last >= 0 {
+		q := d.idle[last]
+		d.idle = d.idle[:last]
+		return q, nil
+	}
 	q := &Queue{device: d, compute: &lane{family: d.families[0]}}
 	q.transfer = q.compute
 	if len(d.families) > 1 {
 		q.transfer = &lane{family: d.families[1]}
 	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
 	d.queues = append(d.queues, q)
 	return q, nil
 }

@@ -41,28 +41,42 @@ func (p *physical) memoryTypes(use purpose, allowed uint32) (types []uint32) {
 	return types
 }
 
-// newBuffer makes a buffer with memory of its own.
-func (d *Device) newBuffer(size int, use purpose) (buffer, memory uintptr, err error) {
+// buffer is a VkBuffer with memory of its own.
+type buffer struct {
+	handle, memory uintptr
+	inHeap         int64 // bytes of the device's heap
+}
+
+func (d *Device) destroyBuffer(b buffer) {
+	d.destroy(d.vk.destroyBuffer, b.handle)
+	d.destroy(d.vk.freeMemory, b.memory)
+	d.used.Add(-b.inHeap)
+}
+
+func (d *Device) newBuffer(size int, use purpose) (b buffer, err error) {
 	if uint64(size) > d.physical.more.maxAllocation {
-		return 0, 0, fmt.Errorf("%d bytes are more than one allocation can hold: %w", size, gpu.ErrOutOfMemory)
+		return b, fmt.Errorf("%d bytes are more than one allocation can hold: %w", size, gpu.ErrOutOfMemory)
 	}
 	info := bufferInfo{head: head{kind: typeBuffer}, size: uint64(size), usage: use.usage}
 	if len(d.families) > 1 && use.usage&usageTransferDst != 0 {
 		families := [2]uint32{d.families[0].index, d.families[1].index}
 		info.sharing, info.familyCount, info.families = sharingConcurrent, 2, &families[0]
 	}
-	if buffer, err = create(d, d.vk.createBuffer, d.vk.destroyBuffer, &info); err != nil {
-		return 0, 0, err
+	if b.handle, err = create(d, d.vk.createBuffer, d.vk.destroyBuffer, &info); err != nil {
+		return b, err
 	}
 	var needs memoryRequirements
-	d.vk.getBufferMemoryRequirements.Call(d.handles.Device, buffer, uintptr(unsafe.Pointer(&needs)))
-	if memory, err = d.allocate(needs, use); err != nil {
-		return 0, 0, err
+	d.vk.getBufferMemoryRequirements.Call(d.handles.Device, b.handle, uintptr(unsafe.Pointer(&needs)))
+	if err = d.allocate(&b, needs, use); err == nil {
+		err = call(d.vk.bindBufferMemory, d.handles.Device, b.handle, b.memory, 0)
 	}
-	return buffer, memory, call(d.vk.bindBufferMemory, d.handles.Device, buffer, memory, 0)
+	if err != nil {
+		d.destroyBuffer(b)
+	}
+	return b, err
 }
 
-func (d *Device) allocate(needs memoryRequirements, use purpose) (memory uintptr, err error) {
+func (d *Device) allocate(b *buffer, needs memoryRequirements, use purpose) (err error) {
 	info := allocateInfo{head: head{kind: typeMemoryAllocate}, size: needs.size}
 	if use.usage&usageAddress != 0 {
 		info.next = unsafe.Pointer(&allocateFlagsInfo{head: head{kind: typeMemoryAllocateFlags}, flags: allocateAddress})
@@ -74,24 +88,25 @@ func (d *Device) allocate(needs memoryRequirements, use purpose) (memory uintptr
 			err = gpu.ErrOutOfMemory
 			continue
 		}
-		if memory, err = create(d, d.vk.allocateMemory, d.vk.freeMemory, &info); err == nil {
+		if b.memory, err = create(d, d.vk.allocateMemory, d.vk.freeMemory, &info); err == nil {
 			if heap == d.physical.deviceHeap() {
-				d.used.Add(int64(needs.size))
+				b.inHeap = int64(needs.size)
+				d.used.Add(b.inHeap)
 			}
 			break
 		}
 	}
-	return memory, err
+	return err
 }
 
-func (d *Device) newMappedBuffer(size int, use purpose) (uintptr, []byte, error) {
-	buffer, memory, err := d.newBuffer(size, use)
+func (d *Device) newMappedBuffer(size int, use purpose) (buffer, []byte, error) {
+	b, err := d.newBuffer(size, use)
 	if err != nil {
-		return 0, nil, err
+		return b, nil, err
 	}
 	var data *byte
-	if err := call(d.vk.mapMemory, d.handles.Device, memory, 0, uintptr(size), 0, uintptr(unsafe.Pointer(&data))); err != nil {
-		return 0, nil, err
+	if err := call(d.vk.mapMemory, d.handles.Device, b.memory, 0, uintptr(size), 0, uintptr(unsafe.Pointer(&data))); err != nil {
+		return b, nil, err
 	}
-	return buffer, unsafe.Slice(data, size), nil
+	return b, unsafe.Slice(data, size), nil
 }

@@ -123,3 +123,14 @@ func (q *Queue) Wait() error {
 	q.arguments.used = 0
 	return q.err
 }
+
+// Close implements gpu.Queue. A queue that has failed is not used again.
+func (q *Queue) Close() error {
+	if err := q.Wait(); err != nil {
+		return err
+	}
+	q.device.mu.Lock()
+	defer q.device.mu.Unlock()
+	q.device.idle = append(q.device.idle, q)
+	return nil
+}

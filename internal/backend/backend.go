@@ -27,8 +27,11 @@ var Names = []string{Auto, CPU, CUDA, HIP, Vulkan}
 // Backend is an open back end.
 type Backend struct {
 	Name, DeviceName string
-	Device           gpu.Device   // nil for the CPU
-	CUDA             *cuda.Device // the same, if it is one
+	// Device is nil for the CPU. It keeps some of the memory that runs give back, for later runs.
+	Device gpu.Device
+	// CUDA is the card under Device, if it is NVIDIA's.
+	CUDA   *cuda.Device
+	vulkan *vulkan.Device
 	// Passed, if not nil, is why Auto passed over a card that is there.
 	Passed error
 }
@@ -88,8 +91,8 @@ func (b *Backend) Close() error {
 
 // Abandon takes the place of Close in a process that is about to exit.
 func (b *Backend) Abandon() {
-	if device, ok := b.Device.(*vulkan.Device); ok {
-		device.SaveCache()
+	if b.vulkan != nil {
+		b.vulkan.SaveCache()
 	}
 }
 

@@ -59,7 +59,7 @@ func cudaCards() (cards []card, err error) {
 			if err != nil {
 				return nil, err
 			}
-			return &Backend{Name: CUDA, DeviceName: info.Name, Device: device, CUDA: device}, nil
+			return &Backend{Name: CUDA, DeviceName: info.Name, Device: gpu.NewCache(device), CUDA: device}, nil
 		}})
 	}
 	return cards, err

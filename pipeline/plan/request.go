@@ -5,7 +5,6 @@ package plan
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"maps"
 	"slices"
@@ -36,15 +35,20 @@ type wanted struct {
 	options    extractors.Options
 }
 
-// Resolve loads models and checks options, both written as for libvmaf's command line.
+// Resolve is Library.Resolve for a single run.
 func Resolve(ctx context.Context, store model.Store, models, features []string) (*Request, error) {
+	return NewLibrary(store).Resolve(ctx, models, features)
+}
+
+// Resolve loads models and checks options, both written as for libvmaf's command line.
+func (l *Library) Resolve(ctx context.Context, models, features []string) (*Request, error) {
 	r := &Request{}
 	for _, text := range models {
 		spec, err := parseModel(text)
 		if err != nil {
 			return nil, fault.Usage("model %q: %w", text, err)
 		}
-		m, err := load(ctx, store, spec)
+		m, err := l.load(ctx, spec)
 		if err != nil {
 			return nil, err
 		}
@@ -61,41 +65,6 @@ func Resolve(ctx context.Context, store model.Store, models, features []string) 
 		return nil, fault.Usage("there is nothing to compute: name a feature with --feature, or leave out -n")
 	}
 	return r, nil
-}
-
-func load(ctx context.Context, store model.Store, spec modelSpec) (m Model, err error) {
-	var data []byte
-	if spec.path != "" {
-		m.Source = spec.path
-		if data, err = model.ReadFile(spec.path); err != nil {
-			return m, fault.InFile(spec.path, err)
-		}
-	} else {
-		published, ok := model.Lookup(spec.version)
-		if !ok {
-			var names []string
-			for _, p := range model.Catalog {
-				names = append(names, p.Short, p.Version)
-			}
-			return m, fault.Usage("there is no model %q%s; `vmaf-pipe models` lists them, and path= names a file",
-				spec.version, fault.Suggestion(spec.version, names))
-		}
-		m.Source = published.Version
-		if data, err = store.Get(ctx, published); err != nil {
-			return m, err
-		}
-	}
-	if m.Model, err = model.Parse(data); err != nil {
-		return m, fault.InFile(m.Source, err)
-	}
-	m.Digest = fmt.Sprintf("%.8x enable_transform=%t disable_clip=%t", sha256.Sum256(data), spec.enableTransform, spec.disableClip)
-	if spec.enableTransform {
-		m.EnableTransform()
-	}
-	if spec.disableClip {
-		m.DisableClip()
-	}
-	return m, nil
 }
 
 func (r *Request) addModel(m Model, spec modelSpec) error {

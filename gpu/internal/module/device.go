@@ -19,14 +19,17 @@ type Device struct {
 	image           []byte // HIP goes on reading it after the load
 
 	mu      sync.Mutex
-	streams []uintptr
-	memory  []gpu.Ptr
-	pinned  []*byte
+	streams handles
+	memory  handles
+	pinned  handles
 }
+
+// handles are what Close has yet to free.
+type handles map[uintptr]bool
 
 // NewDevice returns a device that needs Load before use. current is its argument for SetCurrent.
 func NewDevice(api *API, info gpu.Info, current uintptr) *Device {
-	return &Device{api: api, info: info, current: current}
+	return &Device{api: api, info: info, current: current, streams: handles{}, memory: handles{}, pinned: handles{}}
 }
 
 // Load loads the compiled kernels. After a failure it may be tried with others.
@@ -68,9 +71,7 @@ func (d *Device) Alloc(size int) (gpu.Ptr, error) {
 	if err := d.Call(d.api.MemAlloc, uintptr(unsafe.Pointer(&ptr)), uintptr(max(size, 1))); err != nil {
 		return 0, err
 	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.memory = append(d.memory, ptr)
+	d.keep(d.memory, uintptr(ptr))
 	return ptr, nil
 }
 
@@ -80,10 +81,35 @@ func (d *Device) AllocPinned(size int) ([]byte, error) {
 	if err := d.Call(d.api.HostAlloc, uintptr(unsafe.Pointer(&ptr)), uintptr(max(size, 1)), 0); err != nil {
 		return nil, err
 	}
+	d.keep(d.pinned, uintptr(unsafe.Pointer(ptr)))
+	return unsafe.Slice(ptr, size), nil
+}
+
+// Free implements gpu.Device.
+func (d *Device) Free(memory gpu.Ptr) error {
+	return d.destroy(d.memory, d.api.MemFree, uintptr(memory))
+}
+
+// FreePinned implements gpu.Device.
+func (d *Device) FreePinned(memory []byte) error {
+	return d.destroy(d.pinned, d.api.HostFree, uintptr(unsafe.Pointer(unsafe.SliceData(memory))))
+}
+
+func (d *Device) keep(set handles, handle uintptr) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.pinned = append(d.pinned, ptr)
-	return unsafe.Slice(ptr, size), nil
+	set[handle] = true
+}
+
+func (d *Device) destroy(set handles, destroy dynlib.Func, handle uintptr) error {
+	d.mu.Lock()
+	held := set[handle]
+	delete(set, handle)
+	d.mu.Unlock()
+	if !held {
+		return fmt.Errorf("%s: the device does not hold %#x", destroy.Name, handle)
+	}
+	return d.Call(destroy, handle)
 }
 
 // Kernel implements gpu.Device.
@@ -103,24 +129,21 @@ func (d *Device) NewQueue() (gpu.Queue, error) {
 	if err := d.Call(d.api.StreamCreate, uintptr(unsafe.Pointer(&q.stream)), StreamNonBlocking); err != nil {
 		return nil, err
 	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.streams = append(d.streams, q.stream)
+	d.keep(d.streams, q.stream)
 	return q, nil
 }
 
 // Close implements gpu.Device.
 func (d *Device) Close() error {
 	var err error
-	for _, stream := range d.streams {
-		err = errors.Join(err, d.Call(d.api.StreamSynchronize, stream), d.Call(d.api.StreamDestroy, stream))
+	for stream := range d.streams {
+		err = errors.Join(err, d.Call(d.api.StreamSynchronize, stream), d.destroy(d.streams, d.api.StreamDestroy, stream))
 	}
-	for _, ptr := range d.memory {
-		err = errors.Join(err, d.Call(d.api.MemFree, uintptr(ptr)))
+	for memory := range d.memory {
+		err = errors.Join(err, d.destroy(d.memory, d.api.MemFree, memory))
 	}
-	for _, ptr := range d.pinned {
-		err = errors.Join(err, d.Call(d.api.HostFree, uintptr(unsafe.Pointer(ptr))))
+	for memory := range d.pinned {
+		err = errors.Join(err, d.destroy(d.pinned, d.api.HostFree, memory))
 	}
-	d.streams, d.memory, d.pinned = nil, nil, nil
 	return errors.Join(err, d.Call(d.api.ModuleUnload, d.module))
 }

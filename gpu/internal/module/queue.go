@@ -1,6 +1,7 @@
 package module
 
 import (
+	"errors"
 	"unsafe"
 
 	"github.com/vmaf-pipe/vmaf-pipe/gpu"
@@ -64,4 +65,9 @@ func (q *Queue) Wait() error {
 		q.err = err
 	}
 	return q.err
+}
+
+// Close implements gpu.Queue.
+func (q *Queue) Close() error {
+	return errors.Join(q.Wait(), q.device.destroy(q.device.streams, q.device.api.StreamDestroy, q.stream))
 }
