@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/vmaf-pipe/vmaf-pipe/decode"
-	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 	"github.com/vmaf-pipe/vmaf-pipe/pipeline/pairing"
@@ -74,7 +73,7 @@ func (j *job) convert() error {
 // convertible lowers a depth that FFmpeg has no format for to the nearest that it has.
 func convertible(f frame.Format) frame.Format {
 	for ; ; f.BitDepth-- {
-		if _, ok := source.FormatOf(source.PixelFormat(f), f.Width, f.Height); ok {
+		if decode.CanConvertTo(f) {
 			return f
 		}
 	}

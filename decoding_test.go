@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	vmafpipe "github.com/vmaf-pipe/vmaf-pipe"
-	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
+	"github.com/vmaf-pipe/vmaf-pipe/decode"
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/testkit"
 )
@@ -18,7 +18,7 @@ func TestDecodersGiveTheSamplesOfEveryFormat(t *testing.T) {
 		format(97, 65, 8, frame.Gray), format(96, 64, 16, frame.Gray),
 	}
 	for _, f := range formats {
-		t.Run(source.PixelFormat(f), func(t *testing.T) {
+		t.Run(decode.PixelFormat(f), func(t *testing.T) {
 			o := generated(t, f, 3, "psnr=enable_mse=true", "float_moment", "motion")
 			want := score(t, o)
 			o.Reference.Path = testkit.FFmpeg(t, o.Reference.Path, "-c:v ffv1", "ref.mkv")

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/vmaf-pipe/vmaf-pipe/decode"
-	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/encode"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 	"github.com/vmaf-pipe/vmaf-pipe/report"
@@ -127,7 +126,7 @@ func (o *Options) encodeJob(e Encoding) encode.Job {
 	// The search for an offset reads the file twice, and only NDJSON can take back what it has said.
 	job.NoStream = o.AutoOffset || slices.ContainsFunc(o.Logs, func(l Log) bool { return l.streams() && l.Format != "ndjson" })
 	if raw := o.Reference.Raw; raw != nil && o.Reference.rereadable() && decode.TakesRaw(o.Reference.Path) {
-		job.SourceArgs = []string{"-f", "rawvideo", "-pixel_format", source.PixelFormat(*raw), "-video_size", fmt.Sprintf("%dx%d", raw.Width, raw.Height)}
+		job.SourceArgs = []string{"-f", "rawvideo", "-pixel_format", decode.PixelFormat(*raw), "-video_size", fmt.Sprintf("%dx%d", raw.Width, raw.Height)}
 	}
 	return job
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/vmaf-pipe/vmaf-pipe/decode"
-	"github.com/vmaf-pipe/vmaf-pipe/decode/pipes"
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 )
@@ -36,8 +35,8 @@ type Input struct {
 	// Stream, if not nil, chooses among the video streams, from 0. The default is the first that is no cover art.
 	Stream *int
 
-	pipe     *pipes.Pipe // through which it is read, or nil
-	location string      // where its file is, if not at Path
+	pipe     *decode.Pipe // through which it is read, or nil
+	location string       // where its file is, if not at Path
 }
 
 // Pictures is a video in the caller's memory.

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/vmaf-pipe/vmaf-pipe/decode"
-	"github.com/vmaf-pipe/vmaf-pipe/decode/pipes"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/backend"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/model"
@@ -28,7 +27,7 @@ type ladder struct {
 	request   *plan.Request
 	rules     pool.Rules
 	backend   *backend.Backend
-	pipes     *pipes.Set
+	pipes     *decode.Pipes
 	page      *pageFile
 	reference *decode.Video
 	cancels   []context.CancelCauseFunc // of the videos' contexts

@@ -9,7 +9,6 @@ import (
 	"sync/atomic"
 
 	"github.com/vmaf-pipe/vmaf-pipe/decode"
-	"github.com/vmaf-pipe/vmaf-pipe/decode/pipes"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 	"github.com/vmaf-pipe/vmaf-pipe/pipeline/pairing"
 )
@@ -24,12 +23,12 @@ func (l *ladder) startPipes(ctx context.Context, fail func(error)) {
 	if len(inputs) == 0 || len(inputs) == 1 && inputs[0].Reader == nil && inputs[0].Passthrough == nil {
 		return
 	}
-	var specs []pipes.Spec
+	var specs []decode.PipeSpec
 	for _, in := range inputs {
-		specs = append(specs, pipes.Spec{Name: in.Path, Reader: in.Reader, Copy: in.Passthrough})
+		specs = append(specs, decode.PipeSpec{Name: in.Path, Reader: in.Reader, Copy: in.Passthrough})
 	}
-	var started []*pipes.Pipe
-	l.pipes, started = pipes.Start(ctx, specs, cmp.Or(max(l.Spool, 0), pipes.DefaultLimit), fail)
+	var started []*decode.Pipe
+	l.pipes, started = decode.StartPipes(ctx, specs, cmp.Or(max(l.Spool, 0), decode.DefaultSpool), fail)
 	for i, in := range inputs {
 		in.pipe = started[i]
 	}

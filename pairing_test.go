@@ -12,7 +12,6 @@ import (
 
 	vmafpipe "github.com/vmaf-pipe/vmaf-pipe"
 	"github.com/vmaf-pipe/vmaf-pipe/decode"
-	"github.com/vmaf-pipe/vmaf-pipe/decode/yuv"
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/synth"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/testkit"
@@ -31,7 +30,7 @@ func generatedOnce(index int) []byte {
 
 // cut writes the given frames of the generated reference as Y4M.
 func cut(t *testing.T, rate float64, indices []int) string {
-	video := []byte(yuv.Header(decode.Info{Format: pairingFormat, Rate: rate, PixelAspect: 1}))
+	video := []byte(decode.Y4MHeader(decode.Info{Format: pairingFormat, Rate: rate, PixelAspect: 1}))
 	for _, index := range indices {
 		picture := bytes.Repeat([]byte{16}, pairingFormat.Bytes())
 		if index != black {

@@ -1,9 +1,15 @@
 package decode
 
 import (
-	"github.com/vmaf-pipe/vmaf-pipe/decode/input"
-	"github.com/vmaf-pipe/vmaf-pipe/decode/memory"
-	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
+	"context"
+
+	"github.com/vmaf-pipe/vmaf-pipe/decode/internal/memory"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/internal/pipes"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/internal/source"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/internal/yuv"
+	"github.com/vmaf-pipe/vmaf-pipe/frame"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/input"
 )
 
 type (
@@ -27,6 +33,12 @@ type (
 	Pictures = memory.Video
 	// Picture is one frame of that.
 	Picture = memory.Picture
+	// PipeSpec describes an input that can be read only once.
+	PipeSpec = pipes.Spec
+	// Pipes is all such inputs of a run.
+	Pipes = pipes.Set
+	// Pipe is one of them. Its Open method is a Spec's Bytes.
+	Pipe = pipes.Pipe
 )
 
 // The kinds of timestamps.
@@ -36,9 +48,16 @@ const (
 	Broadcast = source.Broadcast
 )
 
+// The values of Info.Decoder.
 const (
-	// Native is the Decoder of uncompressed inputs.
+	Libav  = source.Libav
+	Child  = source.Child
 	Native = source.Native
+)
+
+const (
+	// DefaultSpool is the usual limit for StartPipes.
+	DefaultSpool = pipes.DefaultLimit
 	// ExactScaling are the flags under which FFmpeg's scaler gives the same samples on every CPU.
 	ExactScaling = source.ExactScaling
 )
@@ -51,3 +70,24 @@ func IsPipe(name string) bool { return input.IsPipe(name) }
 
 // IsURL reports whether a name is a URL rather than a path.
 func IsURL(name string) bool { return input.IsURL(name) }
+
+// Redact returns a URL without its user, password, query and fragment. It leaves a path alone.
+func Redact(name string) string { return fault.Redact(name) }
+
+// StartPipes reads pipes that one program may feed in any order, each into a spool of
+// at most limit bytes, until ctx ends. fail is told of what must end the run.
+func StartPipes(ctx context.Context, specs []PipeSpec, limit int64, fail func(error)) (*Pipes, []*Pipe) {
+	return pipes.Start(ctx, specs, limit, fail)
+}
+
+// PixelFormat is FFmpeg's name for a format's layout.
+func PixelFormat(f frame.Format) string { return source.PixelFormat(f) }
+
+// CanConvertTo reports whether Video.Convert can deliver a format's depth and chroma.
+func CanConvertTo(f frame.Format) bool {
+	_, ok := source.FormatOf(source.PixelFormat(f), f.Width, f.Height)
+	return ok
+}
+
+// Y4MHeader returns the first line of a Y4M stream of such a video.
+func Y4MHeader(info Info) string { return yuv.Header(info) }

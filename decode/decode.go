@@ -1,4 +1,10 @@
-// Package decode opens an input with the source that suits it.
+// Package decode turns an input into timed frames. It reads Y4M and raw video itself, and
+// anything else through FFmpeg's libraries (with the build tag libav) or the ffmpeg program.
+//
+// [Open] returns a [Video], whose [Info] states the facts of the stream. The caller decides from them
+// what to convert and where to decode, and then reads frames in order, or in parallel through a [Splitter].
+//
+// Only the API of the root package, vmafpipe, is promised to stay. This one may change in any release.
 package decode
 
 import (
@@ -8,9 +14,8 @@ import (
 	"io"
 	"runtime"
 
-	"github.com/vmaf-pipe/vmaf-pipe/decode/ffmpeg"
-	"github.com/vmaf-pipe/vmaf-pipe/decode/memory"
-	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/internal/memory"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/internal/source"
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 )
@@ -69,11 +74,9 @@ func (v *Video) blame(err error) error {
 	switch {
 	case v.ctx.Err() != nil:
 		return context.Cause(v.ctx)
-	case errors.Is(err, ffmpeg.ErrMissing):
-		return fault.Named(v.Name, err)
 	case errors.Is(err, source.ErrFilter):
 		return fault.Usage("%w", fault.Named(v.Name, err))
-	case v.needsSeeking:
+	case v.needsSeeking && !errors.Is(err, fault.ErrEnvironment):
 		err = fmt.Errorf("an MP4 with its index at the end cannot come through a pipe; name its file, or write it with -movflags frag_keyframe+empty_moov (%w)", err)
 	}
 	return fault.InFile(v.Name, err)

@@ -11,11 +11,11 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/vmaf-pipe/vmaf-pipe/decode/ffmpeg"
-	"github.com/vmaf-pipe/vmaf-pipe/decode/input"
-	"github.com/vmaf-pipe/vmaf-pipe/decode/memory"
-	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
-	"github.com/vmaf-pipe/vmaf-pipe/decode/yuv"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/internal/child"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/internal/memory"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/internal/source"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/internal/yuv"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/input"
 )
 
 var containerSuffix = regexp.MustCompile(`(?i)\.(mp4|m4v|mov|mkv|webm|avi|ts|m2ts|mxf|nut|ivf|flv|mpg|h?26[456]|hevc|obu)$`)
@@ -80,7 +80,7 @@ func TakesRaw(path string) bool {
 
 func openCompressed(ctx context.Context, spec Spec, pipe *input.File) (source.Source, error) {
 	if spec.Child || LibavVersion() == "" {
-		return ffmpeg.Open(ctx, spec.Request, pipe)
+		return child.Open(ctx, spec.Request, pipe)
 	}
 	return openLibav(ctx, spec, pipe)
 }

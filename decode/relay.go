@@ -9,10 +9,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/vmaf-pipe/vmaf-pipe/decode/input"
-	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
-	"github.com/vmaf-pipe/vmaf-pipe/decode/yuv"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/internal/source"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/internal/yuv"
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/input"
 )
 
 // relay filters the frames of a source that cannot do so itself, by handing them to FFmpeg as Y4M.

@@ -6,12 +6,15 @@ import (
 	"context"
 	"errors"
 
-	"github.com/vmaf-pipe/vmaf-pipe/decode/input"
-	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/internal/source"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/input"
 )
 
 // LibavVersion is the version of the FFmpeg libraries in this build, or "".
 func LibavVersion() string { return "" }
+
+// LimitArenas does nothing without FFmpeg's libraries.
+func LimitArenas() {}
 
 func openLibav(context.Context, Spec, *input.File) (source.Source, error) {
 	return nil, errors.ErrUnsupported

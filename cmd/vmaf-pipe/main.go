@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	vmafpipe "github.com/vmaf-pipe/vmaf-pipe"
+	"github.com/vmaf-pipe/vmaf-pipe/decode"
 	"github.com/vmaf-pipe/vmaf-pipe/gpu/cuda"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/process"
 )
@@ -27,6 +28,7 @@ const (
 
 func main() {
 	process.Owned = true
+	decode.LimitArenas()
 	cuda.LimitConnections()
 	ctx, cancel := context.WithCancelCause(context.Background())
 	signals := make(chan os.Signal, 1)

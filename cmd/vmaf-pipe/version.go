@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	vmafpipe "github.com/vmaf-pipe/vmaf-pipe"
-	"github.com/vmaf-pipe/vmaf-pipe/decode/ffmpeg"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/backend"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/ffmpeg"
 )
 
 // printVersion loads no driver, so that it is quick and works where one is broken.

@@ -1,13 +1,13 @@
 package encode
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
-	"runtime"
 	"time"
 
-	"github.com/vmaf-pipe/vmaf-pipe/decode/ffmpeg"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/ffmpeg"
 )
 
 // child is a running ffmpeg.
@@ -24,24 +24,15 @@ func startChild(ctx context.Context, call ffmpeg.Call, stdin io.Reader, stdout, 
 		return nil, errors.New("encoding needs the ffmpeg program: install it, or name it in VMAF_FFMPEG")
 	}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdin, stdout, stderr, 10*time.Second
-	tie(cmd)
-	c, started := &child{log: stderr, done: make(chan struct{})}, make(chan error)
-	go func() {
-		// The child is tied to the thread that starts it.
-		runtime.LockOSThread()
-		defer runtime.UnlockOSThread()
-		defer close(c.done)
-		err := cmd.Start()
-		if started <- err; err == nil {
-			c.err = cmd.Wait()
-		}
-	}()
-	if err := <-started; err != nil {
-		if ctx.Err() != nil {
-			err = context.Cause(ctx)
-		}
-		return nil, err
+	wait, err := ffmpeg.Start(cmd)
+	if err != nil {
+		return nil, cmp.Or(context.Cause(ctx), err)
 	}
+	c := &child{log: stderr, done: make(chan struct{})}
+	go func() {
+		defer close(c.done)
+		c.err = wait()
+	}()
 	return c, nil
 }
 

@@ -25,9 +25,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/vmaf-pipe/vmaf-pipe/decode/ffmpeg"
-	"github.com/vmaf-pipe/vmaf-pipe/decode/input"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/ffmpeg"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/input"
 )
 
 // Job is the command `ffmpeg SourceArgs -i Source Args Output`.

@@ -11,8 +11,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/vmaf-pipe/vmaf-pipe/decode/ffmpeg"
-	"github.com/vmaf-pipe/vmaf-pipe/decode/input"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/ffmpeg"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/input"
 )
 
 // fingerprint sums up all that a score depends on, as a demuxer finds it. Nothing is decoded for it.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vmaf-pipe/vmaf-pipe/decode/ffmpeg"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/ffmpeg"
 )
 
 // rehearsal is what FFmpeg chooses for the user's own command.

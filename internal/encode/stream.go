@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/vmaf-pipe/vmaf-pipe/decode/input"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/input"
 )
 
 // offer makes Stream of what the encoder writes to source, which it takes over.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vmaf-pipe/vmaf-pipe/decode/ffmpeg"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/ffmpeg"
 )
 
 // An MP4 has its index at the end, so FFmpeg's tee muxer writes the same packets once more, in fragments.

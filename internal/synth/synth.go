@@ -6,8 +6,7 @@ package synth
 import (
 	"io"
 
-	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
-	"github.com/vmaf-pipe/vmaf-pipe/decode/yuv"
+	"github.com/vmaf-pipe/vmaf-pipe/decode"
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 )
 
@@ -73,7 +72,7 @@ func Picture(f frame.Format, index int, distorted bool) []byte {
 
 // WriteY4M writes a video at 25 frames a second.
 func WriteY4M(w io.Writer, f frame.Format, frames int, distorted bool) error {
-	_, err := io.WriteString(w, yuv.Header(source.Info{Format: f, Rate: 25, PixelAspect: 1}))
+	_, err := io.WriteString(w, decode.Y4MHeader(decode.Info{Format: f, Rate: 25, PixelAspect: 1}))
 	for index := 0; index < frames && err == nil; index++ {
 		_, err = w.Write(append([]byte("FRAME\n"), Picture(f, index, distorted)...))
 	}

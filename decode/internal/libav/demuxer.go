@@ -12,8 +12,8 @@ import (
 
 	"github.com/asticode/go-astiav"
 
-	"github.com/vmaf-pipe/vmaf-pipe/decode/input"
-	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/internal/source"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/input"
 )
 
 // demuxer reads the packets of one video stream.

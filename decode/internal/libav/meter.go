@@ -5,7 +5,7 @@ package libav
 import (
 	"github.com/asticode/go-astiav"
 
-	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/internal/source"
 )
 
 // meter adds up a stream's packets. Containers state no bit rate, or one that includes the sound.

@@ -19,19 +19,17 @@ import (
 
 	"github.com/asticode/go-astiav"
 
-	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/internal/source"
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/process"
 )
 
 // Version is FFmpeg's version.
 func Version() string { return C.GoString(C.av_version_info()) }
 
-var setUp = sync.OnceFunc(func() {
-	if C.shim_install_log(); process.Owned {
-		C.shim_limit_arenas()
-	}
-})
+var setUp = sync.OnceFunc(func() { C.shim_install_log() })
+
+// LimitArenas is explained in shim.h.
+func LimitArenas() { C.shim_limit_arenas() }
 
 // capture runs calls to FFmpeg, and returns the first error that they log.
 func capture(calls func()) string { return captureFrom(0, calls) }

@@ -11,9 +11,9 @@ import (
 
 	"github.com/asticode/go-astiav"
 
-	"github.com/vmaf-pipe/vmaf-pipe/decode/input"
-	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/internal/source"
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/input"
 )
 
 // Source is a compressed video. It is a source.Splitter and a source.Converter.
@@ -51,7 +51,7 @@ func (s *Source) describe() error {
 		return t.native.Check()
 	}
 	s.info = source.Info{
-		Rate: t.rate.Float64(), Frames: int(d.stream.NbFrames()), Codec: t.codecName(), Decoder: "libav",
+		Rate: t.rate.Float64(), Frames: int(d.stream.NbFrames()), Codec: t.codecName(), Decoder: source.Libav,
 		Clock: source.ClockOf(d.format.InputFormat().Name()), PixelAspect: t.aspect.Float64(),
 	}
 	describeStream(&s.info, t.parameters)
@@ -65,6 +65,10 @@ func (s *Source) describe() error {
 		}
 	}
 	s.info.Format = t.native
+	if reason := t.unfitForCards(); reason != nil {
+		s.info.WhyNotNVDEC = reason.Error()
+	}
+	s.info.NVDEC = s.info.WhyNotNVDEC == ""
 	t.conversion = frame.Conversion{Format: t.native, From: s.info.Color, To: s.info.Color}
 	return t.native.Check()
 }

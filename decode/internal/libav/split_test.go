@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/vmaf-pipe/vmaf-pipe/decode/internal/libav"
-	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/internal/source"
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/testkit"
 )

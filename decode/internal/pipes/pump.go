@@ -7,8 +7,8 @@ import (
 	"io"
 	"time"
 
-	"github.com/vmaf-pipe/vmaf-pipe/decode/input"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/input"
 )
 
 // pump returns what ends the pipe for its reader.

@@ -8,12 +8,12 @@ import (
 	"io"
 	"os"
 	"regexp"
+
+	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 )
 
-var urlStart = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]+://`)
-
 // IsURL reports whether a name is a URL rather than a path.
-func IsURL(name string) bool { return urlStart.MatchString(name) }
+func IsURL(name string) bool { return fault.IsURL(name) }
 
 var sequencePattern = regexp.MustCompile(`%\d*d`)
 

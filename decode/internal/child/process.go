@@ -1,4 +1,4 @@
-package ffmpeg
+package child
 
 import (
 	"bufio"
@@ -10,9 +10,9 @@ import (
 	"os/exec"
 	"sync"
 
-	ffmpeggo "github.com/u2takey/ffmpeg-go"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/ffmpeg"
 
-	"github.com/vmaf-pipe/vmaf-pipe/decode/input"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/input"
 )
 
 // child is a running ffmpeg whose standard output is read as Y4M, and whose log tells the rest.
@@ -26,23 +26,10 @@ type child struct {
 	*log
 }
 
-// program is the ffmpeg to run.
-func program() (string, error) {
-	name := os.Getenv("VMAF_FFMPEG")
-	if name == "" {
-		name = "ffmpeg"
-	}
-	path, err := exec.LookPath(name)
-	if err != nil {
-		return "", fmt.Errorf("%w: install ffmpeg, or name it in VMAF_FFMPEG", ErrMissing)
-	}
-	return path, nil
-}
-
 // startChild runs a command that reads url. stdin may be nil.
-func startChild(ctx context.Context, command *ffmpeggo.Stream, url string, stdin io.Reader) (*child, error) {
+func startChild(ctx context.Context, call ffmpeg.Call, stdin io.Reader) (*child, error) {
 	ctx, kill := context.WithCancel(ctx)
-	cmd, err := newCommand(ctx, append([]string{"-loglevel", "repeat+info"}, command.GetArgs()...))
+	cmd, err := call.Command(ctx)
 	if err != nil {
 		kill()
 		return nil, err
@@ -60,13 +47,14 @@ func startChild(ctx context.Context, command *ffmpeggo.Stream, url string, stdin
 		kill()
 		return nil, err
 	}
-	if err := c.cmd.Start(); err != nil {
+	wait, err := ffmpeg.Start(cmd)
+	if err != nil {
 		kill()
 		return nil, err
 	}
 	input.Widen(stdout.(*os.File))
 	c.output = &input.File{Reader: bufio.NewReader(stdout)}
-	go c.read(ctx, stderr, url)
+	go c.read(ctx, stderr, call.Input)
 	if feed != nil {
 		// It ends with the input, whose context the caller ends.
 		c.feeding.Go(func() {
@@ -76,7 +64,7 @@ func startChild(ctx context.Context, command *ffmpeggo.Stream, url string, stdin
 	}
 	c.wait = sync.OnceValue(func() error {
 		<-c.ended
-		return c.cmd.Wait()
+		return wait()
 	})
 	return c, nil
 }

@@ -5,8 +5,8 @@ import (
 	"bytes"
 	"testing"
 
-	"github.com/vmaf-pipe/vmaf-pipe/decode/input"
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/input"
 )
 
 func open(data []byte) (*Source, error) {

@@ -1,6 +1,5 @@
-// Package ffmpeg decodes through a child ffmpeg process, for builds without
-// FFmpeg's libraries. It is the only package that uses ffmpeg-go.
-package ffmpeg
+// Package child decodes through a child ffmpeg process, for builds without FFmpeg's libraries.
+package child
 
 import (
 	"cmp"
@@ -12,16 +11,13 @@ import (
 	"strings"
 	"time"
 
-	ffmpeggo "github.com/u2takey/ffmpeg-go"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/ffmpeg"
 
-	"github.com/vmaf-pipe/vmaf-pipe/decode/input"
-	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
-	"github.com/vmaf-pipe/vmaf-pipe/decode/yuv"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/internal/source"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/internal/yuv"
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/input"
 )
-
-// ErrMissing says that there is no ffmpeg program.
-var ErrMissing = errors.New("decoding it needs the ffmpeg program")
 
 // Source is a video that a child decodes. It is a source.Converter.
 type Source struct {
@@ -65,13 +61,13 @@ func Open(ctx context.Context, request source.Request, pipe *input.File) (*Sourc
 }
 
 // command decodes the video to Y4M, ending its filters with conversion.
-func (s *Source) command(url, protocols, conversion string) *ffmpeggo.Stream {
-	in := ffmpeggo.KwArgs{"flags": "+bitexact"}
+func (s *Source) command(url, protocols, conversion string) ffmpeg.Call {
+	in := []string{"-loglevel", "repeat+info", "-flags", "+bitexact"}
 	if protocols != "" {
-		in["protocol_whitelist"] = protocols
+		in = append(in, "-protocol_whitelist", protocols)
 	}
 	if s.request.NoFilmGrain {
-		in["export_side_data"] = "film_grain" // instead of applying it
+		in = append(in, "-export_side_data", "film_grain") // instead of applying it
 	}
 	stream := "0:V:0"
 	if s.request.Stream > 0 {
@@ -80,11 +76,11 @@ func (s *Source) command(url, protocols, conversion string) *ffmpeggo.Stream {
 	// The describer logs each frame's time. The frames are then numbered anew, since
 	// Y4M has one fixed rate and the muxer would object to the true times.
 	filters := strings.TrimPrefix(s.request.Filter+","+describer+"=checksum=0,"+conversion+",settb=1/25,setpts=N", ",")
-	return ffmpeggo.Input(url, in).Output("pipe:1", ffmpeggo.KwArgs{
-		"map": stream, "vf": filters, "sws_flags": source.ExactScaling,
-		"fps_mode": "passthrough", "enc_time_base": "1/25", "strict": -1, "format": "yuv4mpegpipe",
-		"map_metadata": -1, "map_chapters": -1, // or the file's text would be logged among the frames
-	})
+	return ffmpeg.Call{InputArgs: in, Input: url, Output: "pipe:1", Args: []string{
+		"-map", stream, "-vf", filters, "-sws_flags", source.ExactScaling,
+		"-fps_mode", "passthrough", "-enc_time_base", "1/25", "-strict", "-1", "-f", "yuv4mpegpipe",
+		"-map_metadata", "-1", "-map_chapters", "-1", // or the file's text would be logged among the frames
+	}}
 }
 
 // start runs a child up to its first frame. If it fails, the child, if any, has ended.
@@ -94,7 +90,7 @@ func (s *Source) start(conversion string) error {
 		stdin = s.pipe
 	}
 	url, protocols := input.Locate(s.request.Name, s.pipe != nil)
-	c, err := startChild(s.ctx, s.command(url, protocols, conversion), url, stdin)
+	c, err := startChild(s.ctx, s.command(url, protocols, conversion), stdin)
 	if err != nil {
 		return err
 	}

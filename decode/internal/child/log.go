@@ -1,4 +1,4 @@
-package ffmpeg
+package child
 
 import (
 	"context"
@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/internal/source"
 )
 
 // shown is what the filter showinfo says of a frame, before it is converted.

@@ -14,15 +14,30 @@ type Info struct {
 	Format frame.Format
 	Rate   float64 // frames a second; 0 if unknown
 	Frames int     // an estimate; 0 if unknown
-	Codec  string
-	// Decoder is "libav", "ffmpeg", or "native" for Y4M and raw video.
+	// StatedFrames is the count that the container states, and Duration the length; 0 if it states none.
+	StatedFrames int
+	Duration     time.Duration
+	Codec        string
+	// Decoder is Libav, Child or Native.
 	Decoder string
 
-	Clock       Clock
-	Color       frame.Color
-	PixelAspect float64 // 0 if unstated
-	Interlaced  bool
-	// View is what a player shows of the frames. It is zero if the source has applied it already.
+	// NVDEC says that a card that has the codec decodes the stream to the very samples that software gives.
+	// If it is false, WhyNotNVDEC says why, for a message.
+	NVDEC       bool
+	WhyNotNVDEC string
+	// IntraOnly says that every frame of the codec is decoded on its own.
+	IntraOnly bool
+
+	Clock Clock
+	Color frame.Color
+	// DolbyVisionOnly marks Dolby Vision with no compatible base layer (profile 5): the samples are not YCbCr.
+	DolbyVisionOnly bool
+	// PixelAspect is the width over the height of a delivered sample, before View; 0 if unstated.
+	PixelAspect float64
+	// BottomFieldFirst is set only beside Interlaced.
+	Interlaced, BottomFieldFirst bool
+	// View is the crop and the rotation that a player applies, and that is still to be applied to the
+	// delivered frames. It is zero if the source applies them itself; see Request.DeferView.
 	View frame.View
 }
 
@@ -56,8 +71,12 @@ type Meter interface {
 	MeasuredBitRate() int64
 }
 
-// Native is the Decoder of uncompressed inputs.
-const Native = "native"
+// The values of Info.Decoder.
+const (
+	Libav  = "libav"  // FFmpeg's libraries
+	Child  = "ffmpeg" // the ffmpeg program
+	Native = "native" // this package, for uncompressed inputs
+)
 
 // Settings say how to decode. A source uses those that apply to it.
 type Settings struct {

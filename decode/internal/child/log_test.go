@@ -1,4 +1,4 @@
-package ffmpeg
+package child
 
 import (
 	"fmt"
@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/vmaf-pipe/vmaf-pipe/decode/source"
+	"github.com/vmaf-pipe/vmaf-pipe/decode/internal/source"
 )
 
 // piece is one call of FFmpeg's logger.

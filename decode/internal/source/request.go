@@ -17,6 +17,9 @@ type Request struct {
 	// Filter is the user's filter chain, or "".
 	Filter      string
 	NoFilmGrain bool
+	// DeferView lets the source leave a crop or a rotation to the caller, in Info.View, so that
+	// the frames can stay on the card. A source still applies them before a Filter, and where it must.
+	DeferView bool
 	// Changed is told of pictures that differ from the first ones, and are converted. It may be nil.
 	Changed func(width, height int)
 }
@@ -30,7 +33,7 @@ type Stream struct {
 // ChooseStream returns the place of the wanted stream in the list. Matroska may
 // hold cover art as an ordinary track, so still-image codecs come second.
 func (r Request) ChooseStream(streams []Stream) (int, error) {
-	if r.Stream > len(streams) {
+	if r.Stream < 0 || r.Stream > len(streams) { // the largest number from 0 overflows when it is counted from 1
 		return 0, fmt.Errorf("it has no video stream %d: it has %d, counted from 0", r.Stream-1, len(streams))
 	} else if r.Stream > 0 {
 		return r.Stream - 1, nil
