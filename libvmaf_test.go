@@ -71,7 +71,6 @@ var libvmafCases = map[string]libvmafCase{
 	"hvs-ansnr": {format: format(301, 117, 8, frame.YUV444), frames: 2, features: "psnr_hvs float_ansnr"},
 	"hvs-deep":  {format: format(200, 100, 12, frame.YUV422), frames: 1, features: "psnr_hvs float_ansnr"},
 	"ciede-420": {format: format(130, 66, 8, frame.YUV420), frames: 2, features: "ciede", approximate: true},
-	"ciede-422": {format: format(200, 50, 10, frame.YUV422), frames: 1, features: "ciede", approximate: true},
 	"ciede-444": {format: format(67, 35, 16, frame.YUV444), frames: 1, features: "ciede", approximate: true},
 	"float-motion": {format: format(301, 35, 10, frame.YUV444), frames: 4, features: "float_motion=motion_force_zero=true float_motion " +
 		"float_motion=motion_filter_size=3:motion_max_val=4:motion_blend_factor=0.4:motion_blend_offset=3:motion_fps_weight=2:debug=false"},

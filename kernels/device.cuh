@@ -17,12 +17,17 @@ typedef long long i64;
 
 constexpr int BLOCK = 256;
 
-// The host emulation and amdgpu/prelude.h bring their own definitions of these.
+// The host emulation and amdgpu.h bring their own definitions of these.
 #if !defined(EMULATION) && !defined(__HIP__)
 #define DEVICE __device__ __forceinline__
 #define UNROLL _Pragma("unroll")
+#if __CUDA_ARCH__ >= 700
+#define IN_PLACE __grid_constant__
+#else
+#define IN_PLACE
+#endif
 #define ENTRY(name, Argument, min_blocks) \
-    extern "C" __global__ __launch_bounds__(BLOCK, min_blocks) void name(const __grid_constant__ Argument args)
+    extern "C" __global__ __launch_bounds__(BLOCK, min_blocks) void name(const IN_PLACE Argument args)
 constexpr int WARP = 32;
 DEVICE u64 shuffle_down(u64 value, int lanes) { return __shfl_down_sync(~0u, value, lanes); }
 #endif
@@ -40,13 +45,13 @@ struct Plane {
     template <typename T> DEVICE u32 at(int x, int y) const { return luma<T>(x * step, y); }
 };
 
-// pass.Job
+// kernels.Job
 struct Job {
     Plane ref[3], dis[3], past[2];
     u8 *result, *zeroed, *scratch;
 };
 
-// pass.Header
+// kernels.Header
 struct Header {
     const Job *jobs;
     const u8 *tables;

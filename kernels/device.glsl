@@ -55,7 +55,7 @@ uint luma(Plane plane, int x, int y) {
 
 uint at(Plane plane, int x, int y) { return luma(plane, x * int(plane.step_and_shift & 0xffffu), y); }
 
-// pass.Job, with its planes in one array.
+// kernels.Job, with its planes in one array.
 const int REF = 0, DIS = 3, PAST = 6;
 layout(buffer_reference, scalar, buffer_reference_align = 8) readonly buffer Job {
     Plane planes[8];
@@ -63,7 +63,7 @@ layout(buffer_reference, scalar, buffer_reference_align = 8) readonly buffer Job
 };
 const uint JOB_SIZE = 8 * 16 + 3 * 8;
 
-// pass.Header
+// kernels.Header
 struct Header {
     u64 jobs, tables, result_offset, zeroed_offset;
 };

@@ -25,6 +25,16 @@ namespace ciede {
 }
 KERNEL(ciede_sum, ciede::Params, 2, ciede::run)
 
+namespace convert_copying {
+#include "convert/copy.kernel"
+}
+KERNEL(convert_copy, convert_copying::Params, 4, convert_copying::run)
+
+namespace convert_scaling {
+#include "convert/scale.kernel"
+}
+KERNEL(convert_scale, convert_scaling::Params, 4, convert_scaling::run)
+
 namespace float_motion {
 #include "floatmotion/floatmotion.kernel"
 }

@@ -26,6 +26,11 @@ typedef u32 uint;
 DEVICE void barrier() { __syncthreads(); }
 DEVICE bool exists(Plane plane) { return plane.data != nullptr; }
 DEVICE uint sample_at(Plane plane, int wide, int x, int y) { return wide ? plane.at<u16>(x, y) : plane.at<u8>(x, y); }
+DEVICE uint load_u8(u64 address) { return __ldg(reinterpret_cast<const u8 *>(address)); }
+DEVICE uint load_u16(u64 address) { return __ldg(reinterpret_cast<const u16 *>(address)); }
+DEVICE void store_u8(u64 address, uint value) { *reinterpret_cast<u8 *>(address) = value; }
+DEVICE void store_u16(u64 address, uint value) { *reinterpret_cast<u16 *>(address) = value; }
+DEVICE int load_int(u64 address, int i) { return __ldg(reinterpret_cast<const i32 *>(address) + i); }
 DEVICE float load_float(u64 address, int i) { return reinterpret_cast<const float *>(address)[i]; }
 DEVICE double load_double(u64 address, int i) { return reinterpret_cast<const double *>(address)[i]; }
 DEVICE void store_float(u64 address, int i, float value) { reinterpret_cast<float *>(address)[i] = value; }

@@ -24,6 +24,11 @@ uint sample_at(Plane plane, int wide, int x, int y) {
     return uint(U8s(plane.data).v[y * plane.pitch + x * int(plane.step_and_shift & 0xffffu)]);
 }
 
+uint load_u8(u64 address) { return uint(U8s(address).v[0]); }
+uint load_u16(u64 address) { return uint(U16s(address).v[0]); }
+void store_u8(u64 address, uint value) { U8s(address).v[0] = uint8_t(value); }
+void store_u16(u64 address, uint value) { U16s(address).v[0] = uint16_t(value); }
+int load_int(u64 address, int i) { return I32s(address).v[i]; }
 float load_float(u64 address, int i) { return Floats(address).v[i]; }
 double load_double(u64 address, int i) { return Doubles(address).v[i]; }
 void store_float(u64 address, int i, float value) { Floats(address).v[i] = value; }

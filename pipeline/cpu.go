@@ -1,17 +1,11 @@
 package pipeline
 
-import (
-	"github.com/vmaf-pipe/vmaf-pipe/frame"
-)
-
 // startCPU starts workers that each take one pair from loading to the host residual.
 func (r *run) startCPU(items <-chan *item, measured chan<- *item) {
-	ref, dis := r.Plan.Planes(true)
-	pool := frame.NewMemoryPool(r.Plan.Format, ref|dis)
 	r.stage(r.Threads, func() {
-		w := &cpuWorker{hostPasses: hostPasses{plan: r.Plan, pool: pool}}
+		w := &cpuWorker{hostPasses: hostPasses{plan: r.Plan}}
 		for it := range items {
-			ok := r.try(func() error { return w.measure(it) })
+			ok := r.try(func() error { return w.measure(it, r.loaders) })
 			if it.release(); ok {
 				measured <- it
 			}
@@ -26,11 +20,11 @@ type cpuWorker struct {
 	residual residualWorker
 }
 
-func (w *cpuWorker) measure(it *item) error {
+func (w *cpuWorker) measure(it *item, loaders [2]*loader) error {
 	if w.results == nil {
 		w.results = w.newResults()
 	}
-	if err := it.load(w.load); err != nil {
+	if err := it.load(loaders); err != nil {
 		return err
 	}
 	w.run(it, w.results)

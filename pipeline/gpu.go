@@ -3,7 +3,6 @@ package pipeline
 import (
 	"slices"
 
-	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 )
 
@@ -32,29 +31,27 @@ func (r *run) startGPU(items <-chan *item, measured chan<- *item) error {
 	for range slots {
 		free <- &slot{program: program, capacity: r.Batch}
 	}
-	ref, dis := r.Plan.Planes(true)
-	pool := &devicePool{device: r.scope, format: r.Plan.Format, planes: ref | dis}
-
+	uploaders := r.Threads
 	if r.Plan.WithoutKernel() == nil {
 		// An uploader spends a third of its time waiting for the bus.
-		r.stage(min((3*r.Threads+1)/2, maxUploaders), func() {
-			r.upload(items, uploaded, func(it *item) error { return it.load(pool.upload) })
-		}, func() { close(uploaded) })
-	} else {
-		host := hostPasses{plan: r.Plan, pool: frame.NewMemoryPool(r.Plan.Format, ref|dis), besideDevice: true}
-		r.stage(r.Threads, func() {
-			r.upload(items, uploaded, (&mixedWorker{host, pool.upload}).measure)
-		}, func() { close(uploaded) })
+		uploaders = min((3*r.Threads+1)/2, maxUploaders)
 	}
+	r.stage(uploaders, func() { r.upload(items, uploaded) }, func() { close(uploaded) })
 	r.stage(1, func() { r.dispatch(uploaded, free, running) }, func() { close(running) })
 	r.stage(1, func() { r.readBack(running, tasks) }, func() { close(tasks) })
 	r.stage(r.Threads, func() { r.hostResidual(tasks, free, measured) }, func() { close(measured) })
 	return nil
 }
 
-func (r *run) upload(items <-chan *item, uploaded chan<- *item, work func(*item) error) {
+// upload loads pairs, and runs on them the passes that have no kernel.
+func (r *run) upload(items <-chan *item, uploaded chan<- *item) {
+	host := hostPasses{plan: r.Plan, besideDevice: true}
 	for it := range items {
-		if r.try(func() error { return work(it) }) {
+		if r.try(func() error { return it.load(r.loaders) }) {
+			if it.fromCPU == nil {
+				it.fromCPU = host.newResults()
+			}
+			host.run(it, it.fromCPU)
 			uploaded <- it
 		} else {
 			it.release()
@@ -77,7 +74,7 @@ func (r *run) readBack(running <-chan *slot, tasks chan<- task) {
 	for s := range running {
 		// The device reads the frames until the wait is over, even in a run that has stopped.
 		err := s.wait()
-		if s.repay(err); err != nil {
+		if s.publishClaimed(err); err != nil {
 			r.cancel(err)
 		}
 		batch := s.items
@@ -102,7 +99,7 @@ func (r *run) hostResidual(tasks <-chan task, free chan<- *slot, measured chan<-
 					results[i] = result
 				}
 			}
-			if err := t.item.borrow(results); err != nil {
+			if err := t.item.collectShared(results); err != nil {
 				return err
 			}
 			return residual.run(r.Plan, t.item, results)

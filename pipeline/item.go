@@ -12,12 +12,14 @@ import (
 // picture is a frame on its way to where the passes read it. A reference is
 // shared by its own pair and by the pairs that look back at it.
 type picture struct {
-	frame  *frame.Frame // the decoder's until it is loaded, then perhaps a copy
-	planes frame.PlaneSet
-	users  atomic.Int32
-	once   sync.Once
-	err    error
-	memos  *memos // nil unless other runs share it
+	source *frame.Frame // the decoder's, until it is loaded
+	// host and device are the converted frame in each place where a pass reads it.
+	host, device *frame.Frame
+	planes       frame.PlaneSet
+	users        atomic.Int32
+	once         sync.Once
+	err          error
+	shared       *sharedResults // nil unless other runs share it
 }
 
 var spentPictures = sync.Pool{New: func() any { return &picture{} }}
@@ -29,7 +31,7 @@ func newPicture(f *frame.Frame, planes frame.PlaneSet) *picture {
 		return nil
 	}
 	p := spentPictures.Get().(*picture)
-	p.frame, p.planes = f, planes
+	p.source, p.planes = f, planes
 	p.users.Store(1)
 	return p
 }
@@ -43,28 +45,41 @@ func (p *picture) share() *picture {
 
 func (p *picture) release() {
 	if p != nil && p.users.Add(-1) == 0 {
-		p.frame.Release()
+		p.source.Release()
+		p.host.Release()
+		p.device.Release()
 		*p = picture{}
 		spentPictures.Put(p)
 	}
 }
 
-// loader returns a copy of some planes of a frame that passes can read, or nil if they can read the frame itself.
-type loader func(f *frame.Frame, planes frame.PlaneSet) (*frame.Frame, error)
-
 // load returns once the picture is loaded, by this caller or another.
-func (p *picture) load(load loader) error {
+func (p *picture) load(l *loader) error {
 	if p == nil {
 		return nil
 	}
 	p.once.Do(func() {
-		var loaded *frame.Frame
-		if loaded, p.err = load(p.frame, p.planes); loaded != nil {
-			p.frame.Release()
-			p.frame = loaded
-		}
+		p.host, p.device, p.err = l.load(p.source, p.planes)
+		p.source.Release()
+		p.source = nil
 	})
 	return p.err
+}
+
+func (p *picture) hostPlanes() (planes [3]frame.Plane) {
+	if p != nil && p.host != nil {
+		planes = p.host.Planes
+	}
+	return planes
+}
+
+func (p *picture) devicePlanes() (planes [3]frame.DevicePlane) {
+	for plane := range planes {
+		if p != nil && p.device != nil && p.planes.Has(plane) {
+			planes[plane] = p.device.Device[plane]
+		}
+	}
+	return planes
 }
 
 // pictures are those of a pair. One that no pass reads is nil.
@@ -83,13 +98,13 @@ type item struct {
 	sampled bool
 	pictures
 	past    [kernels.MaxLag]pictures // the pairs before, latest first
-	loans   []loan
-	fromCPU [][]byte // on a device, the results of the passes that have no kernel
+	claims  []claim                  // on a device, the passes whose results it shares with other runs
+	fromCPU [][]byte                 // on a device, the results of the passes that have no kernel
 }
 
-func (it *item) load(load loader) error {
+func (it *item) load(loaders [2]*loader) error {
 	for _, p := range [...]pictures{it.pictures, it.past[0], it.past[1]} {
-		if err := cmp.Or(p.ref.load(load), p.dis.load(load)); err != nil {
+		if err := cmp.Or(p.ref.load(loaders[0]), p.dis.load(loaders[1])); err != nil {
 			return err
 		}
 	}

@@ -1,6 +1,6 @@
 // Package pipeline carries pairs of frames through the stages of a run:
 //
-//	feed ─ upload ─ dispatch ─ read back ─ host residual ─ predict ─ emit
+//	feed ─ upload ─ convert ─ dispatch ─ read back ─ host residual ─ predict ─ emit
 //
 // On the CPU one pool of workers stands for the stages from upload to host
 // residual. Stages are joined by bounded channels, so a slow one blocks those
@@ -8,6 +8,8 @@
 //
 // A stage that has failed or been cancelled still empties its input, so that
 // every frame is released and no sender blocks.
+//
+// Only the API of the module's root package is promised to stay. This one may change in any release.
 package pipeline
 
 import (
@@ -20,6 +22,7 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/gpu"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
 	"github.com/vmaf-pipe/vmaf-pipe/pipeline/plan"
 )
 
@@ -30,7 +33,12 @@ const patience = 100 * time.Millisecond
 type Config struct {
 	Plan *plan.Plan
 	// Device runs the passes; nil means the CPU.
-	Device  gpu.Device
+	Device gpu.Device
+	// Convert is what becomes of the reference's and the distorted input's frames on their way to the plan's format,
+	// which stands in for each Format. Each must be convert.Supported.
+	Convert [2]frame.Conversion
+	// CPU is the instruction sets that conversions may use.
+	CPU     cpu.Set
 	Batch   int
 	Threads int
 	// Subsample keeps every so many frames, from the first.
@@ -47,7 +55,7 @@ type Origin struct {
 	Time               time.Duration
 }
 
-// Pair is two frames to compare. They have the plan's format, but may be less deep.
+// Pair is two frames to compare. All of one input's frames have the same format.
 type Pair struct {
 	Ref, Dis *frame.Frame
 	// Shared is nil, or what Share returned with Ref, for all pairs of a run.
@@ -68,10 +76,11 @@ type Feed func(ctx context.Context, intake *Intake) error
 // run is what the stages share.
 type run struct {
 	Config
-	ctx    context.Context
-	cancel context.CancelCauseFunc
-	group  errgroup.Group
-	scope  *gpu.Scope // of Device
+	ctx     context.Context
+	cancel  context.CancelCauseFunc
+	group   errgroup.Group
+	scope   *gpu.Scope // of Device
+	loaders [2]*loader
 	// spent holds the items that have left the pipeline.
 	spent frame.Pool[*item]
 }
@@ -87,6 +96,7 @@ func Run(ctx context.Context, c Config, feed Feed) (err error) {
 	if c.Sampled == nil {
 		r.Sampled = func(index int) bool { return index%c.Subsample == 0 }
 	}
+	r.loaders = r.newLoaders()
 	r.ctx, r.cancel = context.WithCancelCause(ctx)
 	defer r.cancel(nil)
 

@@ -8,23 +8,27 @@ import (
 )
 
 // Shared is a reference frame that several runs of one request score, on one device.
-// It is loaded once, and a pass that reads nothing else runs once, in whichever run comes first.
+// It is loaded once for each conversion, and a pass that reads nothing else runs once, in whichever run comes first.
 type Shared struct {
 	frame *frame.Frame
 	index int
 
 	mu       sync.Mutex
-	pictures map[frame.Format]*picture // by the format in which runs score it
+	pictures map[frame.Conversion]*picture
 }
 
 // Share takes over the reference's frame of an index. It returns a frame that
 // stands for it, and what to add with that in a Pair.
 func Share(f *frame.Frame, index int) (*frame.Frame, *Shared) {
-	s := &Shared{frame: f, index: index, pictures: map[frame.Format]*picture{}}
-	return &frame.Frame{
-		Format: f.Format, Time: f.Time, Place: f.Place, Planes: f.Planes, File: f.File, FileOffset: f.FileOffset, Device: f.Device,
-		OnRelease: s.release,
-	}, s
+	s := &Shared{frame: f, index: index, pictures: map[frame.Conversion]*picture{}}
+	shared := standIn(f)
+	shared.OnRelease = s.release
+	return shared, s
+}
+
+// standIn returns a frame with the same samples, whose release does nothing.
+func standIn(f *frame.Frame) *frame.Frame {
+	return &frame.Frame{Format: f.Format, Time: f.Time, Place: f.Place, Planes: f.Planes, File: f.File, FileOffset: f.FileOffset, Device: f.Device}
 }
 
 func (s *Shared) release() {
@@ -38,122 +42,122 @@ func (s *Shared) release() {
 func (s *Shared) picture(r *run) *picture {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	p, known := s.pictures[r.Plan.Format]
+	p, known := s.pictures[r.loaders[0].conversion]
 	if !known {
 		planes, _ := r.Plan.Planes(true)
 		if p = newPicture(s.frame.Share(), planes); p != nil {
-			p.memos = &memos{index: s.index, byKey: map[memoKey]*memo{}}
+			p.shared = &sharedResults{index: s.index, byKey: map[resultKey]*sharedResult{}}
 		}
-		s.pictures[r.Plan.Format] = p
+		s.pictures[r.loaders[0].conversion] = p
 	}
 	return p.share()
 }
 
-// memos are the results of the passes over a shared picture alone.
-type memos struct {
+// sharedResults are the results of the passes that read only a shared picture.
+type sharedResults struct {
 	index int
 	mu    sync.Mutex
-	byKey map[memoKey]*memo
+	byKey map[resultKey]*sharedResult
 }
 
-// memoKey includes the frame that a pass looks back at, which differs where the renditions' rates do.
-type memoKey struct {
+// resultKey includes the frame that a pass looks back at, which differs where the renditions' rates do.
+type resultKey struct {
 	pass string
 	past int
 }
 
-// memo is a result that one run owes to the others.
-type memo struct {
-	done   chan struct{}
-	result []byte
-	err    error
+// sharedResult is computed by one run, and read by the others once it is ready.
+type sharedResult struct {
+	ready chan struct{}
+	data  []byte
+	err   error
 }
 
-// claim returns the memo of a pass that runs on the item, or nil if the result is the item's own.
-// The one caller for which owed is set must fill it without waiting for any other run.
-func (it *item) claim(p *kernels.Pass) (m *memo, owed bool) {
-	if p.Dis != 0 || it.ref == nil || it.ref.memos == nil {
+// sharedResult returns the result of a pass on the item, or nil if no other run shares it. The
+// first to ask computes it, and must publish it without waiting for any other run.
+func (it *item) sharedResult(p *kernels.Pass) (result *sharedResult, computes bool) {
+	if p.Dis != 0 || it.ref == nil || it.ref.shared == nil {
 		return nil, false
 	}
-	all, key := it.ref.memos, memoKey{pass: p.Key}
+	all, key := it.ref.shared, resultKey{pass: p.Key}
 	if p.Lag > 0 {
-		key.past = it.past[p.Lag-1].ref.memos.index
+		key.past = it.past[p.Lag-1].ref.shared.index
 	}
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	if m = all.byKey[key]; m != nil {
-		return m, false
+	if result = all.byKey[key]; result != nil {
+		return result, false
 	}
-	m = &memo{done: make(chan struct{}), result: newResult(*p)}
-	all.byKey[key] = m
-	return m, true
+	result = &sharedResult{ready: make(chan struct{}), data: newResult(*p)}
+	all.byKey[key] = result
+	return result, true
 }
 
-func (m *memo) fill(result []byte, err error) {
-	copy(m.result, result)
-	m.err = err
-	close(m.done)
+func (r *sharedResult) publish(data []byte, err error) {
+	copy(r.data, data)
+	r.err = err
+	close(r.ready)
 }
 
-// once fills result by calling run, unless another run has the result.
+// once fills result by calling run, unless another run computes it.
 func (it *item) once(p *kernels.Pass, result []byte, run func()) {
-	switch m, owed := it.claim(p); {
-	case m == nil:
+	switch shared, computes := it.sharedResult(p); {
+	case shared == nil:
 		run()
-	case owed:
+	case computes:
 		run()
-		m.fill(result, nil)
+		shared.publish(result, nil)
 	default:
-		<-m.done
-		copy(result, m.result)
+		<-shared.ready
+		copy(result, shared.data)
 	}
 }
 
-// loan is an item's part in a memo, on a device.
-type loan struct {
-	*memo
-	pass int
-	owed bool
+// claim is a shared result that an item on a device needs, and may have to compute.
+type claim struct {
+	*sharedResult
+	pass     int
+	computes bool
 }
 
 // jobList is the jobs of a batch on which a pass runs.
 type jobList struct{ first, count int }
 
-// claim gives a pass over shared references a list of its own after the jobs: those that no other run has claimed.
-func (s *slot) claim(jobs []kernels.Job, place int) ([]kernels.Job, jobList) {
+// claimJobs gives a pass over shared references a list of its own after the jobs: those that no other run computes.
+func (s *slot) claimJobs(jobs []kernels.Job, place int) ([]kernels.Job, jobList) {
 	p, first := &s.passes[place].Pass, len(jobs)
 	for i, it := range s.items {
 		if !it.runs(p) {
 			continue
 		}
-		m, owed := it.claim(p)
-		if it.loans = append(it.loans, loan{m, place, owed}); owed {
+		result, computes := it.sharedResult(p)
+		if it.claims = append(it.claims, claim{result, place, computes}); computes {
 			jobs = append(jobs, jobs[i])
 		}
 	}
 	return jobs, jobList{first, len(jobs) - first}
 }
 
-// repay fills the memos that a finished batch owes, before it waits for any.
-// Those that it waits for were claimed before its own start was over, so the runs cannot wait in a circle.
-func (s *slot) repay(err error) {
+// publishClaimed publishes what a finished batch has computed for other runs, before it waits for any of theirs.
+// Those were claimed before its own start was over, so the runs cannot wait in a circle.
+func (s *slot) publishClaimed(err error) {
 	for job, it := range s.items {
-		for _, l := range it.loans {
-			if l.owed {
-				l.fill(s.resultOf(job, l.pass), err)
+		for _, c := range it.claims {
+			if c.computes {
+				c.publish(s.resultOf(job, c.pass), err)
 			}
 		}
 	}
 }
 
-// borrow replaces the results that other runs computed.
-func (it *item) borrow(results [][]byte) error {
-	for _, l := range it.loans {
-		if <-l.done; l.err != nil {
-			return l.err
+// collectShared waits for the item's shared results, and puts them among its others.
+func (it *item) collectShared(results [][]byte) error {
+	for _, c := range it.claims {
+		if <-c.ready; c.err != nil {
+			return c.err
 		}
-		results[l.pass] = l.result
+		results[c.pass] = c.data
 	}
-	it.loans = nil
+	it.claims = nil
 	return nil
 }

@@ -43,15 +43,6 @@ func (s *slot) allocate() error {
 	return err
 }
 
-func (p *picture) devicePlanes() (planes [3]frame.DevicePlane) {
-	for plane := range planes {
-		if p != nil && p.planes.Has(plane) {
-			planes[plane] = p.frame.Device[plane]
-		}
-	}
-	return planes
-}
-
 // start queues all work for the items, of which the sampled ones come first.
 func (s *slot) start() error {
 	if s.queue == nil {
@@ -73,11 +64,11 @@ func (s *slot) start() error {
 		sampled += int(kernels.Flag(it.sampled))
 	}
 	s.lists = s.lists[:0]
-	shared := s.items[0].ref != nil && s.items[0].ref.memos != nil
+	shared := s.items[0].ref != nil && s.items[0].ref.shared != nil
 	for i := range s.passes {
 		list := jobList{count: sampled}
 		if p := &s.passes[i]; shared && p.Dis == 0 && p.GPU != nil {
-			jobs, list = s.claim(jobs, i)
+			jobs, list = s.claimJobs(jobs, i)
 		} else if p.EveryFrame {
 			list.count = len(s.items)
 		}

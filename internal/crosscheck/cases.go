@@ -30,18 +30,10 @@ type Case struct {
 	pairs  [][2]*frame.Frame
 }
 
-// Random makes a case with sides up to about largest.
-func Random(seed uint64, largest int) Case {
-	r := rand.New(rand.NewPCG(seed, 0))
-	side := func() int { return pick(r, adm.MinSide+r.IntN(30), adm.MinSide+r.IntN(largest), 238+r.IntN(20)) }
-	f := frame.Format{Width: side(), Height: side(), BitDepth: pick(r, 8, 8, 9, 10, 12, 16), Chroma: frame.Chromas[r.IntN(4)]}
-	return newCase(r, f, pick(r, f.BitDepth, f.BitDepth, f.BitDepth, 8, min(f.BitDepth, 10)), int(seed%4))
-}
-
-// newCase makes a case whose distorted pictures are stored with disDepth bits.
-func newCase(r *rand.Rand, f frame.Format, disDepth, kind int) Case {
-	c, stored := Case{format: f, passes: randomPasses(r, f)}, f
-	stored.BitDepth = disDepth
+// NewCase makes a case that is scored in the format f, and whose distorted pictures are stored in another.
+// kind, from 0 to 3, chooses natural pictures, noise, the two extremes, or steps that band.
+func NewCase(r *rand.Rand, f, stored frame.Format, kind int) Case {
+	c := Case{format: f, passes: randomPasses(r, f)}
 	for i := range kernels.MaxLag + 1 {
 		c.pairs = append(c.pairs, [2]*frame.Frame{picture(r, kind, f, i, false), picture(r, kind, stored, i, true)})
 	}
@@ -50,7 +42,6 @@ func newCase(r *rand.Rand, f frame.Format, disDepth, kind int) Case {
 
 func pick[T any](r *rand.Rand, values ...T) T { return values[r.IntN(len(values))] }
 
-// picture returns a natural picture, noise, the two extremes, or steps that band.
 func picture(r *rand.Rand, kind int, f frame.Format, index int, distorted bool) *frame.Frame {
 	data := synth.Picture(f, index, distorted)
 	top := 1<<f.BitDepth - 1

@@ -24,12 +24,13 @@ import (
 func KnownAnswers(device gpu.Device) error {
 	var group errgroup.Group
 	for _, known := range []struct {
-		seed                          uint64
-		height, depth, disDepth, kind int
-	}{{1, 177, 8, 8, 0}, {2, 83, 10, 8, 3}, {3, 83, 16, 10, 1}} {
+		seed                                     uint64
+		height, disHeight, depth, disDepth, kind int
+	}{{1, 177, 120, 8, 8, 0}, {2, 83, 83, 10, 8, 3}, {3, 83, 83, 16, 10, 1}} {
 		group.Go(func() error {
 			f := frame.Format{Width: known.height + 48, Height: known.height, BitDepth: known.depth, Chroma: frame.YUV444}
-			return newCase(rand.New(rand.NewPCG(known.seed, 0)), f, known.disDepth, known.kind).Check(device)
+			stored := frame.Format{Width: known.disHeight + 48, Height: known.disHeight, BitDepth: known.disDepth, Chroma: f.Chroma}
+			return NewCase(rand.New(rand.NewPCG(known.seed, 0)), f, stored, known.kind).Check(device)
 		})
 	}
 	return group.Wait()

@@ -42,6 +42,7 @@ var families = []struct {
 	{"motion", motionKernels, []level{avx2, avx512}},
 	{"ssim", ssimKernels, []level{avx2, avx512}},
 	{"cambi", cambiKernels, []level{avx2}},
+	{"convert", convertKernels, []level{avx2}},
 	// These wait for memory.
 	{"speed", speedKernels, []level{avx2}},
 	{"psnr", psnrKernels, []level{avx2}},

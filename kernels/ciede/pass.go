@@ -16,9 +16,9 @@ type Result uint64
 // Unit is as fine as leaves room for the largest picture.
 const Unit = 1 << 26
 
-// layout says where a pixel's chroma is. To give libvmaf's numbers, it halves
-// the rows of 4:2:2 rather than the columns, and so reads on through the
-// zeros that pad libvmaf's rows, and into the next.
+// layout says where a pixel's chroma is. In 4:2:0 of an odd width it keeps a quirk of libvmaf: the last
+// column reads the zeros that pad libvmaf's rows, or else the next row. In 4:2:2 libvmaf halves the
+// rows in place of the columns, which makes its value meaningless, so that is not kept.
 type layout struct {
 	Width, Height, Wide       int32
 	ShiftX, ShiftY            int32
@@ -27,8 +27,11 @@ type layout struct {
 
 func newLayout(f frame.Format) layout {
 	width, height := f.ScoredSize(1)
+	if f.Chroma == frame.YUV422 {
+		width, height = f.StoredSize(1)
+	}
 	return layout{
-		int32(f.Width), int32(f.Height), kernels.Flag(f.BitDepth > 8), kernels.Flag(f.Chroma == frame.YUV420), kernels.Flag(f.Chroma != frame.YUV444),
+		int32(f.Width), int32(f.Height), kernels.Flag(f.BitDepth > 8), kernels.Flag(f.Chroma != frame.YUV444), kernels.Flag(f.Chroma == frame.YUV420),
 		int32(width), int32(height), int32(width+31) &^ 31,
 	}
 }

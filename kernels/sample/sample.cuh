@@ -38,19 +38,6 @@ DEVICE void used_bits(const Header &h, const UsedBitsParams &p) {
     if (bits & ~*h.result<volatile u32>()) atomicOr(h.result<u32>(), bits);
 }
 
-// sample.raiseArgs
-struct Raise {
-    Plane from;
-    u16 *to;
-    i32 width, height, bits;
-};
-
-template <typename T> DEVICE void raise(const Raise &r) {
-    for_each(r.width, r.height, [&](int x, int y) { r.to[y * r.width + x] = min(r.from.at<T>(x, y) << r.bits, 65535u); });
-}
-
 }  // namespace sample
 
 KERNEL(sample_used_bits, sample::UsedBitsParams, 4, sample::used_bits)
-ENTRY(sample_raise_8, sample::Raise, 4) { sample::raise<u8>(args); }
-ENTRY(sample_raise_16, sample::Raise, 4) { sample::raise<u16>(args); }

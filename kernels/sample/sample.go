@@ -1,5 +1,5 @@
-// Package sample holds work on samples that belongs to no metric: raising
-// their depth, checking their range, and mirroring at the edges.
+// Package sample holds work on samples that belongs to no metric: checking
+// their range, and mirroring at the edges.
 package sample
 
 import (
@@ -78,38 +78,6 @@ func usedBits(p frame.Plane, area Area) (bits uint16) {
 }
 
 func word(data []byte) uint64 { return binary.LittleEndian.Uint64(data) }
-
-// Raise copies a plane of format f to two-byte samples of a greater depth.
-// A sample that was out of range stays so.
-func Raise(to, from frame.Plane, f frame.Format, plane, depth int) {
-	width, height := f.StoredSize(plane)
-	kernels.ByDepth(f.BitDepth, raise[uint8], raise[uint16])(to, from, width, height, depth-f.BitDepth)
-}
-
-func raise[T frame.Sample](to, from frame.Plane, width, height, bits int) {
-	for y := range height {
-		out := frame.Row[uint16](to, y, width)
-		for x, v := range frame.Row[T](from, y, width) {
-			out[x] = uint16(min(uint32(v)<<(bits&15), 65535))
-		}
-	}
-}
-
-type raiseArgs struct {
-	From                frame.DevicePlane
-	To                  gpu.Ptr
-	Width, Height, Bits int32
-}
-
-// RaiseLaunch is Raise on a device, into packed rows. Its Params are the kernel's whole argument.
-func RaiseLaunch(to gpu.Ptr, from frame.DevicePlane, f frame.Format, plane, depth int) kernels.Launch {
-	width, height := f.StoredSize(plane)
-	x, y := Area{Width: int32(width), Height: int32(height)}.Grid()
-	return kernels.Launch{
-		Kernel: kernels.ByDepth(f.BitDepth, "sample_raise_8", "sample_raise_16"), X: x, Y: y,
-		Params: kernels.Encode(raiseArgs{from, to, int32(width), int32(height), int32(depth - f.BitDepth)}),
-	}
-}
 
 // FloatSquare is v*v as float32 arithmetic gives it, which rounds above 12 bits.
 func FloatSquare(v int32) uint64 {
