@@ -124,7 +124,7 @@ func TestANamedBackendWorksOrFails(t *testing.T) {
 }
 
 func TestACallersOwnVulkanDevice(t *testing.T) {
-	if !backend.HasCard(backend.Vulkan) {
+	if !testkit.HasCard(backend.Vulkan) {
 		testkit.NeedSoftwareVulkan(t)
 	}
 	handles := testkit.Open(t, backend.Vulkan).(*vulkan.Device).Handles()

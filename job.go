@@ -56,7 +56,7 @@ func (j *job) bind(from int) error {
 	j.conversions, j.color = [2]frame.Conversion{j.conversion(pairing.Ref), j.conversion(pairing.Dis)}, j.shownColor()
 	j.warnOfInputs(format)
 	p, err := j.request.Bind(extractors.Setting{
-		Format: format, Encode: j.videos[pairing.Dis].Original.Format, CAMBIOnHost: j.CAMBIResidual == "host",
+		Format: format, Encode: j.videos[pairing.Dis].Original.Format, PoolOnHost: j.CAMBIResidual == "host",
 		CPU: j.instructionSets(),
 	})
 	if unfit := (*extractors.UnfitError)(nil); errors.As(err, &unfit) {

@@ -1,6 +1,8 @@
 // Package extractors is the contract of a metric: its options, the features
 // that it yields, the passes that it needs and the host residual that turns
 // their results into values. Each folder holds one metric.
+//
+// Only the API of the module's root package is promised to stay. This one may change in any release.
 package extractors
 
 import (
@@ -19,6 +21,8 @@ type Definition struct {
 	Provides map[string]string
 	// Check, if not nil, rejects combinations of options.
 	Check func(Options) error
+	// Features lists a frame's values for pictures with so many planes. They are known before the pictures' size is.
+	Features func(o Options, planes int) []Feature
 	// New sets the metric up for a run. It fails with an *UnfitError if the pictures do not suit it.
 	New func(Options, Setting) (*Extractor, error)
 }
@@ -30,8 +34,8 @@ type Setting struct {
 	Encode frame.Format
 	// CPU is the instruction sets that may be used.
 	CPU cpu.Set
-	// CAMBIOnHost pools CAMBI's c-values in the host residual.
-	CAMBIOnHost bool
+	// PoolOnHost asks a metric that can pool its map either way to do so in the host residual.
+	PoolOnHost bool
 }
 
 // Feature is one value of each frame.
@@ -60,6 +64,7 @@ type Aggregate struct {
 
 // Extractor is a metric set up for one run. The functions after NewResidual may be nil.
 type Extractor struct {
+	// Features are those of its Definition, if it has one. A plan fills them in.
 	Features []Feature
 	Passes   []kernels.Pass
 	// NewResidual allocates what one goroutine needs for the host residual.
@@ -70,6 +75,11 @@ type Extractor struct {
 	Temporal   func(index int, at Neighbours)
 	Aggregates func() []Aggregate
 	Close      func() error
+}
+
+// Always is the Features of a metric whose options add none.
+func Always(names ...string) func(Options, int) []Feature {
+	return func(o Options, _ int) []Feature { return o.Features(names...) }
 }
 
 // Stateless is the NewResidual of a residual that needs no working memory and cannot fail.

@@ -23,6 +23,8 @@ type Option struct {
 	Choices  []string // of a string; nil allows any
 	// Adds is set for an option that adds outputs and changes none.
 	Adds bool
+	// WritesFiles is set for an option that names where the metric writes files of its own.
+	WritesFiles bool
 }
 
 // Debug is the option that adds a metric's intermediate values to the log.
@@ -119,6 +121,16 @@ func (o Options) Given() map[string]string {
 		}
 	}
 	return given
+}
+
+// FileOption returns the name of a given option that makes the metric write files, or "".
+func (o Options) FileOption() string {
+	for _, option := range o.list {
+		if option.WritesFiles && o.values[option.Name] != option.Default {
+			return option.Name
+		}
+	}
+	return ""
 }
 
 // Suffix is what the options add to log keys.

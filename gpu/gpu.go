@@ -13,6 +13,9 @@ const BlockSize = 256
 // ErrOutOfMemory is wrapped by errors that a smaller job might avoid.
 var ErrOutOfMemory = errors.New("out of device memory")
 
+// ErrNoCard is wrapped by a driver's errors that say only that it, or any card for it, is absent or hidden.
+var ErrNoCard = errors.New("no card")
+
 // Ptr is an address in device memory.
 type Ptr uint64
 

@@ -34,6 +34,8 @@ type Pass struct {
 	// Unordered marks a result of float64 sums, whose terms each back end shares out and orders in its own way.
 	Unordered bool
 
+	// Memory is about how many bytes NewCPU allocates. It may leave out what is only a few rows.
+	Memory int
 	// NewCPU allocates what one goroutine needs to run the pass.
 	NewCPU func() CPUFunc
 	// GPU describes the pass to a device. If it is nil, the CPU runs the pass on every back end.

@@ -31,16 +31,19 @@ func (r *run) startGPU(items <-chan *item, measured chan<- *item) error {
 	for range slots {
 		free <- &slot{program: program, capacity: r.Batch}
 	}
-	uploaders := r.Threads
-	if r.Plan.WithoutKernel() == nil {
-		// An uploader spends a third of its time waiting for the bus.
-		uploaders = min((3*r.Threads+1)/2, maxUploaders)
-	}
-	r.stage(uploaders, func() { r.upload(items, uploaded) }, func() { close(uploaded) })
+	r.stage(r.uploaders(), func() { r.upload(items, uploaded) }, func() { close(uploaded) })
 	r.stage(1, func() { r.dispatch(uploaded, free, running) }, func() { close(running) })
 	r.stage(1, func() { r.readBack(running, tasks) }, func() { close(tasks) })
 	r.stage(r.Threads, func() { r.hostResidual(tasks, free, measured) }, func() { close(measured) })
 	return nil
+}
+
+func (c *Config) uploaders() int {
+	if c.Plan.WithoutKernel() != nil {
+		return c.Threads
+	}
+	// An uploader spends a third of its time waiting for the bus.
+	return min((3*c.Threads+1)/2, maxUploaders)
 }
 
 // upload loads pairs, and runs on them the passes that have no kernel.

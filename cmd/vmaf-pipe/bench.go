@@ -42,7 +42,7 @@ func bench(ctx context.Context, args []string, stdout, _ io.Writer) error {
 	if err := c.Format.Check(); err != nil || c.Batch < 1 || c.Batch > 256 || f.NArg() > 0 {
 		return fault.Usage("bench takes sides up to %d, 8 to 16 bits, batches of 1 to 256 and no other arguments", frame.MaxSide)
 	}
-	if c.CAMBIOnHost = *residual == "host"; !c.CAMBIOnHost && *residual != "device" {
+	if c.PoolOnHost = *residual == "host"; !c.PoolOnHost && *residual != "device" {
 		return fault.Usage("--cambi-residual is %q, but must be one of device, host", *residual)
 	}
 	if !slices.Contains(backend.Names, *name) || *device < 0 {

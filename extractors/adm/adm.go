@@ -40,6 +40,9 @@ var Definition = extractors.Definition{
 		_, err := viewingOf(o).sensitivity()
 		return err
 	},
+	Features: func(o extractors.Options, _ int) []extractors.Feature {
+		return o.Features(featureNames("integer_", o.Bool("debug"))...)
+	},
 	New: newExtractor,
 }
 
@@ -65,8 +68,7 @@ func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extra
 	}
 	r := scorer{c, blendOf(o, s), c.Layouts(), csf}
 	return &extractors.Extractor{
-		Features: o.Features(featureNames("integer_", o.Bool("debug"))...),
-		Passes:   []kernels.Pass{kernel.NewPass(c)},
+		Passes: []kernels.Pass{kernel.NewPass(c)},
 		NewResidual: extractors.Stateless(func(results [][]byte, out []float64) {
 			all := r.score(kernels.Result[kernel.Result](results[0]))
 			copy(out, all[:])

@@ -23,7 +23,8 @@ var FloatDefinition = extractors.Definition{
 		"VMAF_feature_adm_scale2_score": "adm_scale2",
 		"VMAF_feature_adm_scale3_score": "adm_scale3",
 	},
-	New: newFloatExtractor,
+	Features: floatFeatures,
+	New:      newFloatExtractor,
 }
 
 func floatOptions() []extractors.Option {
@@ -76,6 +77,14 @@ func floatWeights(o extractors.Options) (weights [kernel.Scales][3]float32) {
 	return weights
 }
 
+func floatFeatures(o extractors.Options, _ int) []extractors.Feature {
+	features := o.Features(featureNames("", o.Bool("debug"))...)
+	if o.Bool("debug") {
+		features[debugADM].Key = "adm" // libvmaf gives this key no suffix
+	}
+	return features
+}
+
 type floatScorer struct {
 	kernel.Config
 	blend
@@ -92,13 +101,8 @@ func newFloatExtractor(o extractors.Options, s extractors.Setting) (*extractors.
 		Norm: o.Float("adm_p_norm"), SkipScale0: o.Bool("adm_skip_scale0"), NoMasking: o.Int("adm_bypass_cm") != 0,
 	}
 	r := floatScorer{c, blendOf(o, s), o.Bool("adm_adm3_apply_hm"), o.Int("adm_skip_aim_scale")}
-	features := o.Features(featureNames("", o.Bool("debug"))...)
-	if o.Bool("debug") {
-		features[debugADM].Key = "adm" // libvmaf gives this key no suffix
-	}
 	return &extractors.Extractor{
-		Features: features,
-		Passes:   []kernels.Pass{kernel.NewPass(c)},
+		Passes: []kernels.Pass{kernel.NewPass(c)},
 		NewResidual: extractors.Stateless(func(results [][]byte, out []float64) {
 			all := r.score(kernels.Result[kernel.Result](results[0]))
 			copy(out, all[:])

@@ -11,14 +11,17 @@ import (
 )
 
 // Definition is the metric.
-var Definition = extractors.Definition{Name: "float_ansnr", Provides: extractors.SelfNamed("float_ansnr"), New: newExtractor}
+var Definition = extractors.Definition{
+	Name: "float_ansnr", Provides: extractors.SelfNamed("float_ansnr"),
+	Features: extractors.Always("float_ansnr", "float_anpsnr"),
+	New:      newExtractor,
+}
 
 func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extractor, error) {
 	f := s.Format
 	peak, ceiling := float64(int(1)<<f.BitDepth-1)/float64(int(1)<<(f.BitDepth-8)), float64(6*f.BitDepth+12)
 	return &extractors.Extractor{
-		Features: o.Features("float_ansnr", "float_anpsnr"),
-		Passes:   []kernels.Pass{kernel.NewPass(f, s.CPU)},
+		Passes: []kernels.Pass{kernel.NewPass(f, s.CPU)},
 		NewResidual: extractors.Stateless(func(results [][]byte, values []float64) {
 			var signal, noise float32
 			for _, row := range frame.As[kernel.Row](results[0]) {

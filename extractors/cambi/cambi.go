@@ -34,14 +34,22 @@ var Definition = extractors.Definition{
 		{Name: "tvi_threshold", Tag: "tvit", Default: 0.019, Min: 0.0001, Max: 1},
 		{Name: "cambi_vis_lum_threshold", Tag: "vlt", Default: 0.0, Max: 300},
 		{Name: "max_log_contrast", Tag: "mlc", Default: 2, Max: 5},
-		{Name: "heatmaps_path", Default: "", Adds: true},
+		{Name: "heatmaps_path", Default: "", Adds: true, WritesFiles: true},
 		{Name: "full_ref", Default: false, Adds: true},
 		{Name: "eotf", Tag: "eotf", Default: "bt1886", Choices: eotfNames},
 		{Name: "cambi_eotf", Tag: "ceot", Default: "bt1886", Choices: eotfNames},
 		{Name: "cambi_high_res_speedup", Tag: "hrs", Default: 0, Max: 2160},
 	},
 	Provides: map[string]string{"Cambi_feature_cambi_score": "cambi"},
+	Features: features,
 	New:      newExtractor,
+}
+
+func features(o extractors.Options, _ int) []extractors.Feature {
+	if o.Bool("full_ref") {
+		return append(o.Features("cambi"), extractors.Feature{Key: "cambi_source"}, extractors.Feature{Key: "cambi_full_reference"})
+	}
+	return o.Features("cambi")
 }
 
 // configs returns the settings for the distorted picture and, with full_ref, for the reference.
@@ -102,10 +110,7 @@ func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extra
 	if err != nil {
 		return nil, err
 	}
-	e := &extractors.Extractor{Features: o.Features("cambi")}
-	if len(all) > 1 {
-		e.Features = append(e.Features, extractors.Feature{Key: "cambi_source"}, extractors.Feature{Key: "cambi_full_reference"})
-	}
+	e := &extractors.Extractor{}
 	var maps *heatMaps
 	if folder := o.Text("heatmaps_path"); folder != "" {
 		if maps, err = createHeatMaps(folder, all[0]); err != nil {
@@ -114,7 +119,7 @@ func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extra
 		e.Close = maps.close
 	}
 	// Heat maps need the c-values on the host.
-	onHost := s.CAMBIOnHost || maps != nil
+	onHost := s.PoolOnHost || maps != nil
 	for _, c := range all {
 		if onHost {
 			e.Passes = append(e.Passes, kernel.NewPyramidPass(c.Pyramid))

@@ -36,47 +36,40 @@ func visibleContrasts(o extractors.Options) []kernel.Contrast {
 	if o.Text("eotf") == "pq" || o.Text("cambi_eotf") == "pq" {
 		eotf = pq
 	}
-	luminance := func(value int) float64 { return eotf(float64(value-black) / (white - black)) }
+	var luminance [white + 1]float64
+	for value := black; value <= white; value++ {
+		luminance[value] = eotf(float64(value-black) / (white - black))
+	}
 
 	floor, threshold := o.Float("cambi_vis_lum_threshold"), o.Float("tvi_threshold")
-	darkest := black + sort.Search(white-black, func(i int) bool { return luminance(black+i) >= floor })
+	darkest := black + sort.SearchFloat64s(luminance[black:white], floor)
 	if darkest == black {
 		darkest = 0
 	}
 	contrasts := make([]kernel.Contrast, 1<<o.Int("max_log_contrast"))
 	for i := range contrasts {
 		step := i + 1
-		visible := func(value int) bool { return luminance(value+step)-luminance(value) > threshold*luminance(value) }
 		contrasts[i] = kernel.Contrast{
 			// libvmaf compares values that are offset by the number of steps.
 			Lowest:  int32(darkest - len(contrasts) - step + 1),
-			Highest: int32(lastVisible(visible, white-step-1)), Weight: contrastWeight(step),
+			Highest: brightestVisible(&luminance, step, threshold), Weight: contrastWeight(step),
 		}
 	}
 	return contrasts
 }
 
-// lastVisible finds a value that is visible while the next is not, between black and top.
-// PQ can have several; halving the range as libvmaf does finds the same one.
-func lastVisible(visible func(int) bool, top int) int {
-	switch {
-	case !visible(black):
-		return 0
-	case !visible(black + 1):
-		return black
-	case visible(top) && visible(top+1):
-		return 1023
-	case visible(top):
-		return top
-	}
-	for low, high := black, top; ; {
-		switch middle := (low + high) / 2; {
-		case !visible(middle):
-			high = middle
-		case visible(middle + 1):
-			low = middle
-		default:
-			return middle
+// brightestVisible is the greatest value from which a step up raises the luminance by more than a share of it,
+// or 0 if there is none. A step that stays visible up to white counts as visible above it too.
+func brightestVisible(luminance *[white + 1]float64, step int, share float64) int32 {
+	visible := func(value int) bool { return luminance[value+step]-luminance[value] > share*luminance[value] }
+	brightest := 0
+	for value := black; value+step < white; value++ {
+		if visible(value) {
+			brightest = value
 		}
 	}
+	if brightest+1+step == white && visible(brightest+1) {
+		return 1<<10 - 1
+	}
+	return int32(brightest)
 }

@@ -10,13 +10,16 @@ import (
 )
 
 // Definition is the metric.
-var Definition = extractors.Definition{Name: "ciede", Provides: extractors.SelfNamed("ciede2000"), New: newExtractor}
+var Definition = extractors.Definition{
+	Name: "ciede", Provides: extractors.SelfNamed("ciede2000"),
+	Features: extractors.Always("ciede2000"),
+	New:      newExtractor,
+}
 
 func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extractor, error) {
 	f := s.Format
 	return &extractors.Extractor{
-		Features: o.Features("ciede2000"),
-		Passes:   []kernels.Pass{kernel.NewPass(f, s.CPU)},
+		Passes: []kernels.Pass{kernel.NewPass(f, s.CPU)},
 		NewResidual: extractors.Stateless(func(results [][]byte, values []float64) {
 			values[0] = 45 - float64(20*math.Log10(float64(*kernels.Result[kernel.Result](results[0]))/kernel.Unit/float64(f.Width*f.Height)))
 		}),

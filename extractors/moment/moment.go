@@ -12,13 +12,16 @@ import (
 var names = []string{"float_moment_ref1st", "float_moment_dis1st", "float_moment_ref2nd", "float_moment_dis2nd"}
 
 // Definition is the metric.
-var Definition = extractors.Definition{Name: "float_moment", Provides: extractors.SelfNamed(names...), New: newExtractor}
+var Definition = extractors.Definition{
+	Name: "float_moment", Provides: extractors.SelfNamed(names...),
+	Features: extractors.Always(names...),
+	New:      newExtractor,
+}
 
 func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extractor, error) {
 	area, extraBits := float64(s.Format.Width*s.Format.Height), s.Format.BitDepth-8
 	return &extractors.Extractor{
-		Features: o.Features(names...),
-		Passes:   []kernels.Pass{kernel.NewPass(s.Format, s.CPU)},
+		Passes: []kernels.Pass{kernel.NewPass(s.Format, s.CPU)},
 		NewResidual: extractors.Stateless(func(results [][]byte, values []float64) {
 			sums := kernels.Result[kernel.Result](results[0])
 			for picture := range 2 {

@@ -20,7 +20,17 @@ var FloatDefinition = extractors.Definition{
 	Provides: map[string]string{
 		"VMAF_feature_motion_score": "motion", "VMAF_feature_motion2_score": "motion2", "VMAF_feature_motion3_score": "motion3",
 	},
-	New: newFloatExtractor,
+	Features: floatFeatures,
+	New:      newFloatExtractor,
+}
+
+func floatFeatures(o extractors.Options, _ int) []extractors.Feature {
+	all := o.Features("", "motion2", "motion3", "motion")
+	all[motion3].Temporal = !o.Bool("motion_force_zero") // libvmaf lists it after all that the first frame gives
+	if all[sad].Key = ""; !o.Bool("debug") {
+		all[debug].Key = ""
+	}
+	return all
 }
 
 func newFloatExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extractor, error) {
@@ -32,11 +42,7 @@ func newFloatExtractor(o extractors.Options, s extractors.Setting) (*extractors.
 	if o.Bool("motion_add_scale1") {
 		sizes = 2
 	}
-	e := &extractors.Extractor{Features: o.Features("", "motion2", "motion3", "motion"), Ahead: 1}
-	e.Features[motion3].Temporal = !o.Bool("motion_force_zero") // libvmaf lists it after all that the first frame gives
-	if e.Features[sad].Key = ""; !o.Bool("debug") {
-		e.Features[debug].Key = ""
-	}
+	e := &extractors.Extractor{Ahead: 1}
 	var configs []kernel.Config
 	for i := range planes * sizes {
 		configs = append(configs, kernel.Config{Format: s.Format, Plane: i / sizes, Taps: o.Int("motion_filter_size"), Halve: i%sizes == 1})

@@ -32,7 +32,8 @@ var Definition = extractors.Definition{
 		"VMAF_integer_feature_motion2_score": "integer_motion2",
 		"VMAF_integer_feature_motion3_score": "integer_motion3",
 	},
-	New: newExtractor,
+	Features: features,
+	New:      newExtractor,
 }
 
 // The places of the features. The debug one, which repeats sad, comes last.
@@ -56,6 +57,15 @@ func newSmoother(o extractors.Options) smoother {
 	return m
 }
 
+func features(o extractors.Options, _ int) []extractors.Feature {
+	all := o.Features(sadName, "integer_motion2", "integer_motion3", "integer_motion")
+	all[motion2].Temporal, all[motion3].Temporal = true, true
+	if !o.Bool("debug") {
+		all[debug].Key = ""
+	}
+	return all
+}
+
 func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extractor, error) {
 	if err := extractors.NeedSides(s.Format, kernel.MinSide); err != nil {
 		return nil, err
@@ -64,15 +74,9 @@ func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extra
 	if o.Bool("motion_five_frame_window") {
 		m.lag = 2
 	}
-	features := o.Features(sadName, "integer_motion2", "integer_motion3", "integer_motion")
-	features[motion2].Temporal, features[motion3].Temporal = true, true
-	if !o.Bool("debug") {
-		features[debug].Key = ""
-	}
 	area := float64(s.Format.Width * s.Format.Height)
 	return &extractors.Extractor{
-		Features: features,
-		Passes:   []kernels.Pass{kernel.NewPass(kernel.Config{Format: s.Format, Lag: m.lag, CPU: s.CPU})},
+		Passes: []kernels.Pass{kernel.NewPass(kernel.Config{Format: s.Format, Lag: m.lag, CPU: s.CPU})},
 		NewResidual: extractors.Stateless(func(results [][]byte, values []float64) {
 			values[sad] = min(float64(*kernels.Result[kernel.Result](results[0]))/256/area*m.weight, m.limit)
 			values[debug] = values[sad]

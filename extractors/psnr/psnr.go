@@ -21,11 +21,16 @@ var Definition = extractors.Definition{
 		{Name: "min_sse", Default: 0.0, Max: math.MaxFloat32},
 	},
 	Provides: extractors.SelfNamed("psnr_y", "psnr_cb", "psnr_cr"),
+	Features: features,
 	New:      newExtractor,
 }
 
 // FloatDefinition is PSNR of luma on an 8-bit scale.
-var FloatDefinition = extractors.Definition{Name: "float_psnr", Provides: extractors.SelfNamed("float_psnr"), New: newFloatExtractor}
+var FloatDefinition = extractors.Definition{
+	Name: "float_psnr", Provides: extractors.SelfNamed("float_psnr"),
+	Features: extractors.Always("float_psnr"),
+	New:      newFloatExtractor,
+}
 
 // The places of a plane's features.
 const (
@@ -43,12 +48,30 @@ type plane struct {
 
 func ceiling(depth int) float64 { return float64(6*depth + 12) }
 
+func planesOf(o extractors.Options, count int) []plane {
+	if !o.Bool("enable_chroma") {
+		count = 1
+	}
+	return []plane{{name: "y"}, {name: "cb"}, {name: "cr"}}[:count]
+}
+
+func features(o extractors.Options, planes int) (all []extractors.Feature) {
+	for _, p := range planesOf(o, planes) {
+		own := [perPlane]extractors.Feature{psnr: {Key: "psnr_" + p.name}}
+		if o.Bool("enable_mse") {
+			own[mse].Key = "mse_" + p.name
+		}
+		all = append(all, own[:]...)
+	}
+	return all
+}
+
 func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extractor, error) {
 	f := s.Format
 	c := kernel.Config{Format: f, CPU: s.CPU, Planes: frame.AllPlanes, EveryFrame: o.Bool("enable_apsnr")}
-	planes := []plane{{name: "y"}, {name: "cb"}, {name: "cr"}}
-	if !o.Bool("enable_chroma") || f.Chroma == frame.Gray {
-		c.Planes, planes = frame.Luma, planes[:1]
+	planes := planesOf(o, f.Planes())
+	if len(planes) == 1 {
+		c.Planes = frame.Luma
 	}
 	peak := float64(int(1)<<f.BitDepth - 1)
 	if o.Bool("reduced_hbd_peak") {
@@ -65,11 +88,6 @@ func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extra
 		if least := o.Float("min_sse"); least != 0 {
 			p.ceiling = math.Ceil(10 * math.Log10(peak*peak/(least/p.area)))
 		}
-		features := [perPlane]extractors.Feature{psnr: {Key: "psnr_" + p.name}}
-		if o.Bool("enable_mse") {
-			features[mse].Key = "mse_" + p.name
-		}
-		e.Features = append(e.Features, features[:]...)
 	}
 	e.NewResidual = extractors.Stateless(func(results [][]byte, values []float64) {
 		for i := range planes {
@@ -108,8 +126,7 @@ func newFloatExtractor(o extractors.Options, s extractors.Setting) (*extractors.
 	f := s.Format
 	peak := math.Ldexp(float64(int(1)<<f.BitDepth-1), 8-f.BitDepth)
 	return &extractors.Extractor{
-		Features: o.Features("float_psnr"),
-		Passes:   []kernels.Pass{kernel.NewPass(kernel.Config{Format: f, CPU: s.CPU, Planes: frame.Luma, Rounded: true})},
+		Passes: []kernels.Pass{kernel.NewPass(kernel.Config{Format: f, CPU: s.CPU, Planes: frame.Luma, Rounded: true})},
 		NewResidual: extractors.Stateless(func(results [][]byte, values []float64) {
 			noise := math.Ldexp(float64(kernels.Result[kernel.Result](results[0])[0]), 2*(8-f.BitDepth)) / float64(f.Width*f.Height)
 			values[0] = min(10*math.Log10(peak*peak/max(noise, 1e-10)), ceiling(f.BitDepth))

@@ -12,7 +12,11 @@ import (
 var names = []string{"psnr_hvs_y", "psnr_hvs_cb", "psnr_hvs_cr", "psnr_hvs"}
 
 // Definition is the metric.
-var Definition = extractors.Definition{Name: "psnr_hvs", Provides: extractors.SelfNamed(names...), New: newExtractor}
+var Definition = extractors.Definition{
+	Name: "psnr_hvs", Provides: extractors.SelfNamed(names...),
+	Features: extractors.Always(names...),
+	New:      newExtractor,
+}
 
 func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extractor, error) {
 	f := s.Format
@@ -21,8 +25,7 @@ func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extra
 	}
 	peak := 1<<f.BitDepth - 1
 	return &extractors.Extractor{
-		Features: o.Features(names...),
-		Passes:   []kernels.Pass{kernel.NewPass(f, s.CPU)},
+		Passes: []kernels.Pass{kernel.NewPass(f, s.CPU)},
 		NewResidual: extractors.Stateless(func(results [][]byte, values []float64) {
 			for plane, sum := range kernels.Result[kernel.Result](results[0]) {
 				values[plane] = float64(sum / float32(kernel.Terms(f, plane)) / float32(peak*peak))

@@ -35,8 +35,9 @@ var Definition = extractors.Definition{
 		"Speed_chroma_feature_speed_chroma_v_score":  "speed_chroma_v",
 		"Speed_chroma_feature_speed_chroma_uv_score": "speed_chroma_uv",
 	},
-	Check: extractors.CheckKernelScale("speed_kernelscale"),
-	New:   newExtractor,
+	Check:    extractors.CheckKernelScale("speed_kernelscale"),
+	Features: extractors.Always("speed_chroma_u", "speed_chroma_v", "speed_chroma_uv"),
+	New:      newExtractor,
 }
 
 // configure describes the work on luma (0) or chroma (1).
@@ -65,8 +66,7 @@ func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extra
 		return nil, err
 	}
 	return &extractors.Extractor{
-		Features: o.Features("speed_chroma_u", "speed_chroma_v", "speed_chroma_uv"),
-		Passes:   []kernels.Pass{kernel.NewPass(c)},
+		Passes: []kernels.Pass{kernel.NewPass(c)},
 		NewResidual: func() extractors.Residual {
 			r := newResidual(o, c)
 			r.mode, r.limit = o.Int("speed_weight_var_mode"), o.Float("speed_max_val")

@@ -13,6 +13,7 @@ var TemporalDefinition = extractors.Definition{
 	Options:  append([]extractors.Option{{Name: "speed_use_ref_diff", Tag: "urd", Default: false}}, sharedOptions...),
 	Provides: map[string]string{"Speed_temporal_feature_speed_temporal_score": "speed_temporal"},
 	Check:    Definition.Check,
+	Features: extractors.Always("speed_temporal"),
 	New:      newTemporal,
 }
 
@@ -22,8 +23,7 @@ func newTemporal(o extractors.Options, s extractors.Setting) (*extractors.Extrac
 		return nil, err
 	}
 	return &extractors.Extractor{
-		Features: o.Features("speed_temporal"),
-		Passes:   []kernels.Pass{kernel.NewTemporalPass(c, o.Bool("speed_use_ref_diff"))},
+		Passes: []kernels.Pass{kernel.NewTemporalPass(c, o.Bool("speed_use_ref_diff"))},
 		NewResidual: func() extractors.Residual {
 			r := newResidual(o, c)
 			// The first frame's planes are zeros, which score 0.

@@ -11,21 +11,26 @@ import (
 
 // MultiscaleDefinition is MS-SSIM.
 var MultiscaleDefinition = extractors.Definition{
-	Name: "float_ms_ssim", Options: sharedOptions, Provides: extractors.SelfNamed("float_ms_ssim"), New: newMultiscale,
+	Name: "float_ms_ssim", Options: sharedOptions, Provides: extractors.SelfNamed("float_ms_ssim"),
+	Features: multiscaleFeatures,
+	New:      newMultiscale,
 }
 
 // exponents are those of Wang, Simoncelli and Bovik. Luminance counts at the last scale alone.
 var exponents = [kernel.Scales]float32{0.0448, 0.2856, 0.3001, 0.2363, 0.1333}
 
+func multiscaleFeatures(o extractors.Options, _ int) []extractors.Feature {
+	names := []string{"float_ms_ssim"}
+	for i := 0; i < 3*kernel.Scales && o.Bool("enable_lcs"); i++ {
+		names = append(names, fmt.Sprintf("float_ms_ssim_%c_scale%d", "lcs"[i/kernel.Scales], i%kernel.Scales))
+	}
+	return o.Features(names...)
+}
+
 func newMultiscale(o extractors.Options, s extractors.Setting) (*extractors.Extractor, error) {
 	m, form := kernel.Multiscale{Format: s.Format, CPU: s.CPU}, formOf(o, s)
-	features := o.Features("float_ms_ssim")
-	for i := 0; i < 3*kernel.Scales && o.Bool("enable_lcs"); i++ {
-		features = append(features, o.Features(fmt.Sprintf("float_ms_ssim_%c_scale%d", "lcs"[i/kernel.Scales], i%kernel.Scales))...)
-	}
 	return &extractors.Extractor{
-		Features: features,
-		Passes:   []kernels.Pass{kernel.NewMultiscalePass(m)},
+		Passes: []kernels.Pass{kernel.NewMultiscalePass(m)},
 		NewResidual: extractors.Stateless(func(results [][]byte, values []float64) {
 			index := 1.0
 			for scale, exponent := range exponents {

@@ -20,7 +20,15 @@ var Definition = extractors.Definition{
 	Name:     "float_ssim",
 	Options:  append([]extractors.Option{{Name: "scale", Default: 0, Max: 10}}, sharedOptions...),
 	Provides: extractors.SelfNamed("float_ssim"),
+	Features: features,
 	New:      newExtractor,
+}
+
+func features(o extractors.Options, _ int) []extractors.Feature {
+	if o.Bool("enable_lcs") {
+		return o.Features("float_ssim", "float_ssim_l", "float_ssim_c", "float_ssim_s")
+	}
+	return o.Features("float_ssim")
 }
 
 func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extractor, error) {
@@ -33,13 +41,8 @@ func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extra
 		return nil, extractors.NeedSides(f, kernel.Window*c.Scale)
 	}
 	form := formOf(o, s)
-	features := o.Features("float_ssim", "float_ssim_l", "float_ssim_c", "float_ssim_s")
-	if !o.Bool("enable_lcs") {
-		features = features[:1]
-	}
 	return &extractors.Extractor{
-		Features: features,
-		Passes:   []kernels.Pass{kernel.NewPass(c)},
+		Passes: []kernels.Pass{kernel.NewPass(c)},
 		NewResidual: extractors.Stateless(func(results [][]byte, values []float64) {
 			means := c.Means(results[0])
 			all := [...]float64{means.SSIM, means.Luminance, means.Contrast, means.Structure}

@@ -26,7 +26,10 @@ var FloatDefinition = extractors.Definition{
 		"VMAF_feature_vif_scale3_score": "vif_scale3",
 	},
 	Check: extractors.CheckKernelScale("vif_kernelscale"),
-	New:   newFloatExtractor,
+	Features: func(o extractors.Options, _ int) []extractors.Feature {
+		return o.Features(featureNames("vif", o.Bool("debug"))...)
+	},
+	New: newFloatExtractor,
 }
 
 func newFloatExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extractor, error) {
@@ -40,8 +43,7 @@ func newFloatExtractor(o extractors.Options, s extractors.Setting) (*extractors.
 	}
 	floors := [kernel.Scales]float64{0, o.Float("vif_scale1_min_val"), o.Float("vif_scale2_min_val"), o.Float("vif_scale3_min_val")}
 	return &extractors.Extractor{
-		Features: o.Features(featureNames("vif", o.Bool("debug"))...),
-		Passes:   []kernels.Pass{kernel.NewPass(c)},
+		Passes: []kernels.Pass{kernel.NewPass(c)},
 		NewResidual: extractors.Stateless(func(results [][]byte, values []float64) {
 			all := scoreFloat(kernels.Result[kernel.Result](results[0]), c.SkipScale0, floors)
 			copy(values, all[:])

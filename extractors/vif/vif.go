@@ -23,6 +23,9 @@ var Definition = extractors.Definition{
 		"VMAF_integer_feature_vif_scale2_score": "integer_vif_scale2",
 		"VMAF_integer_feature_vif_scale3_score": "integer_vif_scale3",
 	},
+	Features: func(o extractors.Options, _ int) []extractors.Feature {
+		return o.Features(featureNames("integer_vif", o.Bool("debug"))...)
+	},
 	New: newExtractor,
 }
 
@@ -32,8 +35,7 @@ func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extra
 	}
 	c := kernel.Config{Format: s.Format, GainLimit: o.Float("vif_enhn_gain_limit"), SkipScale0: o.Bool("vif_skip_scale0"), CPU: s.CPU}
 	return &extractors.Extractor{
-		Features: o.Features(featureNames("integer_vif", o.Bool("debug"))...),
-		Passes:   []kernels.Pass{kernel.NewPass(c)},
+		Passes: []kernels.Pass{kernel.NewPass(c)},
 		NewResidual: extractors.Stateless(func(results [][]byte, values []float64) {
 			all := score(kernels.Result[kernel.Result](results[0]), c.SkipScale0)
 			copy(values, all[:])

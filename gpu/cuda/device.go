@@ -30,8 +30,12 @@ func (d *Driver) Open(index int, fatbin []byte) (*Device, error) {
 		return nil, err
 	}
 	// Waits sleep rather than spin, which leaves the cores to the decoders.
-	// A host program that has fixed the flags already keeps its own.
-	_ = d.api.Call(d.ctxSetFlags, dev.handle, module.SchedBlockingSync)
+	// A host program that uses the context, or has chosen how it waits, keeps its own way.
+	var flags, active uint32
+	err = d.api.Call(d.ctxGetState, dev.handle, uintptr(unsafe.Pointer(&flags)), uintptr(unsafe.Pointer(&active)))
+	if err == nil && active == 0 && flags&module.SchedMask == 0 {
+		_ = d.api.Call(d.ctxSetFlags, dev.handle, uintptr(flags|module.SchedBlockingSync)) // only speed depends on it
+	}
 	if err := d.api.Call(d.ctxRetain, uintptr(unsafe.Pointer(&dev.context)), dev.handle); err != nil {
 		return nil, err
 	}

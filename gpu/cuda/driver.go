@@ -11,11 +11,14 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/gpu/internal/module"
 )
 
+// leastVersion is the first CUDA of the major version that builds the kernels, as cuDriverGetVersion gives it.
+const leastVersion = 12000
+
 // Driver is a loaded and initialised CUDA driver.
 type Driver struct {
-	api                                module.API
-	init, getErrorString               dynlib.Func
-	ctxSetFlags, ctxRetain, ctxRelease dynlib.Func
+	api                                           module.API
+	init, getErrorString, getVersion, ctxGetState dynlib.Func
+	ctxSetFlags, ctxRetain, ctxRelease            dynlib.Func
 }
 
 // Load loads the driver library of that name or path; "" means the system's.
@@ -28,6 +31,8 @@ func Load(library string) (*Driver, error) {
 	err := dynlib.Load(library, map[string]*dynlib.Func{
 		"cuInit":                        &d.init,
 		"cuGetErrorString":              &d.getErrorString,
+		"cuDriverGetVersion":            &d.getVersion,
+		"cuDevicePrimaryCtxGetState":    &d.ctxGetState,
 		"cuDeviceGetCount":              &d.api.DeviceGetCount,
 		"cuDeviceGet":                   &d.api.DeviceGet,
 		"cuDeviceGetName":               &d.api.DeviceGetName,
@@ -57,6 +62,10 @@ func Load(library string) (*Driver, error) {
 	}
 	if err := d.api.Call(d.init, 0); err != nil {
 		return nil, err
+	}
+	var version int32
+	if d.getVersion.Call(uintptr(unsafe.Pointer(&version))); version < leastVersion {
+		return nil, fmt.Errorf("the NVIDIA driver is one of CUDA %d.%d, and the kernels need CUDA 12", version/1000, version%1000/10)
 	}
 	return d, nil
 }

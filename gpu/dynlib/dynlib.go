@@ -1,7 +1,13 @@
 // Package dynlib calls C functions of libraries that are loaded at run time.
 package dynlib
 
-import "unsafe"
+import (
+	"errors"
+	"unsafe"
+)
+
+// ErrMissing is wrapped by the error for a library that cannot be opened.
+var ErrMissing = errors.New("cannot load the library")
 
 // Func is a C function that takes integers and pointers and returns an int.
 type Func struct {

@@ -14,7 +14,7 @@ func Load(library string, funcs map[string]*Func) error {
 	defer runtime.UnlockOSThread()
 	handle, err := purego.Dlopen(library, purego.RTLD_NOW|purego.RTLD_LOCAL)
 	if err != nil {
-		return err
+		return fmt.Errorf("%w: %w", ErrMissing, err)
 	}
 	for name, f := range funcs {
 		address, err := purego.Dlsym(handle, name)

@@ -2,11 +2,11 @@
 
 package dynlib
 
-import "errors"
+import "fmt"
 
 // Load fails: GPU drivers are loaded on Linux only.
 func Load(string, map[string]*Func) error {
-	return errors.New("GPUs are supported on Linux only")
+	return fmt.Errorf("%w: GPUs are supported on Linux only", ErrMissing)
 }
 
 // Call64 is never reached, since no Func can be loaded.

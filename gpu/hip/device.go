@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"unsafe"
 
 	"github.com/vmaf-pipe/vmaf-pipe/gpu"
 	"github.com/vmaf-pipe/vmaf-pipe/gpu/internal/module"
@@ -29,8 +30,11 @@ func (d *Driver) Open(index int, objects [][]byte) (*Device, error) {
 	}
 	dev := module.NewDevice(&d.api, info, uintptr(index))
 	// Waits sleep rather than spin, which leaves the cores to the decoders.
-	// A runtime that refuses still works.
-	_ = dev.Call(d.setDeviceFlags, module.SchedBlockingSync)
+	// A host program that has chosen how it waits keeps its own way.
+	var flags uint32
+	if dev.Call(d.getDeviceFlags, uintptr(unsafe.Pointer(&flags))) == nil && flags&module.SchedMask == 0 {
+		_ = dev.Call(d.setDeviceFlags, uintptr(flags|module.SchedBlockingSync)) // a runtime that refuses still works
+	}
 	err = errors.New("there are none")
 	for _, object := range objects {
 		// Versions differ in the code with which they refuse another card's object.

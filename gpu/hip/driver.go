@@ -3,8 +3,11 @@
 package hip
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"unsafe"
 
 	"github.com/vmaf-pipe/vmaf-pipe/gpu"
@@ -15,20 +18,28 @@ import (
 // launchParamEnd is HIP_LAUNCH_PARAM_END. CUDA's is 0.
 const launchParamEnd = 3
 
-var systemLibraries = []string{"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5", "libamdhip64.so"}
+// systemLibraries lists where the runtime may be. ROCm installs it in a folder that the loader often does not search.
+func systemLibraries() (names []string) {
+	for _, folder := range []string{"", filepath.Join(cmp.Or(os.Getenv("ROCM_PATH"), "/opt/rocm"), "lib")} {
+		for _, version := range []string{".7", ".6", ".5", ""} {
+			names = append(names, filepath.Join(folder, "libamdhip64.so"+version))
+		}
+	}
+	return names
+}
 
 // Driver is a loaded and initialised HIP runtime.
 type Driver struct {
-	api                                  module.API
-	init, setDeviceFlags, getErrorString dynlib.Func
-	runtimeGetVersion, driverGetVersion  dynlib.Func
+	api                                                  module.API
+	init, getDeviceFlags, setDeviceFlags, getErrorString dynlib.Func
+	runtimeGetVersion, driverGetVersion                  dynlib.Func
 
 	runtimeVersion, driverVersion int32
 }
 
 // Load loads the runtime library of that name or path; "" means the system's.
 func Load(library string) (*Driver, error) {
-	names := systemLibraries
+	names := systemLibraries()
 	if library != "" {
 		names = []string{library}
 	}
@@ -62,6 +73,7 @@ func (d *Driver) symbols() map[string]*dynlib.Func {
 		"hipGetErrorString":        &d.getErrorString,
 		"hipRuntimeGetVersion":     &d.runtimeGetVersion,
 		"hipDriverGetVersion":      &d.driverGetVersion,
+		"hipGetDeviceFlags":        &d.getDeviceFlags,
 		"hipSetDeviceFlags":        &d.setDeviceFlags,
 		"hipGetDeviceCount":        &d.api.DeviceGetCount,
 		"hipDeviceGet":             &d.api.DeviceGet,

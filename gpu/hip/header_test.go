@@ -42,6 +42,8 @@ func TestSignaturesAndConstantsAreThoseOfTheRealHeader(t *testing.T) {
 		"hipHostMallocDefault":          0,
 		"hipErrorOutOfMemory":           module.ErrorOutOfMemory,
 		"hipDeviceScheduleBlockingSync": module.SchedBlockingSync,
+		"hipErrorNoDevice":              module.ErrorNoDevice,
+		"hipDeviceScheduleMask":         module.SchedMask,
 		"hipStreamNonBlocking":          module.StreamNonBlocking,
 		"sizeof(hipError_t)":            4,
 		"sizeof(hipDevice_t)":           4,

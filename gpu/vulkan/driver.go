@@ -62,6 +62,8 @@ const (
 type Candidate struct {
 	gpu.Info
 	Kind Kind
+	// Vendor is the PCI vendor ID.
+	Vendor uint32
 }
 
 // Devices lists the devices, usable or not.
@@ -73,7 +75,7 @@ func (d *Driver) Devices() ([]Candidate, error) {
 	candidates := make([]Candidate, len(handles))
 	for i, handle := range handles {
 		p := describe(d.vk, handle)
-		candidates[i] = Candidate{p.info(i), Integrated}
+		candidates[i] = Candidate{p.info(i), Integrated, p.vendor}
 		switch p.class {
 		case deviceDiscrete:
 			candidates[i].Kind = Discrete

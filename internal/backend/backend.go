@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"slices"
 
 	"github.com/vmaf-pipe/vmaf-pipe/gpu"
 	"github.com/vmaf-pipe/vmaf-pipe/gpu/cuda"
@@ -46,13 +45,14 @@ func choose(drivers []driver, name string, index int) (*Backend, error) {
 			continue
 		}
 		cards, err := d.cards()
-		if name == Auto && (index >= len(cards) || cards[index].software) {
+		switch {
+		case name == Auto && (d.absent(err) || err == nil && (index >= len(cards) || cards[index].software || cards[index].hidden)):
 			continue
-		}
-		if err == nil && index >= len(cards) {
+		case err != nil:
+			err = fmt.Errorf("%w; %s", err, d.advice)
+		case index >= len(cards):
 			err = fmt.Errorf("the driver reports %d", len(cards))
-		}
-		if err == nil {
+		default:
 			var b *Backend
 			if b, err = cards[index].open(); err == nil {
 				b.Passed = passed
@@ -68,17 +68,6 @@ func choose(drivers []driver, name string, index int) (*Backend, error) {
 		passed = fmt.Errorf("the back end %s has no device %d", name, index)
 	}
 	return nil, fmt.Errorf("%w; `vmaf-pipe devices` lists them, and --backend cpu needs no GPU", passed)
-}
-
-// HasCard reports whether a back end's first device is a real one, usable or not.
-func HasCard(name string) bool {
-	return slices.ContainsFunc(drivers, func(d driver) bool {
-		if d.name != name {
-			return false
-		}
-		cards, _ := d.cards()
-		return len(cards) > 0 && !cards[0].software
-	})
 }
 
 // Close closes the device.

@@ -1,15 +1,19 @@
 package backend
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"unsafe"
 
 	"github.com/vmaf-pipe/vmaf-pipe/gpu"
+	"github.com/vmaf-pipe/vmaf-pipe/gpu/dynlib"
 	"github.com/vmaf-pipe/vmaf-pipe/gpu/emulator"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/compiled"
 )
@@ -19,15 +23,17 @@ func emulate(t *testing.T, variable string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Setenv("VMAF_CUDA_LIBRARY", "/no/such/library.so")
 	t.Setenv(variable, library)
 }
 
 // withVulkan returns the drivers with a made-up Vulkan card.
 func withVulkan(software bool) []driver {
 	made := slices.Clone(drivers)
+	if library(CUDA) == "" {
+		made[0].cards = func() ([]card, error) { return nil, gpu.ErrNoCard }
+	}
 	made[2].files, made[2].cards = nil, func() ([]card, error) {
-		return []card{{software: software, open: func() (*Backend, error) { return &Backend{Name: Vulkan}, nil }}}, nil
+		return []card{{software: software, hidden: hidden(0x10de), open: func() (*Backend, error) { return &Backend{Name: Vulkan}, nil }}}, nil
 	}
 	return made
 }
@@ -58,6 +64,62 @@ func TestWhichBackendIsChosen(t *testing.T) {
 		if !strings.HasPrefix(got, c.want) {
 			t.Errorf("%+v: got %s", c, got)
 		}
+	}
+}
+
+func TestAutoSaysWhyItPassesOverADriver(t *testing.T) {
+	emulate(t, "VMAF_CUDA_LIBRARY")
+	t.Setenv("VMAF_EMULATED_VERSION", "11080")
+	b, err := choose(withVulkan(true), Auto, 0)
+	if err != nil || b.Name != CPU || !strings.Contains(fmt.Sprint(b.Passed), "CUDA 11.8, and the kernels need CUDA 12; install") {
+		t.Errorf("an old driver gives %+v, %v", b, err)
+	}
+	t.Setenv("VMAF_CUDA_LIBRARY", "/no/such/library.so")
+	if b, err = choose(withVulkan(true), Auto, 0); err != nil || !strings.Contains(fmt.Sprint(b.Passed), "/no/such/library.so") {
+		t.Errorf("a missing library that was named gives %+v, %v", b, err)
+	}
+}
+
+func TestAutoLeavesHiddenCardsAlone(t *testing.T) {
+	t.Setenv("CUDA_VISIBLE_DEVICES", "")
+	for name, want := range map[string]string{Auto: CPU, Vulkan: Vulkan} {
+		if b, err := choose(withVulkan(false), name, 0); err != nil || b.Name != want || b.Passed != nil {
+			t.Errorf("%s gives %+v, %v", name, b, err)
+		}
+	}
+}
+
+func TestAHostProgramKeepsItsContextFlags(t *testing.T) {
+	emulate(t, "VMAF_CUDA_LIBRARY")
+	var set, get dynlib.Func
+	err := dynlib.Load(library(CUDA), map[string]*dynlib.Func{"cuDevicePrimaryCtxSetFlags_v2": &set, "cuDevicePrimaryCtxGetState": &get})
+	if err != nil {
+		t.Fatal(err)
+	}
+	const spin, blocking, mapHost = 1, 4, 8
+	for own, want := range map[uintptr]uint32{0: blocking, spin: spin, mapHost: mapHost | blocking} {
+		set.Call(0, own)
+		b, err := Open(CUDA, 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var flags, active uint32
+		if get.Call(0, uintptr(unsafe.Pointer(&flags)), uintptr(unsafe.Pointer(&active))); b.Close() != nil || flags != want {
+			t.Errorf("the flags %d became %d", own, flags)
+		}
+	}
+}
+
+func TestHIPIsFoundInROCmsFolder(t *testing.T) {
+	emulate(t, "VMAF_HIP_LIBRARY")
+	root := t.TempDir()
+	if err := errors.Join(os.Mkdir(root+"/lib", 0o700), os.Symlink(library(HIP), root+"/lib/libamdhip64.so.6")); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("VMAF_HIP_LIBRARY", "")
+	t.Setenv("ROCM_PATH", root)
+	if cards, err := hipCards(); len(cards) == 0 {
+		t.Error(err)
 	}
 }
 

@@ -24,7 +24,7 @@ import (
 type Config struct {
 	Format           frame.Format
 	Models, Features []string
-	CAMBIOnHost      bool
+	PoolOnHost       bool
 	Batch            int
 	Duration         time.Duration
 }
@@ -95,7 +95,7 @@ func (clip *Clip) Measure(ctx context.Context, c Config) (rates []Rate, err erro
 	}
 	var expected [length][]float64
 	for _, place := range clip.places {
-		p, err := request.Bind(extractors.Setting{Format: c.Format, CPU: cpu.Usable(0), CAMBIOnHost: c.CAMBIOnHost})
+		p, err := request.Bind(extractors.Setting{Format: c.Format, CPU: cpu.Usable(0), PoolOnHost: c.PoolOnHost})
 		if err != nil {
 			return nil, err
 		}

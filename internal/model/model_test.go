@@ -91,19 +91,33 @@ func TestFilesSavedOnWindows(t *testing.T) {
 
 func TestBrokenFilesAreRefused(t *testing.T) {
 	for old, edit := range map[string][2]string{
-		`"model_dict"`:    {`"other"`, "no model_dict"},
-		"total_sv 4":      {"total_sv 5", "4 support vectors"},
-		" 4:":             {" 5:", "one of the 4 features"},
-		"gamma 0.2":       {"gamma x", "not a number"},
-		"kernel_type rbf": {"kernel_type precomputed", "not supported"},
-		`"slopes"`:        {`"other"`, "slopes and intercepts"},
-		"     60,":        {"     160,", "knots"},
-		`"score_clip"`:    {`"chroma_correction_parameter": 1, "score_clip"`, "speed_chroma"},
+		`"model_dict"`:            {`"other"`, "no model_dict"},
+		"total_sv 4":              {"total_sv 5", "4 support vectors"},
+		" 4:":                     {" 5:", "one of the 4 features"},
+		"gamma ":                  {"other ", "lacks gamma"},
+		"gamma 0.":                {"gamma -0.", "above 0"},
+		"rho ":                    {"other ", "lacks rho"},
+		"svm_type":                {"other", "lacks svm_type"},
+		"kernel_type ":            {"other ", "lacks kernel_type"},
+		" rbf":                    {" sigmoid", "lacks coef0"},
+		`"norm_type"`:             {`"other"`, "lacks norm_type"},
+		`"score_clip": [`:         {`"score_clip": [100, 0], "other": [`, "the lower first"},
+		`"intercepts": [`:         {`"intercepts": [null, `, "holds null"},
+		`"slopes": [`:             {`"slopes": [1, `, "one for each feature"},
+		`"feature_opts_dicts": [`: {`"feature_opts_dicts": [{}, `, "an entry for each"},
+		"gamma 0.2":               {"gamma x", "not a number"},
+		"kernel_type rbf":         {"kernel_type precomputed", "not supported"},
+		`"slopes"`:                {`"other"`, "slopes and intercepts"},
+		"     60,":                {"     160,", "knots"},
+		`"score_clip"`:            {`"chroma_correction_parameter": 1, "score_clip"`, "speed_chroma"},
 	} {
 		_, err := Parse(bytes.Replace(smallModel(t, "small.json"), []byte(old), []byte(edit[0]), 1))
 		if err == nil || !strings.Contains(err.Error(), edit[1]) {
 			t.Errorf("%s: got %v", edit[0], err)
 		}
+	}
+	if _, err := Parse(bytes.Replace(smallModel(t, "small_bootstrap.json"), []byte(`"1"`), []byte(`"x"`), 1)); err == nil {
+		t.Error("a collection with a gap was read")
 	}
 	if _, err := readLimited(bytes.NewReader(make([]byte, MaxSize+1))); err == nil {
 		t.Error("a file past the limit was read")

@@ -17,13 +17,23 @@ type file struct {
 		Norm         string           `json:"norm_type"`
 		FeatureNames []string         `json:"feature_names"`
 		Options      []map[string]any `json:"feature_opts_dicts"`
-		Slopes       []float64        `json:"slopes"`
-		Intercepts   []float64        `json:"intercepts"`
-		Clip         []float64        `json:"score_clip"`
+		Slopes       numbers          `json:"slopes"`
+		Intercepts   numbers          `json:"intercepts"`
+		Clip         numbers          `json:"score_clip"`
 		Transform    *transform       `json:"score_transform"`
 		Chroma       float64          `json:"chroma_correction_parameter"`
 		SVM          string           `json:"model"`
 	} `json:"model_dict"`
+}
+
+// numbers is a list in which null does not pass for 0.
+type numbers []float64
+
+func (n *numbers) UnmarshalJSON(text []byte) error {
+	if bytes.HasPrefix(text, []byte("[")) && bytes.Contains(text, []byte("null")) {
+		return errors.New("a list of numbers holds null")
+	}
+	return json.Unmarshal(text, (*[]float64)(n))
 }
 
 // Parse reads a model, or a bootstrap collection of them, from libvmaf's JSON format.
@@ -43,6 +53,11 @@ func Parse(data []byte) (*Model, error) {
 			m.Bootstrap = append(m.Bootstrap, member)
 		}
 	}
+	for key := range parts {
+		if i, notNumber := strconv.Atoi(key); err == nil && notNumber == nil && i > len(m.Bootstrap) {
+			err = fmt.Errorf("the collection lacks its model %d", len(m.Bootstrap)+1)
+		}
+	}
 	return m, err
 }
 
@@ -59,8 +74,10 @@ func parseOne(data []byte) (*Model, error) {
 		return nil, fmt.Errorf("model_type %q is not supported", d.Type)
 	case len(d.FeatureNames) == 0 || len(d.FeatureNames) > 64:
 		return nil, errors.New("feature_names must list 1 to 64 features")
-	case d.Clip != nil && len(d.Clip) != 2:
-		return nil, errors.New("score_clip must hold two numbers")
+	case len(d.Options) != 0 && len(d.Options) != len(d.FeatureNames):
+		return nil, errors.New("feature_opts_dicts must have an entry for each feature")
+	case d.Clip != nil && (len(d.Clip) != 2 || d.Clip[0] >= d.Clip[1]):
+		return nil, errors.New("score_clip must hold two numbers, the lower first")
 	}
 	m := &Model{clip: d.Clip, transform: d.Transform, score: rescaling{1, 0}, chromaFromLuma: d.Chroma}
 	for i, name := range d.FeatureNames {
@@ -82,12 +99,16 @@ func parseOne(data []byte) (*Model, error) {
 
 func (m *Model) setRescaling(norm string, slopes, intercepts []float64) error {
 	switch n := len(m.Features); {
-	case norm == "" || norm == "none":
+	case norm == "":
+		return errors.New("it lacks norm_type")
+	case norm == "none":
 		return nil
 	case norm != "linear_rescale":
 		return fmt.Errorf("norm_type %q is not supported", norm)
-	case len(slopes) <= n || len(intercepts) <= n || slopes[0] == 0:
+	case len(slopes) != n+1 || len(intercepts) != n+1:
 		return errors.New("slopes and intercepts must each hold a number for the score and one for each feature")
+	case slopes[0] == 0:
+		return errors.New("the score's slope is 0")
 	}
 	m.score = rescaling{slopes[0], intercepts[0]}
 	for i := range m.Features {

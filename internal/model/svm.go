@@ -30,11 +30,14 @@ func parseSVM(text string, dimensions int) (*svm, error) {
 	s := &svm{}
 	var total float64
 	numbers := map[string]*float64{"gamma": &s.gamma, "coef0": &s.coef0, "rho": &s.rho, "degree": &s.degree, "total_sv": &total}
-	inVectors := false
+	inVectors, stated := false, map[string]bool{}
 	for number, line := range strings.Split(text, "\n") {
 		var err error
-		switch fields := strings.Fields(line); {
-		case len(fields) == 0:
+		fields := strings.Fields(line)
+		if len(fields) == 0 {
+			continue
+		}
+		switch stated[fields[0]] = true; {
 		case inVectors:
 			err = s.addVector(fields, dimensions)
 		case fields[0] == "SV":
@@ -55,11 +58,23 @@ func parseSVM(text string, dimensions int) (*svm, error) {
 	if len(s.vectors) == 0 || float64(len(s.vectors)) != total {
 		return nil, fmt.Errorf("the libsvm model has %d support vectors, and total_sv says %g", len(s.vectors), total)
 	}
-	switch s.kernel {
-	case "rbf", "linear", "polynomial", "sigmoid":
-		return s, nil
+	parameters, known := kernelParameters[s.kernel]
+	for _, name := range append([]string{"svm_type", "kernel_type", "rho"}, parameters...) {
+		if !stated[name] {
+			return nil, fmt.Errorf("the libsvm model lacks %s", name)
+		}
 	}
-	return nil, fmt.Errorf("kernel_type %.40q is not supported", s.kernel)
+	switch {
+	case !known:
+		return nil, fmt.Errorf("kernel_type %.40q is not supported", s.kernel)
+	case s.kernel != "linear" && s.gamma <= 0:
+		return nil, fmt.Errorf("the libsvm model's gamma is %g, but must be above 0", s.gamma)
+	}
+	return s, nil
+}
+
+var kernelParameters = map[string][]string{
+	"linear": nil, "rbf": {"gamma"}, "sigmoid": {"gamma", "coef0"}, "polynomial": {"gamma", "coef0", "degree"},
 }
 
 func (s *svm) addVector(fields []string, dimensions int) error {

@@ -2,13 +2,14 @@ package model
 
 import (
 	"errors"
+	"slices"
 )
 
 // transform is a polynomial, then a piecewise linear map, then a bound by the input.
 type transform struct {
 	Enabled    bool
 	P0, P1, P2 *float64
-	Knots      [][2]float64
+	Knots      []numbers
 	AtMost     any `json:"out_lte_in"`
 	AtLeast    any `json:"out_gte_in"`
 }
@@ -17,7 +18,7 @@ func (t *transform) check() error {
 	if t == nil || t.Knots == nil {
 		return nil
 	}
-	ordered := len(t.Knots) >= 2
+	ordered := len(t.Knots) >= 2 && !slices.ContainsFunc(t.Knots, func(knot numbers) bool { return len(knot) != 2 })
 	for i := 1; i < len(t.Knots); i++ {
 		ordered = ordered && t.Knots[i-1][0] < t.Knots[i][0] && t.Knots[i-1][1] <= t.Knots[i][1]
 	}

@@ -4,11 +4,14 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/vmaf-pipe/vmaf-pipe/gpu"
+	"github.com/vmaf-pipe/vmaf-pipe/gpu/cuda"
 	"github.com/vmaf-pipe/vmaf-pipe/gpu/emulator"
+	"github.com/vmaf-pipe/vmaf-pipe/gpu/hip"
 	"github.com/vmaf-pipe/vmaf-pipe/gpu/vulkan"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/backend"
 )
@@ -25,6 +28,25 @@ func Emulate(t *testing.T, warp int) {
 	t.Setenv("VMAF_HIP_LIBRARY", library)
 }
 
+// HasCard reports whether a back end's first device is a real one, usable or not.
+func HasCard(name string) bool {
+	if name == backend.Vulkan {
+		driver, err := vulkan.Load(os.Getenv("VMAF_VULKAN_LIBRARY"))
+		if err != nil {
+			return false
+		}
+		found, _ := driver.Devices()
+		return slices.ContainsFunc(found, func(c vulkan.Candidate) bool { return c.Kind != vulkan.Software })
+	}
+	var err error
+	if name == backend.CUDA {
+		_, err = cuda.Load(os.Getenv("VMAF_CUDA_LIBRARY"))
+	} else {
+		_, err = hip.Load(os.Getenv("VMAF_HIP_LIBRARY"))
+	}
+	return err == nil
+}
+
 // NeedGPU skips the test unless there is a real NVIDIA card.
 func NeedGPU(t *testing.T) {
 	t.Helper()
@@ -33,7 +55,7 @@ func NeedGPU(t *testing.T) {
 
 func needCard(t *testing.T, name string) {
 	t.Helper()
-	if !backend.HasCard(name) {
+	if !HasCard(name) {
 		t.Skipf("needs a GPU that %s drives", name)
 	}
 	// Holding the context saves each run of the test from creating one.
@@ -43,7 +65,7 @@ func needCard(t *testing.T, name string) {
 // NeedSoftwareVulkan skips the test unless the Vulkan back end is a software device. CI must have one.
 func NeedSoftwareVulkan(t *testing.T) {
 	t.Helper()
-	if backend.HasCard(backend.Vulkan) {
+	if HasCard(backend.Vulkan) {
 		t.Skip("the Vulkan back end has a real card here")
 	}
 	driver, err := vulkan.Load("")

@@ -67,6 +67,7 @@ func NewPass(c Config) kernels.Pass {
 	return kernels.Pass{
 		Key: fmt.Sprint("adm", c), Ref: frame.Luma, Dis: frame.Luma,
 		ResultSize: kernels.SizeOf[Result](), NewCPU: c.newCPU, GPU: c.program,
+		Memory: 3 * c.Format.Width * c.Format.Height * int(kernels.Flag(versions.Best(c.CPU) == nil)),
 	}
 }
 

@@ -92,9 +92,9 @@ func nearest(size, resampled int) []int32 {
 
 func (p Pyramid) pass(key string, size int) kernels.Pass {
 	if p.Reference {
-		return kernels.Pass{Key: key, ResultSize: size, Ref: frame.Luma}
+		return kernels.Pass{Key: key, ResultSize: size, Memory: 2 * p.offset(Scales), Ref: frame.Luma}
 	}
-	return kernels.Pass{Key: key, ResultSize: size, Dis: frame.Luma}
+	return kernels.Pass{Key: key, ResultSize: size, Memory: 2 * p.offset(Scales), Dis: frame.Luma}
 }
 
 // NewPyramidPass returns a pass whose result is the pyramid, for a Pooler.

@@ -1,7 +1,9 @@
 package compiled_test
 
 import (
+	"bytes"
 	"crypto/sha256"
+	"encoding/binary"
 	"fmt"
 	"io/fs"
 	"os"
@@ -11,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/testkit"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels/compiled"
 )
 
 var cudaSource = []string{"kernels.cu", "*.cuh", "*/*.cuh", "*/*.kernel", "*/*.inc"}
@@ -41,5 +44,36 @@ func TestCompiledKernelsAreCurrent(t *testing.T) {
 		if current.String() != string(recorded) {
 			t.Errorf("the source has changed since %s was written: run `make kernels`", sums)
 		}
+	}
+}
+
+// Driver 535 reads entries that are packed with LZ4, and machine code in version 7 of NVIDIA's ELF ABI.
+func TestDriver535CanLoadTheKernels(t *testing.T) {
+	const fileHeader, machineCode, lz4, firstOfLaterDrivers = 16, 2, 0x2000, 100
+	var architectures []uint32
+	for rest := compiled.CUDA[fileHeader:]; len(rest) > 0; {
+		var entry struct {
+			Kind, _      uint16
+			HeaderSize   uint32
+			Size         uint64
+			_            [12]byte
+			Architecture uint32
+			_            [8]byte
+			Flags        uint64
+		}
+		_, err := binary.Decode(rest, binary.LittleEndian, &entry)
+		testkit.Must(t, err)
+		// LZ4 begins with one byte of lengths, and then the first bytes as they are.
+		code := rest[entry.HeaderSize:][:entry.Size]
+		old := entry.Kind == machineCode && entry.Architecture < firstOfLaterDrivers
+		if entry.Flags&lz4 == 0 || old && !bytes.HasPrefix(code[1:], []byte("\x7fELF\x02\x01\x01\x33\x07")) {
+			t.Errorf("the entry %+v begins with %q", entry, code[:16])
+		}
+		if rest = rest[entry.HeaderSize:][entry.Size:]; entry.Kind == machineCode {
+			architectures = append(architectures, entry.Architecture)
+		}
+	}
+	if slices.Sort(architectures); !slices.Equal(architectures, []uint32{50, 60, 70, 75, 80, 86, 90, 100, 120}) {
+		t.Errorf("there is machine code for %v", architectures)
 	}
 }

@@ -45,6 +45,7 @@ func NewPass(c Config) kernels.Pass {
 	return kernels.Pass{
 		Key: fmt.Sprint("float adm", c), Ref: frame.Luma, Dis: frame.Luma,
 		ResultSize: kernels.SizeOf[Result](), NewCPU: c.newCPU,
+		Memory: 3 * c.Format.Width * c.Format.Height,
 	}
 }
 

@@ -39,6 +39,7 @@ func NewPass(c Config) kernels.Pass {
 	return kernels.Pass{
 		Key: fmt.Sprint("float vif", c), Ref: frame.Luma, Dis: frame.Luma,
 		ResultSize: kernels.SizeOf[Result](), NewCPU: c.newCPU,
+		Memory: 3 * resample.Size(c.Format.Width, c.Prescale) * resample.Size(c.Format.Height, c.Prescale),
 	}
 }
 

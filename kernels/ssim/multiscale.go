@@ -68,6 +68,7 @@ func NewMultiscalePass(m Multiscale) kernels.Pass {
 	return kernels.Pass{
 		Key: fmt.Sprint("ssim multiscale", m), Ref: frame.Luma, Dis: frame.Luma,
 		ResultSize: m.start(Scales), Unordered: true, NewCPU: m.newCPU, GPU: m.program,
+		Memory: m.Format.Width * m.Format.Height,
 	}
 }
 

@@ -40,6 +40,7 @@ func NewPass(c Config) kernels.Pass {
 	return kernels.Pass{
 		Key: fmt.Sprint("vif", c), Ref: frame.Luma, Dis: frame.Luma,
 		ResultSize: kernels.SizeOf[Result](), NewCPU: c.newCPU, GPU: c.program,
+		Memory: c.Format.Width * c.Format.Height * 3 / 2,
 	}
 }
 

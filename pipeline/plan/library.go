@@ -85,3 +85,6 @@ func lookUp(version string) (model.Published, error) {
 	return published, fault.Usage("there is no model %q%s; `vmaf-pipe models` lists them, and path= names a file",
 		version, fault.Suggestion(version, names))
 }
+
+// DefaultLibrary returns a library that looks for published models where the environment says.
+func DefaultLibrary() *Library { return NewLibrary(model.DefaultStore()) }

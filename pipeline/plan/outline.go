@@ -7,42 +7,27 @@ import (
 	"strings"
 
 	"github.com/vmaf-pipe/vmaf-pipe/extractors"
-	"github.com/vmaf-pipe/vmaf-pipe/frame"
 )
-
-// isPath reports whether an option says where an extractor writes files.
-func isPath(option, _ string) bool { return strings.HasSuffix(option, "_path") }
 
 // FileOption returns an option by which an extractor is to write files of its own, or "".
 func (r *Request) FileOption() string {
 	for _, w := range r.wanted {
-		for name, value := range w.options.Given() {
-			if isPath(name, value) {
-				return name
-			}
+		if name := w.options.FileOption(); name != "" {
+			return name
 		}
 	}
 	return ""
 }
 
 // LikelyKeys returns the keys that the request gives for pictures with chroma,
-// before any are known. ok is false if its options need pictures of another size.
+// before any are known. ok is false if two are the same, which Bind refuses.
 func (r *Request) LikelyKeys() (keys []string, ok bool) {
-	dry := Request{Models: r.Models}
+	p := &Plan{}
 	for _, w := range r.wanted {
-		given := w.options.Given()
-		maps.DeleteFunc(given, isPath)
-		options, err := w.definition.Parse(given)
-		if err != nil {
-			return nil, false
-		}
-		dry.wanted = append(dry.wanted, wanted{w.definition, options})
+		p.Add(&extractors.Extractor{Features: w.definition.Features(w.options, 3)})
 	}
-	p, err := dry.Bind(extractors.Setting{Format: frame.Format{Width: 1920, Height: 1080, BitDepth: 8, Chroma: frame.YUV420}})
-	if err != nil {
-		return nil, false
-	}
-	return p.Keys, p.Close() == nil
+	err := p.addKeys(r.Models)
+	return p.Keys, err == nil
 }
 
 // feature writes an extractor as --feature takes it.

@@ -57,10 +57,19 @@ func (r *Request) Bind(setting extractors.Setting) (_ *Plan, err error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", w.definition.Name, err)
 		}
+		e.Features = w.definition.Features(w.options, setting.Format.Planes())
 		p.Add(e)
 		last := &p.steps[len(p.steps)-1]
 		last.metric, last.feature = w.definition.Name, w.feature()
 	}
+	if err := p.addKeys(r.Models); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// addKeys names the extractors' features, and adds the models' scores.
+func (p *Plan) addKeys(models []Model) error {
 	// The order of the keys is libvmaf's, which matters to readers of CSV.
 	for _, temporal := range []bool{false, true} {
 		for _, s := range p.steps {
@@ -71,13 +80,13 @@ func (r *Request) Bind(setting extractors.Setting) (_ *Plan, err error) {
 			}
 		}
 	}
-	p.addModels(r.Models)
+	p.addModels(models)
 	for i, key := range p.Keys {
 		if slices.Index(p.Keys, key) != i {
-			return nil, fault.Usage("two values would have the log key %q", key)
+			return fault.Usage("two values would have the log key %q", key)
 		}
 	}
-	return p, nil
+	return nil
 }
 
 // Add adds an extractor whose features stay out of the log.

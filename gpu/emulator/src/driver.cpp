@@ -28,6 +28,7 @@ std::mutex mutex;
 std::map<char *, Allocation> allocations;
 size_t device_bytes;
 int context_holders;
+unsigned context_flags;
 thread_local void *current;
 
 size_t capacity() {
@@ -85,6 +86,10 @@ template <typename T, typename V> int give(T *out, V value) {
 extern "C" {
 
 int cuInit(unsigned) { return SUCCESS; }
+int cuDriverGetVersion(int *version) {
+    const char *stated = getenv("VMAF_EMULATED_VERSION");
+    return give(version, stated ? atoi(stated) : 12020);
+}
 int cuGetErrorString(int, const char **text) { return give(text, "refused by the emulation"); }
 int cuDeviceGetCount(int *count) { return give(count, 1); }
 int cuDeviceGet(int *device, int index) { return give(device, index); }
@@ -95,7 +100,8 @@ int cuDeviceGetName(char *name, int size, int) {
     return SUCCESS;
 }
 
-int cuDevicePrimaryCtxSetFlags_v2(int, unsigned) { return SUCCESS; }
+int cuDevicePrimaryCtxSetFlags_v2(int, unsigned flags) { return give(&context_flags, flags); }
+int cuDevicePrimaryCtxGetState(int, unsigned *flags, int *active) { return give(flags, context_flags), give(active, context_holders > 0); }
 
 int cuDevicePrimaryCtxRetain(void **context, int) {
     const std::lock_guard<std::mutex> lock(mutex);

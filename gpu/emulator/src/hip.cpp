@@ -59,6 +59,7 @@ hipError_t hipGetDeviceCount(int *count) { return give(count, 1); }
 hipError_t hipDeviceGet(hipDevice_t *device, int index) { return index ? hipErrorInvalidDevice : give(device, 0); }
 hipError_t hipDeviceGetName(char *name, int size, hipDevice_t device) { return status(cuDeviceGetName(name, size, device)); }
 hipError_t hipDeviceTotalMem(size_t *size, hipDevice_t device) { return status(cuDeviceTotalMem_v2(size, device)); }
+hipError_t hipGetDeviceFlags(unsigned *flags) { return *flags = 0, hipSuccess; }
 hipError_t hipSetDeviceFlags(unsigned) { return hipSuccess; }
 
 // A thread that has not called this is refused, where a real runtime would quietly use its first card.

@@ -14,6 +14,8 @@ import (
 // Values that are the same in cuda.h and hip_runtime_api.h.
 const (
 	ErrorOutOfMemory  = 2
+	ErrorNoDevice     = 100
+	SchedMask         = 7
 	SchedBlockingSync = 4
 	StreamNonBlocking = 1
 	LaunchParamBuffer = 1
@@ -47,9 +49,13 @@ func (a *API) Call(f dynlib.Func, args ...uintptr) error {
 		return nil
 	case ErrorOutOfMemory:
 		return fmt.Errorf("%s: %w", f.Name, gpu.ErrOutOfMemory)
+	case ErrorNoDevice:
+		return a.noCard()
 	}
 	return fmt.Errorf("%s: %s (%s error %d)", f.Name, a.ErrorString(code), a.Name, code)
 }
+
+func (a *API) noCard() error { return fmt.Errorf("the %s driver reports %w", a.Vendor, gpu.ErrNoCard) }
 
 // Devices lists the cards.
 func (a *API) Devices() ([]gpu.Info, error) {
@@ -58,7 +64,7 @@ func (a *API) Devices() ([]gpu.Info, error) {
 		return nil, err
 	}
 	if count == 0 {
-		return nil, fmt.Errorf("the %s driver reports no device", a.Vendor)
+		return nil, a.noCard()
 	}
 	infos := make([]gpu.Info, count)
 	for i := range infos {
