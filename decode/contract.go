@@ -33,6 +33,16 @@ type (
 	Pictures = memory.Video
 	// Picture is one frame of that.
 	Picture = memory.Picture
+	// Position is a place in a video: a frame's number from 0, or else a time since its first frame.
+	Position = source.Position
+	// Landing is where a seek has ended.
+	Landing = source.Landing
+	// Sessions keeps NVDEC decoders that are no longer used, for later videos of the same kind.
+	Sessions = source.Sessions
+	// Variant is one rendition of an HLS master playlist or a DASH manifest. Its Stream is a Request's.
+	Variant = input.Variant
+	// Segment is a part of a playlist's video.
+	Segment = input.Segment
 	// PipeSpec describes an input that can be read only once.
 	PipeSpec = pipes.Spec
 	// Pipes is all such inputs of a run.
@@ -79,6 +89,9 @@ func Redact(name string) string { return fault.Redact(name) }
 func StartPipes(ctx context.Context, specs []PipeSpec, limit int64, fail func(error)) (*Pipes, []*Pipe) {
 	return pipes.Start(ctx, specs, limit, fail)
 }
+
+// NewSessions returns an empty Sessions, which is to be closed before its device.
+func NewSessions() *Sessions { return &Sessions{} }
 
 // PixelFormat is FFmpeg's name for a format's layout.
 func PixelFormat(f frame.Format) string { return source.PixelFormat(f) }

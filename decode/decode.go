@@ -13,11 +13,14 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"strings"
+	"time"
 
 	"github.com/vmaf-pipe/vmaf-pipe/decode/internal/memory"
 	"github.com/vmaf-pipe/vmaf-pipe/decode/internal/source"
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/input"
 )
 
 // Spec says what to open, and how.
@@ -74,6 +77,8 @@ func (v *Video) blame(err error) error {
 	switch {
 	case v.ctx.Err() != nil:
 		return context.Cause(v.ctx)
+	case input.IsURL(v.spec.Name) && strings.Contains(err.Error(), v.spec.Name) && v.spec.Name != Redact(v.spec.Name):
+		return fault.InFile(v.Name, errors.New(strings.ReplaceAll(err.Error(), v.spec.Name, Redact(v.spec.Name))))
 	case errors.Is(err, source.ErrFilter):
 		return fault.Usage("%w", fault.Named(v.Name, err))
 	case v.needsSeeking && !errors.Is(err, fault.ErrEnvironment):
@@ -118,6 +123,38 @@ func (v *Video) Next() (*frame.Frame, error) {
 		return nil, v.blame(err)
 	}
 	return f, err
+}
+
+// Seek passes over frames without decoding them. It comes after Convert, and before Start or NextGroup.
+// It lands at or before the position: at frame 0 if the video cannot seek, as a pipe or a filtered one cannot.
+func (v *Video) Seek(to Position) (Landing, error) {
+	seeker, ok := v.Source.(source.Seeker)
+	if !ok || to.Frame <= 0 && to.Time <= 0 {
+		return Landing{}, nil
+	}
+	landing, err := seeker.Seek(to)
+	if err != nil {
+		return Landing{}, v.blame(err)
+	}
+	return landing, nil
+}
+
+// LastDuration is how long the last frame that has been read is shown; 0 if that is unknown. Nothing may be reading.
+func (v *Video) LastDuration() time.Duration {
+	if v.meter != nil {
+		return v.meter.LastDuration()
+	} else if rate := v.Info().Rate; rate > 0 {
+		return time.Duration(float64(time.Second) / rate)
+	}
+	return 0
+}
+
+// Segments lists those of a playlist, and is nil for any other input.
+func (v *Video) Segments() []Segment {
+	if v.meter == nil {
+		return nil
+	}
+	return v.meter.File().Segments()
 }
 
 // BitRate is that of the coded video, in bits a second, as far as it has been read; 0 if unknown.

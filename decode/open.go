@@ -2,6 +2,7 @@ package decode
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -18,32 +19,45 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/internal/input"
 )
 
-var containerSuffix = regexp.MustCompile(`(?i)\.(mp4|m4v|mov|mkv|webm|avi|ts|m2ts|mxf|nut|ivf|flv|mpg|h?26[456]|hevc|obu)$`)
+const containers = `mp4|m4v|m4s|mov|mkv|webm|avi|ts|m2ts|mxf|nut|ivf|flv|mpg|h?26[456]|hevc|obu|wmv|asf|gif`
+
+var (
+	containerSuffix = regexp.MustCompile(`(?i)\.(` + containers + `)$`)
+	videoSuffix     = regexp.MustCompile(`(?i)\.(` + containers + `|y4m|yuv)$`)
+)
 
 func (v *Video) open() (_ source.Source, err error) {
 	ctx, spec := v.ctx, v.spec
-	var file *input.File
+	in := source.Input{Request: spec.Request}
 	switch {
 	case spec.Pictures != nil:
 		return memory.Open(ctx, *spec.Pictures)
 	case spec.Bytes != nil:
-		file = &input.File{Reader: bufio.NewReader(spec.Bytes(ctx))}
-	case input.IsURL(spec.Name):
-		return openCompressed(ctx, spec, nil)
+		in.File = input.FromReader(spec.Bytes(ctx))
+	case input.IsURL(spec.Name) && !input.IsHTTP(spec.Name):
+		return openCompressed(ctx, in, spec.Child)
 	default:
-		file, err = input.Open(ctx, spec.Name)
+		in.File, err = input.Open(ctx, spec.Name)
 	}
 	if errors.Is(err, fs.ErrNotExist) && input.IsSequence(spec.Name) {
-		return openCompressed(ctx, spec, nil)
+		if in.FirstNumber, in.Pictures, err = input.Sequence(spec.Name); err != nil {
+			return nil, err
+		}
+		return openCompressed(ctx, in, spec.Child)
 	} else if err != nil {
 		return nil, err
 	}
-	defer func() {
-		if err != nil {
-			_ = file.Close()
-		}
-	}()
+	s, err := v.openBytes(in)
+	if err != nil {
+		_ = in.File.Close() // it was only read
+		return nil, err
+	}
+	return s, nil
+}
 
+// openBytes goes by what the input starts with. If it succeeds, it has taken the file over.
+func (v *Video) openBytes(in source.Input) (source.Source, error) {
+	file, spec, name := in.File, v.spec, Redact(in.Name)
 	start, err := file.Peek(len(yuv.Signature))
 	switch {
 	case len(start) == 0 && errors.Is(err, io.EOF):
@@ -51,20 +65,40 @@ func (v *Video) open() (_ source.Source, err error) {
 	case err != nil && !errors.Is(err, io.EOF):
 		return nil, err
 	case string(start) == yuv.Signature:
-		if s, err := yuv.OpenY4M(file, spec.Name); !errors.Is(err, yuv.ErrLayout) {
+		if s, err := yuv.OpenY4M(file, name); !errors.Is(err, yuv.ErrLayout) {
 			return s, err
 		}
-	case spec.Raw != nil && !containerSuffix.MatchString(spec.Name):
-		return yuv.OpenRaw(file, spec.Name, *spec.Raw)
-	case strings.EqualFold(filepath.Ext(spec.Name), ".yuv"):
+	case file.IsPlaylist():
+		if in.File, in.Stream, err = file.OpenPlaylist(v.ctx, in.Name, in.Stream); err != nil {
+			return nil, err
+		}
+		_ = file.Close() // it was only read
+		s, err := v.openStream(in)
+		if err != nil {
+			_ = in.File.Close()
+		}
+		return s, err
+	case spec.Raw != nil && !containerSuffix.MatchString(name):
+		return yuv.OpenRaw(file, name, *spec.Raw)
+	case strings.EqualFold(filepath.Ext(name), ".yuv"):
 		return nil, errors.New("raw video needs its format: give -w, -h, -p and -b")
 	}
 	if file.Regular == nil {
-		v.needsSeeking = file.IndexAtEnd()
-		return openCompressed(ctx, spec, file)
+		return v.openStream(in)
 	}
-	_ = file.Close() // FFmpeg opens it by name
-	return openCompressed(ctx, spec, nil)
+	in.File = nil // FFmpeg opens it by name
+	_ = file.Close()
+	return openCompressed(v.ctx, in, spec.Child)
+}
+
+// openStream hands FFmpeg the bytes of a file that Go reads.
+func (v *Video) openStream(in source.Input) (source.Source, error) {
+	v.needsSeeking = !in.File.Seekable() && in.File.IndexAtEnd()
+	s, err := openCompressed(v.ctx, in, v.spec.Child)
+	if err != nil {
+		return nil, cmp.Or(in.File.Failure(), err)
+	}
+	return s, nil
 }
 
 // TakesRaw reports whether a file is read by Spec.Raw, if that is given.
@@ -78,9 +112,9 @@ func TakesRaw(path string) bool {
 	return string(start) != yuv.Signature && !containerSuffix.MatchString(path)
 }
 
-func openCompressed(ctx context.Context, spec Spec, pipe *input.File) (source.Source, error) {
-	if spec.Child || LibavVersion() == "" {
-		return child.Open(ctx, spec.Request, pipe)
+func openCompressed(ctx context.Context, in source.Input, useChild bool) (source.Source, error) {
+	if useChild || LibavVersion() == "" {
+		return child.Open(ctx, in)
 	}
-	return openLibav(ctx, spec, pipe)
+	return openLibav(ctx, in)
 }

@@ -1,7 +1,6 @@
 package decode
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -32,9 +31,9 @@ type relay struct {
 func newRelay(ctx context.Context, spec Spec, inner source.Source, filter string, converts bool) (*relay, error) {
 	r := &relay{inner: inner, converts: converts}
 	r.pending.WriteString(yuv.Header(inner.Info()))
-	spec.Request = source.Request{Name: spec.Name, Filter: filter}
+	in := source.Input{Request: source.Request{Name: spec.Name, Filter: filter}, File: input.FromReader(r)}
 	var err error
-	if r.Source, err = openCompressed(ctx, spec, &input.File{Reader: bufio.NewReader(r)}); err != nil {
+	if r.Source, err = openCompressed(ctx, in, spec.Child); err != nil {
 		return nil, r.blame(err)
 	}
 	return r, nil
@@ -85,7 +84,8 @@ func (r *relay) blame(err error) error {
 func (r *relay) Info() source.Info {
 	info, filtered := r.inner.Info(), r.Source.Info()
 	if info.Format = filtered.Format; !r.converts {
-		info.Frames, info.Color, info.PixelAspect, info.Interlaced = 0, filtered.Color, filtered.PixelAspect, filtered.Interlaced
+		info.Frames, info.Duration, info.Color, info.PixelAspect = 0, 0, filtered.Color, filtered.PixelAspect
+		info.Interlaced, info.BottomFieldFirst = filtered.Interlaced, filtered.BottomFieldFirst
 		if info.Clock != source.Untimed {
 			info.Rate = filtered.Rate
 		}

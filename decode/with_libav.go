@@ -7,7 +7,6 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/decode/internal/libav"
 	"github.com/vmaf-pipe/vmaf-pipe/decode/internal/source"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/input"
 )
 
 // LibavVersion is the version of the FFmpeg libraries in this build, or "".
@@ -17,6 +16,6 @@ func LibavVersion() string { return libav.Version() }
 // hundreds of megabytes. It affects the whole process, so only a program's main should call it.
 func LimitArenas() { libav.LimitArenas() }
 
-func openLibav(ctx context.Context, spec Spec, pipe *input.File) (source.Source, error) {
-	return libav.Open(ctx, spec.Request, pipe)
+func openLibav(ctx context.Context, in source.Input) (source.Source, error) {
+	return libav.Open(ctx, in)
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 
 	"github.com/vmaf-pipe/vmaf-pipe/decode/internal/source"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/input"
 )
 
 // LibavVersion is the version of the FFmpeg libraries in this build, or "".
@@ -16,6 +15,6 @@ func LibavVersion() string { return "" }
 // LimitArenas does nothing without FFmpeg's libraries.
 func LimitArenas() {}
 
-func openLibav(context.Context, Spec, *input.File) (source.Source, error) {
+func openLibav(context.Context, source.Input) (source.Source, error) {
 	return nil, errors.ErrUnsupported
 }

@@ -1,6 +1,9 @@
 package input
 
-import "encoding/binary"
+import (
+	"bytes"
+	"encoding/binary"
+)
 
 // IndexAtEnd reports whether the file starts as an MP4 whose samples come before their index. It consumes nothing.
 func (f *File) IndexAtEnd() bool {
@@ -19,4 +22,15 @@ func (f *File) IndexAtEnd() bool {
 		at += int(size)
 	}
 	return false
+}
+
+// sampleDescription returns the part of an MP4's header that says how its first track is coded, or else all of it.
+func sampleDescription(header []byte) []byte {
+	at := bytes.Index(header, []byte("stsd")) - 4
+	if at < 0 {
+		return header
+	}
+	description := header[at:][:min(int64(binary.BigEndian.Uint32(header[at:])), int64(len(header)-at))]
+	description, _, _ = bytes.Cut(description, []byte("btrt")) // bit rates do not matter
+	return description
 }

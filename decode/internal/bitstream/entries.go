@@ -57,6 +57,48 @@ func (e *Entries) Next(packet []byte, keyframe bool) bool {
 	return keyframe && refresh && len(repeated) == len(e.inBand)
 }
 
+// AltersPictures reports whether a packet of H.264 or HEVC has an SEI message
+// that may change how its pictures are shown: film grain or an orientation.
+func (e *Entries) AltersPictures(packet []byte) bool {
+	const registered, filmGrain, orientation = 4, 19, 47
+	const aomGrain = "\xb5\x58\x90\x01" // the start of a registered message
+	for unit := range e.units(packet) {
+		var messages []byte
+		if e.codec == "h264" && unit[0]&31 == 6 {
+			messages = unit[1:]
+		} else if e.codec == "hevc" && unit[0]>>1&63 == 39 && len(unit) > 2 {
+			messages = unit[2:]
+		}
+		messages = bytes.ReplaceAll(messages, []byte{0, 0, 3}, []byte{0, 0})
+		number := func() (sum int) {
+			for more := true; more && len(messages) > 0; messages = messages[1:] {
+				sum, more = sum+int(messages[0]), messages[0] == 255
+			}
+			return sum
+		}
+		for len(messages) > 1 {
+			kind, size := number(), number()
+			if kind == filmGrain || kind == orientation || kind == registered && bytes.HasPrefix(messages, []byte(aomGrain)) {
+				return true
+			}
+			messages = messages[min(size, len(messages)):]
+		}
+	}
+	return false
+}
+
+// Leads reports whether a packet is shown before the keyframe that it follows. Only HEVC marks such pictures.
+func (e *Entries) Leads(packet []byte) bool {
+	if e.codec == "hevc" {
+		for unit := range e.units(packet) {
+			if kind := unit[0] >> 1 & 63; kind < 32 { // a slice
+				return kind >= 6 && kind <= 9
+			}
+		}
+	}
+	return false
+}
+
 // classify takes a NAL unit's first byte. H.264's recovery points need not be
 // exact, so only IDR pictures count; HEVC's random access points are.
 func (e *Entries) classify(header byte) (refresh, parameterSet bool) {

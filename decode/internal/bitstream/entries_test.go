@@ -35,3 +35,17 @@ func TestEntryPoints(t *testing.T) {
 		}
 	}
 }
+
+func FuzzEntries(f *testing.F) {
+	f.Add(false, []byte("\x01\x64\x00\x1e\xff"), []byte("\x00\x00\x00\x02\x65\x88"), true)
+	f.Add(false, []byte{}, []byte("\x00\x00\x01\x06\x05\xff\xff\x00\x00\x01\x67\x01"), false)
+	f.Add(true, []byte{}, []byte("\x00\x00\x01\x4e\x01\x13\x01\x00\x00\x01\x26\x01"), true)
+	f.Fuzz(func(t *testing.T, hevc bool, extradata, packet []byte, keyframe bool) {
+		e := NewEntries(map[bool]string{false: "h264", true: "hevc"}[hevc], extradata)
+		e.AltersPictures(packet)
+		// A packet repeats its own parameter sets, so only a stream's history can change the answer.
+		if first, again := e.Next(packet, keyframe), e.Next(packet, keyframe); first && !keyframe || again && !first {
+			t.Errorf("got %v and then %v for a packet that is a keyframe: %v", first, again, keyframe)
+		}
+	})
+}

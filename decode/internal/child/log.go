@@ -1,21 +1,46 @@
 package child
 
 import (
+	"cmp"
 	"context"
 	"io"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/vmaf-pipe/vmaf-pipe/decode/internal/source"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 )
 
 // shown is what the filter showinfo says of a frame, before it is converted.
 type shown struct {
-	time          time.Duration
+	time, duration time.Duration
+	shape
+}
+
+type shape struct {
 	width, height int
 	pixelFormat   string
+}
+
+// stream is what the log says of one of the input's video streams.
+type stream struct {
+	source.Stream
+	bitRate                int64   // as stated; 0 for none
+	rate                   float64 // frames a second
+	grain, dolbyVisionOnly bool
+}
+
+// traffic is how much of a stream the child has read.
+type traffic struct{ packets, bytes float64 }
+
+type timeBase struct{ numerator, denominator float64 }
+
+func (b timeBase) of(ticks string) time.Duration {
+	const farthest = 1 << 62 // FFmpeg's mark for no time is past it
+	return time.Duration(min(max(math.Round(number(ticks)*b.numerator*float64(time.Second)/max(b.denominator, 1)), -farthest), farthest))
 }
 
 // log is what a child's standard error has told.
@@ -27,20 +52,23 @@ type log struct {
 
 	// These are fixed once started is closed.
 	info    source.Info // all but the format
-	streams []source.Stream
-	// The bit rates are those that the input states, of itself and of each stream; 0 for none.
-	bitRate  int64
-	bitRates []int64
-	opened   bool // the input was, so the streams are all there are
+	streams []stream
+	opened  bool // the input was, so the streams are all there are
 
-	// complaint is the first error. It is fixed once ended is closed.
-	complaint string
+	// These are fixed once ended is closed. complaint is the first error, other than that a packet is marked corrupt.
+	complaint, corruptPacket string
+	decoded                  traffic
 
-	tick, seconds float64
-	inInput       bool
-	running       bool // started is closed
-	first         shown
-	probed        string // the damage that was found before the input was described
+	seeks   bool // the child starts within the video
+	base    timeBase
+	counted traffic // of the stream that the closing statistics are at
+	name    string  // the input's URL
+	siting  string
+	inVideo bool // the header is at the details of the last of streams
+	inInput bool
+	running bool // started is closed
+	first   shown
+	probed  string // the damage that was found before the input was described
 }
 
 func newLog() *log {
@@ -51,21 +79,35 @@ func newLog() *log {
 // describer is the filter that logs each frame. Its name tells it from one in a user's filters.
 const describer = "showinfo@describer"
 
+// FFmpeg 6.0 logs it by the second half of that name.
+var describerName = regexp.MustCompile(`^\[(showinfo@)?describer `)
+
 const corruptFrame = "corrupt decoded frame"
 
 var (
 	// What the filter says may follow a piece of another thread's line.
 	frameLine = regexp.MustCompile(`n: *\d+ pts: *(\S+) .* fmt:(\S+) .*sar:(\d+)/(\d+) s:(\d+)x(\d+) i:(.)`)
-	colorLine = regexp.MustCompile(`color_range:(\S+).* color_space:(\S+).* color_trc:(\S+)`)
+	colorLine = regexp.MustCompile(`color_range:(\S+).* color_space:(\S+).* color_primaries:(\S+).* color_trc:(\S+)`)
 	clockLine = regexp.MustCompile(`config in time_base: (\d+)/(\d+), frame_rate: (\d+)/(\d+)`)
 
 	inputLine    = regexp.MustCompile(`^Input #0, (\w+)`)
 	durationLine = regexp.MustCompile(`^  Duration: (\d+):(\d+):([\d.]+)`)
 	streamLine   = regexp.MustCompile(`^ {2,4}Stream #0:\d+\S*: Video: (\w+)`)
-	statedRate   = regexp.MustCompile(`(?:,|bitrate:) (\d+) kb/s`)
+	statedRate   = regexp.MustCompile(`, (\d+) kb/s`)
 	endOfInput   = regexp.MustCompile(`^(Stream mapping|Output #)`)
 
-	damageWarning = regexp.MustCompile(corruptFrame + `|corrupt input packet|Packet corrupt`)
+	frameDuration = regexp.MustCompile(` duration: *(\d+) `)
+	frameSiting   = regexp.MustCompile(` cl:(\S+)`)
+	frameRate     = regexp.MustCompile(`, ([\d.]+) (?:fps|tbr)`)
+	dolbyLine     = regexp.MustCompile(`^ {6}DOVI configuration record:.* profile: (\d+),.* compatibility id: (\d+)`)
+	packetsRead   = regexp.MustCompile(`(\d+) packets read \((\d+) bytes\)`)
+
+	corruptPacket = regexp.MustCompile(`corrupt input packet|Packet corrupt`)
+	// H.264 logs these where a video starts at an open GOP. A frame that is the worse for it is logged as corrupt.
+	lacksReferences = regexp.MustCompile(`^(mmco: unref short failure|co located POCs unavailable|Missing reference picture|` +
+		`reference picture missing during reorder|number of reference frames .* exceeds max|illegal short term buffer state)`)
+	unknownOption = regexp.MustCompile(`^Unrecognized option|^Option \S+ not found`)
+	ofTheMachine  = regexp.MustCompile(`Too many open files|Cannot allocate memory|Resource temporarily unavailable|Stale file handle|Connection (refused|reset|timed out)`)
 )
 
 func number(text string) float64 {
@@ -73,11 +115,12 @@ func number(text string) float64 {
 	return value
 }
 
-func bitRateIn(line string) int64 {
-	if m := statedRate.FindStringSubmatch(line); m != nil {
-		return 1000 * int64(number(m[1]))
+// captured returns what a pattern's one group matches in a line, or "".
+func captured(pattern *regexp.Regexp, line string) string {
+	if m := pattern.FindStringSubmatch(line); m != nil {
+		return m[1]
 	}
-	return 0
+	return ""
 }
 
 func ratio(numerator, denominator string) float64 {
@@ -90,12 +133,15 @@ func (l *log) read(ctx context.Context, stderr io.Reader, name string) {
 	defer close(l.frames)
 	defer l.start()
 	describing, linesOfName := false, 0
+	l.name = name
 	for colour, text := range messages(stderr) {
 		switch {
-		case colour == errorText || colour == fatalText || colour == warningText && damageWarning.MatchString(text):
+		case colour == errorText || colour == fatalText || colour == warningText && (strings.Contains(text, corruptFrame) || corruptPacket.MatchString(text)):
 			l.complain(text)
-		case colour == filterName && strings.Contains(text, "showinfo"):
-			describing = strings.HasPrefix(text, "["+describer+" ")
+		case colour == filterName && (strings.Contains(text, "showinfo") || describerName.MatchString(text)):
+			describing = describerName.MatchString(text)
+		case colour == verboseText:
+			l.readStatistics(text)
 		case colour != plainText:
 		case linesOfName > 0:
 			linesOfName--
@@ -123,18 +169,33 @@ func (l *log) complain(text string) {
 		l.probed = strings.TrimSpace(text)
 	}
 	// What comes before a broadcast's first keyframe gives no frame, and is no damage.
-	leadIn := !l.running && l.opened && l.info.Clock == source.Broadcast && !strings.Contains(text, corruptFrame)
-	if l.complaint == "" && !leadIn {
-		l.complaint = strings.TrimSpace(text)
+	leadIn := !l.running && l.opened && (l.seeks || l.info.Clock == source.Broadcast && !strings.Contains(text, corruptFrame))
+	switch text = strings.TrimSpace(strings.ReplaceAll(text, l.name, fault.Redact(l.name))); {
+	case leadIn || lacksReferences.MatchString(text):
+	case corruptPacket.MatchString(text):
+		l.corruptPacket = cmp.Or(l.corruptPacket, text)
+	default:
+		l.complaint = cmp.Or(l.complaint, text)
+	}
+}
+
+// readStatistics takes a piece of what a child logs of each stream when it ends. Only the video's has frames.
+func (l *log) readStatistics(text string) {
+	if m := packetsRead.FindStringSubmatch(text); m != nil {
+		l.counted = traffic{number(m[1]), number(m[2])}
+	}
+	if strings.Contains(text, " frames decoded") {
+		l.decoded = l.counted
 	}
 }
 
 // readDescription takes a line that may be the describer's.
 func (l *log) readDescription(ctx context.Context, line string) {
 	if m := frameLine.FindStringSubmatch(line); m != nil {
-		f := shown{time.Duration(number(m[1]) * l.tick * float64(time.Second)), int(number(m[5])), int(number(m[6])), m[2]}
-		if l.first == (shown{}) {
-			l.first, l.info.PixelAspect, l.info.Interlaced = f, ratio(m[3], m[4]), m[7] != "P"
+		f := shown{time: l.base.of(m[1]), shape: shape{int(number(m[5])), int(number(m[6])), m[2]}}
+		if f.duration = l.base.of(captured(frameDuration, line)); l.first == (shown{}) {
+			l.first, l.siting = f, captured(frameSiting, line)
+			l.info.PixelAspect, l.info.Interlaced, l.info.BottomFieldFirst = ratio(m[3], m[4]), m[7] != "P", m[7] == "B"
 		} else {
 			l.start() // this version of FFmpeg logs no colours
 		}
@@ -143,12 +204,12 @@ func (l *log) readDescription(ctx context.Context, line string) {
 		case <-ctx.Done():
 		}
 	} else if m := clockLine.FindStringSubmatch(line); m != nil {
-		if l.tick = ratio(m[1], m[2]); !l.running {
+		if l.base = (timeBase{number(m[1]), number(m[2])}); !l.running {
 			l.info.Rate = ratio(m[3], m[4])
-			l.info.Frames = int(l.seconds*l.info.Rate + 0.5)
+			l.info.Frames = int(l.info.Duration.Seconds()*l.info.Rate + 0.5)
 		}
 	} else if m := colorLine.FindStringSubmatch(line); m != nil && !l.running {
-		l.info.Color = source.ColorOf(l.first.pixelFormat, m[1], m[2], m[3])
+		l.info.Color = source.ColorOf(l.first.pixelFormat, m[1], m[2], m[3], m[4], l.siting)
 		l.start()
 	}
 }
@@ -158,10 +219,16 @@ func (l *log) readHeader(line string) {
 	if m := inputLine.FindStringSubmatch(line); m != nil && !l.opened {
 		l.info.Clock, l.opened, l.inInput, l.complaint = source.ClockOf(m[1]), true, true, l.probed
 	} else if m := durationLine.FindStringSubmatch(line); m != nil {
-		l.seconds, l.bitRate = number(m[1])*3600+number(m[2])*60+number(m[3]), bitRateIn(line)
+		l.info.Duration, _ = time.ParseDuration(m[1] + "h" + m[2] + "m" + m[3] + "s")
 	} else if m := streamLine.FindStringSubmatch(line); m != nil && l.inInput {
-		l.streams = append(l.streams, source.Stream{Codec: m[1], Attached: strings.Contains(line, "(attached pic)")})
-		l.bitRates = append(l.bitRates, bitRateIn(line))
+		l.inVideo, l.streams = true, append(l.streams, stream{
+			Stream:  source.Stream{Codec: m[1], Attached: strings.Contains(line, "(attached pic)")},
+			bitRate: 1000 * int64(number(captured(statedRate, line))), rate: number(captured(frameRate, line)), grain: strings.Contains(line, "Film Grain"),
+		})
+	} else if strings.HasPrefix(strings.TrimSpace(line), "Stream #0:") {
+		l.inVideo = false
+	} else if m := dolbyLine.FindStringSubmatch(line); m != nil && l.inInput && l.inVideo {
+		l.streams[len(l.streams)-1].dolbyVisionOnly = source.DolbyVisionOnly(int(number(m[1])), int(number(m[2])))
 	} else if endOfInput.MatchString(line) {
 		l.inInput = false
 	}

@@ -72,7 +72,7 @@ func mustRead(t *testing.T, pieces []piece, frames int, complaint string) {
 	for n := range frames {
 		want = append(want, time.Duration(n)*40*time.Millisecond)
 	}
-	if !slices.Equal(got, want) || l.complaint != complaint || l.info.Color != source.ColorOf("yuv420p", "pc", "bt709", "bt709") {
+	if !slices.Equal(got, want) || l.complaint+l.corruptPacket != complaint || l.info.Color != source.ColorOf("yuv420p", "pc", "bt709", "bt709", "bt709", "") {
 		t.Fatalf("got times %v, colour %v and the complaint %q from\n%s", got, l.info.Color, l.complaint, text)
 	}
 }

@@ -13,6 +13,7 @@ import (
 // So colours tell the messages apart. These are their ANSI codes.
 const (
 	plainText   = "0"
+	verboseText = "0;32"
 	warningText = "0;33"
 	errorText   = "1;31"
 	fatalText   = "4;31"

@@ -8,8 +8,10 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"sync"
 
+	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/ffmpeg"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/input"
@@ -26,8 +28,8 @@ type child struct {
 	*log
 }
 
-// startChild runs a command that reads url. stdin may be nil.
-func startChild(ctx context.Context, call ffmpeg.Call, stdin io.Reader) (*child, error) {
+// startChild starts a call. stdin may be nil. seeks says that it does not start at the first frame.
+func startChild(ctx context.Context, call ffmpeg.Call, stdin io.Reader, seeks bool) (*child, error) {
 	ctx, kill := context.WithCancel(ctx)
 	cmd, err := call.Command(ctx)
 	if err != nil {
@@ -36,6 +38,7 @@ func startChild(ctx context.Context, call ffmpeg.Call, stdin io.Reader) (*child,
 	}
 	cmd.Env = inColour(cmd.Env)
 	c := &child{cmd: cmd, kill: kill, log: newLog()}
+	c.seeks = seeks
 	stdout, errOut := c.cmd.StdoutPipe()
 	stderr, errLog := c.cmd.StderrPipe()
 	var feed io.WriteCloser
@@ -45,7 +48,7 @@ func startChild(ctx context.Context, call ffmpeg.Call, stdin io.Reader) (*child,
 	}
 	if err := errors.Join(errOut, errLog, errIn); err != nil {
 		kill()
-		return nil, err
+		return nil, fault.Environment(err)
 	}
 	wait, err := ffmpeg.Start(cmd)
 	if err != nil {
@@ -70,13 +73,21 @@ func startChild(ctx context.Context, call ffmpeg.Call, stdin io.Reader) (*child,
 }
 
 // finish waits for a child whose output has ended, and reports what went wrong in it.
-func (c *child) finish() error {
+func (c *child) finish(ctx context.Context) error {
 	err := c.wait()
+	exit, _ := errors.AsType[*exec.ExitError](err)
+	// After a signal FFmpeg itself exits with 255, and a shell around it with 128 and the signal's number.
+	killed := exit != nil && (!exit.Exited() || slices.Contains([]int{255, 128 + 2, 128 + 9, 128 + 15}, exit.ExitCode()))
 	switch {
+	case err != nil && unknownOption.MatchString(c.complaint) && !c.opened:
+		_, version, _ := ffmpeg.Version(ctx)
+		return fault.Environment(fmt.Errorf("ffmpeg %s says %q; it must be %s or later", version, c.complaint, ffmpeg.Oldest))
+	case killed || err != nil && c.complaint == "":
+		return fault.Environment(fmt.Errorf("ffmpeg was stopped: %w", err))
+	case ofTheMachine.MatchString(c.complaint):
+		return fault.Environment(fmt.Errorf("ffmpeg says %q", c.complaint))
 	case c.complaint != "":
 		return fmt.Errorf("ffmpeg says %q", c.complaint)
-	case err != nil:
-		return fmt.Errorf("ffmpeg failed: %w", err)
 	}
 	return nil
 }

@@ -6,77 +6,72 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"sync"
 
 	"github.com/asticode/go-astiav"
 
 	"github.com/vmaf-pipe/vmaf-pipe/decode/internal/source"
-	"github.com/vmaf-pipe/vmaf-pipe/gpu"
-	"github.com/vmaf-pipe/vmaf-pipe/gpu/cuda"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 )
-
-// exactOnCards lists the codecs whose standards fix every sample.
-var exactOnCards = map[string]bool{"h264": true, "hevc": true, "vp8": true, "vp9": true, "av1": true}
-
-// opening is held while a session on the card opens, which its first packet does. The driver opens
-// one at a time anyway, but left to itself takes turns among them, and none can start until all can.
-var opening sync.Mutex
 
 // decoder turns packets into FFmpeg's frames, on the card or in software.
 type decoder struct {
 	track    *track
 	settings source.Settings
 	codec    *astiav.CodecContext
-	queue    gpu.Queue // orders the card's frames; nil in software
+	card     *session // nil in software
+	replay   replay
 
-	// Only its first frame shows whether the card can decode a video. Until
-	// then the packets are kept, to be decoded again in software.
-	proven       bool
-	sent, unsent []*astiav.Packet
+	// unsent are packets that the card has had and software has not, and repeats their frames that were given already.
+	unsent  []*astiav.Packet
+	repeats repeats
 	// started is set by the first keyframe. What comes before it cannot be decoded, and is no damage.
 	started bool
 	fed     bool // any packet has been sent
 }
 
-func newDecoder(t *track, settings source.Settings) (*decoder, error) {
-	d := &decoder{track: t, settings: settings}
-	if settings.CUDA == nil {
+func newDecoder(t *track, settings source.Settings) (_ *decoder, err error) {
+	d := &decoder{track: t, settings: settings, replay: newReplay(t)}
+	switch {
+	case settings.CUDA == nil:
 		return d, d.openSoftware()
+	case t.whyNotNVDEC != "":
+		return d, d.fallBack(errors.New(t.whyNotNVDEC))
 	}
-	if reason := t.unfitForCards(); reason != nil {
-		return d, d.fallBack(reason)
-	}
-	if err := d.openOnCard(); err != nil {
+	card, err := openSession(t, settings)
+	if err != nil {
 		return d, d.fallBack(err)
 	}
+	d.card, d.codec = card, card.codec
 	return d, nil
 }
 
-func (d *decoder) open(codec *astiav.Codec, threads int, prepare func() error) error {
+func openCodec(t *track, codec *astiav.Codec, threads int, prepare func(*astiav.CodecContext) error) (*astiav.CodecContext, error) {
 	if codec == nil {
-		return fmt.Errorf("this build has no decoder for %s; try --decoder ffmpeg", d.track.codecName())
+		return nil, fmt.Errorf("this build has no decoder for %s; try --decoder ffmpeg", t.codecName())
 	}
-	d.codec = astiav.AllocCodecContext(codec)
+	c := astiav.AllocCodecContext(codec)
 	err := explained(func() error {
-		if err := d.track.parameters.ToCodecContext(d.codec); err != nil {
+		if err := t.parameters.ToCodecContext(c); err != nil {
 			return err
 		}
-		prepareCodec(d.codec, d.track, threads)
-		if err := prepare(); err != nil {
+		prepareCodec(c, t, threads)
+		if err := prepare(c); err != nil {
 			return err
 		}
-		return d.codec.Open(codec, nil)
+		return c.Open(codec, nil)
 	})
 	if err != nil {
-		d.closeCodec()
+		capture(c.Free)
+		return nil, err
 	}
-	return err
+	return c, nil
 }
 
 func (d *decoder) openSoftware() error {
-	d.queue, d.proven = nil, true
-	open := func() error {
-		return d.open(astiav.FindDecoder(d.track.parameters.CodecID()), d.settings.Threads, func() error { return nil })
+	open := func() (err error) {
+		d.codec, err = openCodec(d.track, astiav.FindDecoder(d.track.parameters.CodecID()), d.settings.Threads,
+			func(*astiav.CodecContext) error { return nil })
+		return err
 	}
 	if d.settings.Spare {
 		return withLowPriority(open)
@@ -84,22 +79,15 @@ func (d *decoder) openSoftware() error {
 	return open()
 }
 
-func (d *decoder) openOnCard() (err error) {
-	if d.queue, err = d.settings.CUDA.NewQueue(); err != nil {
-		return err
-	}
-	// FFmpeg's own decoders, which bear the codec's name, are those that can drive a card.
-	return d.open(astiav.FindDecoderByName(d.track.codecName()), 1, func() error {
-		return useCUDA(d.codec, d.settings.CUDA.Context(), d.queue.(*cuda.Queue).Stream())
-	})
-}
-
+// fallBack goes on in software from where the card has got to.
 func (d *decoder) fallBack(reason error) error {
-	if d.settings.Software != nil {
+	if d.replay.incomplete {
+		return fault.Environment(fmt.Errorf("%w, too far from a keyframe to go on in software; use --hwaccel none", reason))
+	} else if d.settings.Software != nil {
 		d.settings.Software(reason.Error())
 	}
 	d.closeCodec()
-	d.sent, d.unsent = nil, append(d.sent, d.unsent...)
+	d.unsent, d.repeats, d.started, d.fed = d.replay.take(), d.replay.repeats, false, false
 	return d.openSoftware()
 }
 
@@ -118,19 +106,19 @@ func (d *decoder) next(read func() (*astiav.Packet, error)) (*astiav.Frame, erro
 				continue
 			}
 		} else if err == nil {
-			if err = d.accept(f); err == nil {
+			if err = d.accept(f); err == nil && !d.repeats.has(f.Pts()) {
 				return f, nil
 			}
 			f.Unref()
 		}
-		switch {
-		case !d.started && !errors.Is(err, astiav.ErrEof):
+		switch ended := errors.Is(err, astiav.ErrEof); {
+		case err == nil || !d.started && !ended:
 			continue
-		case !d.proven:
+		case d.card != nil && (!ended || !d.card.proven):
 			if err = d.fallBack(fmt.Errorf("the card cannot decode it: %w", err)); err == nil {
 				continue
 			}
-		case errors.Is(err, astiav.ErrEof):
+		case ended:
 			err = io.EOF
 		}
 		f.Free()
@@ -155,17 +143,16 @@ func (d *decoder) send(packet *astiav.Packet) error {
 		capture(func() { flushCodec(d.codec) })
 	}
 	d.started, d.fed = d.started || packet == nil || key, true
-	if packet != nil && d.proven {
-		defer packet.Free()
+	if packet != nil && d.card != nil {
+		d.replay.keep(packet)
 	} else if packet != nil {
-		d.sent = append(d.sent, packet)
+		defer packet.Free()
 	}
-	if packet != nil && packet.Size() == 0 {
+	switch {
+	case packet != nil && packet.Size() == 0:
 		return nil // FFmpeg would take it for the end
-	}
-	if !d.proven && len(d.sent) == 1 {
-		opening.Lock()
-		defer opening.Unlock()
+	case d.card != nil:
+		return d.card.send(d.track, packet)
 	}
 	return explained(func() error { return d.codec.SendPacket(packet) })
 }
@@ -173,34 +160,34 @@ func (d *decoder) send(packet *astiav.Packet) error {
 func (d *decoder) accept(f *astiav.Frame) error {
 	if d.started = true; isDamaged(f) {
 		return errors.New("a frame has errors")
+	} else if m, ok := frameMatrix(f); ok && d.track.oriented && m != d.track.matrix {
+		return errors.New("its rotation changes midway, which only --decoder ffmpeg follows")
 	}
-	if d.queue == nil {
+	if d.card == nil {
 		return nil
 	}
-	v, err := view(f)
-	if err == nil && !d.proven && (v.Format.BitDepth != d.track.native.BitDepth || v.Format.Chroma != d.track.native.Chroma) {
-		err = fmt.Errorf("it gives %v for %v", v.Format, d.track.native)
-	}
-	if err = errors.Join(err, d.queue.Wait()); err == nil && !d.proven {
-		freeAll(d.sent)
-		d.sent, d.proven = nil, true
+	err := d.card.check(d.track, f)
+	if err == nil {
+		d.replay.gave(f.Pts())
 	}
 	return err
 }
 
 // reset makes the decoder ready to start at another keyframe.
 func (d *decoder) reset() {
-	capture(func() {
-		flushCodec(d.codec)
-		// The HEVC decoder keeps the frames that were ready but not yet taken.
-		f := astiav.AllocFrame()
-		defer f.Free()
-		for d.codec.ReceiveFrame(f) == nil {
-			f.Unref()
-		}
-	})
-	freeAll(d.sent, d.unsent)
-	d.sent, d.unsent = nil, nil
+	if d.codec != nil {
+		capture(func() {
+			flushCodec(d.codec)
+			// The HEVC decoder keeps the frames that were ready but not yet taken.
+			f := astiav.AllocFrame()
+			defer f.Free()
+			for d.codec.ReceiveFrame(f) == nil {
+				f.Unref()
+			}
+		})
+	}
+	freeAll(d.replay.take(), d.unsent)
+	d.replay, d.unsent, d.repeats = newReplay(d.track), nil, repeats{}
 }
 
 func freeAll(lists ...[]*astiav.Packet) {
@@ -212,13 +199,20 @@ func freeAll(lists ...[]*astiav.Packet) {
 }
 
 func (d *decoder) closeCodec() {
-	if d.codec != nil {
+	if d.card != nil {
+		d.card.Close()
+	} else if d.codec != nil {
 		capture(d.codec.Free)
-		d.codec = nil
 	}
+	d.codec, d.card = nil, nil
 }
 
 func (d *decoder) close() {
+	if t := d.track; d.card != nil && d.card.proven && d.settings.Sessions != nil {
+		d.reset()
+		source.Park(d.settings.Sessions, sessionKind(t, d.settings.CUDA), d.card, sessionFrames*int64(t.stored.Bytes()))
+		d.codec, d.card = nil, nil
+	}
 	d.closeCodec()
-	freeAll(d.sent, d.unsent)
+	freeAll(d.replay.take(), d.unsent)
 }

@@ -3,6 +3,8 @@
 package libav
 
 import (
+	"time"
+
 	"github.com/asticode/go-astiav"
 
 	"github.com/vmaf-pipe/vmaf-pipe/decode/internal/source"
@@ -12,6 +14,7 @@ import (
 type meter struct {
 	bytes, packets, timed int64
 	earliest, latest      int64
+	lastDuration          int64 // of the frame that is shown last
 }
 
 func (m *meter) add(packet *astiav.Packet) {
@@ -23,7 +26,18 @@ func (m *meter) add(packet *astiav.Packet) {
 	if m.timed++; m.timed == 1 {
 		m.earliest, m.latest = at, at
 	}
+	if at >= m.latest && !packet.Flags().Has(astiav.PacketFlagDiscard) {
+		m.lastDuration = packet.Duration()
+	}
 	m.earliest, m.latest = min(m.earliest, at), max(m.latest, at)
+}
+
+// LastDuration implements source.Meter.
+func (s *Source) LastDuration() time.Duration {
+	if s.track.request.Filter != "" {
+		return 0
+	}
+	return toDuration(s.demuxer.meter.lastDuration, s.track.timeBase)
 }
 
 // MeasuredBitRate implements source.Meter.

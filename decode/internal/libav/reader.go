@@ -86,6 +86,9 @@ func (r *reader) filter(f *astiav.Frame) (err error) {
 	case r.filters == nil:
 		if r.filters, err = r.newGraph(r.track.filters, f); err != nil {
 			f.Free()
+			if r.track.request.Filter == "" {
+				return fmt.Errorf("its crop or rotation cannot be applied: %w", err)
+			}
 			return fmt.Errorf("%w: %w", source.ErrFilter, err)
 		}
 	case r.filters.shape != shapeOf(f):
@@ -142,6 +145,9 @@ func (r *reader) deliver(f timed) (*frame.Frame, error) {
 // deliverConverted replaces the frame by its conversion. If it fails, the frame is freed.
 func (r *reader) deliverConverted(f *timed) (v *frame.Frame, err error) {
 	chain := source.ConversionFilter(r.track.conversion)
+	if n := r.track.native; !r.track.conversion.Crop.Empty() && (f.Width() != n.Width || f.Height() != n.Height) {
+		chain = fmt.Sprintf("scale=w=%d:h=%d:flags=%s,%s", n.Width, n.Height, source.ExactScaling, chain) // the crop is a part of that size
+	}
 	if onDevice(f.Frame) {
 		// Making it planar first gives the scaler what a software decoder would.
 		if chain, err = source.PlanarFilter()+","+chain, download(f.Frame); err != nil {

@@ -23,11 +23,15 @@ static _Thread_local char captured[256];
 enum { DAMAGED_FRAMES = 1024 };
 static _Atomic uintptr_t frames, damaged[DAMAGED_FRAMES];
 static _Thread_local uintptr_t decoding;
+static _Thread_local const AVFrame *newest;
 
 static int numbered_buffer(AVCodecContext *codec, AVFrame *frame, int flags) {
     frame->opaque = (void *)(decoding = ++frames);
+    newest = frame;
     return avcodec_default_get_buffer2(codec, frame, flags);
 }
+
+const AVFrame *shim_newest_frame(void) { return newest; }
 
 void shim_watch_log(AVCodecContext *codec) { codec->get_buffer2 = numbered_buffer; }
 
@@ -63,6 +67,7 @@ void shim_capture_begin(int demuxer) {
     capturing = 1;
     only_demuxer = demuxer;
     captured[0] = 0;
+    newest = NULL;
 }
 
 const char *shim_capture_end(void) {
@@ -90,3 +95,7 @@ int shim_use_cuda(AVCodecContext *codec, uintptr_t context, uintptr_t stream) {
 enum AVPixelFormat shim_layout(const AVFrame *frame) {
     return frame->hw_frames_ctx ? ((AVHWFramesContext *)frame->hw_frames_ctx->data)->sw_format : frame->format;
 }
+
+// FFmpeg 8 has nothing in place of this field that covers all codecs.
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+int shim_has_grain(const AVCodecContext *codec) { return (codec->properties & FF_CODEC_PROPERTY_FILM_GRAIN) != 0; }

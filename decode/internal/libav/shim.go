@@ -4,7 +4,7 @@ package libav
 
 /*
 #cgo pkg-config: libavcodec libavformat libavutil
-#include <libavutil/pixdesc.h>
+#cgo linux LDFLAGS: -ldl
 #include "shim.h"
 */
 import "C"
@@ -15,12 +15,13 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"syscall"
 	"unsafe"
 
 	"github.com/asticode/go-astiav"
 
-	"github.com/vmaf-pipe/vmaf-pipe/decode/internal/source"
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 )
 
 // Version is FFmpeg's version.
@@ -49,7 +50,18 @@ func captureFrom(onlyDemuxer C.int, calls func()) string {
 // explained runs calls to FFmpeg, and adds what they log to their error.
 func explained(calls func() error) (err error) {
 	if message := capture(func() { err = calls() }); err != nil && message != "" {
-		return fmt.Errorf("%w (FFmpeg says %q)", err, message)
+		return fmt.Errorf("%w (FFmpeg says %q)", sorted(err), message)
+	}
+	return sorted(err)
+}
+
+// sorted marks FFmpeg's errors that are the machine's fault. EIO is not among them, since demuxers return it for damage.
+func sorted(err error) error {
+	if code, ok := errors.AsType[astiav.Error](err); ok {
+		switch syscall.Errno(-code) {
+		case syscall.ENOMEM, syscall.EMFILE, syscall.ENFILE, syscall.ESTALE, syscall.ETIMEDOUT, syscall.ECONNRESET, syscall.ECONNREFUSED:
+			return fault.Environment(err)
+		}
 	}
 	return err
 }
@@ -104,23 +116,21 @@ func isDamaged(f *astiav.Frame) bool {
 	return raw.decode_error_flags != 0 || raw.flags&C.AV_FRAME_FLAG_CORRUPT != 0 || C.shim_logged_damage(raw) != 0
 }
 
-func colorOf(pixels C.int, colorRange C.enum_AVColorRange, space C.enum_AVColorSpace, transfer C.enum_AVColorTransferCharacteristic) frame.Color {
-	return source.ColorOf(astiav.PixelFormat(pixels).String(), C.GoString(C.av_color_range_name(colorRange)),
-		C.GoString(C.av_color_space_name(space)), C.GoString(C.av_color_transfer_name(transfer)))
-}
+func frameNumber(f *astiav.Frame) uintptr { return *(*uintptr)(unsafe.Pointer(&rawFrame(f).opaque)) }
 
-// describeStream fills in how a stream says that its pictures look.
-func describeStream(info *source.Info, p *astiav.CodecParameters) {
-	raw := *(**C.AVCodecParameters)(unsafe.Pointer(p)) // as in rawPacket
-	info.Color = colorOf(raw.format, raw.color_range, raw.color_space, raw.color_trc)
-	info.Interlaced = raw.field_order > C.AV_FIELD_PROGRESSIVE
-}
+func hasGrain(c *astiav.CodecContext) bool { return C.shim_has_grain(rawCodec(c)) != 0 }
 
-// describeFrame is describeStream for one frame.
-func describeFrame(info *source.Info, f *astiav.Frame) {
-	raw := rawFrame(f)
-	info.Color = colorOf(raw.format, raw.color_range, raw.colorspace, raw.color_trc)
-	info.Interlaced, info.PixelAspect = raw.flags&C.AV_FRAME_FLAG_INTERLACED != 0, f.SampleAspectRatio().Float64()
+// addExtradata makes a decoder take its parameter sets anew before a packet.
+func addExtradata(p *astiav.Packet, extradata []byte) error {
+	if len(extradata) == 0 || C.av_packet_get_side_data(rawPacket(p), C.AV_PKT_DATA_NEW_EXTRADATA, nil) != nil {
+		return nil
+	}
+	data := C.av_packet_new_side_data(rawPacket(p), C.AV_PKT_DATA_NEW_EXTRADATA, C.size_t(len(extradata)))
+	if data == nil {
+		return syscall.ENOMEM
+	}
+	copy(unsafe.Slice((*byte)(data), len(extradata)), extradata)
+	return nil
 }
 
 func onDevice(f *astiav.Frame) bool { return rawFrame(f).hw_frames_ctx != nil }
@@ -138,12 +148,4 @@ func download(f *astiav.Frame) error {
 	f.Unref()
 	f.MoveRef(host)
 	return nil
-}
-
-// displayMatrix returns a stream's matrix, in the layout of libavutil/display.h.
-func displayMatrix(p *astiav.CodecParameters) ([9]uint32, bool) {
-	if m, ok := p.SideData().DisplayMatrix().Get(); ok {
-		return *m, true
-	}
-	return [9]uint32{}, false
 }

@@ -22,3 +22,21 @@ int shim_use_cuda(AVCodecContext *codec, uintptr_t context, uintptr_t stream);
 
 // The layout of a frame's samples, also when they are on a device.
 enum AVPixelFormat shim_layout(const AVFrame *frame);
+
+// Whether a decoder has met film grain in its stream.
+int shim_has_grain(const AVCodecContext *codec);
+
+// The decoder's own frame that this thread last took a buffer for while it captured, or NULL.
+const AVFrame *shim_newest_frame(void);
+
+// Where NVDEC decodes a frame. A frame number of 0 means that this is not known.
+typedef struct {
+    uintptr_t frame, decoder;
+    int index;
+} ShimSurface;
+
+// The surface of shim_newest_frame. It is valid until the frame has been received and another packet is sent.
+ShimSurface shim_newest_surface(void);
+
+// Whether NVDEC met an error in the picture on a surface.
+int shim_concealed(ShimSurface surface, uintptr_t context);

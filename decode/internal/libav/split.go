@@ -36,13 +36,20 @@ type group struct {
 	packets []*astiav.Packet
 	// closing is, in an open GOP, the next entry point and the packets after it that are shown before it.
 	closing []*astiav.Packet
+	leading int // how many packets after the first are shown before it, by the last group
 	times   []time.Duration
+	stamps  []time.Duration // what the packets say of those frames: their times, unless the stream is stamped
 	bytes   int
 	holders atomic.Int32
 }
 
 func (g *group) Times() []time.Duration { return g.times }
 func (g *group) Bytes() int             { return g.bytes }
+
+func (g *group) has(stamp time.Duration) bool {
+	_, found := slices.BinarySearch(g.stamps, stamp)
+	return found
+}
 
 func (g *group) Share() source.Group {
 	g.holders.Add(1)
@@ -56,12 +63,36 @@ func (g *group) Release() {
 }
 
 // CanSplit implements source.Splitter.
-func (s *Source) CanSplit() bool {
-	t := s.track
-	// FFmpeg decodes 4:4:4 from old versions of x264 by a note that only the first packet holds.
-	quirky := t.codecName() == "h264" && t.native.Chroma == frame.YUV444
-	// A user's filters may keep state from frame to frame.
-	return s.seekable && t.request.Filter == "" && !quirky && bitstream.Knows(t.codecName())
+func (s *Source) CanSplit() bool { return s.rereadable && s.CanResume() }
+
+// CanResume implements source.Splitter.
+func (s *Source) CanResume() bool {
+	return s.track.hasEntries() && (!s.track.stamped || !s.info.Interlaced) // whose packets may be single fields
+}
+
+// Resume implements source.Splitter.
+func (s *Source) Resume(groups []source.Group, skip int) error {
+	var packets []*astiav.Packet
+	for _, g := range groups {
+		for _, packet := range g.(*group).packets {
+			packets = append(packets, packet.Clone())
+		}
+		s.count -= len(g.Times())
+	}
+	if packets = append(packets, s.ahead...); s.peeked != nil {
+		packets = append(packets, s.peeked)
+	}
+	// The frames that are shown before an entry point were the last group's.
+	leading := s.leading
+	if len(groups) > 0 {
+		leading = groups[0].(*group).leading
+	}
+	if leading > 0 {
+		freeAll(packets[1 : 1+leading])
+		packets = slices.Delete(packets, 1, 1+leading)
+	}
+	s.demuxer.peeked, s.splitter, s.skip = append(packets, s.demuxer.peeked...), splitter{}, skip
+	return nil
 }
 
 // BitRate implements source.Splitter.
@@ -73,7 +104,7 @@ func (s *Source) BitRate() int64 {
 }
 
 // HardwareDecodes implements source.Splitter.
-func (s *Source) HardwareDecodes() bool { return s.track.unfitForCards() == nil }
+func (s *Source) HardwareDecodes() bool { return s.info.NVDEC }
 
 func doubt(format string, args ...any) error {
 	return fmt.Errorf("%w: %w", source.ErrSerial, fmt.Errorf(format, args...))
@@ -91,7 +122,7 @@ func (s *Source) nextPacket() (packet *astiav.Packet, entry bool, err error) {
 		return nil, false, doubt("%w", err)
 	}
 	if packet.Pts() == astiav.NoPtsValue {
-		packet.Free()
+		s.demuxer.peeked = slices.Insert(s.demuxer.peeked, 0, packet)
 		return nil, false, doubt("a packet has no time")
 	}
 	entry = s.entries.Next(packetBytes(packet), packet.Flags().Has(astiav.PacketFlagKey))
@@ -103,7 +134,7 @@ func (s *Source) NextGroup(maxFrames, maxBytes int) (source.Group, error) {
 	if s.entries == nil {
 		s.entries = bitstream.NewEntries(s.track.codecName(), s.track.parameters.ExtraData())
 	}
-	g := &group{packets: s.ahead}
+	g := &group{packets: s.ahead, leading: s.leading}
 	g.holders.Store(1)
 	s.ahead = nil
 	err := s.fill(g, maxFrames, maxBytes)
@@ -111,10 +142,12 @@ func (s *Source) NextGroup(maxFrames, maxBytes int) (source.Group, error) {
 		err = s.listTimes(g)
 	}
 	if err != nil {
+		// Resume needs the packets.
+		s.ahead, s.leading, g.packets = append(g.packets, s.ahead...), g.leading, nil
 		g.Release()
 		return nil, err
 	}
-	s.groups++
+	s.groups, s.count = s.groups+1, s.count+len(g.times)
 	return g, nil
 }
 
@@ -181,6 +214,12 @@ func (s *Source) listTimes(g *group) error {
 		}
 		s.last = t
 	}
+	if g.stamps = g.times; s.track.stamped {
+		g.times = make([]time.Duration, len(g.stamps))
+		for i := range g.times {
+			g.times[i] = s.track.timeOf(s.count + i)
+		}
+	}
 	return nil
 }
 
@@ -200,8 +239,10 @@ func (d *groupDecoder) Close() { d.close() }
 func (d *groupDecoder) Decode(groups []source.Group, skip, count int, yield func(*frame.Frame) error) error {
 	var packets []*astiav.Packet
 	var times []time.Duration
+	var owners []*group // of each frame
 	for _, g := range groups {
 		packets, times = append(packets, g.(*group).packets...), append(times, g.Times()...)
+		owners = append(owners, slices.Repeat([]*group{g.(*group)}, len(g.Times()))...)
 	}
 	packets = append(packets, groups[len(groups)-1].(*group).closing...)
 	read := func() (*astiav.Packet, error) {
@@ -221,10 +262,15 @@ func (d *groupDecoder) Decode(groups []source.Group, skip, count int, yield func
 		switch {
 		case err != nil:
 			return doubt("%w", err)
-		case i == 0 && f.time < min(entry, times[0]): // the last group's
+		case i == 0 && f.time < min(entry, owners[0].stamps[0]): // the last group's
 			f.Free()
 			continue
-		case f.time != times[i]:
+		case d.track.codecName() == "hevc" && !d.track.request.NoFilmGrain && hasGrain(d.codec):
+			f.Free()
+			return doubt("it has film grain")
+		case d.track.stamped && owners[i].has(f.time):
+			f.time = times[i]
+		case d.track.stamped || f.time != times[i]:
 			f.Free()
 			return doubt("the decoder's frames are not those of the packets")
 		}

@@ -14,7 +14,7 @@ import (
 func TestADecoderThatStopsAnywhereStartsAgainClean(t *testing.T) {
 	original := testkit.Y4M(t, frame.Format{Width: 96, Height: 64, BitDepth: 8, Chroma: frame.YUV420}, 14, false)
 	for _, codec := range []string{"libx264", "libx265 -x265-params log-level=0", "libvpx-vp9"} {
-		s, err := libav.Open(t.Context(), source.Request{Name: testkit.FFmpeg(t, original, "-c:v "+codec, "video.mkv")}, nil)
+		s, err := libav.Open(t.Context(), source.Input{Request: source.Request{Name: testkit.FFmpeg(t, original, "-c:v "+codec, "video.mkv")}})
 		testkit.Must(t, err)
 		group, err := s.NextGroup(100, 1<<20)
 		testkit.Must(t, err)

@@ -40,7 +40,7 @@ var layouts, layoutNames = func() (map[string]frame.Format, []string) {
 
 // FormatOf returns the format of a picture of FFmpeg's, if it can be scored as it is.
 func FormatOf(pixelFormat string, width, height int) (frame.Format, bool) {
-	f, ok := layouts[pixelFormat]
+	f, ok := layouts[strings.Replace(pixelFormat, "yuva", "yuv", 1)] // alpha is a plane of its own, and is not scored
 	f.Width, f.Height = width, height
 	return f, ok
 }

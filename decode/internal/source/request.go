@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/input"
 )
 
 // Request says what FFmpeg is to make of a compressed input, in its libraries or as a program.
@@ -22,6 +24,30 @@ type Request struct {
 	DeferView bool
 	// Changed is told of pictures that differ from the first ones, and are converted. It may be nil.
 	Changed func(width, height int)
+}
+
+// Input is a Request with what has been opened for it.
+type Input struct {
+	Request
+	// File, if not nil, is read instead of Name. The source takes it over once it is open.
+	File *input.File
+	// Pictures lists the files of an image sequence, whose numbers start at FirstNumber.
+	Pictures    []string
+	FirstNumber int
+}
+
+// liveProbe is how much of an MPEG-TS that may be live is read to find its streams. FFmpeg would wait for 5 s of it.
+const liveProbe = time.Second
+
+// Options are the demuxer's, as FFmpeg names them. The File must be at its start.
+func (in Input) Options() map[string]string {
+	options := map[string]string{}
+	if in.Pictures != nil {
+		options["start_number"] = fmt.Sprint(in.FirstNumber)
+	} else if in.File != nil && !in.File.Seekable() && in.File.IsTransportStream() {
+		options["analyzeduration"] = fmt.Sprint(liveProbe.Microseconds())
+	}
+	return options
 }
 
 // Stream is what chooses among a file's video streams.
@@ -52,15 +78,21 @@ func ClockOf(demuxer string) Clock {
 	switch {
 	case slices.Contains(bare, demuxer) || strings.HasSuffix(demuxer, "_pipe"):
 		return Untimed
-	case demuxer == "mpegts" || demuxer == "mpeg" || demuxer == "hls":
+	case demuxer == "mpegts" || demuxer == "mpeg":
 		return Broadcast
 	}
 	return Timed
 }
 
 // ColorOf takes FFmpeg's names for a picture's properties.
-func ColorOf(pixelFormat, colorRange, space, transfer string) frame.Color {
-	c := frame.Color{Transfer: transfer}
+func ColorOf(pixelFormat, colorRange, space, primaries, transfer, siting string) frame.Color {
+	stated := func(name string) string {
+		if name == "unknown" || name == "unspecified" || name == "reserved" {
+			return ""
+		}
+		return name
+	}
+	c := frame.Color{Primaries: stated(primaries), Transfer: stated(transfer), Siting: stated(siting)}
 	for _, part := range []string{"rgb", "bgr", "gbr", "pal8"} {
 		if c.RGB = strings.Contains(pixelFormat, part); c.RGB {
 			return c
@@ -78,26 +110,43 @@ func ColorOf(pixelFormat, colorRange, space, transfer string) frame.Color {
 	return c
 }
 
+// ViewFilters is a view as FFmpeg's filters, each followed by a comma.
+func ViewFilters(v frame.View) (filters string) {
+	if r := v.Crop; !r.Empty() {
+		filters = fmt.Sprintf("crop=w=%d:h=%d:x=%d:y=%d:exact=1,", r.Dx(), r.Dy(), r.Min.X, r.Min.Y)
+	}
+	if v.Transpose {
+		filters += "transpose=cclock_flip,"
+	}
+	if v.FlipX {
+		filters += "hflip,"
+	}
+	if v.FlipY {
+		filters += "vflip,"
+	}
+	return filters
+}
+
 // ConversionFilter is a conversion as an FFmpeg filter chain. It states the range and
 // the matrix on both sides, since the scaler would otherwise guess at them.
 func ConversionFilter(c frame.Conversion) string {
-	var filter string
-	if r := c.Crop; !r.Empty() {
-		filter = fmt.Sprintf("crop=w=%d:h=%d:x=%d:y=%d:exact=1,", r.Dx(), r.Dy(), r.Min.X, r.Min.Y)
-	}
-	if c.Transpose {
-		filter += "transpose=cclock_flip,"
-	}
-	if c.FlipX {
-		filter += "hflip,"
-	}
-	if c.FlipY {
-		filter += "vflip,"
-	}
+	filter := ViewFilters(c.View)
 	filter += fmt.Sprintf("scale=w=%d:h=%d:flags=%s:out_range=%s:out_color_matrix=%s",
 		c.Format.Width, c.Format.Height, ExactScaling, cmp.Or(c.To.Range, "tv"), cmp.Or(c.To.Matrix, "bt601"))
 	if !c.From.RGB {
 		filter += fmt.Sprintf(":in_range=%s:in_color_matrix=%s", cmp.Or(c.From.Range, "tv"), cmp.Or(c.From.Matrix, "bt601"))
 	}
 	return filter + ",format=pix_fmts=" + PixelFormat(c.Format)
+}
+
+// IntraOnly reports whether a codec, by FFmpeg's name, is one of the usual ones that code each frame
+// on its own. FFV1 counts: only its entropy coder's state may carry over, until the next keyframe.
+func IntraOnly(codec string) bool {
+	return slices.Contains([]string{"prores", "dnxhd", "ffv1", "jpeg2000", "mjpeg", "cfhd", "dvvideo", "apv", "huffyuv", "ffvhuff",
+		"utvideo", "magicyuv", "rawvideo", "v210", "png", "tiff", "dpx", "exr", "bmp"}, codec)
+}
+
+// DolbyVisionOnly takes the fields of a Dolby Vision configuration record. Profiles 4 and 7 may leave the compatibility unstated.
+func DolbyVisionOnly(profile, compatibility int) bool {
+	return compatibility == 0 && profile != 4 && profile != 7
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/gpu/cuda"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/input"
 )
 
 // Info is what is known of a video once it is open.
@@ -65,8 +66,40 @@ type Converter interface {
 	Convert(frame.Conversion) error
 }
 
+// Position is a place in a video: a frame's number from 0, or else a time since its first frame.
+type Position struct {
+	Frame int
+	Time  time.Duration
+}
+
+// Reaches reports whether a frame is at or before the position.
+func (p Position) Reaches(frame int, since time.Duration) bool {
+	if p.Frame > 0 {
+		return frame <= p.Frame
+	}
+	return since <= p.Time
+}
+
+// Landing is where a seek has ended.
+type Landing struct {
+	// Frame is the number of the next frame, from the start of the video.
+	Frame int
+	// Origin is the Time of frame 0. It is set if Frame is not 0.
+	Origin time.Duration
+}
+
+// Seeker is a Source that may be able to pass over frames without decoding them.
+type Seeker interface {
+	// Seek is called at most once, before Start or NextGroup. It lands at or before the position.
+	Seek(Position) (Landing, error)
+}
+
 // Meter is a Source of compressed video.
 type Meter interface {
+	// File is what is being read, if Go has opened it, and else nil.
+	File() *input.File
+	// LastDuration is how long the last frame that has been read is shown; 0 if unstated.
+	LastDuration() time.Duration
 	// MeasuredBitRate is that of what has been read, in bits a second; 0 if unknown.
 	MeasuredBitRate() int64
 }
@@ -85,6 +118,8 @@ type Settings struct {
 	Spare bool
 	// CUDA, if not nil, decodes on the card where it can. The frames stay there.
 	CUDA *cuda.Device
+	// Sessions, if not nil, lends and takes back decoders on that card.
+	Sessions *Sessions
 	// Software is told why the card does not decode the video.
 	Software func(reason string)
 }
@@ -104,14 +139,19 @@ type Source interface {
 // ErrSerial is wrapped by errors that say no more than that the video must be decoded from its start, in one piece.
 var ErrSerial = errors.New("the video cannot be decoded in pieces")
 
-// Splitter is a Source whose video can be decoded in pieces. It is used either as one or as the other.
+// Splitter is a Source whose video can be decoded in pieces. Only Resume leads from that use to the other.
 type Splitter interface {
 	Source
-	// CanSplit reports whether this video may allow it.
+	// CanSplit reports whether this video may allow it, and can be opened again if it does not.
 	CanSplit() bool
+	// CanResume reports whether it may allow it for a caller that goes on through Resume. A pipe may.
+	CanResume() bool
+	// Resume makes it a plain Source again, once its decoders have stopped. groups are the last ones that
+	// NextGroup gave, if any. After Start, Next yields their frames but for the first skip, and then the rest.
+	Resume(groups []Group, skip int) error
 	// BitRate is an estimate, in bits a second; 0 if unknown.
 	BitRate() int64
-	// HardwareDecodes reports whether the codec is one that cards decode exactly.
+	// HardwareDecodes is Info.NVDEC.
 	HardwareDecodes() bool
 	// NextGroup reads, without decoding, up to the next place where decoding
 	// can start. It returns io.EOF at the end, and ErrSerial past either limit.

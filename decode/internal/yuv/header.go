@@ -61,21 +61,28 @@ func Header(info source.Info) string {
 	case f.BitDepth > 8:
 		layout += fmt.Sprint("p", f.BitDepth)
 	}
+	fields := "p"
+	if info.BottomFieldFirst {
+		fields = "b"
+	} else if info.Interlaced {
+		fields = "t"
+	}
 	// NTSC rates are whole numbers over 1001, and so are all whole rates.
 	const denominator = 1001 * 1000
 	ratio := func(value float64) string { return fmt.Sprintf("%.0f:%d", min(value, 2000)*denominator, denominator) }
 	return fmt.Sprintf("%s W%d H%d F%s I%s A%s C%s%s\n", Signature, f.Width, f.Height, ratio(cmp.Or(info.Rate, 25)),
-		map[bool]string{false: "p", true: "t"}[info.Interlaced], ratio(info.PixelAspect), layout,
+		fields, ratio(info.PixelAspect), layout,
 		map[string]string{"tv": " XCOLORRANGE=LIMITED", "pc": " XCOLORRANGE=FULL"}[info.Color.Range])
 }
 
 // ParseHeader reads the first line of a Y4M stream.
 func ParseHeader(line string) (source.Info, error) {
-	info := source.Info{Format: frame.Format{BitDepth: 8, Chroma: frame.YUV420}, Codec: "y4m", Decoder: source.Native}
+	info := source.Info{Format: frame.Format{BitDepth: 8, Chroma: frame.YUV420}, Codec: "y4m", Decoder: source.Native, IntraOnly: true}
 	fields := strings.Fields(line)
 	if len(fields) == 0 || fields[0] != Signature {
 		return info, errors.New("not a Y4M header")
 	}
+	var layout, oldLayout string // the second is mjpegtools' tag, and counts without the first
 	for _, field := range fields[1:] {
 		var err error
 		switch value := field[1:]; field[0] {
@@ -90,24 +97,28 @@ func ParseHeader(line string) (source.Info, error) {
 		case 'A':
 			info.PixelAspect = parseRatio(value)
 		case 'I':
-			info.Interlaced = value == "t" || value == "b" || value == "m"
+			info.Interlaced, info.BottomFieldFirst = value == "t" || value == "b" || value == "m", value == "b"
 		case 'X':
 			if name, ok := strings.CutPrefix(value, "COLORRANGE="); ok {
 				info.Color.Range = map[string]string{"LIMITED": "tv", "FULL": "pc"}[name]
+			} else if name, ok := strings.CutPrefix(value, "YSCSS="); ok {
+				oldLayout = strings.ToLower(name)
 			}
 		case 'C':
-			m := layoutName.FindStringSubmatch(value)
-			if m == nil {
-				return info, fmt.Errorf("%w %.20q", ErrLayout, value)
-			}
-			info.Format.Chroma = strings.Replace(m[1]+m[2]+m[4], "mono", frame.Gray, 1)
-			if depth := m[3] + m[5]; depth != "" {
-				info.Format.BitDepth, err = strconv.Atoi(depth)
-			}
+			layout = value
 		}
 		if err != nil {
 			return info, fmt.Errorf("the Y4M header has the bad field %.20q", field)
 		}
+	}
+	if layout = cmp.Or(layout, oldLayout); layout != "" {
+		m := layoutName.FindStringSubmatch(layout)
+		if m == nil {
+			return info, fmt.Errorf("%w %.20q", ErrLayout, layout)
+		}
+		info.Format.Chroma = strings.Replace(m[1]+m[2]+m[4], "mono", frame.Gray, 1)
+		info.Format.BitDepth, _ = strconv.Atoi(cmp.Or(m[3], m[5], "8"))
+		info.Color.Siting = map[string]string{"420": "center", "420jpeg": "center", "420mpeg2": "left", "420paldv": "topleft"}[layout]
 	}
 	return info, info.Format.Check()
 }

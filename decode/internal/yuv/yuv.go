@@ -3,6 +3,7 @@ package yuv
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -53,7 +54,7 @@ func OpenRaw(file *input.File, name string, format frame.Format) (*Source, error
 	if err := format.Check(); err != nil {
 		return nil, err
 	}
-	return newSource(file, name, source.Info{Format: format, Codec: "raw", Decoder: source.Native}, 0, false), nil
+	return newSource(file, name, source.Info{Format: format, Codec: "raw", Decoder: source.Native, IntraOnly: true}, 0, false), nil
 }
 
 func newSource(file *input.File, name string, info source.Info, offset int64, headers bool) *Source {
@@ -65,6 +66,9 @@ func newSource(file *input.File, name string, info source.Info, offset int64, he
 			size += len("FRAME\n")
 		}
 		s.info.Frames = int((file.Size - offset) / int64(size))
+		if s.info.Rate > 0 {
+			s.info.Duration = s.timeOf(s.info.Frames)
+		}
 	}
 	return s
 }
@@ -107,10 +111,34 @@ func (s *Source) Next() (*frame.Frame, error) {
 		return nil, err
 	}
 	if s.info.Rate > 0 {
-		f.Time = time.Duration(float64(s.count) / s.info.Rate * float64(time.Second))
+		f.Time = s.timeOf(s.count)
 	}
 	s.count++
 	return f, nil
+}
+
+func (s *Source) timeOf(frame int) time.Duration {
+	return time.Duration(float64(frame) / s.info.Rate * float64(time.Second))
+}
+
+// Seek implements source.Seeker, for a regular file.
+func (s *Source) Seek(to source.Position) (source.Landing, error) {
+	n := min(cmp.Or(to.Frame, int(to.Time.Seconds()*s.info.Rate)), s.info.Frames-1)
+	if s.samples == nil || n <= 0 {
+		return source.Landing{}, nil
+	}
+	size := int64(s.info.Format.Bytes())
+	if s.headers {
+		// Frames' headers may have parameters. Next passes over those, and reads no samples either.
+		const plain = "FRAME\n"
+		size += int64(len(plain))
+		header := make([]byte, len(plain))
+		if _, err := s.samples.ReadAt(header, s.offset+int64(n)*size); err != nil || string(header) != plain || (s.file.Size-s.offset)%size != 0 {
+			return source.Landing{}, err
+		}
+	}
+	s.offset, s.count = s.offset+int64(n)*size, n
+	return source.Landing{Frame: n}, nil
 }
 
 func (s *Source) next() (*frame.Frame, error) {
