@@ -57,6 +57,7 @@ type log struct {
 
 	// These are fixed once ended is closed. complaint is the first error, other than that a packet is marked corrupt.
 	complaint, corruptPacket string
+	signalled                bool // it stopped early, since it was asked to
 	decoded                  traffic
 
 	seeks   bool // the child starts within the video
@@ -145,6 +146,8 @@ func (l *log) read(ctx context.Context, stderr io.Reader, name string) {
 		case colour != plainText:
 		case linesOfName > 0:
 			linesOfName--
+		case strings.HasPrefix(text, "Exiting normally, received signal"):
+			l.signalled = true
 		case describing:
 			l.readDescription(ctx, text)
 		case !l.running:

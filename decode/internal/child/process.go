@@ -76,8 +76,8 @@ func startChild(ctx context.Context, call ffmpeg.Call, stdin io.Reader, seeks bo
 func (c *child) finish(ctx context.Context) error {
 	err := c.wait()
 	exit, _ := errors.AsType[*exec.ExitError](err)
-	// After a signal FFmpeg itself exits with 255, and a shell around it with 128 and the signal's number.
-	killed := exit != nil && (!exit.Exited() || slices.Contains([]int{255, 128 + 2, 128 + 9, 128 + 15}, exit.ExitCode()))
+	// A shell around FFmpeg exits with 128 and the signal's number.
+	killed := exit != nil && (!exit.Exited() || c.signalled || slices.Contains([]int{128 + 2, 128 + 9, 128 + 15}, exit.ExitCode()))
 	switch {
 	case err != nil && unknownOption.MatchString(c.complaint) && !c.opened:
 		_, version, _ := ffmpeg.Version(ctx)
