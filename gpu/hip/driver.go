@@ -3,11 +3,11 @@
 package hip
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"unsafe"
 
 	"github.com/vmaf-pipe/vmaf-pipe/gpu"
@@ -20,7 +20,11 @@ const launchParamEnd = 3
 
 // systemLibraries lists where the runtime may be. ROCm installs it in a folder that the loader often does not search.
 func systemLibraries() (names []string) {
-	for _, folder := range []string{"", filepath.Join(cmp.Or(os.Getenv("ROCM_PATH"), "/opt/rocm"), "lib")} {
+	folders := []string{"", "/opt/rocm/lib"}
+	if root := os.Getenv("ROCM_PATH"); root != "" {
+		folders = slices.Insert(folders, 0, filepath.Join(root, "lib"))
+	}
+	for _, folder := range folders {
 		for _, version := range []string{".7", ".6", ".5", ""} {
 			names = append(names, filepath.Join(folder, "libamdhip64.so"+version))
 		}
