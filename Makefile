@@ -8,7 +8,7 @@ WITH_FFMPEG := scripts/with-ffmpeg
 # The linter's cache holds paths, so one shared with another checkout gives that checkout's findings.
 export GOLANGCI_LINT_CACHE := $(abspath $(BUILD)/lint)
 
-.PHONY: all build models demo test devices test-go test-conformance race examples conformance static dist cross kernels simd lint lint-generated lint-platforms lint-code bench clean
+.PHONY: all build models demo test devices test-go test-conformance race examples conformance static check-static check-ffmpegs dist cross kernels simd lint lint-generated lint-platforms lint-code bench clean
 
 all: build
 
@@ -52,6 +52,14 @@ static: models $(STATIC)/done
 	PKG_CONFIG_PATH=$(STATIC)/lib/pkgconfig CGO_CFLAGS="-O2 -I$(STATIC)/include" \
 		$(GO) build -tags libav -trimpath -ldflags=-s -buildvcs=$$(git status >/dev/null 2>&1 && echo auto || echo false) \
 		-o bin/vmaf-pipe-static ./cmd/vmaf-pipe
+
+# The packaged binary must read what the built one reads.
+check-static: static
+	for cases in inputs field faults; do \
+		$(WITH_FFMPEG) python3 ../shared/conformance/check-inputs bin/vmaf-pipe-static --cases ../shared/conformance/$$cases.toml -- --backend cpu || exit; done
+
+check-ffmpegs:
+	GO=$(GO) $(WITH_FFMPEG) scripts/check-ffmpegs
 
 dist: static
 	GO=$(GO) scripts/dist $(STATIC)

@@ -14,6 +14,7 @@ import (
 	"log"
 	"log/slog"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"go.temporal.io/sdk/client"
@@ -69,11 +70,23 @@ func work(c client.Client) error {
 	return w.Run(worker.InterruptCh())
 }
 
-// submit runs a job and waits for it. It is named for its output, so submitting it again joins the one that runs.
+// submit runs a job and waits for it. It is named for its output, so that no two jobs write one file.
+// Submitting the same job again joins the one that runs, and another job for that output is refused.
 func submit(ctx context.Context, c client.Client, job Job) error {
-	running, err := c.ExecuteWorkflow(ctx, client.StartWorkflowOptions{ID: job.Output, TaskQueue: taskQueue}, Score, job)
+	options := client.StartWorkflowOptions{ID: job.Output, TaskQueue: taskQueue, Memo: map[string]any{"job": job}}
+	running, err := c.ExecuteWorkflow(ctx, options, Score, job)
 	if err != nil {
 		return err
+	}
+	described, err := c.DescribeWorkflow(ctx, running.GetID(), running.GetRunID())
+	if err != nil {
+		return err
+	}
+	var other Job
+	if err := described.GetMemoValue("job", &other); err != nil {
+		return err
+	} else if other.Reference != job.Reference || other.Distorted != job.Distorted || !slices.Equal(other.Models, job.Models) {
+		return fmt.Errorf("a job with other inputs or models is writing %s", job.Output)
 	}
 	var result Result
 	if err := running.Get(ctx, &result); err != nil {

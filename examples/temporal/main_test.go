@@ -137,6 +137,10 @@ func TestWorkflow(t *testing.T) {
 	doomed, _ := c.start("worker")
 	_, wait := c.start("-shards", "5", "-silence", "3s", "-model", model, "score", ref, dis, merged)
 	c.killMidShard(doomed, merged)
+	_, other := c.start("-model", model, "score", ref, ref, merged)
+	if text, err := other(); err == nil || !strings.Contains(text, "other inputs") {
+		t.Errorf("another job for the same output gave %v\n%s", err, text)
+	}
 	c.start("worker")
 	if text, err := wait(); err != nil || !strings.HasSuffix(text, fmt.Sprintf("%d frames\nVMAF score: %.6f\n", frames, score)) {
 		t.Fatalf("%v\n%s", err, text)

@@ -3,23 +3,33 @@
 package atomicfile
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
+	"time"
 )
 
 // File is a file being written.
 type File struct {
 	*os.File
-	target string // empty once there is nothing to rename
+	target  string // empty once there is nothing to rename
+	unwatch func() bool
 }
 
 // Create starts a file. A device or a pipe is written directly, and a symbolic link is followed.
-func Create(name string) (*File, error) {
+func Create(name string) (*File, error) { return CreateContext(context.Background(), name) }
+
+// CreateContext is Create for a name that may be a FIFO's. The end of ctx ends the wait for its
+// reader, and a second later any write that waits for one: time enough to finish a log that is being read.
+func CreateContext(ctx context.Context, name string) (*File, error) {
 	old, statErr := os.Stat(name)
-	if statErr == nil {
+	if statErr == nil && old.Mode()&fs.ModeNamedPipe != 0 {
+		return openFIFO(ctx, name)
+	} else if statErr == nil {
 		// This also refuses a folder, and a file that is protected from writing.
 		file, err := os.OpenFile(name, os.O_WRONLY, 0)
 		if err != nil || !old.Mode().IsRegular() {
@@ -39,7 +49,31 @@ func Create(name string) (*File, error) {
 	if statErr == nil {
 		_ = file.Chmod(old.Mode().Perm()) // not every file system has modes
 	}
-	return &File{file, target}, nil
+	return &File{File: file, target: target}, nil
+}
+
+func openFIFO(ctx context.Context, name string) (*File, error) {
+	for {
+		file, err := os.OpenFile(name, os.O_WRONLY|syscall.O_NONBLOCK, 0)
+		if err == nil {
+			return &File{File: file, unwatch: context.AfterFunc(ctx, func() { _ = file.SetWriteDeadline(time.Now().Add(time.Second)) })}, nil
+		} else if !errors.Is(err, syscall.ENXIO) { // which says that it has no reader yet
+			return nil, err
+		}
+		select {
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		case <-time.After(20 * time.Millisecond):
+		}
+	}
+}
+
+// Close closes the file without giving it its name.
+func (f *File) Close() error {
+	if f.unwatch != nil {
+		f.unwatch()
+	}
+	return f.File.Close()
 }
 
 // Commit closes the file and gives it its name.

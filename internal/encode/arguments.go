@@ -61,7 +61,9 @@ var (
 	growing = []string{"matroska", "webm", "mpegts", "nut", "ivf", "flv"}
 	// indexedAtEnd ones cannot, but have a fragmented form.
 	indexedAtEnd = []string{"mp4", "mov", "ipod"}
-	notOneFile   = []string{"hls", "dash", "segment", "ssegment", "stream_segment", "tee", "null"}
+	// packaged ones write a playlist and its segments.
+	packaged   = []string{"hls", "dash"}
+	notOneFile = []string{"segment", "ssegment", "stream_segment", "tee", "null"}
 
 	muxerOf = map[string]string{
 		".mkv": "matroska", ".webm": "webm", ".ts": "mpegts", ".m2ts": "mpegts", ".mts": "mpegts", ".nut": "nut", ".ivf": "ivf",

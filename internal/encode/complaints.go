@@ -7,8 +7,6 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
-
-	"github.com/vmaf-pipe/vmaf-pipe/internal/input"
 )
 
 // complaints keeps the end of a log.
@@ -36,15 +34,15 @@ var (
 	unfinished = regexp.MustCompile(`(?m)^Error (writing trailer|closing file)|Slave muxer #0 failed`)
 )
 
-// explain adds FFmpeg's last words to the way it ended, with name in place of path.
-func (c *complaints) explain(err error, path, name string) error {
+// explain adds FFmpeg's last words to the way it ended, in the user's names.
+func (c *complaints) explain(err error, names *strings.Replacer) error {
 	if err == nil && !unfinished.Match(c.tail) {
 		return nil
 	} else if err == nil {
 		err = errors.New("the file is unfinished")
 	}
 	var lines []string
-	for line := range strings.Lines(strings.NewReplacer("file:"+path, name, path, name).Replace(string(c.tail))) {
+	for line := range strings.Lines(names.Replace(string(c.tail))) {
 		if line = strings.TrimSpace(line); !chatter.MatchString(line) {
 			lines = append(lines, "\n  "+strings.Map(printable, address.ReplaceAllString(line, "]")))
 		}
@@ -54,8 +52,7 @@ func (c *complaints) explain(err error, path, name string) error {
 }
 
 // blames reports whether FFmpeg could not open an input, in the words of version 6.1 and later or of those before.
-func (c *complaints) blames(name string) bool {
-	url, _ := input.Locate(name, false)
+func (c *complaints) blames(url string) bool {
 	text := "\n" + string(c.tail)
 	return strings.Contains(text, "Error opening input file "+url+".\n") || strings.Contains(text, "\n"+url+": ")
 }

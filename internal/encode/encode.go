@@ -16,6 +16,7 @@
 package encode
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -34,11 +35,16 @@ import (
 type Job struct {
 	// Source is a file or a URL. It is no pipe, since the scorer reads it too.
 	Source string
-	// SourceArgs describe a source that has no header: -f rawvideo and so on.
+	// SourceArgs are FFmpeg's input options, such as -hwaccel, or -f rawvideo for a source that has no header.
 	SourceArgs []string
+	// Excerpt, if not nil, is all that is encoded.
+	Excerpt *Excerpt
+	// TwoPass runs a first pass before the encode. Start returns only after that.
+	TwoPass bool
 	// Args are passed on in their order.
 	Args []string
-	// Output is a file's name, whatever it looks like.
+	// Output is a file's name, whatever it looks like. For HLS or DASH it is the playlist, or the
+	// master if Args have -var_stream_map, and the other files are put beside it.
 	Output string
 	// Overwrite allows replacing a file at Output, and so does -y among Args.
 	Overwrite bool
@@ -56,10 +62,11 @@ type Encode struct {
 	Stream *os.File
 
 	*output
-	source string
-	ctx    context.Context
-	cancel context.CancelFunc
-	wait   func() (Result, error)
+	source     *source
+	statistics string // the folder of the first pass's, or ""
+	ctx        context.Context
+	cancel     context.CancelFunc
+	wait       func() (Result, error)
 }
 
 // Result describes a finished encode.
@@ -82,9 +89,12 @@ func Start(ctx context.Context, job Job) (*Encode, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Encode{output: out, source: job.Source}
+	e := &Encode{output: out}
 	e.ctx, e.cancel = context.WithCancel(ctx)
-	if err := e.start(job, args); err != nil {
+	if job, err = e.prepare(job, args); err == nil {
+		err = e.start(job, parseArguments(job.Args))
+	}
+	if err != nil {
 		e.Close()
 		return nil, err
 	}
@@ -103,7 +113,12 @@ func (j Job) check(args arguments) error {
 	case j.Output == "-":
 		return fault.Usage("an encode goes to a file; to score one in a pipe, use --passthrough")
 	case slices.Contains(notOneFile, args.format(j.Output)):
-		return fault.Usage("%s: an encode must be one file, which the format %s is not", fault.Name(j.Output), args.format(j.Output))
+		return fault.Usage("%s: an encode must be one file, HLS or DASH, which the format %s is not", fault.Name(j.Output), args.format(j.Output))
+	case j.TwoPass && args.has("pass", "passlogfile"):
+		return fault.Usage("the two passes are numbered already; leave -pass and -passlogfile out of FFmpeg's arguments")
+	}
+	if in := parseArguments(j.SourceArgs); len(in.strays) > 0 || in.has("i") {
+		return fault.Usage("FFmpeg's input options must each have their value, and name no file")
 	}
 	for _, word := range args.strays {
 		// FFmpeg compares names, and is given the source under another.
@@ -116,15 +131,25 @@ func (j Job) check(args arguments) error {
 	return nil
 }
 
-// call is the user's command, writing to a path.
-func (j Job) call(path string) ffmpeg.Call {
-	url, protocols := input.Locate(j.Source, false)
-	c := ffmpeg.Call{InputArgs: []string{"-loglevel", "error"}, Input: url, Args: j.Args, Output: "file:" + path}
-	if protocols != "" {
-		c.InputArgs = append(c.InputArgs, "-protocol_whitelist", protocols)
+// prepare does what comes before the encode, and returns the job with the arguments for that.
+func (e *Encode) prepare(job Job, args arguments) (_ Job, err error) {
+	if e.source, err = openSource(e.ctx, job); err != nil {
+		return job, cmp.Or(context.Cause(e.ctx), fault.InFile(job.Source, err))
 	}
-	c.InputArgs = append(c.InputArgs, j.SourceArgs...)
-	return c
+	job.Args = slices.Concat(e.source.outputArgs, job.Args)
+	if format := args.format(job.Output); slices.Contains(packaged, format) {
+		job.Args, err = e.stage(job.Args, args, format)
+	}
+	if err == nil && job.TwoPass {
+		job.Args, err = e.firstPass(job)
+	}
+	return job, err
+}
+
+// call is the user's command, writing into the hidden folder.
+func (e *Encode) call(job Job) ffmpeg.Call {
+	in := slices.Concat([]string{"-loglevel", "error"}, e.source.inputArgs, job.SourceArgs)
+	return ffmpeg.Call{InputArgs: in, Input: e.source.url, Args: job.Args, Output: "file:" + e.written}
 }
 
 func (e *Encode) start(job Job, args arguments) error {
@@ -134,7 +159,7 @@ func (e *Encode) start(job Job, args arguments) error {
 	case job.NoStream:
 		why = "the finished file is needed"
 	case slices.Contains(growing, format):
-		encoder, err := e.run(job, job.call(e.path), nil)
+		encoder, err := e.run(job, e.call(job), nil)
 		if err != nil {
 			return err
 		}
@@ -145,7 +170,7 @@ func (e *Encode) start(job Job, args arguments) error {
 			return err
 		}
 	}
-	encoder, err := e.run(job, job.call(e.path), nil)
+	encoder, err := e.run(job, e.call(job), nil)
 	if err == nil {
 		e.wait = sync.OnceValues(func() (Result, error) { return Result{e.path, why}, e.finish(encoder) })
 	}
@@ -154,7 +179,7 @@ func (e *Encode) start(job Job, args arguments) error {
 
 // startTee starts FFmpeg with a second muxer for the stream, or says why not.
 func (e *Encode) startTee(job Job, args arguments) (why string, err error) {
-	call, why := teeCall(e.ctx, job, args, e.path)
+	call, why := teeCall(e.ctx, e.call(job), job, args, e.path)
 	if err := e.clear(); err != nil || why != "" {
 		return why, err
 	}
@@ -184,8 +209,11 @@ func (e *Encode) finish(encoder *child) error {
 		return context.Cause(e.ctx)
 	}
 	log := encoder.log.(*complaints)
-	if err = log.explain(err, e.path, e.name); err != nil && log.blames(e.source) {
-		return fault.InFile(e.source, err)
+	names := strings.NewReplacer("file:"+e.path, e.name, e.path, e.name, e.source.url, fault.Redact(e.source.name))
+	if failure := e.source.gateway.Failure(); failure != nil { // FFmpeg would take that for the end
+		return fault.InFile(e.source.name, failure)
+	} else if err = log.explain(err, names); err != nil && log.blames(e.source.url) {
+		return fault.InFile(e.source.name, err)
 	} else if err != nil {
 		return fault.Named(e.name, err)
 	}
@@ -204,6 +232,7 @@ func (e *Encode) Commit() error {
 }
 
 // Keep waits, and puts the file beside Output under a name that is free: out.rejected.mp4, then out.rejected-2.mp4.
+// A playlist and its segments get a folder: out.rejected/out.m3u8.
 func (e *Encode) Keep() (name string, err error) {
 	if _, err := e.Wait(); err != nil {
 		return "", err
@@ -216,5 +245,9 @@ func (e *Encode) Close() {
 	if e.cancel(); e.wait != nil {
 		_, _ = e.wait()
 	}
+	if e.source != nil {
+		e.source.gateway.Close()
+	}
+	_ = os.RemoveAll(e.statistics) // nothing is lost with it
 	e.discard()
 }

@@ -188,7 +188,7 @@ func TestRefusals(t *testing.T) {
 		{encode.Job{Source: "old.mp4", Output: "new.mp4"}, fault.ErrInput, "moov atom not found"},
 		{encode.Job{Source: source, Output: "pipe.mkv", Overwrite: true}, fault.ErrUsage, "must be a file"},
 		{encode.Job{Source: source, Output: "-"}, fault.ErrUsage, "--passthrough"},
-		{encode.Job{Source: source, Output: "list.m3u8"}, fault.ErrUsage, "one file"},
+		{encode.Job{Source: source, Output: "list.ts", Args: []string{"-f", "segment"}}, fault.ErrUsage, "one file"},
 		{encode.Job{Source: source, Output: "frame%d.png", Args: []string{"-f", "null"}}, fault.ErrUsage, "one file"},
 		{encode.Job{Source: "pipe.mkv", Output: "new.mp4"}, fault.ErrUsage, "read twice"},
 		{encode.Job{Source: "missing.mp4", Output: "new.mp4"}, fault.ErrInput, "missing.mp4"},

@@ -16,14 +16,17 @@ import (
 // output is the file being made. It lies in a hidden folder beside its final name,
 // so that it can have its extension, and whatever else a muxer writes is noticed.
 type output struct {
-	name      string // as the user gave it
-	target    string // that, with a symbolic link followed
-	path      string
-	overwrite bool
+	name   string // as the user gave it
+	target string // that, with a symbolic link followed
+	path   string
+	// written is the name that FFmpeg is given: path, unless that is a master playlist.
+	written             string
+	inputs              []string
+	overwrite, packaged bool
 }
 
 func newOutput(name string, overwrite bool, inputs []string) (*output, error) {
-	o := &output{name: name, target: name, overwrite: overwrite}
+	o := &output{name: name, target: name, overwrite: overwrite, inputs: inputs}
 	if old, err := os.Stat(name); err == nil {
 		for _, in := range inputs {
 			if sameFile(strings.TrimPrefix(in, "file:"), name) || sameFile(in, name) {
@@ -54,6 +57,7 @@ func newOutput(name string, overwrite bool, inputs []string) (*output, error) {
 		beside = "./" + beside
 	}
 	o.path = beside + ".vmaf-pipe-" + rand.Text()[:12] + ".part" + string(filepath.Separator) + "encode" + filepath.Ext(name)
+	o.written = o.path
 	if err := os.Mkdir(o.folder(), 0o777); err != nil {
 		return nil, fault.Named(name, err)
 	}
@@ -71,20 +75,20 @@ func (o *output) folder() string {
 	return folder
 }
 
-// clear removes the file of an attempt.
+// clear removes the files of an attempt.
 func (o *output) clear() error {
-	if err := os.Remove(o.path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := errors.Join(os.RemoveAll(o.folder()), os.Mkdir(o.folder(), 0o777)); err != nil {
 		return fault.Named(o.name, err)
 	}
 	return nil
 }
 
-// checkAlone makes sure that the file is all that FFmpeg wrote.
+// checkAlone makes sure that the file is all that FFmpeg wrote, unless it is a playlist.
 func (o *output) checkAlone() error {
 	entries, err := os.ReadDir(o.folder())
 	if err != nil {
 		return fault.Named(o.name, err)
-	} else if _, err := os.Stat(o.path); err != nil || len(entries) != 1 {
+	} else if _, err := os.Stat(o.path); err != nil || len(entries) != 1 && !o.packaged {
 		return fault.Usage("%s: an encode must be one file, and FFmpeg wrote %d", fault.Name(o.name), len(entries))
 	}
 	return nil
@@ -94,7 +98,12 @@ func (o *output) commit() error {
 	if old, err := os.Stat(o.target); err == nil && o.overwrite {
 		_ = os.Chmod(o.path, old.Mode().Perm()) // not every file system has modes
 	}
-	err := o.move(o.target, o.overwrite)
+	var err error
+	if o.packaged {
+		err = o.commitPackage()
+	} else {
+		err = move(o.path, o.target, o.overwrite)
+	}
 	if err == nil {
 		return nil
 	}
@@ -116,8 +125,13 @@ func (o *output) keep() (string, error) {
 		beside, _ = filepath.Split(o.target)
 	}
 	for n, mark := 2, ".rejected"; ; n, mark = n+1, fmt.Sprint(".rejected-", n) {
-		name := beside + stem + mark + extension
-		if err := o.move(name, false); err == nil {
+		name, err := beside+stem+mark+extension, error(nil)
+		if o.packaged {
+			name, err = o.keepPackage(beside + stem + mark)
+		} else {
+			err = move(o.path, name, false)
+		}
+		if err == nil {
 			return name, nil
 		} else if !errors.Is(err, fs.ErrExist) {
 			return "", fault.Named(name, err)
@@ -125,22 +139,22 @@ func (o *output) keep() (string, error) {
 	}
 }
 
-// move gives the file a name, once its bytes are on the disk.
-func (o *output) move(name string, overwrite bool) error {
-	if file, err := os.OpenFile(o.path, os.O_WRONLY, 0); err == nil {
+// move gives a file a name, once its bytes are on the disk.
+func move(path, name string, overwrite bool) error {
+	if file, err := os.OpenFile(path, os.O_WRONLY, 0); err == nil {
 		if err := errors.Join(file.Sync(), file.Close()); err != nil {
 			return err
 		}
 	}
 	if !overwrite {
 		// A link fails if the name was taken meanwhile. Some file systems have none.
-		if os.Link(o.path, name) == nil {
-			return os.Remove(o.path)
+		if os.Link(path, name) == nil {
+			return os.Remove(path)
 		} else if _, err := os.Lstat(name); err == nil {
 			return fs.ErrExist
 		}
 	}
-	return os.Rename(o.path, name)
+	return os.Rename(path, name)
 }
 
 func (o *output) discard() { _ = os.RemoveAll(o.folder()) }

@@ -16,8 +16,8 @@ var unfitForTee = strings.Fields(`i progress attach program stream_group avoid_n
 	max_delay muxdelay muxpreload chunk_size chunk_duration audio_preload avioflags fs fpre vpre apre encryption_scheme`)
 
 // teeCall returns a command that writes the user's file to path and a stream to standard output, or why there is none.
-func teeCall(ctx context.Context, job Job, args arguments, path string) (_ ffmpeg.Call, why string) {
-	call, format := job.call(path), args.format(job.Output)
+func teeCall(ctx context.Context, call ffmpeg.Call, job Job, args arguments, path string) (_ ffmpeg.Call, why string) {
+	format := args.format(job.Output)
 	var flagKeys []string
 	for _, o := range args.options {
 		// A third pass rewrites the statistics, and so would its rehearsal.
