@@ -21,30 +21,30 @@ import (
 
 func TestBothDecodersStateTheSameFacts(t *testing.T) {
 	const tags = "-vf setparams=field_mode=bff:range=pc:colorspace=bt2020nc:color_primaries=bt2020:color_trc=smpte2084,setsar=4/3 -flags +ildct "
-	path := testkit.FFmpeg(t, testkit.Y4M(t, small, 25, false), h264+tags+"-output_ts_offset 7", "v.mp4")
+	path := testkit.FFmpeg(t, testkit.Y4M(t, small, 25, false), h264+tags, "v.mp4")
 	eachDecoder(t, func(d decoder) {
-		v := d.open(path)
-		info, want := v.Info(), frame.Color{Range: "pc", Matrix: "bt2020", Primaries: "bt2020", Transfer: frame.PQ}
+		info, want := d.open(path).Info(), frame.Color{Range: "pc", Matrix: "bt2020", Primaries: "bt2020", Transfer: frame.PQ}
 		if info.Color.Siting = ""; info.Color != want || !info.Interlaced || !info.BottomFieldFirst || info.IntraOnly ||
 			info.PixelAspect != 4.0/3 || info.Duration != time.Second || info.NVDEC == d.child {
 			d.Errorf("got %+v", info)
-		}
-		if got := d.read(v); got[0].time != 7*time.Second || v.LastDuration() != 40*time.Millisecond && v.LastDuration() != 0 {
-			d.Errorf("the first frame is at %v, and the last is shown for %v", got[0].time, v.LastDuration())
 		}
 	})
 }
 
 func TestRepeatedTimesAndTheLastDurationArrive(t *testing.T) {
 	plain := testkit.FFmpeg(t, testkit.Y4M(t, small, 4, false), h264+"-bf 0", "plain.mkv")
-	path := testkit.FFmpeg(t, plain, `-c copy -bsf:v setts=ts=if(eq(N\,2)\,PREV_INPTS\,PTS):duration=if(eq(N\,3)\,500\,DURATION)`, "v.mkv")
+	path := testkit.FFmpeg(t, plain, `-c copy -output_ts_offset 7 -bsf:v setts=ts=if(eq(N\,2)\,PREV_INPTS\,PTS):duration=if(eq(N\,3)\,500\,DURATION)`, "v.mkv")
 	eachDecoder(t, func(d decoder) {
 		v := d.open(path)
+		last := 500 * time.Millisecond
+		if d.child && childIsBefore(t, "6.0") {
+			last = 0
+		}
 		var times []int64
 		for _, p := range d.read(v) {
 			times = append(times, p.time.Milliseconds())
 		}
-		if !slices.Equal(times, []int64{0, 40, 40, 120}) || v.LastDuration() != 500*time.Millisecond {
+		if !slices.Equal(times, []int64{7000, 7040, 7040, 7120}) || v.LastDuration() != last {
 			d.Errorf("got %v, the last for %v", times, v.LastDuration())
 		}
 	})
@@ -76,6 +76,12 @@ func TestCropAndRotationAreAppliedAsFFmpegAppliesThem(t *testing.T) {
 		path := testkit.FFmpeg(t, plain, args+" -c copy", "v.mp4")
 		writeFile(t, path, withAperture(readFile(t, path)))
 		program, libav := decoder{t, true}, decoder{t, false}
+		if strings.Contains(args, "rotat") && childIsBefore(t, "7.1") {
+			if strings.Contains(args, "-display_rotation") {
+				_ = program.mustFail(path, fault.ErrEnvironment, "7.1")
+			}
+			continue
+		}
 		shown := program.open(path)
 		want := program.read(shown)
 		if !sameSamples(libav.read(libav.open(path)), want) {

@@ -13,6 +13,7 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/decode"
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/ffmpeg"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/testkit"
 )
 
@@ -114,4 +115,10 @@ func writeFile(t *testing.T, path string, data []byte) string {
 	t.Helper()
 	testkit.Must(t, os.WriteFile(path, data, 0o666))
 	return path
+}
+
+func childIsBefore(t *testing.T, version string) bool {
+	_, own, err := ffmpeg.Version(t.Context())
+	testkit.Must(t, err)
+	return own < version
 }

@@ -31,6 +31,7 @@ type stream struct {
 	bitRate                int64   // as stated; 0 for none
 	rate                   float64 // frames a second
 	grain, dolbyVisionOnly bool
+	turned                 bool // by the child, as the container asks
 }
 
 // traffic is how much of a stream the child has read.
@@ -101,6 +102,7 @@ var (
 	frameSiting   = regexp.MustCompile(` cl:(\S+)`)
 	frameRate     = regexp.MustCompile(`, ([\d.]+) (?:fps|tbr)`)
 	dolbyLine     = regexp.MustCompile(`^ {6}DOVI configuration record:.* profile: (\d+),.* compatibility id: (\d+)`)
+	matrixLine    = regexp.MustCompile(`(?i)^ {6}Display ?Matrix: `)
 	packetsRead   = regexp.MustCompile(`(\d+) packets read \((\d+) bytes\)`)
 
 	corruptPacket = regexp.MustCompile(`corrupt input packet|Packet corrupt`)
@@ -230,6 +232,8 @@ func (l *log) readHeader(line string) {
 		})
 	} else if strings.HasPrefix(strings.TrimSpace(line), "Stream #0:") {
 		l.inVideo = false
+	} else if matrixLine.MatchString(line) && l.inInput && l.inVideo {
+		l.streams[len(l.streams)-1].turned = true
 	} else if m := dolbyLine.FindStringSubmatch(line); m != nil && l.inInput && l.inVideo {
 		l.streams[len(l.streams)-1].dolbyVisionOnly = source.DolbyVisionOnly(int(number(m[1])), int(number(m[2])))
 	} else if endOfInput.MatchString(line) {

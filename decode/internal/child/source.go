@@ -31,6 +31,7 @@ type Source struct {
 	// retired closes what earlier children read.
 	retired []func()
 
+	crop       string   // the start of the filter chain, with its comma, if the child does not crop by itself
 	conversion string   // the end of the filter chain
 	from       *excerpt // nil for the whole video
 
@@ -73,7 +74,10 @@ func Open(ctx context.Context, in source.Input) (_ *Source, err error) {
 			err = fmt.Errorf("its first video stream is a picture: choose stream %d with --ref-stream or --dis-stream", chosen)
 		}
 	}
-	if err = cmp.Or(chooseErr, err); err != nil {
+	if err = cmp.Or(chooseErr, err); err == nil {
+		err = s.applyMissedCrop(chosen)
+	}
+	if err != nil {
 		s.child.stop()
 		return nil, err
 	}
@@ -128,7 +132,7 @@ func (s *Source) command() ffmpeg.Call {
 	}
 	// The describer logs each frame's time. The frames are then numbered anew, since
 	// Y4M has one fixed rate and the muxer would object to the true times.
-	filters = strings.TrimPrefix(filters+","+describer+"=checksum=0,"+s.conversion+",settb=1/25,setpts=N", ",")
+	filters = s.crop + strings.TrimPrefix(filters+","+describer+"=checksum=0,"+s.conversion+",settb=1/25,setpts=N", ",")
 	return ffmpeg.Call{InputArgs: in, Input: s.url, Output: "pipe:1", Args: []string{
 		"-map", s.streamSpecifier(), "-vf", filters, "-sws_flags", source.ExactScaling,
 		"-fps_mode", "passthrough", "-enc_time_base", "1/25", "-strict", "-1", "-f", "yuv4mpegpipe",

@@ -3,6 +3,7 @@
 package libav_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/vmaf-pipe/vmaf-pipe/decode/internal/libav"
@@ -30,5 +31,20 @@ func TestADecoderThatStopsAnywhereStartsAgainClean(t *testing.T) {
 		}
 		group.Release()
 		testkit.Must(t, s.Close())
+	}
+}
+
+func TestSoftwareTakesOverAtAnyFrame(t *testing.T) {
+	const frames = 25
+	original := testkit.Y4M(t, frame.Format{Width: 96, Height: 64, BitDepth: 8, Chroma: frame.YUV420}, frames, false)
+	const x265 = "libx265 -preset ultrafast -x265-params log-level=0:keyint=10"
+	for name, codec := range map[string]string{"closed.mp4": "libx264 -g 10", "open.mkv": x265, "raw.hevc": x265, "v.webm": "libvpx-vp9 -g 10"} {
+		path := testkit.FFmpeg(t, original, "-c:v "+codec, name)
+		want := libav.DecodeWithHandover(t, path, -1)
+		for at := range frames {
+			if got := libav.DecodeWithHandover(t, path, at); !slices.Equal(got, want) || len(got) != frames {
+				t.Errorf("%s, from frame %d: got %d frames, or other ones", name, at, len(got))
+			}
+		}
 	}
 }
