@@ -27,7 +27,7 @@ func Example() {
 	for err = video.Start(decode.Settings{Threads: 1}); err == nil; {
 		f, nextErr := video.Next()
 		if err = nextErr; err == nil {
-			fmt.Println(f.Time, f.Planes[0].Data)
+			fmt.Println(f.Time, string(f.Planes[0].Data))
 			f.Release()
 		}
 	}
@@ -36,6 +36,6 @@ func Example() {
 	}
 	// Output:
 	// 2x1 grey 8-bit
-	// 0s [97 98]
-	// 40ms [99 100]
+	// 0s ab
+	// 40ms cd
 }

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
-	"math/bits"
 	"os"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
@@ -18,8 +16,8 @@ import (
 // margins are what a crop takes from each side.
 type margins struct{ top, bottom, left, right int }
 
-// applyMissedCrop restarts a child that has not applied the crop of a local file's n-th video stream.
-func (s *Source) applyMissedCrop(n int) error {
+// applyMissedCrop restarts a child that has not applied the crop of a local file.
+func (s *Source) applyMissedCrop() error {
 	if s.in.File != nil || s.in.Pictures != nil {
 		return nil
 	}
@@ -28,7 +26,7 @@ func (s *Source) applyMissedCrop(n int) error {
 		return nil // it is a URL
 	}
 	defer file.Close()
-	m := cropOf(io.NewSectionReader(file, 0, 1<<62), n)
+	m := cropOf(io.NewSectionReader(file, 0, 1<<62), s.place)
 	if m == (margins{}) || !ffmpeg.IgnoresCrop(s.ctx) {
 		return nil
 	} else if s.stream.turned { // the child turns the pictures before our filters see them
@@ -40,14 +38,8 @@ func (s *Source) applyMissedCrop(n int) error {
 
 func cropOf(file *io.SectionReader, n int) margins {
 	const segment, tracks, entry, video = "\x18\x53\x80\x67", "\x16\x54\xae\x6b", "\xae", "\xe0"
-	for track := range find(file, box, "moov", "trak") {
-		for handler := range find(track, box, "mdia", "hdlr") {
-			if string(read(handler, 8, 4)) == "vide" {
-				if n--; n < 0 {
-					return cleanAperture(track)
-				}
-			}
-		}
+	if track := videoTrack(file, n); track != nil {
+		return cleanAperture(track)
 	}
 	for settings := range find(file, element, segment, tracks, entry, video) {
 		if n--; n < 0 {
@@ -87,58 +79,4 @@ func cleanAperture(track *io.SectionReader) margins {
 		}
 	}
 	return margins{}
-}
-
-// read gives zeros for what is past the end.
-func read(r io.ReaderAt, at int64, n int) []byte {
-	data := make([]byte, n)
-	_, _ = r.ReadAt(data, at)
-	return data
-}
-
-// header takes 16 bytes that start a box or an element. It returns its name and the lengths of its header and its body.
-// A negative body ends the search.
-type header func(data []byte) (name string, length, body int64)
-
-func box(data []byte) (string, int64, int64) {
-	if size := binary.BigEndian.Uint32(data); size != 1 {
-		return string(data[4:8]), 8, int64(size) - 8
-	}
-	return string(data[4:8]), 16, int64(min(binary.BigEndian.Uint64(data[8:]), 1<<62)) - 16
-}
-
-func element(data []byte) (string, int64, int64) {
-	const cluster = "\x1f\x43\xb6\x75" // the tracks come before the first
-	name := min(bits.LeadingZeros8(data[0])+1, 5)
-	length := bits.LeadingZeros8(data[name]) + 1
-	if name > 4 || length > 8 || string(data[:name]) == cluster {
-		return "", 0, -1
-	}
-	return string(data[:name]), int64(name + length), int64(binary.BigEndian.Uint64(data[name:]) << length >> (64 - 7*length))
-}
-
-// find yields the bodies at a path of names.
-func find(within *io.SectionReader, parse header, path ...string) iter.Seq[*io.SectionReader] {
-	const maxSiblings = 1000
-	return func(yield func(*io.SectionReader) bool) {
-		for at, i := int64(0), 0; at < within.Size() && i < maxSiblings; i++ {
-			name, length, size := parse(read(within, at, 16))
-			if size < 0 || length > within.Size()-at {
-				return
-			}
-			size = min(size, within.Size()-at-length)
-			body := io.NewSectionReader(within, at+length, size)
-			if at += length + size; name != path[0] {
-				continue
-			} else if len(path) == 1 && !yield(body) {
-				return
-			} else if len(path) > 1 {
-				for found := range find(body, parse, path[1:]...) {
-					if !yield(found) {
-						return
-					}
-				}
-			}
-		}
-	}
 }

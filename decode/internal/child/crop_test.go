@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 	"testing"
+	"time"
 )
 
 func inBoxes(path, body string) string {
@@ -42,11 +43,14 @@ func TestAContainersCrop(t *testing.T) {
 	}
 }
 
-func FuzzCrop(f *testing.F) {
+func FuzzContainers(f *testing.F) {
 	for data := range containers() {
 		f.Add([]byte(data))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
+		if times, _ := indexedTimes(io.NewSectionReader(bytes.NewReader(data), 0, 1<<62), 0, time.Second); len(times) > 0 && times[0] != time.Second {
+			t.Errorf("the first frame is at %v", times[0])
+		}
 		if m := cropIn(data); min(m.top, m.bottom, m.left, m.right) < 0 {
 			t.Errorf("got %+v", m)
 		}

@@ -28,7 +28,8 @@ func (e *excerpt) filter() string {
 	return fmt.Sprintf("trim=start=%dus", (e.start - 10*time.Microsecond).Microseconds()) // before it, however times are rounded
 }
 
-// Seek implements source.Seeker. Another child lists the packets up to the position, which gives the frame's true number.
+// Seek implements source.Seeker. The frame's true number comes from
+// an MP4's index, or else from another child, which lists the packets up to the position.
 func (s *Source) Seek(to source.Position) (source.Landing, error) {
 	// A packet of VP8 or of interlaced H.264 need not be one frame, and HEVC's grain depends on where decoding starts.
 	codec, origin := s.stream.Codec, s.child.first.time
@@ -36,12 +37,15 @@ func (s *Source) Seek(to source.Position) (source.Landing, error) {
 		codec == "vp8" || codec == "h264" && s.info.Interlaced || codec == "hevc" && s.stream.grain {
 		return source.Landing{}, nil
 	}
-	times, keyframes, err := s.listPackets(to, origin)
-	if err != nil {
-		return source.Landing{}, err
+	times, keyframes := s.readIndex(origin)
+	if times == nil {
+		var err error
+		if times, keyframes, err = s.listPackets(to, origin); err != nil {
+			return source.Landing{}, err
+		}
 	}
 	n := len(times) - 1
-	for n > 0 && (!to.Reaches(n, times[n]-origin) || times[n] == times[n-1]) {
+	for n > 0 && (!to.Reaches(n, times[n]-origin-time.Microsecond) || times[n] == times[n-1]) {
 		n--
 	}
 	// Starting a keyframe early leaves room for an open GOP, and for a demuxer that seeks roughly.
@@ -88,8 +92,9 @@ func readPackets(listing io.Reader, to source.Position, origin time.Duration) (t
 	const key, discard, reordered, maxStep = 1, 4, 32, 10 * time.Second
 	var base timeBase
 	var decoded time.Duration
+	spaced := strings.NewReplacer(",", " ", "/", " ")
 	for lines, count := bufio.NewScanner(listing), 0; lines.Scan() && to.Reaches(len(times)-reordered, decoded-origin-time.Second); {
-		fields := strings.Fields(strings.NewReplacer(",", " ", "/", " ").Replace(lines.Text()))
+		fields := strings.Fields(spaced.Replace(lines.Text()))
 		if len(fields) == 4 && fields[0] == "#tb" {
 			base = timeBase{number(fields[2]), number(fields[3])}
 		}

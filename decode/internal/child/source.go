@@ -39,6 +39,7 @@ type Source struct {
 	frames *yuv.Source
 	info   source.Info
 	stream stream
+	place  int // of the stream, among the video streams
 
 	count       int // the number of the next frame
 	delivered   int
@@ -66,7 +67,7 @@ func Open(ctx context.Context, in source.Input) (_ *Source, err error) {
 	}
 	chosen, chooseErr := in.ChooseStream(streams)
 	if chooseErr == nil {
-		s.stream = s.child.streams[chosen]
+		s.stream, s.place = s.child.streams[chosen], chosen
 	}
 	if chooseErr == nil && in.Stream == 0 && slices.ContainsFunc(streams[:chosen], func(s source.Stream) bool { return !s.Attached }) {
 		s.in.Stream = chosen + 1
@@ -75,7 +76,7 @@ func Open(ctx context.Context, in source.Input) (_ *Source, err error) {
 		}
 	}
 	if err = cmp.Or(chooseErr, err); err == nil {
-		err = s.applyMissedCrop(chosen)
+		err = s.applyMissedCrop()
 	}
 	if err != nil {
 		s.child.stop()
