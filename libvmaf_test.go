@@ -21,6 +21,8 @@ import (
 
 var libvmaf = flag.String("libvmaf", "", "record testdata/libvmaf with this build of libvmaf's tool")
 
+var recordMisses = flag.Bool("misses", false, "record in testdata/libvmaf how far SpEED's values are from libvmaf's")
+
 type libvmafCase struct {
 	format            frame.Format
 	frames, subsample int
@@ -124,6 +126,9 @@ type recorded struct {
 	Frames     [][]float64 // the frame's number, then its values
 	Aggregates map[string]float64
 	LastPooled map[string]float64 // of the last key
+	// Misses is how far our values are from these, where they depend on SpEED's eigenvalues:
+	// libvmaf finds those in float32, and we in float64.
+	Misses map[string]float64 `json:",omitempty"`
 }
 
 func record(t *testing.T, o vmafpipe.Options, path string) {
@@ -146,7 +151,11 @@ func record(t *testing.T, o vmafpipe.Options, path string) {
 	}
 	testkit.Must(t, json.Unmarshal(runLibvmaf(t, o, "json"), &log))
 	r.Aggregates, r.LastPooled = log.Aggregates, log.Pooled[r.Keys[len(r.Keys)-1]]
-	data, err := json.Marshal(r)
+	r.save(t, path)
+}
+
+func (want recorded) save(t *testing.T, path string) {
+	data, err := json.Marshal(want)
 	testkit.Must(t, err)
 	write(t, path, append([]byte(strings.ReplaceAll(string(data), "],", "],\n")), '\n'))
 }
@@ -155,10 +164,15 @@ func (want recorded) check(t *testing.T, got result, tolerance float64) {
 	if !slices.Equal(got.Keys, want.Keys) || len(got.frames) != len(want.Frames) || len(got.Aggregates) != len(want.Aggregates) {
 		t.Fatalf("%d frames of %v and %v, want %d of %v and %v", len(got.frames), got.Keys, got.Aggregates, len(want.Frames), want.Keys, want.Aggregates)
 	}
-	near := func(what string, got, want float64) {
+	near := func(what string, got, libvmafs float64) {
 		t.Helper()
-		if !(math.Abs(got-want) <= tolerance*max(1, math.Abs(want))) {
-			t.Errorf("%s is %v, want %v", what, got, want)
+		limit := tolerance * max(1, math.Abs(libvmafs))
+		if *recordMisses && want.Misses != nil && math.Abs(got-libvmafs) > limit {
+			want.Misses[what] = got - libvmafs
+		}
+		const largestMiss = 1e-5
+		if miss := want.Misses[what]; !(math.Abs(got-libvmafs-miss) <= limit) || math.Abs(miss) > largestMiss {
+			t.Errorf("%s is %v, want %v and a miss of %v", what, got, libvmafs, miss)
 		}
 	}
 	for i, f := range got.frames {
@@ -190,6 +204,10 @@ func checkLibvmafCases(t *testing.T, backend string) {
 			}
 			var want recorded
 			testkit.Must(t, json.Unmarshal(read(t, path), &want))
+			if *recordMisses && backend == "cpu" && slices.ContainsFunc(want.Keys, func(key string) bool { return strings.HasPrefix(key, "speed_") }) {
+				want.Misses = map[string]float64{}
+				defer want.save(t, path)
+			}
 			want.check(t, score(t, o), map[bool]float64{false: 1e-9, true: 1e-8}[c.approximate])
 		})
 	}

@@ -25,6 +25,7 @@ type mixture struct {
 	multipliers, entropies []float32
 
 	solver
+	eigenSolver
 	blocks, solution rows // a row for each place in a block
 	samples, ones    []float64
 }
@@ -41,7 +42,7 @@ func newMixture(width, height int, noise float32, funcs linear.Funcs) *mixture {
 // fit reports whether the plane's covariance is regular; if not, it has no result.
 func (m *mixture) fit(plane []float32) bool {
 	covariance := m.covariance(plane)
-	variances := eigenvalues(covariance)
+	variances := m.eigenvalues(&covariance)
 	for _, variance := range variances {
 		if float64(variance) < tiny {
 			return false
