@@ -140,3 +140,14 @@ func TestASourceAtAURL(t *testing.T) {
 		t.Errorf("the output has %d frames", len(got))
 	}
 }
+
+func TestAnEncryptedSourceThatWasLeftUnfinished(t *testing.T) {
+	key := filepath.Join(t.TempDir(), "secret.key")
+	testkit.Must(t, errors.Join(os.WriteFile(key, []byte("0123456789abcdef"), 0o666), os.WriteFile(key+"info", []byte(key+"\n"+key+"\n"), 0o666)))
+	source := clip(t, 50, lossless+"-hls_time 0.4 -hls_list_size 0 -hls_flags omit_endlist -hls_key_info_file "+key+"info", "source.m3u8")
+	output := filepath.Join(t.TempDir(), "out.mkv")
+	testkit.Must(t, commit(t, encode.Job{Source: source, Output: output, Args: strings.Fields(lossless)}))
+	if got, _ := lumas(t, output, 0); len(got) != 50 {
+		t.Errorf("got %d frames", len(got))
+	}
+}

@@ -51,7 +51,10 @@ func openSource(ctx context.Context, job Job) (*source, error) {
 			}
 			s.url, protocols = s.gateway.URL, s.gateway.Protocols
 		}
-		s.inputArgs = []string{"-protocol_whitelist", protocols}
+		if s.inputArgs = []string{"-protocol_whitelist", protocols}; file.IsHLS() {
+			// Read it as the scorer does: from its first segment, until it stops growing, and with a key of any name.
+			s.inputArgs = append(s.inputArgs, "-live_start_index", "0", "-m3u8_hold_counters", "6", "-allowed_extensions", "ALL")
+		}
 	}
 	s.cut(job.Excerpt, seeksRoughly)
 	return s, nil

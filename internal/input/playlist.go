@@ -134,6 +134,12 @@ func (f *File) IsPlaylist() bool {
 	return bytes.Contains(start, []byte("<MPD"))
 }
 
+// IsHLS is IsPlaylist for HLS alone.
+func (f *File) IsHLS() bool {
+	start, _ := f.Peek(len(byteOrderMark + hlsSignature))
+	return bytes.Contains(start, []byte(hlsSignature))
+}
+
 const byteOrderMark = "\xef\xbb\xbf"
 
 // readText reads the rest of a playlist, and says where it is.
