@@ -49,7 +49,8 @@ var encodings = map[string]struct {
 	"edit list":       {ref: "-c:v libx264 -g 25", dis: "-c:v libx264 -g 18 -crf 35", suffix: ".mp4", cut: "-ss 0.4 INPUT -c copy"},
 	"transport":       {ref: "-c:v libx264 -g 25", dis: "-c:v libx264 -g 25 -crf 35", suffix: ".ts"},
 	"VP9":             {ref: "-c:v libvpx-vp9 -g 25 -cpu-used 8", dis: "-c:v libvpx-vp9 -g 30 -crf 50 -cpu-used 8", suffix: ".webm"},
-	"no timestamps":   {ref: "-c:v libx264 -g 25", dis: "-c:v libx264 -g 25 -crf 35", suffix: ".h264", serial: true},
+	"raw stream":      {ref: "-c:v libx264 -g 25", dis: "-c:v libx264 -g 25 -crf 35", suffix: ".h264"},
+	"no timestamps":   {ref: "-c:v libx264 -g 25", dis: "-c:v libx264 -g 25 -crf 35", suffix: ".avi", serial: true},
 	"headers in-band": {ref: "-c:v libx264 -g 25 -x264-params repeat-headers=1", dis: "-c:v libx264 -g 25 -crf 35", suffix: ".mp4"},
 }
 
