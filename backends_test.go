@@ -148,7 +148,7 @@ func TestFeaturesWithoutAKernelRunOnTheCPUBesideADevice(t *testing.T) {
 	testkit.EachDevice(t, func(t *testing.T, backend string) {
 		o.Backend, o.Batch = backend, 3
 		got := score(t, o)
-		if got.mustEqual(t, want); !slices.Equal(got.OnCPU, []string{"speed_temporal", "float_motion"}) || want.OnCPU != nil {
+		if got.mustEqual(t, want); !slices.Equal(got.OnCPU, []string{"float_motion"}) || want.OnCPU != nil {
 			t.Errorf("on the CPU: %v, and without a device %v", got.OnCPU, want.OnCPU)
 		}
 	})

@@ -9,6 +9,8 @@ constexpr int WARP = WARP_WIDTH;
 
 #define DEVICE __attribute__((device, always_inline)) inline
 #define UNROLL _Pragma("unroll")
+#define PRAGMA(text) _Pragma(#text)
+#define UNROLL_BY(count) PRAGMA(unroll count)
 #define __shared__ __attribute__((shared))
 // min_blocks is tuned to NVIDIA's register file, so here the compiler chooses.
 #define ENTRY(name, Argument, min_blocks) \

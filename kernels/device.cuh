@@ -21,6 +21,8 @@ constexpr int BLOCK = 256;
 #if !defined(EMULATION) && !defined(__HIP__)
 #define DEVICE __device__ __forceinline__
 #define UNROLL _Pragma("unroll")
+#define PRAGMA(text) _Pragma(#text)
+#define UNROLL_BY(count) PRAGMA(unroll count)
 #if __CUDA_ARCH__ >= 700
 #define IN_PLACE __grid_constant__
 #else
@@ -31,6 +33,18 @@ constexpr int BLOCK = 256;
 constexpr int WARP = 32;
 DEVICE u64 shuffle_down(u64 value, int lanes) { return __shfl_down_sync(~0u, value, lanes); }
 #endif
+
+// Reads N values of a column from row top on, pitch bytes apart. edge(y, height) gives the row that
+// stands for one outside. It costs more than the load, so only tiles that need it call it.
+template <int N, typename T, typename Out, typename Edge> DEVICE void load_column(Out (&out)[N], const T *column, u32 pitch, int top, int height, Edge edge) {
+    const auto at = [&](const T *from, u32 rows) { return reinterpret_cast<const T *>(reinterpret_cast<const u8 *>(from) + u64(rows) * pitch); };
+    if (top >= 0 && top + N <= height) {
+        const T *first = at(column, top);
+        UNROLL for (int i = 0; i < N; i++) out[i] = __ldg(at(first, i));
+    } else {
+        UNROLL for (int i = 0; i < N; i++) out[i] = __ldg(at(column, edge(top + i, height)));
+    }
+}
 
 // frame.DevicePlane
 struct Plane {
@@ -43,11 +57,16 @@ struct Plane {
         return sizeof(T) == 1 ? sample : sample >> shift;
     }
     template <typename T> DEVICE u32 at(int x, int y) const { return luma<T>(x * step, y); }
+    // load_column of luma.
+    template <typename T, int N, typename Out, typename Edge> DEVICE void column(Out (&out)[N], int x, int top, int height, Edge edge) const {
+        load_column(out, reinterpret_cast<const T *>(data) + x, pitch, top, height, edge);
+        UNROLL for (int i = 0; i < N; i++) out[i] = sizeof(T) == 1 ? out[i] : out[i] >> shift;
+    }
 };
 
 // kernels.Job
 struct Job {
-    Plane ref[3], dis[3], past[2];
+    Plane ref[3], dis[3], past[2], past_dis[2];
     u8 *result, *zeroed, *scratch;
 };
 
@@ -86,6 +105,10 @@ template <typename Params> struct Args {
 // Reflects an index about the first and last sample. An index too far out for
 // that belongs to no output, and only has to be safe to read.
 DEVICE int mirror(int i, int size) { return max(min(abs(i), 2 * size - 2 - i), 0); }
+
+struct Mirror {
+    DEVICE int operator()(int i, int size) const { return mirror(i, size); }
+};
 
 // Leaves the block's sum of values[i] with thread i. The order of the
 // additions is fixed. Every thread must call it, at most once for each N.

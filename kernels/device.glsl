@@ -56,12 +56,12 @@ uint luma(Plane plane, int x, int y) {
 uint at(Plane plane, int x, int y) { return luma(plane, x * int(plane.step_and_shift & 0xffffu), y); }
 
 // kernels.Job, with its planes in one array.
-const int REF = 0, DIS = 3, PAST = 6;
+const int REF = 0, DIS = 3, PAST = 6, PAST_DIS = 8;
 layout(buffer_reference, scalar, buffer_reference_align = 8) readonly buffer Job {
-    Plane planes[8];
+    Plane planes[10];
     u64 result, zeroed, scratch;
 };
-const uint JOB_SIZE = 8 * 16 + 3 * 8;
+const uint JOB_SIZE = 10 * 16 + 3 * 8;
 
 // kernels.Header
 struct Header {

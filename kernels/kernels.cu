@@ -35,15 +35,40 @@ namespace convert_scaling {
 }
 KERNEL(convert_scale, convert_scaling::Params, 4, convert_scaling::run)
 
+namespace float_adm_approximation {
+#include "floatadm/approximate.kernel"
+}
+KERNEL(float_adm_approximate, float_adm_approximation::Params, 4, float_adm_approximation::run)
+
+namespace float_adm {
+#include "floatadm/measure.kernel"
+}
+KERNEL(float_adm_rows, float_adm::Params, 4, float_adm::run)
+
 namespace float_motion {
 #include "floatmotion/floatmotion.kernel"
 }
 KERNEL(float_motion_rows, float_motion::Params, 4, float_motion::run)
 
+namespace float_vif_halving {
+#include "floatvif/halve.kernel"
+}
+KERNEL(float_vif_halve, float_vif_halving::Params, 4, float_vif_halving::run)
+
+namespace float_vif {
+#include "floatvif/measure.kernel"
+}
+KERNEL(float_vif_rows, float_vif::Params, 4, float_vif::run)
+
 namespace psnr_hvs {
 #include "psnrhvs/psnrhvs.kernel"
 }
 KERNEL(psnr_hvs_sum, psnr_hvs::Params, 1, psnr_hvs::run)
+
+namespace sample_adding {
+#include "sample/addrows.kernel"
+}
+KERNEL(sample_add_rows, sample_adding::Params, 4, sample_adding::run)
 
 namespace ssim_halving {
 #include "ssim/halve.kernel"

@@ -25,7 +25,7 @@ type Pass struct {
 	Key string
 	// Ref and Dis are the planes that the pass reads.
 	Ref, Dis frame.PlaneSet
-	// Lag, if not 0, adds the planes of that many frames earlier; a kernel gets only the reference's luma.
+	// Lag, if not 0, adds the planes of that many frames earlier; a kernel gets only their luma.
 	// The pass must run on every frame. The result stays zero for those that have no such past.
 	Lag int
 	// EveryFrame makes the pass run on frames that subsampling leaves out.
@@ -40,6 +40,11 @@ type Pass struct {
 	NewCPU func() CPUFunc
 	// GPU describes the pass to a device. If it is nil, the CPU runs the pass on every back end.
 	GPU func() Program
+
+	// Join, if not nil, returns one pass that does the work of this and another for less than the two
+	// would, if it can. Its result is this one's followed by the other's. It tells from the other's Config.
+	Join   func(other Pass) (both Pass, ok bool)
+	Config any
 }
 
 // Input is what a pass reads on the CPU.
@@ -89,7 +94,7 @@ type Launch struct {
 // Add appends a launch. params is a struct of fixed-size fields that mirrors
 // the kernel's parameter struct and has no implicit padding.
 func (p *Program) Add(kernel string, x, y int, params any) {
-	p.Launches = append(p.Launches, Launch{kernel, x, y, Encode(params)})
+	p.Launches = append(p.Launches, Launch{Kernel: kernel, X: x, Y: y, Params: Encode(params)})
 }
 
 // AddTable appends to the table, and returns where the values start.
@@ -133,7 +138,7 @@ func (a *Arena) Reserve(size int) uint64 {
 // Job is one frame of a batch, laid out as Job in kernels/device.cuh.
 type Job struct {
 	Ref, Dis                [3]frame.DevicePlane
-	Past                    [MaxLag]frame.DevicePlane // Data is 0 before the first frame
+	Past, PastDis           [MaxLag]frame.DevicePlane // Data is 0 before the first frame
 	Result, Zeroed, Scratch gpu.Ptr
 }
 

@@ -4,6 +4,7 @@
 #include "device.glsl"
 
 #define DEVICE
+#define UNROLL_BY(count)
 #define EXACT precise
 #define SHARED shared
 #define INOUT(T) inout T

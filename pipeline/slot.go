@@ -59,7 +59,7 @@ func (s *slot) start() error {
 			Scratch: s.scratchAt + gpu.Ptr(i*int(s.scratch)),
 		}
 		for back, past := range it.past {
-			jobs[i].Past[back] = past.ref.devicePlanes()[0]
+			jobs[i].Past[back], jobs[i].PastDis[back] = past.ref.devicePlanes()[0], past.dis.devicePlanes()[0]
 		}
 		sampled += int(kernels.Flag(it.sampled))
 	}

@@ -10,7 +10,9 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/ansnr"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/cambi"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/ciede"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels/floatadm"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/floatmotion"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels/floatvif"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/moment"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/motion"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/psnr"
@@ -83,11 +85,12 @@ func randomPasses(r *rand.Rand, f frame.Format) []kernels.Pass {
 			}
 		}
 	}
-	c := randomCAMBI(r, f)
+	c, twice := randomCAMBI(r, f), a
+	twice.SecondLimit = pick(r, 1, 1.1)
 	passes := []kernels.Pass{
 		ssim.NewPass(ssim.Config{Format: f, Scale: 1 + r.IntN(min(f.Width, f.Height, 110)/ssim.Window)}),
-		vif.NewPass(vif.Config{Format: f, GainLimit: pick(r, 1, 1.2, 100), SkipScale0: r.IntN(5) == 0}),
-		adm.NewPass(a), cambi.NewPass(c), cambi.NewPyramidPass(c.Pyramid), moment.NewPass(f, 0), thumbnail.NewPass(f, true, 0),
+		vif.NewPass(vif.Config{Format: f, GainLimit: pick(r, 1, 1.2, 100), SecondLimit: pick(r, 0, 1, 1.1), SkipScale0: r.IntN(5) == 0}),
+		adm.NewPass(a), adm.NewPass(twice), cambi.NewPass(c), cambi.NewPyramidPass(c.Pyramid), moment.NewPass(f, 0), thumbnail.NewPass(f, true, 0),
 		motion.NewPass(motion.Config{Format: f, Lag: 1}), motion.NewPass(motion.Config{Format: f, Lag: 2}),
 		psnr.NewPass(psnr.Config{Format: f, Planes: frame.AllPlanes, Rounded: r.IntN(2) == 0}),
 	}
@@ -98,6 +101,11 @@ func randomPasses(r *rand.Rand, f frame.Format) []kernels.Pass {
 	if width, height := s.Size(); f.Chroma != frame.Gray && min(width, height) >= s.MinSide() {
 		passes = append(passes, speed.NewPass(s))
 	}
+	s.Luma = true
+	if width, height := s.Size(); min(width, height) >= s.MinSide() {
+		passes = append(passes, speed.NewTemporalPass(s, r.IntN(2) == 0))
+	}
+	passes = append(passes, randomFloatPasses(r, f)...)
 	passes = append(passes, ansnr.NewPass(f, 0), floatmotion.NewPass(floatmotion.Config{Format: f, Taps: pick(r, 1, 3, 5, 5)}, 0))
 	if min(f.Width, f.Height) >= ssim.MinMultiscaleSide {
 		passes = append(passes, ssim.NewMultiscalePass(ssim.Multiscale{Format: f}))
@@ -111,4 +119,20 @@ func randomPasses(r *rand.Rand, f frame.Format) []kernels.Pass {
 		passes = append(passes, sample.NewUsedBitsPass(f, frame.AllPlanes, frame.Luma))
 	}
 	return passes
+}
+
+func randomFloatPasses(r *rand.Rand, f frame.Format) []kernels.Pass {
+	a := floatadm.Config{Format: f, GainLimit: pick[float32](r, 1, 1.2, 100), Norm: 3, SkipScale0: r.IntN(5) == 0, NoMasking: r.IntN(5) == 0}
+	for i := range 3 * floatadm.Scales {
+		a.Weights[i/3][i%3] = 0.005 + r.Float32()/20
+	}
+	v := floatvif.Config{
+		Format: f, GainLimit: a.GainLimit, NoiseVariance: pick(r, 2, 2, 0.3), SkipScale0: r.IntN(5) == 0,
+		KernelScale: pick[float32](r, 1, 1, 0.5, 3.7), Prescale: pick(r, 1, 1, 0.6, 1.2),
+		Scaler: pick(r, resample.Nearest, resample.Bilinear, resample.Bicubic),
+	}
+	if min(f.Width, f.Height) < v.MinSide() {
+		v.KernelScale = 0.5
+	}
+	return []kernels.Pass{floatadm.NewPass(a), floatvif.NewPass(v)}
 }

@@ -1,8 +1,11 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
-// kernel: adm_first_8 FIRST=true BYTES=1
-// kernel: adm_first_16 FIRST=true
-// kernel: adm_next FIRST=false
+// kernel: adm_first_8 FIRST=true BYTES=1 LIMITS=1
+// kernel: adm_first_16 FIRST=true LIMITS=1
+// kernel: adm_next FIRST=false LIMITS=1
+// kernel: adm_first_8_twice FIRST=true BYTES=1 LIMITS=2
+// kernel: adm_first_16_twice FIRST=true LIMITS=2
+// kernel: adm_next_twice FIRST=false LIMITS=2
 //
 // The two pictures take turns in shared memory, and the row sums then reuse it.
 #include "scale.glsl"
@@ -11,6 +14,8 @@ ARGS(Scale);
 
 const int COLUMNS = 62, ROWS = 16, TILE_W = COLUMNS - 2, TILE_H = ROWS - 2;
 const int LANES = BLOCK / ROWS, PER_LANE = 4;
+
+int limit;  // which of the gain limits is measured
 
 int narrow(int value) { return bitfieldExtract(value, 0, 16); }
 int reflect_index(int i, int size) { return max(min(abs(i), 2 * size - 1 - i), 0); }
@@ -40,7 +45,7 @@ int restore(int ref, int dis, bool same_direction) {
     const int k = FIRST ? clamp(int(ratio), 0, 32768) : int(clamp(ratio, 0l, 32768l));
     const int restored = FIRST ? round_off(k * ref, 15) : int(round_off(i64(k) * ref, 15));
     if (!same_direction || k == 0) return restored;
-    precise double gained = double(restored) * p.gain_limit;
+    precise double gained = double(restored) * p.gain_limits[limit];
     return (ref > 0 ? gained < double(dis) : gained > double(dis)) ? int(gained) : dis;
 }
 
@@ -160,18 +165,10 @@ void add_rows(u64 sums[SUMS]) {
         const int place = THREAD * (LANES + 1) + lane;
         sum += packUint2x32(uvec2(work[place], work[SUM_WORDS + place]));
     }
-    atomic_add(ZEROED + p.rows + u64(8l * (THREAD / ROWS * p.height + GROUP.y * TILE_H - 1 + THREAD % ROWS)), sum);
+    atomic_add(ZEROED + p.rows + u64(8l * ((limit * SUMS + THREAD / ROWS) * p.height + GROUP.y * TILE_H - 1 + THREAD % ROWS)), sum);
 }
 
-void main() {
-    const int left = GROUP.x * TILE_W, top = GROUP.y * TILE_H;
-    const bool measured = p.measure != 0 && left < p.width - p.left && left + TILE_W > p.left && top < p.height - p.top && top + TILE_H > p.top;
-    if (!measured && p.next == ~0ul) return;
-    ivec3 ref[PER_LANE], dis[PER_LANE];
-    transform(0, measured, ref);
-    transform(1, measured, dis);
-    if (!measured) return;
-
+void measure(ivec3 ref[PER_LANE], ivec3 dis[PER_LANE]) {
     u64 sums[SUMS];
     UNROLL for (int k = 0; k < SUMS; k++) sums[k] = 0ul;
     Part parts[PER_LANE][2];
@@ -196,4 +193,15 @@ void main() {
         }
     }
     add_rows(sums);
+}
+
+void main() {
+    const int left = GROUP.x * TILE_W, top = GROUP.y * TILE_H;
+    const bool measured = p.measure != 0 && left < p.width - p.left && left + TILE_W > p.left && top < p.height - p.top && top + TILE_H > p.top;
+    if (!measured && p.next == ~0ul) return;
+    ivec3 ref[PER_LANE], dis[PER_LANE];
+    transform(0, measured, ref);
+    transform(1, measured, dis);
+    if (!measured) return;
+    for (limit = 0; limit < LIMITS; limit++) measure(ref, dis);
 }

@@ -13,7 +13,7 @@ constexpr int SUMS = 9;                            // Den, Num and Aim of adm.Su
 
 // adm.scale
 struct Scale {
-    double gain_limit;
+    double gain_limits[2];
     u64 source, next, rows;
     i32 source_width, source_height, width, height;
     i32 left, top, measure, aim;
@@ -100,13 +100,14 @@ template <bool First, typename T> DEVICE void transform_columns(const Header &h,
     const int picture = threadIdx.x / (BLOCK / 2), column = threadIdx.x % (BLOCK / 2);
     const int x = reflect(2 * (int(blockIdx.x) * TILE_W - 1) - 1 + column, p.source_width);
     const int top = 2 * (int(blockIdx.y) * TILE_H - 1) - 1;
+    const auto edge = [](int i, int size) { return reflect(i, size); };
     i32 v[2 * ROWS + 2];
     if (First) {
         const Plane plane = picture ? h.job().dis[0] : h.job().ref[0];
-        UNROLL for (int i = 0; i < 2 * ROWS + 2; i++) v[i] = plane.luma<T>(x, reflect(top + i, p.source_height));
+        plane.column<T>(v, x, top, p.source_height, edge);
     } else {
         const i32 *source = h.scratch<i32>(p.source) + picture * p.source_width * p.source_height + x;
-        UNROLL for (int i = 0; i < 2 * ROWS + 2; i++) v[i] = __ldg(source + reflect(top + i, p.source_height) * p.source_width);
+        load_column(v, source, 4 * p.source_width, top, p.source_height, edge);
     }
     const i32 half = 1 << p.vertical_shift >> 1;
     UNROLL for (int i = 0; i < ROWS; i++) {
@@ -120,58 +121,67 @@ DEVICE void load_four(const i32 *from, i32 (&v)[4]) {
     v[0] = a.x, v[1] = a.y, v[2] = b.x, v[3] = b.y;
 }
 
-template <bool First, typename T> DEVICE void scale(const Header &h, const Scale &p) {
-    __shared__ Shared shared;
-    __shared__ i32 spread[2][ROWS][LANES * (PER_LANE + 1)];  // restored, additive
-    const int left = blockIdx.x * TILE_W, top = blockIdx.y * TILE_H;
-    const int right = p.width - p.left, bottom = p.height - p.top;
-    const bool measured = p.measure && left < right && left + TILE_W > p.left && top < bottom && top + TILE_H > p.top;
-    if (!measured && p.next == ~0ull) return;
-    transform_columns<First, T>(h, p, shared, measured);
-    __syncthreads();
+// Where a thread's coefficients lie in its block's tile and in the band.
+struct Places {
+    const Scale &p;
+    const int row = threadIdx.x / LANES, y = int(blockIdx.y) * TILE_H - 1 + row;
 
-    const int row = threadIdx.x / LANES, lane = threadIdx.x % LANES, y = top - 1 + row;
-    const bool own_row = row >= 1 && row <= TILE_H && y < p.height;
+    DEVICE int column(int i) const { return threadIdx.x % LANES + i * LANES; }
+    DEVICE int x(int i) const { return int(blockIdx.x) * TILE_W - 1 + column(i); }
+    DEVICE bool own(int i) const { return row >= 1 && row <= TILE_H && y < p.height && column(i) >= 1 && column(i) <= TILE_W && x(i) < p.width; }
+    DEVICE bool counted(int i) const { return own(i) && x(i) >= p.left && x(i) < p.width - p.left && y >= p.top && y < p.height - p.top; }
+};
+
+struct Details {
+    i32 bands[2][3];  // of the reference and the distorted picture
+    bool aligned;
+};
+
+// Transforms a thread's coefficient i across, and writes its approximation for the next scale.
+template <bool First> DEVICE Details transform_row(const Header &h, const Scale &p, const Shared &shared, int i, bool measured) {
+    const Places at = {p};
     const int shift = First ? 16 : p.horizontal_shift;
     const i32 half = 1 << (shift - 1);
+    Details d = {};
+    UNROLL for (int picture = 0; picture < 2; picture++) {
+        i32 v[4];
+        load_four(&shared.vertical[picture][0][at.row][2 * min(at.column(i), COLUMNS - 1)], v);
+        if (at.own(i) && p.next != ~0ull)
+            h.scratch<i32>(p.next)[(picture * p.height + at.y) * p.width + at.x(i)] = wavelet<First>(v, false, half, shift);
+        if (!measured) continue;
+        d.bands[picture][1] = wavelet<First>(v, true, half, shift);
+        load_four(&shared.vertical[picture][1][at.row][2 * min(at.column(i), COLUMNS - 1)], v);
+        d.bands[picture][0] = wavelet<First>(v, false, half, shift);
+        d.bands[picture][2] = wavelet<First>(v, true, half, shift);
+    }
+    if (measured) d.aligned = aligned(d.bands[0], d.bands[1]);
+    return d;
+}
+
+// Adds the tile's sums under one gain limit to those of its rows. details(i) gives a thread's coefficient i.
+template <bool First, typename Get> DEVICE void measure(const Header &h, const Scale &p, Shared &shared, int limit, Get details) {
+    __shared__ i32 spread[2][ROWS][LANES * (PER_LANE + 1)];  // restored, additive
+    const Places at = {p};
+    const int row = at.row;
     u64 sums[SUMS] = {};
     Part parts[PER_LANE][2];
-    bool counted[PER_LANE] = {};
     UNROLL for (int i = 0; i < PER_LANE; i++) {
-        const int column = lane + i * LANES, x = left - 1 + column;
-        if (column >= COLUMNS) break;
-        const bool own = own_row && column >= 1 && column <= TILE_W && x < p.width;
-        i32 bands[2][3], v[4];
-        UNROLL for (int picture = 0; picture < 2; picture++) {
-            load_four(&shared.vertical[picture][0][row][2 * column], v);
-            if (own && p.next != ~0ull)
-                h.scratch<i32>(p.next)[(picture * p.height + y) * p.width + x] = wavelet<First>(v, false, half, shift);
-            if (!measured) continue;
-            bands[picture][1] = wavelet<First>(v, true, half, shift);
-            load_four(&shared.vertical[picture][1][row][2 * column], v);
-            bands[picture][0] = wavelet<First>(v, false, half, shift);
-            bands[picture][2] = wavelet<First>(v, true, half, shift);
-        }
-        if (!measured) continue;
-        counted[i] = own && x >= p.left && x < right && y >= p.top && y < bottom;
-        const bool same_direction = aligned(bands[0], bands[1]);
+        const Details d = details(i);
         UNROLL for (int band = 0; band < 3; band++) {
-            const i32 restored = restore<First>(h.table<i32>(0), bands[0][band], bands[1][band], same_direction, p.gain_limit);
+            const i32 restored = restore<First>(h.table<i32>(0), d.bands[0][band], d.bands[1][band], d.aligned, p.gain_limits[limit]);
             parts[i][0].set<First>(band, restored, p.weight[band]);
-            parts[i][1].set<First>(band, bands[1][band] - restored, p.weight[band]);
-            if (counted[i]) sums[band] += cube<First>(bands[0][band], p);
+            parts[i][1].set<First>(band, d.bands[1][band] - restored, p.weight[band]);
+            if (at.counted(i)) sums[band] += cube<First>(d.bands[0][band], p);
         }
-        spread[0][row][column] = parts[i][0].spread;
-        spread[1][row][column] = parts[i][1].spread;
+        spread[0][row][at.column(i)] = parts[i][0].spread;
+        spread[1][row][at.column(i)] = parts[i][1].spread;
     }
-    if (!measured) return;
     __syncthreads();
 
-    const int above = y == 0 ? row + 1 : row - 1, below = y == p.height - 1 ? row : row + 1;
+    const int above = at.y == 0 ? row + 1 : row - 1, below = at.y == p.height - 1 ? row : row + 1;
     UNROLL for (int i = 0; i < PER_LANE; i++) {
-        if (!counted[i]) continue;
-        const int column = lane + i * LANES, x = left - 1 + column;
-        const int before = x == 0 ? column + 1 : column - 1, after = x == p.width - 1 ? column : column + 1;
+        if (!at.counted(i)) continue;
+        const int column = at.column(i), before = at.x(i) == 0 ? column + 1 : column - 1, after = at.x(i) == p.width - 1 ? column : column + 1;
         UNROLL for (int part = 0; part < 2; part++) {
             if (part == 1 && !p.aim) break;
             const auto &s = spread[1 - part];
@@ -181,32 +191,54 @@ template <bool First, typename T> DEVICE void scale(const Header &h, const Scale
         }
     }
 
-    UNROLL for (int k = 0; k < SUMS; k++) shared.sums[k][row][lane] = sums[k];
+    UNROLL for (int k = 0; k < SUMS; k++) shared.sums[k][row][threadIdx.x % LANES] = sums[k];
     __syncthreads();
     if (threadIdx.x < SUMS * ROWS) {
         const int k = threadIdx.x / ROWS, r = threadIdx.x % ROWS;
         u64 sum = 0;
         UNROLL for (int l = 0; l < LANES; l++) sum += shared.sums[k][r][l];
-        if (sum != 0) atomicAdd(h.zeroed<u64>(p.rows) + k * p.height + top - 1 + r, sum);
+        if (sum != 0) atomicAdd(h.zeroed<u64>(p.rows) + (limit * SUMS + k) * p.height + int(blockIdx.y) * TILE_H - 1 + r, sum);
     }
 }
 
-// Rounds each row's sums, as libvmaf does, and adds them up. One block takes a scale.
+// Twice measures under both gain limits, and so keeps the details in registers.
+template <bool First, typename T, bool Twice> DEVICE void scale(const Header &h, const Scale &p) {
+    __shared__ Shared shared;
+    const int left = blockIdx.x * TILE_W, top = blockIdx.y * TILE_H;
+    const bool measured = p.measure && left < p.width - p.left && left + TILE_W > p.left && top < p.height - p.top && top + TILE_H > p.top;
+    if (!measured && p.next == ~0ull) return;
+    transform_columns<First, T>(h, p, shared, measured);
+    __syncthreads();
+    if (!measured) {
+        UNROLL for (int i = 0; i < PER_LANE; i++) transform_row<First>(h, p, shared, i, false);
+    } else if (!Twice) {
+        measure<First>(h, p, shared, 0, [&](int i) { return transform_row<First>(h, p, shared, i, true); });
+    } else {
+        Details kept[PER_LANE];
+        UNROLL for (int i = 0; i < PER_LANE; i++) kept[i] = transform_row<First>(h, p, shared, i, true);
+        UNROLL_BY(1) for (int limit = 0; limit < 2; limit++) measure<First>(h, p, shared, limit, [&](int i) { return kept[i]; });
+    }
+}
+
+// Rounds each row's sums, as libvmaf does, and adds them up. One block takes a scale under a gain limit.
 DEVICE void sum_rows(const Header &h, const Scales &scales) {
     const Scale &p = scales.scale[blockIdx.x];
     u64 sums[SUMS] = {};
     for (int y = threadIdx.x; y < p.height; y += BLOCK) {
         UNROLL for (int k = 0; k < SUMS; k++) {
-            const u64 row = h.zeroed<u64>(p.rows)[k * p.height + y];
+            const u64 row = h.zeroed<u64>(p.rows)[(blockIdx.y * SUMS + k) * p.height + y];
             sums[k] += k < 3 ? round_off(row, p.den_row_shift) : round_off(i64(row), p.row_shift);
         }
     }
-    block_add(h.result<u64>() + SUMS * blockIdx.x, sums);
+    block_add(h.result<u64>() + SUMS * (4 * blockIdx.y + blockIdx.x), sums);
 }
 
 }  // namespace adm
 
-KERNEL(adm_first_8, adm::Scale, 3, adm::scale<true, u8>)
-KERNEL(adm_first_16, adm::Scale, 3, adm::scale<true, u16>)
-KERNEL(adm_next, adm::Scale, 3, adm::scale<false, u16>)
+KERNEL(adm_first_8, adm::Scale, 3, adm::scale<true, u8, false>)
+KERNEL(adm_first_16, adm::Scale, 3, adm::scale<true, u16, false>)
+KERNEL(adm_next, adm::Scale, 3, adm::scale<false, u16, false>)
+KERNEL(adm_first_8_twice, adm::Scale, 2, adm::scale<true, u8, true>)
+KERNEL(adm_first_16_twice, adm::Scale, 2, adm::scale<true, u16, true>)
+KERNEL(adm_next_twice, adm::Scale, 2, adm::scale<false, u16, true>)
 KERNEL(adm_sum_rows, adm::Scales, 1, adm::sum_rows)

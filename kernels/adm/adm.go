@@ -22,13 +22,16 @@ type part struct {
 	spread, own int32
 }
 
+// partRows is the last three rows' parts.
+type partRows [3][][2]part
+
 // plain works through a scale row by row, keeping the three rows that masking needs.
 type plain struct {
 	scales    [Scales]scale
 	sources   [Scales][2]frame.Plane // reference and distorted
 	low, high []int32
 	details   [2][]bands
-	parts     [3][][2]part
+	parts     []partRows // for each gain limit
 }
 
 type columnFunc func(low, high []int32, source frame.Plane, y int, s *scale, samples bool)
@@ -40,8 +43,8 @@ func (c Config) newCPU() kernels.CPUFunc {
 	k := &plain{scales: c.scales(), low: make([]int32, c.Format.Width+3), high: make([]int32, c.Format.Width+3)}
 	width := k.scales[0].Width
 	k.details = [2][]bands{make([]bands, width), make([]bands, width)}
-	for i := range k.parts {
-		k.parts[i] = make([][2]part, width)
+	for range c.limits() {
+		k.parts = append(k.parts, partRows{make([][2]part, width), make([][2]part, width), make([][2]part, width)})
 	}
 	for i := 1; i < Scales; i++ {
 		stride := 4 * int(k.scales[i].SourceWidth)
@@ -51,16 +54,16 @@ func (c Config) newCPU() kernels.CPUFunc {
 	}
 	first := kernels.ByDepth[columnFunc](c.Format.BitDepth, transformColumns[uint8], transformColumns[uint16])
 	return func(in *kernels.Input, result []byte) {
-		sums := kernels.Result[Result](result)
+		results := frame.As[Result](result)
 		k.sources[0] = [2]frame.Plane{in.Ref[0], in.Dis[0]}
-		k.runScale(0, first, &sums[0])
+		k.runScale(0, first, results)
 		for i := 1; i < Scales; i++ {
-			k.runScale(i, transformColumns[int32], &sums[i])
+			k.runScale(i, transformColumns[int32], results)
 		}
 	}
 }
 
-func (k *plain) runScale(index int, transformColumns columnFunc, sums *Sums) {
+func (k *plain) runScale(index int, transformColumns columnFunc, results []Result) {
 	s, first := &k.scales[index], index == 0
 	width, height, left, measured := int(s.Width), int(s.Height), int(s.Left), s.measures
 	from, to := s.needed()
@@ -76,18 +79,21 @@ func (k *plain) runScale(index int, transformColumns columnFunc, sums *Sums) {
 				detailRow(k.details[picture][from:to], k.low[2*from:], k.high[2*from:], s.HorizontalShift)
 			}
 		}
-		if needed {
-			decoupleRow(k.parts[y%3][from:to], k.details[0][from:to], k.details[1][from:to], s, first)
+		for i := range k.parts {
+			parts, sums := &k.parts[i], &results[i][index]
+			if needed {
+				decoupleRow(parts[y%3][from:to], k.details[0][from:to], k.details[1][from:to], s, s.GainLimits[i], first)
+			}
+			if measured(y) {
+				addReferenceRow(&sums.Den, k.details[0][left:width-left], s, first)
+			}
+			if measured(y - 1) {
+				parts.maskRow(sums, y-1, s, first)
+			}
+			if y == height-1 && measured(y) {
+				parts.maskRow(sums, y, s, first)
+			}
 		}
-		if measured(y) {
-			addReferenceRow(&sums.Den, k.details[0][left:width-left], s, first)
-		}
-		if measured(y - 1) {
-			k.maskRow(sums, y-1, s, first)
-		}
-	}
-	if measured(height - 1) {
-		k.maskRow(sums, height-1, s, first)
 	}
 }
 
@@ -128,14 +134,14 @@ func restore(table *[32769]int32, ref, dis int32, aligned bool, gainLimit float6
 	return dis
 }
 
-func decoupleRow(out [][2]part, ref, dis []bands, s *scale, first bool) {
+func decoupleRow(out [][2]part, ref, dis []bands, s *scale, gainLimit float64, first bool) {
 	table := reciprocals()
 	for x := range out {
 		r, d := &ref[x], &dis[x]
 		same := aligned(r, d)
 		var values [2]bands
 		for band := range r {
-			values[restored][band] = restore(table, r[band], d[band], same, s.GainLimit)
+			values[restored][band] = restore(table, r[band], d[band], same, gainLimit)
 			values[additive][band] = d[band] - values[restored][band]
 		}
 		for i := range values {
@@ -193,9 +199,9 @@ func addReferenceRow(sums *[3]uint64, details []bands, s *scale, first bool) {
 }
 
 // maskRow adds the cubes of what stands above the other part's threshold in row y.
-func (k *plain) maskRow(sums *Sums, y int, s *scale, first bool) {
+func (rows *partRows) maskRow(sums *Sums, y int, s *scale, first bool) {
 	width, height := int(s.Width), int(s.Height)
-	above, here, below := k.parts[sample.Lopsided(y-1, height)%3], k.parts[y%3], k.parts[sample.Lopsided(y+1, height)%3]
+	above, here, below := rows[sample.Lopsided(y-1, height)%3], rows[y%3], rows[sample.Lopsided(y+1, height)%3]
 	thresholdShift, squareShift := bands{}, bands{30, 30, 30}
 	if first {
 		thresholdShift, squareShift = bands{10, 10, 12}, bands{29, 29, 30}

@@ -24,6 +24,8 @@ const MinSide = 33
 type Config struct {
 	Format    frame.Format
 	GainLimit float64
+	// SecondLimit, unless 0, adds a second Result with that gain limit. The two share their wavelet transform.
+	SecondLimit float64
 	// Weights is the contrast sensitivity: 16 bits of Q21 (diagonal: Q23) at scale 0, and Q32 after.
 	Weights    [Scales][3]uint32
 	SkipScale0 bool
@@ -66,14 +68,26 @@ func (c Config) Layouts() (layouts [Scales]Layout) {
 func NewPass(c Config) kernels.Pass {
 	return kernels.Pass{
 		Key: fmt.Sprint("adm", c), Ref: frame.Luma, Dis: frame.Luma,
-		ResultSize: kernels.SizeOf[Result](), NewCPU: c.newCPU, GPU: c.program,
-		Memory: 3 * c.Format.Width * c.Format.Height * int(kernels.Flag(versions.Best(c.CPU) == nil)),
+		ResultSize: len(c.limits()) * kernels.SizeOf[Result](), NewCPU: c.newCPU, GPU: c.program,
+		Memory: 3 * c.Format.Width * c.Format.Height * int(kernels.Flag(versions.Best(c.CPU) == nil)), Config: c, Join: c.join,
 	}
+}
+
+// limits lists the gain limit of each Result.
+func (c Config) limits() []float64 {
+	return []float64{c.GainLimit, c.SecondLimit}[:1+kernels.Flag(c.SecondLimit != 0)]
+}
+
+func (c Config) join(other kernels.Pass) (kernels.Pass, bool) {
+	theirs, _ := other.Config.(Config)
+	both := c
+	both.SecondLimit, theirs.GainLimit = theirs.GainLimit, c.GainLimit
+	return NewPass(both), theirs == c && c.SecondLimit == 0
 }
 
 // scale holds the geometry and the shifts of one scale, for every back end.
 type scale struct {
-	GainLimit          float64
+	GainLimits         [2]float64
 	Source, Next, Rows uint64 // offsets in device memory
 
 	SourceWidth, SourceHeight int32
@@ -108,7 +122,7 @@ func (c Config) scales() (scales [Scales]scale) {
 		s.SourceWidth, s.SourceHeight = width, height
 		width, height = (width+1)/2, (height+1)/2
 		s.Width, s.Height, s.Left, s.Top = width, height, border(width), border(height)
-		s.GainLimit, s.Weight = c.GainLimit, c.Weights[i]
+		s.GainLimits, s.Weight = [2]float64{c.GainLimit, c.SecondLimit}, c.Weights[i]
 		s.Measure, s.AIM = kernels.Flag(i > 0 || !c.SkipScale0), kernels.Flag(!c.SkipAIM)
 		s.VerticalShift = [Scales]int32{int32(c.Format.BitDepth), 0, 16, 16}[i]
 		s.HorizontalShift = [Scales]int32{16, 15, 16, 15}[i]
@@ -139,20 +153,23 @@ func (c Config) program() kernels.Program {
 	const tileWidth, tileHeight = 60, 14
 	var program kernels.Program
 	kernels.AddTable(&program, reciprocals()[:])
-	scales := c.scales()
+	scales, limits := c.scales(), len(c.limits())
 	for i := range scales {
 		s := &scales[i]
 		kernel := kernels.ByDepth(c.Format.BitDepth, "adm_first_8", "adm_first_16")
 		if i > 0 {
 			kernel, s.Source = "adm_next", scales[i-1].Next
 		}
+		if limits > 1 {
+			kernel += "_twice"
+		}
 		s.Next = math.MaxUint64 // the last scale has no use for its approximation band
 		if i+1 < Scales {
 			s.Next = program.Scratch.Reserve(2 * 4 * int(s.Width) * int(s.Height))
 		}
-		s.Rows = program.Zeroed.Reserve(kernels.SizeOf[Sums]() * int(s.Height))
+		s.Rows = program.Zeroed.Reserve(limits * kernels.SizeOf[Sums]() * int(s.Height))
 		program.Add(kernel, kernels.Blocks(int(s.Width), tileWidth), kernels.Blocks(int(s.Height), tileHeight), s)
 	}
-	program.Add("adm_sum_rows", Scales, 1, scales)
+	program.Add("adm_sum_rows", Scales, limits, scales)
 	return program
 }

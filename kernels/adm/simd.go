@@ -37,14 +37,20 @@ type simd struct {
 	lines   *lines
 	records []byte // lines and records hold nothing between rows, and serve all scales
 
-	weighed  [2][]byte     // of the last rows
-	spreads  [3][2][]int32 // of the last rows and each part, after a margin
+	maskings []masking
 	measured []int32
 	weights  [3]uint32
 	row      [3]uint64
 
 	done int // rows
-	sums *Sums
+}
+
+// masking is what each gain limit has of its own.
+type masking struct {
+	gainLimit float64
+	weighed   [2][]byte     // of the last rows
+	spreads   [3][2][]int32 // of the last rows and each part, after a margin
+	sums      *Sums
 }
 
 func (c Config) newSIMD(l *loops) kernels.CPUFunc {
@@ -52,26 +58,33 @@ func (c Config) newSIMD(l *loops) kernels.CPUFunc {
 	lines, records := newLines(&scales), cpu.Make[byte](cpu.RoundUp(int(scales[0].Width), margin)*4*recordVectors)
 	for i := range all {
 		all[i] = simd{loops: l, scale: scales[i], first: i == 0, lines: lines, records: records}
-		if all[i].allocate(); i > 0 {
+		if all[i].allocate(c.limits()); i > 0 {
 			all[i-1].next = &all[i]
 		}
 	}
 	return func(in *kernels.Input, result []byte) {
 		for i := range all {
-			all[i].done, all[i].sums = 0, &kernels.Result[Result](result)[i]
+			all[i].done = 0
+			for j := range all[i].maskings {
+				all[i].maskings[j].sums = &frame.As[Result](result)[j][i]
+			}
 		}
 		all[0].sources = [2]frame.Plane{in.Ref[0], in.Dis[0]}
 		all[0].advance(c.Format.Height)
 	}
 }
 
-func (k *simd) allocate() {
+func (k *simd) allocate(limits []float64) {
 	places := cpu.RoundUp(int(k.Width), margin)
-	for i := range k.weighed {
-		k.weighed[i] = cpu.Make[byte](places * 4 * 2 * partVectors)
-	}
-	for i := range k.spreads {
-		k.spreads[i] = [2][]int32{cpu.Make[int32](places + 2*margin), cpu.Make[int32](places + 2*margin)}
+	for _, limit := range limits {
+		m := masking{gainLimit: limit}
+		for i := range m.weighed {
+			m.weighed[i] = cpu.Make[byte](places * 4 * 2 * partVectors)
+		}
+		for i := range m.spreads {
+			m.spreads[i] = [2][]int32{cpu.Make[int32](places + 2*margin), cpu.Make[int32](places + 2*margin)}
+		}
+		k.maskings = append(k.maskings, m)
 	}
 	from, _ := k.needed()
 	k.measured, k.weights = cpu.Make[int32](places), k.Weight
@@ -95,17 +108,17 @@ func (k *simd) advance(sourceRows int) {
 	for height := int(k.Height); k.done < height && min(2*k.done+3, int(k.SourceHeight)) <= sourceRows; {
 		y := k.done
 		needed := k.measures(y-1) || k.measures(y) || k.measures(y+1)
-		if k.transform(y, needed); needed {
-			k.decouple(y)
-		}
-		if k.measures(y) {
+		if k.transform(y, needed); k.measures(y) {
 			k.addReference()
 		}
-		if k.measures(y - 1) {
-			k.mask(y - 1)
-		}
-		if y == height-1 && k.measures(y) {
-			k.mask(y)
+		for i := 0; i < len(k.maskings) && needed; i++ {
+			m := &k.maskings[i]
+			if k.decouple(m, y); k.measures(y - 1) {
+				k.mask(m, y-1)
+			}
+			if y == height-1 && k.measures(y) {
+				k.mask(m, y)
+			}
 		}
 		if k.done++; k.next != nil {
 			k.next.advance(k.done)
@@ -114,26 +127,26 @@ func (k *simd) advance(sourceRows int) {
 }
 
 // restore fills in the restored details of the first n places of the records.
-func (k *simd) restore(n int) {
+func (k *simd) restore(n int, gainLimit float64) {
 	if k.first {
-		gain := uint16(k.GainLimit)
-		if k.restoreFirst(k.records, n, gain, math.MaxInt16/gain, -uint16(kernels.Flag(float64(gain) != k.GainLimit))) {
-			resolve(frame.As[int16](k.records), k.vectorBytes/2, n, k.GainLimit)
+		gain := uint16(gainLimit)
+		if k.restoreFirst(k.records, n, gain, math.MaxInt16/gain, -uint16(kernels.Flag(float64(gain) != gainLimit))) {
+			resolve(frame.As[int16](k.records), k.vectorBytes/2, n, gainLimit)
 		}
-	} else if k.restoreLater(k.records, n, k.GainLimit) {
-		resolve(frame.As[int32](k.records), k.vectorBytes/4, n, k.GainLimit)
+	} else if k.restoreLater(k.records, n, gainLimit) {
+		resolve(frame.As[int32](k.records), k.vectorBytes/4, n, gainLimit)
 	}
 }
 
-func (k *simd) decouple(y int) {
-	spreads, weigh := &k.spreads[y%3], k.weighLater
+func (k *simd) decouple(m *masking, y int) {
+	spreads, weigh := &m.spreads[y%3], k.weighLater
 	if k.first {
 		weigh = k.weighFirst
 	}
 	from, to := k.needed()
 	n := to - from
-	k.restore(n)
-	weigh(k.weighed[y%2], spreads[restored][margin:], spreads[additive][margin:], k.records, k.weights[:], n)
+	k.restore(n, m.gainLimit)
+	weigh(m.weighed[y%2], spreads[restored][margin:], spreads[additive][margin:], k.records, k.weights[:], n)
 	for _, row := range spreads { // for a scale without a border
 		row[margin-1], row[margin+n] = row[margin+1], row[margin+n-1]
 	}
@@ -168,11 +181,13 @@ func (k *simd) addReference() {
 	from, to := k.needed()
 	cubes(k.row[:], k.records, k.measured, to-from, int(k.DenSquareShift), int(k.DenCubeShift), 1<<k.DenCubeShift>>1)
 	for band, sum := range k.row {
-		k.sums.Den[band] += roundOff(sum, k.DenRowShift)
+		for i := range k.maskings {
+			k.maskings[i].sums.Den[band] += roundOff(sum, k.DenRowShift)
+		}
 	}
 }
 
-func (k *simd) mask(y int) {
+func (k *simd) mask(m *masking, y int) {
 	// AVX2 cannot shift signed qwords, so cubes are made positive first.
 	const offset = uint64(1) << 62
 	mask := k.maskLater
@@ -180,9 +195,9 @@ func (k *simd) mask(y int) {
 		mask = k.maskFirst
 	}
 	from, to := k.needed()
-	height, weighed, shifts := int(k.Height), k.weighed[y%2], &k.CubeShift
-	above, here, below := &k.spreads[sample.Lopsided(y-1, height)%3], &k.spreads[y%3], &k.spreads[sample.Lopsided(y+1, height)%3]
-	totals := [2]*[3]int64{restored: &k.sums.Num, additive: &k.sums.AIM}
+	height, weighed, shifts := int(k.Height), m.weighed[y%2], &k.CubeShift
+	above, here, below := &m.spreads[sample.Lopsided(y-1, height)%3], &m.spreads[y%3], &m.spreads[sample.Lopsided(y+1, height)%3]
+	totals := [2]*[3]int64{restored: &m.sums.Num, additive: &m.sums.AIM}
 	for masked, total := range totals[:1+k.AIM] {
 		masker := 1 - masked
 		count := mask(k.row[:], weighed[masked*partVectors*k.vectorBytes:], weighed[(masker*partVectors+3)*k.vectorBytes:],

@@ -19,7 +19,7 @@ func hardDetails(r *rand.Rand, most float64) (ref, dis bands) {
 }
 
 func checkRestore[T int16 | int32](t *testing.T, k *simd, most float64) {
-	r, records := rand.New(rand.NewPCG(uint64(k.GainLimit*10), 0)), frame.As[T](k.records)
+	r, records := rand.New(rand.NewPCG(uint64(k.GainLimits[0]*10), 0)), frame.As[T](k.records)
 	lanes := len(records) / recordVectors
 	for range 40000 / lanes {
 		var want [][3]bands
@@ -28,15 +28,15 @@ func checkRestore[T int16 | int32](t *testing.T, k *simd, most float64) {
 			var value bands
 			for band := range ref {
 				records[(refDetails+band)*lanes+lane], records[(disDetails+band)*lanes+lane] = T(ref[band]), T(dis[band])
-				value[band] = restore(reciprocals(), ref[band], dis[band], aligned(&ref, &dis), k.GainLimit)
+				value[band] = restore(reciprocals(), ref[band], dis[band], aligned(&ref, &dis), k.GainLimits[0])
 			}
 			want = append(want, [3]bands{ref, dis, value})
 		}
-		k.restore(lanes)
+		k.restore(lanes, k.GainLimits[0])
 		for lane, w := range want {
 			for band, value := range w[2] {
 				if got := int32(records[(restoredDetails+band)*lanes+lane]); got != value {
-					t.Fatalf("%d lanes, limit %g: band %d of %v and %v gives %d, want %d", lanes, k.GainLimit, band, w[0], w[1], got, value)
+					t.Fatalf("%d lanes, limit %g: band %d of %v and %v gives %d, want %d", lanes, k.GainLimits[0], band, w[0], w[1], got, value)
 				}
 			}
 		}
@@ -50,7 +50,7 @@ func TestAssemblyRestoresAsGoDoes(t *testing.T) {
 	}
 	for _, mask := range []cpu.Set{0, cpu.AVX512} {
 		for _, limit := range []float64{1, 1.2, 3, 100} {
-			k := &simd{loops: versions.Best(cpu.Usable(mask)), scale: scale{GainLimit: limit}}
+			k := &simd{loops: versions.Best(cpu.Usable(mask)), scale: scale{GainLimits: [2]float64{limit}}}
 			k.records = cpu.Make[byte](recordVectors * k.vectorBytes)
 			checkRestore[int32](t, k, 2.1e9)
 			k.first = true

@@ -40,11 +40,15 @@ type Sums struct {
 // Result is the result of the pass.
 type Result [Scales]Sums
 
-// NewPass returns the pass, which has no GPU program.
+// NewPass returns the pass.
 func NewPass(c Config) kernels.Pass {
+	program := c.program
+	if c.Norm != 3 {
+		program = nil // other powers need Go's own exponential and logarithm
+	}
 	return kernels.Pass{
 		Key: fmt.Sprint("float adm", c), Ref: frame.Luma, Dis: frame.Luma,
-		ResultSize: kernels.SizeOf[Result](), NewCPU: c.newCPU,
+		ResultSize: kernels.SizeOf[Result](), NewCPU: c.newCPU, GPU: program,
 		Memory: 3 * c.Format.Width * c.Format.Height,
 	}
 }

@@ -62,6 +62,14 @@ func (w *worker) decouple(out *partsRow, ref, dis *[3][]float32, scale int, colu
 	}
 }
 
+// maskingShare is how much of a neighbourhood's sum masks its centre.
+func (c Config) maskingShare() float32 {
+	if c.NoMasking {
+		return 0
+	}
+	return 1.0 / 30
+}
+
 // measure adds a row of each part to the sums, less the masking by the other part's neighbourhood.
 func (w *worker) measure(sums *Sums, above, row, below *partsRow, columns span) {
 	// Masking is a box of 3x3 that counts its centre twice. column holds its vertical sums, from one before the first.
@@ -71,10 +79,7 @@ func (w *worker) measure(sums *Sums, above, row, below *partsRow, columns span) 
 		x := sample.Lopsided(columns.from-1+i, columns.size)
 		column[i] = above.total[x].plus(row.total[x]).plus(below.total[x])
 	}
-	share := float32(1.0 / 30)
-	if w.NoMasking {
-		share = 0
-	}
+	share := w.maskingShare()
 	var num, aim [3]float32
 	bands, total, norm := row.bands[columns.from:][:n], row.total[columns.from:][:n], w.Norm
 	for x := range bands {

@@ -34,11 +34,15 @@ type Sums struct{ Num, Den float32 }
 // Result is the result of the pass.
 type Result [Scales]Sums
 
-// NewPass returns the pass, which has no GPU program.
+// NewPass returns the pass.
 func NewPass(c Config) kernels.Pass {
+	program := c.program
+	if c.NoiseVariance == 0 {
+		program = nil // flat pixels then give the bits of a NaN, which differ between processors
+	}
 	return kernels.Pass{
 		Key: fmt.Sprint("float vif", c), Ref: frame.Luma, Dis: frame.Luma,
-		ResultSize: kernels.SizeOf[Result](), NewCPU: c.newCPU,
+		ResultSize: kernels.SizeOf[Result](), NewCPU: c.newCPU, GPU: program,
 		Memory: 3 * resample.Size(c.Format.Width, c.Prescale) * resample.Size(c.Format.Height, c.Prescale),
 	}
 }

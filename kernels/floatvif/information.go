@@ -13,10 +13,14 @@ type information struct {
 	pending  []int32
 }
 
-func (c Config) newInformation(width int) *information {
+func (c Config) flatPenalty() float32 {
 	noise := float32(c.NoiseVariance)
+	return float32(float64(float32(noise*noise)) / (255 * 255))
+}
+
+func (c Config) newInformation(width int) *information {
 	return &information{
-		gainLimit: c.GainLimit, flatPenalty: float32(float64(float32(noise*noise)) / (255 * 255)), noise: c.NoiseVariance,
+		gainLimit: c.GainLimit, flatPenalty: c.flatPenalty(), noise: c.NoiseVariance,
 		num: make([]float32, width), den: make([]float32, width), pending: make([]int32, width),
 	}
 }

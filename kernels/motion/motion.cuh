@@ -25,11 +25,10 @@ template <typename T> DEVICE void sad(const Header &h, const Params &p) {
 
     const int t = threadIdx.x, left = blockIdx.x * TILE_W, top = blockIdx.y * TILE_H;
     const int x = mirror(left - 2 + t, p.width);
-    i32 difference[TILE_H + 4];
-    UNROLL for (int i = 0; i < TILE_H + 4; i++) {
-        const int y = mirror(top - 2 + i, p.height);
-        difference[i] = past.luma<T>(x, y) - now.luma<T>(x, y);
-    }
+    i32 difference[TILE_H + 4], later[TILE_H + 4];
+    past.column<T>(difference, x, top - 2, p.height, Mirror());
+    now.column<T>(later, x, top - 2, p.height, Mirror());
+    UNROLL for (int i = 0; i < TILE_H + 4; i++) difference[i] -= later[i];
     UNROLL for (int i = 0; i < TILE_H; i++) tile[i][t] = blur(difference + i, p.depth);
     __syncthreads();
 

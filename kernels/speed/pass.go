@@ -52,7 +52,7 @@ func NewPass(c Config) kernels.Pass {
 	width, height := c.Size()
 	return kernels.Pass{
 		Key: fmt.Sprint("speed", c), Ref: frame.ChromaPlanes, Dis: frame.ChromaPlanes,
-		ResultSize: Planes * 4 * width * height, NewCPU: c.newCPU, GPU: c.program,
+		ResultSize: Planes * 4 * width * height, NewCPU: c.newCPU, GPU: func() kernels.Program { return c.program(Planes, false) },
 	}
 }
 
@@ -84,9 +84,10 @@ type params struct {
 	ScaledWidth, ScaledHeight, Width, Height            int32
 	ScalerTaps, Normalize, AntialiasTaps, LocalMeanTaps int32
 	Unit                                                float32
+	Temporal, FromReference                             int32
 }
 
-func (c Config) program() (program kernels.Program) {
+func (c Config) program(planes int, fromReference bool) (program kernels.Program) {
 	f := c.filters()
 	width, height := c.Size()
 	scaledWidth, scaledHeight := c.scaledSize()
@@ -96,10 +97,11 @@ func (c Config) program() (program kernels.Program) {
 		ScaledWidth: int32(scaledWidth), ScaledHeight: int32(scaledHeight), Width: int32(width), Height: int32(height),
 		ScalerTaps: int32(f.scalerTaps), AntialiasTaps: int32(len(f.antialias)), LocalMeanTaps: int32(len(f.localMean)),
 		Normalize: kernels.Flag(c.Scaler == resample.Lanczos4), Unit: f.unit,
+		Temporal: kernels.Flag(c.Luma), FromReference: kernels.Flag(fromReference),
 	}
-	program.Scratch.Reserve(Planes * 4 * width * height)
+	program.Scratch.Reserve(planes * 4 * width * height)
 	blocks := kernels.Blocks(width*height, gpu.BlockSize)
-	program.Add(kernels.ByDepth(c.Format.BitDepth, "speed_decimate_8", "speed_decimate_16"), blocks, Planes, p)
-	program.Add("speed_subtract_mean", blocks, Planes, p)
+	program.Add(kernels.ByDepth(c.Format.BitDepth, "speed_decimate_8", "speed_decimate_16"), blocks, planes, p)
+	program.Add("speed_subtract_mean", blocks, planes, p)
 	return program
 }

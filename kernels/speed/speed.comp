@@ -10,6 +10,7 @@ struct Params {
     int scaled_width, scaled_height, width, height;
     int scaler_taps, normalized, antialias_taps, local_mean_taps;
     float unit;
+    int temporal, from_reference;
 };
 ARGS(Params);
 
@@ -20,9 +21,10 @@ struct Tap {
 };
 VIEW(Taps, Tap, 4);
 
-Plane plane;
+Plane plane, now;
 
 float centred(int x, int y) {
+    if (p.temporal != 0) return float(int(at(plane, x, y) - at(now, x, y))) * p.unit;
     precise float value = float(at(plane, x, y)) * p.unit - 128;
     return value;
 }
@@ -59,9 +61,10 @@ float filtered(u64 table, int count, int x, int y, int width, int height) {
 
 void main() {
     const int i = GROUP.x * BLOCK + THREAD, x = i % p.width, y = i / p.width, place = GROUP.y * p.width * p.height + i;
-    if (y >= p.height) return;
+    if (y >= p.height || p.temporal != 0 && JOB.planes[PAST].data == 0ul) return;
 #ifdef DECIMATE
-    plane = JOB.planes[GROUP.y / 2 * DIS + 1 + GROUP.y % 2];
+    plane = JOB.planes[p.temporal != 0 ? (GROUP.y == 0 ? PAST : PAST_DIS) : GROUP.y / 2 * DIS + 1 + GROUP.y % 2];
+    now = JOB.planes[GROUP.y == 0 || p.from_reference != 0 ? REF : DIS];
     Floats(SCRATCH).v[place] = filtered(p.antialias, p.antialias_taps, 16 * x, 16 * y, p.scaled_width, p.scaled_height);
 #else
     precise float detail = read(x, y) - filtered(p.local_mean, p.local_mean_taps, x, y, p.width, p.height);

@@ -1,5 +1,6 @@
 // SpEED's filters. Only the one sample in 256 that survives decimation is computed.
 // The grid's y is the plane: U and V of the reference, then of the distorted picture.
+// For the change of luma since the frame before, it is the picture.
 #pragma once
 #include "../device.cuh"
 
@@ -17,6 +18,7 @@ struct Params {
     i32 scaled_width, scaled_height, width, height;
     i32 scaler_taps, normalize, antialias_taps, local_mean_taps;
     float unit;
+    i32 temporal, from_reference;
 };
 
 // Filters vertically and then horizontally, in libvmaf's order of additions.
@@ -34,8 +36,11 @@ template <typename Read> DEVICE float filter(const float *taps, int count, int x
 template <typename T> DEVICE void decimate(const Header &h, const Params &p) {
     const int i = blockIdx.x * BLOCK + threadIdx.x;
     if (i >= p.width * p.height) return;
-    const Plane plane = (blockIdx.y < 2 ? h.job().ref : h.job().dis)[1 + blockIdx.y % 2];
-    const auto sample = [&](int x, int y) { return plane.at<T>(x, y) * p.unit - 128; };
+    const Job &job = h.job();
+    const Plane plane = p.temporal ? (blockIdx.y ? job.past_dis : job.past)[0] : (blockIdx.y < 2 ? job.ref : job.dis)[1 + blockIdx.y % 2];
+    const Plane now = (blockIdx.y && !p.from_reference ? job.dis : job.ref)[0];
+    if (plane.data == nullptr) return;
+    const auto sample = [&](int x, int y) { return p.temporal ? i32(plane.at<T>(x, y) - now.at<T>(x, y)) * p.unit : plane.at<T>(x, y) * p.unit - 128; };
     const auto scaled = [&](int x, int y) {
         const Tap *across = h.table<Tap>(p.columns) + x * p.scaler_taps, *down = h.table<Tap>(p.rows) + y * p.scaler_taps;
         float sum = 0, weights = 0;
@@ -57,7 +62,7 @@ template <typename T> DEVICE void decimate(const Header &h, const Params &p) {
 
 DEVICE void subtract_mean(const Header &h, const Params &p) {
     const int i = blockIdx.x * BLOCK + threadIdx.x, start = blockIdx.y * p.width * p.height;
-    if (i >= p.width * p.height) return;
+    if (i >= p.width * p.height || (p.temporal && h.job().past[0].data == nullptr)) return;
     const float *plane = h.scratch<float>(0) + start;
     h.result<float>()[start + i] = plane[i] - filter(h.table<float>(p.local_mean), p.local_mean_taps, i % p.width, i / p.width,
                                                      p.width, p.height, [&](int x, int y) { return plane[y * p.width + x]; });

@@ -32,7 +32,7 @@ func NewTemporalPass(c Config, fromReference bool) kernels.Pass {
 	}
 	return kernels.Pass{
 		Key: fmt.Sprint("temporal speed", c, fromReference), Ref: frame.Luma, Dis: frame.Luma, Lag: 1, EveryFrame: true,
-		ResultSize: 2 * 4 * width * height, NewCPU: newCPU,
+		ResultSize: 2 * 4 * width * height, NewCPU: newCPU, GPU: func() kernels.Program { return c.program(2, fromReference) },
 		Memory: 4 * c.Format.Width * c.Format.Height,
 	}
 }

@@ -19,10 +19,12 @@ const MinSide = 16
 
 // Config selects a pass.
 type Config struct {
-	Format     frame.Format
-	GainLimit  float64
-	SkipScale0 bool
-	CPU        cpu.Set
+	Format    frame.Format
+	GainLimit float64
+	// SecondLimit, unless 0, adds a second Result with that gain limit. The two share their filters.
+	SecondLimit float64
+	SkipScale0  bool
+	CPU         cpu.Set
 }
 
 // Sums are one scale's totals. A pixel is flat where the reference varies less than the visual noise.
@@ -35,13 +37,25 @@ type Sums struct {
 // Result is the result of the pass.
 type Result [Scales]Sums
 
+// limits lists the gain limit of each Result.
+func (c Config) limits() []float64 {
+	return []float64{c.GainLimit, c.SecondLimit}[:1+kernels.Flag(c.SecondLimit != 0)]
+}
+
 // NewPass returns the pass.
 func NewPass(c Config) kernels.Pass {
 	return kernels.Pass{
 		Key: fmt.Sprint("vif", c), Ref: frame.Luma, Dis: frame.Luma,
-		ResultSize: kernels.SizeOf[Result](), NewCPU: c.newCPU, GPU: c.program,
-		Memory: c.Format.Width * c.Format.Height * 3 / 2,
+		ResultSize: len(c.limits()) * kernels.SizeOf[Result](), NewCPU: c.newCPU, GPU: c.program,
+		Memory: c.Format.Width * c.Format.Height * 3 / 2, Config: c, Join: c.join,
 	}
+}
+
+func (c Config) join(other kernels.Pass) (kernels.Pass, bool) {
+	theirs, _ := other.Config.(Config)
+	both := c
+	both.SecondLimit, theirs.GainLimit = theirs.GainLimit, c.GainLimit
+	return NewPass(both), theirs == c && c.SecondLimit == 0
 }
 
 // logTable holds log2 of 32768 to 65535 in Q11. libvmaf rounds the logarithm to float32 first.
@@ -54,19 +68,20 @@ var logTable = sync.OnceValue(func() *[32768]uint16 {
 })
 
 type params struct {
-	GainLimit                     float64
-	Source, Next                  uint64
-	Width, Height, Depth, Measure int32
+	GainLimit, SecondLimit               float64
+	Source, Next                         uint64
+	Width, Height, Depth, Measure, Scale int32
 }
 
 func (c Config) program() kernels.Program {
 	const tileWidth, tileHeight = 240, 8
 	var program kernels.Program
 	kernels.AddTable(&program, logTable()[:])
-	p := params{GainLimit: c.GainLimit, Depth: int32(c.Format.BitDepth)}
+	p := params{GainLimit: c.GainLimit, SecondLimit: c.SecondLimit, Depth: int32(c.Format.BitDepth)}
 	for scale := range Scales {
 		width, height := c.Format.Width>>scale, c.Format.Height>>scale
 		p.Width, p.Height, p.Measure = int32(width), int32(height), kernels.Flag(scale > 0 || !c.SkipScale0)
+		p.Scale = int32(scale)
 		p.Source, p.Next = p.Next, program.Scratch.Reserve(4*(width/2)*(height/2))
 		kernel := fmt.Sprint("vif_scale", scale)
 		if scale == 0 {

@@ -36,6 +36,9 @@ type simd struct {
 	window, filtered, halved, list []byte
 	listed                         int
 	totals                         []int64
+	// These are list and totals for the second gain limit, if there is one.
+	secondList   []byte
+	secondTotals []int64
 }
 
 func (c Config) newSIMD(l *loops) kernels.CPUFunc {
@@ -46,6 +49,9 @@ func (c Config) newSIMD(l *loops) kernels.CPUFunc {
 		window:   cpu.Make[byte](windowRows * lines * l.vectorBytes),
 		filtered: cpu.Make[byte](group * lines * pitch), halved: cpu.Make[byte](group * pitch),
 		list: cpu.Make[byte](listBytes + entryVectors*pitch), totals: cpu.Make[int64]((totalCount + 4) * l.vectorBytes / 8),
+	}
+	if c.SecondLimit != 0 {
+		k.secondList, k.secondTotals = cpu.Make[byte](len(k.list)), cpu.Make[int64](len(k.totals))
 	}
 	for i := range k.staged {
 		k.staged[i] = frame.Plane{Data: cpu.Make[byte](group * pitch), Stride: pitch}
@@ -58,7 +64,7 @@ func (c Config) newSIMD(l *loops) kernels.CPUFunc {
 				k.runStrip(scale, left, min(strip, l.width-left), measure)
 			}
 			if measure {
-				kernels.Result[Result](result)[scale] = k.takeSums(l.width * l.height)
+				k.takeSums(frame.As[Result](result), scale)
 			}
 		}
 	}
@@ -153,21 +159,34 @@ func stage[T frame.Sample](to, p frame.Plane, l *level, left, top, width int) {
 }
 
 func (k *simd) emptyList() {
-	if k.listed > 0 {
-		k.information(k.totals, k.list[:k.listed], k.GainLimit)
-		k.logarithms(k.totals, k.list[:k.listed])
-		k.listed = 0
+	if k.listed == 0 {
+		return
 	}
+	if k.secondList != nil {
+		list := k.secondList[:copy(k.secondList, k.list[:k.listed])]
+		k.information(k.secondTotals, list, k.SecondLimit)
+		k.logarithms(k.secondTotals, list)
+	}
+	k.information(k.totals, k.list[:k.listed], k.GainLimit)
+	k.logarithms(k.totals, k.list[:k.listed])
+	k.listed = 0
 }
 
-// takeSums returns the totals of a scale, and clears them.
-func (k *simd) takeSums(pixels int) Sums {
+// takeSums moves the totals of a scale to the results.
+func (k *simd) takeSums(results []Result, scale int) {
 	k.emptyList()
-	var sums [totalCount]int64
-	lanes := k.vectorBytes / 8
-	for i, value := range k.totals[:totalCount*lanes] {
-		sums[i/lanes] += value
+	lanes, l := k.vectorBytes/8, &k.levels[scale]
+	total := func(totals []int64, which int) (sum int64) {
+		for _, value := range totals[which*lanes:][:lanes] {
+			sum += value
+		}
+		return sum
+	}
+	sums := Sums{total(k.totals, numLog), total(k.totals, denLog), total(k.totals, flatVariance), int64(l.width*l.height) - total(k.totals, busyCount)}
+	if results[0][scale] = sums; k.secondList != nil {
+		sums.NumLog = total(k.secondTotals, numLog)
+		results[1][scale] = sums
 	}
 	clear(k.totals)
-	return Sums{sums[numLog], sums[denLog], sums[flatVariance], int64(pixels) - sums[busyCount]}
+	clear(k.secondTotals)
 }

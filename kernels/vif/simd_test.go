@@ -25,7 +25,9 @@ func TestLogarithmsAreTheTable(t *testing.T) {
 				}
 			}
 			k.logarithms(k.totals, frame.BytesOf(entry))
-			if got, want := k.takeSums(0), int64(pixels)*(log2Q11(logTable(), value)-17*2048); got.NumLog != want || got.DenLog != want {
+			var results [1]Result
+			k.takeSums(results[:], 0)
+			if got, want := results[0][0], int64(pixels)*(log2Q11(logTable(), value)-17*2048); got.NumLog != want || got.DenLog != want {
 				t.Fatalf("%d bytes wide, %d: got %+v, want %d", k.vectorBytes, value, got, want)
 			}
 		}

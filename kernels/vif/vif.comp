@@ -10,7 +10,7 @@
 #include "../device.glsl"
 
 struct Params {
-    double gain_limit;
+    double gain_limit, second_limit;
     u64 source, next;
     int width, height, depth, measure;
 };
@@ -64,8 +64,13 @@ uint product_q32(uint a, uint b) {
     return high + (low >> 31);
 }
 
-int num_log = 0, den_log = 0, flat_count = 0;
+int num_log = 0, second_num_log = 0, den_log = 0, flat_count = 0;
 u64 flat_variance = 0ul;
+
+int log_of_signal(double gain, int var_ref, uint noise) {
+    precise double signal = gain * gain * double(var_ref);
+    return log2_q11(u64(signal) + noise);
+}
 
 void add_pixel(int var_ref, int var_dis, int covariance) {
     var_dis = max(var_dis, 0);
@@ -79,9 +84,9 @@ void add_pixel(int var_ref, int var_dis, int covariance) {
     precise double gain = double(covariance) / (double(var_ref) + 65536.0lf * 1.0e-10lf);
     precise double rest = double(var_dis) - gain * double(covariance);
     const uint noise = (rest > 0 ? uint(rest) : 0u) + NOISE;
-    gain = min(gain, p.gain_limit);
-    precise double signal = gain * gain * double(var_ref);
-    num_log += log2_q11(u64(signal) + noise) - log2_q11(noise);
+    const int log_of_noise = log2_q11(noise);
+    num_log += log_of_signal(min(gain, p.gain_limit), var_ref, noise) - log_of_noise;
+    if (p.second_limit != 0) second_num_log += log_of_signal(min(gain, p.second_limit), var_ref, noise) - log_of_noise;
 }
 
 shared uint tile[2][TILE_H * PITCH];
@@ -180,5 +185,8 @@ void main() {
     add_sum(1, u64(den_log));
     add_sum(2, flat_variance);
     add_sum(3, u64(flat_count));
-    add_sums_to(RESULT + 32 * SCALE);
+    if (p.second_limit != 0) add_sum(4, u64(i64(second_num_log)));
+    const u64 sum = end_sums();
+    if (THREAD < 4) atomic_add(RESULT + 32 * SCALE + 8 * THREAD, sum);
+    if (THREAD > 0 && p.second_limit != 0) atomic_add(RESULT + 32 * (4 + SCALE) + 8 * (THREAD % 4), sum);
 }

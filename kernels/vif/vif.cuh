@@ -1,20 +1,12 @@
 // One scale of VIF in one kernel: both filters, the statistic, and the next scale's pictures.
 #pragma once
-#include "../device.cuh"
+#include "information.cuh"
 
 namespace vif {
 
 constexpr int TILE_W = 240, TILE_H = 8;
 constexpr int RUN = 8;            // outputs of one thread in either filter
 constexpr int PITCH = BLOCK + 4;  // puts the rows' 16-byte reads in different banks
-constexpr i32 NOISE = 2 << 16;    // variance of the visual noise, Q16
-
-// vif.params
-struct Params {
-    double gain_limit;
-    u64 source, next;  // scratch offsets; a word holds ref in its low half and dis in its high half
-    i32 width, height, depth, measure;
-};
 
 DEVICE constexpr int radius(int scale) { return 8 >> scale; }
 
@@ -48,40 +40,6 @@ template <int Scale, int N> DEVICE void filter_wide(const u32 (&values)[N], int 
     }
 }
 
-// log2 in Q11 of a value of at least 2^16.
-DEVICE i32 log2_q11(const u16 *table, u32 value) {
-    const int excess = 16 - __clz(value);
-    return __ldg(table + ((value >> excess) - 32768)) + 2048 * excess;
-}
-
-DEVICE i32 log2_q11(const u16 *table, u64 value) {
-    const int excess = 48 - __clzll(value);
-    return __ldg(table + (u32(value >> excess) - 32768)) + 2048 * excess;
-}
-
-DEVICE u32 product_q32(u32 a, u32 b) { return (u64(a) * b + (1u << 31)) >> 32; }
-
-struct Sums {
-    i32 num_log = 0, den_log = 0, flat_count = 0;
-    u64 flat_variance = 0;
-
-    DEVICE void add(const u16 *table, double gain_limit, i32 var_ref, i32 var_dis, i32 covariance) {
-        var_dis = max(var_dis, 0);
-        if (var_ref < NOISE) {
-            flat_variance += u32(var_dis);
-            flat_count++;
-            return;
-        }
-        den_log += log2_q11(table, u32(var_ref) + NOISE) - 2048 * 17;
-        if (covariance <= 0 || var_dis == 0) return;
-        double gain = covariance / (var_ref + 65536 * 1.0e-10);
-        const double rest = var_dis - gain * covariance;
-        const u32 noise = (rest > 0 ? u32(rest) : 0) + NOISE;
-        gain = gain < gain_limit ? gain : gain_limit;
-        num_log += log2_q11(table, u64(gain * gain * var_ref) + noise) - log2_q11(table, noise);
-    }
-};
-
 // The tile after the vertical filters.
 struct alignas(16) Tile {
     u32 means[TILE_H][PITCH];        // ref and dis, packed
@@ -99,19 +57,11 @@ template <int Scale, typename T> DEVICE void filter_columns(const Header &h, con
 
     u32 ref[N], dis[N];
     if (Scale == 0) {
-        const Plane a = h.job().ref[0], b = h.job().dis[0];
-        UNROLL for (int i = 0; i < N; i++) {
-            const int y = mirror(top + i, p.height);
-            ref[i] = a.luma<T>(x, y);
-            dis[i] = b.luma<T>(x, y);
-        }
+        h.job().ref[0].column<T>(ref, x, top, p.height, Mirror());
+        h.job().dis[0].column<T>(dis, x, top, p.height, Mirror());
     } else {
-        const u32 *source = h.scratch<u32>(p.source) + x;
-        UNROLL for (int i = 0; i < N; i++) {
-            const u32 both = __ldg(source + mirror(top + i, p.height) * p.width);
-            ref[i] = both & 0xffff;
-            dis[i] = both >> 16;
-        }
+        load_column(ref, h.scratch<u32>(p.source) + x, 4 * p.width, top, p.height, Mirror());
+        UNROLL for (int i = 0; i < N; i++) dis[i] = ref[i] >> 16, ref[i] &= 0xffff;
     }
 
     const int depth = narrow ? 8 : Scale == 0 ? p.depth : 16;
@@ -162,7 +112,7 @@ template <int N> DEVICE void load_run(const u32 *from, u32 (&values)[N]) {
     }
 }
 
-template <int Scale> DEVICE void measure_rows(const Header &h, const Params &p, const Tile &tile, Sums &sums) {
+template <int Scale> DEVICE void measure_rows(const Params &p, const Tile &tile, Sums &sums) {
     constexpr int R = radius(Scale), N = (RUN + 2 * R + 3) / 4 * 4;
     const int row = threadIdx.x % TILE_H, first = threadIdx.x / TILE_H * RUN;
     const int left = p.width - int(blockIdx.x) * TILE_W - first;
@@ -184,7 +134,7 @@ template <int Scale> DEVICE void measure_rows(const Header &h, const Params &p, 
         moments[2][i] -= product_q32(mean_ref, mean_dis);
     }
     UNROLL for (int i = 0; i < RUN; i++) {
-        if (i < left) sums.add(h.table<u16>(0), p.gain_limit, moments[0][i], moments[1][i], moments[2][i]);
+        if (i < left) sums.add(p, moments[0][i], moments[1][i], moments[2][i]);
     }
 }
 
@@ -194,10 +144,9 @@ template <int Scale, typename T> DEVICE void scale(const Header &h, const Params
     __syncthreads();
     if constexpr (Scale < 3) write_next_scale<Scale>(h, p, tile);
     if (!p.measure) return;
-    Sums sums;
-    measure_rows<Scale>(h, p, tile, sums);
-    u64 totals[4] = {u64(i64(sums.num_log)), u64(sums.den_log), sums.flat_variance, u64(sums.flat_count)};
-    block_add(h.result<u64>() + 4 * Scale, totals);
+    Sums sums = {h.table<u16>(0)};
+    measure_rows<Scale>(p, tile, sums);
+    sums.finish(h, p);
 }
 
 }  // namespace vif

@@ -37,6 +37,7 @@ type plain struct {
 	levels [Scales]level
 	row    []moments
 	packed []uint64
+	limits []float64
 }
 
 // newLevels allocates the scales after the first. Assembly may write a vector past the end of a row.
@@ -56,23 +57,23 @@ func (c Config) newCPU() kernels.CPUFunc {
 		return c.newSIMD(l)
 	}
 	k := &plain{
-		Config: c,
+		Config: c, limits: c.limits(),
 		levels: c.newLevels(),
 		row:    make([]moments, c.Format.Width+2*maxRadius),
 		packed: make([]uint64, c.Format.Width+2*maxRadius),
 	}
 	first := kernels.ByDepth(c.Format.BitDepth, runScale[uint8], runScale[uint16])
 	return func(in *kernels.Input, result []byte) {
-		sums := kernels.Result[Result](result)
+		results := frame.As[Result](result)
 		k.levels[0].ref, k.levels[0].dis = in.Ref[0], in.Dis[0]
-		first(k, 0, &sums[0])
+		first(k, 0, results)
 		for scale := 1; scale < Scales; scale++ {
-			runScale[uint16](k, scale, &sums[scale])
+			runScale[uint16](k, scale, results)
 		}
 	}
 }
 
-func runScale[T frame.Sample](k *plain, scale int, sums *Sums) {
+func runScale[T frame.Sample](k *plain, scale int, results []Result) {
 	l := &k.levels[scale]
 	if scale > 0 || !k.SkipScale0 {
 		radius := len(taps[scale]) - 1
@@ -80,7 +81,7 @@ func runScale[T frame.Sample](k *plain, scale int, sums *Sums) {
 		for y := range l.height {
 			filterColumns[T](row[radius:][:l.width], l, y, taps[scale])
 			sample.PadMirrored(row, radius)
-			measureRow(sums, row, taps[scale], k.GainLimit)
+			measureRow(results, scale, row, k.limits)
 		}
 	}
 	if scale+1 < Scales {
@@ -124,7 +125,8 @@ func roundPair(pair uint64, shift int) uint64 {
 }
 
 // measureRow filters a padded row horizontally and adds each pixel's statistic.
-func measureRow(sums *Sums, row []moments, taps []uint64, gainLimit float64) {
+func measureRow(results []Result, scale int, row []moments, limits []float64) {
+	taps := taps[scale]
 	table, radius := logTable(), len(taps)-1
 	for x := radius; x < len(row)-radius; x++ {
 		c, tap := &row[x], taps[0]
@@ -137,8 +139,10 @@ func measureRow(sums *Sums, row []moments, taps []uint64, gainLimit float64) {
 			refDis += tap * (a.refDis + b.refDis)
 		}
 		meanRef, meanDis := means&0xffffffff, means>>32
-		sums.add(table, gainLimit,
-			centralMoment(refRef, meanRef, meanRef), centralMoment(disDis, meanDis, meanDis), centralMoment(refDis, meanRef, meanDis))
+		varRef, varDis := centralMoment(refRef, meanRef, meanRef), centralMoment(disDis, meanDis, meanDis)
+		for i, limit := range limits {
+			results[i][scale].add(table, limit, varRef, varDis, centralMoment(refDis, meanRef, meanDis))
+		}
 	}
 }
 

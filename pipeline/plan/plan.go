@@ -26,6 +26,7 @@ type Plan struct {
 	// Watch, if not nil, is shown every row that Complete has completed.
 	Watch func(index int, row []float64)
 
+	places     map[string]resultPlace // by the key of a pass that an extractor needs
 	steps      []step
 	predictors []predictor
 	rows       func(index int) []float64 // as Complete was given them
@@ -37,7 +38,7 @@ type step struct {
 	feature    string // as --feature takes it
 	metric     string
 	first      int
-	passes     []int
+	results    []resultPlace
 	everyFrame bool
 	neighbours extractors.Neighbours
 }
@@ -99,13 +100,37 @@ func (p *Plan) Add(e *extractors.Extractor) {
 		return nil
 	}
 	for _, needed := range e.Passes {
-		i := slices.IndexFunc(p.Passes, func(other kernels.Pass) bool { return other.Key == needed.Key })
-		if i < 0 {
-			i, p.Passes = len(p.Passes), append(p.Passes, needed)
-		}
-		s.passes, s.everyFrame = append(s.passes, i), s.everyFrame && needed.EveryFrame
+		s.results, s.everyFrame = append(s.results, p.need(needed)), s.everyFrame && needed.EveryFrame
 	}
 	p.steps, p.Width, p.Ahead = append(p.steps, s), p.Width+len(e.Features), max(p.Ahead, e.Ahead)
+}
+
+// resultPlace is a part of the result of one of Passes.
+type resultPlace struct{ pass, from, to int }
+
+// need adds a pass, unless it is there or can be joined to one that is.
+func (p *Plan) need(needed kernels.Pass) resultPlace {
+	if place, known := p.places[needed.Key]; known {
+		return place
+	}
+	place := resultPlace{len(p.Passes), 0, needed.ResultSize}
+	for i, other := range p.Passes {
+		if other.Join == nil {
+			continue
+		}
+		if both, ok := other.Join(needed); ok {
+			p.Passes[i], place = both, resultPlace{i, other.ResultSize, both.ResultSize}
+			break
+		}
+	}
+	if place.pass == len(p.Passes) {
+		p.Passes = append(p.Passes, needed)
+	}
+	if p.places == nil {
+		p.places = map[string]resultPlace{}
+	}
+	p.places[needed.Key] = place
+	return place
 }
 
 // Planes returns the planes that the passes read of a frame that subsampling keeps, or of one that it does not.
@@ -144,8 +169,8 @@ func (p *Plan) NewResidual() Residual {
 				continue
 			}
 			own = own[:0]
-			for _, j := range s.passes {
-				own = append(own, results[j])
+			for _, place := range s.results {
+				own = append(own, results[place.pass][place.from:place.to])
 			}
 			if err := residuals[i](index, own, s.values(row)); err != nil {
 				return err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/extractors"
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/model"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/synth"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels"
@@ -22,8 +23,8 @@ func TestModelsSharePasses(t *testing.T) {
 		t.Fatal(err)
 	}
 	p, err := r.Bind(setting)
-	// Only the gain limit changes pixel work.
-	if err != nil || len(p.Passes) != 4 || !slices.Contains(p.Keys, "integer_adm_num") || !slices.Contains(p.Keys, "integer_adm2_nw_1") {
+	// Only the gain limit changes pixel work, and one pass of VIF takes both limits.
+	if err != nil || len(p.Passes) != 3 || !slices.Contains(p.Keys, "integer_adm_num") || !slices.Contains(p.Keys, "integer_adm2_nw_1") {
 		t.Errorf("%d passes give %v: %v", len(p.Passes), p.Keys, err)
 	}
 }
@@ -77,3 +78,38 @@ func FuzzOptions(f *testing.F) {
 }
 
 var picture = synth.Picture(setting.Format, 0, true)
+
+func TestPassesThatDifferInAGainLimitAreJoined(t *testing.T) {
+	f := frame.Format{Width: 130, Height: 90, BitDepth: 8, Chroma: frame.Gray}
+	in := kernels.Input{Ref: frame.Packed(f, synth.Picture(f, 0, false)), Dis: frame.Packed(f, synth.Picture(f, 0, true))}
+	score := func(features ...string) (row []float64, passes int) {
+		request, err := DefaultLibrary().Resolve(t.Context(), nil, features)
+		if err != nil {
+			t.Fatal(err)
+		}
+		p, err := request.Bind(extractors.Setting{Format: f, CPU: cpu.Usable(0)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		results, row := make([][]byte, len(p.Passes)), make([]float64, p.Width)
+		for i, pass := range p.Passes {
+			results[i] = make([]byte, pass.ResultSize)
+			pass.NewCPU()(&in, results[i])
+		}
+		if err := p.NewResidual()(0, true, results, row); err != nil {
+			t.Fatal(err)
+		}
+		return row, len(p.Passes)
+	}
+	features := []string{
+		"vif", "adm", "adm=adm_csf_mode=1:adm_enhn_gain_limit=1", "vif=vif_enhn_gain_limit=1", "adm=adm_enhn_gain_limit=1", "vif=vif_enhn_gain_limit=1.1",
+	}
+	var apart []float64
+	for _, feature := range features {
+		row, _ := score(feature)
+		apart = append(apart, row...)
+	}
+	if together, passes := score(features...); passes != 4 || !slices.Equal(together, apart) {
+		t.Errorf("%d passes give\n%v, want\n%v", passes, together, apart)
+	}
+}

@@ -33,6 +33,7 @@ constexpr int WARP = WARP_WIDTH;
 
 #define DEVICE inline
 #define UNROLL
+#define UNROLL_BY(count)
 // One block runs at a time, so its threads can share a static variable.
 #define __shared__ static
 #define ENTRY(name, Argument, min_blocks)                                                                             \

@@ -42,7 +42,7 @@ var families = []kernel{
 			return vif.NewPass(vif.Config{Format: f, GainLimit: 100, CPU: sets})
 		},
 		random: func(r *rand.Rand, f frame.Format) func(cpu.Set) kernels.Pass {
-			c := vif.Config{Format: f, GainLimit: pick(r, 1, 1.2, 100, 100), SkipScale0: r.IntN(8) == 0}
+			c := vif.Config{Format: f, GainLimit: pick(r, 1, 1.2, 100, 100), SecondLimit: pick(r, 0, 0, 1.0), SkipScale0: r.IntN(8) == 0}
 			return func(sets cpu.Set) kernels.Pass { c.CPU = sets; return vif.NewPass(c) }
 		},
 	},
@@ -53,7 +53,7 @@ var families = []kernel{
 			return adm.NewPass(adm.Config{Format: f, GainLimit: 100, Weights: [...][3]uint32{{36453, 36453, 49417}, later, later, later}, CPU: sets})
 		},
 		random: func(r *rand.Rand, f frame.Format) func(cpu.Set) kernels.Pass {
-			c := adm.Config{Format: f, GainLimit: pick(r, 1, 1.2, 2, 100), SkipScale0: r.IntN(8) == 0, SkipAIM: r.IntN(8) == 0}
+			c := adm.Config{Format: f, GainLimit: pick(r, 1, 1.2, 2, 100), SecondLimit: pick(r, 0, 0, 1.0), SkipScale0: r.IntN(8) == 0, SkipAIM: r.IntN(8) == 0}
 			for band := range 3 {
 				c.Weights[0][band] = pick(r, r.Uint32N(1<<16), r.Uint32N(1<<16), 1<<15, 1<<16-1)
 				for scale := 1; scale < adm.Scales; scale++ {
