@@ -8,7 +8,7 @@ WITH_FFMPEG := scripts/with-ffmpeg
 # The linter's cache holds paths, so one shared with another checkout gives that checkout's findings.
 export GOLANGCI_LINT_CACHE := $(abspath $(BUILD)/lint)
 
-.PHONY: all build models demo test devices test-go test-conformance race examples conformance static check-static check-ffmpegs dist cross kernels simd lint lint-generated lint-platforms lint-code bench clean
+.PHONY: all build models demo test devices test-go test-conformance test-arm64 race examples conformance static check-static check-ffmpegs dist cross kernels simd lint lint-generated lint-platforms lint-code bench clean
 
 all: build
 
@@ -34,6 +34,12 @@ test-go: devices
 
 test-conformance: devices
 	@$(MAKE) --no-print-directory conformance
+
+# The NEON kernels against plain Go, under qemu.
+test-arm64:
+	CGO_ENABLED=0 GOOS=linux GOARCH=arm64 QEMU_LD_PREFIX=/usr/aarch64-linux-gnu $(GO) test -tags= -vet=off -exec qemu-aarch64 \
+		./internal/cpu ./kernels/vif ./kernels/adm ./kernels/convert ./kernels/internal/simdtest \
+		-skip 'Allocate|Level/^(.*ssim.*|float_.*|thumbnail|moment|ansnr|ciede|.*psnr_hvs|xpsnr)$$'
 
 # The race detector makes pixel work ten times as slow, so it gets only the tests of concurrency.
 race: build
@@ -74,7 +80,7 @@ kernels:
 simd:
 	cd kernels/_gen && $(GO) run .
 
-# Every file is in the build of Linux on amd64 or in that of Windows on arm64, so lint needs only those.
+# Nearly every file is in the build of Linux on amd64 or in that of Windows on arm64, so lint needs only those.
 cross:
 	for target in linux/arm64 darwin/amd64 darwin/arm64 windows/amd64; do \
 		CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} $(GO) build -o bin/$$target/ ./cmd/vmaf-pipe || exit; done

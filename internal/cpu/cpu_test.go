@@ -9,13 +9,13 @@ import (
 
 func TestMasksChooseTheVersion(t *testing.T) {
 	narrow, wide := AVX2, AVX512
-	both, has := Versions[Set]{&narrow, &wide}, Usable(0)
-	for mask, want := range map[Set]Set{7: has, AVX2: 0, AVX512: has & AVX2, iceLake: has & AVX2, 255: 0} {
+	both, has := Versions[Set]{AVX2: &narrow, AVX512: &wide}, Usable(0)
+	for mask, want := range map[Set]Set{6: has, NEON: has &^ NEON, AVX2: has & NEON, AVX512: has &^ AVX512, iceLake: has &^ AVX512, 255: 0} {
 		if got := Usable(mask); got != want {
 			t.Errorf("mask %d leaves %d, want %d", mask, got, want)
 		}
 	}
-	if both.Best(0) != nil || both.Best(AVX2) != &narrow || both.Best(AVX2|AVX512) != &wide || (Versions[Set]{AVX2: &narrow}).Best(AVX2|AVX512) != &narrow {
+	if both.Best(0) != nil || both.Best(NEON) != nil || both.Best(AVX2) != &narrow || both.Best(AVX2|AVX512) != &wide || (Versions[Set]{AVX2: &narrow}).Best(AVX2|AVX512) != &narrow {
 		t.Error("Best does not take the widest version that is allowed")
 	}
 }

@@ -4,6 +4,7 @@
 // A family of kernels has a file here. It is written once, for vectors of any
 // width, and emitted for each level. The family's package gets the assembly,
 // and a table of the functions whose comments say what callers must guarantee.
+// A family with a file in neon/ gets the same table on arm64.
 package main
 
 import (
@@ -27,7 +28,7 @@ type level struct {
 	width int // of a vector, in bytes
 }
 
-var avx2, avx512 = level{"AVX2", 32}, level{"AVX512", 64}
+var avx2, avx512, neon = level{"AVX2", 32}, level{"AVX512", 64}, level{"NEON", 16}
 
 var families = []struct {
 	name    string
@@ -74,12 +75,9 @@ func main() {
 		for _, target = range family.levels {
 			functions = nil
 			family.kernels()
-			fmt.Fprintf(&tables, "%s: &loops{\nvectorBytes: %d,\n", target.name, target.width)
-			for _, f := range functions {
-				fmt.Fprintf(&stubs, "\n//go:noescape\nfunc %s%s%s\n", f.name, target.name, f.signature)
-				fmt.Fprintf(&tables, "%s: %[1]s%s,\n", f.name, target.name)
-			}
-			tables.WriteString("},\n")
+			table, declarations := declare(target, functions)
+			tables.WriteString(table)
+			stubs.WriteString(declarations)
 		}
 		var fields strings.Builder
 		for _, f := range functions {
@@ -88,9 +86,31 @@ func main() {
 		const versions = "var versions = cpu.Versions[loops]"
 		writeGo(family.name, "loops.go", "", "// loops are the assembly functions of one instruction set.\ntype loops struct {\nvectorBytes int\n"+fields.String()+"}")
 		writeGo(family.name, "loops_amd64.go", "", importCPU+versions+"{\n"+tables.String()+"}\n"+stubs.String())
-		writeGo(family.name, "loops_other.go", "//go:build !amd64\n\n", importCPU+versions+"{}")
+		others := "!amd64"
+		if _, err := os.Stat(filepath.Join("neon", family.name+".c")); err == nil {
+			others += " && !arm64"
+			kernels := neonKernels(family.name, functions)
+			var filled []function
+			for _, k := range kernels {
+				filled = append(filled, k.function)
+			}
+			table, stubs := declare(neon, filled)
+			writeGo(family.name, "loops_arm64.go", "", importCPU+versions+"{\n"+table+"}\n"+stubs)
+			writeNEON(family.name, kernels)
+		}
+		writeGo(family.name, "loops_other.go", "//go:build "+others+"\n\n", importCPU+versions+"{}")
 		check(os.WriteFile(filepath.Join("..", family.name, "loops_amd64.s"), assemble(), 0o666))
 	}
+}
+
+// declare returns a level's table, and the declarations of its functions.
+func declare(l level, functions []function) (table, stubs string) {
+	table = fmt.Sprintf("%s: &loops{\nvectorBytes: %d,\n", l.name, l.width)
+	for _, f := range functions {
+		stubs += fmt.Sprintf("\n//go:noescape\nfunc %s%s%s\n", f.name, l.name, f.signature)
+		table += fmt.Sprintf("%s: %[1]s%s,\n", f.name, l.name)
+	}
+	return table + "},\n", stubs
 }
 
 const (

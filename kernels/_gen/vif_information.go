@@ -82,7 +82,7 @@ func vifInformation() {
 		})
 		accumulate(VPADDQ, start("totals").at(vifBusy*w), widenUD(count))
 	})
-	kernel("logarithms", "(totals []int64, list []byte)", "adds up what information left, in at most 4096 entries.", func() {
+	kernel("logarithms", "(totals []int64, list []byte, table []uint16)", "adds up what information left, in at most 4096 entries. A level may do without logTable.", func() {
 		list, num, den := start("list"), zeros(1), zeros(1)
 		countDown(length("list"), vifEntry*w, func() {
 			exponents := and(list.next(6), dwords(-1<<20))

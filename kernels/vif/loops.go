@@ -43,8 +43,8 @@ type loops struct {
 	halveScale3 func(out, line []byte, n, ahead int)
 	// information turns the entries of a list that is not empty into what logarithms needs, and counts the pixels that are not flat.
 	information func(totals []int64, list []byte, gainLimit float64)
-	// logarithms adds up what information left, in at most 4096 entries.
-	logarithms func(totals []int64, list []byte)
+	// logarithms adds up what information left, in at most 4096 entries. A level may do without logTable.
+	logarithms func(totals []int64, list []byte, table []uint16)
 	// columnsPaired is columns8 for measurePaired. A level may lack both.
 	columnsPaired func(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
 	// measurePaired filters n columns of a row horizontally, and adds the flat pixels to totals.

@@ -88,7 +88,7 @@ func halveScale3AVX2(out, line []byte, n, ahead int)
 func informationAVX2(totals []int64, list []byte, gainLimit float64)
 
 //go:noescape
-func logarithmsAVX2(totals []int64, list []byte)
+func logarithmsAVX2(totals []int64, list []byte, table []uint16)
 
 //go:noescape
 func columns8AVX512(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
@@ -133,7 +133,7 @@ func halveScale3AVX512(out, line []byte, n, ahead int)
 func informationAVX512(totals []int64, list []byte, gainLimit float64)
 
 //go:noescape
-func logarithmsAVX512(totals []int64, list []byte)
+func logarithmsAVX512(totals []int64, list []byte, table []uint16)
 
 //go:noescape
 func columnsPairedAVX512(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)

@@ -5060,9 +5060,9 @@ DATA constant70<>+48(SB)/8, $0x4100000000000000
 DATA constant70<>+56(SB)/8, $0x4100000000000000
 GLOBL constant70<>(SB), RODATA|NOPTR, $64
 
-// func logarithmsAVX2(totals []int64, list []byte)
+// func logarithmsAVX2(totals []int64, list []byte, table []uint16)
 // Requires: AVX, AVX2, FMA3
-TEXT ·logarithmsAVX2(SB), NOSPLIT, $0-48
+TEXT ·logarithmsAVX2(SB), NOSPLIT, $0-72
 	MOVQ   list_base+24(FP), AX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
@@ -9539,9 +9539,9 @@ loop1:
 	VZEROUPPER
 	RET
 
-// func logarithmsAVX512(totals []int64, list []byte)
+// func logarithmsAVX512(totals []int64, list []byte, table []uint16)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·logarithmsAVX512(SB), NOSPLIT, $0-48
+TEXT ·logarithmsAVX512(SB), NOSPLIT, $0-72
 	MOVQ   list_base+24(FP), AX
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1

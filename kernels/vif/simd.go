@@ -165,10 +165,10 @@ func (k *simd) emptyList() {
 	if k.secondList != nil {
 		list := k.secondList[:copy(k.secondList, k.list[:k.listed])]
 		k.information(k.secondTotals, list, k.SecondLimit)
-		k.logarithms(k.secondTotals, list)
+		k.logarithms(k.secondTotals, list, logTable()[:])
 	}
 	k.information(k.totals, k.list[:k.listed], k.GainLimit)
-	k.logarithms(k.totals, k.list[:k.listed])
+	k.logarithms(k.totals, k.list[:k.listed], logTable()[:])
 	k.listed = 0
 }
 

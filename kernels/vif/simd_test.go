@@ -24,7 +24,7 @@ func TestLogarithmsAreTheTable(t *testing.T) {
 					entry[field*pixels+x] = uint32(math.Float64bits(float64(v)) >> 32)
 				}
 			}
-			k.logarithms(k.totals, frame.BytesOf(entry))
+			k.logarithms(k.totals, frame.BytesOf(entry), logTable()[:])
 			var results [1]Result
 			k.takeSums(results[:], 0)
 			if got, want := results[0][0], int64(pixels)*(log2Q11(logTable(), value)-17*2048); got.NumLog != want || got.DenLog != want {
