@@ -27,6 +27,8 @@ type Info struct {
 	Index  int
 	Name   string
 	Memory int64 // bytes
+	// Lacks names the kernels that an open device cannot run, since it has no float64.
+	Lacks []string
 }
 
 // Device is an open device. Any goroutine may call it.

@@ -3,7 +3,8 @@
 // A .comp file has the name, arguments, grid and results of the .cuh beside it,
 // which explains the arithmetic. It differs in using at most 32 KB of shared
 // memory, only 32-bit atomics, and `precise` wherever a fused multiply-add
-// would change a result. A line "// kernel: NAME DEFINES" builds one kernel of it.
+// would change a result. A line "// kernel: NAME DEFINES" builds one kernel of it, and a
+// line "// also without float64" builds each again with NO_FLOAT64; see real.glsl.
 #extension GL_EXT_buffer_reference : require
 #extension GL_EXT_scalar_block_layout : require
 #extension GL_EXT_control_flow_attributes : require
@@ -77,22 +78,7 @@ struct Header {
 
 int mirror(int i, int size) { return max(min(abs(i), 2 * size - 2 - i), 0); }
 
-// Rounds to the nearest float by its bits, since a driver may drop a conversion there and back.
-double rounded(double v) {
-    const u64 bits = packUint2x32(unpackDouble2x32(v));
-    return packDouble2x32(unpackUint2x32((bits + 0xffffffful + (bits >> 29 & 1ul)) & ~0x1ffffffful));
-}
-
-// Vulkan lets a float's quotient and root be a few units out; a double's rounds to the right one.
-float divide(float a, float b) {
-    precise double quotient = double(a) / double(b);
-    return float(rounded(quotient));
-}
-
-float root(float a) {
-    precise double result = sqrt(double(a));
-    return float(rounded(result));
-}
+#include "real.glsl"
 
 // Adds to two words as to one. Whoever overflows the low word carries, so the sum is right once all have added.
 #define ADD_WIDE(low, high, value) {                                       \
@@ -116,7 +102,9 @@ void begin_sums() {
 }
 
 void add_sum(int i, u64 value) {
-    const u64 sum = subgroupAdd(value);
+    // Apple's GPUs cannot add 64 bits across a subgroup.
+    const uvec3 parts = subgroupAdd(uvec3(value, value >> 22, value >> 44) & 0x3fffffu);
+    const u64 sum = u64(parts.x) + (u64(parts.y) << 22) + (u64(parts.z) << 44);
     if (subgroupElect()) ADD_WIDE(block_sums[2 * i], block_sums[2 * i + 1], sum)
 }
 

@@ -8,6 +8,7 @@ package kernels
 
 import (
 	"encoding/binary"
+	"slices"
 	"unsafe"
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
@@ -74,6 +75,11 @@ func Flat[E, T any](v *T) []E { return frame.As[E](frame.BytesOf(unsafe.Slice(v,
 func SizeOf[T any]() int {
 	var zero T
 	return int(unsafe.Sizeof(zero))
+}
+
+// RunsWithout reports whether a device that lacks some kernels can run the pass.
+func (p *Pass) RunsWithout(lacks []string) bool {
+	return p.GPU != nil && (lacks == nil || !slices.ContainsFunc(p.GPU().Launches, func(l Launch) bool { return slices.Contains(lacks, l.Kernel) }))
 }
 
 // Program is a pass as kernel launches, which run in order.

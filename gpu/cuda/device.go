@@ -58,7 +58,7 @@ func (d *Device) Close() error {
 // VideoEngines is the number of the card's video decoders, or 0 if it has none that can be used.
 func (d *Device) VideoEngines() int {
 	var getCaps dynlib.Func
-	if dynlib.Load("libnvcuvid.so.1", map[string]*dynlib.Func{"cuvidGetDecoderCaps": &getCaps}) != nil {
+	if dynlib.Load(dynlib.Name("libnvcuvid.so.1", "nvcuvid.dll"), map[string]*dynlib.Func{"cuvidGetDecoderCaps": &getCaps}) != nil {
 		return 0
 	}
 	const h264, chroma420 = 4, 1

@@ -24,7 +24,7 @@ type Driver struct {
 // Load loads the driver library of that name or path; "" means the system's.
 func Load(library string) (*Driver, error) {
 	if library == "" {
-		library = "libcuda.so.1"
+		library = dynlib.Name("libcuda.so.1", "nvcuda.dll")
 	}
 	d := &Driver{}
 	d.api = module.API{Name: "CUDA", Vendor: "NVIDIA", ErrorString: d.errorString}
@@ -63,11 +63,16 @@ func Load(library string) (*Driver, error) {
 	if err := d.api.Call(d.init, 0); err != nil {
 		return nil, err
 	}
-	var version int32
-	if d.getVersion.Call(uintptr(unsafe.Pointer(&version))); version < leastVersion {
+	if version := d.Version(); version < leastVersion {
 		return nil, fmt.Errorf("the NVIDIA driver is one of CUDA %d.%d, and the kernels need CUDA 12", version/1000, version%1000/10)
 	}
 	return d, nil
+}
+
+// Version is the latest CUDA that the driver runs: 12040 for 12.4.
+func (d *Driver) Version() (version int32) {
+	d.getVersion.Call(uintptr(unsafe.Pointer(&version)))
+	return version
 }
 
 func (d *Driver) errorString(code int32) string {

@@ -3,11 +3,20 @@ package dynlib
 
 import (
 	"errors"
+	"runtime"
 	"unsafe"
 )
 
 // ErrMissing is wrapped by the error for a library that cannot be opened.
 var ErrMissing = errors.New("cannot load the library")
+
+// Name chooses a library's name for this system.
+func Name(linux, windows string) string {
+	if runtime.GOOS == "windows" {
+		return windows
+	}
+	return linux
+}
 
 // Func is a C function that takes integers and pointers and returns an int.
 type Func struct {

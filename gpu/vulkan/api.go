@@ -64,7 +64,7 @@ type api struct {
 
 func loadAPI(library string) (*api, error) {
 	vk := &api{}
-	err := dynlib.Load(cmp.Or(library, "libvulkan.so.1"), map[string]*dynlib.Func{
+	err := dynlib.Load(cmp.Or(library, dynlib.Name("libvulkan.so.1", "vulkan-1.dll")), map[string]*dynlib.Func{
 		"vkCreateInstance":                         &vk.createInstance,
 		"vkEnumeratePhysicalDevices":               &vk.enumeratePhysicalDevices,
 		"vkGetPhysicalDeviceProperties":            &vk.getPhysicalDeviceProperties,

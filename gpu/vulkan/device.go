@@ -23,6 +23,7 @@ type Device struct {
 	families []*family // for kernels first, for uploads last; they may be one
 
 	shaders                  fs.FS
+	lacks                    []string
 	setLayout, layout, cache uintptr
 	file                     cacheFile
 	compiled                 atomic.Bool
@@ -70,11 +71,15 @@ func (d *Device) destroy(destroy dynlib.Func, handle uintptr) {
 }
 
 // Info implements gpu.Device.
-func (d *Device) Info() gpu.Info { return d.physical.info(d.index) }
+func (d *Device) Info() gpu.Info {
+	info := d.physical.info(d.index)
+	info.Lacks = d.lacks
+	return info
+}
 
-// Identity tells apart devices and versions of their driver. It suits a file name.
+// Identity tells apart devices, versions of their driver, and the two forms of the kernels. It suits a file name.
 func (d *Device) Identity() string {
-	return fmt.Sprintf("%x-%08x", d.physical.more.uuid, d.physical.driver)
+	return fmt.Sprintf("%x-%08x-%d", d.physical.more.uuid, d.physical.driver, d.physical.features.core.shaderFloat64)
 }
 
 // Handles names the device and its first compute queue.

@@ -3,7 +3,6 @@ package vulkan
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"sync"
 	"unsafe"
 
@@ -41,7 +40,7 @@ func (d *Device) Kernel(name string) (gpu.Kernel, error) {
 }
 
 func (d *Device) compile(name string) (uintptr, error) {
-	file, err := fs.ReadFile(d.shaders, name+".spv")
+	file, err := d.shader(name)
 	if err != nil {
 		return 0, err
 	}

@@ -42,6 +42,7 @@ func (d *Driver) Open(index int, shaders fs.FS) (*Device, error) {
 	for _, feature := range enabled.required() {
 		*feature = 1
 	}
+	enabled.core.shaderFloat64 = p.features.core.shaderFloat64
 	dev := &Device{vk: d.vk, physical: p, index: index, shaders: shaders, owned: true, file: newCacheFile(p)}
 	dev.handles = Handles{Instance: d.instance, PhysicalDevice: handles[index], QueueFamily: p.computeFamily()}
 	info := deviceInfo{head: head{typeDevice, unsafe.Pointer(&enabled.core)}, queueCount: uint32(len(queues)), queues: &queues[0]}
@@ -61,7 +62,7 @@ type Handles struct {
 }
 
 // Adopt works on the caller's own device, which Close leaves alive. The caller
-// has enabled Vulkan 1.2 and the required features, and leaves the queue alone
+// has enabled Vulkan 1.2, the required features and any float64, and leaves the queue alone
 // while work is being submitted. The pipeline cache is neither read nor written.
 func Adopt(library string, h Handles, shaders fs.FS) (*Device, error) {
 	if h.Instance == 0 || h.PhysicalDevice == 0 || h.Device == 0 {
@@ -94,7 +95,7 @@ func (d *Device) addFamily(index uint32, first, count int) {
 
 func (d *Device) start() (*Device, error) {
 	d.kernels = map[string]func() (uintptr, error){}
-	if err := errors.Join(d.createLayout(), d.createCache()); err != nil {
+	if err := errors.Join(d.findLacking(), d.createLayout(), d.createCache()); err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
 	return d, nil

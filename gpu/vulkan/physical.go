@@ -2,6 +2,7 @@ package vulkan
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"unsafe"
@@ -36,12 +37,11 @@ func newFeatureSet() *featureSet {
 	return f
 }
 
-// required points at the features that kernels use.
+// required points at the features that every device must have.
 func (f *featureSet) required() map[string]*uint32 {
 	return map[string]*uint32{
 		"bufferDeviceAddress":         &f.v12.bufferAddress,
 		"scalarBlockLayout":           &f.v12.scalarLayout,
-		"shaderFloat64":               &f.core.shaderFloat64,
 		"shaderInt64":                 &f.core.shaderInt64,
 		"shaderSubgroupExtendedTypes": &f.v12.subgroupTypes,
 		"storageBuffer16BitAccess":    &f.v11.storage16,
@@ -59,6 +59,9 @@ func describe(vk *api, handle uintptr) *physical {
 	p.head, p.more.kind = head{typeProperties2, unsafe.Pointer(&p.more)}, typeProperties11
 	vk.getPhysicalDeviceProperties2.Call(handle, uintptr(unsafe.Pointer(&p.properties)))
 	vk.getPhysicalDeviceFeatures2.Call(handle, uintptr(unsafe.Pointer(&p.features.core)))
+	if os.Getenv(noFloat64Variable) != "" {
+		p.features.core.shaderFloat64 = 0
+	}
 	var count uint32
 	vk.getPhysicalDeviceQueueFamilyProperties.Call(handle, uintptr(unsafe.Pointer(&count)), 0)
 	p.families = make([]familyProperties, count)

@@ -35,6 +35,13 @@ type Backend struct {
 	Passed error
 }
 
+func newBackend(name string, device gpu.Device) *Backend {
+	b := &Backend{Name: name, DeviceName: device.Info().Name, Device: gpu.NewCache(device)}
+	b.CUDA, _ = device.(*cuda.Device)
+	b.vulkan, _ = device.(*vulkan.Device)
+	return b
+}
+
 // Open opens a back end. One that is named works or fails; Auto ends with the CPU.
 func Open(name string, index int) (*Backend, error) { return choose(drivers, name, index) }
 
@@ -111,6 +118,9 @@ func List() []Status {
 			if b, status.Err = c.open(); status.Err == nil {
 				if b.CUDA != nil {
 					status.Name += fmt.Sprintf(", %d video decoders", b.CUDA.VideoEngines())
+				}
+				if b.Device.Info().Lacks != nil {
+					status.Name += ", no float64"
 				}
 				status.Err = b.Close()
 			}

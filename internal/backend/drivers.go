@@ -3,8 +3,10 @@ package backend
 import (
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -23,7 +25,7 @@ type driver struct {
 	advice string
 	// cards fails if there are none.
 	cards func() ([]card, error)
-	// files, if any, are patterns of which one matches wherever there is a card.
+	// files, if any, are patterns of which one matches wherever Linux has a card.
 	files []string
 	// own is a pattern that matches only where this vendor's driver runs a card, so that its library should be there too.
 	own string
@@ -39,7 +41,7 @@ func exists(pattern string) bool {
 
 // promising spares a machine without a card the time and the memory that loading a driver takes.
 func (d driver) promising() bool {
-	return d.files == nil || library(d.name) != "" || slices.ContainsFunc(d.files, exists)
+	return d.files == nil || runtime.GOOS == "windows" && d.name == Vulkan || library(d.name) != "" || slices.ContainsFunc(d.files, exists)
 }
 
 // absent reports whether an error from cards says only that the machine has nothing for the driver.
@@ -97,7 +99,10 @@ func cudaCards() (cards []card, err error) {
 			if err != nil {
 				return nil, err
 			}
-			return &Backend{Name: CUDA, DeviceName: info.Name, Device: gpu.NewCache(device), CUDA: device}, nil
+			if runtime.GOOS == "linux" { // where the kernels have been tested on the driver itself
+				return newBackend(CUDA, device), nil
+			}
+			return checked(CUDA, device, fmt.Sprint(info.Name, d.Version(), crc32.ChecksumIEEE(compiled.CUDA)))
 		}})
 	}
 	return cards, err

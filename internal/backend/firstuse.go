@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	"github.com/vmaf-pipe/vmaf-pipe/gpu"
-	"github.com/vmaf-pipe/vmaf-pipe/gpu/vulkan"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/crosscheck"
 )
 
@@ -20,8 +19,7 @@ var trusted sync.Map
 // some drivers miscompile without an error. It closes a device that fails.
 // identity must change with the card, the driver and the kernels.
 func checked(name string, device gpu.Device, identity string) (*Backend, error) {
-	b := &Backend{Name: name, DeviceName: device.Info().Name, Device: gpu.NewCache(device)}
-	b.vulkan, _ = device.(*vulkan.Device)
+	b := newBackend(name, device)
 	folder, noCache := os.UserCacheDir()
 	stamp := filepath.Join(folder, "vmaf", "checked", fmt.Sprintf("%s-%.16x", name, sha256.Sum256([]byte(identity))))
 	if _, ok := trusted.Load(identity); ok {

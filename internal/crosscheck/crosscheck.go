@@ -38,6 +38,7 @@ func KnownAnswers(device gpu.Device) error {
 
 // Check names each pass whose results on the device are not those of the Go kernels.
 func (c Case) Check(device gpu.Device) error {
+	c.passes = slices.DeleteFunc(slices.Clone(c.passes), func(p kernels.Pass) bool { return !p.RunsWithout(device.Info().Lacks) })
 	want, err := c.results(nil)
 	if err != nil {
 		return err

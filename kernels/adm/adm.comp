@@ -6,6 +6,7 @@
 // kernel: adm_first_8_twice FIRST=true BYTES=1 LIMITS=2
 // kernel: adm_first_16_twice FIRST=true LIMITS=2
 // kernel: adm_next_twice FIRST=false LIMITS=2
+// also without float64
 //
 // The two pictures take turns in shared memory, and the row sums then reuse it.
 #include "scale.glsl"
@@ -26,16 +27,14 @@ int wavelet(ivec4 v, bool high, int bias, int shift) {
     return int((i64(w.x) * v.x + i64(w.y) * v.y + i64(w.z) * v.z + i64(w.w) * v.w + bias) >> shift);
 }
 
-double rounded_dot(ivec3 a, ivec3 b) {
-    precise double result = rounded(double(float(i64(a.x) * b.x + i64(a.y) * b.y)));
-    return result;
-}
+i64 dot_of(ivec3 a, ivec3 b) { return i64(a.x) * b.x + i64(a.y) * b.y; }
 
 bool aligned(ivec3 ref, ivec3 dis) {
-    float cos_squared = 0.9996954135095479;  // not const, which would be folded as a double
-    const double both = rounded_dot(ref, dis);
-    precise double square = both * both, least = double(cos_squared) * rounded_dot(ref, ref) * rounded_dot(dis, dis);
-    return both >= 0 && square >= least;
+    const u64 COS_SQUARED = 0x3feffd8140000000ul;  // of one degree, rounded to float32
+    const i64 both = dot_of(ref, dis);
+    if (both < 0l) return false;
+    const real size = as_float32(u64(both));
+    return !less(times(size, size), times(times(real_of_bits(COS_SQUARED), as_float32(u64(dot_of(ref, ref)))), as_float32(u64(dot_of(dis, dis)))));
 }
 
 int restore(int ref, int dis, bool same_direction) {
@@ -45,8 +44,8 @@ int restore(int ref, int dis, bool same_direction) {
     const int k = FIRST ? clamp(int(ratio), 0, 32768) : int(clamp(ratio, 0l, 32768l));
     const int restored = FIRST ? round_off(k * ref, 15) : int(round_off(i64(k) * ref, 15));
     if (!same_direction || k == 0) return restored;
-    precise double gained = double(restored) * p.gain_limits[limit];
-    return (ref > 0 ? gained < double(dis) : gained > double(dis)) ? int(gained) : dis;
+    const real gained = times(real_of(uint(abs(restored))), real_of_bits(p.gain_limits[limit]));
+    return less(gained, real_of(uint(abs(dis)))) ? sign(ref) * int(small_whole(gained)) : dis;
 }
 
 struct Part {

@@ -5,7 +5,7 @@ const int SUMS = 9;
 
 // adm.scale
 struct Scale {
-    double gain_limits[2];
+    u64 gain_limits[2];  // the bits of a float64
     u64 source, next, rows;
     int source_width, source_height, width, height;
     int left, top, measure, aim;

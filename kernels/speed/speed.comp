@@ -3,6 +3,7 @@
 // kernel: speed_decimate_8 DECIMATE BYTES=1
 // kernel: speed_decimate_16 DECIMATE
 // kernel: speed_subtract_mean
+// also without float64
 #include "../device.glsl"
 
 struct Params {

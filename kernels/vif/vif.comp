@@ -5,12 +5,13 @@
 // kernel: vif_scale1 SCALE=1
 // kernel: vif_scale2 SCALE=2
 // kernel: vif_scale3 SCALE=3
+// also without float64
 //
 // The filtered quantities take turns in two halves of shared memory.
 #include "../device.glsl"
 
 struct Params {
-    double gain_limit, second_limit;
+    u64 gain_limit, second_limit;  // the bits of a float64
     u64 source, next;
     int width, height, depth, measure;
 };
@@ -67,9 +68,9 @@ uint product_q32(uint a, uint b) {
 int num_log = 0, second_num_log = 0, den_log = 0, flat_count = 0;
 u64 flat_variance = 0ul;
 
-int log_of_signal(double gain, int var_ref, uint noise) {
-    precise double signal = gain * gain * double(var_ref);
-    return log2_q11(u64(signal) + noise);
+int log_of_signal(real gain, u64 limit, real variance, uint noise) {
+    gain = least_of(gain, real_of_bits(limit));
+    return log2_q11(whole(times(times(gain, gain), variance)) + noise);
 }
 
 void add_pixel(int var_ref, int var_dis, int covariance) {
@@ -81,12 +82,13 @@ void add_pixel(int var_ref, int var_dis, int covariance) {
     }
     den_log += log2_q11(uint(var_ref) + NOISE) - 2048 * 17;
     if (covariance <= 0 || var_dis == 0) return;
-    precise double gain = double(covariance) / (double(var_ref) + 65536.0lf * 1.0e-10lf);
-    precise double rest = double(var_dis) - gain * double(covariance);
-    const uint noise = (rest > 0 ? uint(rest) : 0u) + NOISE;
+    const u64 EPSILON = 0x3edb7cdfd9d7bdbbul;  // 65536 * 1e-10
+    const real variance = real_of(uint(var_ref)), both = real_of(uint(covariance));
+    const real gain = over(both, plus(variance, real_of_bits(EPSILON)));
+    const uint noise = small_whole(excess_of(real_of(uint(var_dis)), times(gain, both))) + NOISE;
     const int log_of_noise = log2_q11(noise);
-    num_log += log_of_signal(min(gain, p.gain_limit), var_ref, noise) - log_of_noise;
-    if (p.second_limit != 0) second_num_log += log_of_signal(min(gain, p.second_limit), var_ref, noise) - log_of_noise;
+    num_log += log_of_signal(gain, p.gain_limit, variance, noise) - log_of_noise;
+    if (p.second_limit != 0) second_num_log += log_of_signal(gain, p.second_limit, variance, noise) - log_of_noise;
 }
 
 shared uint tile[2][TILE_H * PITCH];

@@ -143,7 +143,22 @@ func (p *Plan) Planes(sampled bool) (ref, dis frame.PlaneSet) {
 	return ref, dis
 }
 
-// WithoutKernel names the metrics of which the CPU runs a pass on every back end.
+// Fit leaves to the CPU the passes that need a kernel among those that a device lacks.
+func (p *Plan) Fit(lacks []string) {
+	fit := func(passes []kernels.Pass) {
+		for i := range passes {
+			if !passes[i].RunsWithout(lacks) {
+				passes[i].GPU = nil
+			}
+		}
+	}
+	fit(p.Passes)
+	for _, s := range p.steps {
+		fit(s.Passes)
+	}
+}
+
+// WithoutKernel names the metrics of which the CPU runs a pass even beside a device.
 func (p *Plan) WithoutKernel() (names []string) {
 	for _, s := range p.steps {
 		if slices.ContainsFunc(s.Passes, func(each kernels.Pass) bool { return each.GPU == nil }) && !slices.Contains(names, s.metric) {
