@@ -127,7 +127,7 @@ func TestACallersOwnVulkanDevice(t *testing.T) {
 	if !testkit.HasCard(backend.Vulkan) {
 		testkit.NeedSoftwareVulkan(t)
 	}
-	handles := testkit.Open(t, backend.Vulkan).(*vulkan.Device).Handles()
+	handles := testkit.Open(t, backend.Vulkan).(*gpu.Cache).Device.(*vulkan.Device).Handles()
 	o := generated(t, small, 9, "psnr", "motion")
 	want := score(t, o)
 	o.Backend, o.Vulkan = "", (*vmafpipe.VulkanDevice)(&handles)

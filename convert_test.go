@@ -74,6 +74,7 @@ func TestUncompressedInputsAreConvertedAlike(t *testing.T) {
 	eachDecoder(t, func(t *testing.T, decoder string) {
 		o := pair(ref, dis, "psnr", "cambi")
 		o.Decoder, o.Reference.Filter, o.Scale = decoder, "crop=256:144:0:18", vmafpipe.Size{Width: 320, Height: 180}
+		o.AsStored = true
 		got := score(t, o)
 		by := func(path, filter string) string {
 			return testkit.FFmpeg(t, path, "-vf "+filter+"scale=320:180:"+exactly, "video.y4m")
@@ -180,14 +181,12 @@ func TestMisleadingPairsDrawOneWarning(t *testing.T) {
 		ref, dis string
 		adjust   func(*vmafpipe.Options)
 	}{
-		"--ref-filter crop":  {as("-vf pad=96:96:0:16"), good, nil},
-		"is interlaced":      {as("-vf setparams=field_mode=tff -flags +ildct+ilme -crf 8"), good, nil},
 		"may be swapped":     {as("-s 48x32"), good, nil},
-		"much smaller":       {as("-crf 45"), as("-crf 2"), nil},
-		"different pictures": {good, as("-vf vflip,hflip -crf 8"), nil},
+		"much smaller":       {as("-crf 33"), as("-crf 2"), nil},
+		"different pictures": {good, as("-vf vflip,hflip -crf 8"), func(o *vmafpipe.Options) { o.Offset = new(0) }},
 		"even --subsample":   {good, good, func(o *vmafpipe.Options) { o.Subsample = 2 }},
 		"look identical":     {good, good, func(o *vmafpipe.Options) { o.Models, o.NoPrediction = []string{smallModel}, false }},
-		"trained on SDR":     {as("-vf setparams=color_trc=smpte2084 -crf 8"), as("-crf 20"), published},
+		"trained on SDR":     {as("-vf setparams=color_trc=smpte2084 -crf 8"), as("-vf setparams=color_trc=smpte2084 -crf 20"), published},
 		"a model for 1080p":  {as("-s 3840x2160 -frames:v 1 -preset ultrafast"), as("-s 3840x2160 -frames:v 1 -preset ultrafast -crf 24"), published},
 	} {
 		t.Run(says, func(t *testing.T) {

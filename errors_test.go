@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	vmafpipe "github.com/vmaf-pipe/vmaf-pipe"
@@ -152,6 +153,6 @@ func TestAFailedRunLeavesAnEarlierLog(t *testing.T) {
 	}
 	o.Logs[0].Path = o.Reference.Path
 	try(t, o).mustFail(t, vmafpipe.ErrUsage, "overwrite an input")
-	o.Logs[0].Path = filepath.Join(folder, "no", "log.xml")
-	try(t, o).mustFail(t, os.ErrNotExist, "cannot write the log", o.Logs[0].Path)
+	o.Logs[0].Path = filepath.Join(log, "log.xml")
+	try(t, o).mustFail(t, syscall.ENOTDIR, "cannot write the log", o.Logs[0].Path)
 }

@@ -45,7 +45,7 @@ func inMemory(f frame.Format, frames int, distorted bool, padding int, held *ato
 		return p, nil
 	}
 	return vmafpipe.Input{Pictures: &vmafpipe.Pictures{
-		Format: f, FrameRate: 25, Next: next,
+		Format: vmafpipe.Format(f), FrameRate: 25, Next: next,
 	}}
 }
 

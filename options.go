@@ -1,18 +1,18 @@
 package vmafpipe
 
 import (
-	"cmp"
 	"io"
+	"time"
 
-	"github.com/vmaf-pipe/vmaf-pipe/decode"
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
+	"github.com/vmaf-pipe/vmaf-pipe/pipeline/pairing"
 	"github.com/vmaf-pipe/vmaf-pipe/report"
 )
 
 // Options describes a run. Only the two paths are needed; the zero value of
 // every other field is its default. The command's flags have the same meanings.
 type Options struct {
+	// With Reference alone, a feature that needs no reference, which is cambi, measures that video.
 	Reference, Distorted Input
 
 	// Models are written as for --model: "v1", "version=vmaf_v0.6.1neg:name=neg",
@@ -23,6 +23,10 @@ type Options struct {
 	// Features are written as for --feature: "psnr", "cambi=full_ref=true".
 	Features []string
 
+	// Start and Duration choose an excerpt, by the distorted video's times. The zero values are the whole.
+	Start, Duration Position
+	// Samples, if not 0, scores that many excerpts of Duration, spread over the videos. The result is an estimate.
+	Samples int
 	// FrameCount is the most pairs to score; 0 means all.
 	FrameCount int
 	// Subsample scores every so many pairs.
@@ -33,9 +37,14 @@ type Options struct {
 	Pair string
 	// Offset, if not nil, says that the distorted video starts that many frames into the reference. It may be negative.
 	Offset *int
+	// OffsetTime, if not 0, says the same as a time.
+	OffsetTime time.Duration
 	// AutoOffset finds the offset from the pictures, and follows them through dropped and repeated frames.
 	AutoOffset bool
 
+	// AsStored compares the pictures as they are: with their bars and combing, with no range assumed,
+	// HDR against SDR, and with no frame standing in for a missing one.
+	AsStored bool
 	// Scale, if not zero, is the size at which both videos are scored. The default is the reference's.
 	Scale Size
 	// NoFilmGrain leaves out the grain that AV1 and other decoders synthesise.
@@ -73,11 +82,15 @@ type Options struct {
 	Pools []string
 	// Gates are written as for --gate: "vmaf.p5>=80".
 	Gates []string
+	// Strict makes any warning an error that is ErrInput.
+	Strict bool
 
 	// Logs are written as the run goes.
 	Logs []Log
 	// HTML, if not empty, is the path of a report page, which is written at the end.
 	HTML string
+	// Table, if not empty, is the path of a table of the renditions: JSON if it ends in .json, and else CSV.
+	Table string
 
 	// OnStart is called once the inputs are open, before any frame is scored.
 	OnStart func(Info)
@@ -88,26 +101,36 @@ type Options struct {
 	OnNotice func(Notice)
 }
 
+// Position is a place in a video, or a length: a number of Frames, or else a Time.
+type Position = pairing.Position
+
+// Shard is part Index of Count, from 1. The zero value is the whole run.
+type Shard = report.Shard
+
 // Size is a picture's size.
 type Size struct{ Width, Height int }
 
 // Format is the format of planar YUV pictures.
-type Format = frame.Format
+type Format struct {
+	Width, Height int
+	BitDepth      int
+	// Chroma is "420", "422", "444", or "400" for grey.
+	Chroma string
+}
+
+func (f Format) String() string { return frame.Format(f).String() }
 
 // Log is a log of a run.
 type Log struct {
-	// Path is put in place when the run ends, so an earlier file there survives a crash.
+	// Path is put in place when the run ends, so an earlier file there survives a crash. Its folder is made if need be.
 	Path string
 	// Writer, if not nil, is written to instead.
 	Writer io.Writer
-	// Format is "xml" (the default), "json", "csv", "sub" or "ndjson".
+	// Format is "xml", "json", "csv", "sub" or "ndjson". The default is the one that Path's extension names, and else XML.
 	Format string
 	// Precision is the number of decimals. The default is libvmaf's.
 	Precision Precision
 }
-
-// streams reports whether the log can be read while it is written.
-func (l Log) streams() bool { return l.Writer != nil || decode.IsPipe(l.Path) }
 
 // Precision is a number of decimals from 1 to 17, or one of the constants.
 type Precision int
@@ -121,16 +144,16 @@ const (
 	NoDecimals Precision = -2
 )
 
-func (p Precision) digits() int {
-	switch p {
-	case DefaultPrecision:
-		return report.LibvmafPrecision
-	case MaxPrecision:
-		return report.MaxPrecision
-	}
-	return max(int(p), 0)
+// VulkanDevice is a Vulkan 1.2 device of the caller's, and one of its compute
+// queues, which nothing else may use during the run. The device must have been
+// created with these features: bufferDeviceAddress, scalarBlockLayout,
+// shaderFloat64, shaderInt64, shaderSubgroupExtendedTypes,
+// storageBuffer8BitAccess and storageBuffer16BitAccess.
+//
+// The run, or its Session's Close, frees what it allocates and leaves the device
+// alive. It neither reads nor writes the pipeline cache.
+type VulkanDevice struct {
+	// The handles of types VkInstance, VkPhysicalDevice and VkDevice.
+	Instance, PhysicalDevice, Device uintptr
+	QueueFamily, QueueIndex          int
 }
-
-func (o *Options) offset() int { return *cmp.Or(o.Offset, new(0)) }
-
-func (o *Options) instructionSets() cpu.Set { return cpu.Usable(cpu.Set(o.CPUMask)) }

@@ -88,7 +88,7 @@ func TestThePagesOfALadderAndOfAMerge(t *testing.T) {
 	testkit.Must(t, merged(t, vmafpipe.MergeOptions{Parts: parts, HTML: o.HTML}).err)
 	mustHave("merging does not read the videos")
 
-	o.Reference.Path, o.HTML = "no.mp4", filepath.Join(t.TempDir(), "no", "page.html")
+	o.Reference.Path, o.HTML = "no.mp4", filepath.Join(o.HTML, "page.html")
 	if err := try(t, o).err; err == nil || !strings.Contains(err.Error(), "cannot write the page") {
 		t.Errorf("got %v", err)
 	}

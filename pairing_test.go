@@ -167,13 +167,10 @@ func TestShiftsAreNamed(t *testing.T) {
 		if r.mustFail(t, vmafpipe.ErrInput, o.Distorted.Path, message); r.Summary == nil || r.Complete {
 			t.Errorf("the frames are not marked incomplete: %+v", r.Summary)
 		}
-		// Where the pairing is the user's or libvmaf's, it is only a warning.
-		byIndex, uncompressed := o, pair(cut(t, 25, ref), cut(t, 25, dis), "psnr")
-		byIndex.Pair = "index"
-		for _, o := range []vmafpipe.Options{byIndex, uncompressed} {
-			if o.Shortest = true; !strings.Contains(score(t, o).notices(), message) {
-				t.Errorf("no warning has %q", message)
-			}
+		try(t, pair(cut(t, 25, ref), cut(t, 25, dis), "psnr")).mustFail(t, vmafpipe.ErrInput, message)
+		// Where the pairing is the user's, it is only a warning.
+		if o.Pair, o.Shortest = "index", true; !strings.Contains(score(t, o).notices(), message) {
+			t.Errorf("no warning has %q", message)
 		}
 	}
 }

@@ -1,14 +1,18 @@
 package vmafpipe
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
+	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
+	"github.com/vmaf-pipe/vmaf-pipe/report"
 	"github.com/vmaf-pipe/vmaf-pipe/report/pool"
+	"github.com/vmaf-pipe/vmaf-pipe/report/table"
 )
 
-// Errors that errors.Is finds in those of Score.
+// Errors that errors.Is finds in those of Score. After any other error, another try may succeed.
 var (
 	// ErrUsage marks options that are wrong whatever the inputs.
 	ErrUsage = fault.ErrUsage
@@ -16,6 +20,29 @@ var (
 	ErrInput = fault.ErrInput
 	// ErrGate marks a run that is complete, but has failed a gate.
 	ErrGate = fault.ErrGate
+)
+
+// The fields and methods of these aliases are part of this package's API, and stay as it does.
+type (
+	// Model is a model of a run.
+	Model = report.Model
+	// Frame is the scores of one pair.
+	Frame = report.Frame
+	// FrameCounts is what became of one input's frames.
+	FrameCounts = report.FrameCounts
+	// Package is what a playlist states of a rendition, and what its segments show.
+	Package = report.Package
+	// Notice is something that the user should know of a run.
+	Notice = report.Notice
+	// Pooled is one metric over all frames.
+	Pooled = pool.Pooled
+
+	// Table compares renditions.
+	Table = table.Table
+	// Row is one rendition in a Table.
+	Row = table.Row
+	// Comparison is the BD-rate of one group of renditions against another.
+	Comparison = table.Comparison
 )
 
 // Info describes a run that has started.
@@ -33,6 +60,8 @@ type Info struct {
 	ExpectedFrames int
 	// Shard is the part that is scored, or zero.
 	Shard Shard
+	// Headline has the keys that a short summary shows, the one that matters most first.
+	Headline []string
 }
 
 // Index returns the place of a key in Frame.Values, or -1.
@@ -40,6 +69,7 @@ func (i *Info) Index(key string) int { return slices.Index(i.Keys, key) }
 
 // InputInfo describes an input.
 type InputInfo struct {
+	// Path is its name. A URL's password and query are left out.
 	Path      string
 	Format    Format
 	FrameRate float64 // 0 if unknown
@@ -48,20 +78,8 @@ type InputInfo struct {
 	Decoder string
 }
 
-// Model is a model of a run.
-type Model struct {
-	Key    string // of its score
-	Source string // its version or path
-}
-
-// Frame is the scores of one pair.
-type Frame struct {
-	// Index counts the pairs from 0. RefIndex and DisIndex count each input's frames.
-	Index, RefIndex, DisIndex int
-	// Time is the distorted frame's, from the start of its video.
-	Time time.Duration
-	// Values has a value for each of Info.Keys.
-	Values []float64
+func (in InputInfo) String() string {
+	return report.InputInfo{Format: frame.Format(in.Format), FrameRate: in.FrameRate, Codec: in.Codec}.String()
 }
 
 // Summary is the result of a run.
@@ -77,17 +95,28 @@ type Summary struct {
 	Pools map[string]Pool
 	// Gates tells how those of Options.Gates went, if the run is complete.
 	Gates []Gate
+	// Flaws lists every stretch that misses a failed gate, or else the few worst, if the run is complete.
+	Flaws []Flaw
 	// Aggregates holds values of the whole run, such as apsnr_y.
 	Aggregates map[string]float64
+	// Margins is nil unless Options.Samples made the run an estimate. It then says for each key
+	// how far the whole video's mean may lie from the one in Pooled, at 95% confidence.
+	Margins map[string]float64
 
 	ReferenceFrames, DistortedFrames FrameCounts
 	// BitRate is the distorted video's, in bits a second; 0 if unknown.
 	BitRate int64
+	// Package is nil unless the distorted video is an HLS or DASH rendition.
+	Package *Package
 	// Offset is the one given or found. Dropped and Repeated count what AutoOffset found the distorted video to have done.
 	Offset, Dropped, Repeated int
+	// Missing counts the pairs for which the distorted video has no frame, so that the one before was scored again.
+	Missing int
 
 	Notices []Notice
 	Elapsed time.Duration
+
+	own *report.Summary
 }
 
 // Score is the mean score of the first model. ok is false if the run had none, or is a shard without frames.
@@ -98,9 +127,13 @@ func (s *Summary) Score() (score float64, ok bool) {
 	return s.Pooled[s.Models[0].Key].Mean, true
 }
 
-// Pooled is one metric over all frames.
-type Pooled struct {
-	Min, Max, Mean, HarmonicMean float64
+// Result is how the scoring of one distorted video went.
+type Result struct {
+	// Summary is nil if the run failed before it had scored a frame.
+	Summary *Summary
+	Err     error
+	// Name is that of the video, and Group the one that it was given.
+	Name, Group string
 }
 
 // Pool is one metric, pooled in one way.
@@ -135,23 +168,22 @@ type Stretch struct {
 
 func (s Stretch) String() string { return pool.Stretch(s).String() }
 
-// FrameCounts is what became of one input's frames.
-type FrameCounts struct {
-	Read, Paired int
-	// LeftOver counts those after the other input's end, up to 250.
-	LeftOver int
+// Flaw is a stretch that misses a gate or, where none is missed, one of the worst.
+type Flaw struct {
+	// Metric is the key of which Where has the mean. Rule is the gate that it misses, or "".
+	Metric, Rule string
+	// Cause is what fell most: "detail", "banding", "chroma" or "freeze". It is "" if the run's features do not tell.
+	Cause string
+	Where Stretch
 }
 
-// Notice is something that the user should know of a run.
-type Notice struct {
-	// Kind is "note" or "warning".
-	Kind string
-	Text string
+func (f Flaw) String() string {
+	return pool.Flaw{Metric: f.Metric, Rule: f.Rule, Cause: f.Cause, Where: pool.Stretch(f.Where)}.String()
 }
 
-func (i *Info) scoreKeys() (keys []string) {
-	for _, m := range i.Models {
-		keys = append(keys, m.Key)
-	}
-	return keys
+// NewTable compares the results of some calls, as Options.Table does in a file.
+func NewTable(results []Result) Table {
+	return table.New(each(results, func(r Result) Row {
+		return table.RowOf(report.Result{Summary: cmp.Or(r.Summary, &Summary{}).own, Err: r.Err, Name: r.Name, Group: r.Group})
+	}))
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/vmaf-pipe/vmaf-pipe/decode/internal/yuv"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
@@ -61,4 +62,12 @@ func IsVideo(path string) bool {
 	isControl := func(b byte) bool { return b < ' ' && !strings.ContainsRune("\t\n\r\f\x1b", rune(b)) }
 	return len(start) > 0 && videoSuffix.MatchString(path) || slices.ContainsFunc(start, isControl) || bytes.Contains(start, []byte("<MPD ")) ||
 		slices.ContainsFunc(textSignatures, func(s string) bool { return bytes.HasPrefix(start, []byte(s)) })
+}
+
+// HasVideoExtension reports whether a name ends as those of video files do. A playlist's does not.
+func HasVideoExtension(name string) bool { return videoSuffix.MatchString(name) }
+
+// IsOneFile reports whether a fingerprint is that of a single file, and not of a playlist or an image sequence.
+func IsOneFile(fingerprint string) bool {
+	return fingerprint != "" && unicode.IsDigit(rune(fingerprint[0]))
 }

@@ -70,7 +70,7 @@ func (l *jsonLog) setKeys(h Header) {
 	for _, key := range h.Keys {
 		l.keys = append(l.keys, quote(key))
 	}
-	if l.members = []string{`"frameNum"`, `"metrics"`, `"refFrame"`, `"disFrame"`, `"time"`}; h.Exact {
+	if l.members = []string{`"frameNum"`, `"metrics"`, `"refFrame"`, `"disFrame"`, `"time"`}; h.Shard.Count > 0 {
 		l.members = append(l.members, `"exact"`)
 	}
 }
@@ -120,8 +120,7 @@ func (l *jsonLog) summary(f Footer) {
 	l.member(1, 1, `"aggregate_metrics"`)
 	l.values(1, f.aggregates())
 	l.member(1, 1, `"vmaf_pipe"`)
-	f.Run.Notices = append([]Notice{}, f.Run.Notices...) // an empty list, not null
-	run, _ := json.MarshalIndent(f.Run, "  ", "  ")      // strings and numbers cannot fail
+	run, _ := json.MarshalIndent(f.Run, "  ", "  ") // strings and numbers cannot fail
 	if l.oneLine {
 		run, _ = json.Marshal(f.Run)
 	}
@@ -145,8 +144,8 @@ type ndjsonLog struct {
 
 func (l *ndjsonLog) begin(h Header) {
 	l.setKeys(h)
-	if l.oneLine, l.version = true, h.Version; h.Rendition != "" {
-		l.members, l.rendition = append(l.members, `"distorted"`), quote(h.Rendition)
+	if l.oneLine, l.version = true, h.Version; h.InLadder {
+		l.members, l.rendition = append(l.members, `"distorted"`), quote(h.Distorted.Path)
 	}
 }
 

@@ -1,15 +1,15 @@
-// Package report writes logs.
+// Package report sums scores up, and writes logs and tables. The root package gives its results their names.
 package report
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io"
-	"time"
 
+	"github.com/vmaf-pipe/vmaf-pipe/decode"
 	"github.com/vmaf-pipe/vmaf-pipe/extractors"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/atomicfile"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 	"github.com/vmaf-pipe/vmaf-pipe/report/pool"
 )
@@ -23,22 +23,26 @@ const (
 	MaxPrecision     = -2 // the fewest digits that read back as the same float64
 )
 
-// Header is what a log knows before the first frame.
-type Header struct {
-	Version       string
-	Width, Height int
-	Keys          []string
-	// Exact adds each frame's values to JSON and NDJSON as Pack gives them.
-	Exact bool
-	// Rendition, if not empty, is on each frame's line of NDJSON, since those of a ladder may share a stream.
-	Rendition string
+// Target describes a log.
+type Target struct {
+	// Path is its file, unless Writer is set.
+	Path      string
+	Writer    io.Writer
+	Format    string
+	Precision int
 }
 
-// Frame is one pair's scores.
-type Frame struct {
-	Index, RefIndex, DisIndex int
-	Time                      time.Duration
-	Values                    []float64 // one for each key
+// Streams reports whether the log can be read while it is written.
+func (t Target) Streams() bool { return t.Writer != nil || decode.IsPipe(t.Path) }
+
+// Header is what a log knows before the first frame.
+type Header struct {
+	Info
+	Version string
+	// Precision, if not nil, is that of the logs that ask for libvmaf's.
+	Precision *int
+	// InLadder puts the distorted video's name on each frame's line of NDJSON, since a ladder's logs may share a stream.
+	InLadder bool
 }
 
 // Footer is what a log knows after the last frame.
@@ -70,29 +74,23 @@ var Formats = []string{"xml", "json", "csv", "sub", "ndjson"}
 
 // Log is a log being written.
 type Log struct {
-	name    string
-	file    *atomicfile.File // nil for a writer
+	target Target
+	*Destination
 	out     *output
 	encoder encoder
 }
 
-// Create starts a log in a file or, if w is not nil, on w. The log must be closed or discarded.
-func Create(path string, w io.Writer, format string, precision int) (_ *Log, err error) {
-	l := &Log{name: path, out: &output{precision: precision}}
+// Create starts a log, whose format is one of Formats. The log must be closed or discarded.
+func Create(ctx context.Context, t Target) (_ *Log, err error) {
+	l := &Log{target: t, out: &output{precision: t.Precision}}
 	l.encoder = map[string]encoder{
 		"xml": &xmlLog{output: l.out}, "json": &jsonLog{output: l.out}, "ndjson": &ndjsonLog{jsonLog: jsonLog{output: l.out}},
 		"csv": &csvLog{output: l.out}, "sub": &subLog{output: l.out},
-	}[format]
-	if l.encoder == nil {
-		return nil, fault.Usage("there is no log format %q; there are %v", format, Formats)
+	}[t.Format]
+	if l.Destination, err = NewDestination(ctx, t.Path, t.Writer); err != nil {
+		return nil, l.blame(err)
 	}
-	if w == nil {
-		if l.file, err = atomicfile.Create(path); err != nil {
-			return nil, l.blame(err)
-		}
-		w = l.file
-	}
-	l.out.Writer = bufio.NewWriterSize(w, 1<<16)
+	l.out.Writer = bufio.NewWriterSize(l.Destination, 1<<16)
 	return l, nil
 }
 
@@ -100,14 +98,19 @@ func (l *Log) blame(err error) error {
 	switch {
 	case err == nil:
 		return nil
-	case l.name == "":
+	case l.target.Writer != nil:
 		return fmt.Errorf("%w: %w", ErrWrite, err)
 	}
-	return fmt.Errorf("%w %w", ErrWrite, fault.Named(l.name, err))
+	return fmt.Errorf("%w %w", ErrWrite, fault.Named(l.target.Path, err))
 }
 
 // Begin writes the header.
-func (l *Log) Begin(h Header) { l.encoder.begin(h) }
+func (l *Log) Begin(h Header) {
+	if h.Precision != nil && l.out.precision == LibvmafPrecision {
+		l.out.precision = *h.Precision
+	}
+	l.encoder.begin(h)
+}
 
 // Write writes a batch of frames through to the file.
 func (l *Log) Write(frames []Frame) error {
@@ -117,27 +120,12 @@ func (l *Log) Write(frames []Frame) error {
 	return l.blame(l.out.Flush())
 }
 
-// Precision is the one that the log was created with.
-func (l *Log) Precision() int { return l.out.precision }
-
-// SetPrecision changes it, before Begin.
-func (l *Log) SetPrecision(precision int) { l.out.precision = precision }
-
 // Close ends the log and puts its file in place.
 func (l *Log) Close(f Footer) error {
 	defer l.Discard()
-	f.Run.FormatVersion = FormatVersion
 	l.encoder.end(f)
-	err := l.out.Flush()
-	if err == nil && l.file != nil {
-		err = l.file.Commit()
+	if err := l.out.Flush(); err != nil {
+		return l.blame(err)
 	}
-	return l.blame(err)
-}
-
-// Discard leaves the log's file as it was before, unless the log has been closed.
-func (l *Log) Discard() {
-	if l.file != nil {
-		l.file.Discard()
-	}
+	return l.blame(l.Commit())
 }

@@ -11,17 +11,18 @@ import (
 	"time"
 
 	"github.com/vmaf-pipe/vmaf-pipe/extractors"
+	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/report/pool"
 )
 
 func render(t *testing.T, format string, precision int, keys []string, run Run) string {
 	t.Helper()
 	var text bytes.Buffer
-	l, err := Create("", &text, format, precision)
+	l, err := Create(t.Context(), Target{Writer: &text, Format: format, Precision: precision})
 	if err != nil {
 		t.Fatal(err)
 	}
-	l.Begin(Header{Version: "v", Width: 64, Height: 48, Keys: keys})
+	l.Begin(Header{Version: "v", Info: Info{Format: frame.Format{Width: 64, Height: 48}, Keys: keys}})
 	frames := []Frame{{0, 3, 0, 0, []float64{93.1234567, 2e-7}}, {2, 5, 2, 80 * time.Millisecond, []float64{100, math.Inf(1)}}}
 	footer := Footer{12.345, []pool.Pooled{{Min: 1, Max: 2, Mean: 3, HarmonicMean: 4}, {Min: 5, Max: 6, Mean: 7, HarmonicMean: 8}}, []extractors.Aggregate{{Key: "apsnr_y", Value: 9}}, run}
 	if l.Write(frames) != nil || l.Close(footer) != nil {
@@ -64,7 +65,7 @@ func TestPrecision(t *testing.T) {
 
 func TestUsersTextStaysTextAndIncompleteLogsSaySo(t *testing.T) {
 	const nasty = "=1+1,\"<b a='&'>|{\n"
-	keys, run := []string{nasty, "frameNum"}, Run{Error: nasty, Reference: Input{Path: nasty}, Notices: []Notice{{"note", nasty}}}
+	keys, run := []string{nasty, "frameNum"}, Run{FormatVersion: FormatVersion, Error: nasty, Reference: Input{Path: nasty}, Notices: []Notice{{"note", nasty}}}
 
 	var fromJSON struct {
 		Frames []struct{ Metrics map[string]*float64 }

@@ -8,12 +8,17 @@ type csvLog struct {
 	columns int
 }
 
-// cell keeps text that a user may have chosen from being taken for a separator or, in a spreadsheet, for a formula.
-func cell(text string) string {
+// AsText keeps a spreadsheet from taking text that a user may have chosen for a formula.
+func AsText(text string) string {
 	if strings.IndexAny(text, "=+-@\t\r") == 0 {
-		text = "'" + text
+		return "'" + text
 	}
-	if strings.ContainsAny(text, ",\"\r\n") {
+	return text
+}
+
+// cell also keeps it from being taken for a separator.
+func cell(text string) string {
+	if text = AsText(text); strings.ContainsAny(text, ",\"\r\n") {
 		text = `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
 	}
 	return text

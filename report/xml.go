@@ -43,7 +43,7 @@ func (l *xmlLog) begin(h Header) {
 		l.attributes = append(l.attributes, attributeName(key, l.attributes))
 	}
 	l.text(`<VMAF version="`, escape(h.Version), "\">\n",
-		fmt.Sprintf("  <params qualityWidth=\"%d\" qualityHeight=\"%d\" />\n", h.Width, h.Height), "  <frames>\n")
+		fmt.Sprintf("  <params qualityWidth=\"%d\" qualityHeight=\"%d\" />\n", h.Format.Width, h.Format.Height), "  <frames>\n")
 }
 
 func (l *xmlLog) frame(f Frame) {

@@ -2,62 +2,105 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"io"
-	"path"
-	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 
 	vmafpipe "github.com/vmaf-pipe/vmaf-pipe"
-	"github.com/vmaf-pipe/vmaf-pipe/decode"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 )
+
+// given is an input on the command line.
+type given struct {
+	path, group string
+	distorted   bool // by its flag; the role of -i depends on its place
+}
+
+// chosenStream is a --dis-stream that came after so many inputs.
+type chosenStream struct {
+	stream *int
+	after  int
+}
+
+func (s *settings) addInput(distorted bool) func(string) error {
+	return func(path string) error {
+		s.inputs = append(s.inputs, given{path, s.group, distorted})
+		return nil
+	}
+}
+
+func (s *settings) addStream(text string) error {
+	stream, err := parseStream(text)
+	s.streams = append(s.streams, chosenStream{stream, len(s.inputs)})
+	return err
+}
+
+// takeReference makes the first -i the reference, unless -r has named one. What is left in inputs is distorted.
+func (s *settings) takeReference() {
+	i := slices.IndexFunc(s.inputs, func(in given) bool { return !in.distorted })
+	if s.Reference.Path != "" || i < 0 {
+		return
+	}
+	s.Reference.Path = s.inputs[i].path
+	s.inputs = slices.Delete(s.inputs, i, i+1)
+	for k := range s.streams {
+		if s.streams[k].after > i {
+			s.streams[k].after--
+		}
+	}
+}
+
+// streamsOf returns the stream of each of n distorted videos. One --dis-stream before or after them all
+// applies to all. One for each applies in order. Otherwise each belongs to the input that it follows.
+func (s *settings) streamsOf(n int) ([]*int, error) {
+	streams := make([]*int, n)
+	for i, chosen := range s.streams {
+		switch {
+		case len(s.streams) == 1 && (chosen.after == 0 || chosen.after == n):
+			return slices.Repeat([]*int{chosen.stream}, n), nil
+		case len(s.streams) == n:
+			streams[i] = chosen.stream
+		case chosen.after == 0 || streams[chosen.after-1] != nil:
+			return nil, fault.Usage("there are %d --dis-stream for %d distorted videos; put each after its own input", len(s.streams), n)
+		default:
+			streams[chosen.after-1] = chosen.stream
+		}
+	}
+	return streams, nil
+}
 
 // assign gives the inputs their roles and the renditions their logs. rest is what was no flag.
 func (s *settings) assign(rest []string, stdout io.Writer) ([]vmafpipe.Rendition, error) {
 	if len(rest) > 0 {
 		return nil, fault.Usage("%q is neither a command nor a flag%s; inputs follow -i", rest[0], suggestCommand(rest[0]))
 	}
-	if s.Reference.Path == "" && len(s.inputs) > 0 {
-		s.Reference.Path, s.inputs = s.inputs[0], s.inputs[1:]
-	}
-	paths := slices.Concat(s.distortedPaths, s.inputs)
-	if s.Reference.Path == "" || len(paths) == 0 {
-		return nil, fault.Usage("two inputs are needed, as in: vmaf-pipe -i ref.mp4 -i dis.mp4; see --help")
-	}
-	if err := s.assignRaw(); err != nil {
+	s.takeReference()
+	// With one video, the library says whether the features can do without a second.
+	renditions := make([]vmafpipe.Rendition, max(len(s.inputs), 1))
+	streams, err := s.streamsOf(len(renditions))
+	if err = cmp.Or(err, s.assignRaw()); err != nil {
 		return nil, err
 	}
-	if s.Shard.Count > 0 {
-		s.format = cmp.Or(s.format, "json")
-	}
-	if len(paths) > 1 && s.logsToStdout() && s.format != "ndjson" {
-		return nil, fault.Usage("of a ladder's logs, only --ndjson can share standard output; -o FILE gives each rendition a file")
-	}
-
-	renditions, inputs := make([]vmafpipe.Rendition, len(paths)), []*vmafpipe.Input{&s.Reference}
-	for i, name := range logNames(s.output, paths) {
+	inputs, names := []*vmafpipe.Input{&s.Reference}, slices.Repeat([]string{s.Reference.Path}, len(renditions))
+	for i, in := range s.inputs {
 		r := &renditions[i]
-		r.Distorted, inputs = s.distorted, append(inputs, &r.Distorted)
-		r.Distorted.Path = paths[i]
-		var err error
-		if r.Logs, err = s.logs(name, stdout); err != nil {
-			return nil, err
-		}
+		r.Distorted, r.Group, names[i], inputs = s.distorted, in.group, in.path, append(inputs, &r.Distorted)
+		r.Distorted.Path, r.Distorted.Stream = in.path, streams[i]
+	}
+	logs, err := s.logs(names, stdout)
+	if err != nil {
+		return nil, err
+	}
+	for i := range renditions {
+		renditions[i].Logs = logs[i]
 	}
 	if !s.passthrough {
 		return renditions, nil
 	}
-	switch i := slices.IndexFunc(inputs, func(in *vmafpipe.Input) bool { return in.Path == "-" }); {
-	case i < 0:
+	i := slices.IndexFunc(inputs, func(in *vmafpipe.Input) bool { return in.Path == "-" })
+	if i < 0 {
 		return nil, fault.Usage("--passthrough copies standard input, so an input must be -")
-	case s.logsToStdout() || isStdout(s.HTML):
-		return nil, fault.Usage("--passthrough takes standard output, so a log or a page needs a file: -o FILE, --html FILE")
-	default:
-		inputs[i].Passthrough = stdout
 	}
+	inputs[i].Passthrough = stdout
 	return renditions, nil
 }
 
@@ -74,65 +117,14 @@ func (s *settings) assignRaw() error {
 	return nil
 }
 
-// logNames returns each rendition's log. Its name takes the place of {name} or, in a ladder, goes before the extension.
-func logNames(output string, paths []string) (logs []string) {
-	const mark = "{name}"
-	if len(paths) > 1 && output != "" && !isStdout(output) && !decode.IsPipe(output) && !strings.Contains(output, mark) {
-		extension := filepath.Ext(output)
-		output = strings.TrimSuffix(output, extension) + "." + mark + extension
+// assignOne gives the options the logs of one distorted video, and all else that is known of it but its path.
+func (s *settings) assignOne(name string, stdout io.Writer) error {
+	streams, streamErr := s.streamsOf(1)
+	logs, logErr := s.logs([]string{name}, stdout)
+	if err := cmp.Or(s.assignRaw(), streamErr, logErr); err != nil {
+		return err
 	}
-	names, uses := make([]string, len(paths)), map[string]int{}
-	for i, p := range paths {
-		if decode.IsURL(p) {
-			p, _, _ = strings.Cut(p, "?")
-		}
-		base := path.Base(filepath.ToSlash(p))
-		if names[i] = strings.TrimSuffix(base, path.Ext(base)); p == "-" {
-			names[i] = "stdin"
-		}
-		uses[strings.ToLower(names[i])]++
-	}
-	for i, name := range names {
-		// Numbering all keeps the new names apart too.
-		if len(uses) < len(names) {
-			name = fmt.Sprintf("%d-%s", i+1, name)
-		}
-		logs = append(logs, strings.ReplaceAll(output, mark, name))
-	}
-	return logs
-}
-
-// logs returns the log that the flags ask for, if any, at a path.
-func (s *settings) logs(path string, stdout io.Writer) ([]vmafpipe.Log, error) {
-	log := vmafpipe.Log{Path: path, Format: s.format}
-	switch digits, err := strconv.Atoi(s.precision); {
-	case s.precision == "":
-	case s.precision == "max":
-		log.Precision = vmafpipe.MaxPrecision
-	case err != nil || digits < 0 || digits > 17:
-		return nil, fault.Usage("--precision is %q, but must be from 0 to 17, or max", s.precision)
-	case digits == 0:
-		log.Precision = vmafpipe.NoDecimals
-	default:
-		log.Precision = vmafpipe.Precision(digits)
-	}
-	if s.logsToStdout() {
-		log.Writer = stdout
-	}
-	if !s.logged() {
-		return nil, nil
-	}
-	return []vmafpipe.Log{log}, nil
-}
-
-func isStdout(path string) bool {
-	return path == "-" || slices.Contains([]string{"/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"}, filepath.Clean(path))
-}
-
-func (s *settings) logged() bool { return s.output != "" || s.format == "ndjson" }
-
-func (s *settings) logsToStdout() bool { return isStdout(s.output) || s.output == "" && s.logged() }
-
-func (s *settings) stdoutCarriesData() bool {
-	return s.passthrough || s.logsToStdout() || isStdout(s.HTML)
+	s.Distorted, s.Logs = s.distorted, logs[0]
+	s.Distorted.Stream = streams[0]
+	return nil
 }

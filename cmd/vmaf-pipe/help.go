@@ -17,6 +17,7 @@ const introduction = `vmaf-pipe scores a distorted video against its reference, 
 
 Commands:
   encode      run ffmpeg, and score the encode while it is made
+  batch       score many pairs, from a list or two folders
   merge       join the logs of shards
   devices     list the back ends, and why each can or cannot be used
   models      list the models

@@ -62,7 +62,7 @@ func TestLogNames(t *testing.T) {
 		{"log.json", "x/a.mp4 y/A.mkv 1-a.mp4", "log.1-a.json log.2-A.json log.3-1-a.json"},
 		{"/dev/null", "a b", "/dev/null /dev/null"},
 	} {
-		if got := logNames(c.output, strings.Fields(c.paths)); !slices.Equal(got, strings.Fields(c.want)) {
+		if got := report.LogNames(c.output, strings.Fields(c.paths)); !slices.Equal(got, strings.Fields(c.want)) {
 			t.Errorf("%s of %s gives %q", c.output, c.paths, got)
 		}
 	}

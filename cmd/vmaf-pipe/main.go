@@ -8,13 +8,14 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
 	vmafpipe "github.com/vmaf-pipe/vmaf-pipe"
 	"github.com/vmaf-pipe/vmaf-pipe/decode"
 	"github.com/vmaf-pipe/vmaf-pipe/gpu/cuda"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/process"
+	"github.com/vmaf-pipe/vmaf-pipe/report"
 )
 
 // Exit codes.
@@ -26,13 +27,21 @@ const (
 	exitSignal  = 128 // plus the signal's number
 )
 
+// session is never closed: the exit frees a device sooner than its driver would.
+var session vmafpipe.Session
+
 func main() {
-	process.Owned = true
+	// The heap is mostly frames, which hold no pointers and are reused, so collecting early costs little and saves much memory.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(15)
+	}
 	decode.LimitArenas()
 	cuda.LimitConnections()
 	ctx, cancel := context.WithCancelCause(context.Background())
 	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
+	if signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM); !signal.Ignored(syscall.SIGHUP) { // as under nohup
+		signal.Notify(signals, syscall.SIGHUP)
+	}
 	// A closed pipe is then an error of the write, and children and partial files are cleaned up.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	go func() {
@@ -48,7 +57,7 @@ func (i interrupted) Error() string { return "stopped by signal: " + syscall.Sig
 
 type command func(ctx context.Context, args []string, stdout, stderr io.Writer) error
 
-var commands = map[string]command{"encode": encode, "merge": merge, "devices": listDevices, "models": listModels, "bench": bench}
+var commands = map[string]command{"encode": encode, "batch": batch, "merge": merge, "devices": listDevices, "models": listModels, "bench": bench}
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	do := command(score)
@@ -59,9 +68,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if err == nil {
 		return 0
 	}
-	for line := range strings.SplitSeq(err.Error(), "\n") {
-		fmt.Fprintln(stderr, "vmaf-pipe:", line)
-	}
+	fmt.Fprintln(report.Stoppable(ctx, stderr), "vmaf-pipe:", strings.ReplaceAll(err.Error(), "\n", "\nvmaf-pipe: "))
 	var signal interrupted
 	switch {
 	case errors.As(context.Cause(ctx), &signal):

@@ -51,7 +51,7 @@ func TestOutputAndExitCodes(t *testing.T) {
 		{"-i REF -i SHORT -m MODEL", 3, "^$", "--shortest"},
 		{"-i REF -i missing.mp4 -m MODEL", 3, "^$", "missing.mp4: no such file"},
 		{"-i REF -i DIS -m path=missing.json", 3, "^$", "missing.json"},
-		{"-i REF -i DIS -m MODEL -o /no/folder/log.xml", 1, "^$", "/no/folder/log.xml"},
+		{"-i REF -i DIS -m MODEL -o /dev/null/log.xml", 1, "^$", "/dev/null/log.xml"},
 		{"-i REF", 2, "^$", "two inputs"},
 		{"-i REF -i DIS -w 96", 2, "^$", "-w, -h, -p and -b"},
 		{"-i REF -i DIS --batch -1", 2, "^$", "--batch"},

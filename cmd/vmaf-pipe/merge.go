@@ -19,12 +19,13 @@ func merge(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	if err != nil || s.answer(stdout, mergeIntroduction, groups) {
 		return err
 	}
-	logs, err := s.logs(s.output, stdout)
+	logs, err := s.logs([]string{"merged"}, stdout)
 	if err != nil {
 		return err
 	}
 	summary, err := vmafpipe.Merge(ctx, vmafpipe.MergeOptions{
-		Parts: parts, Pools: s.Pools, Gates: s.Gates, Logs: logs, HTML: s.HTML, OnNotice: newStatus(stderr, s.quiet).notice,
+		Parts: parts, Pools: s.Pools, Gates: s.Gates, Strict: s.Strict,
+		Logs: logs[0], HTML: s.HTML, Table: s.Table, OnNotice: newStatus(ctx, stderr, s.quiet).notice,
 	})
-	return s.conclude(summary, err, stdout, stderr)
+	return s.conclude(ctx, []vmafpipe.Result{{Summary: summary}}, err, stdout, stderr)
 }

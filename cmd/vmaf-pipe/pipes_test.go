@@ -117,7 +117,7 @@ func TestPassthroughIsWholeWhateverTheScoring(t *testing.T) {
 		psnr -i ref.y4m -i out.mp4 --csv -o - | cmp - got.csv`, 0, "psnr_y")
 	w.run(`ff -i ref.y4m -frames:v 3 short.y4m && mkfifo fifo`, 0)
 	for flags, code := range map[string]int{
-		"-i ref.y4m --frame_cnt 1": 0, "-i ref.y4m -o /dev/full": 1, "-i ref.y4m -o no/log": 1, "-i ref.y4m --gate 'vmaf.min>1'": 2,
+		"-i ref.y4m --frame_cnt 1": 0, "-i ref.y4m -o /dev/full": 1, "-i ref.y4m -o ref.y4m/log": 1, "-i ref.y4m --gate 'vmaf.min>1'": 2,
 		"-i missing.y4m": 3, "-i short.y4m": 3, "-i ref.y4m --gate 'psnr_y.min>99'": 4,
 	} {
 		w.run(`cat ref.y4m | psnr `+flags+` -i - --passthrough >copy; code=$?; cmp copy ref.y4m || exit 99; exit $code`, code)

@@ -22,43 +22,42 @@ func score(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 		return err
 	}
 
-	status := newStatus(stderr, s.quiet)
+	status := newStatus(ctx, stderr, s.quiet)
 	s.OnNotice = status.notice
 	for i := range renditions {
-		renditions[i].OnStart, renditions[i].OnFrames = status.follow()
+		renditions[i].OnStart, renditions[i].OnFrames = status.follow(s.Subsample)
 	}
-	results, err := vmafpipe.ScoreLadder(ctx, s.Options, renditions)
+	results, err := session.ScoreLadder(ctx, s.Options, renditions)
 	status.clear()
-	switch len(results) {
-	case 0:
-		return err
-	case 1:
-		return s.conclude(results[0].Summary, err, stdout, stderr)
-	}
-	if ctx.Err() != nil {
-		return err
-	}
-	return s.print(describeLadder(renditions, results, err == nil || errors.Is(err, vmafpipe.ErrGate), s.quiet), err, stdout, stderr)
+	return s.conclude(ctx, results, err, stdout, stderr)
 }
 
+// scored reports whether a run that ended with err has scores for all that it was given.
+func scored(err error) bool { return err == nil || errors.Is(err, vmafpipe.ErrGate) }
+
 // conclude prints the summary of a run that ended with err.
-func (s *settings) conclude(summary *vmafpipe.Summary, err error, stdout, stderr io.Writer) error {
-	if err == nil || errors.Is(err, vmafpipe.ErrGate) {
-		return s.print(describe(summary, s.quiet), err, stdout, stderr)
+func (s *settings) conclude(ctx context.Context, results []vmafpipe.Result, err error, stdout, stderr io.Writer) error {
+	switch {
+	case len(results) > 1 && ctx.Err() == nil:
+		return s.print(ctx, describeLadder(results, scored(err), s.quiet), err, stdout, stderr)
+	case len(results) != 1:
+		return err
+	case scored(err):
+		return s.print(ctx, describe(results[0].Summary, s.quiet), err, stdout, stderr)
 	}
 	// No score is printed: a script could take it for the whole video's.
-	if summary != nil && !summary.Complete && s.logged() && !errors.Is(err, report.ErrWrite) {
-		fmt.Fprintf(stderr, "note: the log holds the %d frames that were scored, and is marked incomplete\n", summary.Frames)
+	if summary := results[0].Summary; summary != nil && !summary.Complete && len(s.outputs) > 0 && !errors.Is(err, report.ErrWrite) {
+		fmt.Fprintf(report.Stoppable(ctx, stderr), "note: the log holds the %d frames that were scored, and is marked incomplete\n", summary.Frames)
 	}
 	return err
 }
 
 // print writes a summary, and returns err unless that fails.
-func (s *settings) print(summary []byte, err error, stdout, stderr io.Writer) error {
-	if s.stdoutCarriesData() {
+func (s *settings) print(ctx context.Context, summary []byte, err error, stdout, stderr io.Writer) error {
+	if s.onStdout() > 0 {
 		stdout = stderr
 	}
-	if _, writeErr := stdout.Write(summary); writeErr != nil && len(summary) > 0 && (err == nil || errors.Is(err, vmafpipe.ErrGate)) {
+	if _, writeErr := report.Stoppable(ctx, stdout).Write(summary); writeErr != nil && len(summary) > 0 && scored(err) {
 		return fmt.Errorf("cannot write the summary: %w", writeErr)
 	}
 	return err

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	vmafpipe "github.com/vmaf-pipe/vmaf-pipe"
+	"github.com/vmaf-pipe/vmaf-pipe/report"
 )
 
 // status writes notices to standard error and, on a terminal, keeps a progress bar below them.
@@ -23,8 +25,8 @@ type status struct {
 	started, drawn time.Time
 }
 
-func newStatus(stderr io.Writer, quiet bool) *status {
-	s := &status{out: stderr, quiet: quiet}
+func newStatus(ctx context.Context, stderr io.Writer, quiet bool) *status {
+	s := &status{out: report.Stoppable(ctx, stderr), quiet: quiet}
 	if file, ok := stderr.(*os.File); ok && !quiet && term.IsTerminal(int(file.Fd())) {
 		if s.columns, _, _ = term.GetSize(int(file.Fd())); s.columns <= 0 {
 			s.columns = 80
@@ -33,9 +35,8 @@ func newStatus(stderr io.Writer, quiet bool) *status {
 	return s
 }
 
-// follow returns the callbacks of one rendition.
-func (s *status) follow() (start func(vmafpipe.Info), advance func([]vmafpipe.Frame) error) {
-	next := -1
+// follow returns the callbacks of one rendition, or of the rungs of a playlist.
+func (s *status) follow(subsample int) (start func(vmafpipe.Info), advance func([]vmafpipe.Frame) error) {
 	start = func(info vmafpipe.Info) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -44,12 +45,7 @@ func (s *status) follow() (start func(vmafpipe.Info), advance func([]vmafpipe.Fr
 		}
 	}
 	return start, func(frames []vmafpipe.Frame) error {
-		if next < 0 || frames[0].Index < next { // a shard starts midway, and an encode may start again
-			next = frames[0].Index
-		}
-		end := frames[len(frames)-1].Index + 1
-		s.advance(end - next)
-		next = end
+		s.advance(len(frames) * max(subsample, 1))
 		return nil
 	}
 }

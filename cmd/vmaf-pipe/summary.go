@@ -11,14 +11,10 @@ import (
 
 	vmafpipe "github.com/vmaf-pipe/vmaf-pipe"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
-	"github.com/vmaf-pipe/vmaf-pipe/report"
 )
 
 func describeInput(in vmafpipe.InputInfo, counts vmafpipe.FrameCounts) string {
-	text := fmt.Sprintf("%s (%s, %v", fault.Name(in.Path), fault.Name(in.Codec), in.Format)
-	if in.FrameRate > 0 {
-		text += fmt.Sprintf(", %.5g fps", in.FrameRate)
-	}
+	text := fmt.Sprintf("%s (%v", fault.Name(in.Path), in)
 	switch counts.Read {
 	case 0:
 		return text + ")"
@@ -80,7 +76,7 @@ func describe(s *vmafpipe.Summary, quiet bool) []byte {
 			return
 		}
 		fmt.Fprintln(w, "Metric\tMean\tMin\tMax\tHarmonic mean")
-		for _, key := range report.Headline(s.Keys, scoreKeys(s)) {
+		for _, key := range s.Headline {
 			p := s.Pooled[key]
 			fmt.Fprintf(w, "%s\t%.6f\t%.6f\t%.6f\t%.6f\n", fault.Name(key), p.Mean, p.Min, p.Max, p.HarmonicMean)
 		}
@@ -99,11 +95,27 @@ func describe(s *vmafpipe.Summary, quiet bool) []byte {
 		for _, g := range s.Gates {
 			fmt.Fprintf(w, "Gate\t%s\n", g.Text)
 		}
+		describeFindings(w, s)
 	}), s)
 }
 
+// describeFindings tells how far an estimate may be off, what a playlist's segments show, and where the video is bad.
+func describeFindings(w io.Writer, s *vmafpipe.Summary) {
+	if s.Margins != nil {
+		for _, key := range s.Headline {
+			fmt.Fprintf(w, "Estimate\tthe whole video's mean %s is %.2f ± %.2f, at 95%% confidence\n", fault.Name(key), s.Pooled[key].Mean, s.Margins[key])
+		}
+	}
+	if p := s.Package; p != nil {
+		fmt.Fprintf(w, "Worst segment\t%s, with a mean of %.3f\n", fault.Name(p.WorstSegment), p.WorstMean)
+	}
+	for _, flaw := range s.Flaws {
+		fmt.Fprintf(w, "Bad stretch\t%v\n", flaw)
+	}
+}
+
 // describeLadder compares the renditions. It ends with their scores, in order, only if all have one.
-func describeLadder(renditions []vmafpipe.Rendition, results []vmafpipe.Result, whole, quiet bool) (text []byte) {
+func describeLadder(results []vmafpipe.Result, whole, quiet bool) (text []byte) {
 	var scored []*vmafpipe.Summary
 	frames := 0
 	for _, r := range results {
@@ -113,25 +125,12 @@ func describeLadder(renditions []vmafpipe.Rendition, results []vmafpipe.Result, 
 	}
 	if len(scored) > 0 && !quiet {
 		text = table(func(w io.Writer) {
-			first := scored[0]
-			fmt.Fprintf(w, "Reference\t%s\n", describeInput(first.Reference, vmafpipe.FrameCounts{}))
+			fmt.Fprintf(w, "Reference\t%s\n", describeInput(scored[0].Reference, vmafpipe.FrameCounts{}))
 			describeRun(w, scored[len(scored)-1], frames)
-			columns := slices.Concat(report.Headline(first.Keys, scoreKeys(first)), slices.Sorted(maps.Keys(first.Pools)))
-			fmt.Fprint(w, "Rendition\tSize\tFrames\tkb/s")
-			for _, column := range columns {
-				fmt.Fprint(w, "\t", fault.Name(column))
-			}
-			fmt.Fprintln(w, "\tResult")
-			for i, r := range results {
-				fmt.Fprintln(w, strings.Join(ladderRow(renditions[i].Distorted.Path, r, columns), "\t"))
-			}
 		})
+		text = append(text, vmafpipe.NewTable(results).String()...)
 		for _, s := range scored {
-			for _, g := range s.Gates {
-				if !g.Passed && !whole { // else the error tells of it
-					text = fmt.Appendf(text, "%s: gate %s\n", fault.Name(s.Distorted.Path), g.Text)
-				}
-			}
+			text = appendFindings(text, s, !whole)
 		}
 	}
 	if !whole {
@@ -140,37 +139,21 @@ func describeLadder(renditions []vmafpipe.Rendition, results []vmafpipe.Result, 
 	return withScores(text, scored...)
 }
 
-// ladderRow has the mean of each column that is a key, and the value of each that is a pool.
-func ladderRow(path string, r vmafpipe.Result, columns []string) []string {
-	s, row := r.Summary, slices.Repeat([]string{"-"}, 4+len(columns))
-	if row[0] = fault.Name(path); s == nil || !s.Complete {
-		return append(row, "failed")
+// appendFindings adds what a table does not show of a rendition. The failed gates are left to the error, unless that is another.
+func appendFindings(text []byte, s *vmafpipe.Summary, withGates bool) []byte {
+	name := fault.Name(s.Distorted.Path)
+	if key := s.Headline[0]; s.Margins != nil {
+		text = fmt.Appendf(text, "%s: an estimate; the whole video's mean %s is within %.2f of it, at 95%% confidence\n", name, fault.Name(key), s.Margins[key])
 	}
-	row[1], row[2] = fmt.Sprintf("%dx%d", s.Distorted.Format.Width, s.Distorted.Format.Height), fmt.Sprint(s.Frames)
-	if s.BitRate > 0 {
-		row[3] = fmt.Sprintf("%.1f", float64(s.BitRate)/1000)
-	}
-	for i, column := range columns {
-		if pooled, ok := s.Pooled[column]; ok {
-			row[4+i] = fmt.Sprintf("%.6f", pooled.Mean)
-		} else if pool, ok := s.Pools[column]; ok {
-			row[4+i] = fmt.Sprintf("%.3f", pool.Value)
+	for _, g := range s.Gates {
+		if !g.Passed && withGates {
+			text = fmt.Appendf(text, "%s: gate %s\n", name, g.Text)
 		}
 	}
-	switch {
-	case slices.ContainsFunc(s.Gates, func(g vmafpipe.Gate) bool { return !g.Passed }):
-		return append(row, "failed a gate")
-	case r.Err != nil:
-		return append(row, "failed")
-	case len(s.Gates) > 0:
-		return append(row, "passed")
+	for _, flaw := range s.Flaws {
+		if flaw.Rule != "" {
+			text = fmt.Appendf(text, "%s: bad stretch: %v\n", name, flaw)
+		}
 	}
-	return append(row, "scored")
-}
-
-func scoreKeys(s *vmafpipe.Summary) (keys []string) {
-	for _, m := range s.Models {
-		keys = append(keys, m.Key)
-	}
-	return keys
+	return text
 }

@@ -83,7 +83,7 @@ func (d *Device) createCache() (err error) {
 // SaveCache writes the pipeline cache if it has changed. Close does so too.
 func (d *Device) SaveCache() {
 	var size uintptr
-	if d.file.path == "" || !d.compiled.Load() ||
+	if d.file.path == "" || !d.compiled.Swap(false) ||
 		call(d.vk.getPipelineCacheData, d.handles.Device, d.cache, uintptr(unsafe.Pointer(&size)), 0) != nil || size == 0 {
 		return
 	}

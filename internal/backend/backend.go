@@ -85,8 +85,8 @@ func (b *Backend) Close() error {
 	return b.Device.Close()
 }
 
-// Abandon takes the place of Close in a process that is about to exit.
-func (b *Backend) Abandon() {
+// SaveCache stores what the driver has compiled, for a process that may exit without Close.
+func (b *Backend) SaveCache() {
 	if b.vulkan != nil {
 		b.vulkan.SaveCache()
 	}

@@ -165,6 +165,8 @@ func (f *File) parse(run json.RawMessage, checksum uint32) error {
 		return fmt.Errorf("part %v did not complete: %s", &f.Part, fault.Name(f.Run.Error))
 	case checksum != f.Checksum:
 		return errors.New("it is damaged: its frames are not those that were written")
+	case f.RecordChecksum != nil && *f.RecordChecksum != f.recordChecksum():
+		return errors.New("it is damaged: its summands or sightings are not those that were written")
 	case !f.plausible():
 		return errors.New("it is damaged: its description of the part is impossible")
 	}

@@ -22,7 +22,7 @@ import (
 type Whole struct {
 	Files      []*File
 	Pairs      int
-	Verdict    pairing.Verdict
+	Evidence   pairing.Evidence
 	Aggregates []extractors.Aggregate
 }
 
@@ -49,22 +49,41 @@ func Join(ctx context.Context, paths []string) (*Whole, error) {
 	}
 
 	w := &Whole{Files: files}
-	var evidence pairing.Evidence
 	var parts []Part
 	for _, f := range files {
-		if err := evidence.Replay(f.Sightings, f.Pairs); err != nil {
+		if err := w.Evidence.Replay(f.Sightings, f.Pairs); err != nil {
 			return nil, fault.InFile(f.Path, fmt.Errorf("it is damaged: %w", err))
 		}
 		w.Pairs, parts = w.Pairs+f.Pairs, append(parts, f.Part)
 	}
 	var err error
-	w.Verdict = evidence.Verdict()
-	w.Aggregates, err = Aggregates(parts...)
+	w.Aggregates, err = aggregates(parts)
 	return w, err
 }
 
-// Aggregates returns the values of consecutive parts together.
-func Aggregates(parts ...Part) ([]extractors.Aggregate, error) {
+// Info describes the run that the parts make up.
+func (w *Whole) Info() report.Info {
+	first := w.Files[0]
+	info := report.Info{
+		Format: first.Format.Frame(), Keys: first.Keys, Models: first.Models, ExpectedFrames: w.Pairs,
+		Device: fmt.Sprintf("%d parts", len(w.Files)),
+	}
+	for side, to := range []*report.InputInfo{&info.Reference, &info.Distorted} {
+		in, path := first.Inputs[side], [2]string{first.Run.Reference.Path, first.Run.Distorted.Path}[side]
+		*to = report.InputInfo{Path: fault.Redact(path), Format: in.Format.Frame(), FrameRate: in.Rate, Codec: in.Codec, Decoder: in.Decoder}
+	}
+	var backends []string
+	for _, f := range w.Files {
+		if !slices.Contains(backends, f.Run.Backend) {
+			backends = append(backends, f.Run.Backend)
+		}
+	}
+	info.Backend = strings.Join(backends, "+")
+	return info
+}
+
+// aggregates returns the values of consecutive parts together.
+func aggregates(parts []Part) ([]extractors.Aggregate, error) {
 	replay, err := plan.NewReplay(parts[0].Aggregating, parts[0].Format.Frame())
 	if err != nil {
 		return nil, fault.Input("the parts' aggregates cannot be made: %s", err.Error()) // it is no fault of the options

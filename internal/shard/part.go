@@ -2,13 +2,9 @@
 package shard
 
 import (
-	"crypto/sha256"
 	"encoding/binary"
-	"encoding/hex"
 	"fmt"
 	"hash/crc32"
-	"io"
-	"os"
 	"slices"
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
@@ -29,12 +25,12 @@ type Part struct {
 	End   int `json:"end"`
 	Pairs int `json:"pairs"`
 
-	Subsample int      `json:"subsample"`
-	Precision int      `json:"precision"` // of the log, as report.Create takes it
-	Keys      []string `json:"keys"`
-	Models    []Model  `json:"models"`
-	Format    Format   `json:"format"`
-	Inputs    [2]Input `json:"inputs"`
+	Subsample int            `json:"subsample"`
+	Precision int            `json:"precision"` // of the log, as report.Create takes it
+	Keys      []string       `json:"keys"`
+	Models    []report.Model `json:"models"`
+	Format    Format         `json:"format"`
+	Inputs    [2]Input       `json:"inputs"`
 	// Settings has all else that a score depends on, by flag.
 	Settings map[string]string `json:"settings"`
 	Terms    pairing.Terms     `json:"pairing"`
@@ -47,12 +43,8 @@ type Part struct {
 	// Aggregating and Summands are what plan.Replay needs of each pair.
 	Aggregating []string `json:"aggregating"`
 	Summands    []byte   `json:"summands"`
-}
-
-// Model is a model of the run.
-type Model struct {
-	Key    string `json:"key"`
-	Source string `json:"source"`
+	// RecordChecksum covers Sightings and Summands. It is optional in format 1.
+	RecordChecksum *uint32 `json:"record_checksum,omitempty"`
 }
 
 // Format is a frame.Format as shards store it. Chroma is a place in frame.Chromas.
@@ -96,26 +88,7 @@ func addToChecksum(sum uint32, f report.Frame) uint32 {
 	return crc32.Update(sum, crc32.IEEETable, report.Pack(data, f.Values))
 }
 
-// Fingerprint identifies an input wherever it lies. A large file is sampled, since
-// every shard would otherwise read all of it. What is no file has only its name.
-func Fingerprint(path string) (string, error) {
-	const samples, sampleSize = 512, 64 << 10
-	hash := sha256.New()
-	stat, err := os.Stat(path)
-	if err != nil {
-		hash.Write([]byte(path))
-		return "name:" + hex.EncodeToString(hash.Sum(nil)[:16]), nil
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	for i := range int64(samples) {
-		start := max(i*sampleSize, i*(stat.Size()-sampleSize)/(samples-1))
-		if _, err := io.Copy(hash, io.NewSectionReader(file, start, sampleSize)); err != nil {
-			return "", err
-		}
-	}
-	return fmt.Sprintf("%d:%x", stat.Size(), hash.Sum(nil)[:16]), nil
+// recordChecksum covers what the part holds of each pair beside its frame.
+func (p *Part) recordChecksum() uint32 {
+	return crc32.Update(crc32.ChecksumIEEE(p.Sightings), crc32.IEEETable, p.Summands)
 }

@@ -4,8 +4,9 @@ import (
 	"hash/crc32"
 
 	"github.com/vmaf-pipe/vmaf-pipe/extractors"
+	"github.com/vmaf-pipe/vmaf-pipe/frame"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels/thumbnail"
 	"github.com/vmaf-pipe/vmaf-pipe/pipeline/pairing"
-	"github.com/vmaf-pipe/vmaf-pipe/pipeline/plan"
 	"github.com/vmaf-pipe/vmaf-pipe/report"
 )
 
@@ -16,26 +17,23 @@ const (
 	seamPairs = 32
 )
 
-// Recorder fills in a Part as its pairs go by. Its indices count from the first pair that is fed.
+// Recorder fills in a Part as its pairs go by.
 type Recorder struct {
 	Part
 	// Expected is an estimate of Pairs.
 	Expected int
-
-	from  int
-	check *pairing.Check
 }
 
 // NewRecorder starts a part of a run of about so many pairs. The last part takes whatever there is.
-func NewRecorder(index, count, pairs, subsample int) *Recorder {
-	p := Part{FormatVersion: FormatVersion, Index: index, Count: count, Subsample: subsample}
-	if p.First, p.End = pairs*(index-1)/count, pairs*index/count; index == count {
+func NewRecorder(s report.Shard, pairs, subsample int, aggregating []string) *Recorder {
+	p := Part{FormatVersion: FormatVersion, Index: s.Index, Count: s.Count, Subsample: subsample, Aggregating: aggregating}
+	if p.First, p.End = pairs*(s.Index-1)/s.Count, pairs*s.Index/s.Count; s.Index == s.Count {
 		p.End = -1
 	}
-	return &Recorder{Part: p, Expected: pairs*index/count - p.First}
+	return &Recorder{Part: p, Expected: pairs*s.Index/s.Count - p.First}
 }
 
-// Needs returns the values of pairing.Config's From and Until that the part needs. Wider ones do no harm.
+// Needs returns the values of pairing.Config's From and Until that the part needs.
 func (r *Recorder) Needs() (from, until int) {
 	if r.End >= 0 {
 		until = r.End + margin
@@ -43,34 +41,18 @@ func (r *Recorder) Needs() (from, until int) {
 	return max(r.First-margin, 0), until
 }
 
-func (r *Recorder) owns(index int) bool {
-	return r.from+index >= r.First && (r.End < 0 || r.from+index < r.End)
-}
+// Owns reports whether a pair is the part's.
+func (r *Recorder) Owns(pair int) bool { return pair >= r.First && (r.End < 0 || pair < r.End) }
 
-// Sampled reports whether a pair is the part's to score.
-func (r *Recorder) Sampled(index int) bool { return r.owns(index) && (r.from+index)%r.Subsample == 0 }
-
-// Watch starts an attempt at the run, which is fed from a pair on.
-func (r *Recorder) Watch(p *plan.Plan, check *pairing.Check, from int) {
-	r.from, r.check, r.Pairs, r.Seams, r.Summands = from, check, 0, [2]uint32{}, nil
-	check.Judges = r.owns
-	check.Watch = func(index int, thumbnails []byte) {
-		for i, seam := range []int{r.First, r.End} {
-			if after := from + index - seam; seam >= 0 && after >= 0 && after < seamPairs {
-				r.Seams[i] = crc32.Update(r.Seams[i], crc32.IEEETable, thumbnails)
-			}
+// Enter takes each pair that the part needs, in order.
+func (r *Recorder) Enter(pair int, thumbnails *[2]thumbnail.Thumbnail, summands []float64) {
+	for i, seam := range []int{r.First, r.End} {
+		if after := pair - seam; seam >= 0 && after >= 0 && after < seamPairs {
+			r.Seams[i] = crc32.Update(r.Seams[i], crc32.IEEETable, frame.BytesOf(thumbnails[:]))
 		}
 	}
-	var places []int
-	r.Aggregating, places = p.Aggregating()
-	p.Watch = func(index int, row []float64) {
-		if !r.owns(index) {
-			return
-		}
-		r.Pairs++
-		for _, place := range places {
-			r.Summands = report.Pack(r.Summands, row[place:place+1])
-		}
+	if r.Owns(pair) {
+		r.Pairs, r.Summands = r.Pairs+1, report.Pack(r.Summands, summands)
 	}
 }
 
@@ -81,10 +63,13 @@ func (r *Recorder) Logged(frames []report.Frame) {
 	}
 }
 
-// Finish returns the part, once the check has given its verdict.
-func (r *Recorder) Finish() Part {
-	if r.check != nil {
-		r.Sightings = r.check.Record
+// Finish takes the record of the pairing's check, and returns the value of report.Ending.Part.
+func (r *Recorder) Finish(sightings []byte) func(precision int) any {
+	r.Sightings = sightings
+	r.RecordChecksum = new(r.recordChecksum())
+	return func(precision int) any {
+		part := r.Part
+		part.Precision = precision
+		return &part
 	}
-	return r.Part
 }

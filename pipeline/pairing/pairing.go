@@ -1,17 +1,20 @@
 // Package pairing decides which frames of two videos are compared, feeds them
 // to a pipeline, and checks from the pictures that they belong together.
+//
+// A schedule pairs the frames by their times alone. Serial and Parallel follow
+// the same schedule, and so give the same pairs.
 package pairing
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"time"
 
 	"github.com/vmaf-pipe/vmaf-pipe/decode"
+	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/gpu"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels/thumbnail"
 )
 
 // The two sides, as indices.
@@ -30,30 +33,99 @@ const (
 	ByPicture        // following the pictures through dropped and repeated frames
 )
 
-// Config describes how two videos are paired.
-type Config struct {
-	Videos [2]*decode.Video
+// Rule is all that decides the pairs of two videos.
+type Rule struct {
 	Method Method
-	Ratio  float64 // the number of reference frames to a distorted one
-	Skip   [2]int  // frames left out at the start
-	Limit  int     // the most pairs; 0 for all
-	// From and Until bound the pairs that are fed, for a shard; an Until of 0 is the end.
-	// The pairs are those of a whole run, and its faults are found as far as they reach.
-	From, Until int
+	Rates  [2]float64 // frames a second; 0 if unknown
+	Ratio  float64    // the number of reference frames to a distorted one
+	Skip   [2]int     // frames left out at the start
+	Limit  int        // the most pairs; 0 for all
 	// Shortest accepts videos of unequal length.
 	Shortest bool
-	// Start is what a search has found of the offset, for ByPicture; nil leaves it to the first frames.
-	Start *int
+	// NoHolding leaves a reference frame unscored if the distorted video lacks its partner.
+	NoHolding bool
+	// Found is what a search has found of the offset, for ByPicture; nil leaves it to the first frames.
+	Found *int
+}
+
+// FrameRatio is the Ratio of two rates.
+func FrameRatio(rates [2]float64) float64 {
+	// Containers round rates, but by less than NTSC's differ from whole ones.
+	if rates[Ref] == 0 || rates[Dis] == 0 || math.Abs(rates[Ref]/rates[Dis]-1) < 5e-4 {
+		return 1
+	}
+	return rates[Ref] / rates[Dis]
+}
+
+// WithOffset returns the rule for a distorted video that starts so many frames into the reference.
+func (r Rule) WithOffset(offset int) Rule {
+	r.Skip = [2]int{r.Skip[Ref] + max(offset, 0), r.Skip[Dis] + scaled(max(-offset, 0), 1/r.Ratio)}
+	return r
+}
+
+// Interval is the stated time between a video's frames.
+func (r *Rule) Interval(side int) time.Duration {
+	return time.Duration(float64(time.Second) / cmp.Or(r.Rates[side], 25))
+}
+
+// tolerance is how far apart the times of the same frame may be, after containers have rounded them.
+func (r *Rule) tolerance() time.Duration { return min(r.Interval(Ref), r.Interval(Dis)) / 4 }
+
+// Position is a place in a video, or a length: a number of frames, or else a time.
+type Position struct {
+	Frames int
+	Time   time.Duration
+}
+
+// Excerpt is a part of the pairs, placed by the distorted video's times. A zero Length reaches to the end.
+type Excerpt struct{ Start, Length Position }
+
+// Anchor is a pair from which ByPicture's pairs run one for one, with what was found before it.
+type Anchor struct {
+	Pair   int
+	Frames [2]int
+	Slips
+}
+
+// At moves the anchor on, or back, to another pair.
+func (a Anchor) At(pair int) Anchor {
+	by := pair - a.Pair
+	a.Pair, a.Frames = pair, [2]int{a.Frames[Ref] + by, a.Frames[Dis] + by}
+	return a
+}
+
+// Slips is what ByPicture has found.
+type Slips struct{ Offset, Dropped, Repeated int }
+
+// Config describes the feeding of two open videos.
+type Config struct {
+	Rule
+	Videos [2]*decode.Video
+	// Views are what is compared of the videos' frames.
+	Views [2]frame.View
+	// Past is what each video has behind it already.
+	Past    [2]Past
+	Excerpt Excerpt
+	// From and Until bound the pairs that are fed; an Until of 0 is the end.
+	// The pairs are those of a whole run, and its faults are found as far as they reach.
+	From, Until int
+	// Anchor, if not nil, is the first pair. Serial follows the pictures from there; Parallel takes them to run one for one.
+	Anchor *Anchor
+	// Needed returns the earliest pair from which the run might have to be fed again.
+	Needed func() int
+	// Yields makes Serial fail with ErrSteady once the pictures have run one for one for long.
+	Yields bool
 	// Device holds any frames that are decoded on one.
 	Device gpu.Device
 	CPU    cpu.Set
-	// Tap, if not nil, brings Serial the reference's frames.
-	Tap *Tap
-	// MoreToCome says that the process will decode again, and needs the decoders' memory back.
-	MoreToCome bool
+	// Taps, where not nil, bring Serial the frames of a video that others read too.
+	Taps [2]*Tap
 
 	// Outcome is filled by the feed.
 	Outcome *Outcome
+
+	// anyLanding says that only the videos' ends matter, and not which pair is the first.
+	anyLanding bool
 }
 
 // Count is what became of one video's frames.
@@ -61,71 +133,22 @@ type Count struct {
 	Read, Paired int
 	// LeftOver counts the frames after the other video's end.
 	LeftOver int
-	// More says that counting stopped before the end.
-	More bool
 }
 
 // Outcome is how the pairing went. It is complete once the feed has returned.
 type Outcome struct {
+	// First is the first pair that is fed. It is set before that pair is added.
+	First  int
 	Counts [2]Count
-	// Offset, Dropped and Repeated are what ByPicture found.
-	Offset, Dropped, Repeated int
+	Slips
+	// Missing counts the pairs in which the distorted frame before stood in for one that is missing.
+	Missing int
+	// Ended says that a video's end was reached. Tail then shows the first reference frames that are left over.
+	Ended bool
+	Tail  []thumbnail.Thumbnail
+	// Anchor is the last pair, with ErrSteady.
+	Anchor Anchor
 	// Damage and Lengths are faults of the inputs. They end the feed, but not
 	// the run: the pairs before them are still scored.
 	Damage, Lengths error
-}
-
-const (
-	// toleratedLeftOver allows for encoders that drop or repeat a last frame.
-	toleratedLeftOver = 2
-	// countedLeftOver bounds the time spent on frames that are not scored.
-	countedLeftOver = 250
-)
-
-// limit is the pair at which the feed ends, unless a video ends first.
-func (c *Config) limit() int { return min(cmp.Or(c.Limit, math.MaxInt), cmp.Or(c.Until, math.MaxInt)) }
-
-// interval is the usual time between a video's frames.
-func (c *Config) interval(side int) time.Duration {
-	return time.Duration(float64(time.Second) / cmp.Or(c.Videos[side].Info().Rate, 25))
-}
-
-// FrameRatio is the value for Ratio that the videos' rates and the method give.
-func (c *Config) FrameRatio() float64 {
-	ref, dis := c.Videos[Ref].Info().Rate, c.Videos[Dis].Info().Rate
-	// Containers round rates, but by less than NTSC's differ from whole ones.
-	if c.Method == ByIndex || ref == 0 || dis == 0 || math.Abs(ref/dis-1) < 5e-4 {
-		return 1
-	}
-	return ref / dis
-}
-
-// tolerance is how far apart the times of the same frame may be, after containers have rounded them.
-func (c *Config) tolerance() time.Duration { return min(c.interval(Ref), c.interval(Dis)) / 4 }
-
-// checkLengths judges an outcome that has no other fault.
-func (c *Config) checkLengths(counts [2]Count) error {
-	for side, count := range counts {
-		name, other := fault.Name(c.Videos[side].Name), fault.Name(c.Videos[1-side].Name)
-		// The tolerance is in frames of the slower video.
-		tolerated := int(toleratedLeftOver * max([2]float64{c.Ratio, 1 / c.Ratio}[side], 1))
-		switch {
-		case count.Read <= c.Skip[side] && count.Read > 0:
-			return fault.Input("%s: it has %d frames, and all are skipped", name, count.Read)
-		case count.Read == 0:
-			return fault.Input("%s: it has no frames", name)
-		case counts[1-side].Paired == 0:
-		case count.LeftOver > tolerated && !c.Shortest && c.Limit == 0:
-			left := fmt.Sprint(count.LeftOver)
-			if count.More {
-				left = "at least " + left
-			}
-			return fault.Input("the lengths differ: %s ends after %d frames, and %s has %s more; --shortest accepts that",
-				other, counts[1-side].Read, name, left)
-		}
-	}
-	if counts[Dis].Paired == 0 {
-		return fault.Input("%s and %s have no frames in common", fault.Name(c.Videos[Ref].Name), fault.Name(c.Videos[Dis].Name))
-	}
-	return nil
 }

@@ -1,8 +1,8 @@
 package pairing
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -15,217 +15,321 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/pipeline"
 )
 
-// packetBudget bounds the compressed data that lanes hold.
-const packetBudget = 384 << 20
+const (
+	// packetBudget bounds the compressed data that lanes hold, and again what a pipe keeps in case they fail.
+	packetBudget = 384 << 20
 
-// Splitters returns the reference and then each rendition as a splitter, if
-// all may be decoded in pieces and their frames should pair one for one.
-func Splitters(configs []Config) (splitters []decode.Splitter, ok bool) {
-	for i, c := range configs {
-		if c.Method == ByPicture || c.Ratio != 1 {
-			return nil, false
-		}
-		for _, video := range c.Videos[min(i, Dis):] {
-			s, ok := video.Source.(decode.Splitter)
-			if !ok || !s.CanSplit() {
-				return nil, false
-			}
-			splitters = append(splitters, s)
-		}
-	}
-	return splitters, true
-}
+	// A stretch ends at the first good cut after minStretch reference frames, or at any cut once it is long or large.
+	minStretch   = 24
+	longStretch  = 2048     // pairs
+	largeStretch = 64 << 20 // bytes
+)
 
-// strand is a video that is cut into stretches. The reference has the Config of the first rendition, and no intake.
+// strand is a rendition whose pairs are cut into stretches.
 type strand struct {
-	*Config
-	timeline
-	place  int // among the splitters
-	clock  clock
+	*schedule
+	line   *timeline
+	place  int // among a lane's decoders
 	intake *pipeline.Intake
-	paired int
+
+	ahead   slot // the next one, if live
+	live    bool
+	taken   []slot // for the stretch that is being cut
+	started []slot // the first of each stretch, back to the one that Config.Needed lies in
 }
 
-type parallel struct {
-	ref        *strand
-	renditions []*strand
-	lead       *strand // whose entry points cut the stretches
-	budget     *semaphore.Weighted
-	work       chan assignment
+func (s *strand) advance() { s.ahead, s.live = s.next() }
+
+// Parallel cuts videos at keyframes and decodes several stretches at once. Each video is read once, in order.
+// Its feed fails with decode.ErrSerial on anything unexpected, damage included; all that was emitted
+// by then is what Serial would have given. It must be closed.
+type Parallel struct {
+	lanes   []Lane
+	ref     *timeline
+	strands []*strand
+	// disLeads says that the stretches are cut at the keyframes of the only rendition, which costs more to decode.
+	disLeads bool
+	budget   *semaphore.Weighted
+	work     chan assignment
 }
 
-// Parallel cuts the videos at keyframes and decodes several stretches at once.
-// Each file is read once, in order, and no seeking is trusted. The feed fails
-// with decode.ErrSerial on anything unexpected, damage included; all that was
-// emitted by then is what Serial would have given.
-//
-// The configs are of renditions of one reference, and agree in its Skip and in Limit, From and Until.
-func Parallel(configs []Config, lanes []Lane) pipeline.JointFeed {
-	return func(ctx context.Context, intakes []*pipeline.Intake) error {
-		splitters, _ := Splitters(configs)
-		newStrand := func(c *Config, side, place int) *strand {
-			line := timeline{splitter: splitters[place], start: -c.Skip[side], end: -c.Skip[side], skipped: c.newClock(side)}
-			return &strand{Config: c, timeline: line, place: place, clock: c.newClock(side)}
-		}
-		p := &parallel{ref: newStrand(&configs[0], Ref, 0), budget: semaphore.NewWeighted(packetBudget), work: make(chan assignment)}
-		for i := range configs {
-			p.renditions = append(p.renditions, newStrand(&configs[i], Dis, i+1))
-			p.renditions[i].intake = intakes[i]
-		}
-		if p.lead = p.ref; len(configs) == 1 && heaviest(splitters) == Dis {
-			p.lead = p.renditions[0]
-		}
+// NewParallel takes the configs of renditions of one reference. All their videos must be Splitters.
+func NewParallel(configs []Config, lanes []Lane) *Parallel {
+	p := &Parallel{lanes: lanes, ref: configs[0].newTimeline(Ref), budget: semaphore.NewWeighted(packetBudget), work: make(chan assignment)}
+	for i := range configs {
+		line := configs[i].newTimeline(Dis)
+		p.strands = append(p.strands, &strand{schedule: newSchedule(&configs[i], &p.ref.reel, &line.reel), line: line, place: i + 1})
+	}
+	p.disLeads = len(configs) == 1 && p.strands[0].line.splitter.BitRate() > p.ref.splitter.BitRate()
+	return p
+}
 
-		group, ctx := errgroup.WithContext(ctx)
-		for _, lane := range lanes {
-			group.Go(func() error { return p.runLane(ctx, lane) })
+// Feed is a pipeline.JointFeed.
+func (p *Parallel) Feed(ctx context.Context, intakes []*pipeline.Intake) error {
+	for i, s := range p.strands {
+		s.intake = intakes[i]
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	for _, lane := range p.lanes {
+		group.Go(func() error { return p.runLane(ctx, lane) })
+	}
+	group.Go(func() error {
+		defer close(p.work)
+		return p.plan(ctx)
+	})
+	return group.Wait()
+}
+
+// Resume prepares the pipes to be read serially after the feed has failed, for the pairs from each Config.Needed on.
+// It returns the Past of the reference and then of each rendition, which is nil for a file.
+func (p *Parallel) Resume() (pasts []*Past, err error) {
+	for _, t := range p.timelines() {
+		var past *Past
+		if t.isPipe() {
+			past = &Past{Frames: t.start, Stamps: t.stamps[:t.start]}
+			err = cmp.Or(err, t.splitter.Resume(t.groups, 0))
 		}
-		group.Go(func() error {
-			defer close(p.work)
-			return p.plan(ctx)
-		})
-		return group.Wait()
+		pasts = append(pasts, past)
+	}
+	return pasts, err
+}
+
+// Close releases the compressed data.
+func (p *Parallel) Close() {
+	for _, t := range p.timelines() {
+		release(t.groups)
 	}
 }
 
-func (p *parallel) plan(ctx context.Context) error {
-	all := append([]*strand{p.ref}, p.renditions...)
-	defer func() {
-		for _, s := range all {
-			release(s.groups)
-		}
-	}()
-	c := p.ref.Config
-	limit := c.limit()
-	for first := 0; first < limit; {
-		live := slices.DeleteFunc(slices.Clone(p.renditions), func(s *strand) bool { return s.paired < first || s.intake.Stopped() })
-		if err := context.Cause(ctx); err != nil {
+func (p *Parallel) timelines() []*timeline {
+	all := []*timeline{p.ref}
+	for _, s := range p.strands {
+		all = append(all, s.line)
+	}
+	return all
+}
+
+func (p *Parallel) failure() (err error) {
+	for _, t := range p.timelines() {
+		err = cmp.Or(err, t.failure())
+	}
+	return err
+}
+
+func (p *Parallel) plan(ctx context.Context) error {
+	if err := p.reachFirstPairs(); err != nil {
+		return err
+	}
+	for {
+		live := slices.DeleteFunc(slices.Clone(p.strands), func(s *strand) bool { return !s.live || s.intake.Stopped() })
+		if err := cmp.Or(p.failure(), p.waitForPipes(ctx)); err != nil {
 			return err
 		} else if len(live) == 0 {
 			break
 		}
-		var others []*timeline
-		for _, s := range append(live, p.ref) {
-			if s != p.lead {
-				others = append(others, &s.timeline)
+		p.take(live)
+		a := p.cut(live)
+		if err := cmp.Or(p.failure(), p.assign(ctx, a)); err != nil {
+			return err
+		}
+	}
+	for _, s := range p.strands {
+		if !s.intake.Stopped() {
+			s.line.forget = s.line.trimFile
+			s.count([2]bool{})
+			s.Outcome.Lengths = s.checkLengths()
+		}
+	}
+	return p.failure()
+}
+
+// trimFile is trim, but a pipe keeps all that a serial feed might need.
+func (t *timeline) trimFile(frame int) {
+	if !t.isPipe() {
+		t.trim(frame)
+	}
+}
+
+// reachFirstPairs passes over what precedes each rendition's first pair, without decoding it.
+func (p *Parallel) reachFirstPairs() error {
+	firsts, passes := make([]int, len(p.strands)), false
+	for i, s := range p.strands {
+		firsts[i] = s.last.first + 1
+		passes = passes || s.last.first+s.last.dis > -2 || s.From > 0 || s.Excerpt.Start != Position{}
+	}
+	for _, t := range p.timelines() {
+		if passes && t.has(t.start) {
+			if err := t.checkStart(); err != nil {
+				return err
 			}
 		}
-		passing, bound := first < c.From, limit
-		if passing {
-			bound = min(c.From, limit)
-		}
-		end, err := chooseEnd(&p.lead.timeline, others, first, bound)
-		if err != nil {
-			return err
-		} else if end == first {
-			break
-		}
-		a, err := p.cut(live, first, end)
-		switch {
-		case err == nil && !passing:
-			err = p.assign(ctx, a)
-		case err == nil && first == 0:
-			err = a.checkStart()
-			fallthrough
-		default:
-			a.release()
-		}
-		if err != nil {
-			return err
-		}
-		first = end
 	}
-
-	for _, s := range p.renditions {
-		if s.intake.Stopped() {
-			continue
+	p.ref.trim(slices.Min(firsts))
+	for i, s := range p.strands {
+		s.line.trim(s.last.dis + 1)
+		s.pass = func(passed slot) {
+			firsts[i] = passed.first
+			s.line.trim(passed.dis)
+			p.ref.trim(slices.Min(firsts))
 		}
-		if err := p.count(s, limit); err != nil {
-			return err
+	}
+	// The renditions keep in step, so that the reference's groups need not be held.
+	for waiting := slices.Clone(p.strands); len(waiting) > 0; {
+		waiting = slices.DeleteFunc(waiting, func(s *strand) (done bool) {
+			s.ahead, s.live, done = s.step()
+			return done
+		})
+	}
+	for _, s := range p.strands {
+		if s.live {
+			if err := s.checkLanding(s.ahead); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
-// count fills in the outcome of a rendition that has all its pairs.
-func (p *parallel) count(s *strand, limit int) error {
-	for side, t := range [2]*timeline{&p.ref.timeline, &s.timeline} {
-		count := &s.Outcome.Counts[side]
-		*count = Count{Read: s.Skip[side] + s.paired, Paired: s.paired}
-		if s.paired == limit {
-			continue
-		}
-		if err := t.extend(math.MaxInt, s.paired+countedLeftOver); err != nil {
-			return err
-		}
-		count.LeftOver, count.More = min(max(t.end-s.paired, 0), countedLeftOver), t.end-s.paired >= countedLeftOver
-		count.Read = s.Skip[side] + min(t.end, s.paired) + count.LeftOver
+// checkStart decodes the first frames of a video whose start may be passed over. A capture can start
+// with packets that give no frames, and counting those would misplace every later pair.
+func (t *timeline) checkStart() error {
+	if t.start > 0 {
+		return nil // the seek has counted them
 	}
-	s.Outcome.Lengths = s.checkLengths(s.Outcome.Counts)
-	return nil
+	decoder, err := t.splitter.NewDecoder(decode.Settings{Threads: 1})
+	if err != nil {
+		return err
+	}
+	defer decoder.Close()
+	return decoder.Decode(t.groups[:1], 0, min(len(t.groups[0].Times()), 2), func(f *frame.Frame) error {
+		f.Release()
+		return nil
+	})
 }
 
-// cut takes the pairs from first to end of the reference and of each rendition, as far as it has them.
-// The assignment must be released, even with an error.
-func (p *parallel) cut(renditions []*strand, first, end int) (assignment, error) {
-	a := assignment{first: first}
-	for _, s := range append([]*strand{p.ref}, renditions...) {
-		if s.end <= first {
-			continue
+// trim drops the groups that no stretch will need. A pipe keeps those that a serial feed would.
+func (p *Parallel) trim() {
+	planned, needed := math.MaxInt, math.MaxInt // of the reference
+	for _, s := range p.strands {
+		next := s.ahead
+		if !s.live {
+			next = s.last
+		} else if !s.intake.Stopped() {
+			planned = min(planned, next.first)
 		}
-		part := part{video: s, piece: s.piece(first, end)}
-		for _, g := range part.groups {
-			part.times = append(part.times, g.Times()...)
+		for len(s.started) > 1 && s.started[1].pair <= s.Needed() {
+			s.started = s.started[1:]
 		}
-		s.paired = min(s.end, end)
-		part.times = part.times[part.skip:][:s.paired-first]
-		for i, stamp := range part.times {
-			part.times[i] = s.clock.tell(stamp)
+		if s.line.trimFile(next.dis); len(s.started) > 0 {
+			next = s.started[0]
 		}
-		a.parts, a.bytes = append(a.parts, part), min(a.bytes+int64(size(part.groups)), packetBudget)
-
-		tolerance := s.tolerance()
-		near := func(a, b time.Duration) bool { return (a - b).Abs() <= tolerance }
-		if s.Method == ByTime && !slices.EqualFunc(a.parts[Ref].times[:len(part.times)], part.times, near) {
-			return a, fmt.Errorf("%w: the frames' times do not match one for one", decode.ErrSerial)
+		if s.line.trim(next.dis); !s.intake.Stopped() {
+			needed = min(needed, next.first)
 		}
 	}
-	return a, nil
+	if planned < math.MaxInt {
+		p.ref.trimFile(planned)
+		p.ref.trim(needed)
+	}
 }
 
-// assign hands a stretch to the next free lane, or releases it.
-func (p *parallel) assign(ctx context.Context, a assignment) error {
-	if p.budget.Acquire(ctx, a.bytes) == nil {
-		for i := range a.parts[Dis:] {
-			// Only a run that has stopped gives none, and the others go on without it.
-			part := &a.parts[Dis+i]
-			part.stretch, _ = part.video.intake.Reserve(ctx, len(part.times))
-		}
-		select {
-		case p.work <- a:
-			return nil
-		case <-ctx.Done():
-		}
+// waitForPipes holds the planning up while a pipe keeps too much for stretches that are not yet scored.
+func (p *Parallel) waitForPipes(ctx context.Context) error {
+	busy := func(s *strand) bool { return len(s.started) > 2 && !s.intake.Stopped() }
+	full := func(t *timeline) bool { return t.isPipe() && size(t.groups) > packetBudget }
+	for p.trim(); ctx.Err() == nil && slices.ContainsFunc(p.strands, busy) && slices.ContainsFunc(p.timelines(), full); p.trim() {
+		time.Sleep(5 * time.Millisecond)
 	}
-	a.release()
 	return context.Cause(ctx)
 }
 
-// checkStart decodes the first frames of a stretch that is passed over. A capture can start
-// with packets that give no frames, and counting those would misplace every later pair.
-func (a *assignment) checkStart() error {
-	for _, part := range a.parts {
-		decoder, err := part.video.splitter.NewDecoder(decode.Settings{Threads: 1})
-		if err != nil {
-			return err
+// take gathers the slots of the next stretch, which ends at a keyframe of the video that leads. Unless the other videos
+// have one there too, the next stretch decodes some of their frames only to drop them, so this one grows until those are few.
+func (p *Parallel) take(live []*strand) {
+	earliest := func() (first int) {
+		first = math.MaxInt
+		for _, s := range live {
+			if s.live {
+				first = min(first, s.ahead.first)
+			}
 		}
-		err = decoder.Decode(part.groups, 0, min(len(part.times), 2), func(f *frame.Frame) error {
-			f.Release()
-			return nil
-		})
-		if decoder.Close(); err != nil {
-			return err
+		return first
+	}
+	lead, position := p.ref, func(s slot) int { return s.first }
+	start := earliest()
+	reach := start
+	if p.disLeads {
+		lead, position, reach = live[0].line, func(s slot) int { return s.dis }, live[0].ahead.dis
+	}
+	for reach += minStretch - 1; ; {
+		end := math.MaxInt
+		if lead.has(reach) {
+			_, end = lead.groupOf(reach)
+		}
+		var wasted, longest, bytes int
+		var short bool
+		for _, s := range live {
+			for ; s.live && position(s.ahead) < end && len(s.taken) < pipeline.Window/2; s.advance() {
+				s.taken = append(s.taken, s.ahead)
+			}
+			if longest = max(longest, len(s.taken)); s.live && len(s.taken) > 0 {
+				first, _ := s.line.groupOf(s.ahead.dis)
+				wasted, short = wasted+s.ahead.dis-first, short || len(s.taken) < pipeline.MinStretch
+				bytes += size(s.line.piece(s.taken[0].dis, s.ahead.dis).groups)
+			}
+		}
+		next := earliest()
+		if next == math.MaxInt || longest == pipeline.Window/2 {
+			return
+		}
+		first, _ := p.ref.groupOf(next)
+		wasted, bytes, reach = wasted+next-first, bytes+size(p.ref.piece(start, next).groups), end
+		if !short && (4*wasted <= longest*len(live) || longest >= longStretch || bytes >= largeStretch) {
+			return
 		}
 	}
-	return nil
+}
+
+// cut makes an assignment of the slots that were taken.
+func (p *Parallel) cut(live []*strand) (a assignment) {
+	first, end := math.MaxInt, 0
+	for _, s := range live {
+		if len(s.taken) == 0 {
+			continue
+		}
+		part := part{strand: s, slots: s.taken, piece: s.line.piece(s.taken[0].dis, s.taken[len(s.taken)-1].dis+1)}
+		for _, taken := range s.taken {
+			first, end = min(first, taken.first), max(end, taken.last+1)
+		}
+		if !s.live {
+			if part.tail = s.tail(); part.tail.end > part.tail.first {
+				end = max(end, part.tail.end)
+			}
+		}
+		s.started, s.taken = append(s.started, s.taken[0]), nil
+		a.parts, a.bytes = append(a.parts, part), a.bytes+int64(size(part.groups))
+	}
+	a.ref = p.ref.piece(first, end)
+	a.bytes = min(a.bytes+int64(size(a.ref.groups)), packetBudget)
+	return a
+}
+
+// assign hands a stretch to the next free lane.
+func (p *Parallel) assign(ctx context.Context, a assignment) error {
+	if p.failure() != nil || p.budget.Acquire(ctx, a.bytes) != nil {
+		return context.Cause(ctx)
+	}
+	for i := range a.parts {
+		// Only a run that has stopped gives none, and the others go on without it.
+		part := &a.parts[i]
+		part.stretch, _ = part.intake.Reserve(ctx, len(part.slots))
+	}
+	a.share()
+	select {
+	case p.work <- a:
+		return nil
+	case <-ctx.Done():
+		a.release()
+		return context.Cause(ctx)
+	}
 }

@@ -1,51 +1,94 @@
 package pairing
 
 import (
+	"cmp"
 	"context"
-	"time"
+	"fmt"
+	"math"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/vmaf-pipe/vmaf-pipe/decode"
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
-	"github.com/vmaf-pipe/vmaf-pipe/internal/process"
 	"github.com/vmaf-pipe/vmaf-pipe/pipeline"
 )
 
+// Lane is the settings of a decoder for the reference and for each rendition. A lane decodes one stretch at a time.
+type Lane []decode.Settings
+
+// Ahead is how many frames the decoder at a place may hold ready. The card's wait in device memory, and keep
+// its session busy while the lane's other decoders lag, as a software one does at each keyframe.
+func (l Lane) Ahead(place int) int {
+	switch {
+	case l[place].CUDA == nil:
+		return 1
+	case slices.ContainsFunc(l, func(s decode.Settings) bool { return s.CUDA == nil }):
+		return 12
+	}
+	return 4
+}
+
 // assignment is a stretch for a lane to decode.
 type assignment struct {
-	first int
-	parts []part // the reference's, and those of the renditions that reach so far
+	ref   piece
+	parts []part
 	bytes int64
 }
 
-// part is one video's share of an assignment.
+// part is one rendition's share of an assignment.
 type part struct {
-	video *strand
+	*strand
 	piece
-	times   []time.Duration   // of its frames, from the first pair
-	stretch *pipeline.Stretch // nil for the reference, and in a run that has stopped
+	slots   []slot
+	tail    tail              // empty unless the rendition ends here
+	stretch *pipeline.Stretch // nil in a run that has stopped
 }
 
-func (a *assignment) release() {
-	for _, part := range a.parts {
-		release(part.groups)
+func (a *assignment) pieces() []*piece {
+	all := []*piece{&a.ref}
+	for i := range a.parts {
+		all = append(all, &a.parts[i].piece)
+	}
+	return all
+}
+
+func (a *assignment) share() {
+	for _, piece := range a.pieces() {
+		for i, g := range piece.groups {
+			piece.groups[i] = g.Share()
+		}
 	}
 }
 
-func (p *parallel) runLane(ctx context.Context, lane Lane) (err error) {
-	decoders := make([]decode.GroupDecoder, len(lane))
+func (a *assignment) release() {
+	for _, piece := range a.pieces() {
+		release(piece.groups)
+	}
+}
+
+// worker is a lane at work. It has a decoder and a looker for each place, once they are needed.
+type worker struct {
+	*Parallel
+	lane     Lane
+	decoders []decode.GroupDecoder
+	lookers  []*looker
+}
+
+func (p *Parallel) runLane(ctx context.Context, lane Lane) error {
+	w := worker{p, lane, make([]decode.GroupDecoder, len(lane)), []*looker{p.strands[0].newLooker(Ref)}}
+	for _, s := range p.strands {
+		w.lookers = append(w.lookers, s.newLooker(Dis))
+	}
 	defer func() {
-		// After a failure there may be a second attempt, which needs the memory.
-		leave := process.Owned && ctx.Err() == nil && err == nil && !p.ref.MoreToCome
-		for _, d := range decoders {
-			if d != nil && !leave {
+		for place, d := range w.decoders {
+			if w.lookers[place].Close(); d != nil {
 				d.Close()
 			}
 		}
 	}()
 	for a := range p.work {
-		err := a.decode(ctx, lane, decoders)
+		err := w.decode(ctx, a)
 		a.release()
 		if p.budget.Release(a.bytes); err != nil {
 			return err
@@ -54,66 +97,81 @@ func (p *parallel) runLane(ctx context.Context, lane Lane) (err error) {
 	return nil
 }
 
-func (a *assignment) decode(ctx context.Context, lane Lane, decoders []decode.GroupDecoder) error {
+func (w *worker) decode(ctx context.Context, a assignment) error {
 	group, ctx := errgroup.WithContext(ctx)
-	frames := make([]chan *frame.Frame, len(a.parts))
-	for i, part := range a.parts {
-		frames[i] = make(chan *frame.Frame, lane.ahead(part.video.place, part.video.splitter))
-		group.Go(func() (err error) {
-			defer close(frames[i])
-			decoder := &decoders[part.video.place]
-			if *decoder == nil {
-				if *decoder, err = part.video.splitter.NewDecoder(lane[part.video.place]); err != nil {
-					return err
-				}
-			}
-			return (*decoder).Decode(part.groups, part.skip, len(part.times), func(f *frame.Frame) error {
-				frames[i] <- f
-				return context.Cause(ctx)
-			})
-		})
+	ref := w.start(ctx, group, 0, w.ref, a.ref)
+	var dis []*window
+	for _, part := range a.parts {
+		dis = append(dis, w.start(ctx, group, part.place, part.line, part.piece))
 	}
-
 	// A stretch that fails leaves a gap, past which nothing is emitted.
-	for i := 0; a.pair(i, frames, len(lane) > 2); i++ {
-		continue
-	}
-	for i, part := range a.parts {
-		for f := range frames[i] {
-			f.Release()
+	err := a.pair(ref, dis)
+	for _, frames := range append(dis, ref) {
+		for frames.forget(math.MaxInt); frames.grow(); {
+			continue
 		}
+		err = cmp.Or(err, frames.err)
+	}
+	for _, part := range a.parts {
 		if part.stretch != nil {
 			part.stretch.Close()
 		}
 	}
-	return group.Wait()
+	return cmp.Or(group.Wait(), err)
 }
 
-// pair adds the i-th pair of each rendition, and reports whether all frames were there.
-func (a *assignment) pair(i int, frames []chan *frame.Frame, share bool) bool {
-	pair := pipeline.Pair{Ref: <-frames[Ref]}
-	if pair.Ref == nil {
-		return false
+// start decodes a piece into a window.
+func (w *worker) start(ctx context.Context, group *errgroup.Group, place int, video *timeline, p piece) *window {
+	frames := make(chan *frame.Frame, w.lane.Ahead(place))
+	group.Go(func() (err error) {
+		defer close(frames)
+		if w.decoders[place] == nil {
+			if w.decoders[place], err = video.splitter.NewDecoder(w.lane[place]); err != nil {
+				return err
+			}
+		}
+		return w.decoders[place].Decode(p.groups, p.skip, p.count, func(f *frame.Frame) error {
+			frames <- f
+			return context.Cause(ctx)
+		})
+	})
+	out := &window{looker: w.lookers[place], next: p.first}
+	out.pull = func() (e entry, ok bool) {
+		if e.Frame, ok = <-frames; ok && place == 0 && len(w.strands) > 1 {
+			e.Frame, e.shared = pipeline.Share(e.Frame, out.next)
+		}
+		return e, ok
 	}
-	if pair.RefIndex = a.parts[Ref].video.Skip[Ref] + a.first + i; share {
-		pair.Ref, pair.Shared = pipeline.Share(pair.Ref, pair.RefIndex)
-	}
-	defer pair.Ref.Release()
-	for k := Dis; k < len(a.parts); k++ {
+	return out
+}
+
+// pair adds the renditions' pairs in the order of the reference's frames, until a frame is missing.
+func (a *assignment) pair(ref *window, dis []*window) error {
+	for {
+		k := -1
+		for i, part := range a.parts {
+			if len(part.slots) > 0 && (k < 0 || part.slots[0].first < a.parts[k].slots[0].first) {
+				k = i
+			}
+		}
+		if k < 0 {
+			return nil
+		}
 		part := &a.parts[k]
-		if i >= len(part.times) {
-			continue
-		}
-		if pair.Dis = <-frames[k]; pair.Dis == nil {
-			return false
+		next := part.slots[0]
+		part.slots = part.slots[1:]
+		ref.forget(next.first)
+		dis[k].forget(next.dis)
+		chosen := next.choose(ref, dis[k])
+		if chosen == nil || ref.err != nil || dis[k].err != nil {
+			return nil
 		} else if part.stretch == nil {
-			pair.Dis.Release()
 			continue
 		}
-		pair.DisIndex, pair.Time = part.video.Skip[Dis]+a.first+i, (part.origin + part.times[i]).Round(time.Microsecond)
-		pair.Ref.Share()
-		// The runs' failure reaches the decoders through ctx.
-		_ = part.stretch.Add(pair)
+		// The runs' failure reaches the decoders through their context.
+		_ = part.stretch.Add(pairOf(next, chosen, dis[k].frame(next.dis)))
+		if len(part.slots) == 0 && part.lookAtTail(part.tail, ref) != nil {
+			return fmt.Errorf("%w: the distorted video's last picture stays on screen", decode.ErrSerial)
+		}
 	}
-	return true
 }

@@ -10,27 +10,21 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/pipeline"
 )
 
-// decoded is a frame, with what other runs share of it, if any do.
-type decoded struct {
-	*frame.Frame
-	shared *pipeline.Shared
-}
-
 // Tap is one rendition's view of a reference that is decoded once for several.
 type Tap struct {
-	frames chan decoded
+	frames chan entry
 	err    *error // why frames was closed
 	left   chan struct{}
 	// Leave lets the others go on alone. It must be called, and may be called again.
 	Leave func()
 }
 
-// Tee decodes a started video at the pace of the slowest of n taps. wait returns once all have left.
-func Tee(video *decode.Video, n int) (taps []*Tap, wait func()) {
+// Tee decodes a started video, whose next frame is first, at the pace of the slowest of n taps. wait returns once all have left.
+func Tee(video *decode.Video, first, n int) (taps []*Tap, wait func()) {
 	var reading, all sync.WaitGroup
 	err := io.EOF
 	for range n {
-		t := &Tap{frames: make(chan decoded), err: &err, left: make(chan struct{})}
+		t := &Tap{frames: make(chan entry), err: &err, left: make(chan struct{})}
 		reading.Add(1)
 		t.Leave = sync.OnceFunc(func() {
 			close(t.left)
@@ -43,7 +37,7 @@ func Tee(video *decode.Video, n int) (taps []*Tap, wait func()) {
 		video.Interrupt()
 	})
 	all.Go(func() {
-		for index, wanted := 0, true; wanted; index++ {
+		for index, wanted := first, true; wanted; index++ {
 			f, nextErr := video.Next()
 			if nextErr != nil {
 				err = nextErr
@@ -63,7 +57,7 @@ func offer(taps []*Tap, f *frame.Frame, index int) (wanted bool) {
 	defer f.Release()
 	for _, t := range taps {
 		select {
-		case t.frames <- decoded{f.Share(), shared}:
+		case t.frames <- entry{Frame: f.Share(), shared: shared}:
 			wanted = true
 		case <-t.left:
 			f.Release()
@@ -72,7 +66,7 @@ func offer(taps []*Tap, f *frame.Frame, index int) (wanted bool) {
 	return wanted
 }
 
-func (t *Tap) next(ctx context.Context) (decoded, error) {
+func (t *Tap) next(ctx context.Context) (entry, error) {
 	select {
 	case d, ok := <-t.frames:
 		if !ok {
@@ -80,6 +74,6 @@ func (t *Tap) next(ctx context.Context) (decoded, error) {
 		}
 		return d, nil
 	case <-ctx.Done():
-		return decoded{}, context.Cause(ctx)
+		return entry{}, context.Cause(ctx)
 	}
 }

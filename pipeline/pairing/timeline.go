@@ -3,6 +3,7 @@ package pairing
 import (
 	"errors"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/vmaf-pipe/vmaf-pipe/decode"
@@ -11,76 +12,95 @@ import (
 const (
 	maxGroupFrames = 4096
 	maxGroupBytes  = 128 << 20
-
-	// A stretch ends at the first good cut after minStretch pairs, or at any cut once it is long or large.
-	minStretch   = 24
-	longStretch  = 2048
-	largeStretch = 64 << 20 // bytes
 )
 
-// timeline is a window on one video's groups. Positions count pairs, so skipped frames lie below 0.
+// timeline is a window on one video's groups.
 type timeline struct {
-	splitter   decode.Splitter
-	groups     []decode.Group
-	start, end int // of the groups
-	ended      bool
-	// skipped is told the frames up to the first pair's, and so stops at that one's time in the video.
-	skipped clock
+	reel
+	splitter decode.Splitter
+	groups   []decode.Group
+	start    int   // the first frame of the groups
+	keep     int   // the first that is needed
+	err      error // io.EOF at the end
+	// stamps has every timestamp of a pipe, for the feed that may have to go on serially.
+	stamps []time.Duration
 }
 
-// extend reads groups until they reach past a position, or the video ends.
-// Those that end before keep are dropped, undecoded.
-func (t *timeline) extend(keep, position int) error {
-	for t.trim(keep); t.end <= position && !t.ended; t.trim(keep) {
-		g, err := t.splitter.NextGroup(maxGroupFrames, maxGroupBytes)
-		if t.ended = errors.Is(err, io.EOF); t.ended {
-			break
-		} else if err != nil {
-			return err
-		}
-		for _, stamp := range g.Times()[:min(max(1-t.end, 0), len(g.Times()))] {
-			t.skipped.tell(stamp)
-		}
-		t.groups, t.end = append(t.groups, g), t.end+len(g.Times())
+func (c *Config) newTimeline(side int) *timeline {
+	t := &timeline{splitter: c.Videos[side].Source.(decode.Splitter), start: c.Past[side].Frames}
+	t.reel = reel{ruler: c.newRuler(side), more: t.readGroup}
+	return t
+}
+
+// isPipe reports whether the video cannot be opened again.
+func (t *timeline) isPipe() bool { return !t.splitter.CanSplit() }
+
+func (t *timeline) readGroup() bool {
+	if t.err != nil {
+		return false
 	}
-	return nil
+	g, err := t.splitter.NextGroup(maxGroupFrames, maxGroupBytes)
+	if t.err = err; err != nil {
+		return false
+	}
+	for _, stamp := range g.Times() {
+		t.add(stamp)
+	}
+	if t.groups = append(t.groups, g); t.isPipe() {
+		t.stamps = append(t.stamps, g.Times()...)
+	}
+	t.trim(t.keep)
+	return true
 }
 
-// trim drops the groups that lie wholly before a position.
-func (t *timeline) trim(position int) {
-	for len(t.groups) > 0 && t.start+len(t.groups[0].Times()) <= position {
+// failure is the error that reading has run into, if any.
+func (t *timeline) failure() error {
+	if errors.Is(t.err, io.EOF) {
+		return nil
+	}
+	return t.err
+}
+
+// trim drops the groups that lie wholly before a frame, undecoded, now or as they come. A pipe keeps its last.
+func (t *timeline) trim(frame int) {
+	for t.keep = max(t.keep, frame); len(t.groups) > 0 && t.start+len(t.groups[0].Times()) <= t.keep; {
+		if t.isPipe() && len(t.groups) == 1 {
+			break
+		}
 		t.start += len(t.groups[0].Times())
 		t.groups[0].Release()
 		t.groups = t.groups[1:]
 	}
 }
 
-// cutBefore is the last start or end of a group that is not after a position.
-func (t *timeline) cutBefore(position int) int {
-	cut := t.start
-	for _, g := range t.groups {
-		if cut+len(g.Times()) > position {
+// groupOf returns the bounds of the group that holds a frame. Past the groups, both are their end.
+func (t *timeline) groupOf(frame int) (first, end int) {
+	first = t.read()
+	for _, g := range slices.Backward(t.groups) {
+		if first <= frame {
 			break
 		}
-		cut += len(g.Times())
+		first, end = first-len(g.Times()), first
 	}
-	return cut
+	return first, max(end, first)
 }
 
-// piece is one video's part of a stretch.
+// piece is what is decoded of one video for a stretch: count frames from first, which follow skip others in the groups.
 type piece struct {
-	groups []decode.Group
-	skip   int
-	origin time.Duration // the time of the run's first pair
+	groups             []decode.Group
+	first, skip, count int
 }
 
-// piece shares the groups that hold the pairs from first to end. The timeline must be trimmed to first.
+// piece returns the groups that hold the frames from first up to end. It does not share them.
 func (t *timeline) piece(first, end int) piece {
-	p, position := piece{skip: first - t.start, origin: t.skipped.now}, t.start
+	p, position := piece{first: first, count: end - first}, t.start
 	for _, g := range t.groups {
-		if position < end {
-			p.groups, position = append(p.groups, g.Share()), position+len(g.Times())
+		if next := position + len(g.Times()); next > first && position < end {
+			if p.groups = append(p.groups, g); len(p.groups) == 1 {
+				p.skip = first - position
+			}
 		}
+		position += len(g.Times())
 	}
 	return p
 }
@@ -95,32 +115,5 @@ func size(groups []decode.Group) (bytes int) {
 func release(groups []decode.Group) {
 	for _, g := range groups {
 		g.Release()
-	}
-}
-
-// chooseEnd returns where the stretch from first ends, which is first itself when lead or all others have ended.
-// It cuts at an entry point of lead. Unless the other videos have one there too, the next stretch
-// decodes some of their frames only to drop them, so the stretch grows until those are few.
-func chooseEnd(lead *timeline, others []*timeline, first, limit int) (int, error) {
-	for reach := first + minStretch - 1; ; reach = lead.end {
-		if err := lead.extend(first, reach); err != nil {
-			return 0, err
-		}
-		end := min(lead.end, limit)
-		reached, dropped, bytes := first, 0, size(lead.groups)
-		for _, other := range others {
-			if err := other.extend(first, end-1); err != nil {
-				return 0, err
-			}
-			if reached, bytes = max(reached, other.end), bytes+size(other.groups); other.end >= end {
-				dropped += end - other.cutBefore(end)
-			}
-		}
-		switch length := end - first; {
-		case reached < end:
-			return reached, nil
-		case lead.ended || end == limit, 4*dropped <= length*len(others), length >= longStretch || bytes >= largeStretch:
-			return max(end, first), nil
-		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels"
 )
 
 // A sighting is what one distorted frame shows. It is a byte of flags and, with
@@ -17,11 +18,20 @@ const (
 	unlike                // it shows another thing
 	confirmed             // its partner fits better than the neighbours
 	hinted
+	idle   // it is blank or stands still, and so says nothing of what the video shows
+	unsure // it is neither like its partner nor unlike
+	frozen // it stands still while the reference moves
 
 	against, towards = 1, 2 // a shift
 	shifts           = 2*shiftReach + 1
 	hintedSize       = 1 + (shifts+3)/4
 )
+
+func (s sighting) set(flag byte, holds bool) {
+	if holds {
+		s[0] |= flag
+	}
+}
 
 func (s sighting) hint(shift int) byte { return s[1+shift/4] >> (shift % 4 * 2) & 3 }
 
@@ -36,9 +46,11 @@ type Shift struct {
 
 // Evidence adds up the sightings of consecutive pairs.
 type Evidence struct {
-	pairs, confirmed, differences, unlike int
-	runs                                  [shifts]struct{ first, length int }
-	shift                                 *Shift
+	pairs, confirmed, differences int
+	like, unlike, unsure          int // of the pairs that are not idle
+	frozen                        []int
+	runs                          [shifts]struct{ first, length int }
+	shift                         *Shift
 }
 
 func (e *Evidence) add(s sighting) {
@@ -46,8 +58,17 @@ func (e *Evidence) add(s sighting) {
 	if e.pairs++; s[0]&differs != 0 {
 		e.differences++
 	}
-	if s[0]&unlike != 0 {
+	if s[0]&frozen != 0 {
+		e.frozen = append(e.frozen, pair)
+	}
+	switch {
+	case s[0]&idle != 0:
+	case s[0]&unlike != 0:
 		e.unlike++
+	case s[0]&unsure != 0:
+		e.unsure++
+	default:
+		e.like++
 	}
 	switch {
 	case e.shift != nil:
@@ -105,15 +126,27 @@ type Verdict struct {
 	Shift *Shift // the first, if any
 	// Identical says that no difference was seen; Unrelated, that most pairs show different things.
 	Identical, Unrelated bool
+	// Frozen lists the pairs whose distorted picture stood still while the reference moved.
+	Frozen []int
 }
 
-// Verdict judges a whole run.
-func (e *Evidence) Verdict() Verdict {
+// Certain returns the shift that these pairs show, whatever pairs surround them, or nil.
+func (e *Evidence) Certain() *Shift { return e.shift }
+
+// Verdict judges a whole run. surplus is by how many frames the reference outlasts a distorted video of its rate.
+func (e *Evidence) Verdict(surplus int) Verdict {
 	// A short clip cannot give a long run.
 	if e.shift == nil && e.confirmed == 0 {
 		e.conclude(min(max(e.pairs/2, 3), shiftRun))
 	}
-	return Verdict{e.shift, e.differences == 0, 2*e.unlike > e.pairs}
+	// Nor can a slip near the end. A poor encode lags but never leads, and a slip shows in the lengths.
+	for shift := shiftReach; shift >= -ToleratedLeftOver && e.shift == nil; shift-- {
+		run := e.runs[shift+shiftReach]
+		if shift > 0 && run.length >= 3 && run.first >= e.pairs-shiftRun || shift == surplus && run.length >= 1+int(kernels.Flag(shift < 0)) {
+			e.shift = &Shift{run.first, shift, e.confirmed == 0}
+		}
+	}
+	return Verdict{e.shift, e.differences == 0, e.unlike > e.like && 4*e.unlike > e.like+e.unsure, e.frozen}
 }
 
 // Terms are how a run was paired, as far as the words for a shift depend on it.
@@ -122,13 +155,25 @@ type Terms struct {
 	Skip    int     `json:"skip"` // of the distorted video
 	Offset  int     `json:"offset"`
 	Tracked bool    `json:"tracked"` // by ByPicture
-	// Chosen says that the pairing is the user's or libvmaf's, so a shift is only a warning.
+	// Chosen says that the user has set the pairing, so pictures that do not match are only a warning.
 	Chosen bool `json:"chosen"`
 }
 
-// Explain says what a shift is and what mends it. names are those of the two inputs.
-func (t Terms) Explain(s *Shift, names [2]string) string {
-	ref, dis, frames := fault.Name(names[Ref]), fault.Name(names[Dis]), int(math.Round(float64(s.Pairs)*t.Ratio))
+// Explain says what is wrong with the pairs and what mends it, or returns "". names are those of the two inputs.
+func (t Terms) Explain(v Verdict, names [2]string) string {
+	ref, dis, s := fault.Name(names[Ref]), fault.Name(names[Dis]), v.Shift
+	switch text := ref + " and " + dis + " show different pictures"; {
+	case s != nil:
+	case !v.Unrelated:
+		return ""
+	case t.Chosen:
+		return text
+	case t.Tracked:
+		return text + " at every offset; is one the wrong file, or mirrored?"
+	default:
+		return text + "; if one starts much later, --offset auto finds it, and --offset 0 scores them as they are"
+	}
+	frames := int(math.Round(float64(s.Pairs) * t.Ratio))
 	text := fmt.Sprintf("%s loses sync with %s at its frame %d, by %+d frames", dis, ref, s.Pair+t.Skip, frames)
 	switch {
 	case t.Tracked:

@@ -26,6 +26,8 @@ func (p *Plan) Aggregating() (features []string, places []int) {
 // Replay makes a run's aggregates from what its rows held at the places that Aggregating names.
 // Their extractors must not look at a frame's neighbours.
 type Replay struct {
+	row    []float64
+	rows   func(int) []float64 // gives row; made once, so that a frame allocates nothing
 	plan   *Plan
 	frames int
 }
@@ -46,7 +48,9 @@ func NewReplay(features []string, format frame.Format) (*Replay, error) {
 	if err == nil && p.Ahead > 0 {
 		err = fmt.Errorf("%q do not make aggregates", features)
 	}
-	return &Replay{plan: p}, err
+	replay := &Replay{plan: p}
+	replay.rows = func(int) []float64 { return replay.row }
+	return replay, err
 }
 
 // Width is the number of values that each frame brings.
@@ -55,7 +59,8 @@ func (r *Replay) Width() int { return r.plan.Width }
 // Add takes the values of the next frames, sampled or not.
 func (r *Replay) Add(values []float64) {
 	for width := r.Width(); width > 0 && len(values) >= width; values = values[width:] {
-		r.plan.Complete(r.frames, false, func(int) []float64 { return values })
+		r.row = values
+		r.plan.Complete(r.frames, false, r.rows)
 		r.frames++
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
+	"github.com/vmaf-pipe/vmaf-pipe/report/pool"
 )
 
 var formats = template.FuncMap{
@@ -37,7 +38,7 @@ func numberBeside(value, other float64) string {
 }
 
 // margin is how far a gate's value is from its limit, or "" if that is no number.
-func margin(g Gate) string {
+func margin(g pool.Gate) string {
 	if distance := finite(math.Abs(g.Value - g.Limit)); distance != nil {
 		return numberBeside(*distance, g.Limit)
 	}

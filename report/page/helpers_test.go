@@ -10,7 +10,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/vmaf-pipe/vmaf-pipe/report"
 	"github.com/vmaf-pipe/vmaf-pipe/report/page"
+	"github.com/vmaf-pipe/vmaf-pipe/report/pool"
 )
 
 const (
@@ -71,15 +73,15 @@ func ladder() page.Report {
 		},
 	}
 	high, dip := &r.Renditions[0], dipFrame*interval
-	high.Gates = []page.Gate{
-		{Text: "vmaf.min>=50", Key: "vmaf", Value: dipScore, Limit: 50, Start: dip, End: dip + interval},
-		{Text: "vmaf.mean>=90", Key: "vmaf", Value: 98, Limit: 90, Passed: true},
+	high.Gates = []pool.Gate{
+		{Rule: "vmaf.min>=50", Metric: "vmaf", Value: dipScore, Limit: 50, Where: pool.Stretch{Start: dip, End: dip + interval}},
+		{Rule: "vmaf.mean>=90", Metric: "vmaf", Value: 98, Limit: 90, Passed: true},
 	}
 	high.Moments = []page.Moment{{Frame: dipFrame, Time: dip, Key: "vmaf", Value: dipScore, Reference: flat(320, 180, 200), Distorted: flat(320, 180, 90)}}
 	for i := range r.Renditions {
-		r.Renditions[i].Notices = []page.Notice{{Kind: "note", Text: "decoding in software"}}
+		r.Renditions[i].Notices = []report.Notice{{Kind: "note", Text: "decoding in software"}}
 	}
-	r.Renditions[1].Notices = append(r.Renditions[1].Notices, page.Notice{Kind: "warning", Text: "the display aspects differ"})
+	r.Renditions[1].Notices = append(r.Renditions[1].Notices, report.Notice{Kind: "warning", Text: "the display aspects differ"})
 	return r
 }
 
@@ -93,9 +95,9 @@ func awkward() page.Report {
 			metric(hostile, []float64{1, nan, 3}), metric("infinite", []float64{inf, -inf, inf}), metric("even", []float64{100, 100, 100}),
 			metric("zero", []float64{0, 0, 0}), metric("vast", []float64{-1e30, 1e-30, 1e300}), metric("close", []float64{1, 1.0000001, 1}),
 		},
-		Gates:   []page.Gate{{Text: hostile, Key: hostile, Value: nan, Limit: inf, End: time.Second}},
+		Gates:   []pool.Gate{{Rule: hostile, Metric: hostile, Value: nan, Limit: inf, Where: pool.Stretch{End: time.Second}}},
 		Moments: []page.Moment{{Key: hostile, Value: -inf, Distorted: flat(3, 5, 0)}},
-		Notices: []page.Notice{{Kind: hostile, Text: hostile}},
+		Notices: []report.Notice{{Kind: hostile, Text: hostile}},
 	}
 	r.Metrics[0].Pooled[1].Name = hostile
 	lone := rendition("one\xff\x00frame", 1, time.Second, 50, 1e6)

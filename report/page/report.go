@@ -4,6 +4,9 @@ package page
 import (
 	"image"
 	"time"
+
+	"github.com/vmaf-pipe/vmaf-pipe/report"
+	"github.com/vmaf-pipe/vmaf-pipe/report/pool"
 )
 
 // Report is all that the page shows. Every string is shown as text, and any number may be NaN or infinite.
@@ -18,9 +21,6 @@ type Report struct {
 
 // Fact is a line of a description, such as {"Back end", "cuda"}.
 type Fact struct{ Name, Value string }
-
-// Notice is a "warning" or a "note", which is what conversions are.
-type Notice struct{ Kind, Text string }
 
 // Rendition is one distorted video.
 type Rendition struct {
@@ -37,9 +37,9 @@ type Rendition struct {
 	Times   []time.Duration
 	Metrics []Metric
 
-	Gates   []Gate
+	Gates   []pool.Gate
 	Moments []Moment
-	Notices []Notice
+	Notices []report.Notice
 }
 
 // Metric is the scores of one key.
@@ -57,22 +57,13 @@ type Pooled struct {
 	Value float64
 }
 
-// Gate is the outcome of a gate.
-type Gate struct {
-	// Text is the gate as it was written. Key is its metric's, on whose chart Limit is drawn.
-	Text, Key    string
-	Value, Limit float64
-	Passed       bool
-	// Start and End are the stretch to blame if it failed. An End of 0 means none.
-	Start, End time.Duration
-}
-
 // Moment is one of the worst frames.
 type Moment struct {
-	Frame int
-	Time  time.Duration
-	Key   string
-	Value float64
+	// Frame is its number in the distorted video, and RefFrame its partner's.
+	Frame, RefFrame int
+	Time            time.Duration
+	Key             string
+	Value           float64
 	// Reference and Distorted are shown as they are, at any size. Note that image.YCbCr
 	// means full-range BT.601, which video seldom is. Either may be nil.
 	Reference, Distorted image.Image

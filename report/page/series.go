@@ -53,7 +53,7 @@ func (v *view) Data() []scriptRendition {
 			r.Metrics = append(r.Metrics, metric)
 		}
 		for _, g := range row.Gates {
-			r.Gates = append(r.Gates, scriptGate{g.Text, g.Key, finite(g.Limit), g.Passed, g.Start.Seconds(), g.End.Seconds()})
+			r.Gates = append(r.Gates, scriptGate{g.Rule, g.Metric, finite(g.Limit), g.Passed, g.Where.Start.Seconds(), g.Where.End.Seconds()})
 		}
 		data = append(data, r)
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
+	"github.com/vmaf-pipe/vmaf-pipe/report"
 )
 
 // view is a report as the template needs it.
@@ -38,7 +39,7 @@ type row struct {
 }
 
 type labelledNotice struct {
-	Notice
+	report.Notice
 	Labels []string // none if it concerns all
 }
 

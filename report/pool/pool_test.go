@@ -19,12 +19,12 @@ func tally(t *testing.T, key string, values []float64, pools, gates []string) *T
 	if err != nil {
 		t.Fatal(err)
 	}
-	tally, err := NewTally(rules, []string{"other", key}, nil)
+	tally, err := NewTally(rules, []string{"other", key}, nil, key)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for i, value := range values {
-		tally.Add(10+i, time.Duration(i)*time.Second/4, []float64{0, value})
+		tally.Add(Place{i, 10 + i, time.Duration(i) * time.Second / 4}, []float64{0, value})
 	}
 	return tally
 }
@@ -38,11 +38,11 @@ func TestPools(t *testing.T) {
 		"worst1s":       4.25, "worst0.5s": 3, "worst3f": 10.0 / 3, "worst1f": 2, "worst0.001s": 2, "worst99s": 5,
 	} {
 		const key = "v0.6.1 <p5>"
-		if got := tally(t, key, eight, []string{key + "." + name}, nil).Pools()[0].Value; math.Abs(got-want) > 1e-12 {
+		if got := tally(t, key, eight, []string{key + "." + name}, nil).Pools()[key+"."+name].Value; math.Abs(got-want) > 1e-12 {
 			t.Errorf("%s is %v, want %v", name, got, want)
 		}
 	}
-	if got := tally(t, "cambi", eight, []string{"cambi.worst2f"}, nil).Pools()[0]; *got.Where != (Stretch{10, 11, 0, time.Second / 2, 6.5}) {
+	if got := tally(t, "cambi", eight, []string{"cambi.worst2f"}, nil).Pools()["cambi.worst2f"]; *got.Where != (Stretch{10, 11, 0, time.Second / 2, 6.5}) {
 		t.Errorf("CAMBI is worst at %+v", got.Where)
 	}
 }
@@ -57,7 +57,7 @@ func TestGatesSayByHowMuchAndWhere(t *testing.T) {
 		"m.worst2f<=6":   "failed by 0.5: it is 6.500000 at frames 10 to 11 ",
 		"m.stddev<=1.25": "failed by 0.75: it is 2.000000; the worst second has 4.250000",
 	} {
-		v := tally(t, "m", eight, nil, []string{rule}).Verdicts()[0]
+		v := tally(t, "m", eight, nil, []string{rule}).Gates()[0]
 		if !strings.Contains(v.Text, want) || v.Passed != strings.Contains(want, "passed") || v.Passed && v.Margin < 0 || !v.Passed && v.Margin > 0 {
 			t.Errorf("%s gives %+v", rule, v)
 		}
@@ -66,7 +66,7 @@ func TestGatesSayByHowMuchAndWhere(t *testing.T) {
 
 func TestAValueThatIsNoNumberFailsEveryGate(t *testing.T) {
 	for _, name := range []string{"mean", "harmonic_mean", "min", "max", "median", "p99", "stddev", "worst1f"} {
-		for _, v := range tally(t, "m", []float64{1, math.NaN(), 3}, nil, []string{"m." + name + ">-9", "m." + name + "<9"}).Verdicts() {
+		for _, v := range tally(t, "m", []float64{1, math.NaN(), 3}, nil, []string{"m." + name + ">-9", "m." + name + "<9"}).Gates() {
 			if v.Passed {
 				t.Error(v.Text)
 			}
@@ -97,7 +97,7 @@ func TestTheWorstStretchIsThatOfAFullSearch(t *testing.T) {
 		var values []float64
 		step, at := 1+r.IntN(3), time.Duration(0)
 		for i := range 1 + r.IntN(40) {
-			line.add(i*step, at)
+			line.places = append(line.places, Place{Index: i * step, Time: at})
 			values, at = append(values, 100*r.Float64()), at+time.Duration(10+r.IntN(90))*time.Millisecond
 		}
 		l := length{time: time.Duration(1+r.IntN(100)) * 10 * time.Millisecond}
@@ -107,7 +107,7 @@ func TestTheWorstStretchIsThatOfAFullSearch(t *testing.T) {
 		want := math.Inf(1)
 		for first := range values {
 			for end := first + 1; end <= len(values); end++ {
-				if (end-first)*line.step >= l.frames && line.at(end)-line.at(first) >= l.time-time.Millisecond {
+				if (end-first)*step >= l.frames && line.after(end-1).Time-line.places[first].Time >= l.time-time.Millisecond {
 					want = min(want, mean(values[first:end]))
 					break
 				}
@@ -116,7 +116,7 @@ func TestTheWorstStretchIsThatOfAFullSearch(t *testing.T) {
 		if math.IsInf(want, 1) {
 			want = mean(values)
 		}
-		if got := line.worst(values, l, false); got.Mean != want {
+		if got := line.worst(values, l, false); mean(values[got.first:got.end]) != want {
 			t.Errorf("seed %d: got %+v, want %v", seed, got, want)
 		}
 	}
@@ -125,10 +125,10 @@ func TestTheWorstStretchIsThatOfAFullSearch(t *testing.T) {
 func BenchmarkAMillionFrames(b *testing.B) {
 	rules, _ := Parse(nil, []string{"vmaf.worst10s>1"})
 	for b.Loop() {
-		t, _ := NewTally(rules, []string{"vmaf"}, []string{"vmaf"})
+		t, _ := NewTally(rules, []string{"vmaf"}, []string{"vmaf"}, "vmaf")
 		for i := range 1_000_000 {
-			t.Add(i, time.Duration(i)*40*time.Millisecond, []float64{float64(i * 7919 % 100)})
+			t.Add(Place{i, i, time.Duration(i) * 40 * time.Millisecond}, []float64{float64(i * 7919 % 100)})
 		}
-		_ = fmt.Sprint(t.Pools(), t.Verdicts())
+		_ = fmt.Sprint(t.Pools(), t.Gates())
 	}
 }

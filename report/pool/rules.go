@@ -27,7 +27,8 @@ type length struct {
 	frames int
 }
 
-type gate struct {
+// rule is a gate as it is asked for.
+type rule struct {
 	spec
 	text, comparison string
 	limit            float64
@@ -36,7 +37,7 @@ type gate struct {
 // Rules are the pools and gates that a run is asked for.
 type Rules struct {
 	pools []spec
-	gates []gate
+	gates []rule
 }
 
 // Both a metric's name and a pool's may hold dots.
@@ -72,12 +73,12 @@ func parseSpec(text string) (spec, error) {
 	return s, nil
 }
 
-func parseGate(text string) (g gate, err error) {
+func parseGate(text string) (g rule, err error) {
 	m := gateSyntax.FindStringSubmatch(text)
 	if m == nil {
 		return g, errors.New("it needs one of >=, >, <= and <, as in 'vmaf.p5>=80'; a shell takes these unless they are quoted")
 	}
-	g = gate{text: text, comparison: m[2]}
+	g = rule{text: text, comparison: m[2]}
 	if g.limit, err = strconv.ParseFloat(m[3], 64); err != nil || math.IsNaN(g.limit) || math.IsInf(g.limit, 0) {
 		return g, fmt.Errorf("%q is not a number", m[3])
 	}
@@ -113,6 +114,10 @@ func (r Rules) Check(keys []string) error {
 		if slices.Contains(keys, metric) {
 			return nil
 		}
+		// A metric such as psnr has a key for each plane.
+		if i := slices.IndexFunc(keys, func(key string) bool { return strings.HasPrefix(key, metric+"_") }); i >= 0 {
+			return fault.Usage("%s %q: there is no key %s; did you mean %s?", flag, text, fault.Name(metric), fault.Name(keys[i]))
+		}
 		names := make([]string, len(keys))
 		for i, key := range keys {
 			names[i] = fault.Name(key)
@@ -137,7 +142,9 @@ func HigherIsWorse(key string) bool {
 	return strings.HasPrefix(key, "cambi") || strings.HasPrefix(key, "mse_")
 }
 
-func (g *gate) admits(value float64) bool {
+func (g *rule) isCeiling() bool { return g.comparison[0] == '<' }
+
+func (g *rule) admits(value float64) bool {
 	switch g.comparison {
 	case ">=":
 		return value >= g.limit

@@ -1,11 +1,6 @@
 // Package pool turns the scores of frames into values of a whole video, and judges those by gates.
 package pool
 
-// Pooled is what libvmaf gives of one metric over all frames.
-type Pooled struct {
-	Min, Max, Mean, HarmonicMean float64
-}
-
 // running accumulates one metric, in the order of the frames.
 type running struct {
 	count                      int

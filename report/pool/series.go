@@ -2,53 +2,63 @@ package pool
 
 import (
 	"math"
+	"slices"
 	"time"
 )
 
-// Stretch is some consecutive frames of the distorted video.
-type Stretch struct {
-	First, Last int
-	Start, End  time.Duration
-	Mean        float64
+// Place is where a scored frame lies.
+type Place struct {
+	// Index counts the pairs, and Number the distorted video's frames.
+	Index, Number int
+	Time          time.Duration
 }
 
-// timeline places the scored frames in the distorted video. They are evenly spaced by number, but not in time.
+// timeline holds the places of the scored frames, which come in one excerpt or in several.
 type timeline struct {
-	times       []time.Duration
-	first, step int
+	places []Place
+	starts []int // of each excerpt after the first
 }
 
-func (t *timeline) add(number int, at time.Duration) {
-	switch len(t.times) {
-	case 0:
-		t.first, t.step = number, 1
-	case 1:
-		t.step = number - t.first
+// excerpt returns the bounds of the excerpt that holds a frame.
+func (t *timeline) excerpt(i int) (first, end int) {
+	n, _ := slices.BinarySearch(t.starts, i+1)
+	if end = len(t.places); n < len(t.starts) {
+		end = t.starts[n]
 	}
-	t.times = append(t.times, at)
+	if n > 0 {
+		first = t.starts[n-1]
+	}
+	return first, end
 }
 
-// at also gives the end of the last frame, which is taken to last as long as the one before.
-func (t *timeline) at(i int) time.Duration {
-	n := len(t.times)
-	if i < n {
-		return t.times[i]
+// after is the place at which a frame ends. An excerpt's last frame is taken to last as long as the one before.
+func (t *timeline) after(i int) Place {
+	first, end := t.excerpt(i)
+	if i+1 < end {
+		return t.places[i+1]
 	}
-	return 2*t.times[n-1] - t.times[max(n-2, 0)]
+	last, before := t.places[i], t.places[max(i-1, first)]
+	return Place{Index: last.Index + max(last.Index-before.Index, 1), Time: 2*last.Time - before.Time}
 }
 
 // spans reports whether the frames from first up to end are as long as l.
 func (t *timeline) spans(first, end int, l length) bool {
 	const rounding = 1500 * time.Microsecond // Matroska counts in milliseconds
-	return end > first && (end-first)*t.step >= l.frames && t.at(end)-t.at(first) >= l.time-rounding
+	if end <= first {
+		return false
+	}
+	from, to := t.places[first], t.after(end-1)
+	return to.Index-from.Index >= l.frames && to.Time-from.Time >= l.time-rounding
 }
 
-func (t *timeline) stretch(values []float64, first, end int) Stretch {
-	return Stretch{t.first + first*t.step, t.first + (end-1)*t.step, t.at(first), t.at(end), mean(values[first:end])}
+func (t *timeline) stretch(values []float64, s span) Stretch {
+	first, last := t.places[s.first], t.places[s.end-1]
+	return Stretch{first.Number, last.Number, first.Time, t.after(s.end - 1).Time, mean(values[s.first:s.end])}
 }
 
-// worst returns the first stretch of a length with the lowest mean, or the highest. A video that is shorter is one stretch.
-func (t *timeline) worst(values []float64, l length, highest bool) Stretch {
+// worst returns the bounds of the first stretch of a length with the lowest mean, or the highest, that overlaps
+// none that is taken. An excerpt that is shorter is one stretch. The bounds are equal if there is none.
+func (t *timeline) worst(values []float64, l length, highest bool, taken ...span) (found span) {
 	// The running sum is of whole numbers, which leave no rounding behind, so equal stretches tie.
 	// Their scale is the finest at which the sum cannot overflow.
 	largest := 1.0
@@ -68,22 +78,30 @@ func (t *timeline) worst(values []float64, l length, highest bool) Stretch {
 		}
 		return int64(min(max(value, -bound), bound) * scale)
 	}
-	from, to, least := 0, len(values), math.Inf(1)
-	var sum int64
-	for first, end := 0, 0; first < len(values); first++ {
-		for ; end < len(values) && !t.spans(first, end, l); end++ {
-			sum += fixed(values[end])
+	least := math.Inf(1)
+	for start, stop := 0, 0; start < len(values); start = stop {
+		_, stop = t.excerpt(start)
+		var sum int64
+		for first, end := start, start; first < stop; first++ {
+			for ; end < stop && !t.spans(first, end, l); end++ {
+				sum += fixed(values[end])
+			}
+			if first > start && !t.spans(first, end, l) {
+				break
+			}
+			if m := float64(sum) / float64(end-first); m < least && !slices.ContainsFunc(taken, span{first, end}.overlaps) {
+				found, least = span{first, end}, m
+			}
+			sum -= fixed(values[first])
 		}
-		if !t.spans(first, end, l) {
-			break
-		}
-		if m := float64(sum) / float64(end-first); m < least {
-			from, to, least = first, end, m
-		}
-		sum -= fixed(values[first])
 	}
-	return t.stretch(values, from, to)
+	return found
 }
+
+// span is the frames from first up to end, by their places in a series.
+type span struct{ first, end int }
+
+func (s span) overlaps(other span) bool { return s.first < other.end && other.first < s.end }
 
 func mean(values []float64) float64 {
 	sum := 0.0
