@@ -1,5 +1,5 @@
 // Command _gen writes the assembly kernels. It is a module of its own, so that
-// users do not depend on avo. `make simd` runs it in this folder.
+// users do not depend on avo. `make simd` runs it in this folder; arguments choose families.
 //
 // A family of kernels has a file here. It is written once, for vectors of any
 // width, and emitted for each level. The family's package gets the assembly,
@@ -15,6 +15,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/mmcloughlin/avo/build"
@@ -69,6 +70,9 @@ func check(err error) {
 
 func main() {
 	for _, family := range families {
+		if len(os.Args) > 1 && !slices.Contains(os.Args[1:], family.name) {
+			continue
+		}
 		ctx = build.NewContext()
 		clear(constants)
 		var stubs, tables strings.Builder
