@@ -77,6 +77,12 @@ func doubleLine(name string) (even, odd pointer) {
 	return even, odd
 }
 
+// evenAndOddDoubles converts signed dwords, with columnsLater's magic and zero.
+func evenAndOddDoubles(v, magic, zero vec) vec {
+	biased := xor(v, dwords(1<<31))
+	return subF(or(join(and(biased, qwords(1<<32-1)), rightUQ(biased, 32)), magic), zero)
+}
+
 func admWavelet() {
 	admColumnsFirst("columns8", 1, "is transformColumns for n samples, which fill a vector of words. half and middle are 2^(depth-1).\nRows e and f are only fetched into cache.")
 	admColumnsFirst("columns16", 2, "is columns8 for two-byte samples, which it centres itself.")
@@ -109,11 +115,27 @@ even ones. magic is 2^(52-shift), and zero is that plus 2^(31-shift).`
 		across(param("n"), lanes(4), func(x reg.Register) {
 			var inputs [4]vec
 			for k, row := range rows {
-				biased := xor(row.indexed(x, 4).at(0), dwords(1<<31))
-				inputs[k] = subF(or(join(and(biased, qwords(1<<32-1)), rightUQ(biased, 32)), magic), zero)
+				inputs[k] = evenAndOddDoubles(row.indexed(x, 4).at(0), magic, zero)
 			}
 			store(join(lowEven.indexed(x, 4).at(0), lowOdd.indexed(x, 4).at(0)), floorF(waveletDoubles(admLow, doubles(0.5), inputs)))
 			store(join(highEven.indexed(x, 4).at(0), highOdd.indexed(x, 4).at(0)), floorF(waveletDoubles(admHigh, doubles(0.5), inputs)))
+		})
+	})
+	doc = "is columnsLater for the second scale, whose source fits words and whose sums fit dwords."
+	kernel("columnsSecond", "(low, high []float64, a, b, c, d []byte, n, pitch int, magic, zero float64)", doc, func() {
+		lowEven, lowOdd := doubleLine("low")
+		highEven, highOdd := doubleLine("high")
+		rows, magic, zero, word := sourceRows(), splatQ(param("magic")), splatQ(param("zero")), load(dwords(1<<16-1))
+		across(param("n"), lanes(4), func(x reg.Register) {
+			pair := func(k int) vec { return or(and(rows[k].indexed(x, 4).at(0), word), leftD(rows[k+1].indexed(x, 4).at(0), 16)) }
+			ab, cd := pair(0), pair(2)
+			filter := func(taps [4]int, even, odd pointer) {
+				sum := dotW(ab, words(taps[0], taps[1]))
+				dotInto(sum, cd, words(taps[2], taps[3]))
+				store(join(even.indexed(x, 4).at(0), odd.indexed(x, 4).at(0)), evenAndOddDoubles(sum, magic, zero))
+			}
+			filter(admLow, lowEven, lowOdd)
+			filter(admHigh, highEven, highOdd)
 		})
 	})
 	kernel("approximateLater", "(out []int32, low []float64, n, pitch int, unit float64)", "is approximateRow. unit is 2^-shift.", func() {

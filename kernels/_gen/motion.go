@@ -28,14 +28,19 @@ half is 2^(depth-8), and n fills a vector of words.`)
 	})
 }
 
+// motionAcross filters a vector of a row's words, into its even and its odd columns.
+func motionAcross(row pointer) vec {
+	return filterPairs(nil, motionTaps, 2, 2, func(k int) vec { return row.at(2 * k) })
+}
+
 func motionSum(name, doc string, carried bool) {
 	kernel(name, "(row, carries []int16, n int) uint64", doc, func() {
 		row, carries, left, sum := start("row").plus(4), start("carries").plus(4), scalar(param("n")), zeros(1)
 		countDown(left, lanes(2), func() {
-			blurred := rightD(addD(filterWords(motionTaps, row, row.plus(2)), dwords(1<<15)), 16)
+			blurred := rightD(addD(motionAcross(row), dwords(1<<15)), 16)
 			if carried {
 				ifAny(or(carries.at(-4), carries.at(4)), func() {
-					accumulate(VPADDD, blurred, filterWords(motionTaps, carries, carries.plus(2)))
+					accumulate(VPADDD, blurred, motionAcross(carries))
 				})
 				carries.advance(target.width)
 			}
@@ -57,7 +62,7 @@ func motionWords(name string, size int, doc string) {
 			row := func(k int) vec { return older[k].indexed(x, 2).at(0) }
 			difference := subW(sampleWords(past.indexed(x, size).at(0), size), sampleWords(now.indexed(x, size).at(0), size))
 			store(newest.indexed(x, 2).at(0), difference)
-			blurred := rightD(held{}.weighWords([]term{
+			blurred := rightD(weighWords([]term{
 				{func() vec { return addW(difference, row(0)) }, motionTaps[2]},
 				{func() vec { return addW(row(1), row(3)) }, motionTaps[1]},
 				{func() vec { return row(2) }, motionTaps[0]},

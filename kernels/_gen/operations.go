@@ -44,9 +44,9 @@ var (
 	floorF                 = op1(withImmediate(either(fixed3(VROUNDPD), VRNDSCALEPD), 9))
 	dToS                   = op1(VCVTDQ2PS)
 
-	leftW, leftD, leftQ       = shift(VPSLLW), shift(VPSLLD), shift(VPSLLQ)
-	rightW, rightD            = shift(VPSRAW), shift(VPSRAD)
-	rightUW, rightUD, rightUQ = shift(VPSRLW), shift(VPSRLD), shift(VPSRLQ)
+	leftW, rightW, rightUW = shift(VPSLLW, nil, nil), shift(VPSRAW, nil, nil), shift(VPSRLW, nil, nil)
+	leftD, rightD, rightUD = shift(VPSLLD, VPSLLVD, splatD), shift(VPSRAD, VPSRAVD, splatD), shift(VPSRLD, VPSRLVD, splatD)
+	leftQ, rightUQ         = shift(VPSLLQ, VPSLLVQ, splatQ), shift(VPSRLQ, VPSRLVQ, splatQ)
 
 	// These widen half a vector in memory, in order.
 	bToW, bToD, wToD, dToQ = op1(VPMOVZXBW), op1(VPMOVZXBD), op1(VPMOVZXWD), op1(VPMOVZXDQ)
@@ -74,16 +74,20 @@ func compare(do, expand instruction) func(a, b vec) vec {
 	}))
 }
 
-// shift takes its count as an int, or from a 64-bit argument.
-func shift(do instruction) func(a vec, count any) vec {
+// shift takes its count as an int, or from a 64-bit argument. Then, where there is one, it uses the
+// instruction with a count in each lane, which takes half the micro-operations on Intel's processors.
+func shift(do, byLane instruction, spread func(Op) vec) func(a vec, count any) vec {
 	return func(a vec, count any) vec {
 		by, isOperand := count.(Op)
-		if isOperand {
+		switch {
+		case !isOperand:
+			by = U8(count.(int))
+		case byLane != nil:
+			return op2(byLane)(a, spread(by))
+		default:
 			x := ctx.XMM()
 			emit(VMOVQ(by, x))
 			by = x
-		} else {
-			by = U8(count.(int))
 		}
 		return fresh(len(a), func(i int, out reg.VecVirtual) { emit(do(by, inRegister(a[i]), out)) })
 	}

@@ -6,10 +6,8 @@ import (
 	. "github.com/mmcloughlin/avo/x86"
 )
 
-// VIF's filters work on blocks of one vector of words. Means are filtered as
-// words less 2^15. Sums of products need up to 48 bits, and are exact in
-// float64. Those are kept by phase: vector p of a block has the columns that
-// leave p when divided by 4, so that the four share their loads when filtered.
+// VIF's filters work on blocks of one vector of words, which are signed, and so
+// stored less 2^15. A filtered row has a line of each mean, and two of each product: its low words and its high words.
 
 // As in package vif.
 var vifTaps = [][]int{
@@ -22,8 +20,8 @@ var vifTaps = [][]int{
 const (
 	vifGroup = 8   // rows that are filtered at once
 	vifHalo  = 8   // columns before the first that is measured
-	vifPitch = 704 // bytes in a line: one row of a picture, of a mean, or of a product's phase
-	vifLines = 14  // of a filtered row: two means, and four phases of three products
+	vifPitch = 704 // bytes in a line
+	vifLines = 10  // in a filtered row, of which these levels use eight
 	vifNoise = 2 << 16
 )
 
@@ -35,15 +33,12 @@ func vifKernels() {
 	vifColumns("columns15", 0, 15)
 	for scale := range vifTaps {
 		vifColumns(fmt.Sprint("columnsScale", scale), scale, 16)
-		vifMeasure(fmt.Sprint("measureScale", scale), scale, vifDoubleSums)
+		vifMeasure(scale)
 		if scale > 0 {
 			vifHalve(scale)
 		}
 	}
 	vifInformation()
-	if wide() {
-		vifPaired()
-	}
 }
 
 // The vectors of the statistic's totals, and working memory after them.
@@ -55,51 +50,51 @@ const (
 	vifMeans
 )
 
-// vifDoubleSums filters a product horizontally, and rounds it to dwords: those of the even columns, and of the odd.
-func vifDoubleSums(taps []int, row pointer, product int) vec {
-	// With 2^52 added, a sum is in the low bits.
-	sums := filterFour(taps, load(doubles(1<<52+1<<15)), func(i int) vec { return row.at((2+4*product+i&3)*vifPitch + 8*(i>>2)) })
-	return evensD(rightUQ(sums, 16).halves())
+// vifCentralMoment takes the filtered lines of a product, and two means, each at the even and the odd columns.
+func vifCentralMoment(low, high, a, b vec) (moments vec) {
+	for i := range low {
+		sum := addD(high.one(i), rightD(addD(low.one(i), dwords(1<<15)), 16))
+		x := bothD(load(a.one(i)))
+		y := x
+		if a[i] != b[i] {
+			y = bothD(load(b.one(i)))
+		}
+		// The low words' bias has come back as 2^15, and the high words' as 2^31.
+		squares := addQ(mulEvenUD(x, y), qwords(1<<31+(1<<31-1<<15)<<32))
+		moments = join(moments, subD(sum, oddsD(squares.halves())))
+	}
+	return moments
 }
 
-func vifMeasure(name string, scale int, filter func(taps []int, row pointer, product int) vec) {
+func vifMeasure(scale int) {
 	doc := `filters n columns of a row horizontally, and adds the flat pixels to totals.
 For each block with other pixels, it appends an entry to list. It returns their bytes.`
-	kernel(name, "(totals []int64, list, row []byte, n int) int", doc, func() {
+	kernel(fmt.Sprint("measureScale", scale), "(totals []int64, list, row []byte, n int) int", doc, func() {
 		taps, w := vifTaps[scale], target.width
 		totals, list, row, left := start("totals"), start("list"), start("row").plus(2*vifHalo), scalar(param("n"))
-		means := totals.plus(vifMeans * w).next(4) // of each picture's even and odd columns
-		// moment returns the central moments of the even and of the odd columns.
-		moment := func(product int) (moments vec) {
-			sums, f := filter(taps, row, product), vifFactors[product]
-			for odd := range 2 {
-				factors := func(picture int) vec {
-					mean := load(means.one(2*picture + odd))
-					return join(mean, oddD(mean))
-				}
-				a := factors(f[0])
-				b := a
-				if f[0] != f[1] {
-					b = factors(f[1])
-				}
-				squares := addQ(mulEvenUD(a, b), qwords(1<<31))
-				moments = join(moments, subD(sums.one(odd), oddsD(squares.halves())))
+		// filter returns the even and the odd columns of some lines.
+		filter := func(first, n int) (lines []vec) {
+			even, odd := filterPairs(nil, taps, len(taps)-1, 2, func(k int) vec { return row.plus(first*vifPitch+2*k).every(vifPitch, n) }).halves()
+			for i := range n {
+				lines = append(lines, vec{even[i], odd[i]})
 			}
-			return moments
+			return lines
 		}
+		// The means are put in the order that oddsD undoes.
+		mean := func(line vec) vec { return op1(withImmediate(VPSHUFD, 0xd8))(xor(line, dwords(1<<31))) }
 		countDown(left, lanes(2), func() {
-			store(means, xor(filterWords(taps, row, row.plus(2), row.plus(vifPitch), row.plus(vifPitch+2)), dwords(1<<31)))
-			store(list.next(2), moment(0))
-			varDis := maxD(moment(1), zeros(1))
-			varRef := load(list.next(2))
-			column := func(i int) int { return i/4*8 + i%2*4 + i/2%2*2 }
-			clearBeyond(left, join(varRef, varDis), column, func(i int) int { return column(i) + 1 })
+			lines, saved := filter(0, 6), totals.plus(vifMeans*w).next(4)
+			ref, dis := mean(lines[0]), mean(lines[1])
+			store(saved, join(ref, dis))
+			varRef, varDis := vifCentralMoment(lines[2], lines[3], ref, ref), maxD(vifCentralMoment(lines[4], lines[5], dis, dis), zeros(1))
+			clearBeyond(left, join(varRef, varDis), func(i int) int { return 2 * i }, func(i int) int { return 2*i + 1 })
 			busy := greaterD(varRef, dwords(vifNoise-1))
 			accumulate(VPADDQ, totals.at(vifFlatVariance*w), widenUD(fold(addD, andNot(busy, varDis))))
 			ifAny(fold(or, busy), func() {
 				// Zeros make a flat pixel add nothing.
 				store(list.next(4), join(and(varRef, busy), and(varDis, busy)))
-				vifAppend(list, moment(2))
+				lines := filter(6, 2)
+				vifAppend(list, vifCentralMoment(lines[0], lines[1], saved[:2], saved[2:]))
 			})
 			row.advance(w)
 		})

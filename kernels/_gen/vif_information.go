@@ -50,12 +50,16 @@ const (
 	vifEntry      = 10
 )
 
-// vifAppend completes an entry that has its variances. The division overlaps with the next block's filters.
+// vifDoubles converts a moment of an entry.
+func vifDoubles(entry pointer, field int) vec {
+	return op1(VCVTDQ2PD)(entry.plus(field*target.width).every(target.width/2, 4))
+}
+
+// vifAppend completes an entry that has its variances.
 func vifAppend(list pointer, covariance vec) {
 	w, zero := target.width, zeros(1)
 	covariance = and(maxD(covariance, zero), greaterD(list.plus(vifVarDis*w).next(2), zero))
 	store(list.plus(vifCovariance*w).next(2), covariance)
-	store(list.plus(vifGain*w).next(4), divF(udToF(covariance), addF(udToF(list.plus(vifVarRef*w).next(2)), doubles(65536*1.0e-10))))
 	list.advance(vifEntry * w)
 }
 
@@ -64,16 +68,22 @@ func vifInformation() {
 	doc := "turns the entries of a list that is not empty into what logarithms needs, and counts the pixels that are not flat."
 	kernel("information", "(totals []int64, list []byte, gainLimit float64)", doc, func() {
 		list, count := start("list"), zeros(1)
+		// An entry is divided while the one before is worked. The list has room for one after its last.
+		divide := func(entry pointer) {
+			store(entry.plus(vifGain*w).next(4), divF(vifDoubles(entry, vifCovariance), addF(vifDoubles(entry, vifVarRef), doubles(65536*1.0e-10))))
+		}
+		divide(list)
 		countDown(length("list"), vifEntry*w, func() {
+			divide(list.plus(vifEntry * w))
 			moment := func(field int) vec { return list.plus(field * w).next(2) }
 			gain := load(list.plus(vifGain * w).next(4))
-			explained := mulF(gain, udToF(moment(vifCovariance)))
-			rest := subF(udToF(moment(vifVarDis)), explained)
+			explained := mulF(gain, vifDoubles(list, vifCovariance))
+			rest := subF(vifDoubles(list, vifVarDis), explained)
 			noise := addF(floorF(maxF(rest, zeros(1))), doubles(vifNoise))
 			gain = minF(gain, splatQ(param("gainLimit")))
 			gain = mulF(gain, gain)
 			accumulate(VPSUBD, count, greaterD(moment(vifVarRef), zeros(1)))
-			ref := udToF(moment(vifVarRef))
+			ref := vifDoubles(list, vifVarRef)
 			signal := floorF(mulF(gain, ref))
 			store(moment(0), oddsD(addF(ref, doubles(vifNoise)).halves()))
 			store(moment(2), oddsD(noise.halves()))

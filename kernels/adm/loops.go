@@ -17,6 +17,8 @@ type loops struct {
 	// columnsLater is transformColumns for an approximation. A line has its odd columns pitch bytes after its
 	// even ones. magic is 2^(52-shift), and zero is that plus 2^(31-shift).
 	columnsLater func(low, high []float64, a, b, c, d []byte, n, pitch int, magic, zero float64)
+	// columnsSecond is columnsLater for the second scale, whose source fits words and whose sums fit dwords.
+	columnsSecond func(low, high []float64, a, b, c, d []byte, n, pitch int, magic, zero float64)
 	// approximateLater is approximateRow. unit is 2^-shift.
 	approximateLater func(out []int32, low []float64, n, pitch int, unit float64)
 	// detailsLater is detailsFirst in dwords.

@@ -12,6 +12,7 @@ var versions = cpu.Versions[loops]{
 		approximateFirst: approximateFirstAVX2,
 		detailsFirst:     detailsFirstAVX2,
 		columnsLater:     columnsLaterAVX2,
+		columnsSecond:    columnsSecondAVX2,
 		approximateLater: approximateLaterAVX2,
 		detailsLater:     detailsLaterAVX2,
 		restoreFirst:     restoreFirstAVX2,
@@ -30,6 +31,7 @@ var versions = cpu.Versions[loops]{
 		approximateFirst: approximateFirstAVX512,
 		detailsFirst:     detailsFirstAVX512,
 		columnsLater:     columnsLaterAVX512,
+		columnsSecond:    columnsSecondAVX512,
 		approximateLater: approximateLaterAVX512,
 		detailsLater:     detailsLaterAVX512,
 		restoreFirst:     restoreFirstAVX512,
@@ -57,6 +59,9 @@ func detailsFirstAVX2(records []byte, low, high []int16, n int)
 
 //go:noescape
 func columnsLaterAVX2(low, high []float64, a, b, c, d []byte, n, pitch int, magic, zero float64)
+
+//go:noescape
+func columnsSecondAVX2(low, high []float64, a, b, c, d []byte, n, pitch int, magic, zero float64)
 
 //go:noescape
 func approximateLaterAVX2(out []int32, low []float64, n, pitch int, unit float64)
@@ -102,6 +107,9 @@ func detailsFirstAVX512(records []byte, low, high []int16, n int)
 
 //go:noescape
 func columnsLaterAVX512(low, high []float64, a, b, c, d []byte, n, pitch int, magic, zero float64)
+
+//go:noescape
+func columnsSecondAVX512(low, high []float64, a, b, c, d []byte, n, pitch int, magic, zero float64)
 
 //go:noescape
 func approximateLaterAVX512(out []int32, low []float64, n, pitch int, unit float64)

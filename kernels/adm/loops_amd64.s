@@ -22,47 +22,47 @@ TEXT ·columns8AVX2(SB), NOSPLIT, $0-218
 	MOVQ         $0x00000000, R12
 
 loop1:
-	CMPQ       R12, R11
-	CMOVQGT    R11, R12
-	PREFETCHT1 (R8)(R12*1)
-	PREFETCHT1 (R9)(R12*1)
-	VPMOVZXBW  (DX)(R12*1), Y2
-	VPMOVZXBW  (BX)(R12*1), Y3
-	VPUNPCKLWD Y3, Y2, Y4
-	VPUNPCKHWD Y3, Y2, Y2
-	VPMOVZXBW  (SI)(R12*1), Y3
-	VPMOVZXBW  (DI)(R12*1), Y5
-	VPUNPCKLWD Y5, Y3, Y6
-	VPUNPCKHWD Y5, Y3, Y3
-	VPMADDWD   constant0<>+0(SB), Y4, Y5
-	VPMADDWD   constant0<>+0(SB), Y2, Y7
-	VPADDD     Y0, Y5, Y5
-	VPADDD     Y0, Y7, Y7
-	VPMADDWD   constant1<>+0(SB), Y6, Y8
-	VPMADDWD   constant1<>+0(SB), Y3, Y9
-	VPADDD     Y8, Y5, Y5
-	VPADDD     Y9, Y7, Y7
-	VMOVQ      depth+200(FP), X8
-	VPSRAD     X8, Y5, Y5
-	VPSRAD     X8, Y7, Y7
-	VPACKSSDW  Y7, Y5, Y5
-	VMOVUPS    Y5, (AX)(R12*2)
-	VPMADDWD   constant2<>+0(SB), Y4, Y4
-	VPMADDWD   constant2<>+0(SB), Y2, Y2
-	VPADDD     Y1, Y4, Y4
-	VPADDD     Y1, Y2, Y2
-	VPMADDWD   constant3<>+0(SB), Y6, Y5
-	VPMADDWD   constant3<>+0(SB), Y3, Y3
-	VPADDD     Y5, Y4, Y4
-	VPADDD     Y3, Y2, Y2
-	VMOVQ      depth+200(FP), X3
-	VPSRAD     X3, Y4, Y4
-	VPSRAD     X3, Y2, Y2
-	VPACKSSDW  Y2, Y4, Y2
-	VMOVUPS    Y2, (CX)(R12*2)
-	ADDQ       $+16, R12
-	CMPQ       R12, R10
-	JL         loop1
+	CMPQ         R12, R11
+	CMOVQGT      R11, R12
+	PREFETCHT1   (R8)(R12*1)
+	PREFETCHT1   (R9)(R12*1)
+	VPMOVZXBW    (DX)(R12*1), Y2
+	VPMOVZXBW    (BX)(R12*1), Y3
+	VPUNPCKLWD   Y3, Y2, Y4
+	VPUNPCKHWD   Y3, Y2, Y2
+	VPMOVZXBW    (SI)(R12*1), Y3
+	VPMOVZXBW    (DI)(R12*1), Y5
+	VPUNPCKLWD   Y5, Y3, Y6
+	VPUNPCKHWD   Y5, Y3, Y3
+	VPMADDWD     constant0<>+0(SB), Y4, Y5
+	VPMADDWD     constant0<>+0(SB), Y2, Y7
+	VPADDD       Y0, Y5, Y5
+	VPADDD       Y0, Y7, Y7
+	VPMADDWD     constant1<>+0(SB), Y6, Y8
+	VPMADDWD     constant1<>+0(SB), Y3, Y9
+	VPADDD       Y8, Y5, Y5
+	VPADDD       Y9, Y7, Y7
+	VBROADCASTSS depth+200(FP), Y8
+	VPSRAVD      Y8, Y5, Y5
+	VPSRAVD      Y8, Y7, Y7
+	VPACKSSDW    Y7, Y5, Y5
+	VMOVUPS      Y5, (AX)(R12*2)
+	VPMADDWD     constant2<>+0(SB), Y4, Y4
+	VPMADDWD     constant2<>+0(SB), Y2, Y2
+	VPADDD       Y1, Y4, Y4
+	VPADDD       Y1, Y2, Y2
+	VPMADDWD     constant3<>+0(SB), Y6, Y5
+	VPMADDWD     constant3<>+0(SB), Y3, Y3
+	VPADDD       Y5, Y4, Y4
+	VPADDD       Y3, Y2, Y2
+	VBROADCASTSS depth+200(FP), Y3
+	VPSRAVD      Y3, Y4, Y4
+	VPSRAVD      Y3, Y2, Y2
+	VPACKSSDW    Y2, Y4, Y2
+	VMOVUPS      Y2, (CX)(R12*2)
+	ADDQ         $+16, R12
+	CMPQ         R12, R10
+	JL           loop1
 	VZEROUPPER
 	RET
 
@@ -126,51 +126,51 @@ TEXT ·columns16AVX2(SB), NOSPLIT, $0-218
 	MOVQ         $0x00000000, R12
 
 loop1:
-	CMPQ       R12, R11
-	CMOVQGT    R11, R12
-	PREFETCHT1 (R8)(R12*2)
-	PREFETCHT1 (R9)(R12*2)
-	VMOVUPS    (DX)(R12*2), Y3
-	VPSUBW     Y2, Y3, Y3
-	VMOVUPS    (BX)(R12*2), Y4
-	VPSUBW     Y2, Y4, Y4
-	VPUNPCKLWD Y4, Y3, Y5
-	VPUNPCKHWD Y4, Y3, Y3
-	VMOVUPS    (SI)(R12*2), Y4
-	VPSUBW     Y2, Y4, Y4
-	VMOVUPS    (DI)(R12*2), Y6
-	VPSUBW     Y2, Y6, Y6
-	VPUNPCKLWD Y6, Y4, Y7
-	VPUNPCKHWD Y6, Y4, Y4
-	VPMADDWD   constant0<>+0(SB), Y5, Y6
-	VPMADDWD   constant0<>+0(SB), Y3, Y8
-	VPADDD     Y0, Y6, Y6
-	VPADDD     Y0, Y8, Y8
-	VPMADDWD   constant1<>+0(SB), Y7, Y9
-	VPMADDWD   constant1<>+0(SB), Y4, Y10
-	VPADDD     Y9, Y6, Y6
-	VPADDD     Y10, Y8, Y8
-	VMOVQ      depth+200(FP), X9
-	VPSRAD     X9, Y6, Y6
-	VPSRAD     X9, Y8, Y8
-	VPACKSSDW  Y8, Y6, Y6
-	VMOVUPS    Y6, (AX)(R12*2)
-	VPMADDWD   constant2<>+0(SB), Y5, Y5
-	VPMADDWD   constant2<>+0(SB), Y3, Y3
-	VPADDD     Y1, Y5, Y5
-	VPADDD     Y1, Y3, Y3
-	VPMADDWD   constant3<>+0(SB), Y7, Y6
-	VPMADDWD   constant3<>+0(SB), Y4, Y4
-	VPADDD     Y6, Y5, Y5
-	VPADDD     Y4, Y3, Y3
-	VMOVQ      depth+200(FP), X4
-	VPSRAD     X4, Y5, Y5
-	VPSRAD     X4, Y3, Y3
-	VPACKSSDW  Y3, Y5, Y3
-	VMOVUPS    Y3, (CX)(R12*2)
-	ADDQ       $+16, R12
-	CMPQ       R12, R10
-	JL         loop1
+	CMPQ         R12, R11
+	CMOVQGT      R11, R12
+	PREFETCHT1   (R8)(R12*2)
+	PREFETCHT1   (R9)(R12*2)
+	VMOVUPS      (DX)(R12*2), Y3
+	VPSUBW       Y2, Y3, Y3
+	VMOVUPS      (BX)(R12*2), Y4
+	VPSUBW       Y2, Y4, Y4
+	VPUNPCKLWD   Y4, Y3, Y5
+	VPUNPCKHWD   Y4, Y3, Y3
+	VMOVUPS      (SI)(R12*2), Y4
+	VPSUBW       Y2, Y4, Y4
+	VMOVUPS      (DI)(R12*2), Y6
+	VPSUBW       Y2, Y6, Y6
+	VPUNPCKLWD   Y6, Y4, Y7
+	VPUNPCKHWD   Y6, Y4, Y4
+	VPMADDWD     constant0<>+0(SB), Y5, Y6
+	VPMADDWD     constant0<>+0(SB), Y3, Y8
+	VPADDD       Y0, Y6, Y6
+	VPADDD       Y0, Y8, Y8
+	VPMADDWD     constant1<>+0(SB), Y7, Y9
+	VPMADDWD     constant1<>+0(SB), Y4, Y10
+	VPADDD       Y9, Y6, Y6
+	VPADDD       Y10, Y8, Y8
+	VBROADCASTSS depth+200(FP), Y9
+	VPSRAVD      Y9, Y6, Y6
+	VPSRAVD      Y9, Y8, Y8
+	VPACKSSDW    Y8, Y6, Y6
+	VMOVUPS      Y6, (AX)(R12*2)
+	VPMADDWD     constant2<>+0(SB), Y5, Y5
+	VPMADDWD     constant2<>+0(SB), Y3, Y3
+	VPADDD       Y1, Y5, Y5
+	VPADDD       Y1, Y3, Y3
+	VPMADDWD     constant3<>+0(SB), Y7, Y6
+	VPMADDWD     constant3<>+0(SB), Y4, Y4
+	VPADDD       Y6, Y5, Y5
+	VPADDD       Y4, Y3, Y3
+	VBROADCASTSS depth+200(FP), Y4
+	VPSRAVD      Y4, Y5, Y5
+	VPSRAVD      Y4, Y3, Y3
+	VPACKSSDW    Y3, Y5, Y3
+	VMOVUPS      Y3, (CX)(R12*2)
+	ADDQ         $+16, R12
+	CMPQ         R12, R10
+	JL           loop1
 	VZEROUPPER
 	RET
 
@@ -458,6 +458,73 @@ DATA constant13<>+48(SB)/8, $0xc0cee90000000000
 DATA constant13<>+56(SB)/8, $0xc0cee90000000000
 GLOBL constant13<>(SB), RODATA|NOPTR, $64
 
+// func columnsSecondAVX2(low []float64, high []float64, a []byte, b []byte, c []byte, d []byte, n int, pitch int, magic float64, zero float64)
+// Requires: AVX, AVX2
+TEXT ·columnsSecondAVX2(SB), NOSPLIT, $0-176
+	MOVQ         low_base+0(FP), AX
+	MOVQ         low_base+0(FP), CX
+	ADDQ         pitch+152(FP), CX
+	MOVQ         high_base+24(FP), DX
+	MOVQ         high_base+24(FP), BX
+	ADDQ         pitch+152(FP), BX
+	MOVQ         a_base+48(FP), SI
+	MOVQ         b_base+72(FP), DI
+	MOVQ         c_base+96(FP), R8
+	MOVQ         d_base+120(FP), R9
+	VBROADCASTSD magic+160(FP), Y0
+	VBROADCASTSD zero+168(FP), Y1
+	VMOVUPS      constant14<>+0(SB), Y2
+	MOVQ         $0x00000000, R10
+
+loop1:
+	VPAND    (SI)(R10*4), Y2, Y3
+	VMOVUPS  (DI)(R10*4), Y4
+	VPSLLD   $0x10, Y4, Y4
+	VPOR     Y4, Y3, Y3
+	VPAND    (R8)(R10*4), Y2, Y4
+	VMOVUPS  (R9)(R10*4), Y5
+	VPSLLD   $0x10, Y5, Y5
+	VPOR     Y5, Y4, Y4
+	VPMADDWD constant0<>+0(SB), Y3, Y5
+	VPMADDWD constant1<>+0(SB), Y4, Y6
+	VPADDD   Y6, Y5, Y5
+	VPXOR    constant5<>+0(SB), Y5, Y5
+	VPAND    constant6<>+0(SB), Y5, Y6
+	VPSRLQ   $0x20, Y5, Y5
+	VPOR     Y0, Y6, Y6
+	VPOR     Y0, Y5, Y5
+	VSUBPD   Y1, Y6, Y6
+	VSUBPD   Y1, Y5, Y5
+	VMOVUPS  Y6, (AX)(R10*4)
+	VMOVUPS  Y5, (CX)(R10*4)
+	VPMADDWD constant2<>+0(SB), Y3, Y3
+	VPMADDWD constant3<>+0(SB), Y4, Y4
+	VPADDD   Y4, Y3, Y3
+	VPXOR    constant5<>+0(SB), Y3, Y3
+	VPAND    constant6<>+0(SB), Y3, Y4
+	VPSRLQ   $0x20, Y3, Y3
+	VPOR     Y0, Y4, Y4
+	VPOR     Y0, Y3, Y3
+	VSUBPD   Y1, Y4, Y4
+	VSUBPD   Y1, Y3, Y3
+	VMOVUPS  Y4, (DX)(R10*4)
+	VMOVUPS  Y3, (BX)(R10*4)
+	ADDQ     $+8, R10
+	CMPQ     R10, n+144(FP)
+	JL       loop1
+	VZEROUPPER
+	RET
+
+DATA constant14<>+0(SB)/8, $0x0000ffff0000ffff
+DATA constant14<>+8(SB)/8, $0x0000ffff0000ffff
+DATA constant14<>+16(SB)/8, $0x0000ffff0000ffff
+DATA constant14<>+24(SB)/8, $0x0000ffff0000ffff
+DATA constant14<>+32(SB)/8, $0x0000ffff0000ffff
+DATA constant14<>+40(SB)/8, $0x0000ffff0000ffff
+DATA constant14<>+48(SB)/8, $0x0000ffff0000ffff
+DATA constant14<>+56(SB)/8, $0x0000ffff0000ffff
+GLOBL constant14<>(SB), RODATA|NOPTR, $64
+
 // func approximateLaterAVX2(out []int32, low []float64, n int, pitch int, unit float64)
 // Requires: AVX, FMA3
 TEXT ·approximateLaterAVX2(SB), NOSPLIT, $0-72
@@ -468,8 +535,8 @@ TEXT ·approximateLaterAVX2(SB), NOSPLIT, $0-72
 	MOVQ $0x00000000, BX
 
 loop1:
-	VMOVUPS      constant14<>+0(SB), Y0
-	VMOVUPS      constant14<>+0(SB), Y1
+	VMOVUPS      constant15<>+0(SB), Y0
+	VMOVUPS      constant15<>+0(SB), Y1
 	VMOVUPS      -8(DX)(BX*8), Y2
 	VFMADD231PD  constant8<>+0(SB), Y2, Y0
 	VMOVUPS      24(DX)(BX*8), Y2
@@ -499,15 +566,15 @@ loop1:
 	VZEROUPPER
 	RET
 
-DATA constant14<>+0(SB)/8, $0x3fd0000000000000
-DATA constant14<>+8(SB)/8, $0x3fd0000000000000
-DATA constant14<>+16(SB)/8, $0x3fd0000000000000
-DATA constant14<>+24(SB)/8, $0x3fd0000000000000
-DATA constant14<>+32(SB)/8, $0x3fd0000000000000
-DATA constant14<>+40(SB)/8, $0x3fd0000000000000
-DATA constant14<>+48(SB)/8, $0x3fd0000000000000
-DATA constant14<>+56(SB)/8, $0x3fd0000000000000
-GLOBL constant14<>(SB), RODATA|NOPTR, $64
+DATA constant15<>+0(SB)/8, $0x3fd0000000000000
+DATA constant15<>+8(SB)/8, $0x3fd0000000000000
+DATA constant15<>+16(SB)/8, $0x3fd0000000000000
+DATA constant15<>+24(SB)/8, $0x3fd0000000000000
+DATA constant15<>+32(SB)/8, $0x3fd0000000000000
+DATA constant15<>+40(SB)/8, $0x3fd0000000000000
+DATA constant15<>+48(SB)/8, $0x3fd0000000000000
+DATA constant15<>+56(SB)/8, $0x3fd0000000000000
+GLOBL constant15<>(SB), RODATA|NOPTR, $64
 
 // func detailsLaterAVX2(records []byte, low []float64, high []float64, n int, pitch int, unit float64)
 // Requires: AVX, FMA3
@@ -522,8 +589,8 @@ TEXT ·detailsLaterAVX2(SB), NOSPLIT, $0-96
 	MOVQ $0x00000000, DI
 
 loop1:
-	VMOVUPS      constant14<>+0(SB), Y0
-	VMOVUPS      constant14<>+0(SB), Y1
+	VMOVUPS      constant15<>+0(SB), Y0
+	VMOVUPS      constant15<>+0(SB), Y1
 	VMOVUPS      -8(SI)(DI*8), Y2
 	VFMADD231PD  constant8<>+0(SB), Y2, Y0
 	VMOVUPS      24(SI)(DI*8), Y2
@@ -547,8 +614,8 @@ loop1:
 	VMOVUPS      X0, (AX)
 	VCVTPD2DQY   Y1, X0
 	VMOVUPS      X0, 16(AX)
-	VMOVUPS      constant14<>+0(SB), Y0
-	VMOVUPS      constant14<>+0(SB), Y1
+	VMOVUPS      constant15<>+0(SB), Y0
+	VMOVUPS      constant15<>+0(SB), Y1
 	VMOVUPS      -8(DX)(DI*8), Y2
 	VFMADD231PD  constant11<>+0(SB), Y2, Y0
 	VMOVUPS      24(DX)(DI*8), Y2
@@ -572,8 +639,8 @@ loop1:
 	VMOVUPS      X0, 32(AX)
 	VCVTPD2DQY   Y1, X0
 	VMOVUPS      X0, 48(AX)
-	VMOVUPS      constant14<>+0(SB), Y0
-	VMOVUPS      constant14<>+0(SB), Y1
+	VMOVUPS      constant15<>+0(SB), Y0
+	VMOVUPS      constant15<>+0(SB), Y1
 	VMOVUPS      -8(SI)(DI*8), Y2
 	VFMADD231PD  constant11<>+0(SB), Y2, Y0
 	VMOVUPS      24(SI)(DI*8), Y2
@@ -638,8 +705,8 @@ loop1:
 	VCVTDQ2PS  Y6, Y6
 	VMULPS     Y8, Y8, Y11
 	VMULPS     Y10, Y10, Y12
-	VMULPS     constant15<>+0(SB), Y7, Y7
-	VMULPS     constant15<>+0(SB), Y5, Y5
+	VMULPS     constant16<>+0(SB), Y7, Y7
+	VMULPS     constant16<>+0(SB), Y5, Y5
 	VMULPS     Y9, Y7, Y7
 	VMULPS     Y6, Y5, Y5
 	VXORPS     Y6, Y6, Y6
@@ -651,10 +718,10 @@ loop1:
 	VPOR       Y10, Y6, Y6
 	VSUBPS     Y7, Y11, Y9
 	VSUBPS     Y5, Y12, Y10
-	VPAND      constant16<>+0(SB), Y9, Y9
-	VPAND      constant16<>+0(SB), Y10, Y10
-	VMULPS     constant17<>+0(SB), Y7, Y7
-	VMULPS     constant17<>+0(SB), Y5, Y5
+	VPAND      constant17<>+0(SB), Y9, Y9
+	VPAND      constant17<>+0(SB), Y10, Y10
+	VMULPS     constant18<>+0(SB), Y7, Y7
+	VMULPS     constant18<>+0(SB), Y5, Y5
 	VCMPPS     $0x01, Y7, Y9, Y7
 	VCMPPS     $0x01, Y5, Y10, Y5
 	VPACKSSDW  Y6, Y8, Y6
@@ -704,7 +771,7 @@ loop1:
 	VPSUBW     Y9, Y10, Y9
 	VMOVUPS    Y9, 256(AX)
 	VPOR       Y8, Y7, Y7
-	VPAND      constant18<>+0(SB), Y7, Y7
+	VPAND      constant19<>+0(SB), Y7, Y7
 	VPANDN     Y3, Y6, Y6
 	VPOR       Y7, Y5, Y5
 	VPOR       Y6, Y5, Y5
@@ -723,45 +790,45 @@ skip2:
 	VZEROUPPER
 	RET
 
-DATA constant15<>+0(SB)/8, $0x3f7fec0a3f7fec0a
-DATA constant15<>+8(SB)/8, $0x3f7fec0a3f7fec0a
-DATA constant15<>+16(SB)/8, $0x3f7fec0a3f7fec0a
-DATA constant15<>+24(SB)/8, $0x3f7fec0a3f7fec0a
-DATA constant15<>+32(SB)/8, $0x3f7fec0a3f7fec0a
-DATA constant15<>+40(SB)/8, $0x3f7fec0a3f7fec0a
-DATA constant15<>+48(SB)/8, $0x3f7fec0a3f7fec0a
-DATA constant15<>+56(SB)/8, $0x3f7fec0a3f7fec0a
-GLOBL constant15<>(SB), RODATA|NOPTR, $64
-
-DATA constant16<>+0(SB)/8, $0x7fffffff7fffffff
-DATA constant16<>+8(SB)/8, $0x7fffffff7fffffff
-DATA constant16<>+16(SB)/8, $0x7fffffff7fffffff
-DATA constant16<>+24(SB)/8, $0x7fffffff7fffffff
-DATA constant16<>+32(SB)/8, $0x7fffffff7fffffff
-DATA constant16<>+40(SB)/8, $0x7fffffff7fffffff
-DATA constant16<>+48(SB)/8, $0x7fffffff7fffffff
-DATA constant16<>+56(SB)/8, $0x7fffffff7fffffff
+DATA constant16<>+0(SB)/8, $0x3f7fec0a3f7fec0a
+DATA constant16<>+8(SB)/8, $0x3f7fec0a3f7fec0a
+DATA constant16<>+16(SB)/8, $0x3f7fec0a3f7fec0a
+DATA constant16<>+24(SB)/8, $0x3f7fec0a3f7fec0a
+DATA constant16<>+32(SB)/8, $0x3f7fec0a3f7fec0a
+DATA constant16<>+40(SB)/8, $0x3f7fec0a3f7fec0a
+DATA constant16<>+48(SB)/8, $0x3f7fec0a3f7fec0a
+DATA constant16<>+56(SB)/8, $0x3f7fec0a3f7fec0a
 GLOBL constant16<>(SB), RODATA|NOPTR, $64
 
-DATA constant17<>+0(SB)/8, $0x3680000036800000
-DATA constant17<>+8(SB)/8, $0x3680000036800000
-DATA constant17<>+16(SB)/8, $0x3680000036800000
-DATA constant17<>+24(SB)/8, $0x3680000036800000
-DATA constant17<>+32(SB)/8, $0x3680000036800000
-DATA constant17<>+40(SB)/8, $0x3680000036800000
-DATA constant17<>+48(SB)/8, $0x3680000036800000
-DATA constant17<>+56(SB)/8, $0x3680000036800000
+DATA constant17<>+0(SB)/8, $0x7fffffff7fffffff
+DATA constant17<>+8(SB)/8, $0x7fffffff7fffffff
+DATA constant17<>+16(SB)/8, $0x7fffffff7fffffff
+DATA constant17<>+24(SB)/8, $0x7fffffff7fffffff
+DATA constant17<>+32(SB)/8, $0x7fffffff7fffffff
+DATA constant17<>+40(SB)/8, $0x7fffffff7fffffff
+DATA constant17<>+48(SB)/8, $0x7fffffff7fffffff
+DATA constant17<>+56(SB)/8, $0x7fffffff7fffffff
 GLOBL constant17<>(SB), RODATA|NOPTR, $64
 
-DATA constant18<>+0(SB)/8, $0xc000c000c000c000
-DATA constant18<>+8(SB)/8, $0xc000c000c000c000
-DATA constant18<>+16(SB)/8, $0xc000c000c000c000
-DATA constant18<>+24(SB)/8, $0xc000c000c000c000
-DATA constant18<>+32(SB)/8, $0xc000c000c000c000
-DATA constant18<>+40(SB)/8, $0xc000c000c000c000
-DATA constant18<>+48(SB)/8, $0xc000c000c000c000
-DATA constant18<>+56(SB)/8, $0xc000c000c000c000
+DATA constant18<>+0(SB)/8, $0x3680000036800000
+DATA constant18<>+8(SB)/8, $0x3680000036800000
+DATA constant18<>+16(SB)/8, $0x3680000036800000
+DATA constant18<>+24(SB)/8, $0x3680000036800000
+DATA constant18<>+32(SB)/8, $0x3680000036800000
+DATA constant18<>+40(SB)/8, $0x3680000036800000
+DATA constant18<>+48(SB)/8, $0x3680000036800000
+DATA constant18<>+56(SB)/8, $0x3680000036800000
 GLOBL constant18<>(SB), RODATA|NOPTR, $64
+
+DATA constant19<>+0(SB)/8, $0xc000c000c000c000
+DATA constant19<>+8(SB)/8, $0xc000c000c000c000
+DATA constant19<>+16(SB)/8, $0xc000c000c000c000
+DATA constant19<>+24(SB)/8, $0xc000c000c000c000
+DATA constant19<>+32(SB)/8, $0xc000c000c000c000
+DATA constant19<>+40(SB)/8, $0xc000c000c000c000
+DATA constant19<>+48(SB)/8, $0xc000c000c000c000
+DATA constant19<>+56(SB)/8, $0xc000c000c000c000
+GLOBL constant19<>(SB), RODATA|NOPTR, $64
 
 // func restoreLaterAVX2(records []byte, n int, gainLimit float64) bool
 // Requires: AVX, AVX2, FMA3
@@ -785,15 +852,15 @@ loop1:
 	VMULPS       Y4, Y4, Y3
 	VADDPS       Y3, Y2, Y2
 	VMULPS       Y5, Y5, Y3
-	VMULPS       constant15<>+0(SB), Y1, Y1
+	VMULPS       constant16<>+0(SB), Y1, Y1
 	VMULPS       Y2, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VCMPPS       $0x01, Y2, Y5, Y2
 	VCMPPS       $0x01, Y1, Y3, Y4
 	VPOR         Y4, Y2, Y2
 	VSUBPS       Y1, Y3, Y3
-	VPAND        constant16<>+0(SB), Y3, Y3
-	VMULPS       constant17<>+0(SB), Y1, Y1
+	VPAND        constant17<>+0(SB), Y3, Y3
+	VMULPS       constant18<>+0(SB), Y1, Y1
 	VCMPPS       $0x01, Y1, Y3, Y1
 	VMOVUPS      Y1, 288(AX)
 	VPOR         Y1, Y0, Y0
@@ -801,35 +868,35 @@ loop1:
 	VMOVUPS      (AX), Y1
 	VPSRAD       $0x1f, Y1, Y3
 	VPABSD       Y1, Y1
-	VMOVUPS      constant19<>+0(SB), Y4
+	VMOVUPS      constant20<>+0(SB), Y4
 	VPUNPCKLDQ   Y4, Y1, Y5
 	VPUNPCKHDQ   Y4, Y1, Y1
-	VSUBPD       constant20<>+0(SB), Y5, Y4
-	VSUBPD       constant20<>+0(SB), Y1, Y1
+	VSUBPD       constant21<>+0(SB), Y5, Y4
+	VSUBPD       constant21<>+0(SB), Y1, Y1
 	VPXOR        96(AX), Y3, Y5
 	VPSUBD       Y3, Y5, Y5
 	VXORPS       Y6, Y6, Y6
 	VPMAXSD      Y6, Y5, Y5
-	VMOVUPS      constant19<>+0(SB), Y6
+	VMOVUPS      constant20<>+0(SB), Y6
 	VPUNPCKLDQ   Y6, Y5, Y7
 	VPUNPCKHDQ   Y6, Y5, Y5
-	VSUBPD       constant20<>+0(SB), Y7, Y6
-	VSUBPD       constant20<>+0(SB), Y5, Y5
-	VPADDQ       constant21<>+0(SB), Y4, Y7
-	VPADDQ       constant21<>+0(SB), Y1, Y8
-	VPAND        constant22<>+0(SB), Y7, Y7
-	VPAND        constant22<>+0(SB), Y8, Y8
-	VPAND        constant23<>+0(SB), Y4, Y9
-	VPAND        constant23<>+0(SB), Y1, Y10
-	VMAXPD       constant24<>+0(SB), Y9, Y9
-	VMAXPD       constant24<>+0(SB), Y10, Y10
-	VMULPD       constant25<>+0(SB), Y9, Y11
-	VMULPD       constant25<>+0(SB), Y10, Y12
+	VSUBPD       constant21<>+0(SB), Y7, Y6
+	VSUBPD       constant21<>+0(SB), Y5, Y5
+	VPADDQ       constant22<>+0(SB), Y4, Y7
+	VPADDQ       constant22<>+0(SB), Y1, Y8
+	VPAND        constant23<>+0(SB), Y7, Y7
+	VPAND        constant23<>+0(SB), Y8, Y8
+	VPAND        constant24<>+0(SB), Y4, Y9
+	VPAND        constant24<>+0(SB), Y1, Y10
+	VMAXPD       constant25<>+0(SB), Y9, Y9
+	VMAXPD       constant25<>+0(SB), Y10, Y10
+	VMULPD       constant26<>+0(SB), Y9, Y11
+	VMULPD       constant26<>+0(SB), Y10, Y12
 	VDIVPD       Y7, Y11, Y7
 	VDIVPD       Y8, Y12, Y8
 	VROUNDPD     $0x09, Y7, Y7
 	VROUNDPD     $0x09, Y8, Y8
-	VMOVUPS      constant26<>+0(SB), Y11
+	VMOVUPS      constant27<>+0(SB), Y11
 	VPSUBQ       Y9, Y11, Y9
 	VPSUBQ       Y10, Y11, Y10
 	VMULPD       Y9, Y6, Y9
@@ -840,10 +907,10 @@ loop1:
 	VADDPD       constant7<>+0(SB), Y8, Y8
 	VROUNDPD     $0x09, Y7, Y7
 	VROUNDPD     $0x09, Y8, Y8
-	VMINPD       constant27<>+0(SB), Y7, Y7
-	VMINPD       constant27<>+0(SB), Y8, Y8
-	VPADDD       constant28<>+0(SB), Y3, Y9
-	VMOVUPS      constant19<>+0(SB), Y10
+	VMINPD       constant28<>+0(SB), Y7, Y7
+	VMINPD       constant28<>+0(SB), Y8, Y8
+	VPADDD       constant29<>+0(SB), Y3, Y9
+	VMOVUPS      constant20<>+0(SB), Y10
 	VPUNPCKLDQ   Y10, Y9, Y11
 	VPUNPCKHDQ   Y10, Y9, Y9
 	VFMADD231PD  Y4, Y7, Y11
@@ -851,11 +918,11 @@ loop1:
 	VPSRLQ       $0x0f, Y11, Y1
 	VPSRLQ       $0x0f, Y9, Y4
 	VSHUFPS      $0x88, Y4, Y1, Y1
-	VMOVUPS      constant19<>+0(SB), Y4
+	VMOVUPS      constant20<>+0(SB), Y4
 	VPUNPCKLDQ   Y4, Y1, Y7
 	VPUNPCKHDQ   Y4, Y1, Y4
-	VSUBPD       constant20<>+0(SB), Y7, Y7
-	VSUBPD       constant20<>+0(SB), Y4, Y4
+	VSUBPD       constant21<>+0(SB), Y7, Y7
+	VSUBPD       constant21<>+0(SB), Y4, Y4
 	VBROADCASTSD gainLimit+32(FP), Y8
 	VMULPD       Y8, Y7, Y7
 	VMULPD       Y8, Y4, Y4
@@ -863,8 +930,8 @@ loop1:
 	VMINPD       Y5, Y4, Y4
 	VROUNDPD     $0x09, Y6, Y5
 	VROUNDPD     $0x09, Y4, Y4
-	VADDPD       constant20<>+0(SB), Y5, Y5
-	VADDPD       constant20<>+0(SB), Y4, Y4
+	VADDPD       constant21<>+0(SB), Y5, Y5
+	VADDPD       constant21<>+0(SB), Y4, Y4
 	VSHUFPS      $0x88, Y4, Y5, Y4
 	VPAND        Y1, Y2, Y1
 	VPANDN       Y4, Y2, Y4
@@ -875,35 +942,35 @@ loop1:
 	VMOVUPS      32(AX), Y1
 	VPSRAD       $0x1f, Y1, Y3
 	VPABSD       Y1, Y1
-	VMOVUPS      constant19<>+0(SB), Y4
+	VMOVUPS      constant20<>+0(SB), Y4
 	VPUNPCKLDQ   Y4, Y1, Y5
 	VPUNPCKHDQ   Y4, Y1, Y1
-	VSUBPD       constant20<>+0(SB), Y5, Y4
-	VSUBPD       constant20<>+0(SB), Y1, Y1
+	VSUBPD       constant21<>+0(SB), Y5, Y4
+	VSUBPD       constant21<>+0(SB), Y1, Y1
 	VPXOR        128(AX), Y3, Y5
 	VPSUBD       Y3, Y5, Y5
 	VXORPS       Y6, Y6, Y6
 	VPMAXSD      Y6, Y5, Y5
-	VMOVUPS      constant19<>+0(SB), Y6
+	VMOVUPS      constant20<>+0(SB), Y6
 	VPUNPCKLDQ   Y6, Y5, Y7
 	VPUNPCKHDQ   Y6, Y5, Y5
-	VSUBPD       constant20<>+0(SB), Y7, Y6
-	VSUBPD       constant20<>+0(SB), Y5, Y5
-	VPADDQ       constant21<>+0(SB), Y4, Y7
-	VPADDQ       constant21<>+0(SB), Y1, Y8
-	VPAND        constant22<>+0(SB), Y7, Y7
-	VPAND        constant22<>+0(SB), Y8, Y8
-	VPAND        constant23<>+0(SB), Y4, Y9
-	VPAND        constant23<>+0(SB), Y1, Y10
-	VMAXPD       constant24<>+0(SB), Y9, Y9
-	VMAXPD       constant24<>+0(SB), Y10, Y10
-	VMULPD       constant25<>+0(SB), Y9, Y11
-	VMULPD       constant25<>+0(SB), Y10, Y12
+	VSUBPD       constant21<>+0(SB), Y7, Y6
+	VSUBPD       constant21<>+0(SB), Y5, Y5
+	VPADDQ       constant22<>+0(SB), Y4, Y7
+	VPADDQ       constant22<>+0(SB), Y1, Y8
+	VPAND        constant23<>+0(SB), Y7, Y7
+	VPAND        constant23<>+0(SB), Y8, Y8
+	VPAND        constant24<>+0(SB), Y4, Y9
+	VPAND        constant24<>+0(SB), Y1, Y10
+	VMAXPD       constant25<>+0(SB), Y9, Y9
+	VMAXPD       constant25<>+0(SB), Y10, Y10
+	VMULPD       constant26<>+0(SB), Y9, Y11
+	VMULPD       constant26<>+0(SB), Y10, Y12
 	VDIVPD       Y7, Y11, Y7
 	VDIVPD       Y8, Y12, Y8
 	VROUNDPD     $0x09, Y7, Y7
 	VROUNDPD     $0x09, Y8, Y8
-	VMOVUPS      constant26<>+0(SB), Y11
+	VMOVUPS      constant27<>+0(SB), Y11
 	VPSUBQ       Y9, Y11, Y9
 	VPSUBQ       Y10, Y11, Y10
 	VMULPD       Y9, Y6, Y9
@@ -914,10 +981,10 @@ loop1:
 	VADDPD       constant7<>+0(SB), Y8, Y8
 	VROUNDPD     $0x09, Y7, Y7
 	VROUNDPD     $0x09, Y8, Y8
-	VMINPD       constant27<>+0(SB), Y7, Y7
-	VMINPD       constant27<>+0(SB), Y8, Y8
-	VPADDD       constant28<>+0(SB), Y3, Y9
-	VMOVUPS      constant19<>+0(SB), Y10
+	VMINPD       constant28<>+0(SB), Y7, Y7
+	VMINPD       constant28<>+0(SB), Y8, Y8
+	VPADDD       constant29<>+0(SB), Y3, Y9
+	VMOVUPS      constant20<>+0(SB), Y10
 	VPUNPCKLDQ   Y10, Y9, Y11
 	VPUNPCKHDQ   Y10, Y9, Y9
 	VFMADD231PD  Y4, Y7, Y11
@@ -925,11 +992,11 @@ loop1:
 	VPSRLQ       $0x0f, Y11, Y1
 	VPSRLQ       $0x0f, Y9, Y4
 	VSHUFPS      $0x88, Y4, Y1, Y1
-	VMOVUPS      constant19<>+0(SB), Y4
+	VMOVUPS      constant20<>+0(SB), Y4
 	VPUNPCKLDQ   Y4, Y1, Y7
 	VPUNPCKHDQ   Y4, Y1, Y4
-	VSUBPD       constant20<>+0(SB), Y7, Y7
-	VSUBPD       constant20<>+0(SB), Y4, Y4
+	VSUBPD       constant21<>+0(SB), Y7, Y7
+	VSUBPD       constant21<>+0(SB), Y4, Y4
 	VBROADCASTSD gainLimit+32(FP), Y8
 	VMULPD       Y8, Y7, Y7
 	VMULPD       Y8, Y4, Y4
@@ -937,8 +1004,8 @@ loop1:
 	VMINPD       Y5, Y4, Y4
 	VROUNDPD     $0x09, Y6, Y5
 	VROUNDPD     $0x09, Y4, Y4
-	VADDPD       constant20<>+0(SB), Y5, Y5
-	VADDPD       constant20<>+0(SB), Y4, Y4
+	VADDPD       constant21<>+0(SB), Y5, Y5
+	VADDPD       constant21<>+0(SB), Y4, Y4
 	VSHUFPS      $0x88, Y4, Y5, Y4
 	VPAND        Y1, Y2, Y1
 	VPANDN       Y4, Y2, Y4
@@ -949,35 +1016,35 @@ loop1:
 	VMOVUPS      64(AX), Y1
 	VPSRAD       $0x1f, Y1, Y3
 	VPABSD       Y1, Y1
-	VMOVUPS      constant19<>+0(SB), Y4
+	VMOVUPS      constant20<>+0(SB), Y4
 	VPUNPCKLDQ   Y4, Y1, Y5
 	VPUNPCKHDQ   Y4, Y1, Y1
-	VSUBPD       constant20<>+0(SB), Y5, Y4
-	VSUBPD       constant20<>+0(SB), Y1, Y1
+	VSUBPD       constant21<>+0(SB), Y5, Y4
+	VSUBPD       constant21<>+0(SB), Y1, Y1
 	VPXOR        160(AX), Y3, Y5
 	VPSUBD       Y3, Y5, Y5
 	VXORPS       Y6, Y6, Y6
 	VPMAXSD      Y6, Y5, Y5
-	VMOVUPS      constant19<>+0(SB), Y6
+	VMOVUPS      constant20<>+0(SB), Y6
 	VPUNPCKLDQ   Y6, Y5, Y7
 	VPUNPCKHDQ   Y6, Y5, Y5
-	VSUBPD       constant20<>+0(SB), Y7, Y6
-	VSUBPD       constant20<>+0(SB), Y5, Y5
-	VPADDQ       constant21<>+0(SB), Y4, Y7
-	VPADDQ       constant21<>+0(SB), Y1, Y8
-	VPAND        constant22<>+0(SB), Y7, Y7
-	VPAND        constant22<>+0(SB), Y8, Y8
-	VPAND        constant23<>+0(SB), Y4, Y9
-	VPAND        constant23<>+0(SB), Y1, Y10
-	VMAXPD       constant24<>+0(SB), Y9, Y9
-	VMAXPD       constant24<>+0(SB), Y10, Y10
-	VMULPD       constant25<>+0(SB), Y9, Y11
-	VMULPD       constant25<>+0(SB), Y10, Y12
+	VSUBPD       constant21<>+0(SB), Y7, Y6
+	VSUBPD       constant21<>+0(SB), Y5, Y5
+	VPADDQ       constant22<>+0(SB), Y4, Y7
+	VPADDQ       constant22<>+0(SB), Y1, Y8
+	VPAND        constant23<>+0(SB), Y7, Y7
+	VPAND        constant23<>+0(SB), Y8, Y8
+	VPAND        constant24<>+0(SB), Y4, Y9
+	VPAND        constant24<>+0(SB), Y1, Y10
+	VMAXPD       constant25<>+0(SB), Y9, Y9
+	VMAXPD       constant25<>+0(SB), Y10, Y10
+	VMULPD       constant26<>+0(SB), Y9, Y11
+	VMULPD       constant26<>+0(SB), Y10, Y12
 	VDIVPD       Y7, Y11, Y7
 	VDIVPD       Y8, Y12, Y8
 	VROUNDPD     $0x09, Y7, Y7
 	VROUNDPD     $0x09, Y8, Y8
-	VMOVUPS      constant26<>+0(SB), Y11
+	VMOVUPS      constant27<>+0(SB), Y11
 	VPSUBQ       Y9, Y11, Y9
 	VPSUBQ       Y10, Y11, Y10
 	VMULPD       Y9, Y6, Y9
@@ -988,10 +1055,10 @@ loop1:
 	VADDPD       constant7<>+0(SB), Y8, Y8
 	VROUNDPD     $0x09, Y7, Y7
 	VROUNDPD     $0x09, Y8, Y8
-	VMINPD       constant27<>+0(SB), Y7, Y7
-	VMINPD       constant27<>+0(SB), Y8, Y8
-	VPADDD       constant28<>+0(SB), Y3, Y9
-	VMOVUPS      constant19<>+0(SB), Y10
+	VMINPD       constant28<>+0(SB), Y7, Y7
+	VMINPD       constant28<>+0(SB), Y8, Y8
+	VPADDD       constant29<>+0(SB), Y3, Y9
+	VMOVUPS      constant20<>+0(SB), Y10
 	VPUNPCKLDQ   Y10, Y9, Y11
 	VPUNPCKHDQ   Y10, Y9, Y9
 	VFMADD231PD  Y4, Y7, Y11
@@ -999,11 +1066,11 @@ loop1:
 	VPSRLQ       $0x0f, Y11, Y1
 	VPSRLQ       $0x0f, Y9, Y4
 	VSHUFPS      $0x88, Y4, Y1, Y1
-	VMOVUPS      constant19<>+0(SB), Y4
+	VMOVUPS      constant20<>+0(SB), Y4
 	VPUNPCKLDQ   Y4, Y1, Y7
 	VPUNPCKHDQ   Y4, Y1, Y4
-	VSUBPD       constant20<>+0(SB), Y7, Y7
-	VSUBPD       constant20<>+0(SB), Y4, Y4
+	VSUBPD       constant21<>+0(SB), Y7, Y7
+	VSUBPD       constant21<>+0(SB), Y4, Y4
 	VBROADCASTSD gainLimit+32(FP), Y8
 	VMULPD       Y8, Y7, Y7
 	VMULPD       Y8, Y4, Y4
@@ -1011,8 +1078,8 @@ loop1:
 	VMINPD       Y5, Y4, Y4
 	VROUNDPD     $0x09, Y6, Y5
 	VROUNDPD     $0x09, Y4, Y4
-	VADDPD       constant20<>+0(SB), Y5, Y5
-	VADDPD       constant20<>+0(SB), Y4, Y4
+	VADDPD       constant21<>+0(SB), Y5, Y5
+	VADDPD       constant21<>+0(SB), Y4, Y4
 	VSHUFPS      $0x88, Y4, Y5, Y4
 	VPAND        Y1, Y2, Y1
 	VPANDN       Y4, Y2, Y2
@@ -1032,105 +1099,105 @@ skip2:
 	VZEROUPPER
 	RET
 
-DATA constant19<>+0(SB)/8, $0x4330000043300000
-DATA constant19<>+8(SB)/8, $0x4330000043300000
-DATA constant19<>+16(SB)/8, $0x4330000043300000
-DATA constant19<>+24(SB)/8, $0x4330000043300000
-DATA constant19<>+32(SB)/8, $0x4330000043300000
-DATA constant19<>+40(SB)/8, $0x4330000043300000
-DATA constant19<>+48(SB)/8, $0x4330000043300000
-DATA constant19<>+56(SB)/8, $0x4330000043300000
-GLOBL constant19<>(SB), RODATA|NOPTR, $64
-
-DATA constant20<>+0(SB)/8, $0x4330000000000000
-DATA constant20<>+8(SB)/8, $0x4330000000000000
-DATA constant20<>+16(SB)/8, $0x4330000000000000
-DATA constant20<>+24(SB)/8, $0x4330000000000000
-DATA constant20<>+32(SB)/8, $0x4330000000000000
-DATA constant20<>+40(SB)/8, $0x4330000000000000
-DATA constant20<>+48(SB)/8, $0x4330000000000000
-DATA constant20<>+56(SB)/8, $0x4330000000000000
+DATA constant20<>+0(SB)/8, $0x4330000043300000
+DATA constant20<>+8(SB)/8, $0x4330000043300000
+DATA constant20<>+16(SB)/8, $0x4330000043300000
+DATA constant20<>+24(SB)/8, $0x4330000043300000
+DATA constant20<>+32(SB)/8, $0x4330000043300000
+DATA constant20<>+40(SB)/8, $0x4330000043300000
+DATA constant20<>+48(SB)/8, $0x4330000043300000
+DATA constant20<>+56(SB)/8, $0x4330000043300000
 GLOBL constant20<>(SB), RODATA|NOPTR, $64
 
-DATA constant21<>+0(SB)/8, $0x0000002000000000
-DATA constant21<>+8(SB)/8, $0x0000002000000000
-DATA constant21<>+16(SB)/8, $0x0000002000000000
-DATA constant21<>+24(SB)/8, $0x0000002000000000
-DATA constant21<>+32(SB)/8, $0x0000002000000000
-DATA constant21<>+40(SB)/8, $0x0000002000000000
-DATA constant21<>+48(SB)/8, $0x0000002000000000
-DATA constant21<>+56(SB)/8, $0x0000002000000000
+DATA constant21<>+0(SB)/8, $0x4330000000000000
+DATA constant21<>+8(SB)/8, $0x4330000000000000
+DATA constant21<>+16(SB)/8, $0x4330000000000000
+DATA constant21<>+24(SB)/8, $0x4330000000000000
+DATA constant21<>+32(SB)/8, $0x4330000000000000
+DATA constant21<>+40(SB)/8, $0x4330000000000000
+DATA constant21<>+48(SB)/8, $0x4330000000000000
+DATA constant21<>+56(SB)/8, $0x4330000000000000
 GLOBL constant21<>(SB), RODATA|NOPTR, $64
 
-DATA constant22<>+0(SB)/8, $0xffffffc000000000
-DATA constant22<>+8(SB)/8, $0xffffffc000000000
-DATA constant22<>+16(SB)/8, $0xffffffc000000000
-DATA constant22<>+24(SB)/8, $0xffffffc000000000
-DATA constant22<>+32(SB)/8, $0xffffffc000000000
-DATA constant22<>+40(SB)/8, $0xffffffc000000000
-DATA constant22<>+48(SB)/8, $0xffffffc000000000
-DATA constant22<>+56(SB)/8, $0xffffffc000000000
+DATA constant22<>+0(SB)/8, $0x0000002000000000
+DATA constant22<>+8(SB)/8, $0x0000002000000000
+DATA constant22<>+16(SB)/8, $0x0000002000000000
+DATA constant22<>+24(SB)/8, $0x0000002000000000
+DATA constant22<>+32(SB)/8, $0x0000002000000000
+DATA constant22<>+40(SB)/8, $0x0000002000000000
+DATA constant22<>+48(SB)/8, $0x0000002000000000
+DATA constant22<>+56(SB)/8, $0x0000002000000000
 GLOBL constant22<>(SB), RODATA|NOPTR, $64
 
-DATA constant23<>+0(SB)/8, $0x7ff0000000000000
-DATA constant23<>+8(SB)/8, $0x7ff0000000000000
-DATA constant23<>+16(SB)/8, $0x7ff0000000000000
-DATA constant23<>+24(SB)/8, $0x7ff0000000000000
-DATA constant23<>+32(SB)/8, $0x7ff0000000000000
-DATA constant23<>+40(SB)/8, $0x7ff0000000000000
-DATA constant23<>+48(SB)/8, $0x7ff0000000000000
-DATA constant23<>+56(SB)/8, $0x7ff0000000000000
+DATA constant23<>+0(SB)/8, $0xffffffc000000000
+DATA constant23<>+8(SB)/8, $0xffffffc000000000
+DATA constant23<>+16(SB)/8, $0xffffffc000000000
+DATA constant23<>+24(SB)/8, $0xffffffc000000000
+DATA constant23<>+32(SB)/8, $0xffffffc000000000
+DATA constant23<>+40(SB)/8, $0xffffffc000000000
+DATA constant23<>+48(SB)/8, $0xffffffc000000000
+DATA constant23<>+56(SB)/8, $0xffffffc000000000
 GLOBL constant23<>(SB), RODATA|NOPTR, $64
 
-DATA constant24<>+0(SB)/8, $0x40d0000000000000
-DATA constant24<>+8(SB)/8, $0x40d0000000000000
-DATA constant24<>+16(SB)/8, $0x40d0000000000000
-DATA constant24<>+24(SB)/8, $0x40d0000000000000
-DATA constant24<>+32(SB)/8, $0x40d0000000000000
-DATA constant24<>+40(SB)/8, $0x40d0000000000000
-DATA constant24<>+48(SB)/8, $0x40d0000000000000
-DATA constant24<>+56(SB)/8, $0x40d0000000000000
+DATA constant24<>+0(SB)/8, $0x7ff0000000000000
+DATA constant24<>+8(SB)/8, $0x7ff0000000000000
+DATA constant24<>+16(SB)/8, $0x7ff0000000000000
+DATA constant24<>+24(SB)/8, $0x7ff0000000000000
+DATA constant24<>+32(SB)/8, $0x7ff0000000000000
+DATA constant24<>+40(SB)/8, $0x7ff0000000000000
+DATA constant24<>+48(SB)/8, $0x7ff0000000000000
+DATA constant24<>+56(SB)/8, $0x7ff0000000000000
 GLOBL constant24<>(SB), RODATA|NOPTR, $64
 
-DATA constant25<>+0(SB)/8, $0x40f0000000000000
-DATA constant25<>+8(SB)/8, $0x40f0000000000000
-DATA constant25<>+16(SB)/8, $0x40f0000000000000
-DATA constant25<>+24(SB)/8, $0x40f0000000000000
-DATA constant25<>+32(SB)/8, $0x40f0000000000000
-DATA constant25<>+40(SB)/8, $0x40f0000000000000
-DATA constant25<>+48(SB)/8, $0x40f0000000000000
-DATA constant25<>+56(SB)/8, $0x40f0000000000000
+DATA constant25<>+0(SB)/8, $0x40d0000000000000
+DATA constant25<>+8(SB)/8, $0x40d0000000000000
+DATA constant25<>+16(SB)/8, $0x40d0000000000000
+DATA constant25<>+24(SB)/8, $0x40d0000000000000
+DATA constant25<>+32(SB)/8, $0x40d0000000000000
+DATA constant25<>+40(SB)/8, $0x40d0000000000000
+DATA constant25<>+48(SB)/8, $0x40d0000000000000
+DATA constant25<>+56(SB)/8, $0x40d0000000000000
 GLOBL constant25<>(SB), RODATA|NOPTR, $64
 
-DATA constant26<>+0(SB)/8, $0x7fd0000000000000
-DATA constant26<>+8(SB)/8, $0x7fd0000000000000
-DATA constant26<>+16(SB)/8, $0x7fd0000000000000
-DATA constant26<>+24(SB)/8, $0x7fd0000000000000
-DATA constant26<>+32(SB)/8, $0x7fd0000000000000
-DATA constant26<>+40(SB)/8, $0x7fd0000000000000
-DATA constant26<>+48(SB)/8, $0x7fd0000000000000
-DATA constant26<>+56(SB)/8, $0x7fd0000000000000
+DATA constant26<>+0(SB)/8, $0x40f0000000000000
+DATA constant26<>+8(SB)/8, $0x40f0000000000000
+DATA constant26<>+16(SB)/8, $0x40f0000000000000
+DATA constant26<>+24(SB)/8, $0x40f0000000000000
+DATA constant26<>+32(SB)/8, $0x40f0000000000000
+DATA constant26<>+40(SB)/8, $0x40f0000000000000
+DATA constant26<>+48(SB)/8, $0x40f0000000000000
+DATA constant26<>+56(SB)/8, $0x40f0000000000000
 GLOBL constant26<>(SB), RODATA|NOPTR, $64
 
-DATA constant27<>+0(SB)/8, $0x40e0000000000000
-DATA constant27<>+8(SB)/8, $0x40e0000000000000
-DATA constant27<>+16(SB)/8, $0x40e0000000000000
-DATA constant27<>+24(SB)/8, $0x40e0000000000000
-DATA constant27<>+32(SB)/8, $0x40e0000000000000
-DATA constant27<>+40(SB)/8, $0x40e0000000000000
-DATA constant27<>+48(SB)/8, $0x40e0000000000000
-DATA constant27<>+56(SB)/8, $0x40e0000000000000
+DATA constant27<>+0(SB)/8, $0x7fd0000000000000
+DATA constant27<>+8(SB)/8, $0x7fd0000000000000
+DATA constant27<>+16(SB)/8, $0x7fd0000000000000
+DATA constant27<>+24(SB)/8, $0x7fd0000000000000
+DATA constant27<>+32(SB)/8, $0x7fd0000000000000
+DATA constant27<>+40(SB)/8, $0x7fd0000000000000
+DATA constant27<>+48(SB)/8, $0x7fd0000000000000
+DATA constant27<>+56(SB)/8, $0x7fd0000000000000
 GLOBL constant27<>(SB), RODATA|NOPTR, $64
 
-DATA constant28<>+0(SB)/8, $0x0000400000004000
-DATA constant28<>+8(SB)/8, $0x0000400000004000
-DATA constant28<>+16(SB)/8, $0x0000400000004000
-DATA constant28<>+24(SB)/8, $0x0000400000004000
-DATA constant28<>+32(SB)/8, $0x0000400000004000
-DATA constant28<>+40(SB)/8, $0x0000400000004000
-DATA constant28<>+48(SB)/8, $0x0000400000004000
-DATA constant28<>+56(SB)/8, $0x0000400000004000
+DATA constant28<>+0(SB)/8, $0x40e0000000000000
+DATA constant28<>+8(SB)/8, $0x40e0000000000000
+DATA constant28<>+16(SB)/8, $0x40e0000000000000
+DATA constant28<>+24(SB)/8, $0x40e0000000000000
+DATA constant28<>+32(SB)/8, $0x40e0000000000000
+DATA constant28<>+40(SB)/8, $0x40e0000000000000
+DATA constant28<>+48(SB)/8, $0x40e0000000000000
+DATA constant28<>+56(SB)/8, $0x40e0000000000000
 GLOBL constant28<>(SB), RODATA|NOPTR, $64
+
+DATA constant29<>+0(SB)/8, $0x0000400000004000
+DATA constant29<>+8(SB)/8, $0x0000400000004000
+DATA constant29<>+16(SB)/8, $0x0000400000004000
+DATA constant29<>+24(SB)/8, $0x0000400000004000
+DATA constant29<>+32(SB)/8, $0x0000400000004000
+DATA constant29<>+40(SB)/8, $0x0000400000004000
+DATA constant29<>+48(SB)/8, $0x0000400000004000
+DATA constant29<>+56(SB)/8, $0x0000400000004000
+GLOBL constant29<>(SB), RODATA|NOPTR, $64
 
 // func weighFirstAVX2(weighed []byte, restored []int32, additive []int32, records []byte, weights []uint32, n int)
 // Requires: AVX, AVX2
@@ -1153,16 +1220,16 @@ loop1:
 	VMOVUPS      Y4, (AX)
 	VMOVUPS      Y2, 256(AX)
 	VPSRAW       $0x0f, Y1, Y2
-	VPAND        constant29<>+0(SB), Y1, Y1
+	VPAND        constant30<>+0(SB), Y1, Y1
 	VPMULHRSW    Y1, Y0, Y1
 	VPAND        Y2, Y0, Y0
 	VPADDW       Y0, Y1, Y0
 	VPABSW       Y0, Y0
-	VPMULHRSW    constant30<>+0(SB), Y0, Y1
+	VPMULHRSW    constant31<>+0(SB), Y0, Y1
 	VPABSW       Y1, Y1
 	VPADDW       Y1, Y0, Y1
 	VPADDW       Y0, Y0, Y2
-	VPMULHRSW    constant31<>+0(SB), Y0, Y0
+	VPMULHRSW    constant32<>+0(SB), Y0, Y0
 	VPABSW       Y0, Y0
 	VPADDW       Y0, Y2, Y0
 	VMOVUPS      224(CX), Y2
@@ -1175,16 +1242,16 @@ loop1:
 	VMOVUPS      Y6, 32(AX)
 	VMOVUPS      Y4, 288(AX)
 	VPSRAW       $0x0f, Y3, Y4
-	VPAND        constant29<>+0(SB), Y3, Y3
+	VPAND        constant30<>+0(SB), Y3, Y3
 	VPMULHRSW    Y3, Y2, Y3
 	VPAND        Y4, Y2, Y2
 	VPADDW       Y2, Y3, Y2
 	VPABSW       Y2, Y2
-	VPMULHRSW    constant30<>+0(SB), Y2, Y3
+	VPMULHRSW    constant31<>+0(SB), Y2, Y3
 	VPABSW       Y3, Y3
 	VPADDW       Y3, Y2, Y3
 	VPADDW       Y2, Y2, Y4
-	VPMULHRSW    constant31<>+0(SB), Y2, Y2
+	VPMULHRSW    constant32<>+0(SB), Y2, Y2
 	VPABSW       Y2, Y2
 	VPADDW       Y2, Y4, Y2
 	VMOVUPS      256(CX), Y4
@@ -1206,29 +1273,29 @@ loop1:
 	VPSUBW       Y4, Y5, Y4
 	VPSRAW       $0x01, Y4, Y4
 	VPABSW       Y4, Y4
-	VPMULHRSW    constant30<>+0(SB), Y4, Y5
+	VPMULHRSW    constant31<>+0(SB), Y4, Y5
 	VPABSW       Y5, Y5
 	VPADDW       Y5, Y4, Y5
 	VPADDW       Y4, Y4, Y6
-	VPMULHRSW    constant31<>+0(SB), Y4, Y4
+	VPMULHRSW    constant32<>+0(SB), Y4, Y4
 	VPABSW       Y4, Y4
 	VPADDW       Y4, Y6, Y4
 	VPUNPCKLWD   Y4, Y5, Y6
 	VPUNPCKHWD   Y4, Y5, Y4
 	VPUNPCKLWD   Y3, Y1, Y5
 	VPUNPCKHWD   Y3, Y1, Y1
-	VPMADDWD     constant32<>+0(SB), Y5, Y3
-	VPMADDWD     constant32<>+0(SB), Y1, Y1
-	VPMADDWD     constant33<>+0(SB), Y6, Y5
-	VPMADDWD     constant33<>+0(SB), Y4, Y7
+	VPMADDWD     constant33<>+0(SB), Y5, Y3
+	VPMADDWD     constant33<>+0(SB), Y1, Y1
+	VPMADDWD     constant34<>+0(SB), Y6, Y5
+	VPMADDWD     constant34<>+0(SB), Y4, Y7
 	VPADDD       Y5, Y3, Y3
 	VPADDD       Y7, Y1, Y1
 	VPUNPCKLWD   Y2, Y0, Y5
 	VPUNPCKHWD   Y2, Y0, Y0
-	VPMADDWD     constant32<>+0(SB), Y5, Y2
-	VPMADDWD     constant32<>+0(SB), Y0, Y0
-	VPMADDWD     constant34<>+0(SB), Y6, Y5
-	VPMADDWD     constant34<>+0(SB), Y4, Y4
+	VPMADDWD     constant33<>+0(SB), Y5, Y2
+	VPMADDWD     constant33<>+0(SB), Y0, Y0
+	VPMADDWD     constant35<>+0(SB), Y6, Y5
+	VPMADDWD     constant35<>+0(SB), Y4, Y4
 	VPADDD       Y5, Y2, Y2
 	VPADDD       Y4, Y0, Y0
 	VMOVUPS      Y3, (BX)
@@ -1247,16 +1314,16 @@ loop1:
 	VMOVUPS      Y4, 128(AX)
 	VMOVUPS      Y2, 384(AX)
 	VPSRAW       $0x0f, Y1, Y2
-	VPAND        constant29<>+0(SB), Y1, Y1
+	VPAND        constant30<>+0(SB), Y1, Y1
 	VPMULHRSW    Y1, Y0, Y1
 	VPAND        Y2, Y0, Y0
 	VPADDW       Y0, Y1, Y0
 	VPABSW       Y0, Y0
-	VPMULHRSW    constant30<>+0(SB), Y0, Y1
+	VPMULHRSW    constant31<>+0(SB), Y0, Y1
 	VPABSW       Y1, Y1
 	VPADDW       Y1, Y0, Y1
 	VPADDW       Y0, Y0, Y2
-	VPMULHRSW    constant31<>+0(SB), Y0, Y0
+	VPMULHRSW    constant32<>+0(SB), Y0, Y0
 	VPABSW       Y0, Y0
 	VPADDW       Y0, Y2, Y0
 	VMOVUPS      128(CX), Y2
@@ -1270,16 +1337,16 @@ loop1:
 	VMOVUPS      Y6, 160(AX)
 	VMOVUPS      Y4, 416(AX)
 	VPSRAW       $0x0f, Y3, Y4
-	VPAND        constant29<>+0(SB), Y3, Y3
+	VPAND        constant30<>+0(SB), Y3, Y3
 	VPMULHRSW    Y3, Y2, Y3
 	VPAND        Y4, Y2, Y2
 	VPADDW       Y2, Y3, Y2
 	VPABSW       Y2, Y2
-	VPMULHRSW    constant30<>+0(SB), Y2, Y3
+	VPMULHRSW    constant31<>+0(SB), Y2, Y3
 	VPABSW       Y3, Y3
 	VPADDW       Y3, Y2, Y3
 	VPADDW       Y2, Y2, Y4
-	VPMULHRSW    constant31<>+0(SB), Y2, Y2
+	VPMULHRSW    constant32<>+0(SB), Y2, Y2
 	VPABSW       Y2, Y2
 	VPADDW       Y2, Y4, Y2
 	VMOVUPS      160(CX), Y4
@@ -1302,29 +1369,29 @@ loop1:
 	VPSUBW       Y4, Y5, Y4
 	VPSRAW       $0x01, Y4, Y4
 	VPABSW       Y4, Y4
-	VPMULHRSW    constant30<>+0(SB), Y4, Y5
+	VPMULHRSW    constant31<>+0(SB), Y4, Y5
 	VPABSW       Y5, Y5
 	VPADDW       Y5, Y4, Y5
 	VPADDW       Y4, Y4, Y6
-	VPMULHRSW    constant31<>+0(SB), Y4, Y4
+	VPMULHRSW    constant32<>+0(SB), Y4, Y4
 	VPABSW       Y4, Y4
 	VPADDW       Y4, Y6, Y4
 	VPUNPCKLWD   Y4, Y5, Y6
 	VPUNPCKHWD   Y4, Y5, Y4
 	VPUNPCKLWD   Y3, Y1, Y5
 	VPUNPCKHWD   Y3, Y1, Y1
-	VPMADDWD     constant32<>+0(SB), Y5, Y3
-	VPMADDWD     constant32<>+0(SB), Y1, Y1
-	VPMADDWD     constant33<>+0(SB), Y6, Y5
-	VPMADDWD     constant33<>+0(SB), Y4, Y7
+	VPMADDWD     constant33<>+0(SB), Y5, Y3
+	VPMADDWD     constant33<>+0(SB), Y1, Y1
+	VPMADDWD     constant34<>+0(SB), Y6, Y5
+	VPMADDWD     constant34<>+0(SB), Y4, Y7
 	VPADDD       Y5, Y3, Y3
 	VPADDD       Y7, Y1, Y1
 	VPUNPCKLWD   Y2, Y0, Y5
 	VPUNPCKHWD   Y2, Y0, Y0
-	VPMADDWD     constant32<>+0(SB), Y5, Y2
-	VPMADDWD     constant32<>+0(SB), Y0, Y0
-	VPMADDWD     constant34<>+0(SB), Y6, Y5
-	VPMADDWD     constant34<>+0(SB), Y4, Y4
+	VPMADDWD     constant33<>+0(SB), Y5, Y2
+	VPMADDWD     constant33<>+0(SB), Y0, Y0
+	VPMADDWD     constant35<>+0(SB), Y6, Y5
+	VPMADDWD     constant35<>+0(SB), Y4, Y4
 	VPADDD       Y5, Y2, Y2
 	VPADDD       Y4, Y0, Y0
 	VMOVUPS      Y3, (SI)
@@ -1339,65 +1406,65 @@ loop1:
 	VZEROUPPER
 	RET
 
-DATA constant29<>+0(SB)/8, $0x7fff7fff7fff7fff
-DATA constant29<>+8(SB)/8, $0x7fff7fff7fff7fff
-DATA constant29<>+16(SB)/8, $0x7fff7fff7fff7fff
-DATA constant29<>+24(SB)/8, $0x7fff7fff7fff7fff
-DATA constant29<>+32(SB)/8, $0x7fff7fff7fff7fff
-DATA constant29<>+40(SB)/8, $0x7fff7fff7fff7fff
-DATA constant29<>+48(SB)/8, $0x7fff7fff7fff7fff
-DATA constant29<>+56(SB)/8, $0x7fff7fff7fff7fff
-GLOBL constant29<>(SB), RODATA|NOPTR, $64
-
-DATA constant30<>+0(SB)/8, $0x0888088808880888
-DATA constant30<>+8(SB)/8, $0x0888088808880888
-DATA constant30<>+16(SB)/8, $0x0888088808880888
-DATA constant30<>+24(SB)/8, $0x0888088808880888
-DATA constant30<>+32(SB)/8, $0x0888088808880888
-DATA constant30<>+40(SB)/8, $0x0888088808880888
-DATA constant30<>+48(SB)/8, $0x0888088808880888
-DATA constant30<>+56(SB)/8, $0x0888088808880888
+DATA constant30<>+0(SB)/8, $0x7fff7fff7fff7fff
+DATA constant30<>+8(SB)/8, $0x7fff7fff7fff7fff
+DATA constant30<>+16(SB)/8, $0x7fff7fff7fff7fff
+DATA constant30<>+24(SB)/8, $0x7fff7fff7fff7fff
+DATA constant30<>+32(SB)/8, $0x7fff7fff7fff7fff
+DATA constant30<>+40(SB)/8, $0x7fff7fff7fff7fff
+DATA constant30<>+48(SB)/8, $0x7fff7fff7fff7fff
+DATA constant30<>+56(SB)/8, $0x7fff7fff7fff7fff
 GLOBL constant30<>(SB), RODATA|NOPTR, $64
 
-DATA constant31<>+0(SB)/8, $0x1110111011101110
-DATA constant31<>+8(SB)/8, $0x1110111011101110
-DATA constant31<>+16(SB)/8, $0x1110111011101110
-DATA constant31<>+24(SB)/8, $0x1110111011101110
-DATA constant31<>+32(SB)/8, $0x1110111011101110
-DATA constant31<>+40(SB)/8, $0x1110111011101110
-DATA constant31<>+48(SB)/8, $0x1110111011101110
-DATA constant31<>+56(SB)/8, $0x1110111011101110
+DATA constant31<>+0(SB)/8, $0x0888088808880888
+DATA constant31<>+8(SB)/8, $0x0888088808880888
+DATA constant31<>+16(SB)/8, $0x0888088808880888
+DATA constant31<>+24(SB)/8, $0x0888088808880888
+DATA constant31<>+32(SB)/8, $0x0888088808880888
+DATA constant31<>+40(SB)/8, $0x0888088808880888
+DATA constant31<>+48(SB)/8, $0x0888088808880888
+DATA constant31<>+56(SB)/8, $0x0888088808880888
 GLOBL constant31<>(SB), RODATA|NOPTR, $64
 
-DATA constant32<>+0(SB)/8, $0x0001000100010001
-DATA constant32<>+8(SB)/8, $0x0001000100010001
-DATA constant32<>+16(SB)/8, $0x0001000100010001
-DATA constant32<>+24(SB)/8, $0x0001000100010001
-DATA constant32<>+32(SB)/8, $0x0001000100010001
-DATA constant32<>+40(SB)/8, $0x0001000100010001
-DATA constant32<>+48(SB)/8, $0x0001000100010001
-DATA constant32<>+56(SB)/8, $0x0001000100010001
+DATA constant32<>+0(SB)/8, $0x1110111011101110
+DATA constant32<>+8(SB)/8, $0x1110111011101110
+DATA constant32<>+16(SB)/8, $0x1110111011101110
+DATA constant32<>+24(SB)/8, $0x1110111011101110
+DATA constant32<>+32(SB)/8, $0x1110111011101110
+DATA constant32<>+40(SB)/8, $0x1110111011101110
+DATA constant32<>+48(SB)/8, $0x1110111011101110
+DATA constant32<>+56(SB)/8, $0x1110111011101110
 GLOBL constant32<>(SB), RODATA|NOPTR, $64
 
-DATA constant33<>+0(SB)/8, $0x0000000100000001
-DATA constant33<>+8(SB)/8, $0x0000000100000001
-DATA constant33<>+16(SB)/8, $0x0000000100000001
-DATA constant33<>+24(SB)/8, $0x0000000100000001
-DATA constant33<>+32(SB)/8, $0x0000000100000001
-DATA constant33<>+40(SB)/8, $0x0000000100000001
-DATA constant33<>+48(SB)/8, $0x0000000100000001
-DATA constant33<>+56(SB)/8, $0x0000000100000001
+DATA constant33<>+0(SB)/8, $0x0001000100010001
+DATA constant33<>+8(SB)/8, $0x0001000100010001
+DATA constant33<>+16(SB)/8, $0x0001000100010001
+DATA constant33<>+24(SB)/8, $0x0001000100010001
+DATA constant33<>+32(SB)/8, $0x0001000100010001
+DATA constant33<>+40(SB)/8, $0x0001000100010001
+DATA constant33<>+48(SB)/8, $0x0001000100010001
+DATA constant33<>+56(SB)/8, $0x0001000100010001
 GLOBL constant33<>(SB), RODATA|NOPTR, $64
 
-DATA constant34<>+0(SB)/8, $0x0001000000010000
-DATA constant34<>+8(SB)/8, $0x0001000000010000
-DATA constant34<>+16(SB)/8, $0x0001000000010000
-DATA constant34<>+24(SB)/8, $0x0001000000010000
-DATA constant34<>+32(SB)/8, $0x0001000000010000
-DATA constant34<>+40(SB)/8, $0x0001000000010000
-DATA constant34<>+48(SB)/8, $0x0001000000010000
-DATA constant34<>+56(SB)/8, $0x0001000000010000
+DATA constant34<>+0(SB)/8, $0x0000000100000001
+DATA constant34<>+8(SB)/8, $0x0000000100000001
+DATA constant34<>+16(SB)/8, $0x0000000100000001
+DATA constant34<>+24(SB)/8, $0x0000000100000001
+DATA constant34<>+32(SB)/8, $0x0000000100000001
+DATA constant34<>+40(SB)/8, $0x0000000100000001
+DATA constant34<>+48(SB)/8, $0x0000000100000001
+DATA constant34<>+56(SB)/8, $0x0000000100000001
 GLOBL constant34<>(SB), RODATA|NOPTR, $64
+
+DATA constant35<>+0(SB)/8, $0x0001000000010000
+DATA constant35<>+8(SB)/8, $0x0001000000010000
+DATA constant35<>+16(SB)/8, $0x0001000000010000
+DATA constant35<>+24(SB)/8, $0x0001000000010000
+DATA constant35<>+32(SB)/8, $0x0001000000010000
+DATA constant35<>+40(SB)/8, $0x0001000000010000
+DATA constant35<>+48(SB)/8, $0x0001000000010000
+DATA constant35<>+56(SB)/8, $0x0001000000010000
+GLOBL constant35<>(SB), RODATA|NOPTR, $64
 
 // func weighLaterAVX2(weighed []byte, restored []int32, additive []int32, records []byte, weights []uint32, n int)
 // Requires: AVX, AVX2
@@ -1417,7 +1484,7 @@ loop1:
 	VMOVUPS      192(CX), Y4
 	VPABSD       Y4, Y5
 	VPSRAD       $0x1f, Y4, Y4
-	VPADDD       constant35<>+0(SB), Y4, Y4
+	VPADDD       constant36<>+0(SB), Y4, Y4
 	VXORPS       Y6, Y6, Y6
 	VPUNPCKLDQ   Y6, Y4, Y7
 	VPUNPCKHDQ   Y6, Y4, Y4
@@ -1434,11 +1501,11 @@ loop1:
 	VPABSD       Y4, Y4
 	VSHUFPS      $0x88, Y4, Y5, Y6
 	VMOVUPS      Y6, (AX)
-	VPMULDQ      constant36<>+0(SB), Y5, Y6
-	VPMULDQ      constant36<>+0(SB), Y4, Y7
-	VPMULDQ      constant37<>+0(SB), Y5, Y5
-	VPMULDQ      constant37<>+0(SB), Y4, Y4
-	VMOVUPS      constant38<>+0(SB), Y8
+	VPMULDQ      constant37<>+0(SB), Y5, Y6
+	VPMULDQ      constant37<>+0(SB), Y4, Y7
+	VPMULDQ      constant38<>+0(SB), Y5, Y5
+	VPMULDQ      constant38<>+0(SB), Y4, Y4
+	VMOVUPS      constant39<>+0(SB), Y8
 	VPSUBQ       Y8, Y6, Y6
 	VPSUBQ       Y8, Y7, Y7
 	VPSUBQ       Y8, Y5, Y5
@@ -1450,7 +1517,7 @@ loop1:
 	VMOVUPS      224(CX), Y4
 	VPABSD       Y4, Y5
 	VPSRAD       $0x1f, Y4, Y4
-	VPADDD       constant35<>+0(SB), Y4, Y4
+	VPADDD       constant36<>+0(SB), Y4, Y4
 	VXORPS       Y6, Y6, Y6
 	VPUNPCKLDQ   Y6, Y4, Y7
 	VPUNPCKHDQ   Y6, Y4, Y4
@@ -1467,11 +1534,11 @@ loop1:
 	VPABSD       Y4, Y4
 	VSHUFPS      $0x88, Y4, Y5, Y6
 	VMOVUPS      Y6, 32(AX)
-	VPMULDQ      constant36<>+0(SB), Y5, Y6
-	VPMULDQ      constant36<>+0(SB), Y4, Y7
-	VPMULDQ      constant37<>+0(SB), Y5, Y5
-	VPMULDQ      constant37<>+0(SB), Y4, Y4
-	VMOVUPS      constant38<>+0(SB), Y8
+	VPMULDQ      constant37<>+0(SB), Y5, Y6
+	VPMULDQ      constant37<>+0(SB), Y4, Y7
+	VPMULDQ      constant38<>+0(SB), Y5, Y5
+	VPMULDQ      constant38<>+0(SB), Y4, Y4
+	VMOVUPS      constant39<>+0(SB), Y8
 	VPSUBQ       Y8, Y6, Y6
 	VPSUBQ       Y8, Y7, Y7
 	VPSUBQ       Y8, Y5, Y5
@@ -1483,7 +1550,7 @@ loop1:
 	VMOVUPS      256(CX), Y4
 	VPABSD       Y4, Y5
 	VPSRAD       $0x1f, Y4, Y4
-	VPADDD       constant35<>+0(SB), Y4, Y4
+	VPADDD       constant36<>+0(SB), Y4, Y4
 	VXORPS       Y6, Y6, Y6
 	VPUNPCKLDQ   Y6, Y4, Y7
 	VPUNPCKHDQ   Y6, Y4, Y4
@@ -1500,11 +1567,11 @@ loop1:
 	VPABSD       Y4, Y4
 	VSHUFPS      $0x88, Y4, Y5, Y6
 	VMOVUPS      Y6, 64(AX)
-	VPMULDQ      constant36<>+0(SB), Y5, Y6
-	VPMULDQ      constant36<>+0(SB), Y4, Y7
-	VPMULDQ      constant37<>+0(SB), Y5, Y5
-	VPMULDQ      constant37<>+0(SB), Y4, Y4
-	VMOVUPS      constant38<>+0(SB), Y8
+	VPMULDQ      constant37<>+0(SB), Y5, Y6
+	VPMULDQ      constant37<>+0(SB), Y4, Y7
+	VPMULDQ      constant38<>+0(SB), Y5, Y5
+	VPMULDQ      constant38<>+0(SB), Y4, Y4
+	VMOVUPS      constant39<>+0(SB), Y8
 	VPSUBQ       Y8, Y6, Y6
 	VPSUBQ       Y8, Y7, Y7
 	VPSUBQ       Y8, Y5, Y5
@@ -1526,7 +1593,7 @@ loop1:
 	VPSUBD       192(CX), Y4, Y4
 	VPABSD       Y4, Y5
 	VPSRAD       $0x1f, Y4, Y4
-	VPADDD       constant35<>+0(SB), Y4, Y4
+	VPADDD       constant36<>+0(SB), Y4, Y4
 	VXORPS       Y6, Y6, Y6
 	VPUNPCKLDQ   Y6, Y4, Y7
 	VPUNPCKHDQ   Y6, Y4, Y4
@@ -1543,11 +1610,11 @@ loop1:
 	VPABSD       Y4, Y4
 	VSHUFPS      $0x88, Y4, Y5, Y6
 	VMOVUPS      Y6, 128(AX)
-	VPMULDQ      constant36<>+0(SB), Y5, Y6
-	VPMULDQ      constant36<>+0(SB), Y4, Y7
-	VPMULDQ      constant37<>+0(SB), Y5, Y5
-	VPMULDQ      constant37<>+0(SB), Y4, Y4
-	VMOVUPS      constant38<>+0(SB), Y8
+	VPMULDQ      constant37<>+0(SB), Y5, Y6
+	VPMULDQ      constant37<>+0(SB), Y4, Y7
+	VPMULDQ      constant38<>+0(SB), Y5, Y5
+	VPMULDQ      constant38<>+0(SB), Y4, Y4
+	VMOVUPS      constant39<>+0(SB), Y8
 	VPSUBQ       Y8, Y6, Y6
 	VPSUBQ       Y8, Y7, Y7
 	VPSUBQ       Y8, Y5, Y5
@@ -1560,7 +1627,7 @@ loop1:
 	VPSUBD       224(CX), Y4, Y4
 	VPABSD       Y4, Y5
 	VPSRAD       $0x1f, Y4, Y4
-	VPADDD       constant35<>+0(SB), Y4, Y4
+	VPADDD       constant36<>+0(SB), Y4, Y4
 	VXORPS       Y6, Y6, Y6
 	VPUNPCKLDQ   Y6, Y4, Y7
 	VPUNPCKHDQ   Y6, Y4, Y4
@@ -1577,11 +1644,11 @@ loop1:
 	VPABSD       Y4, Y4
 	VSHUFPS      $0x88, Y4, Y5, Y6
 	VMOVUPS      Y6, 160(AX)
-	VPMULDQ      constant36<>+0(SB), Y5, Y6
-	VPMULDQ      constant36<>+0(SB), Y4, Y7
-	VPMULDQ      constant37<>+0(SB), Y5, Y5
-	VPMULDQ      constant37<>+0(SB), Y4, Y4
-	VMOVUPS      constant38<>+0(SB), Y8
+	VPMULDQ      constant37<>+0(SB), Y5, Y6
+	VPMULDQ      constant37<>+0(SB), Y4, Y7
+	VPMULDQ      constant38<>+0(SB), Y5, Y5
+	VPMULDQ      constant38<>+0(SB), Y4, Y4
+	VMOVUPS      constant39<>+0(SB), Y8
 	VPSUBQ       Y8, Y6, Y6
 	VPSUBQ       Y8, Y7, Y7
 	VPSUBQ       Y8, Y5, Y5
@@ -1594,7 +1661,7 @@ loop1:
 	VPSUBD       256(CX), Y4, Y4
 	VPABSD       Y4, Y5
 	VPSRAD       $0x1f, Y4, Y4
-	VPADDD       constant35<>+0(SB), Y4, Y4
+	VPADDD       constant36<>+0(SB), Y4, Y4
 	VXORPS       Y6, Y6, Y6
 	VPUNPCKLDQ   Y6, Y4, Y7
 	VPUNPCKHDQ   Y6, Y4, Y4
@@ -1611,11 +1678,11 @@ loop1:
 	VPABSD       Y4, Y4
 	VSHUFPS      $0x88, Y4, Y5, Y6
 	VMOVUPS      Y6, 192(AX)
-	VPMULDQ      constant36<>+0(SB), Y5, Y6
-	VPMULDQ      constant36<>+0(SB), Y4, Y7
-	VPMULDQ      constant37<>+0(SB), Y5, Y5
-	VPMULDQ      constant37<>+0(SB), Y4, Y4
-	VMOVUPS      constant38<>+0(SB), Y8
+	VPMULDQ      constant37<>+0(SB), Y5, Y6
+	VPMULDQ      constant37<>+0(SB), Y4, Y7
+	VPMULDQ      constant38<>+0(SB), Y5, Y5
+	VPMULDQ      constant38<>+0(SB), Y4, Y4
+	VMOVUPS      constant39<>+0(SB), Y8
 	VPSUBQ       Y8, Y6, Y6
 	VPSUBQ       Y8, Y7, Y7
 	VPSUBQ       Y8, Y5, Y5
@@ -1636,45 +1703,45 @@ loop1:
 	VZEROUPPER
 	RET
 
-DATA constant35<>+0(SB)/8, $0x0800000008000000
-DATA constant35<>+8(SB)/8, $0x0800000008000000
-DATA constant35<>+16(SB)/8, $0x0800000008000000
-DATA constant35<>+24(SB)/8, $0x0800000008000000
-DATA constant35<>+32(SB)/8, $0x0800000008000000
-DATA constant35<>+40(SB)/8, $0x0800000008000000
-DATA constant35<>+48(SB)/8, $0x0800000008000000
-DATA constant35<>+56(SB)/8, $0x0800000008000000
-GLOBL constant35<>(SB), RODATA|NOPTR, $64
-
-DATA constant36<>+0(SB)/8, $0x0888888908888889
-DATA constant36<>+8(SB)/8, $0x0888888908888889
-DATA constant36<>+16(SB)/8, $0x0888888908888889
-DATA constant36<>+24(SB)/8, $0x0888888908888889
-DATA constant36<>+32(SB)/8, $0x0888888908888889
-DATA constant36<>+40(SB)/8, $0x0888888908888889
-DATA constant36<>+48(SB)/8, $0x0888888908888889
-DATA constant36<>+56(SB)/8, $0x0888888908888889
+DATA constant36<>+0(SB)/8, $0x0800000008000000
+DATA constant36<>+8(SB)/8, $0x0800000008000000
+DATA constant36<>+16(SB)/8, $0x0800000008000000
+DATA constant36<>+24(SB)/8, $0x0800000008000000
+DATA constant36<>+32(SB)/8, $0x0800000008000000
+DATA constant36<>+40(SB)/8, $0x0800000008000000
+DATA constant36<>+48(SB)/8, $0x0800000008000000
+DATA constant36<>+56(SB)/8, $0x0800000008000000
 GLOBL constant36<>(SB), RODATA|NOPTR, $64
 
-DATA constant37<>+0(SB)/8, $0x1111111111111111
-DATA constant37<>+8(SB)/8, $0x1111111111111111
-DATA constant37<>+16(SB)/8, $0x1111111111111111
-DATA constant37<>+24(SB)/8, $0x1111111111111111
-DATA constant37<>+32(SB)/8, $0x1111111111111111
-DATA constant37<>+40(SB)/8, $0x1111111111111111
-DATA constant37<>+48(SB)/8, $0x1111111111111111
-DATA constant37<>+56(SB)/8, $0x1111111111111111
+DATA constant37<>+0(SB)/8, $0x0888888908888889
+DATA constant37<>+8(SB)/8, $0x0888888908888889
+DATA constant37<>+16(SB)/8, $0x0888888908888889
+DATA constant37<>+24(SB)/8, $0x0888888908888889
+DATA constant37<>+32(SB)/8, $0x0888888908888889
+DATA constant37<>+40(SB)/8, $0x0888888908888889
+DATA constant37<>+48(SB)/8, $0x0888888908888889
+DATA constant37<>+56(SB)/8, $0x0888888908888889
 GLOBL constant37<>(SB), RODATA|NOPTR, $64
 
-DATA constant38<>+0(SB)/8, $0x0000000080000000
-DATA constant38<>+8(SB)/8, $0x0000000080000000
-DATA constant38<>+16(SB)/8, $0x0000000080000000
-DATA constant38<>+24(SB)/8, $0x0000000080000000
-DATA constant38<>+32(SB)/8, $0x0000000080000000
-DATA constant38<>+40(SB)/8, $0x0000000080000000
-DATA constant38<>+48(SB)/8, $0x0000000080000000
-DATA constant38<>+56(SB)/8, $0x0000000080000000
+DATA constant38<>+0(SB)/8, $0x1111111111111111
+DATA constant38<>+8(SB)/8, $0x1111111111111111
+DATA constant38<>+16(SB)/8, $0x1111111111111111
+DATA constant38<>+24(SB)/8, $0x1111111111111111
+DATA constant38<>+32(SB)/8, $0x1111111111111111
+DATA constant38<>+40(SB)/8, $0x1111111111111111
+DATA constant38<>+48(SB)/8, $0x1111111111111111
+DATA constant38<>+56(SB)/8, $0x1111111111111111
 GLOBL constant38<>(SB), RODATA|NOPTR, $64
+
+DATA constant39<>+0(SB)/8, $0x0000000080000000
+DATA constant39<>+8(SB)/8, $0x0000000080000000
+DATA constant39<>+16(SB)/8, $0x0000000080000000
+DATA constant39<>+24(SB)/8, $0x0000000080000000
+DATA constant39<>+32(SB)/8, $0x0000000080000000
+DATA constant39<>+40(SB)/8, $0x0000000080000000
+DATA constant39<>+48(SB)/8, $0x0000000080000000
+DATA constant39<>+56(SB)/8, $0x0000000080000000
+GLOBL constant39<>(SB), RODATA|NOPTR, $64
 
 // func cubesFirstAVX2(sums []uint64, records []byte, measured []int32, n int, squareShift int, cubeShift int, half int)
 // Requires: AVX, AVX2
@@ -1692,7 +1759,7 @@ loop1:
 	VPACKSSDW    Y4, Y3, Y3
 	VPAND        (AX), Y3, Y4
 	VPABSW       Y4, Y4
-	VPAND        constant39<>+0(SB), Y4, Y5
+	VPAND        constant14<>+0(SB), Y4, Y5
 	VPSRLD       $0x10, Y4, Y4
 	VPMADDWD     Y5, Y5, Y6
 	VPMADDWD     Y4, Y4, Y7
@@ -1710,7 +1777,7 @@ loop1:
 	VPADDQ       Y7, Y0, Y0
 	VPAND        32(AX), Y3, Y4
 	VPABSW       Y4, Y4
-	VPAND        constant39<>+0(SB), Y4, Y5
+	VPAND        constant14<>+0(SB), Y4, Y5
 	VPSRLD       $0x10, Y4, Y4
 	VPMADDWD     Y5, Y5, Y6
 	VPMADDWD     Y4, Y4, Y7
@@ -1728,7 +1795,7 @@ loop1:
 	VPADDQ       Y7, Y1, Y1
 	VPAND        64(AX), Y3, Y3
 	VPABSW       Y3, Y3
-	VPAND        constant39<>+0(SB), Y3, Y4
+	VPAND        constant14<>+0(SB), Y3, Y4
 	VPSRLD       $0x10, Y3, Y3
 	VPMADDWD     Y4, Y4, Y5
 	VPMADDWD     Y3, Y3, Y6
@@ -1767,16 +1834,6 @@ loop1:
 	VZEROUPPER
 	RET
 
-DATA constant39<>+0(SB)/8, $0x0000ffff0000ffff
-DATA constant39<>+8(SB)/8, $0x0000ffff0000ffff
-DATA constant39<>+16(SB)/8, $0x0000ffff0000ffff
-DATA constant39<>+24(SB)/8, $0x0000ffff0000ffff
-DATA constant39<>+32(SB)/8, $0x0000ffff0000ffff
-DATA constant39<>+40(SB)/8, $0x0000ffff0000ffff
-DATA constant39<>+48(SB)/8, $0x0000ffff0000ffff
-DATA constant39<>+56(SB)/8, $0x0000ffff0000ffff
-GLOBL constant39<>(SB), RODATA|NOPTR, $64
-
 // func cubesLaterAVX2(sums []uint64, records []byte, measured []int32, n int, squareShift int, cubeShift int, half int)
 // Requires: AVX, AVX2
 TEXT ·cubesLaterAVX2(SB), NOSPLIT, $0-104
@@ -1794,9 +1851,9 @@ loop1:
 	VPSHUFD      $0xf5, Y4, Y5
 	VPMULUDQ     Y4, Y4, Y6
 	VPMULUDQ     Y5, Y5, Y7
-	VMOVQ        squareShift+80(FP), X8
-	VPSRLQ       X8, Y6, Y6
-	VPSRLQ       X8, Y7, Y7
+	VBROADCASTSD squareShift+80(FP), Y8
+	VPSRLVQ      Y8, Y6, Y6
+	VPSRLVQ      Y8, Y7, Y7
 	VPADDQ       constant40<>+0(SB), Y6, Y6
 	VPADDQ       constant40<>+0(SB), Y7, Y7
 	VPMULUDQ     Y4, Y6, Y4
@@ -1804,9 +1861,9 @@ loop1:
 	VBROADCASTSD half+96(FP), Y6
 	VPADDQ       Y6, Y4, Y4
 	VPADDQ       Y6, Y5, Y5
-	VMOVQ        cubeShift+88(FP), X6
-	VPSRLQ       X6, Y4, Y4
-	VPSRLQ       X6, Y5, Y5
+	VBROADCASTSD cubeShift+88(FP), Y6
+	VPSRLVQ      Y6, Y4, Y4
+	VPSRLVQ      Y6, Y5, Y5
 	VPADDQ       Y4, Y0, Y0
 	VPADDQ       Y5, Y0, Y0
 	VPAND        32(AX), Y3, Y4
@@ -1814,9 +1871,9 @@ loop1:
 	VPSHUFD      $0xf5, Y4, Y5
 	VPMULUDQ     Y4, Y4, Y6
 	VPMULUDQ     Y5, Y5, Y7
-	VMOVQ        squareShift+80(FP), X8
-	VPSRLQ       X8, Y6, Y6
-	VPSRLQ       X8, Y7, Y7
+	VBROADCASTSD squareShift+80(FP), Y8
+	VPSRLVQ      Y8, Y6, Y6
+	VPSRLVQ      Y8, Y7, Y7
 	VPADDQ       constant40<>+0(SB), Y6, Y6
 	VPADDQ       constant40<>+0(SB), Y7, Y7
 	VPMULUDQ     Y4, Y6, Y4
@@ -1824,9 +1881,9 @@ loop1:
 	VBROADCASTSD half+96(FP), Y6
 	VPADDQ       Y6, Y4, Y4
 	VPADDQ       Y6, Y5, Y5
-	VMOVQ        cubeShift+88(FP), X6
-	VPSRLQ       X6, Y4, Y4
-	VPSRLQ       X6, Y5, Y5
+	VBROADCASTSD cubeShift+88(FP), Y6
+	VPSRLVQ      Y6, Y4, Y4
+	VPSRLVQ      Y6, Y5, Y5
 	VPADDQ       Y4, Y1, Y1
 	VPADDQ       Y5, Y1, Y1
 	VPAND        64(AX), Y3, Y3
@@ -1834,9 +1891,9 @@ loop1:
 	VPSHUFD      $0xf5, Y3, Y4
 	VPMULUDQ     Y3, Y3, Y5
 	VPMULUDQ     Y4, Y4, Y6
-	VMOVQ        squareShift+80(FP), X7
-	VPSRLQ       X7, Y5, Y5
-	VPSRLQ       X7, Y6, Y6
+	VBROADCASTSD squareShift+80(FP), Y7
+	VPSRLVQ      Y7, Y5, Y5
+	VPSRLVQ      Y7, Y6, Y6
 	VPADDQ       constant40<>+0(SB), Y5, Y5
 	VPADDQ       constant40<>+0(SB), Y6, Y6
 	VPMULUDQ     Y3, Y5, Y3
@@ -1844,9 +1901,9 @@ loop1:
 	VBROADCASTSD half+96(FP), Y5
 	VPADDQ       Y5, Y3, Y3
 	VPADDQ       Y5, Y4, Y4
-	VMOVQ        cubeShift+88(FP), X5
-	VPSRLQ       X5, Y3, Y3
-	VPSRLQ       X5, Y4, Y4
+	VBROADCASTSD cubeShift+88(FP), Y5
+	VPSRLVQ      Y5, Y3, Y3
+	VPSRLVQ      Y5, Y4, Y4
 	VPADDQ       Y3, Y2, Y2
 	VPADDQ       Y4, Y2, Y2
 	ADDQ         $+320, AX
@@ -1943,9 +2000,9 @@ loop1:
 	VBROADCASTSD bias0+192(FP), Y7
 	VPADDQ       Y7, Y4, Y4
 	VPADDQ       Y7, Y6, Y6
-	VMOVQ        shift0+176(FP), X7
-	VPSRLQ       X7, Y4, Y4
-	VPSRLQ       X7, Y6, Y6
+	VBROADCASTSD shift0+176(FP), Y7
+	VPSRLVQ      Y7, Y4, Y4
+	VPSRLVQ      Y7, Y6, Y6
 	VPADDQ       Y4, Y0, Y0
 	VPADDQ       Y6, Y0, Y0
 	VPSHUFD      $0xf5, Y5, Y4
@@ -1960,9 +2017,9 @@ loop1:
 	VBROADCASTSD bias0+192(FP), Y6
 	VPADDQ       Y6, Y5, Y5
 	VPADDQ       Y6, Y4, Y4
-	VMOVQ        shift0+176(FP), X6
-	VPSRLQ       X6, Y5, Y5
-	VPSRLQ       X6, Y4, Y4
+	VBROADCASTSD shift0+176(FP), Y6
+	VPSRLVQ      Y6, Y5, Y5
+	VPSRLVQ      Y6, Y4, Y4
 	VPADDQ       Y5, Y1, Y1
 	VPADDQ       Y4, Y1, Y1
 	VPSHUFD      $0xf5, Y3, Y4
@@ -1977,9 +2034,9 @@ loop1:
 	VBROADCASTSD bias2+200(FP), Y5
 	VPADDQ       Y5, Y3, Y3
 	VPADDQ       Y5, Y4, Y4
-	VMOVQ        shift2+184(FP), X5
-	VPSRLQ       X5, Y3, Y3
-	VPSRLQ       X5, Y4, Y4
+	VBROADCASTSD shift2+184(FP), Y5
+	VPSRLVQ      Y5, Y3, Y3
+	VPSRLVQ      Y5, Y4, Y4
 	VPADDQ       Y3, Y2, Y2
 	VPADDQ       Y4, Y2, Y2
 	ADDQ         $0x08, BX
@@ -2098,9 +2155,9 @@ loop1:
 	VBROADCASTSD bias0+192(FP), Y7
 	VPADDQ       Y7, Y4, Y4
 	VPADDQ       Y7, Y6, Y6
-	VMOVQ        shift0+176(FP), X7
-	VPSRLQ       X7, Y4, Y4
-	VPSRLQ       X7, Y6, Y6
+	VBROADCASTSD shift0+176(FP), Y7
+	VPSRLVQ      Y7, Y4, Y4
+	VPSRLVQ      Y7, Y6, Y6
 	VPADDQ       Y4, Y0, Y0
 	VPADDQ       Y6, Y0, Y0
 	VPSHUFD      $0xf5, Y5, Y4
@@ -2115,9 +2172,9 @@ loop1:
 	VBROADCASTSD bias0+192(FP), Y6
 	VPADDQ       Y6, Y5, Y5
 	VPADDQ       Y6, Y4, Y4
-	VMOVQ        shift0+176(FP), X6
-	VPSRLQ       X6, Y5, Y5
-	VPSRLQ       X6, Y4, Y4
+	VBROADCASTSD shift0+176(FP), Y6
+	VPSRLVQ      Y6, Y5, Y5
+	VPSRLVQ      Y6, Y4, Y4
 	VPADDQ       Y5, Y1, Y1
 	VPADDQ       Y4, Y1, Y1
 	VPSHUFD      $0xf5, Y3, Y4
@@ -2132,9 +2189,9 @@ loop1:
 	VBROADCASTSD bias2+200(FP), Y5
 	VPADDQ       Y5, Y3, Y3
 	VPADDQ       Y5, Y4, Y4
-	VMOVQ        shift2+184(FP), X5
-	VPSRLQ       X5, Y3, Y3
-	VPSRLQ       X5, Y4, Y4
+	VBROADCASTSD shift2+184(FP), Y5
+	VPSRLVQ      Y5, Y3, Y3
+	VPSRLVQ      Y5, Y4, Y4
 	VPADDQ       Y3, Y2, Y2
 	VPADDQ       Y4, Y2, Y2
 	ADDQ         $0x08, BX
@@ -2205,9 +2262,9 @@ loop1:
 	VBROADCASTSD constant1<>+0(SB), Z8
 	VPDPWSSD     Z6, Z8, Z5
 	VPDPWSSD     Z3, Z8, Z7
-	VMOVQ        depth+200(FP), X8
-	VPSRAD       X8, Z5, Z5
-	VPSRAD       X8, Z7, Z7
+	VBROADCASTSS depth+200(FP), Z8
+	VPSRAVD      Z8, Z5, Z5
+	VPSRAVD      Z8, Z7, Z7
 	VPACKSSDW    Z7, Z5, Z5
 	VMOVUPS      Z5, (AX)(R12*2)
 	VMOVUPS      Z1, Z5
@@ -2218,9 +2275,9 @@ loop1:
 	VBROADCASTSD constant3<>+0(SB), Z2
 	VPDPWSSD     Z6, Z2, Z5
 	VPDPWSSD     Z3, Z2, Z7
-	VMOVQ        depth+200(FP), X2
-	VPSRAD       X2, Z5, Z3
-	VPSRAD       X2, Z7, Z2
+	VBROADCASTSS depth+200(FP), Z2
+	VPSRAVD      Z2, Z5, Z3
+	VPSRAVD      Z2, Z7, Z2
 	VPACKSSDW    Z2, Z3, Z2
 	VMOVUPS      Z2, (CX)(R12*2)
 	ADDQ         $+32, R12
@@ -2273,9 +2330,9 @@ loop1:
 	VBROADCASTSD constant1<>+0(SB), Z9
 	VPDPWSSD     Z7, Z9, Z6
 	VPDPWSSD     Z4, Z9, Z8
-	VMOVQ        depth+200(FP), X9
-	VPSRAD       X9, Z6, Z6
-	VPSRAD       X9, Z8, Z8
+	VBROADCASTSS depth+200(FP), Z9
+	VPSRAVD      Z9, Z6, Z6
+	VPSRAVD      Z9, Z8, Z8
 	VPACKSSDW    Z8, Z6, Z6
 	VMOVUPS      Z6, (AX)(R12*2)
 	VMOVUPS      Z1, Z6
@@ -2286,9 +2343,9 @@ loop1:
 	VBROADCASTSD constant3<>+0(SB), Z3
 	VPDPWSSD     Z7, Z3, Z6
 	VPDPWSSD     Z4, Z3, Z8
-	VMOVQ        depth+200(FP), X3
-	VPSRAD       X3, Z6, Z4
-	VPSRAD       X3, Z8, Z3
+	VBROADCASTSS depth+200(FP), Z3
+	VPSRAVD      Z3, Z6, Z4
+	VPSRAVD      Z3, Z8, Z3
 	VPACKSSDW    Z3, Z4, Z3
 	VMOVUPS      Z3, (CX)(R12*2)
 	ADDQ         $+32, R12
@@ -2473,6 +2530,69 @@ loop1:
 	VZEROUPPER
 	RET
 
+// func columnsSecondAVX512(low []float64, high []float64, a []byte, b []byte, c []byte, d []byte, n int, pitch int, magic float64, zero float64)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VNNI
+TEXT ·columnsSecondAVX512(SB), NOSPLIT, $0-176
+	MOVQ         low_base+0(FP), AX
+	MOVQ         low_base+0(FP), CX
+	ADDQ         pitch+152(FP), CX
+	MOVQ         high_base+24(FP), DX
+	MOVQ         high_base+24(FP), BX
+	ADDQ         pitch+152(FP), BX
+	MOVQ         a_base+48(FP), SI
+	MOVQ         b_base+72(FP), DI
+	MOVQ         c_base+96(FP), R8
+	MOVQ         d_base+120(FP), R9
+	VBROADCASTSD magic+160(FP), Z0
+	VBROADCASTSD zero+168(FP), Z1
+	VBROADCASTSD constant14<>+0(SB), Z2
+	MOVQ         $0x00000000, R10
+
+loop1:
+	VPANDD       (SI)(R10*4), Z2, Z3
+	VMOVUPS      (DI)(R10*4), Z4
+	VPSLLD       $0x10, Z4, Z4
+	VPORD        Z4, Z3, Z3
+	VPANDD       (R8)(R10*4), Z2, Z4
+	VMOVUPS      (R9)(R10*4), Z5
+	VPSLLD       $0x10, Z5, Z5
+	VPORD        Z5, Z4, Z4
+	VBROADCASTSD constant0<>+0(SB), Z5
+	VPMADDWD     Z5, Z3, Z5
+	VBROADCASTSD constant1<>+0(SB), Z6
+	VPDPWSSD     Z4, Z6, Z5
+	VBROADCASTSD constant5<>+0(SB), Z6
+	VPXORD       Z6, Z5, Z5
+	VBROADCASTSD constant6<>+0(SB), Z6
+	VPANDD       Z6, Z5, Z6
+	VPSRLQ       $0x20, Z5, Z5
+	VPORD        Z0, Z6, Z6
+	VPORD        Z0, Z5, Z5
+	VSUBPD       Z1, Z6, Z6
+	VSUBPD       Z1, Z5, Z5
+	VMOVUPS      Z6, (AX)(R10*4)
+	VMOVUPS      Z5, (CX)(R10*4)
+	VBROADCASTSD constant2<>+0(SB), Z5
+	VPMADDWD     Z5, Z3, Z3
+	VBROADCASTSD constant3<>+0(SB), Z5
+	VPDPWSSD     Z4, Z5, Z3
+	VBROADCASTSD constant5<>+0(SB), Z4
+	VPXORD       Z4, Z3, Z3
+	VBROADCASTSD constant6<>+0(SB), Z4
+	VPANDD       Z4, Z3, Z4
+	VPSRLQ       $0x20, Z3, Z3
+	VPORD        Z0, Z4, Z4
+	VPORD        Z0, Z3, Z3
+	VSUBPD       Z1, Z4, Z4
+	VSUBPD       Z1, Z3, Z3
+	VMOVUPS      Z4, (DX)(R10*4)
+	VMOVUPS      Z3, (BX)(R10*4)
+	ADDQ         $+16, R10
+	CMPQ         R10, n+144(FP)
+	JL           loop1
+	VZEROUPPER
+	RET
+
 // func approximateLaterAVX512(out []int32, low []float64, n int, pitch int, unit float64)
 // Requires: AVX, AVX512F
 TEXT ·approximateLaterAVX512(SB), NOSPLIT, $0-72
@@ -2483,8 +2603,8 @@ TEXT ·approximateLaterAVX512(SB), NOSPLIT, $0-72
 	MOVQ $0x00000000, BX
 
 loop1:
-	VBROADCASTSD constant14<>+0(SB), Z0
-	VBROADCASTSD constant14<>+0(SB), Z1
+	VBROADCASTSD constant15<>+0(SB), Z0
+	VBROADCASTSD constant15<>+0(SB), Z1
 	VMOVUPS      -8(DX)(BX*8), Z2
 	VFMADD231PD  constant8<>+0(SB), Z2, Z0
 	VMOVUPS      56(DX)(BX*8), Z2
@@ -2527,8 +2647,8 @@ TEXT ·detailsLaterAVX512(SB), NOSPLIT, $0-96
 	MOVQ $0x00000000, DI
 
 loop1:
-	VBROADCASTSD constant14<>+0(SB), Z0
-	VBROADCASTSD constant14<>+0(SB), Z1
+	VBROADCASTSD constant15<>+0(SB), Z0
+	VBROADCASTSD constant15<>+0(SB), Z1
 	VMOVUPS      -8(SI)(DI*8), Z2
 	VFMADD231PD  constant8<>+0(SB), Z2, Z0
 	VMOVUPS      56(SI)(DI*8), Z2
@@ -2552,8 +2672,8 @@ loop1:
 	VMOVUPS      Y0, (AX)
 	VCVTPD2DQ    Z1, Y0
 	VMOVUPS      Y0, 32(AX)
-	VBROADCASTSD constant14<>+0(SB), Z0
-	VBROADCASTSD constant14<>+0(SB), Z1
+	VBROADCASTSD constant15<>+0(SB), Z0
+	VBROADCASTSD constant15<>+0(SB), Z1
 	VMOVUPS      -8(DX)(DI*8), Z2
 	VFMADD231PD  constant11<>+0(SB), Z2, Z0
 	VMOVUPS      56(DX)(DI*8), Z2
@@ -2577,8 +2697,8 @@ loop1:
 	VMOVUPS      Y0, 64(AX)
 	VCVTPD2DQ    Z1, Y0
 	VMOVUPS      Y0, 96(AX)
-	VBROADCASTSD constant14<>+0(SB), Z0
-	VBROADCASTSD constant14<>+0(SB), Z1
+	VBROADCASTSD constant15<>+0(SB), Z0
+	VBROADCASTSD constant15<>+0(SB), Z1
 	VMOVUPS      -8(SI)(DI*8), Z2
 	VFMADD231PD  constant11<>+0(SB), Z2, Z0
 	VMOVUPS      56(SI)(DI*8), Z2
@@ -2643,7 +2763,7 @@ loop1:
 	VCVTDQ2PS    Z6, Z6
 	VMULPS       Z8, Z8, Z11
 	VMULPS       Z10, Z10, Z12
-	VBROADCASTSD constant15<>+0(SB), Z13
+	VBROADCASTSD constant16<>+0(SB), Z13
 	VMULPS       Z13, Z7, Z7
 	VMULPS       Z13, Z5, Z5
 	VMULPS       Z9, Z7, Z7
@@ -2661,10 +2781,10 @@ loop1:
 	VPORD        Z10, Z6, Z6
 	VSUBPS       Z7, Z11, Z9
 	VSUBPS       Z5, Z12, Z10
-	VBROADCASTSD constant16<>+0(SB), Z11
+	VBROADCASTSD constant17<>+0(SB), Z11
 	VPANDD       Z11, Z9, Z9
 	VPANDD       Z11, Z10, Z10
-	VBROADCASTSD constant17<>+0(SB), Z11
+	VBROADCASTSD constant18<>+0(SB), Z11
 	VMULPS       Z11, Z7, Z7
 	VMULPS       Z11, Z5, Z5
 	VCMPPS       $0x01, Z7, Z9, K1
@@ -2718,7 +2838,7 @@ loop1:
 	VPSUBW       Z9, Z10, Z9
 	VMOVUPS      Z9, 512(AX)
 	VPORD        Z8, Z7, Z7
-	VBROADCASTSD constant18<>+0(SB), Z8
+	VBROADCASTSD constant19<>+0(SB), Z8
 	VPANDD       Z8, Z7, Z7
 	VPANDND      Z3, Z6, Z6
 	VPORD        Z7, Z5, Z5
@@ -2761,7 +2881,7 @@ loop1:
 	VMULPS       Z4, Z4, Z3
 	VADDPS       Z3, Z2, Z2
 	VMULPS       Z5, Z5, Z3
-	VBROADCASTSD constant15<>+0(SB), Z4
+	VBROADCASTSD constant16<>+0(SB), Z4
 	VMULPS       Z4, Z1, Z1
 	VMULPS       Z2, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -2771,9 +2891,9 @@ loop1:
 	VPMOVM2D     K1, Z4
 	VPORD        Z4, Z2, Z2
 	VSUBPS       Z1, Z3, Z3
-	VBROADCASTSD constant16<>+0(SB), Z4
-	VPANDD       Z4, Z3, Z3
 	VBROADCASTSD constant17<>+0(SB), Z4
+	VPANDD       Z4, Z3, Z3
+	VBROADCASTSD constant18<>+0(SB), Z4
 	VMULPS       Z4, Z1, Z1
 	VCMPPS       $0x01, Z1, Z3, K1
 	VPMOVM2D     K1, Z1
@@ -2783,42 +2903,42 @@ loop1:
 	VMOVUPS      (AX), Z1
 	VPSRAD       $0x1f, Z1, Z3
 	VPABSD       Z1, Z1
-	VBROADCASTSD constant19<>+0(SB), Z4
+	VBROADCASTSD constant20<>+0(SB), Z4
 	VPUNPCKLDQ   Z4, Z1, Z5
 	VPUNPCKHDQ   Z4, Z1, Z1
-	VBROADCASTSD constant20<>+0(SB), Z4
+	VBROADCASTSD constant21<>+0(SB), Z4
 	VSUBPD       Z4, Z5, Z5
 	VSUBPD       Z4, Z1, Z1
 	VPXORD       192(AX), Z3, Z4
 	VPSUBD       Z3, Z4, Z4
 	VXORPS       Z6, Z6, Z6
 	VPMAXSD      Z6, Z4, Z4
-	VBROADCASTSD constant19<>+0(SB), Z6
+	VBROADCASTSD constant20<>+0(SB), Z6
 	VPUNPCKLDQ   Z6, Z4, Z7
 	VPUNPCKHDQ   Z6, Z4, Z4
-	VBROADCASTSD constant20<>+0(SB), Z6
+	VBROADCASTSD constant21<>+0(SB), Z6
 	VSUBPD       Z6, Z7, Z7
 	VSUBPD       Z6, Z4, Z4
-	VBROADCASTSD constant21<>+0(SB), Z6
+	VBROADCASTSD constant22<>+0(SB), Z6
 	VPADDQ       Z6, Z5, Z8
 	VPADDQ       Z6, Z1, Z6
-	VBROADCASTSD constant22<>+0(SB), Z9
+	VBROADCASTSD constant23<>+0(SB), Z9
 	VPANDD       Z9, Z8, Z8
 	VPANDD       Z9, Z6, Z6
-	VBROADCASTSD constant23<>+0(SB), Z9
+	VBROADCASTSD constant24<>+0(SB), Z9
 	VPANDD       Z9, Z5, Z10
 	VPANDD       Z9, Z1, Z9
-	VBROADCASTSD constant24<>+0(SB), Z11
+	VBROADCASTSD constant25<>+0(SB), Z11
 	VMAXPD       Z11, Z10, Z10
 	VMAXPD       Z11, Z9, Z9
-	VBROADCASTSD constant25<>+0(SB), Z11
+	VBROADCASTSD constant26<>+0(SB), Z11
 	VMULPD       Z11, Z10, Z12
 	VMULPD       Z11, Z9, Z11
 	VDIVPD       Z8, Z12, Z8
 	VDIVPD       Z6, Z11, Z6
 	VRNDSCALEPD  $0x09, Z8, Z8
 	VRNDSCALEPD  $0x09, Z6, Z6
-	VBROADCASTSD constant26<>+0(SB), Z11
+	VBROADCASTSD constant27<>+0(SB), Z11
 	VPSUBQ       Z10, Z11, Z10
 	VPSUBQ       Z9, Z11, Z9
 	VMULPD       Z10, Z7, Z10
@@ -2830,12 +2950,12 @@ loop1:
 	VADDPD       Z9, Z6, Z6
 	VRNDSCALEPD  $0x09, Z8, Z8
 	VRNDSCALEPD  $0x09, Z6, Z6
-	VBROADCASTSD constant27<>+0(SB), Z9
+	VBROADCASTSD constant28<>+0(SB), Z9
 	VMINPD       Z9, Z8, Z8
 	VMINPD       Z9, Z6, Z6
-	VBROADCASTSD constant28<>+0(SB), Z9
+	VBROADCASTSD constant29<>+0(SB), Z9
 	VPADDD       Z9, Z3, Z9
-	VBROADCASTSD constant19<>+0(SB), Z10
+	VBROADCASTSD constant20<>+0(SB), Z10
 	VPUNPCKLDQ   Z10, Z9, Z11
 	VPUNPCKHDQ   Z10, Z9, Z9
 	VFMADD231PD  Z5, Z8, Z11
@@ -2843,10 +2963,10 @@ loop1:
 	VPSRLQ       $0x0f, Z11, Z1
 	VPSRLQ       $0x0f, Z9, Z5
 	VSHUFPS      $0x88, Z5, Z1, Z1
-	VBROADCASTSD constant19<>+0(SB), Z5
+	VBROADCASTSD constant20<>+0(SB), Z5
 	VPUNPCKLDQ   Z5, Z1, Z6
 	VPUNPCKHDQ   Z5, Z1, Z5
-	VBROADCASTSD constant20<>+0(SB), Z8
+	VBROADCASTSD constant21<>+0(SB), Z8
 	VSUBPD       Z8, Z6, Z6
 	VSUBPD       Z8, Z5, Z5
 	VBROADCASTSD gainLimit+32(FP), Z8
@@ -2856,7 +2976,7 @@ loop1:
 	VMINPD       Z4, Z5, Z4
 	VRNDSCALEPD  $0x09, Z6, Z5
 	VRNDSCALEPD  $0x09, Z4, Z4
-	VBROADCASTSD constant20<>+0(SB), Z6
+	VBROADCASTSD constant21<>+0(SB), Z6
 	VADDPD       Z6, Z5, Z5
 	VADDPD       Z6, Z4, Z4
 	VSHUFPS      $0x88, Z4, Z5, Z4
@@ -2869,42 +2989,42 @@ loop1:
 	VMOVUPS      64(AX), Z1
 	VPSRAD       $0x1f, Z1, Z3
 	VPABSD       Z1, Z1
-	VBROADCASTSD constant19<>+0(SB), Z4
+	VBROADCASTSD constant20<>+0(SB), Z4
 	VPUNPCKLDQ   Z4, Z1, Z5
 	VPUNPCKHDQ   Z4, Z1, Z1
-	VBROADCASTSD constant20<>+0(SB), Z4
+	VBROADCASTSD constant21<>+0(SB), Z4
 	VSUBPD       Z4, Z5, Z5
 	VSUBPD       Z4, Z1, Z1
 	VPXORD       256(AX), Z3, Z4
 	VPSUBD       Z3, Z4, Z4
 	VXORPS       Z6, Z6, Z6
 	VPMAXSD      Z6, Z4, Z4
-	VBROADCASTSD constant19<>+0(SB), Z6
+	VBROADCASTSD constant20<>+0(SB), Z6
 	VPUNPCKLDQ   Z6, Z4, Z7
 	VPUNPCKHDQ   Z6, Z4, Z4
-	VBROADCASTSD constant20<>+0(SB), Z6
+	VBROADCASTSD constant21<>+0(SB), Z6
 	VSUBPD       Z6, Z7, Z7
 	VSUBPD       Z6, Z4, Z4
-	VBROADCASTSD constant21<>+0(SB), Z6
+	VBROADCASTSD constant22<>+0(SB), Z6
 	VPADDQ       Z6, Z5, Z8
 	VPADDQ       Z6, Z1, Z6
-	VBROADCASTSD constant22<>+0(SB), Z9
+	VBROADCASTSD constant23<>+0(SB), Z9
 	VPANDD       Z9, Z8, Z8
 	VPANDD       Z9, Z6, Z6
-	VBROADCASTSD constant23<>+0(SB), Z9
+	VBROADCASTSD constant24<>+0(SB), Z9
 	VPANDD       Z9, Z5, Z10
 	VPANDD       Z9, Z1, Z9
-	VBROADCASTSD constant24<>+0(SB), Z11
+	VBROADCASTSD constant25<>+0(SB), Z11
 	VMAXPD       Z11, Z10, Z10
 	VMAXPD       Z11, Z9, Z9
-	VBROADCASTSD constant25<>+0(SB), Z11
+	VBROADCASTSD constant26<>+0(SB), Z11
 	VMULPD       Z11, Z10, Z12
 	VMULPD       Z11, Z9, Z11
 	VDIVPD       Z8, Z12, Z8
 	VDIVPD       Z6, Z11, Z6
 	VRNDSCALEPD  $0x09, Z8, Z8
 	VRNDSCALEPD  $0x09, Z6, Z6
-	VBROADCASTSD constant26<>+0(SB), Z11
+	VBROADCASTSD constant27<>+0(SB), Z11
 	VPSUBQ       Z10, Z11, Z10
 	VPSUBQ       Z9, Z11, Z9
 	VMULPD       Z10, Z7, Z10
@@ -2916,12 +3036,12 @@ loop1:
 	VADDPD       Z9, Z6, Z6
 	VRNDSCALEPD  $0x09, Z8, Z8
 	VRNDSCALEPD  $0x09, Z6, Z6
-	VBROADCASTSD constant27<>+0(SB), Z9
+	VBROADCASTSD constant28<>+0(SB), Z9
 	VMINPD       Z9, Z8, Z8
 	VMINPD       Z9, Z6, Z6
-	VBROADCASTSD constant28<>+0(SB), Z9
+	VBROADCASTSD constant29<>+0(SB), Z9
 	VPADDD       Z9, Z3, Z9
-	VBROADCASTSD constant19<>+0(SB), Z10
+	VBROADCASTSD constant20<>+0(SB), Z10
 	VPUNPCKLDQ   Z10, Z9, Z11
 	VPUNPCKHDQ   Z10, Z9, Z9
 	VFMADD231PD  Z5, Z8, Z11
@@ -2929,10 +3049,10 @@ loop1:
 	VPSRLQ       $0x0f, Z11, Z1
 	VPSRLQ       $0x0f, Z9, Z5
 	VSHUFPS      $0x88, Z5, Z1, Z1
-	VBROADCASTSD constant19<>+0(SB), Z5
+	VBROADCASTSD constant20<>+0(SB), Z5
 	VPUNPCKLDQ   Z5, Z1, Z6
 	VPUNPCKHDQ   Z5, Z1, Z5
-	VBROADCASTSD constant20<>+0(SB), Z8
+	VBROADCASTSD constant21<>+0(SB), Z8
 	VSUBPD       Z8, Z6, Z6
 	VSUBPD       Z8, Z5, Z5
 	VBROADCASTSD gainLimit+32(FP), Z8
@@ -2942,7 +3062,7 @@ loop1:
 	VMINPD       Z4, Z5, Z4
 	VRNDSCALEPD  $0x09, Z6, Z5
 	VRNDSCALEPD  $0x09, Z4, Z4
-	VBROADCASTSD constant20<>+0(SB), Z6
+	VBROADCASTSD constant21<>+0(SB), Z6
 	VADDPD       Z6, Z5, Z5
 	VADDPD       Z6, Z4, Z4
 	VSHUFPS      $0x88, Z4, Z5, Z4
@@ -2955,42 +3075,42 @@ loop1:
 	VMOVUPS      128(AX), Z1
 	VPSRAD       $0x1f, Z1, Z3
 	VPABSD       Z1, Z1
-	VBROADCASTSD constant19<>+0(SB), Z4
+	VBROADCASTSD constant20<>+0(SB), Z4
 	VPUNPCKLDQ   Z4, Z1, Z5
 	VPUNPCKHDQ   Z4, Z1, Z1
-	VBROADCASTSD constant20<>+0(SB), Z4
+	VBROADCASTSD constant21<>+0(SB), Z4
 	VSUBPD       Z4, Z5, Z5
 	VSUBPD       Z4, Z1, Z1
 	VPXORD       320(AX), Z3, Z4
 	VPSUBD       Z3, Z4, Z4
 	VXORPS       Z6, Z6, Z6
 	VPMAXSD      Z6, Z4, Z4
-	VBROADCASTSD constant19<>+0(SB), Z6
+	VBROADCASTSD constant20<>+0(SB), Z6
 	VPUNPCKLDQ   Z6, Z4, Z7
 	VPUNPCKHDQ   Z6, Z4, Z4
-	VBROADCASTSD constant20<>+0(SB), Z6
+	VBROADCASTSD constant21<>+0(SB), Z6
 	VSUBPD       Z6, Z7, Z7
 	VSUBPD       Z6, Z4, Z4
-	VBROADCASTSD constant21<>+0(SB), Z6
+	VBROADCASTSD constant22<>+0(SB), Z6
 	VPADDQ       Z6, Z5, Z8
 	VPADDQ       Z6, Z1, Z6
-	VBROADCASTSD constant22<>+0(SB), Z9
+	VBROADCASTSD constant23<>+0(SB), Z9
 	VPANDD       Z9, Z8, Z8
 	VPANDD       Z9, Z6, Z6
-	VBROADCASTSD constant23<>+0(SB), Z9
+	VBROADCASTSD constant24<>+0(SB), Z9
 	VPANDD       Z9, Z5, Z10
 	VPANDD       Z9, Z1, Z9
-	VBROADCASTSD constant24<>+0(SB), Z11
+	VBROADCASTSD constant25<>+0(SB), Z11
 	VMAXPD       Z11, Z10, Z10
 	VMAXPD       Z11, Z9, Z9
-	VBROADCASTSD constant25<>+0(SB), Z11
+	VBROADCASTSD constant26<>+0(SB), Z11
 	VMULPD       Z11, Z10, Z12
 	VMULPD       Z11, Z9, Z11
 	VDIVPD       Z8, Z12, Z8
 	VDIVPD       Z6, Z11, Z6
 	VRNDSCALEPD  $0x09, Z8, Z8
 	VRNDSCALEPD  $0x09, Z6, Z6
-	VBROADCASTSD constant26<>+0(SB), Z11
+	VBROADCASTSD constant27<>+0(SB), Z11
 	VPSUBQ       Z10, Z11, Z10
 	VPSUBQ       Z9, Z11, Z9
 	VMULPD       Z10, Z7, Z10
@@ -3002,12 +3122,12 @@ loop1:
 	VADDPD       Z9, Z6, Z6
 	VRNDSCALEPD  $0x09, Z8, Z8
 	VRNDSCALEPD  $0x09, Z6, Z6
-	VBROADCASTSD constant27<>+0(SB), Z9
+	VBROADCASTSD constant28<>+0(SB), Z9
 	VMINPD       Z9, Z8, Z8
 	VMINPD       Z9, Z6, Z6
-	VBROADCASTSD constant28<>+0(SB), Z9
+	VBROADCASTSD constant29<>+0(SB), Z9
 	VPADDD       Z9, Z3, Z9
-	VBROADCASTSD constant19<>+0(SB), Z10
+	VBROADCASTSD constant20<>+0(SB), Z10
 	VPUNPCKLDQ   Z10, Z9, Z11
 	VPUNPCKHDQ   Z10, Z9, Z9
 	VFMADD231PD  Z5, Z8, Z11
@@ -3015,10 +3135,10 @@ loop1:
 	VPSRLQ       $0x0f, Z11, Z1
 	VPSRLQ       $0x0f, Z9, Z5
 	VSHUFPS      $0x88, Z5, Z1, Z1
-	VBROADCASTSD constant19<>+0(SB), Z5
+	VBROADCASTSD constant20<>+0(SB), Z5
 	VPUNPCKLDQ   Z5, Z1, Z6
 	VPUNPCKHDQ   Z5, Z1, Z5
-	VBROADCASTSD constant20<>+0(SB), Z8
+	VBROADCASTSD constant21<>+0(SB), Z8
 	VSUBPD       Z8, Z6, Z6
 	VSUBPD       Z8, Z5, Z5
 	VBROADCASTSD gainLimit+32(FP), Z8
@@ -3028,7 +3148,7 @@ loop1:
 	VMINPD       Z4, Z5, Z4
 	VRNDSCALEPD  $0x09, Z6, Z5
 	VRNDSCALEPD  $0x09, Z4, Z4
-	VBROADCASTSD constant20<>+0(SB), Z6
+	VBROADCASTSD constant21<>+0(SB), Z6
 	VADDPD       Z6, Z5, Z5
 	VADDPD       Z6, Z4, Z4
 	VSHUFPS      $0x88, Z4, Z5, Z4
@@ -3072,18 +3192,18 @@ loop1:
 	VMOVUPS      Z4, (AX)
 	VMOVUPS      Z2, 512(AX)
 	VPSRAW       $0x0f, Z1, Z2
-	VBROADCASTSD constant29<>+0(SB), Z3
+	VBROADCASTSD constant30<>+0(SB), Z3
 	VPANDD       Z3, Z1, Z1
 	VPMULHRSW    Z1, Z0, Z1
 	VPANDD       Z2, Z0, Z0
 	VPADDW       Z0, Z1, Z0
 	VPABSW       Z0, Z0
-	VBROADCASTSD constant30<>+0(SB), Z1
+	VBROADCASTSD constant31<>+0(SB), Z1
 	VPMULHRSW    Z1, Z0, Z1
 	VPABSW       Z1, Z1
 	VPADDW       Z1, Z0, Z1
 	VPADDW       Z0, Z0, Z2
-	VBROADCASTSD constant31<>+0(SB), Z3
+	VBROADCASTSD constant32<>+0(SB), Z3
 	VPMULHRSW    Z3, Z0, Z0
 	VPABSW       Z0, Z0
 	VPADDW       Z0, Z2, Z0
@@ -3097,18 +3217,18 @@ loop1:
 	VMOVUPS      Z6, 64(AX)
 	VMOVUPS      Z4, 576(AX)
 	VPSRAW       $0x0f, Z3, Z4
-	VBROADCASTSD constant29<>+0(SB), Z5
+	VBROADCASTSD constant30<>+0(SB), Z5
 	VPANDD       Z5, Z3, Z3
 	VPMULHRSW    Z3, Z2, Z3
 	VPANDD       Z4, Z2, Z2
 	VPADDW       Z2, Z3, Z2
 	VPABSW       Z2, Z2
-	VBROADCASTSD constant30<>+0(SB), Z3
+	VBROADCASTSD constant31<>+0(SB), Z3
 	VPMULHRSW    Z3, Z2, Z3
 	VPABSW       Z3, Z3
 	VPADDW       Z3, Z2, Z3
 	VPADDW       Z2, Z2, Z4
-	VBROADCASTSD constant31<>+0(SB), Z5
+	VBROADCASTSD constant32<>+0(SB), Z5
 	VPMULHRSW    Z5, Z2, Z2
 	VPABSW       Z2, Z2
 	VPADDW       Z2, Z4, Z2
@@ -3131,12 +3251,12 @@ loop1:
 	VPSUBW       Z4, Z5, Z4
 	VPSRAW       $0x01, Z4, Z4
 	VPABSW       Z4, Z4
-	VBROADCASTSD constant30<>+0(SB), Z5
+	VBROADCASTSD constant31<>+0(SB), Z5
 	VPMULHRSW    Z5, Z4, Z5
 	VPABSW       Z5, Z5
 	VPADDW       Z5, Z4, Z5
 	VPADDW       Z4, Z4, Z6
-	VBROADCASTSD constant31<>+0(SB), Z7
+	VBROADCASTSD constant32<>+0(SB), Z7
 	VPMULHRSW    Z7, Z4, Z4
 	VPABSW       Z4, Z4
 	VPADDW       Z4, Z6, Z4
@@ -3144,20 +3264,20 @@ loop1:
 	VPUNPCKHWD   Z4, Z5, Z4
 	VPUNPCKLWD   Z3, Z1, Z5
 	VPUNPCKHWD   Z3, Z1, Z1
-	VBROADCASTSD constant32<>+0(SB), Z3
+	VBROADCASTSD constant33<>+0(SB), Z3
 	VPMADDWD     Z3, Z5, Z5
 	VPMADDWD     Z3, Z1, Z1
-	VBROADCASTSD constant33<>+0(SB), Z3
+	VBROADCASTSD constant34<>+0(SB), Z3
 	VPMADDWD     Z3, Z6, Z7
 	VPMADDWD     Z3, Z4, Z3
 	VPADDD       Z7, Z5, Z5
 	VPADDD       Z3, Z1, Z1
 	VPUNPCKLWD   Z2, Z0, Z3
 	VPUNPCKHWD   Z2, Z0, Z0
-	VBROADCASTSD constant32<>+0(SB), Z2
+	VBROADCASTSD constant33<>+0(SB), Z2
 	VPMADDWD     Z2, Z3, Z3
 	VPMADDWD     Z2, Z0, Z0
-	VBROADCASTSD constant34<>+0(SB), Z2
+	VBROADCASTSD constant35<>+0(SB), Z2
 	VPMADDWD     Z2, Z6, Z6
 	VPMADDWD     Z2, Z4, Z2
 	VPADDD       Z6, Z3, Z3
@@ -3178,18 +3298,18 @@ loop1:
 	VMOVUPS      Z4, 256(AX)
 	VMOVUPS      Z2, 768(AX)
 	VPSRAW       $0x0f, Z1, Z2
-	VBROADCASTSD constant29<>+0(SB), Z3
+	VBROADCASTSD constant30<>+0(SB), Z3
 	VPANDD       Z3, Z1, Z1
 	VPMULHRSW    Z1, Z0, Z1
 	VPANDD       Z2, Z0, Z0
 	VPADDW       Z0, Z1, Z0
 	VPABSW       Z0, Z0
-	VBROADCASTSD constant30<>+0(SB), Z1
+	VBROADCASTSD constant31<>+0(SB), Z1
 	VPMULHRSW    Z1, Z0, Z1
 	VPABSW       Z1, Z1
 	VPADDW       Z1, Z0, Z1
 	VPADDW       Z0, Z0, Z2
-	VBROADCASTSD constant31<>+0(SB), Z3
+	VBROADCASTSD constant32<>+0(SB), Z3
 	VPMULHRSW    Z3, Z0, Z0
 	VPABSW       Z0, Z0
 	VPADDW       Z0, Z2, Z0
@@ -3204,18 +3324,18 @@ loop1:
 	VMOVUPS      Z6, 320(AX)
 	VMOVUPS      Z4, 832(AX)
 	VPSRAW       $0x0f, Z3, Z4
-	VBROADCASTSD constant29<>+0(SB), Z5
+	VBROADCASTSD constant30<>+0(SB), Z5
 	VPANDD       Z5, Z3, Z3
 	VPMULHRSW    Z3, Z2, Z3
 	VPANDD       Z4, Z2, Z2
 	VPADDW       Z2, Z3, Z2
 	VPABSW       Z2, Z2
-	VBROADCASTSD constant30<>+0(SB), Z3
+	VBROADCASTSD constant31<>+0(SB), Z3
 	VPMULHRSW    Z3, Z2, Z3
 	VPABSW       Z3, Z3
 	VPADDW       Z3, Z2, Z3
 	VPADDW       Z2, Z2, Z4
-	VBROADCASTSD constant31<>+0(SB), Z5
+	VBROADCASTSD constant32<>+0(SB), Z5
 	VPMULHRSW    Z5, Z2, Z2
 	VPABSW       Z2, Z2
 	VPADDW       Z2, Z4, Z2
@@ -3239,12 +3359,12 @@ loop1:
 	VPSUBW       Z4, Z5, Z4
 	VPSRAW       $0x01, Z4, Z4
 	VPABSW       Z4, Z4
-	VBROADCASTSD constant30<>+0(SB), Z5
+	VBROADCASTSD constant31<>+0(SB), Z5
 	VPMULHRSW    Z5, Z4, Z5
 	VPABSW       Z5, Z5
 	VPADDW       Z5, Z4, Z5
 	VPADDW       Z4, Z4, Z6
-	VBROADCASTSD constant31<>+0(SB), Z7
+	VBROADCASTSD constant32<>+0(SB), Z7
 	VPMULHRSW    Z7, Z4, Z4
 	VPABSW       Z4, Z4
 	VPADDW       Z4, Z6, Z4
@@ -3252,20 +3372,20 @@ loop1:
 	VPUNPCKHWD   Z4, Z5, Z4
 	VPUNPCKLWD   Z3, Z1, Z5
 	VPUNPCKHWD   Z3, Z1, Z1
-	VBROADCASTSD constant32<>+0(SB), Z3
+	VBROADCASTSD constant33<>+0(SB), Z3
 	VPMADDWD     Z3, Z5, Z5
 	VPMADDWD     Z3, Z1, Z1
-	VBROADCASTSD constant33<>+0(SB), Z3
+	VBROADCASTSD constant34<>+0(SB), Z3
 	VPMADDWD     Z3, Z6, Z7
 	VPMADDWD     Z3, Z4, Z3
 	VPADDD       Z7, Z5, Z5
 	VPADDD       Z3, Z1, Z1
 	VPUNPCKLWD   Z2, Z0, Z3
 	VPUNPCKHWD   Z2, Z0, Z0
-	VBROADCASTSD constant32<>+0(SB), Z2
+	VBROADCASTSD constant33<>+0(SB), Z2
 	VPMADDWD     Z2, Z3, Z3
 	VPMADDWD     Z2, Z0, Z0
-	VBROADCASTSD constant34<>+0(SB), Z2
+	VBROADCASTSD constant35<>+0(SB), Z2
 	VPMADDWD     Z2, Z6, Z6
 	VPMADDWD     Z2, Z4, Z2
 	VPADDD       Z6, Z3, Z3
@@ -3300,7 +3420,7 @@ loop1:
 	VMOVUPS      384(CX), Z4
 	VPABSD       Z4, Z5
 	VPSRAD       $0x1f, Z4, Z4
-	VBROADCASTSD constant35<>+0(SB), Z6
+	VBROADCASTSD constant36<>+0(SB), Z6
 	VPADDD       Z6, Z4, Z4
 	VXORPS       Z6, Z6, Z6
 	VPUNPCKLDQ   Z6, Z4, Z7
@@ -3318,13 +3438,13 @@ loop1:
 	VPABSD       Z4, Z4
 	VSHUFPS      $0x88, Z4, Z5, Z6
 	VMOVUPS      Z6, (AX)
-	VBROADCASTSD constant36<>+0(SB), Z6
+	VBROADCASTSD constant37<>+0(SB), Z6
 	VPMULDQ      Z6, Z5, Z7
 	VPMULDQ      Z6, Z4, Z6
-	VBROADCASTSD constant37<>+0(SB), Z8
+	VBROADCASTSD constant38<>+0(SB), Z8
 	VPMULDQ      Z8, Z5, Z5
 	VPMULDQ      Z8, Z4, Z4
-	VBROADCASTSD constant38<>+0(SB), Z8
+	VBROADCASTSD constant39<>+0(SB), Z8
 	VPSUBQ       Z8, Z7, Z7
 	VPSUBQ       Z8, Z6, Z6
 	VPSUBQ       Z8, Z5, Z5
@@ -3336,7 +3456,7 @@ loop1:
 	VMOVUPS      448(CX), Z4
 	VPABSD       Z4, Z5
 	VPSRAD       $0x1f, Z4, Z4
-	VBROADCASTSD constant35<>+0(SB), Z6
+	VBROADCASTSD constant36<>+0(SB), Z6
 	VPADDD       Z6, Z4, Z4
 	VXORPS       Z6, Z6, Z6
 	VPUNPCKLDQ   Z6, Z4, Z7
@@ -3354,13 +3474,13 @@ loop1:
 	VPABSD       Z4, Z4
 	VSHUFPS      $0x88, Z4, Z5, Z6
 	VMOVUPS      Z6, 64(AX)
-	VBROADCASTSD constant36<>+0(SB), Z6
+	VBROADCASTSD constant37<>+0(SB), Z6
 	VPMULDQ      Z6, Z5, Z7
 	VPMULDQ      Z6, Z4, Z6
-	VBROADCASTSD constant37<>+0(SB), Z8
+	VBROADCASTSD constant38<>+0(SB), Z8
 	VPMULDQ      Z8, Z5, Z5
 	VPMULDQ      Z8, Z4, Z4
-	VBROADCASTSD constant38<>+0(SB), Z8
+	VBROADCASTSD constant39<>+0(SB), Z8
 	VPSUBQ       Z8, Z7, Z7
 	VPSUBQ       Z8, Z6, Z6
 	VPSUBQ       Z8, Z5, Z5
@@ -3372,7 +3492,7 @@ loop1:
 	VMOVUPS      512(CX), Z4
 	VPABSD       Z4, Z5
 	VPSRAD       $0x1f, Z4, Z4
-	VBROADCASTSD constant35<>+0(SB), Z6
+	VBROADCASTSD constant36<>+0(SB), Z6
 	VPADDD       Z6, Z4, Z4
 	VXORPS       Z6, Z6, Z6
 	VPUNPCKLDQ   Z6, Z4, Z7
@@ -3390,13 +3510,13 @@ loop1:
 	VPABSD       Z4, Z4
 	VSHUFPS      $0x88, Z4, Z5, Z6
 	VMOVUPS      Z6, 128(AX)
-	VBROADCASTSD constant36<>+0(SB), Z6
+	VBROADCASTSD constant37<>+0(SB), Z6
 	VPMULDQ      Z6, Z5, Z7
 	VPMULDQ      Z6, Z4, Z6
-	VBROADCASTSD constant37<>+0(SB), Z8
+	VBROADCASTSD constant38<>+0(SB), Z8
 	VPMULDQ      Z8, Z5, Z5
 	VPMULDQ      Z8, Z4, Z4
-	VBROADCASTSD constant38<>+0(SB), Z8
+	VBROADCASTSD constant39<>+0(SB), Z8
 	VPSUBQ       Z8, Z7, Z7
 	VPSUBQ       Z8, Z6, Z6
 	VPSUBQ       Z8, Z5, Z5
@@ -3418,7 +3538,7 @@ loop1:
 	VPSUBD       384(CX), Z4, Z4
 	VPABSD       Z4, Z5
 	VPSRAD       $0x1f, Z4, Z4
-	VBROADCASTSD constant35<>+0(SB), Z6
+	VBROADCASTSD constant36<>+0(SB), Z6
 	VPADDD       Z6, Z4, Z4
 	VXORPS       Z6, Z6, Z6
 	VPUNPCKLDQ   Z6, Z4, Z7
@@ -3436,13 +3556,13 @@ loop1:
 	VPABSD       Z4, Z4
 	VSHUFPS      $0x88, Z4, Z5, Z6
 	VMOVUPS      Z6, 256(AX)
-	VBROADCASTSD constant36<>+0(SB), Z6
+	VBROADCASTSD constant37<>+0(SB), Z6
 	VPMULDQ      Z6, Z5, Z7
 	VPMULDQ      Z6, Z4, Z6
-	VBROADCASTSD constant37<>+0(SB), Z8
+	VBROADCASTSD constant38<>+0(SB), Z8
 	VPMULDQ      Z8, Z5, Z5
 	VPMULDQ      Z8, Z4, Z4
-	VBROADCASTSD constant38<>+0(SB), Z8
+	VBROADCASTSD constant39<>+0(SB), Z8
 	VPSUBQ       Z8, Z7, Z7
 	VPSUBQ       Z8, Z6, Z6
 	VPSUBQ       Z8, Z5, Z5
@@ -3455,7 +3575,7 @@ loop1:
 	VPSUBD       448(CX), Z4, Z4
 	VPABSD       Z4, Z5
 	VPSRAD       $0x1f, Z4, Z4
-	VBROADCASTSD constant35<>+0(SB), Z6
+	VBROADCASTSD constant36<>+0(SB), Z6
 	VPADDD       Z6, Z4, Z4
 	VXORPS       Z6, Z6, Z6
 	VPUNPCKLDQ   Z6, Z4, Z7
@@ -3473,13 +3593,13 @@ loop1:
 	VPABSD       Z4, Z4
 	VSHUFPS      $0x88, Z4, Z5, Z6
 	VMOVUPS      Z6, 320(AX)
-	VBROADCASTSD constant36<>+0(SB), Z6
+	VBROADCASTSD constant37<>+0(SB), Z6
 	VPMULDQ      Z6, Z5, Z7
 	VPMULDQ      Z6, Z4, Z6
-	VBROADCASTSD constant37<>+0(SB), Z8
+	VBROADCASTSD constant38<>+0(SB), Z8
 	VPMULDQ      Z8, Z5, Z5
 	VPMULDQ      Z8, Z4, Z4
-	VBROADCASTSD constant38<>+0(SB), Z8
+	VBROADCASTSD constant39<>+0(SB), Z8
 	VPSUBQ       Z8, Z7, Z7
 	VPSUBQ       Z8, Z6, Z6
 	VPSUBQ       Z8, Z5, Z5
@@ -3492,7 +3612,7 @@ loop1:
 	VPSUBD       512(CX), Z4, Z4
 	VPABSD       Z4, Z5
 	VPSRAD       $0x1f, Z4, Z4
-	VBROADCASTSD constant35<>+0(SB), Z6
+	VBROADCASTSD constant36<>+0(SB), Z6
 	VPADDD       Z6, Z4, Z4
 	VXORPS       Z6, Z6, Z6
 	VPUNPCKLDQ   Z6, Z4, Z7
@@ -3510,13 +3630,13 @@ loop1:
 	VPABSD       Z4, Z4
 	VSHUFPS      $0x88, Z4, Z5, Z6
 	VMOVUPS      Z6, 384(AX)
-	VBROADCASTSD constant36<>+0(SB), Z6
+	VBROADCASTSD constant37<>+0(SB), Z6
 	VPMULDQ      Z6, Z5, Z7
 	VPMULDQ      Z6, Z4, Z6
-	VBROADCASTSD constant37<>+0(SB), Z8
+	VBROADCASTSD constant38<>+0(SB), Z8
 	VPMULDQ      Z8, Z5, Z5
 	VPMULDQ      Z8, Z4, Z4
-	VBROADCASTSD constant38<>+0(SB), Z8
+	VBROADCASTSD constant39<>+0(SB), Z8
 	VPSUBQ       Z8, Z7, Z7
 	VPSUBQ       Z8, Z6, Z6
 	VPSUBQ       Z8, Z5, Z5
@@ -3553,7 +3673,7 @@ loop1:
 	VPACKSSDW     Z4, Z3, Z3
 	VPANDD        (AX), Z3, Z4
 	VPABSW        Z4, Z4
-	VBROADCASTSD  constant39<>+0(SB), Z5
+	VBROADCASTSD  constant14<>+0(SB), Z5
 	VPANDD        Z5, Z4, Z5
 	VPSRLD        $0x10, Z4, Z4
 	VPMADDWD      Z5, Z5, Z6
@@ -3572,7 +3692,7 @@ loop1:
 	VPADDQ        Z7, Z0, Z0
 	VPANDD        64(AX), Z3, Z4
 	VPABSW        Z4, Z4
-	VBROADCASTSD  constant39<>+0(SB), Z5
+	VBROADCASTSD  constant14<>+0(SB), Z5
 	VPANDD        Z5, Z4, Z5
 	VPSRLD        $0x10, Z4, Z4
 	VPMADDWD      Z5, Z5, Z6
@@ -3591,7 +3711,7 @@ loop1:
 	VPADDQ        Z7, Z1, Z1
 	VPANDD        128(AX), Z3, Z3
 	VPABSW        Z3, Z3
-	VBROADCASTSD  constant39<>+0(SB), Z4
+	VBROADCASTSD  constant14<>+0(SB), Z4
 	VPANDD        Z4, Z3, Z4
 	VPSRLD        $0x10, Z3, Z3
 	VPMADDWD      Z4, Z4, Z5
@@ -3654,9 +3774,9 @@ loop1:
 	VPSHUFD       $0xf5, Z4, Z5
 	VPMULUDQ      Z4, Z4, Z6
 	VPMULUDQ      Z5, Z5, Z7
-	VMOVQ         squareShift+80(FP), X8
-	VPSRLQ        X8, Z6, Z6
-	VPSRLQ        X8, Z7, Z7
+	VBROADCASTSD  squareShift+80(FP), Z8
+	VPSRLVQ       Z8, Z6, Z6
+	VPSRLVQ       Z8, Z7, Z7
 	VBROADCASTSD  constant40<>+0(SB), Z8
 	VPADDQ        Z8, Z6, Z6
 	VPADDQ        Z8, Z7, Z7
@@ -3665,9 +3785,9 @@ loop1:
 	VBROADCASTSD  half+96(FP), Z6
 	VPADDQ        Z6, Z4, Z4
 	VPADDQ        Z6, Z5, Z5
-	VMOVQ         cubeShift+88(FP), X6
-	VPSRLQ        X6, Z4, Z4
-	VPSRLQ        X6, Z5, Z5
+	VBROADCASTSD  cubeShift+88(FP), Z6
+	VPSRLVQ       Z6, Z4, Z4
+	VPSRLVQ       Z6, Z5, Z5
 	VPADDQ        Z4, Z0, Z0
 	VPADDQ        Z5, Z0, Z0
 	VPANDD        64(AX), Z3, Z4
@@ -3675,9 +3795,9 @@ loop1:
 	VPSHUFD       $0xf5, Z4, Z5
 	VPMULUDQ      Z4, Z4, Z6
 	VPMULUDQ      Z5, Z5, Z7
-	VMOVQ         squareShift+80(FP), X8
-	VPSRLQ        X8, Z6, Z6
-	VPSRLQ        X8, Z7, Z7
+	VBROADCASTSD  squareShift+80(FP), Z8
+	VPSRLVQ       Z8, Z6, Z6
+	VPSRLVQ       Z8, Z7, Z7
 	VBROADCASTSD  constant40<>+0(SB), Z8
 	VPADDQ        Z8, Z6, Z6
 	VPADDQ        Z8, Z7, Z7
@@ -3686,9 +3806,9 @@ loop1:
 	VBROADCASTSD  half+96(FP), Z6
 	VPADDQ        Z6, Z4, Z4
 	VPADDQ        Z6, Z5, Z5
-	VMOVQ         cubeShift+88(FP), X6
-	VPSRLQ        X6, Z4, Z4
-	VPSRLQ        X6, Z5, Z5
+	VBROADCASTSD  cubeShift+88(FP), Z6
+	VPSRLVQ       Z6, Z4, Z4
+	VPSRLVQ       Z6, Z5, Z5
 	VPADDQ        Z4, Z1, Z1
 	VPADDQ        Z5, Z1, Z1
 	VPANDD        128(AX), Z3, Z3
@@ -3696,9 +3816,9 @@ loop1:
 	VPSHUFD       $0xf5, Z3, Z4
 	VPMULUDQ      Z3, Z3, Z5
 	VPMULUDQ      Z4, Z4, Z6
-	VMOVQ         squareShift+80(FP), X7
-	VPSRLQ        X7, Z5, Z5
-	VPSRLQ        X7, Z6, Z6
+	VBROADCASTSD  squareShift+80(FP), Z7
+	VPSRLVQ       Z7, Z5, Z5
+	VPSRLVQ       Z7, Z6, Z6
 	VBROADCASTSD  constant40<>+0(SB), Z7
 	VPADDQ        Z7, Z5, Z5
 	VPADDQ        Z7, Z6, Z6
@@ -3707,9 +3827,9 @@ loop1:
 	VBROADCASTSD  half+96(FP), Z5
 	VPADDQ        Z5, Z3, Z3
 	VPADDQ        Z5, Z4, Z4
-	VMOVQ         cubeShift+88(FP), X5
-	VPSRLQ        X5, Z3, Z3
-	VPSRLQ        X5, Z4, Z4
+	VBROADCASTSD  cubeShift+88(FP), Z5
+	VPSRLVQ       Z5, Z3, Z3
+	VPSRLVQ       Z5, Z4, Z4
 	VPADDQ        Z3, Z2, Z2
 	VPADDQ        Z4, Z2, Z2
 	ADDQ          $+640, AX
@@ -3805,9 +3925,9 @@ loop1:
 	VBROADCASTSD bias0+192(FP), Z7
 	VPADDQ       Z7, Z4, Z4
 	VPADDQ       Z7, Z6, Z6
-	VMOVQ        shift0+176(FP), X7
-	VPSRLQ       X7, Z4, Z4
-	VPSRLQ       X7, Z6, Z6
+	VBROADCASTSD shift0+176(FP), Z7
+	VPSRLVQ      Z7, Z4, Z4
+	VPSRLVQ      Z7, Z6, Z6
 	VPADDQ       Z4, Z0, Z0
 	VPADDQ       Z6, Z0, Z0
 	VPSHUFD      $0xf5, Z5, Z4
@@ -3823,9 +3943,9 @@ loop1:
 	VBROADCASTSD bias0+192(FP), Z6
 	VPADDQ       Z6, Z5, Z5
 	VPADDQ       Z6, Z4, Z4
-	VMOVQ        shift0+176(FP), X6
-	VPSRLQ       X6, Z5, Z5
-	VPSRLQ       X6, Z4, Z4
+	VBROADCASTSD shift0+176(FP), Z6
+	VPSRLVQ      Z6, Z5, Z5
+	VPSRLVQ      Z6, Z4, Z4
 	VPADDQ       Z5, Z1, Z1
 	VPADDQ       Z4, Z1, Z1
 	VPSHUFD      $0xf5, Z3, Z4
@@ -3841,9 +3961,9 @@ loop1:
 	VBROADCASTSD bias2+200(FP), Z5
 	VPADDQ       Z5, Z3, Z3
 	VPADDQ       Z5, Z4, Z4
-	VMOVQ        shift2+184(FP), X5
-	VPSRLQ       X5, Z3, Z3
-	VPSRLQ       X5, Z4, Z4
+	VBROADCASTSD shift2+184(FP), Z5
+	VPSRLVQ      Z5, Z3, Z3
+	VPSRLVQ      Z5, Z4, Z4
 	VPADDQ       Z3, Z2, Z2
 	VPADDQ       Z4, Z2, Z2
 	ADDQ         $0x10, BX
@@ -3941,9 +4061,9 @@ loop1:
 	VBROADCASTSD bias0+192(FP), Z7
 	VPADDQ       Z7, Z4, Z4
 	VPADDQ       Z7, Z6, Z6
-	VMOVQ        shift0+176(FP), X7
-	VPSRLQ       X7, Z4, Z4
-	VPSRLQ       X7, Z6, Z6
+	VBROADCASTSD shift0+176(FP), Z7
+	VPSRLVQ      Z7, Z4, Z4
+	VPSRLVQ      Z7, Z6, Z6
 	VPADDQ       Z4, Z0, Z0
 	VPADDQ       Z6, Z0, Z0
 	VPSHUFD      $0xf5, Z5, Z4
@@ -3959,9 +4079,9 @@ loop1:
 	VBROADCASTSD bias0+192(FP), Z6
 	VPADDQ       Z6, Z5, Z5
 	VPADDQ       Z6, Z4, Z4
-	VMOVQ        shift0+176(FP), X6
-	VPSRLQ       X6, Z5, Z5
-	VPSRLQ       X6, Z4, Z4
+	VBROADCASTSD shift0+176(FP), Z6
+	VPSRLVQ      Z6, Z5, Z5
+	VPSRLVQ      Z6, Z4, Z4
 	VPADDQ       Z5, Z1, Z1
 	VPADDQ       Z4, Z1, Z1
 	VPSHUFD      $0xf5, Z3, Z4
@@ -3977,9 +4097,9 @@ loop1:
 	VBROADCASTSD bias2+200(FP), Z5
 	VPADDQ       Z5, Z3, Z3
 	VPADDQ       Z5, Z4, Z4
-	VMOVQ        shift2+184(FP), X5
-	VPSRLQ       X5, Z3, Z3
-	VPSRLQ       X5, Z4, Z4
+	VBROADCASTSD shift2+184(FP), Z5
+	VPSRLVQ      Z5, Z3, Z3
+	VPSRLVQ      Z5, Z4, Z4
 	VPADDQ       Z3, Z2, Z2
 	VPADDQ       Z4, Z2, Z2
 	ADDQ         $0x10, BX

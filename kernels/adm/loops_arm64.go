@@ -12,6 +12,7 @@ var versions = cpu.Versions[loops]{
 		approximateFirst: approximateFirstNEON,
 		detailsFirst:     detailsFirstNEON,
 		columnsLater:     columnsLaterNEON,
+		columnsSecond:    columnsSecondNEON,
 		approximateLater: approximateLaterNEON,
 		detailsLater:     detailsLaterNEON,
 		restoreFirst:     restoreFirstNEON,
@@ -39,6 +40,9 @@ func detailsFirstNEON(records []byte, low, high []int16, n int)
 
 //go:noescape
 func columnsLaterNEON(low, high []float64, a, b, c, d []byte, n, pitch int, magic, zero float64)
+
+//go:noescape
+func columnsSecondNEON(low, high []float64, a, b, c, d []byte, n, pitch int, magic, zero float64)
 
 //go:noescape
 func approximateLaterNEON(out []int32, low []float64, n, pitch int, unit float64)

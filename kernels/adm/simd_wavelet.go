@@ -72,7 +72,11 @@ func (k *simd) transformFirst(next []int32, details []byte, rows *[4][]byte, soo
 func (k *simd) transformLater(next []int32, details []byte, rows *[4][]byte) {
 	width, pitch, low, high := int(k.SourceWidth), k.lines.pitch, k.lines.doubles[0][margin:], k.lines.doubles[1][margin:]
 	unit := 1 / float64(int(1)<<k.VerticalShift)
-	k.columnsLater(low, high, rows[0], rows[1], rows[2], rows[3], width, 8*pitch, unit*(1<<52), unit*(1<<52+1<<31))
+	columns := k.columnsLater
+	if k.VerticalShift == 0 {
+		columns = k.columnsSecond
+	}
+	columns(low, high, rows[0], rows[1], rows[2], rows[3], width, 8*pitch, unit*(1<<52), unit*(1<<52+1<<31))
 	at := func(x int) int { return margin + x&1*pitch + x>>1 }
 	for _, line := range k.lines.doubles {
 		line[at(-1)], line[at(width)], line[at(width+1)] = line[at(1)], line[at(width-1)], line[at(width-2)]

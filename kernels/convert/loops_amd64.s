@@ -90,28 +90,28 @@ loop1:
 	MOVQ    steps+72(FP), R11
 
 loop2:
-	VMOVDQU     (SI)(DI*2), X4
-	VINSERTI128 $0x01, (SI)(R8*2), Y4, Y4
-	VMOVDQU     (SI)(R9*2), X5
-	VINSERTI128 $0x01, (SI)(R10*2), Y5, Y5
-	VPSHUFB     Y0, Y4, Y6
-	VPSHUFB     Y1, Y5, Y7
-	VPMADDWD    (DX), Y6, Y6
-	VPMADDWD    32(DX), Y7, Y7
-	VPADDD      Y6, Y2, Y2
-	VPADDD      Y7, Y3, Y3
-	ADDQ        $+4, SI
-	ADDQ        $+64, DX
-	SUBQ        $+1, R11
-	JG          loop2
-	VMOVQ       shift+80(FP), X1
-	VPSRAD      X1, Y2, Y0
-	VPSRAD      X1, Y3, Y1
-	VPACKSSDW   Y1, Y0, Y0
-	VMOVUPS     Y0, (AX)
-	ADDQ        $+32, AX
-	SUBQ        $+16, BX
-	JG          loop1
+	VMOVDQU      (SI)(DI*2), X4
+	VINSERTI128  $0x01, (SI)(R8*2), Y4, Y4
+	VMOVDQU      (SI)(R9*2), X5
+	VINSERTI128  $0x01, (SI)(R10*2), Y5, Y5
+	VPSHUFB      Y0, Y4, Y6
+	VPSHUFB      Y1, Y5, Y7
+	VPMADDWD     (DX), Y6, Y6
+	VPMADDWD     32(DX), Y7, Y7
+	VPADDD       Y6, Y2, Y2
+	VPADDD       Y7, Y3, Y3
+	ADDQ         $+4, SI
+	ADDQ         $+64, DX
+	SUBQ         $+1, R11
+	JG           loop2
+	VBROADCASTSS shift+80(FP), Y0
+	VPSRAVD      Y0, Y2, Y1
+	VPSRAVD      Y0, Y3, Y0
+	VPACKSSDW    Y0, Y1, Y0
+	VMOVUPS      Y0, (AX)
+	ADDQ         $+32, AX
+	SUBQ         $+16, BX
+	JG           loop1
 	VZEROUPPER
 	RET
 
@@ -178,25 +178,25 @@ loop4:
 	MOVQ        steps+72(FP), R9
 
 loop5:
-	VMOVDQU     (DI)(R8*2), X8
-	VINSERTI128 $0x01, (DI)(SI*2), Y8, Y8
-	VPMADDWD    (DX), Y8, Y5
-	VPADDD      Y5, Y3, Y3
-	ADDQ        $+16, DI
-	ADDQ        $+32, DX
-	SUBQ        $+1, R9
-	JG          loop5
-	VPHADDD     Y1, Y0, Y0
-	VPHADDD     Y3, Y2, Y1
-	VPHADDD     Y1, Y0, Y0
-	VMOVQ       shift+80(FP), X1
-	VPSRAD      X1, Y0, Y0
-	VPACKSSDW   Y0, Y0, Y0
-	VPERMQ      $0xd8, Y0, Y0
-	VMOVDQU     X0, (AX)
-	ADDQ        $+16, AX
-	SUBQ        $+8, BX
-	JG          loop1
+	VMOVDQU      (DI)(R8*2), X8
+	VINSERTI128  $0x01, (DI)(SI*2), Y8, Y8
+	VPMADDWD     (DX), Y8, Y5
+	VPADDD       Y5, Y3, Y3
+	ADDQ         $+16, DI
+	ADDQ         $+32, DX
+	SUBQ         $+1, R9
+	JG           loop5
+	VPHADDD      Y1, Y0, Y0
+	VPHADDD      Y3, Y2, Y1
+	VPHADDD      Y1, Y0, Y0
+	VBROADCASTSS shift+80(FP), Y1
+	VPSRAVD      Y1, Y0, Y0
+	VPACKSSDW    Y0, Y0, Y0
+	VPERMQ       $0xd8, Y0, Y0
+	VMOVDQU      X0, (AX)
+	ADDQ         $+16, AX
+	SUBQ         $+8, BX
+	JG           loop1
 	VZEROUPPER
 	RET
 
@@ -273,11 +273,11 @@ loop2:
 	ADDQ         $+12, DI
 	SUBQ         $+3, R8
 	JG           loop2
-	VMOVQ        shift+80(FP), X5
-	VPSRAD       X5, Y1, Y1
-	VPSRAD       X5, Y2, Y2
-	VPSRAD       X5, Y3, Y3
-	VPSRAD       X5, Y4, Y4
+	VBROADCASTSS shift+80(FP), Y5
+	VPSRAVD      Y5, Y1, Y1
+	VPSRAVD      Y5, Y2, Y2
+	VPSRAVD      Y5, Y3, Y3
+	VPSRAVD      Y5, Y4, Y4
 	VPACKSSDW    Y3, Y1, Y1
 	VPACKSSDW    Y4, Y2, Y2
 	VPACKUSWB    Y2, Y1, Y1
@@ -334,11 +334,11 @@ loop2:
 	ADDQ         $+12, DI
 	SUBQ         $+3, R8
 	JG           loop2
-	VMOVQ        shift+80(FP), X6
-	VPSRAD       X6, Y2, Y2
-	VPSRAD       X6, Y3, Y3
-	VPSRAD       X6, Y4, Y4
-	VPSRAD       X6, Y5, Y5
+	VBROADCASTSS shift+80(FP), Y6
+	VPSRAVD      Y6, Y2, Y2
+	VPSRAVD      Y6, Y3, Y3
+	VPSRAVD      Y6, Y4, Y4
+	VPSRAVD      Y6, Y5, Y5
 	VPACKUSDW    Y4, Y2, Y2
 	VPACKUSDW    Y5, Y3, Y3
 	VPMINUW      Y1, Y2, Y2

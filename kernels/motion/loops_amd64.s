@@ -22,50 +22,50 @@ TEXT ·blurWords8AVX2(SB), NOSPLIT, $0-241
 	MOVQ         $0x00000000, R13
 
 loop1:
-	CMPQ       R13, R12
-	CMOVQGT    R12, R13
-	VPMOVZXBW  (BX)(R13*1), Y2
-	VPMOVZXBW  (SI)(R13*1), Y3
-	VPSUBW     Y3, Y2, Y2
-	VMOVUPS    Y2, (DX)(R13*2)
-	VPADDW     (DI)(R13*2), Y2, Y2
-	VMOVUPS    (R8)(R13*2), Y3
-	VPADDW     (R10)(R13*2), Y3, Y3
-	VPUNPCKLWD Y3, Y2, Y4
-	VPUNPCKHWD Y3, Y2, Y2
-	VMOVUPS    constant0<>+0(SB), Y3
-	VPMADDWD   Y3, Y4, Y4
-	VPMADDWD   Y3, Y2, Y2
-	VMOVUPS    (R9)(R13*2), Y3
-	VPUNPCKLWD Y1, Y3, Y5
-	VPUNPCKHWD Y1, Y3, Y3
-	VMOVUPS    constant1<>+0(SB), Y6
-	VPMADDWD   Y6, Y5, Y5
-	VPMADDWD   Y6, Y3, Y3
-	VPADDD     Y5, Y4, Y4
-	VPADDD     Y3, Y2, Y2
-	VMOVQ      depth+224(FP), X3
-	VPSRAD     X3, Y4, Y4
-	VPSRAD     X3, Y2, Y2
-	VPAND      constant2<>+0(SB), Y4, Y3
-	VPAND      constant2<>+0(SB), Y2, Y5
-	VPACKUSDW  Y5, Y3, Y3
-	VPSRAD     $0x10, Y4, Y4
-	VPSRAD     $0x10, Y2, Y2
-	VPACKSSDW  Y2, Y4, Y2
-	VPSRAW     $0x0f, Y3, Y4
-	VPSUBW     Y4, Y2, Y2
-	VMOVUPS    Y3, (AX)(R13*2)
-	VMOVUPS    Y2, (CX)(R13*2)
-	VPOR       Y2, Y0, Y0
-	VMOVUPS    Y0, Y0
-	ADDQ       $+16, R13
-	CMPQ       R13, R11
-	JL         loop1
-	MOVB       $0x00, ret+240(FP)
-	VPTEST     Y0, Y0
-	JE         skip2
-	MOVB       $0x01, ret+240(FP)
+	CMPQ         R13, R12
+	CMOVQGT      R12, R13
+	VPMOVZXBW    (BX)(R13*1), Y2
+	VPMOVZXBW    (SI)(R13*1), Y3
+	VPSUBW       Y3, Y2, Y2
+	VMOVUPS      Y2, (DX)(R13*2)
+	VPADDW       (DI)(R13*2), Y2, Y2
+	VMOVUPS      (R8)(R13*2), Y3
+	VPADDW       (R10)(R13*2), Y3, Y3
+	VPUNPCKLWD   Y3, Y2, Y4
+	VPUNPCKHWD   Y3, Y2, Y2
+	VMOVUPS      constant0<>+0(SB), Y3
+	VPMADDWD     Y3, Y4, Y4
+	VPMADDWD     Y3, Y2, Y2
+	VMOVUPS      (R9)(R13*2), Y3
+	VPUNPCKLWD   Y1, Y3, Y5
+	VPUNPCKHWD   Y1, Y3, Y3
+	VMOVUPS      constant1<>+0(SB), Y6
+	VPMADDWD     Y6, Y5, Y5
+	VPMADDWD     Y6, Y3, Y3
+	VPADDD       Y5, Y4, Y4
+	VPADDD       Y3, Y2, Y2
+	VBROADCASTSS depth+224(FP), Y3
+	VPSRAVD      Y3, Y4, Y4
+	VPSRAVD      Y3, Y2, Y2
+	VPAND        constant2<>+0(SB), Y4, Y3
+	VPAND        constant2<>+0(SB), Y2, Y5
+	VPACKUSDW    Y5, Y3, Y3
+	VPSRAD       $0x10, Y4, Y4
+	VPSRAD       $0x10, Y2, Y2
+	VPACKSSDW    Y2, Y4, Y2
+	VPSRAW       $0x0f, Y3, Y4
+	VPSUBW       Y4, Y2, Y2
+	VMOVUPS      Y3, (AX)(R13*2)
+	VMOVUPS      Y2, (CX)(R13*2)
+	VPOR         Y2, Y0, Y0
+	VMOVUPS      Y0, Y0
+	ADDQ         $+16, R13
+	CMPQ         R13, R11
+	JL           loop1
+	MOVB         $0x00, ret+240(FP)
+	VPTEST       Y0, Y0
+	JE           skip2
+	MOVB         $0x01, ret+240(FP)
 
 skip2:
 	VZEROUPPER
@@ -121,50 +121,50 @@ TEXT ·blurWords16AVX2(SB), NOSPLIT, $0-241
 	MOVQ         $0x00000000, R13
 
 loop1:
-	CMPQ       R13, R12
-	CMOVQGT    R12, R13
-	VMOVUPS    (BX)(R13*2), Y2
-	VMOVUPS    (SI)(R13*2), Y3
-	VPSUBW     Y3, Y2, Y2
-	VMOVUPS    Y2, (DX)(R13*2)
-	VPADDW     (DI)(R13*2), Y2, Y2
-	VMOVUPS    (R8)(R13*2), Y3
-	VPADDW     (R10)(R13*2), Y3, Y3
-	VPUNPCKLWD Y3, Y2, Y4
-	VPUNPCKHWD Y3, Y2, Y2
-	VMOVUPS    constant0<>+0(SB), Y3
-	VPMADDWD   Y3, Y4, Y4
-	VPMADDWD   Y3, Y2, Y2
-	VMOVUPS    (R9)(R13*2), Y3
-	VPUNPCKLWD Y1, Y3, Y5
-	VPUNPCKHWD Y1, Y3, Y3
-	VMOVUPS    constant1<>+0(SB), Y6
-	VPMADDWD   Y6, Y5, Y5
-	VPMADDWD   Y6, Y3, Y3
-	VPADDD     Y5, Y4, Y4
-	VPADDD     Y3, Y2, Y2
-	VMOVQ      depth+224(FP), X3
-	VPSRAD     X3, Y4, Y4
-	VPSRAD     X3, Y2, Y2
-	VPAND      constant2<>+0(SB), Y4, Y3
-	VPAND      constant2<>+0(SB), Y2, Y5
-	VPACKUSDW  Y5, Y3, Y3
-	VPSRAD     $0x10, Y4, Y4
-	VPSRAD     $0x10, Y2, Y2
-	VPACKSSDW  Y2, Y4, Y2
-	VPSRAW     $0x0f, Y3, Y4
-	VPSUBW     Y4, Y2, Y2
-	VMOVUPS    Y3, (AX)(R13*2)
-	VMOVUPS    Y2, (CX)(R13*2)
-	VPOR       Y2, Y0, Y0
-	VMOVUPS    Y0, Y0
-	ADDQ       $+16, R13
-	CMPQ       R13, R11
-	JL         loop1
-	MOVB       $0x00, ret+240(FP)
-	VPTEST     Y0, Y0
-	JE         skip2
-	MOVB       $0x01, ret+240(FP)
+	CMPQ         R13, R12
+	CMOVQGT      R12, R13
+	VMOVUPS      (BX)(R13*2), Y2
+	VMOVUPS      (SI)(R13*2), Y3
+	VPSUBW       Y3, Y2, Y2
+	VMOVUPS      Y2, (DX)(R13*2)
+	VPADDW       (DI)(R13*2), Y2, Y2
+	VMOVUPS      (R8)(R13*2), Y3
+	VPADDW       (R10)(R13*2), Y3, Y3
+	VPUNPCKLWD   Y3, Y2, Y4
+	VPUNPCKHWD   Y3, Y2, Y2
+	VMOVUPS      constant0<>+0(SB), Y3
+	VPMADDWD     Y3, Y4, Y4
+	VPMADDWD     Y3, Y2, Y2
+	VMOVUPS      (R9)(R13*2), Y3
+	VPUNPCKLWD   Y1, Y3, Y5
+	VPUNPCKHWD   Y1, Y3, Y3
+	VMOVUPS      constant1<>+0(SB), Y6
+	VPMADDWD     Y6, Y5, Y5
+	VPMADDWD     Y6, Y3, Y3
+	VPADDD       Y5, Y4, Y4
+	VPADDD       Y3, Y2, Y2
+	VBROADCASTSS depth+224(FP), Y3
+	VPSRAVD      Y3, Y4, Y4
+	VPSRAVD      Y3, Y2, Y2
+	VPAND        constant2<>+0(SB), Y4, Y3
+	VPAND        constant2<>+0(SB), Y2, Y5
+	VPACKUSDW    Y5, Y3, Y3
+	VPSRAD       $0x10, Y4, Y4
+	VPSRAD       $0x10, Y2, Y2
+	VPACKSSDW    Y2, Y4, Y2
+	VPSRAW       $0x0f, Y3, Y4
+	VPSUBW       Y4, Y2, Y2
+	VMOVUPS      Y3, (AX)(R13*2)
+	VMOVUPS      Y2, (CX)(R13*2)
+	VPOR         Y2, Y0, Y0
+	VMOVUPS      Y0, Y0
+	ADDQ         $+16, R13
+	CMPQ         R13, R11
+	JL           loop1
+	MOVB         $0x00, ret+240(FP)
+	VPTEST       Y0, Y0
+	JE           skip2
+	MOVB         $0x01, ret+240(FP)
 
 skip2:
 	VZEROUPPER
@@ -180,42 +180,48 @@ TEXT ·sumWordsAVX2(SB), NOSPLIT, $0-64
 
 loop1:
 	VMOVUPS      constant0<>+0(SB), Y1
-	VPMADDWD     (AX), Y1, Y2
-	VPMADDWD     2(AX), Y1, Y1
-	VMOVUPS      constant3<>+0(SB), Y3
-	VPMADDWD     4(AX), Y3, Y4
-	VPADDD       Y4, Y2, Y2
-	VPMADDWD     6(AX), Y3, Y3
-	VPADDD       Y3, Y1, Y1
+	VMOVUPS      constant3<>+0(SB), Y2
+	VMOVUPS      (AX), Y3
+	VPMADDWD     Y1, Y3, Y1
+	VPMADDWD     Y2, Y3, Y2
 	VMOVUPS      constant4<>+0(SB), Y3
-	VPMADDWD     8(AX), Y3, Y4
-	VPADDD       Y4, Y2, Y2
-	VPMADDWD     10(AX), Y3, Y3
+	VMOVUPS      constant5<>+0(SB), Y4
+	VMOVUPS      4(AX), Y5
+	VPMADDWD     Y3, Y5, Y3
 	VPADDD       Y3, Y1, Y1
-	VPADDD       constant5<>+0(SB), Y2, Y2
-	VPADDD       constant5<>+0(SB), Y1, Y1
-	VPSRAD       $0x10, Y2, Y2
+	VPMADDWD     Y4, Y5, Y3
+	VPADDD       Y3, Y2, Y2
+	VMOVUPS      constant6<>+0(SB), Y3
+	VMOVUPS      constant7<>+0(SB), Y4
+	VMOVUPS      8(AX), Y5
+	VPMADDWD     Y3, Y5, Y3
+	VPADDD       Y3, Y1, Y1
+	VPMADDWD     Y4, Y5, Y3
+	VPADDD       Y3, Y2, Y2
+	VPADDD       constant8<>+0(SB), Y1, Y1
+	VPADDD       constant8<>+0(SB), Y2, Y2
 	VPSRAD       $0x10, Y1, Y1
-	VPABSD       Y2, Y2
+	VPSRAD       $0x10, Y2, Y2
 	VPABSD       Y1, Y1
+	VPABSD       Y2, Y2
 	CMPQ         CX, $0x10
 	JGE          skip2
 	VMOVQ        CX, X3
 	VBROADCASTSS X3, Y3
-	VPCMPGTD     constant6<>+0(SB), Y3, Y4
-	VPCMPGTD     constant7<>+0(SB), Y3, Y3
-	VPAND        Y4, Y2, Y2
-	VPAND        Y3, Y1, Y1
-	VMOVUPS      Y2, Y2
+	VPCMPGTD     constant9<>+0(SB), Y3, Y4
+	VPCMPGTD     constant10<>+0(SB), Y3, Y3
+	VPAND        Y4, Y1, Y1
+	VPAND        Y3, Y2, Y2
 	VMOVUPS      Y1, Y1
+	VMOVUPS      Y2, Y2
 
 skip2:
-	VPADDD       Y2, Y0, Y0
 	VPADDD       Y1, Y0, Y0
+	VPADDD       Y2, Y0, Y0
 	ADDQ         $+32, AX
 	SUBQ         $+16, CX
 	JG           loop1
-	VPAND        constant8<>+0(SB), Y0, Y1
+	VPAND        constant11<>+0(SB), Y0, Y1
 	VPSRLQ       $0x20, Y0, Y0
 	VPADDQ       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
@@ -226,65 +232,95 @@ skip2:
 	VZEROUPPER
 	RET
 
-DATA constant3<>+0(SB)/8, $0x3e8467123e846712
-DATA constant3<>+8(SB)/8, $0x3e8467123e846712
-DATA constant3<>+16(SB)/8, $0x3e8467123e846712
-DATA constant3<>+24(SB)/8, $0x3e8467123e846712
-DATA constant3<>+32(SB)/8, $0x3e8467123e846712
-DATA constant3<>+40(SB)/8, $0x3e8467123e846712
-DATA constant3<>+48(SB)/8, $0x3e8467123e846712
-DATA constant3<>+56(SB)/8, $0x3e8467123e846712
+DATA constant3<>+0(SB)/8, $0x0df300000df30000
+DATA constant3<>+8(SB)/8, $0x0df300000df30000
+DATA constant3<>+16(SB)/8, $0x0df300000df30000
+DATA constant3<>+24(SB)/8, $0x0df300000df30000
+DATA constant3<>+32(SB)/8, $0x0df300000df30000
+DATA constant3<>+40(SB)/8, $0x0df300000df30000
+DATA constant3<>+48(SB)/8, $0x0df300000df30000
+DATA constant3<>+56(SB)/8, $0x0df300000df30000
 GLOBL constant3<>(SB), RODATA|NOPTR, $64
 
-DATA constant4<>+0(SB)/8, $0x00000df300000df3
-DATA constant4<>+8(SB)/8, $0x00000df300000df3
-DATA constant4<>+16(SB)/8, $0x00000df300000df3
-DATA constant4<>+24(SB)/8, $0x00000df300000df3
-DATA constant4<>+32(SB)/8, $0x00000df300000df3
-DATA constant4<>+40(SB)/8, $0x00000df300000df3
-DATA constant4<>+48(SB)/8, $0x00000df300000df3
-DATA constant4<>+56(SB)/8, $0x00000df300000df3
+DATA constant4<>+0(SB)/8, $0x3e8467123e846712
+DATA constant4<>+8(SB)/8, $0x3e8467123e846712
+DATA constant4<>+16(SB)/8, $0x3e8467123e846712
+DATA constant4<>+24(SB)/8, $0x3e8467123e846712
+DATA constant4<>+32(SB)/8, $0x3e8467123e846712
+DATA constant4<>+40(SB)/8, $0x3e8467123e846712
+DATA constant4<>+48(SB)/8, $0x3e8467123e846712
+DATA constant4<>+56(SB)/8, $0x3e8467123e846712
 GLOBL constant4<>(SB), RODATA|NOPTR, $64
 
-DATA constant5<>+0(SB)/8, $0x0000800000008000
-DATA constant5<>+8(SB)/8, $0x0000800000008000
-DATA constant5<>+16(SB)/8, $0x0000800000008000
-DATA constant5<>+24(SB)/8, $0x0000800000008000
-DATA constant5<>+32(SB)/8, $0x0000800000008000
-DATA constant5<>+40(SB)/8, $0x0000800000008000
-DATA constant5<>+48(SB)/8, $0x0000800000008000
-DATA constant5<>+56(SB)/8, $0x0000800000008000
+DATA constant5<>+0(SB)/8, $0x67123e8467123e84
+DATA constant5<>+8(SB)/8, $0x67123e8467123e84
+DATA constant5<>+16(SB)/8, $0x67123e8467123e84
+DATA constant5<>+24(SB)/8, $0x67123e8467123e84
+DATA constant5<>+32(SB)/8, $0x67123e8467123e84
+DATA constant5<>+40(SB)/8, $0x67123e8467123e84
+DATA constant5<>+48(SB)/8, $0x67123e8467123e84
+DATA constant5<>+56(SB)/8, $0x67123e8467123e84
 GLOBL constant5<>(SB), RODATA|NOPTR, $64
 
-DATA constant6<>+0(SB)/8, $0x0000000200000000
-DATA constant6<>+8(SB)/8, $0x0000000600000004
-DATA constant6<>+16(SB)/8, $0x0000000a00000008
-DATA constant6<>+24(SB)/8, $0x0000000e0000000c
-DATA constant6<>+32(SB)/8, $0x0000001200000010
-DATA constant6<>+40(SB)/8, $0x0000001600000014
-DATA constant6<>+48(SB)/8, $0x0000001a00000018
-DATA constant6<>+56(SB)/8, $0x0000001e0000001c
+DATA constant6<>+0(SB)/8, $0x00000df300000df3
+DATA constant6<>+8(SB)/8, $0x00000df300000df3
+DATA constant6<>+16(SB)/8, $0x00000df300000df3
+DATA constant6<>+24(SB)/8, $0x00000df300000df3
+DATA constant6<>+32(SB)/8, $0x00000df300000df3
+DATA constant6<>+40(SB)/8, $0x00000df300000df3
+DATA constant6<>+48(SB)/8, $0x00000df300000df3
+DATA constant6<>+56(SB)/8, $0x00000df300000df3
 GLOBL constant6<>(SB), RODATA|NOPTR, $64
 
-DATA constant7<>+0(SB)/8, $0x0000000300000001
-DATA constant7<>+8(SB)/8, $0x0000000700000005
-DATA constant7<>+16(SB)/8, $0x0000000b00000009
-DATA constant7<>+24(SB)/8, $0x0000000f0000000d
-DATA constant7<>+32(SB)/8, $0x0000001300000011
-DATA constant7<>+40(SB)/8, $0x0000001700000015
-DATA constant7<>+48(SB)/8, $0x0000001b00000019
-DATA constant7<>+56(SB)/8, $0x0000001f0000001d
+DATA constant7<>+0(SB)/8, $0x0df33e840df33e84
+DATA constant7<>+8(SB)/8, $0x0df33e840df33e84
+DATA constant7<>+16(SB)/8, $0x0df33e840df33e84
+DATA constant7<>+24(SB)/8, $0x0df33e840df33e84
+DATA constant7<>+32(SB)/8, $0x0df33e840df33e84
+DATA constant7<>+40(SB)/8, $0x0df33e840df33e84
+DATA constant7<>+48(SB)/8, $0x0df33e840df33e84
+DATA constant7<>+56(SB)/8, $0x0df33e840df33e84
 GLOBL constant7<>(SB), RODATA|NOPTR, $64
 
-DATA constant8<>+0(SB)/8, $0x00000000ffffffff
-DATA constant8<>+8(SB)/8, $0x00000000ffffffff
-DATA constant8<>+16(SB)/8, $0x00000000ffffffff
-DATA constant8<>+24(SB)/8, $0x00000000ffffffff
-DATA constant8<>+32(SB)/8, $0x00000000ffffffff
-DATA constant8<>+40(SB)/8, $0x00000000ffffffff
-DATA constant8<>+48(SB)/8, $0x00000000ffffffff
-DATA constant8<>+56(SB)/8, $0x00000000ffffffff
+DATA constant8<>+0(SB)/8, $0x0000800000008000
+DATA constant8<>+8(SB)/8, $0x0000800000008000
+DATA constant8<>+16(SB)/8, $0x0000800000008000
+DATA constant8<>+24(SB)/8, $0x0000800000008000
+DATA constant8<>+32(SB)/8, $0x0000800000008000
+DATA constant8<>+40(SB)/8, $0x0000800000008000
+DATA constant8<>+48(SB)/8, $0x0000800000008000
+DATA constant8<>+56(SB)/8, $0x0000800000008000
 GLOBL constant8<>(SB), RODATA|NOPTR, $64
+
+DATA constant9<>+0(SB)/8, $0x0000000200000000
+DATA constant9<>+8(SB)/8, $0x0000000600000004
+DATA constant9<>+16(SB)/8, $0x0000000a00000008
+DATA constant9<>+24(SB)/8, $0x0000000e0000000c
+DATA constant9<>+32(SB)/8, $0x0000001200000010
+DATA constant9<>+40(SB)/8, $0x0000001600000014
+DATA constant9<>+48(SB)/8, $0x0000001a00000018
+DATA constant9<>+56(SB)/8, $0x0000001e0000001c
+GLOBL constant9<>(SB), RODATA|NOPTR, $64
+
+DATA constant10<>+0(SB)/8, $0x0000000300000001
+DATA constant10<>+8(SB)/8, $0x0000000700000005
+DATA constant10<>+16(SB)/8, $0x0000000b00000009
+DATA constant10<>+24(SB)/8, $0x0000000f0000000d
+DATA constant10<>+32(SB)/8, $0x0000001300000011
+DATA constant10<>+40(SB)/8, $0x0000001700000015
+DATA constant10<>+48(SB)/8, $0x0000001b00000019
+DATA constant10<>+56(SB)/8, $0x0000001f0000001d
+GLOBL constant10<>(SB), RODATA|NOPTR, $64
+
+DATA constant11<>+0(SB)/8, $0x00000000ffffffff
+DATA constant11<>+8(SB)/8, $0x00000000ffffffff
+DATA constant11<>+16(SB)/8, $0x00000000ffffffff
+DATA constant11<>+24(SB)/8, $0x00000000ffffffff
+DATA constant11<>+32(SB)/8, $0x00000000ffffffff
+DATA constant11<>+40(SB)/8, $0x00000000ffffffff
+DATA constant11<>+48(SB)/8, $0x00000000ffffffff
+DATA constant11<>+56(SB)/8, $0x00000000ffffffff
+GLOBL constant11<>(SB), RODATA|NOPTR, $64
 
 // func sumCarriedAVX2(row []int16, carries []int16, n int) uint64
 // Requires: AVX, AVX2
@@ -296,64 +332,76 @@ TEXT ·sumCarriedAVX2(SB), NOSPLIT, $0-64
 
 loop1:
 	VMOVUPS  constant0<>+0(SB), Y1
-	VPMADDWD (AX), Y1, Y2
-	VPMADDWD 2(AX), Y1, Y1
-	VMOVUPS  constant3<>+0(SB), Y3
-	VPMADDWD 4(AX), Y3, Y4
-	VPADDD   Y4, Y2, Y2
-	VPMADDWD 6(AX), Y3, Y3
-	VPADDD   Y3, Y1, Y1
+	VMOVUPS  constant3<>+0(SB), Y2
+	VMOVUPS  (AX), Y3
+	VPMADDWD Y1, Y3, Y1
+	VPMADDWD Y2, Y3, Y2
 	VMOVUPS  constant4<>+0(SB), Y3
-	VPMADDWD 8(AX), Y3, Y4
-	VPADDD   Y4, Y2, Y2
-	VPMADDWD 10(AX), Y3, Y3
+	VMOVUPS  constant5<>+0(SB), Y4
+	VMOVUPS  4(AX), Y5
+	VPMADDWD Y3, Y5, Y3
 	VPADDD   Y3, Y1, Y1
-	VPADDD   constant5<>+0(SB), Y2, Y2
-	VPADDD   constant5<>+0(SB), Y1, Y1
-	VPSRAD   $0x10, Y2, Y2
+	VPMADDWD Y4, Y5, Y3
+	VPADDD   Y3, Y2, Y2
+	VMOVUPS  constant6<>+0(SB), Y3
+	VMOVUPS  constant7<>+0(SB), Y4
+	VMOVUPS  8(AX), Y5
+	VPMADDWD Y3, Y5, Y3
+	VPADDD   Y3, Y1, Y1
+	VPMADDWD Y4, Y5, Y3
+	VPADDD   Y3, Y2, Y2
+	VPADDD   constant8<>+0(SB), Y1, Y1
+	VPADDD   constant8<>+0(SB), Y2, Y2
 	VPSRAD   $0x10, Y1, Y1
+	VPSRAD   $0x10, Y2, Y2
 	VMOVUPS  (CX), Y3
 	VPOR     8(CX), Y3, Y3
 	VPTEST   Y3, Y3
 	JE       skip2
 	VMOVUPS  constant0<>+0(SB), Y3
-	VPMADDWD (CX), Y3, Y4
-	VPMADDWD 2(CX), Y3, Y3
-	VMOVUPS  constant3<>+0(SB), Y5
-	VPMADDWD 4(CX), Y5, Y6
-	VPADDD   Y6, Y4, Y4
-	VPMADDWD 6(CX), Y5, Y5
-	VPADDD   Y5, Y3, Y3
+	VMOVUPS  constant3<>+0(SB), Y4
+	VMOVUPS  (CX), Y5
+	VPMADDWD Y3, Y5, Y3
+	VPMADDWD Y4, Y5, Y4
 	VMOVUPS  constant4<>+0(SB), Y5
-	VPMADDWD 8(CX), Y5, Y6
-	VPADDD   Y6, Y4, Y4
-	VPMADDWD 10(CX), Y5, Y5
+	VMOVUPS  constant5<>+0(SB), Y6
+	VMOVUPS  4(CX), Y7
+	VPMADDWD Y5, Y7, Y5
 	VPADDD   Y5, Y3, Y3
-	VPADDD   Y4, Y2, Y2
+	VPMADDWD Y6, Y7, Y5
+	VPADDD   Y5, Y4, Y4
+	VMOVUPS  constant6<>+0(SB), Y5
+	VMOVUPS  constant7<>+0(SB), Y6
+	VMOVUPS  8(CX), Y7
+	VPMADDWD Y5, Y7, Y5
+	VPADDD   Y5, Y3, Y3
+	VPMADDWD Y6, Y7, Y5
+	VPADDD   Y5, Y4, Y4
 	VPADDD   Y3, Y1, Y1
+	VPADDD   Y4, Y2, Y2
 
 skip2:
 	ADDQ         $+32, CX
-	VPABSD       Y2, Y2
 	VPABSD       Y1, Y1
+	VPABSD       Y2, Y2
 	CMPQ         DX, $0x10
 	JGE          skip3
 	VMOVQ        DX, X3
 	VBROADCASTSS X3, Y3
-	VPCMPGTD     constant6<>+0(SB), Y3, Y4
-	VPCMPGTD     constant7<>+0(SB), Y3, Y3
-	VPAND        Y4, Y2, Y2
-	VPAND        Y3, Y1, Y1
-	VMOVUPS      Y2, Y2
+	VPCMPGTD     constant9<>+0(SB), Y3, Y4
+	VPCMPGTD     constant10<>+0(SB), Y3, Y3
+	VPAND        Y4, Y1, Y1
+	VPAND        Y3, Y2, Y2
 	VMOVUPS      Y1, Y1
+	VMOVUPS      Y2, Y2
 
 skip3:
-	VPADDD       Y2, Y0, Y0
 	VPADDD       Y1, Y0, Y0
+	VPADDD       Y2, Y0, Y0
 	ADDQ         $+32, AX
 	SUBQ         $+16, DX
 	JG           loop1
-	VPAND        constant8<>+0(SB), Y0, Y1
+	VPAND        constant11<>+0(SB), Y0, Y1
 	VPSRLQ       $0x20, Y0, Y0
 	VPADDQ       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
@@ -414,16 +462,16 @@ loop1:
 	VBROADCASTSS half+112(FP), Y5
 	VPADDD       Y4, Y0, Y0
 	VPADDD       Y3, Y1, Y1
-	VPMULLD      constant9<>+0(SB), Y2, Y2
-	VPMULLD      constant10<>+0(SB), Y1, Y1
-	VPMULLD      constant11<>+0(SB), Y0, Y3
+	VPMULLD      constant12<>+0(SB), Y2, Y2
+	VPMULLD      constant13<>+0(SB), Y1, Y1
+	VPMULLD      constant14<>+0(SB), Y0, Y3
 	VPSRAD       $0x01, Y0, Y0
 	VPADDD       Y5, Y0, Y0
 	VPADDD       Y2, Y0, Y0
 	VPADDD       Y1, Y0, Y0
 	VPADDD       Y3, Y0, Y0
-	VMOVQ        shift+104(FP), X1
-	VPSRAD       X1, Y0, Y0
+	VBROADCASTSS shift+104(FP), Y1
+	VPSRAVD      Y1, Y0, Y0
 	VMOVUPS      Y0, (AX)(R14*4)
 	ADDQ         $+8, R14
 	CMPQ         R14, n+96(FP)
@@ -431,35 +479,35 @@ loop1:
 	VZEROUPPER
 	RET
 
-DATA constant9<>+0(SB)/8, $0x0000338900003389
-DATA constant9<>+8(SB)/8, $0x0000338900003389
-DATA constant9<>+16(SB)/8, $0x0000338900003389
-DATA constant9<>+24(SB)/8, $0x0000338900003389
-DATA constant9<>+32(SB)/8, $0x0000338900003389
-DATA constant9<>+40(SB)/8, $0x0000338900003389
-DATA constant9<>+48(SB)/8, $0x0000338900003389
-DATA constant9<>+56(SB)/8, $0x0000338900003389
-GLOBL constant9<>(SB), RODATA|NOPTR, $64
+DATA constant12<>+0(SB)/8, $0x0000338900003389
+DATA constant12<>+8(SB)/8, $0x0000338900003389
+DATA constant12<>+16(SB)/8, $0x0000338900003389
+DATA constant12<>+24(SB)/8, $0x0000338900003389
+DATA constant12<>+32(SB)/8, $0x0000338900003389
+DATA constant12<>+40(SB)/8, $0x0000338900003389
+DATA constant12<>+48(SB)/8, $0x0000338900003389
+DATA constant12<>+56(SB)/8, $0x0000338900003389
+GLOBL constant12<>(SB), RODATA|NOPTR, $64
 
-DATA constant10<>+0(SB)/8, $0x00001f4200001f42
-DATA constant10<>+8(SB)/8, $0x00001f4200001f42
-DATA constant10<>+16(SB)/8, $0x00001f4200001f42
-DATA constant10<>+24(SB)/8, $0x00001f4200001f42
-DATA constant10<>+32(SB)/8, $0x00001f4200001f42
-DATA constant10<>+40(SB)/8, $0x00001f4200001f42
-DATA constant10<>+48(SB)/8, $0x00001f4200001f42
-DATA constant10<>+56(SB)/8, $0x00001f4200001f42
-GLOBL constant10<>(SB), RODATA|NOPTR, $64
+DATA constant13<>+0(SB)/8, $0x00001f4200001f42
+DATA constant13<>+8(SB)/8, $0x00001f4200001f42
+DATA constant13<>+16(SB)/8, $0x00001f4200001f42
+DATA constant13<>+24(SB)/8, $0x00001f4200001f42
+DATA constant13<>+32(SB)/8, $0x00001f4200001f42
+DATA constant13<>+40(SB)/8, $0x00001f4200001f42
+DATA constant13<>+48(SB)/8, $0x00001f4200001f42
+DATA constant13<>+56(SB)/8, $0x00001f4200001f42
+GLOBL constant13<>(SB), RODATA|NOPTR, $64
 
-DATA constant11<>+0(SB)/8, $0x000006f9000006f9
-DATA constant11<>+8(SB)/8, $0x000006f9000006f9
-DATA constant11<>+16(SB)/8, $0x000006f9000006f9
-DATA constant11<>+24(SB)/8, $0x000006f9000006f9
-DATA constant11<>+32(SB)/8, $0x000006f9000006f9
-DATA constant11<>+40(SB)/8, $0x000006f9000006f9
-DATA constant11<>+48(SB)/8, $0x000006f9000006f9
-DATA constant11<>+56(SB)/8, $0x000006f9000006f9
-GLOBL constant11<>(SB), RODATA|NOPTR, $64
+DATA constant14<>+0(SB)/8, $0x000006f9000006f9
+DATA constant14<>+8(SB)/8, $0x000006f9000006f9
+DATA constant14<>+16(SB)/8, $0x000006f9000006f9
+DATA constant14<>+24(SB)/8, $0x000006f9000006f9
+DATA constant14<>+32(SB)/8, $0x000006f9000006f9
+DATA constant14<>+40(SB)/8, $0x000006f9000006f9
+DATA constant14<>+48(SB)/8, $0x000006f9000006f9
+DATA constant14<>+56(SB)/8, $0x000006f9000006f9
+GLOBL constant14<>(SB), RODATA|NOPTR, $64
 
 // func sumDwordsAVX2(row []int32, n int) uint64
 // Requires: AVX, AVX2
@@ -474,11 +522,11 @@ loop1:
 	VMOVUPS      4(AX), Y2
 	VPADDD       12(AX), Y2, Y2
 	VMOVUPS      8(AX), Y3
-	VPMULLD      constant9<>+0(SB), Y3, Y3
-	VPMULLD      constant10<>+0(SB), Y2, Y2
-	VPMULLD      constant11<>+0(SB), Y1, Y4
+	VPMULLD      constant12<>+0(SB), Y3, Y3
+	VPMULLD      constant13<>+0(SB), Y2, Y2
+	VPMULLD      constant14<>+0(SB), Y1, Y4
 	VPSRAD       $0x01, Y1, Y1
-	VPADDD       constant12<>+0(SB), Y1, Y1
+	VPADDD       constant15<>+0(SB), Y1, Y1
 	VPADDD       Y3, Y1, Y1
 	VPADDD       Y2, Y1, Y1
 	VPADDD       Y4, Y1, Y1
@@ -488,7 +536,7 @@ loop1:
 	JGE          skip2
 	VMOVQ        CX, X2
 	VBROADCASTSS X2, Y2
-	VPCMPGTD     constant13<>+0(SB), Y2, Y2
+	VPCMPGTD     constant16<>+0(SB), Y2, Y2
 	VPAND        Y2, Y1, Y1
 	VMOVUPS      Y1, Y1
 
@@ -497,7 +545,7 @@ skip2:
 	ADDQ         $+32, AX
 	SUBQ         $+8, CX
 	JG           loop1
-	VPAND        constant8<>+0(SB), Y0, Y1
+	VPAND        constant11<>+0(SB), Y0, Y1
 	VPSRLQ       $0x20, Y0, Y0
 	VPADDQ       Y0, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
@@ -508,25 +556,25 @@ skip2:
 	VZEROUPPER
 	RET
 
-DATA constant12<>+0(SB)/8, $0x0000400000004000
-DATA constant12<>+8(SB)/8, $0x0000400000004000
-DATA constant12<>+16(SB)/8, $0x0000400000004000
-DATA constant12<>+24(SB)/8, $0x0000400000004000
-DATA constant12<>+32(SB)/8, $0x0000400000004000
-DATA constant12<>+40(SB)/8, $0x0000400000004000
-DATA constant12<>+48(SB)/8, $0x0000400000004000
-DATA constant12<>+56(SB)/8, $0x0000400000004000
-GLOBL constant12<>(SB), RODATA|NOPTR, $64
+DATA constant15<>+0(SB)/8, $0x0000400000004000
+DATA constant15<>+8(SB)/8, $0x0000400000004000
+DATA constant15<>+16(SB)/8, $0x0000400000004000
+DATA constant15<>+24(SB)/8, $0x0000400000004000
+DATA constant15<>+32(SB)/8, $0x0000400000004000
+DATA constant15<>+40(SB)/8, $0x0000400000004000
+DATA constant15<>+48(SB)/8, $0x0000400000004000
+DATA constant15<>+56(SB)/8, $0x0000400000004000
+GLOBL constant15<>(SB), RODATA|NOPTR, $64
 
-DATA constant13<>+0(SB)/8, $0x0000000100000000
-DATA constant13<>+8(SB)/8, $0x0000000300000002
-DATA constant13<>+16(SB)/8, $0x0000000500000004
-DATA constant13<>+24(SB)/8, $0x0000000700000006
-DATA constant13<>+32(SB)/8, $0x0000000900000008
-DATA constant13<>+40(SB)/8, $0x0000000b0000000a
-DATA constant13<>+48(SB)/8, $0x0000000d0000000c
-DATA constant13<>+56(SB)/8, $0x0000000f0000000e
-GLOBL constant13<>(SB), RODATA|NOPTR, $64
+DATA constant16<>+0(SB)/8, $0x0000000100000000
+DATA constant16<>+8(SB)/8, $0x0000000300000002
+DATA constant16<>+16(SB)/8, $0x0000000500000004
+DATA constant16<>+24(SB)/8, $0x0000000700000006
+DATA constant16<>+32(SB)/8, $0x0000000900000008
+DATA constant16<>+40(SB)/8, $0x0000000b0000000a
+DATA constant16<>+48(SB)/8, $0x0000000d0000000c
+DATA constant16<>+56(SB)/8, $0x0000000f0000000e
+GLOBL constant16<>(SB), RODATA|NOPTR, $64
 
 // func blurWords8AVX512(out []int16, carries []int16, newest []int16, d0 []int16, d1 []int16, d2 []int16, d3 []int16, past []byte, now []byte, n int, depth int, half uint16) bool
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VNNI, CMOV
@@ -568,9 +616,9 @@ loop1:
 	VBROADCASTSD constant1<>+0(SB), Z6
 	VPDPWSSD     Z5, Z6, Z4
 	VPDPWSSD     Z3, Z6, Z2
-	VMOVQ        depth+224(FP), X3
-	VPSRAD       X3, Z4, Z4
-	VPSRAD       X3, Z2, Z2
+	VBROADCASTSS depth+224(FP), Z3
+	VPSRAVD      Z3, Z4, Z4
+	VPSRAVD      Z3, Z2, Z2
 	VBROADCASTSD constant2<>+0(SB), Z3
 	VPANDD       Z3, Z4, Z5
 	VPANDD       Z3, Z2, Z3
@@ -637,9 +685,9 @@ loop1:
 	VBROADCASTSD constant1<>+0(SB), Z6
 	VPDPWSSD     Z5, Z6, Z4
 	VPDPWSSD     Z3, Z6, Z2
-	VMOVQ        depth+224(FP), X3
-	VPSRAD       X3, Z4, Z4
-	VPSRAD       X3, Z2, Z2
+	VBROADCASTSS depth+224(FP), Z3
+	VPSRAVD      Z3, Z4, Z4
+	VPSRAVD      Z3, Z2, Z2
 	VBROADCASTSD constant2<>+0(SB), Z3
 	VPANDD       Z3, Z4, Z5
 	VPANDD       Z3, Z2, Z3
@@ -676,41 +724,47 @@ TEXT ·sumWordsAVX512(SB), NOSPLIT, $0-64
 
 loop1:
 	VBROADCASTSD constant0<>+0(SB), Z1
-	VPMADDWD     (AX), Z1, Z2
-	VPMADDWD     2(AX), Z1, Z1
-	VBROADCASTSD constant3<>+0(SB), Z3
-	VPDPWSSD     4(AX), Z3, Z2
-	VPDPWSSD     6(AX), Z3, Z1
+	VBROADCASTSD constant3<>+0(SB), Z2
+	VMOVUPS      (AX), Z3
+	VPMADDWD     Z1, Z3, Z1
+	VPMADDWD     Z2, Z3, Z2
 	VBROADCASTSD constant4<>+0(SB), Z3
-	VPDPWSSD     8(AX), Z3, Z2
-	VPDPWSSD     10(AX), Z3, Z1
-	VBROADCASTSD constant5<>+0(SB), Z3
-	VPADDD       Z3, Z2, Z2
+	VBROADCASTSD constant5<>+0(SB), Z4
+	VMOVUPS      4(AX), Z5
+	VPDPWSSD     Z5, Z3, Z1
+	VPDPWSSD     Z5, Z4, Z2
+	VBROADCASTSD constant6<>+0(SB), Z3
+	VBROADCASTSD constant7<>+0(SB), Z4
+	VMOVUPS      8(AX), Z5
+	VPDPWSSD     Z5, Z3, Z1
+	VPDPWSSD     Z5, Z4, Z2
+	VBROADCASTSD constant8<>+0(SB), Z3
 	VPADDD       Z3, Z1, Z1
-	VPSRAD       $0x10, Z2, Z2
+	VPADDD       Z3, Z2, Z2
 	VPSRAD       $0x10, Z1, Z1
-	VPABSD       Z2, Z2
+	VPSRAD       $0x10, Z2, Z2
 	VPABSD       Z1, Z1
+	VPABSD       Z2, Z2
 	CMPQ         CX, $0x20
 	JGE          skip2
 	VMOVQ        CX, X3
 	VBROADCASTSS X3, Z3
-	VPCMPGTD     constant6<>+0(SB), Z3, K1
+	VPCMPGTD     constant9<>+0(SB), Z3, K1
 	VPMOVM2D     K1, Z4
-	VPCMPGTD     constant7<>+0(SB), Z3, K1
+	VPCMPGTD     constant10<>+0(SB), Z3, K1
 	VPMOVM2D     K1, Z3
-	VPANDD       Z4, Z2, Z2
-	VPANDD       Z3, Z1, Z1
-	VMOVUPS      Z2, Z2
+	VPANDD       Z4, Z1, Z1
+	VPANDD       Z3, Z2, Z2
 	VMOVUPS      Z1, Z1
+	VMOVUPS      Z2, Z2
 
 skip2:
-	VPADDD        Z2, Z0, Z0
 	VPADDD        Z1, Z0, Z0
+	VPADDD        Z2, Z0, Z0
 	ADDQ          $+64, AX
 	SUBQ          $+32, CX
 	JG            loop1
-	VBROADCASTSD  constant8<>+0(SB), Z1
+	VBROADCASTSD  constant11<>+0(SB), Z1
 	VPANDD        Z1, Z0, Z1
 	VPSRLQ        $0x20, Z0, Z0
 	VPADDQ        Z0, Z1, Z0
@@ -734,60 +788,72 @@ TEXT ·sumCarriedAVX512(SB), NOSPLIT, $0-64
 
 loop1:
 	VBROADCASTSD constant0<>+0(SB), Z1
-	VPMADDWD     (AX), Z1, Z2
-	VPMADDWD     2(AX), Z1, Z1
-	VBROADCASTSD constant3<>+0(SB), Z3
-	VPDPWSSD     4(AX), Z3, Z2
-	VPDPWSSD     6(AX), Z3, Z1
+	VBROADCASTSD constant3<>+0(SB), Z2
+	VMOVUPS      (AX), Z3
+	VPMADDWD     Z1, Z3, Z1
+	VPMADDWD     Z2, Z3, Z2
 	VBROADCASTSD constant4<>+0(SB), Z3
-	VPDPWSSD     8(AX), Z3, Z2
-	VPDPWSSD     10(AX), Z3, Z1
-	VBROADCASTSD constant5<>+0(SB), Z3
-	VPADDD       Z3, Z2, Z2
+	VBROADCASTSD constant5<>+0(SB), Z4
+	VMOVUPS      4(AX), Z5
+	VPDPWSSD     Z5, Z3, Z1
+	VPDPWSSD     Z5, Z4, Z2
+	VBROADCASTSD constant6<>+0(SB), Z3
+	VBROADCASTSD constant7<>+0(SB), Z4
+	VMOVUPS      8(AX), Z5
+	VPDPWSSD     Z5, Z3, Z1
+	VPDPWSSD     Z5, Z4, Z2
+	VBROADCASTSD constant8<>+0(SB), Z3
 	VPADDD       Z3, Z1, Z1
-	VPSRAD       $0x10, Z2, Z2
+	VPADDD       Z3, Z2, Z2
 	VPSRAD       $0x10, Z1, Z1
+	VPSRAD       $0x10, Z2, Z2
 	VMOVUPS      (CX), Z3
 	VPORD        8(CX), Z3, Z3
 	VPTESTMD     Z3, Z3, K1
 	KORTESTW     K1, K1
 	JE           skip2
 	VBROADCASTSD constant0<>+0(SB), Z3
-	VPMADDWD     (CX), Z3, Z4
-	VPMADDWD     2(CX), Z3, Z3
-	VBROADCASTSD constant3<>+0(SB), Z5
-	VPDPWSSD     4(CX), Z5, Z4
-	VPDPWSSD     6(CX), Z5, Z3
+	VBROADCASTSD constant3<>+0(SB), Z4
+	VMOVUPS      (CX), Z5
+	VPMADDWD     Z3, Z5, Z3
+	VPMADDWD     Z4, Z5, Z4
 	VBROADCASTSD constant4<>+0(SB), Z5
-	VPDPWSSD     8(CX), Z5, Z4
-	VPDPWSSD     10(CX), Z5, Z3
-	VPADDD       Z4, Z2, Z2
+	VBROADCASTSD constant5<>+0(SB), Z6
+	VMOVUPS      4(CX), Z7
+	VPDPWSSD     Z7, Z5, Z3
+	VPDPWSSD     Z7, Z6, Z4
+	VBROADCASTSD constant6<>+0(SB), Z5
+	VBROADCASTSD constant7<>+0(SB), Z6
+	VMOVUPS      8(CX), Z7
+	VPDPWSSD     Z7, Z5, Z3
+	VPDPWSSD     Z7, Z6, Z4
 	VPADDD       Z3, Z1, Z1
+	VPADDD       Z4, Z2, Z2
 
 skip2:
 	ADDQ         $+64, CX
-	VPABSD       Z2, Z2
 	VPABSD       Z1, Z1
+	VPABSD       Z2, Z2
 	CMPQ         DX, $0x20
 	JGE          skip3
 	VMOVQ        DX, X3
 	VBROADCASTSS X3, Z3
-	VPCMPGTD     constant6<>+0(SB), Z3, K1
+	VPCMPGTD     constant9<>+0(SB), Z3, K1
 	VPMOVM2D     K1, Z4
-	VPCMPGTD     constant7<>+0(SB), Z3, K1
+	VPCMPGTD     constant10<>+0(SB), Z3, K1
 	VPMOVM2D     K1, Z3
-	VPANDD       Z4, Z2, Z2
-	VPANDD       Z3, Z1, Z1
-	VMOVUPS      Z2, Z2
+	VPANDD       Z4, Z1, Z1
+	VPANDD       Z3, Z2, Z2
 	VMOVUPS      Z1, Z1
+	VMOVUPS      Z2, Z2
 
 skip3:
-	VPADDD        Z2, Z0, Z0
 	VPADDD        Z1, Z0, Z0
+	VPADDD        Z2, Z0, Z0
 	ADDQ          $+64, AX
 	SUBQ          $+32, DX
 	JG            loop1
-	VBROADCASTSD  constant8<>+0(SB), Z1
+	VBROADCASTSD  constant11<>+0(SB), Z1
 	VPANDD        Z1, Z0, Z1
 	VPSRLQ        $0x20, Z0, Z0
 	VPADDQ        Z0, Z1, Z0
@@ -851,9 +917,9 @@ loop1:
 	VBROADCASTSS half+112(FP), Z5
 	VPADDD       Z4, Z0, Z0
 	VPADDD       Z3, Z1, Z1
-	VBROADCASTSD constant9<>+0(SB), Z3
-	VBROADCASTSD constant10<>+0(SB), Z4
-	VBROADCASTSD constant11<>+0(SB), Z6
+	VBROADCASTSD constant12<>+0(SB), Z3
+	VBROADCASTSD constant13<>+0(SB), Z4
+	VBROADCASTSD constant14<>+0(SB), Z6
 	VPMULLD      Z3, Z2, Z2
 	VPMULLD      Z4, Z1, Z1
 	VPMULLD      Z6, Z0, Z3
@@ -862,8 +928,8 @@ loop1:
 	VPADDD       Z2, Z0, Z0
 	VPADDD       Z1, Z0, Z0
 	VPADDD       Z3, Z0, Z0
-	VMOVQ        shift+104(FP), X1
-	VPSRAD       X1, Z0, Z0
+	VBROADCASTSS shift+104(FP), Z1
+	VPSRAVD      Z1, Z0, Z0
 	VMOVUPS      Z0, (AX)(R14*4)
 	ADDQ         $+16, R14
 	CMPQ         R14, n+96(FP)
@@ -883,15 +949,15 @@ loop1:
 	VPADDD       16(AX), Z1, Z1
 	VMOVUPS      4(AX), Z2
 	VPADDD       12(AX), Z2, Z2
-	VBROADCASTSD constant9<>+0(SB), Z3
-	VBROADCASTSD constant10<>+0(SB), Z4
-	VBROADCASTSD constant11<>+0(SB), Z5
+	VBROADCASTSD constant12<>+0(SB), Z3
+	VBROADCASTSD constant13<>+0(SB), Z4
+	VBROADCASTSD constant14<>+0(SB), Z5
 	VMOVUPS      8(AX), Z6
 	VPMULLD      Z3, Z6, Z3
 	VPMULLD      Z4, Z2, Z2
 	VPMULLD      Z5, Z1, Z4
 	VPSRAD       $0x01, Z1, Z1
-	VBROADCASTSD constant12<>+0(SB), Z5
+	VBROADCASTSD constant15<>+0(SB), Z5
 	VPADDD       Z5, Z1, Z1
 	VPADDD       Z3, Z1, Z1
 	VPADDD       Z2, Z1, Z1
@@ -902,7 +968,7 @@ loop1:
 	JGE          skip2
 	VMOVQ        CX, X2
 	VBROADCASTSS X2, Z2
-	VPCMPGTD     constant13<>+0(SB), Z2, K1
+	VPCMPGTD     constant16<>+0(SB), Z2, K1
 	VPMOVM2D     K1, Z2
 	VPANDD       Z2, Z1, Z1
 	VMOVUPS      Z1, Z1
@@ -912,7 +978,7 @@ skip2:
 	ADDQ          $+64, AX
 	SUBQ          $+16, CX
 	JG            loop1
-	VBROADCASTSD  constant8<>+0(SB), Z1
+	VBROADCASTSD  constant11<>+0(SB), Z1
 	VPANDD        Z1, Z0, Z1
 	VPSRLQ        $0x20, Z0, Z0
 	VPADDQ        Z0, Z1, Z0

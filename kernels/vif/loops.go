@@ -8,33 +8,33 @@ type loops struct {
 	// columns8 takes the next group of rows of both pictures into window, and
 	// filters the group that lies a radius higher: into out if measure is 1, and its even
 	// rows with the next scale's filter into halved. window moves on by a group between calls.
-	// half is 2^(depth-8), and magic is 2^52/half.
-	columns8 func(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
-	// columns15 is columns8 for two-byte samples of up to 15 bits.
-	columns15 func(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
-	// columnsScale0 is columns8 for two-byte samples of up to 16 bits.
-	columnsScale0 func(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+	// Means lose depth bits and products lose down bits, with those halves for rounding. up is 16 less down.
+	columns8 func(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth, up, down int, meanHalf, productHalf int32)
+	// columns15 is columns8 for scale 0, and two-byte samples of up to 15 bits.
+	columns15 func(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth, up, down int, meanHalf, productHalf int32)
+	// columnsScale0 is columns8 for scale 0, and two-byte samples of 16 bits.
+	columnsScale0 func(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth, up, down int, meanHalf, productHalf int32)
 	// measureScale0 filters n columns of a row horizontally, and adds the flat pixels to totals.
 	// For each block with other pixels, it appends an entry to list. It returns their bytes.
 	measureScale0 func(totals []int64, list, row []byte, n int) int
-	// columnsScale1 is columns8 for two-byte samples of up to 16 bits.
-	columnsScale1 func(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+	// columnsScale1 is columns8 for scale 1, and two-byte samples of 16 bits.
+	columnsScale1 func(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth, up, down int, meanHalf, productHalf int32)
 	// measureScale1 filters n columns of a row horizontally, and adds the flat pixels to totals.
 	// For each block with other pixels, it appends an entry to list. It returns their bytes.
 	measureScale1 func(totals []int64, list, row []byte, n int) int
 	// halveScale1 filters a line of halved into n samples of this scale, and up to a vector more.
 	// What lies ahead bytes after out is fetched into cache.
 	halveScale1 func(out, line []byte, n, ahead int)
-	// columnsScale2 is columns8 for two-byte samples of up to 16 bits.
-	columnsScale2 func(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+	// columnsScale2 is columns8 for scale 2, and two-byte samples of 16 bits.
+	columnsScale2 func(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth, up, down int, meanHalf, productHalf int32)
 	// measureScale2 filters n columns of a row horizontally, and adds the flat pixels to totals.
 	// For each block with other pixels, it appends an entry to list. It returns their bytes.
 	measureScale2 func(totals []int64, list, row []byte, n int) int
 	// halveScale2 filters a line of halved into n samples of this scale, and up to a vector more.
 	// What lies ahead bytes after out is fetched into cache.
 	halveScale2 func(out, line []byte, n, ahead int)
-	// columnsScale3 is columns8 for two-byte samples of up to 16 bits.
-	columnsScale3 func(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+	// columnsScale3 is columns8 for scale 3, and two-byte samples of 16 bits.
+	columnsScale3 func(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth, up, down int, meanHalf, productHalf int32)
 	// measureScale3 filters n columns of a row horizontally, and adds the flat pixels to totals.
 	// For each block with other pixels, it appends an entry to list. It returns their bytes.
 	measureScale3 func(totals []int64, list, row []byte, n int) int
@@ -45,9 +45,4 @@ type loops struct {
 	information func(totals []int64, list []byte, gainLimit float64)
 	// logarithms adds up what information left, in at most 4096 entries. A level may do without logTable.
 	logarithms func(totals []int64, list []byte, table []uint16)
-	// columnsPaired is columns8 for measurePaired. A level may lack both.
-	columnsPaired func(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
-	// measurePaired filters n columns of a row horizontally, and adds the flat pixels to totals.
-	// For each block with other pixels, it appends an entry to list. It returns their bytes.
-	measurePaired func(totals []int64, list, row []byte, n int) int
 }

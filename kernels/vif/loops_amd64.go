@@ -40,25 +40,23 @@ var versions = cpu.Versions[loops]{
 		halveScale3:   halveScale3AVX512,
 		information:   informationAVX512,
 		logarithms:    logarithmsAVX512,
-		columnsPaired: columnsPairedAVX512,
-		measurePaired: measurePairedAVX512,
 	},
 }
 
 //go:noescape
-func columns8AVX2(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+func columns8AVX2(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth, up, down int, meanHalf, productHalf int32)
 
 //go:noescape
-func columns15AVX2(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+func columns15AVX2(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth, up, down int, meanHalf, productHalf int32)
 
 //go:noescape
-func columnsScale0AVX2(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+func columnsScale0AVX2(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth, up, down int, meanHalf, productHalf int32)
 
 //go:noescape
 func measureScale0AVX2(totals []int64, list, row []byte, n int) int
 
 //go:noescape
-func columnsScale1AVX2(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+func columnsScale1AVX2(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth, up, down int, meanHalf, productHalf int32)
 
 //go:noescape
 func measureScale1AVX2(totals []int64, list, row []byte, n int) int
@@ -67,7 +65,7 @@ func measureScale1AVX2(totals []int64, list, row []byte, n int) int
 func halveScale1AVX2(out, line []byte, n, ahead int)
 
 //go:noescape
-func columnsScale2AVX2(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+func columnsScale2AVX2(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth, up, down int, meanHalf, productHalf int32)
 
 //go:noescape
 func measureScale2AVX2(totals []int64, list, row []byte, n int) int
@@ -76,7 +74,7 @@ func measureScale2AVX2(totals []int64, list, row []byte, n int) int
 func halveScale2AVX2(out, line []byte, n, ahead int)
 
 //go:noescape
-func columnsScale3AVX2(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+func columnsScale3AVX2(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth, up, down int, meanHalf, productHalf int32)
 
 //go:noescape
 func measureScale3AVX2(totals []int64, list, row []byte, n int) int
@@ -91,19 +89,19 @@ func informationAVX2(totals []int64, list []byte, gainLimit float64)
 func logarithmsAVX2(totals []int64, list []byte, table []uint16)
 
 //go:noescape
-func columns8AVX512(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+func columns8AVX512(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth, up, down int, meanHalf, productHalf int32)
 
 //go:noescape
-func columns15AVX512(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+func columns15AVX512(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth, up, down int, meanHalf, productHalf int32)
 
 //go:noescape
-func columnsScale0AVX512(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+func columnsScale0AVX512(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth, up, down int, meanHalf, productHalf int32)
 
 //go:noescape
 func measureScale0AVX512(totals []int64, list, row []byte, n int) int
 
 //go:noescape
-func columnsScale1AVX512(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+func columnsScale1AVX512(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth, up, down int, meanHalf, productHalf int32)
 
 //go:noescape
 func measureScale1AVX512(totals []int64, list, row []byte, n int) int
@@ -112,7 +110,7 @@ func measureScale1AVX512(totals []int64, list, row []byte, n int) int
 func halveScale1AVX512(out, line []byte, n, ahead int)
 
 //go:noescape
-func columnsScale2AVX512(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+func columnsScale2AVX512(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth, up, down int, meanHalf, productHalf int32)
 
 //go:noescape
 func measureScale2AVX512(totals []int64, list, row []byte, n int) int
@@ -121,7 +119,7 @@ func measureScale2AVX512(totals []int64, list, row []byte, n int) int
 func halveScale2AVX512(out, line []byte, n, ahead int)
 
 //go:noescape
-func columnsScale3AVX512(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+func columnsScale3AVX512(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth, up, down int, meanHalf, productHalf int32)
 
 //go:noescape
 func measureScale3AVX512(totals []int64, list, row []byte, n int) int
@@ -134,9 +132,3 @@ func informationAVX512(totals []int64, list []byte, gainLimit float64)
 
 //go:noescape
 func logarithmsAVX512(totals []int64, list []byte, table []uint16)
-
-//go:noescape
-func columnsPairedAVX512(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
-
-//go:noescape
-func measurePairedAVX512(totals []int64, list, row []byte, n int) int

@@ -2,9 +2,9 @@
 
 #include "textflag.h"
 
-// func columns8AVX2(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
+// func columns8AVX2(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, up int, down int, meanHalf int32, productHalf int32)
 // Requires: AVX, AVX2, MMX+
-TEXT ·columns8AVX2(SB), NOSPLIT, $0-176
+TEXT ·columns8AVX2(SB), NOSPLIT, $0-184
 	MOVQ out_base+0(FP), AX
 	MOVQ halved_base+24(FP), CX
 	MOVQ window_base+48(FP), DX
@@ -18,99 +18,108 @@ loop1:
 	LEAQ (SI), R10
 	MOVQ refStride+120(FP), R11
 	MOVQ disStride+128(FP), R12
-	MOVQ $0x00000008, R13
+	MOVQ $0x00000004, R13
 
 loop2:
-	PREFETCHT1 (R9)(R11*8)
-	PREFETCHT1 (R10)(R12*8)
-	VPMOVZXBW  (R9), Y0
-	VPMOVZXBW  (R10), Y1
-	VMOVUPS    constant0<>+0(SB), Y2
-	VPSUBW     Y2, Y0, Y3
-	VPSUBW     Y2, Y1, Y4
-	VPSUBW     Y0, Y2, Y0
-	VPSUBW     Y1, Y2, Y1
-	VMOVUPS    Y3, (R8)
-	VMOVUPS    Y4, 32(R8)
-	VPMULLW    Y0, Y3, Y0
-	VMOVUPS    Y0, 64(R8)
-	VPMULLW    Y1, Y4, Y0
-	VMOVUPS    Y0, 96(R8)
-	VPMULLW    Y1, Y3, Y0
-	VMOVUPS    Y0, 128(R8)
-	ADDQ       R11, R9
-	ADDQ       R12, R10
-	ADDQ       $+160, R8
-	SUBQ       $+1, R13
-	JG         loop2
-	LEAQ       1280(DX), R8
-	LEAQ       (CX), R9
-	VMOVUPS    constant1<>+0(SB), Y0
-	VMOVUPS    constant2<>+0(SB), Y1
-	VMOVUPS    constant3<>+0(SB), Y2
-	MOVQ       $0x00000004, R10
+	PREFETCHT1   (R9)(R11*8)
+	VPMOVZXBW    (R9), Y0
+	ADDQ         R11, R9
+	PREFETCHT1   (R9)(R11*8)
+	VPMOVZXBW    (R9), Y1
+	ADDQ         R11, R9
+	VPUNPCKLWD   Y1, Y0, Y2
+	VPUNPCKHWD   Y1, Y0, Y0
+	PREFETCHT1   (R10)(R12*8)
+	VPMOVZXBW    (R10), Y1
+	ADDQ         R12, R10
+	PREFETCHT1   (R10)(R12*8)
+	VPMOVZXBW    (R10), Y3
+	ADDQ         R12, R10
+	VPUNPCKLWD   Y3, Y1, Y4
+	VPUNPCKHWD   Y3, Y1, Y1
+	VPBROADCASTW meanHalf+176(FP), Y3
+	VPSUBW       Y3, Y2, Y2
+	VPSUBW       Y3, Y0, Y0
+	VPSUBW       Y3, Y4, Y4
+	VPSUBW       Y3, Y1, Y1
+	VMOVUPS      Y2, (R8)
+	VMOVUPS      Y0, 32(R8)
+	VMOVUPS      Y4, 64(R8)
+	VMOVUPS      Y1, 96(R8)
+	VPMULLW      Y2, Y2, Y3
+	VPMULLW      Y0, Y0, Y5
+	VMOVUPS      Y3, 128(R8)
+	VMOVUPS      Y5, 160(R8)
+	VPMULLW      Y4, Y4, Y3
+	VPMULLW      Y1, Y1, Y5
+	VMOVUPS      Y3, 192(R8)
+	VMOVUPS      Y5, 224(R8)
+	VPMULLW      Y4, Y2, Y2
+	VPMULLW      Y1, Y0, Y0
+	VMOVUPS      Y2, 256(R8)
+	VMOVUPS      Y0, 288(R8)
+	ADDQ         $+320, R8
+	SUBQ         $+1, R13
+	JG           loop2
+	LEAQ         1280(DX), R8
+	LEAQ         (CX), R9
+	MOVQ         $0x00000004, R10
 
 loop3:
-	VMOVUPS      -160(R8), Y3
-	VPADDW       160(R8), Y3, Y3
-	VMOVUPS      (R8), Y4
-	VPUNPCKLWD   Y3, Y4, Y5
-	VPUNPCKHWD   Y3, Y4, Y3
-	VPMADDWD     Y0, Y5, Y4
-	VPMADDWD     Y0, Y3, Y3
-	VMOVUPS      -320(R8), Y5
-	VPADDW       320(R8), Y5, Y5
-	VMOVUPS      -480(R8), Y6
-	VPADDW       480(R8), Y6, Y6
-	VPUNPCKLWD   Y6, Y5, Y7
-	VPUNPCKHWD   Y6, Y5, Y5
-	VPMADDWD     Y1, Y7, Y6
-	VPMADDWD     Y1, Y5, Y5
-	VPADDD       Y6, Y4, Y4
+	VMOVUPS      constant0<>+0(SB), Y0
+	VPMADDWD     -640(R8), Y0, Y1
+	VPMADDWD     -608(R8), Y0, Y2
+	VPMADDWD     -576(R8), Y0, Y3
+	VPMADDWD     -544(R8), Y0, Y0
+	VMOVUPS      constant1<>+0(SB), Y4
+	VPMADDWD     -320(R8), Y4, Y5
+	VPADDD       Y5, Y1, Y1
+	VPMADDWD     -288(R8), Y4, Y5
+	VPADDD       Y5, Y2, Y2
+	VPMADDWD     -256(R8), Y4, Y5
 	VPADDD       Y5, Y3, Y3
-	VMOVUPS      -640(R8), Y5
-	VPADDW       640(R8), Y5, Y5
-	VPBROADCASTW half+160(FP), Y6
-	VPUNPCKLWD   Y6, Y5, Y7
-	VPUNPCKHWD   Y6, Y5, Y5
-	VPMADDWD     Y2, Y7, Y6
-	VPMADDWD     Y2, Y5, Y5
-	VPADDD       Y6, Y4, Y4
+	VPMADDWD     -224(R8), Y4, Y4
+	VPADDD       Y4, Y0, Y0
+	VMOVUPS      constant2<>+0(SB), Y4
+	VPMADDWD     (R8), Y4, Y5
+	VPADDD       Y5, Y1, Y1
+	VPMADDWD     32(R8), Y4, Y5
+	VPADDD       Y5, Y2, Y2
+	VPMADDWD     64(R8), Y4, Y5
 	VPADDD       Y5, Y3, Y3
-	VPSRAD       $0x08, Y4, Y4
-	VPSRAD       $0x08, Y3, Y3
-	VPACKSSDW    Y3, Y4, Y3
-	VMOVUPS      Y3, (R9)
-	VMOVUPS      -128(R8), Y3
-	VPADDW       192(R8), Y3, Y3
-	VMOVUPS      32(R8), Y4
-	VPUNPCKLWD   Y3, Y4, Y5
-	VPUNPCKHWD   Y3, Y4, Y3
-	VPMADDWD     Y0, Y5, Y4
-	VPMADDWD     Y0, Y3, Y3
-	VMOVUPS      -288(R8), Y5
-	VPADDW       352(R8), Y5, Y5
-	VMOVUPS      -448(R8), Y6
-	VPADDW       512(R8), Y6, Y6
-	VPUNPCKLWD   Y6, Y5, Y7
-	VPUNPCKHWD   Y6, Y5, Y5
-	VPMADDWD     Y1, Y7, Y6
-	VPMADDWD     Y1, Y5, Y5
-	VPADDD       Y6, Y4, Y4
+	VPMADDWD     96(R8), Y4, Y4
+	VPADDD       Y4, Y0, Y0
+	VMOVUPS      constant3<>+0(SB), Y4
+	VPMADDWD     320(R8), Y4, Y5
+	VPADDD       Y5, Y1, Y1
+	VPMADDWD     352(R8), Y4, Y5
+	VPADDD       Y5, Y2, Y2
+	VPMADDWD     384(R8), Y4, Y5
 	VPADDD       Y5, Y3, Y3
-	VMOVUPS      -608(R8), Y5
-	VPADDW       672(R8), Y5, Y5
-	VPBROADCASTW half+160(FP), Y6
-	VPUNPCKLWD   Y6, Y5, Y7
-	VPUNPCKHWD   Y6, Y5, Y5
-	VPMADDWD     Y2, Y7, Y6
-	VPMADDWD     Y2, Y5, Y5
-	VPADDD       Y6, Y4, Y4
+	VPMADDWD     416(R8), Y4, Y4
+	VPADDD       Y4, Y0, Y0
+	VMOVUPS      constant4<>+0(SB), Y4
+	VPMADDWD     640(R8), Y4, Y5
+	VPADDD       Y5, Y1, Y1
+	VPMADDWD     672(R8), Y4, Y5
+	VPADDD       Y5, Y2, Y2
+	VPMADDWD     704(R8), Y4, Y5
 	VPADDD       Y5, Y3, Y3
-	VPSRAD       $0x08, Y4, Y4
-	VPSRAD       $0x08, Y3, Y3
-	VPACKSSDW    Y3, Y4, Y3
-	VMOVUPS      Y3, 704(R9)
+	VPMADDWD     736(R8), Y4, Y4
+	VPADDD       Y4, Y0, Y0
+	VBROADCASTSS meanHalf+176(FP), Y4
+	VPADDD       Y4, Y1, Y1
+	VPADDD       Y4, Y2, Y2
+	VPADDD       Y4, Y3, Y3
+	VPADDD       Y4, Y0, Y0
+	VPSRAD       $0x08, Y1, Y1
+	VPSRAD       $0x08, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVUPS      Y1, (R9)
+	VPSRAD       $0x08, Y3, Y1
+	VPSRAD       $0x08, Y0, Y0
+	VPACKSSDW    Y0, Y1, Y0
+	VMOVUPS      Y0, 704(R9)
 	ADDQ         $+320, R8
 	ADDQ         $+1408, R9
 	SUBQ         $+1, R10
@@ -119,321 +128,586 @@ loop3:
 	JLE          skip4
 	LEAQ         1280(DX), R8
 	LEAQ         (AX), R9
-	VMOVUPS      constant4<>+0(SB), Y0
-	VMOVUPS      constant5<>+0(SB), Y1
-	VMOVUPS      constant6<>+0(SB), Y2
-	VMOVUPS      constant7<>+0(SB), Y3
-	VMOVUPS      constant8<>+0(SB), Y4
-	MOVQ         $0x00000008, R10
+	MOVQ         $0x00000004, R10
 
 loop5:
-	VMOVUPS      -160(R8), Y5
-	VPADDW       160(R8), Y5, Y5
-	VMOVUPS      (R8), Y6
-	VPUNPCKLWD   Y5, Y6, Y7
-	VPUNPCKHWD   Y5, Y6, Y5
-	VPMADDWD     Y0, Y7, Y6
-	VPMADDWD     Y0, Y5, Y5
-	VMOVUPS      -320(R8), Y7
-	VPADDW       320(R8), Y7, Y7
-	VMOVUPS      -480(R8), Y8
-	VPADDW       480(R8), Y8, Y8
-	VPUNPCKLWD   Y8, Y7, Y9
-	VPUNPCKHWD   Y8, Y7, Y7
-	VPMADDWD     Y1, Y9, Y8
-	VPMADDWD     Y1, Y7, Y7
-	VPADDD       Y8, Y6, Y6
-	VPADDD       Y7, Y5, Y5
-	VMOVUPS      -640(R8), Y7
-	VPADDW       640(R8), Y7, Y7
-	VMOVUPS      -800(R8), Y8
-	VPADDW       800(R8), Y8, Y8
-	VPUNPCKLWD   Y8, Y7, Y9
-	VPUNPCKHWD   Y8, Y7, Y7
-	VPMADDWD     Y2, Y9, Y8
-	VPMADDWD     Y2, Y7, Y7
-	VPADDD       Y8, Y6, Y6
-	VPADDD       Y7, Y5, Y5
-	VMOVUPS      -960(R8), Y7
-	VPADDW       960(R8), Y7, Y7
-	VMOVUPS      -1120(R8), Y8
-	VPADDW       1120(R8), Y8, Y8
-	VPUNPCKLWD   Y8, Y7, Y9
-	VPUNPCKHWD   Y8, Y7, Y7
-	VPMADDWD     Y3, Y9, Y8
-	VPMADDWD     Y3, Y7, Y7
-	VPADDD       Y8, Y6, Y6
-	VPADDD       Y7, Y5, Y5
-	VMOVUPS      -1280(R8), Y7
-	VPADDW       1280(R8), Y7, Y7
-	VPBROADCASTW half+160(FP), Y8
-	VPUNPCKLWD   Y8, Y7, Y9
-	VPUNPCKHWD   Y8, Y7, Y7
-	VPMADDWD     Y4, Y9, Y8
-	VPMADDWD     Y4, Y7, Y7
-	VPADDD       Y8, Y6, Y6
-	VPADDD       Y7, Y5, Y5
-	VPSRAD       $0x08, Y6, Y7
-	VPSRAD       $0x08, Y5, Y8
-	VPACKSSDW    Y8, Y7, Y7
-	VMOVUPS      Y7, (R9)
-	VMOVUPS      -128(R8), Y7
-	VPADDW       192(R8), Y7, Y7
-	VMOVUPS      32(R8), Y8
-	VPUNPCKLWD   Y7, Y8, Y9
-	VPUNPCKHWD   Y7, Y8, Y7
-	VPMADDWD     Y0, Y9, Y8
-	VPMADDWD     Y0, Y7, Y7
-	VMOVUPS      -288(R8), Y9
-	VPADDW       352(R8), Y9, Y9
-	VMOVUPS      -448(R8), Y10
-	VPADDW       512(R8), Y10, Y10
-	VPUNPCKLWD   Y10, Y9, Y11
-	VPUNPCKHWD   Y10, Y9, Y9
-	VPMADDWD     Y1, Y11, Y10
-	VPMADDWD     Y1, Y9, Y9
-	VPADDD       Y10, Y8, Y8
-	VPADDD       Y9, Y7, Y7
-	VMOVUPS      -608(R8), Y9
-	VPADDW       672(R8), Y9, Y9
-	VMOVUPS      -768(R8), Y10
-	VPADDW       832(R8), Y10, Y10
-	VPUNPCKLWD   Y10, Y9, Y11
-	VPUNPCKHWD   Y10, Y9, Y9
-	VPMADDWD     Y2, Y11, Y10
-	VPMADDWD     Y2, Y9, Y9
-	VPADDD       Y10, Y8, Y8
-	VPADDD       Y9, Y7, Y7
-	VMOVUPS      -928(R8), Y9
-	VPADDW       992(R8), Y9, Y9
-	VMOVUPS      -1088(R8), Y10
-	VPADDW       1152(R8), Y10, Y10
-	VPUNPCKLWD   Y10, Y9, Y11
-	VPUNPCKHWD   Y10, Y9, Y9
-	VPMADDWD     Y3, Y11, Y10
-	VPMADDWD     Y3, Y9, Y9
-	VPADDD       Y10, Y8, Y8
-	VPADDD       Y9, Y7, Y7
-	VMOVUPS      -1248(R8), Y9
-	VPADDW       1312(R8), Y9, Y9
-	VPBROADCASTW half+160(FP), Y10
-	VPUNPCKLWD   Y10, Y9, Y11
-	VPUNPCKHWD   Y10, Y9, Y9
-	VPMADDWD     Y4, Y11, Y10
-	VPMADDWD     Y4, Y9, Y9
-	VPADDD       Y10, Y8, Y8
-	VPADDD       Y9, Y7, Y7
-	VPSRAD       $0x08, Y8, Y9
-	VPSRAD       $0x08, Y7, Y10
-	VPACKSSDW    Y10, Y9, Y9
-	VMOVUPS      Y9, 704(R9)
-	VPSLLD       $0x07, Y6, Y6
-	VPSLLD       $0x07, Y5, Y5
-	VPSLLD       $0x07, Y8, Y8
-	VPSLLD       $0x07, Y7, Y7
-	VMOVUPS      -96(R8), Y9
-	VPADDW       224(R8), Y9, Y9
+	VMOVUPS      constant5<>+0(SB), Y0
+	VMOVUPS      constant6<>+0(SB), Y1
+	VMOVUPS      -1280(R8), Y2
+	VPMADDWD     Y0, Y2, Y3
+	VPMADDWD     Y1, Y2, Y2
+	VMOVUPS      -1248(R8), Y4
+	VPMADDWD     Y0, Y4, Y5
+	VPMADDWD     Y1, Y4, Y4
+	VMOVUPS      -1216(R8), Y6
+	VPMADDWD     Y0, Y6, Y7
+	VPMADDWD     Y1, Y6, Y6
+	VMOVUPS      -1184(R8), Y8
+	VPMADDWD     Y0, Y8, Y0
+	VPMADDWD     Y1, Y8, Y1
+	VMOVUPS      constant7<>+0(SB), Y8
+	VMOVUPS      constant8<>+0(SB), Y9
+	VMOVUPS      -960(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      -928(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      -896(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      -864(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant9<>+0(SB), Y8
+	VMOVUPS      constant10<>+0(SB), Y9
+	VMOVUPS      -640(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      -608(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      -576(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      -544(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant11<>+0(SB), Y8
+	VMOVUPS      constant12<>+0(SB), Y9
+	VMOVUPS      -320(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      -288(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      -256(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      -224(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant13<>+0(SB), Y8
+	VMOVUPS      constant14<>+0(SB), Y9
+	VMOVUPS      (R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      32(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
 	VMOVUPS      64(R8), Y10
-	VPUNPCKLWD   Y9, Y10, Y11
-	VPUNPCKHWD   Y9, Y10, Y9
-	VPMADDWD     Y0, Y11, Y10
-	VPMADDWD     Y0, Y9, Y9
-	VMOVUPS      -256(R8), Y11
-	VPADDW       384(R8), Y11, Y11
-	VMOVUPS      -416(R8), Y12
-	VPADDW       544(R8), Y12, Y12
-	VPUNPCKLWD   Y12, Y11, Y13
-	VPUNPCKHWD   Y12, Y11, Y11
-	VPMADDWD     Y1, Y13, Y12
-	VPMADDWD     Y1, Y11, Y11
-	VPADDD       Y12, Y10, Y10
-	VPADDD       Y11, Y9, Y9
-	VMOVUPS      -576(R8), Y11
-	VPADDW       704(R8), Y11, Y11
-	VMOVUPS      -736(R8), Y12
-	VPADDW       864(R8), Y12, Y12
-	VPUNPCKLWD   Y12, Y11, Y13
-	VPUNPCKHWD   Y12, Y11, Y11
-	VPMADDWD     Y2, Y13, Y12
-	VPMADDWD     Y2, Y11, Y11
-	VPADDD       Y12, Y10, Y10
-	VPADDD       Y11, Y9, Y9
-	VMOVUPS      -896(R8), Y11
-	VPADDW       1024(R8), Y11, Y11
-	VMOVUPS      -1056(R8), Y12
-	VPADDW       1184(R8), Y12, Y12
-	VPUNPCKLWD   Y12, Y11, Y13
-	VPUNPCKHWD   Y12, Y11, Y11
-	VPMADDWD     Y3, Y13, Y12
-	VPMADDWD     Y3, Y11, Y11
-	VPADDD       Y12, Y10, Y10
-	VPADDD       Y11, Y9, Y9
-	VMOVUPS      -1216(R8), Y11
-	VPADDW       1344(R8), Y11, Y11
-	VMOVUPS      constant9<>+0(SB), Y12
-	VPUNPCKLWD   Y12, Y11, Y13
-	VPUNPCKHWD   Y12, Y11, Y11
-	VMOVUPS      constant10<>+0(SB), Y12
-	VPMADDWD     Y12, Y13, Y13
-	VPMADDWD     Y12, Y11, Y11
-	VPADDD       Y13, Y10, Y10
-	VPADDD       Y11, Y9, Y9
-	VPADDD       Y6, Y6, Y11
-	VPADDD       Y5, Y5, Y12
-	VPSUBD       Y10, Y11, Y10
-	VPSUBD       Y9, Y12, Y9
-	VPUNPCKLDQ   Y9, Y10, Y11
-	VPUNPCKHDQ   Y9, Y10, Y9
-	VMOVUPS      constant11<>+0(SB), Y10
-	VPUNPCKLDQ   Y10, Y11, Y12
-	VPUNPCKLDQ   Y10, Y9, Y13
-	VPUNPCKHDQ   Y10, Y11, Y11
-	VPUNPCKHDQ   Y10, Y9, Y9
-	VMOVUPS      constant12<>+0(SB), Y10
-	VSUBPD       Y10, Y12, Y12
-	VSUBPD       Y10, Y13, Y13
-	VSUBPD       Y10, Y11, Y11
-	VSUBPD       Y10, Y9, Y9
-	VMOVUPS      Y12, 1408(R9)
-	VMOVUPS      Y11, 2112(R9)
-	VMOVUPS      Y13, 2816(R9)
-	VMOVUPS      Y9, 3520(R9)
-	VMOVUPS      -64(R8), Y9
-	VPADDW       256(R8), Y9, Y9
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
 	VMOVUPS      96(R8), Y10
-	VPUNPCKLWD   Y9, Y10, Y11
-	VPUNPCKHWD   Y9, Y10, Y9
-	VPMADDWD     Y0, Y11, Y10
-	VPMADDWD     Y0, Y9, Y9
-	VMOVUPS      -224(R8), Y11
-	VPADDW       416(R8), Y11, Y11
-	VMOVUPS      -384(R8), Y12
-	VPADDW       576(R8), Y12, Y12
-	VPUNPCKLWD   Y12, Y11, Y13
-	VPUNPCKHWD   Y12, Y11, Y11
-	VPMADDWD     Y1, Y13, Y12
-	VPMADDWD     Y1, Y11, Y11
-	VPADDD       Y12, Y10, Y10
-	VPADDD       Y11, Y9, Y9
-	VMOVUPS      -544(R8), Y11
-	VPADDW       736(R8), Y11, Y11
-	VMOVUPS      -704(R8), Y12
-	VPADDW       896(R8), Y12, Y12
-	VPUNPCKLWD   Y12, Y11, Y13
-	VPUNPCKHWD   Y12, Y11, Y11
-	VPMADDWD     Y2, Y13, Y12
-	VPMADDWD     Y2, Y11, Y11
-	VPADDD       Y12, Y10, Y10
-	VPADDD       Y11, Y9, Y9
-	VMOVUPS      -864(R8), Y11
-	VPADDW       1056(R8), Y11, Y11
-	VMOVUPS      -1024(R8), Y12
-	VPADDW       1216(R8), Y12, Y12
-	VPUNPCKLWD   Y12, Y11, Y13
-	VPUNPCKHWD   Y12, Y11, Y11
-	VPMADDWD     Y3, Y13, Y12
-	VPMADDWD     Y3, Y11, Y11
-	VPADDD       Y12, Y10, Y10
-	VPADDD       Y11, Y9, Y9
-	VMOVUPS      -1184(R8), Y11
-	VPADDW       1376(R8), Y11, Y11
-	VMOVUPS      constant9<>+0(SB), Y12
-	VPUNPCKLWD   Y12, Y11, Y13
-	VPUNPCKHWD   Y12, Y11, Y11
-	VMOVUPS      constant10<>+0(SB), Y12
-	VPMADDWD     Y12, Y13, Y13
-	VPMADDWD     Y12, Y11, Y11
-	VPADDD       Y13, Y10, Y10
-	VPADDD       Y11, Y9, Y9
-	VPADDD       Y8, Y8, Y11
-	VPADDD       Y7, Y7, Y12
-	VPSUBD       Y10, Y11, Y10
-	VPSUBD       Y9, Y12, Y9
-	VPUNPCKLDQ   Y9, Y10, Y11
-	VPUNPCKHDQ   Y9, Y10, Y9
-	VMOVUPS      constant11<>+0(SB), Y10
-	VPUNPCKLDQ   Y10, Y11, Y12
-	VPUNPCKLDQ   Y10, Y9, Y13
-	VPUNPCKHDQ   Y10, Y11, Y11
-	VPUNPCKHDQ   Y10, Y9, Y9
-	VMOVUPS      constant12<>+0(SB), Y10
-	VSUBPD       Y10, Y12, Y12
-	VSUBPD       Y10, Y13, Y13
-	VSUBPD       Y10, Y11, Y11
-	VSUBPD       Y10, Y9, Y9
-	VMOVUPS      Y12, 4224(R9)
-	VMOVUPS      Y11, 4928(R9)
-	VMOVUPS      Y13, 5632(R9)
-	VMOVUPS      Y9, 6336(R9)
-	VMOVUPS      -32(R8), Y9
-	VPADDW       288(R8), Y9, Y9
-	VMOVUPS      128(R8), Y10
-	VPUNPCKLWD   Y9, Y10, Y11
-	VPUNPCKHWD   Y9, Y10, Y9
-	VPMADDWD     Y0, Y11, Y10
-	VPMADDWD     Y0, Y9, Y9
-	VMOVUPS      -192(R8), Y11
-	VPADDW       448(R8), Y11, Y11
-	VMOVUPS      -352(R8), Y12
-	VPADDW       608(R8), Y12, Y12
-	VPUNPCKLWD   Y12, Y11, Y13
-	VPUNPCKHWD   Y12, Y11, Y11
-	VPMADDWD     Y1, Y13, Y12
-	VPMADDWD     Y1, Y11, Y11
-	VPADDD       Y12, Y10, Y10
-	VPADDD       Y11, Y9, Y9
-	VMOVUPS      -512(R8), Y11
-	VPADDW       768(R8), Y11, Y11
-	VMOVUPS      -672(R8), Y12
-	VPADDW       928(R8), Y12, Y12
-	VPUNPCKLWD   Y12, Y11, Y13
-	VPUNPCKHWD   Y12, Y11, Y11
-	VPMADDWD     Y2, Y13, Y12
-	VPMADDWD     Y2, Y11, Y11
-	VPADDD       Y12, Y10, Y10
-	VPADDD       Y11, Y9, Y9
-	VMOVUPS      -832(R8), Y11
-	VPADDW       1088(R8), Y11, Y11
-	VMOVUPS      -992(R8), Y12
-	VPADDW       1248(R8), Y12, Y12
-	VPUNPCKLWD   Y12, Y11, Y13
-	VPUNPCKHWD   Y12, Y11, Y11
-	VPMADDWD     Y3, Y13, Y12
-	VPMADDWD     Y3, Y11, Y11
-	VPADDD       Y12, Y10, Y10
-	VPADDD       Y11, Y9, Y9
-	VMOVUPS      -1152(R8), Y11
-	VPADDW       1408(R8), Y11, Y11
-	VMOVUPS      constant9<>+0(SB), Y12
-	VPUNPCKLWD   Y12, Y11, Y13
-	VPUNPCKHWD   Y12, Y11, Y11
-	VMOVUPS      constant10<>+0(SB), Y12
-	VPMADDWD     Y12, Y13, Y13
-	VPMADDWD     Y12, Y11, Y11
-	VPADDD       Y13, Y10, Y10
-	VPADDD       Y11, Y9, Y9
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant15<>+0(SB), Y8
+	VMOVUPS      constant16<>+0(SB), Y9
+	VMOVUPS      320(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      352(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      384(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      416(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant17<>+0(SB), Y8
+	VMOVUPS      constant18<>+0(SB), Y9
+	VMOVUPS      640(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      672(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      704(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      736(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant19<>+0(SB), Y8
+	VMOVUPS      constant20<>+0(SB), Y9
+	VMOVUPS      960(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      992(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      1024(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      1056(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant21<>+0(SB), Y8
+	VMOVUPS      constant22<>+0(SB), Y9
+	VMOVUPS      1280(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      1312(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      1344(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      1376(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VBROADCASTSS meanHalf+176(FP), Y8
+	VPADDD       Y8, Y3, Y3
+	VPADDD       Y8, Y5, Y5
+	VPADDD       Y8, Y7, Y7
+	VPADDD       Y8, Y0, Y0
+	VPADDD       Y8, Y2, Y2
+	VPADDD       Y8, Y4, Y4
 	VPADDD       Y8, Y6, Y6
-	VPADDD       Y7, Y5, Y5
-	VPSUBD       Y10, Y6, Y6
-	VPSUBD       Y9, Y5, Y5
-	VPUNPCKLDQ   Y5, Y6, Y7
-	VPUNPCKHDQ   Y5, Y6, Y5
-	VMOVUPS      constant11<>+0(SB), Y6
-	VPUNPCKLDQ   Y6, Y7, Y8
-	VPUNPCKLDQ   Y6, Y5, Y9
-	VPUNPCKHDQ   Y6, Y7, Y7
-	VPUNPCKHDQ   Y6, Y5, Y5
-	VMOVUPS      constant12<>+0(SB), Y6
-	VSUBPD       Y6, Y8, Y8
-	VSUBPD       Y6, Y9, Y9
-	VSUBPD       Y6, Y7, Y7
-	VSUBPD       Y6, Y5, Y5
+	VPADDD       Y8, Y1, Y1
+	VPSRAD       $0x08, Y3, Y8
+	VPSRAD       $0x08, Y5, Y9
+	VPACKSSDW    Y9, Y8, Y8
+	VMOVUPS      Y8, (R9)
+	VPSRAD       $0x08, Y7, Y8
+	VPSRAD       $0x08, Y0, Y9
+	VPACKSSDW    Y9, Y8, Y8
+	VMOVUPS      Y8, 704(R9)
+	VPSRAD       $0x08, Y2, Y8
+	VPSRAD       $0x08, Y4, Y9
+	VPACKSSDW    Y9, Y8, Y8
 	VMOVUPS      Y8, 7040(R9)
-	VMOVUPS      Y7, 7744(R9)
-	VMOVUPS      Y9, 8448(R9)
-	VMOVUPS      Y5, 9152(R9)
-	ADDQ         $+160, R8
-	ADDQ         $+9856, R9
+	VPSRAD       $0x08, Y6, Y8
+	VPSRAD       $0x08, Y1, Y9
+	VPACKSSDW    Y9, Y8, Y8
+	VMOVUPS      Y8, 7744(R9)
+	VPSLLD       $0x07, Y3, Y3
+	VPSLLD       $0x07, Y5, Y5
+	VPSLLD       $0x07, Y7, Y7
+	VPSLLD       $0x07, Y0, Y0
+	VMOVUPS      constant23<>+0(SB), Y8
+	VPADDD       Y8, Y3, Y3
+	VPADDD       Y8, Y5, Y5
+	VPADDD       Y8, Y7, Y7
+	VPADDD       Y8, Y0, Y0
+	VPADDD       Y7, Y3, Y8
+	VPADDD       Y0, Y5, Y9
+	VPADDD       Y3, Y3, Y3
+	VPADDD       Y5, Y5, Y5
+	VPADDD       Y7, Y7, Y7
+	VPADDD       Y0, Y0, Y0
+	VPSLLD       $0x07, Y2, Y2
+	VPSLLD       $0x07, Y4, Y4
+	VPSLLD       $0x07, Y6, Y6
+	VPSLLD       $0x07, Y1, Y1
+	VMOVUPS      constant23<>+0(SB), Y10
+	VPADDD       Y10, Y2, Y2
+	VPADDD       Y10, Y4, Y4
+	VPADDD       Y10, Y6, Y6
+	VPADDD       Y10, Y1, Y1
+	VPADDD       Y6, Y2, Y10
+	VPADDD       Y1, Y4, Y11
+	VPADDD       Y2, Y2, Y2
+	VPADDD       Y4, Y4, Y4
+	VPADDD       Y6, Y6, Y6
+	VPADDD       Y1, Y1, Y1
+	VMOVUPS      constant5<>+0(SB), Y12
+	VMOVUPS      constant6<>+0(SB), Y13
+	VMOVUPS      -1152(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y3, Y3
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y2, Y2
+	VMOVUPS      -1120(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y5, Y5
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y4, Y4
+	VMOVUPS      -1088(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y7, Y7
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y6, Y6
+	VMOVUPS      -1056(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y0, Y0
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y1, Y1
+	VMOVUPS      -1024(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y8, Y8
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y10, Y10
+	VMOVUPS      -992(R8), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y9, Y9
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y11, Y11
+	VMOVUPS      constant7<>+0(SB), Y12
+	VMOVUPS      constant8<>+0(SB), Y13
+	VMOVUPS      -832(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y3, Y3
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y2, Y2
+	VMOVUPS      -800(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y5, Y5
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y4, Y4
+	VMOVUPS      -768(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y7, Y7
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y6, Y6
+	VMOVUPS      -736(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y0, Y0
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y1, Y1
+	VMOVUPS      -704(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y8, Y8
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y10, Y10
+	VMOVUPS      -672(R8), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y9, Y9
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y11, Y11
+	VMOVUPS      constant9<>+0(SB), Y12
+	VMOVUPS      constant10<>+0(SB), Y13
+	VMOVUPS      -512(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y3, Y3
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y2, Y2
+	VMOVUPS      -480(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y5, Y5
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y4, Y4
+	VMOVUPS      -448(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y7, Y7
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y6, Y6
+	VMOVUPS      -416(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y0, Y0
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y1, Y1
+	VMOVUPS      -384(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y8, Y8
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y10, Y10
+	VMOVUPS      -352(R8), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y9, Y9
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y11, Y11
+	VMOVUPS      constant11<>+0(SB), Y12
+	VMOVUPS      constant12<>+0(SB), Y13
+	VMOVUPS      -192(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y3, Y3
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y2, Y2
+	VMOVUPS      -160(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y5, Y5
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y4, Y4
+	VMOVUPS      -128(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y7, Y7
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y6, Y6
+	VMOVUPS      -96(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y0, Y0
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y1, Y1
+	VMOVUPS      -64(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y8, Y8
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y10, Y10
+	VMOVUPS      -32(R8), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y9, Y9
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y11, Y11
+	VMOVUPS      constant13<>+0(SB), Y12
+	VMOVUPS      constant14<>+0(SB), Y13
+	VMOVUPS      128(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y3, Y3
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y2, Y2
+	VMOVUPS      160(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y5, Y5
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y4, Y4
+	VMOVUPS      192(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y7, Y7
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y6, Y6
+	VMOVUPS      224(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y0, Y0
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y1, Y1
+	VMOVUPS      256(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y8, Y8
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y10, Y10
+	VMOVUPS      288(R8), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y9, Y9
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y11, Y11
+	VMOVUPS      constant15<>+0(SB), Y12
+	VMOVUPS      constant16<>+0(SB), Y13
+	VMOVUPS      448(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y3, Y3
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y2, Y2
+	VMOVUPS      480(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y5, Y5
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y4, Y4
+	VMOVUPS      512(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y7, Y7
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y6, Y6
+	VMOVUPS      544(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y0, Y0
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y1, Y1
+	VMOVUPS      576(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y8, Y8
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y10, Y10
+	VMOVUPS      608(R8), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y9, Y9
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y11, Y11
+	VMOVUPS      constant17<>+0(SB), Y12
+	VMOVUPS      constant18<>+0(SB), Y13
+	VMOVUPS      768(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y3, Y3
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y2, Y2
+	VMOVUPS      800(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y5, Y5
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y4, Y4
+	VMOVUPS      832(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y7, Y7
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y6, Y6
+	VMOVUPS      864(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y0, Y0
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y1, Y1
+	VMOVUPS      896(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y8, Y8
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y10, Y10
+	VMOVUPS      928(R8), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y9, Y9
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y11, Y11
+	VMOVUPS      constant19<>+0(SB), Y12
+	VMOVUPS      constant20<>+0(SB), Y13
+	VMOVUPS      1088(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y3, Y3
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y2, Y2
+	VMOVUPS      1120(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y5, Y5
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y4, Y4
+	VMOVUPS      1152(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y7, Y7
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y6, Y6
+	VMOVUPS      1184(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y0, Y0
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y1, Y1
+	VMOVUPS      1216(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y8, Y8
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y10, Y10
+	VMOVUPS      1248(R8), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y9, Y9
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y11, Y11
+	VMOVUPS      constant21<>+0(SB), Y12
+	VMOVUPS      constant22<>+0(SB), Y13
+	VMOVUPS      1408(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y3, Y3
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y2, Y2
+	VMOVUPS      1440(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y5, Y5
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y4, Y4
+	VMOVUPS      1472(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y7, Y7
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y6, Y6
+	VMOVUPS      1504(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y0, Y0
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y1, Y1
+	VMOVUPS      1536(R8), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y8, Y8
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y10, Y10
+	VMOVUPS      1568(R8), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y9, Y9
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y11, Y11
+	VPSHUFB      constant24<>+0(SB), Y3, Y3
+	VPSHUFB      constant24<>+0(SB), Y5, Y5
+	VPUNPCKLQDQ  Y5, Y3, Y12
+	VPUNPCKHQDQ  Y5, Y3, Y3
+	VMOVUPS      Y3, 2112(R9)
+	VPXOR        constant25<>+0(SB), Y12, Y3
+	VMOVUPS      Y3, 1408(R9)
+	VPSHUFB      constant24<>+0(SB), Y7, Y3
+	VPSHUFB      constant24<>+0(SB), Y0, Y0
+	VPUNPCKLQDQ  Y0, Y3, Y5
+	VPUNPCKHQDQ  Y0, Y3, Y0
+	VMOVUPS      Y0, 3520(R9)
+	VPXOR        constant25<>+0(SB), Y5, Y0
+	VMOVUPS      Y0, 2816(R9)
+	VPSHUFB      constant24<>+0(SB), Y8, Y0
+	VPSHUFB      constant24<>+0(SB), Y9, Y3
+	VPUNPCKLQDQ  Y3, Y0, Y5
+	VPUNPCKHQDQ  Y3, Y0, Y0
+	VMOVUPS      Y0, 4928(R9)
+	VPXOR        constant25<>+0(SB), Y5, Y0
+	VMOVUPS      Y0, 4224(R9)
+	VPSHUFB      constant24<>+0(SB), Y2, Y0
+	VPSHUFB      constant24<>+0(SB), Y4, Y2
+	VPUNPCKLQDQ  Y2, Y0, Y3
+	VPUNPCKHQDQ  Y2, Y0, Y0
+	VMOVUPS      Y0, 9152(R9)
+	VPXOR        constant25<>+0(SB), Y3, Y0
+	VMOVUPS      Y0, 8448(R9)
+	VPSHUFB      constant24<>+0(SB), Y6, Y0
+	VPSHUFB      constant24<>+0(SB), Y1, Y1
+	VPUNPCKLQDQ  Y1, Y0, Y2
+	VPUNPCKHQDQ  Y1, Y0, Y0
+	VMOVUPS      Y0, 10560(R9)
+	VPXOR        constant25<>+0(SB), Y2, Y0
+	VMOVUPS      Y0, 9856(R9)
+	VPSHUFB      constant24<>+0(SB), Y10, Y0
+	VPSHUFB      constant24<>+0(SB), Y11, Y1
+	VPUNPCKLQDQ  Y1, Y0, Y2
+	VPUNPCKHQDQ  Y1, Y0, Y0
+	VMOVUPS      Y0, 11968(R9)
+	VPXOR        constant25<>+0(SB), Y2, Y0
+	VMOVUPS      Y0, 11264(R9)
+	ADDQ         $+320, R8
+	ADDQ         $+14080, R9
 	SUBQ         $+1, R10
 	JG           loop5
 
@@ -448,795 +722,269 @@ skip4:
 	VZEROUPPER
 	RET
 
-DATA constant0<>+0(SB)/8, $0x0080008000800080
-DATA constant0<>+8(SB)/8, $0x0080008000800080
-DATA constant0<>+16(SB)/8, $0x0080008000800080
-DATA constant0<>+24(SB)/8, $0x0080008000800080
-DATA constant0<>+32(SB)/8, $0x0080008000800080
-DATA constant0<>+40(SB)/8, $0x0080008000800080
-DATA constant0<>+48(SB)/8, $0x0080008000800080
-DATA constant0<>+56(SB)/8, $0x0080008000800080
+DATA constant0<>+0(SB)/8, $0x0e4f04dc0e4f04dc
+DATA constant0<>+8(SB)/8, $0x0e4f04dc0e4f04dc
+DATA constant0<>+16(SB)/8, $0x0e4f04dc0e4f04dc
+DATA constant0<>+24(SB)/8, $0x0e4f04dc0e4f04dc
+DATA constant0<>+32(SB)/8, $0x0e4f04dc0e4f04dc
+DATA constant0<>+40(SB)/8, $0x0e4f04dc0e4f04dc
+DATA constant0<>+48(SB)/8, $0x0e4f04dc0e4f04dc
+DATA constant0<>+56(SB)/8, $0x0e4f04dc0e4f04dc
 GLOBL constant0<>(SB), RODATA|NOPTR, $64
 
-DATA constant1<>+0(SB)/8, $0x312e3964312e3964
-DATA constant1<>+8(SB)/8, $0x312e3964312e3964
-DATA constant1<>+16(SB)/8, $0x312e3964312e3964
-DATA constant1<>+24(SB)/8, $0x312e3964312e3964
-DATA constant1<>+32(SB)/8, $0x312e3964312e3964
-DATA constant1<>+40(SB)/8, $0x312e3964312e3964
-DATA constant1<>+48(SB)/8, $0x312e3964312e3964
-DATA constant1<>+56(SB)/8, $0x312e3964312e3964
+DATA constant1<>+0(SB)/8, $0x312e1ef5312e1ef5
+DATA constant1<>+8(SB)/8, $0x312e1ef5312e1ef5
+DATA constant1<>+16(SB)/8, $0x312e1ef5312e1ef5
+DATA constant1<>+24(SB)/8, $0x312e1ef5312e1ef5
+DATA constant1<>+32(SB)/8, $0x312e1ef5312e1ef5
+DATA constant1<>+40(SB)/8, $0x312e1ef5312e1ef5
+DATA constant1<>+48(SB)/8, $0x312e1ef5312e1ef5
+DATA constant1<>+56(SB)/8, $0x312e1ef5312e1ef5
 GLOBL constant1<>(SB), RODATA|NOPTR, $64
 
-DATA constant2<>+0(SB)/8, $0x0e4f1ef50e4f1ef5
-DATA constant2<>+8(SB)/8, $0x0e4f1ef50e4f1ef5
-DATA constant2<>+16(SB)/8, $0x0e4f1ef50e4f1ef5
-DATA constant2<>+24(SB)/8, $0x0e4f1ef50e4f1ef5
-DATA constant2<>+32(SB)/8, $0x0e4f1ef50e4f1ef5
-DATA constant2<>+40(SB)/8, $0x0e4f1ef50e4f1ef5
-DATA constant2<>+48(SB)/8, $0x0e4f1ef50e4f1ef5
-DATA constant2<>+56(SB)/8, $0x0e4f1ef50e4f1ef5
+DATA constant2<>+0(SB)/8, $0x312e3964312e3964
+DATA constant2<>+8(SB)/8, $0x312e3964312e3964
+DATA constant2<>+16(SB)/8, $0x312e3964312e3964
+DATA constant2<>+24(SB)/8, $0x312e3964312e3964
+DATA constant2<>+32(SB)/8, $0x312e3964312e3964
+DATA constant2<>+40(SB)/8, $0x312e3964312e3964
+DATA constant2<>+48(SB)/8, $0x312e3964312e3964
+DATA constant2<>+56(SB)/8, $0x312e3964312e3964
 GLOBL constant2<>(SB), RODATA|NOPTR, $64
 
-DATA constant3<>+0(SB)/8, $0x008004dc008004dc
-DATA constant3<>+8(SB)/8, $0x008004dc008004dc
-DATA constant3<>+16(SB)/8, $0x008004dc008004dc
-DATA constant3<>+24(SB)/8, $0x008004dc008004dc
-DATA constant3<>+32(SB)/8, $0x008004dc008004dc
-DATA constant3<>+40(SB)/8, $0x008004dc008004dc
-DATA constant3<>+48(SB)/8, $0x008004dc008004dc
-DATA constant3<>+56(SB)/8, $0x008004dc008004dc
+DATA constant3<>+0(SB)/8, $0x0e4f1ef50e4f1ef5
+DATA constant3<>+8(SB)/8, $0x0e4f1ef50e4f1ef5
+DATA constant3<>+16(SB)/8, $0x0e4f1ef50e4f1ef5
+DATA constant3<>+24(SB)/8, $0x0e4f1ef50e4f1ef5
+DATA constant3<>+32(SB)/8, $0x0e4f1ef50e4f1ef5
+DATA constant3<>+40(SB)/8, $0x0e4f1ef50e4f1ef5
+DATA constant3<>+48(SB)/8, $0x0e4f1ef50e4f1ef5
+DATA constant3<>+56(SB)/8, $0x0e4f1ef50e4f1ef5
 GLOBL constant3<>(SB), RODATA|NOPTR, $64
 
-DATA constant4<>+0(SB)/8, $0x1d1f1e681d1f1e68
-DATA constant4<>+8(SB)/8, $0x1d1f1e681d1f1e68
-DATA constant4<>+16(SB)/8, $0x1d1f1e681d1f1e68
-DATA constant4<>+24(SB)/8, $0x1d1f1e681d1f1e68
-DATA constant4<>+32(SB)/8, $0x1d1f1e681d1f1e68
-DATA constant4<>+40(SB)/8, $0x1d1f1e681d1f1e68
-DATA constant4<>+48(SB)/8, $0x1d1f1e681d1f1e68
-DATA constant4<>+56(SB)/8, $0x1d1f1e681d1f1e68
+DATA constant4<>+0(SB)/8, $0x000004dc000004dc
+DATA constant4<>+8(SB)/8, $0x000004dc000004dc
+DATA constant4<>+16(SB)/8, $0x000004dc000004dc
+DATA constant4<>+24(SB)/8, $0x000004dc000004dc
+DATA constant4<>+32(SB)/8, $0x000004dc000004dc
+DATA constant4<>+40(SB)/8, $0x000004dc000004dc
+DATA constant4<>+48(SB)/8, $0x000004dc000004dc
+DATA constant4<>+56(SB)/8, $0x000004dc000004dc
 GLOBL constant4<>(SB), RODATA|NOPTR, $64
 
-DATA constant5<>+0(SB)/8, $0x149a1993149a1993
-DATA constant5<>+8(SB)/8, $0x149a1993149a1993
-DATA constant5<>+16(SB)/8, $0x149a1993149a1993
-DATA constant5<>+24(SB)/8, $0x149a1993149a1993
-DATA constant5<>+32(SB)/8, $0x149a1993149a1993
-DATA constant5<>+40(SB)/8, $0x149a1993149a1993
-DATA constant5<>+48(SB)/8, $0x149a1993149a1993
-DATA constant5<>+56(SB)/8, $0x149a1993149a1993
+DATA constant5<>+0(SB)/8, $0x03a701e903a701e9
+DATA constant5<>+8(SB)/8, $0x03a701e903a701e9
+DATA constant5<>+16(SB)/8, $0x03a701e903a701e9
+DATA constant5<>+24(SB)/8, $0x03a701e903a701e9
+DATA constant5<>+32(SB)/8, $0x03a701e903a701e9
+DATA constant5<>+40(SB)/8, $0x03a701e903a701e9
+DATA constant5<>+48(SB)/8, $0x03a701e903a701e9
+DATA constant5<>+56(SB)/8, $0x03a701e903a701e9
 GLOBL constant5<>(SB), RODATA|NOPTR, $64
 
-DATA constant6<>+0(SB)/8, $0x0a500f380a500f38
-DATA constant6<>+8(SB)/8, $0x0a500f380a500f38
-DATA constant6<>+16(SB)/8, $0x0a500f380a500f38
-DATA constant6<>+24(SB)/8, $0x0a500f380a500f38
-DATA constant6<>+32(SB)/8, $0x0a500f380a500f38
-DATA constant6<>+40(SB)/8, $0x0a500f380a500f38
-DATA constant6<>+48(SB)/8, $0x0a500f380a500f38
-DATA constant6<>+56(SB)/8, $0x0a500f380a500f38
+DATA constant6<>+0(SB)/8, $0x01e9000001e90000
+DATA constant6<>+8(SB)/8, $0x01e9000001e90000
+DATA constant6<>+16(SB)/8, $0x01e9000001e90000
+DATA constant6<>+24(SB)/8, $0x01e9000001e90000
+DATA constant6<>+32(SB)/8, $0x01e9000001e90000
+DATA constant6<>+40(SB)/8, $0x01e9000001e90000
+DATA constant6<>+48(SB)/8, $0x01e9000001e90000
+DATA constant6<>+56(SB)/8, $0x01e9000001e90000
 GLOBL constant6<>(SB), RODATA|NOPTR, $64
 
-DATA constant7<>+0(SB)/8, $0x03a7066803a70668
-DATA constant7<>+8(SB)/8, $0x03a7066803a70668
-DATA constant7<>+16(SB)/8, $0x03a7066803a70668
-DATA constant7<>+24(SB)/8, $0x03a7066803a70668
-DATA constant7<>+32(SB)/8, $0x03a7066803a70668
-DATA constant7<>+40(SB)/8, $0x03a7066803a70668
-DATA constant7<>+48(SB)/8, $0x03a7066803a70668
-DATA constant7<>+56(SB)/8, $0x03a7066803a70668
+DATA constant7<>+0(SB)/8, $0x0a5006680a500668
+DATA constant7<>+8(SB)/8, $0x0a5006680a500668
+DATA constant7<>+16(SB)/8, $0x0a5006680a500668
+DATA constant7<>+24(SB)/8, $0x0a5006680a500668
+DATA constant7<>+32(SB)/8, $0x0a5006680a500668
+DATA constant7<>+40(SB)/8, $0x0a5006680a500668
+DATA constant7<>+48(SB)/8, $0x0a5006680a500668
+DATA constant7<>+56(SB)/8, $0x0a5006680a500668
 GLOBL constant7<>(SB), RODATA|NOPTR, $64
 
-DATA constant8<>+0(SB)/8, $0x008001e9008001e9
-DATA constant8<>+8(SB)/8, $0x008001e9008001e9
-DATA constant8<>+16(SB)/8, $0x008001e9008001e9
-DATA constant8<>+24(SB)/8, $0x008001e9008001e9
-DATA constant8<>+32(SB)/8, $0x008001e9008001e9
-DATA constant8<>+40(SB)/8, $0x008001e9008001e9
-DATA constant8<>+48(SB)/8, $0x008001e9008001e9
-DATA constant8<>+56(SB)/8, $0x008001e9008001e9
+DATA constant8<>+0(SB)/8, $0x066803a7066803a7
+DATA constant8<>+8(SB)/8, $0x066803a7066803a7
+DATA constant8<>+16(SB)/8, $0x066803a7066803a7
+DATA constant8<>+24(SB)/8, $0x066803a7066803a7
+DATA constant8<>+32(SB)/8, $0x066803a7066803a7
+DATA constant8<>+40(SB)/8, $0x066803a7066803a7
+DATA constant8<>+48(SB)/8, $0x066803a7066803a7
+DATA constant8<>+56(SB)/8, $0x066803a7066803a7
 GLOBL constant8<>(SB), RODATA|NOPTR, $64
 
-DATA constant9<>+0(SB)/8, $0x7fff7fff7fff7fff
-DATA constant9<>+8(SB)/8, $0x7fff7fff7fff7fff
-DATA constant9<>+16(SB)/8, $0x7fff7fff7fff7fff
-DATA constant9<>+24(SB)/8, $0x7fff7fff7fff7fff
-DATA constant9<>+32(SB)/8, $0x7fff7fff7fff7fff
-DATA constant9<>+40(SB)/8, $0x7fff7fff7fff7fff
-DATA constant9<>+48(SB)/8, $0x7fff7fff7fff7fff
-DATA constant9<>+56(SB)/8, $0x7fff7fff7fff7fff
+DATA constant9<>+0(SB)/8, $0x149a0f38149a0f38
+DATA constant9<>+8(SB)/8, $0x149a0f38149a0f38
+DATA constant9<>+16(SB)/8, $0x149a0f38149a0f38
+DATA constant9<>+24(SB)/8, $0x149a0f38149a0f38
+DATA constant9<>+32(SB)/8, $0x149a0f38149a0f38
+DATA constant9<>+40(SB)/8, $0x149a0f38149a0f38
+DATA constant9<>+48(SB)/8, $0x149a0f38149a0f38
+DATA constant9<>+56(SB)/8, $0x149a0f38149a0f38
 GLOBL constant9<>(SB), RODATA|NOPTR, $64
 
-DATA constant10<>+0(SB)/8, $0x800001e9800001e9
-DATA constant10<>+8(SB)/8, $0x800001e9800001e9
-DATA constant10<>+16(SB)/8, $0x800001e9800001e9
-DATA constant10<>+24(SB)/8, $0x800001e9800001e9
-DATA constant10<>+32(SB)/8, $0x800001e9800001e9
-DATA constant10<>+40(SB)/8, $0x800001e9800001e9
-DATA constant10<>+48(SB)/8, $0x800001e9800001e9
-DATA constant10<>+56(SB)/8, $0x800001e9800001e9
+DATA constant10<>+0(SB)/8, $0x0f380a500f380a50
+DATA constant10<>+8(SB)/8, $0x0f380a500f380a50
+DATA constant10<>+16(SB)/8, $0x0f380a500f380a50
+DATA constant10<>+24(SB)/8, $0x0f380a500f380a50
+DATA constant10<>+32(SB)/8, $0x0f380a500f380a50
+DATA constant10<>+40(SB)/8, $0x0f380a500f380a50
+DATA constant10<>+48(SB)/8, $0x0f380a500f380a50
+DATA constant10<>+56(SB)/8, $0x0f380a500f380a50
 GLOBL constant10<>(SB), RODATA|NOPTR, $64
 
-DATA constant11<>+0(SB)/8, $0x4330000043300000
-DATA constant11<>+8(SB)/8, $0x4330000043300000
-DATA constant11<>+16(SB)/8, $0x4330000043300000
-DATA constant11<>+24(SB)/8, $0x4330000043300000
-DATA constant11<>+32(SB)/8, $0x4330000043300000
-DATA constant11<>+40(SB)/8, $0x4330000043300000
-DATA constant11<>+48(SB)/8, $0x4330000043300000
-DATA constant11<>+56(SB)/8, $0x4330000043300000
+DATA constant11<>+0(SB)/8, $0x1d1f19931d1f1993
+DATA constant11<>+8(SB)/8, $0x1d1f19931d1f1993
+DATA constant11<>+16(SB)/8, $0x1d1f19931d1f1993
+DATA constant11<>+24(SB)/8, $0x1d1f19931d1f1993
+DATA constant11<>+32(SB)/8, $0x1d1f19931d1f1993
+DATA constant11<>+40(SB)/8, $0x1d1f19931d1f1993
+DATA constant11<>+48(SB)/8, $0x1d1f19931d1f1993
+DATA constant11<>+56(SB)/8, $0x1d1f19931d1f1993
 GLOBL constant11<>(SB), RODATA|NOPTR, $64
 
-DATA constant12<>+0(SB)/8, $0x4330000000000000
-DATA constant12<>+8(SB)/8, $0x4330000000000000
-DATA constant12<>+16(SB)/8, $0x4330000000000000
-DATA constant12<>+24(SB)/8, $0x4330000000000000
-DATA constant12<>+32(SB)/8, $0x4330000000000000
-DATA constant12<>+40(SB)/8, $0x4330000000000000
-DATA constant12<>+48(SB)/8, $0x4330000000000000
-DATA constant12<>+56(SB)/8, $0x4330000000000000
+DATA constant12<>+0(SB)/8, $0x1993149a1993149a
+DATA constant12<>+8(SB)/8, $0x1993149a1993149a
+DATA constant12<>+16(SB)/8, $0x1993149a1993149a
+DATA constant12<>+24(SB)/8, $0x1993149a1993149a
+DATA constant12<>+32(SB)/8, $0x1993149a1993149a
+DATA constant12<>+40(SB)/8, $0x1993149a1993149a
+DATA constant12<>+48(SB)/8, $0x1993149a1993149a
+DATA constant12<>+56(SB)/8, $0x1993149a1993149a
 GLOBL constant12<>(SB), RODATA|NOPTR, $64
 
-// func columns15AVX2(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
-// Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·columns15AVX2(SB), NOSPLIT, $0-176
-	MOVQ out_base+0(FP), AX
-	MOVQ halved_base+24(FP), CX
-	MOVQ window_base+48(FP), DX
-	MOVQ ref_base+72(FP), BX
-	MOVQ dis_base+96(FP), SI
-	MOVQ blocks+136(FP), DI
-
-loop1:
-	LEAQ 7168(DX), R8
-	LEAQ (BX), R9
-	LEAQ (SI), R10
-	MOVQ refStride+120(FP), R11
-	MOVQ disStride+128(FP), R12
-	MOVQ $0x00000008, R13
-
-loop2:
-	PREFETCHT1   (R9)(R11*8)
-	PREFETCHT1   (R10)(R12*8)
-	VMOVUPS      (R9), Y0
-	VMOVUPS      (R10), Y1
-	VBROADCASTSD magic+168(FP), Y2
-	VPBROADCASTW half+160(FP), Y3
-	VPSLLW       $0x07, Y3, Y3
-	VPSUBW       Y3, Y0, Y4
-	VPSUBW       Y3, Y1, Y3
-	VMOVUPS      Y4, (R8)
-	VMOVUPS      Y3, 32(R8)
-	VPSHUFB      constant13<>+0(SB), Y0, Y3
-	VPSHUFB      constant13<>+0(SB), Y1, Y4
-	VPOR         Y2, Y3, Y3
-	VPOR         Y2, Y4, Y4
-	VSUBPD       Y2, Y3, Y3
-	VSUBPD       Y2, Y4, Y4
-	VMULPD       Y3, Y3, Y5
-	VMOVUPS      Y5, 64(R8)
-	VMULPD       Y4, Y4, Y5
-	VMOVUPS      Y5, 192(R8)
-	VMULPD       Y4, Y3, Y3
-	VMOVUPS      Y3, 320(R8)
-	VPSHUFB      constant14<>+0(SB), Y0, Y3
-	VPSHUFB      constant14<>+0(SB), Y1, Y4
-	VPOR         Y2, Y3, Y3
-	VPOR         Y2, Y4, Y4
-	VSUBPD       Y2, Y3, Y3
-	VSUBPD       Y2, Y4, Y4
-	VMULPD       Y3, Y3, Y5
-	VMOVUPS      Y5, 96(R8)
-	VMULPD       Y4, Y4, Y5
-	VMOVUPS      Y5, 224(R8)
-	VMULPD       Y4, Y3, Y3
-	VMOVUPS      Y3, 352(R8)
-	VPSHUFB      constant15<>+0(SB), Y0, Y3
-	VPSHUFB      constant15<>+0(SB), Y1, Y4
-	VPOR         Y2, Y3, Y3
-	VPOR         Y2, Y4, Y4
-	VSUBPD       Y2, Y3, Y3
-	VSUBPD       Y2, Y4, Y4
-	VMULPD       Y3, Y3, Y5
-	VMOVUPS      Y5, 128(R8)
-	VMULPD       Y4, Y4, Y5
-	VMOVUPS      Y5, 256(R8)
-	VMULPD       Y4, Y3, Y3
-	VMOVUPS      Y3, 384(R8)
-	VPSHUFB      constant16<>+0(SB), Y0, Y0
-	VPSHUFB      constant16<>+0(SB), Y1, Y1
-	VPOR         Y2, Y0, Y0
-	VPOR         Y2, Y1, Y1
-	VSUBPD       Y2, Y0, Y0
-	VSUBPD       Y2, Y1, Y1
-	VMULPD       Y0, Y0, Y2
-	VMOVUPS      Y2, 160(R8)
-	VMULPD       Y1, Y1, Y2
-	VMOVUPS      Y2, 288(R8)
-	VMULPD       Y1, Y0, Y0
-	VMOVUPS      Y0, 416(R8)
-	ADDQ         R11, R9
-	ADDQ         R12, R10
-	ADDQ         $+448, R8
-	SUBQ         $+1, R13
-	JG           loop2
-	LEAQ         3584(DX), R8
-	LEAQ         (CX), R9
-	VMOVUPS      constant1<>+0(SB), Y0
-	VMOVUPS      constant2<>+0(SB), Y1
-	VMOVUPS      constant3<>+0(SB), Y2
-	MOVQ         $0x00000004, R10
-
-loop3:
-	VMOVUPS      -448(R8), Y3
-	VPADDW       448(R8), Y3, Y3
-	VMOVUPS      (R8), Y4
-	VPUNPCKLWD   Y3, Y4, Y5
-	VPUNPCKHWD   Y3, Y4, Y3
-	VPMADDWD     Y0, Y5, Y4
-	VPMADDWD     Y0, Y3, Y3
-	VMOVUPS      -896(R8), Y5
-	VPADDW       896(R8), Y5, Y5
-	VMOVUPS      -1344(R8), Y6
-	VPADDW       1344(R8), Y6, Y6
-	VPUNPCKLWD   Y6, Y5, Y7
-	VPUNPCKHWD   Y6, Y5, Y5
-	VPMADDWD     Y1, Y7, Y6
-	VPMADDWD     Y1, Y5, Y5
-	VPADDD       Y6, Y4, Y4
-	VPADDD       Y5, Y3, Y3
-	VMOVUPS      -1792(R8), Y5
-	VPADDW       1792(R8), Y5, Y5
-	VPBROADCASTW half+160(FP), Y6
-	VPUNPCKLWD   Y6, Y5, Y7
-	VPUNPCKHWD   Y6, Y5, Y5
-	VPMADDWD     Y2, Y7, Y6
-	VPMADDWD     Y2, Y5, Y5
-	VPADDD       Y6, Y4, Y4
-	VPADDD       Y5, Y3, Y3
-	VMOVQ        depth+152(FP), X5
-	VPSRAD       X5, Y4, Y4
-	VPSRAD       X5, Y3, Y3
-	VPACKSSDW    Y3, Y4, Y3
-	VMOVUPS      Y3, (R9)
-	VMOVUPS      -416(R8), Y3
-	VPADDW       480(R8), Y3, Y3
-	VMOVUPS      32(R8), Y4
-	VPUNPCKLWD   Y3, Y4, Y5
-	VPUNPCKHWD   Y3, Y4, Y3
-	VPMADDWD     Y0, Y5, Y4
-	VPMADDWD     Y0, Y3, Y3
-	VMOVUPS      -864(R8), Y5
-	VPADDW       928(R8), Y5, Y5
-	VMOVUPS      -1312(R8), Y6
-	VPADDW       1376(R8), Y6, Y6
-	VPUNPCKLWD   Y6, Y5, Y7
-	VPUNPCKHWD   Y6, Y5, Y5
-	VPMADDWD     Y1, Y7, Y6
-	VPMADDWD     Y1, Y5, Y5
-	VPADDD       Y6, Y4, Y4
-	VPADDD       Y5, Y3, Y3
-	VMOVUPS      -1760(R8), Y5
-	VPADDW       1824(R8), Y5, Y5
-	VPBROADCASTW half+160(FP), Y6
-	VPUNPCKLWD   Y6, Y5, Y7
-	VPUNPCKHWD   Y6, Y5, Y5
-	VPMADDWD     Y2, Y7, Y6
-	VPMADDWD     Y2, Y5, Y5
-	VPADDD       Y6, Y4, Y4
-	VPADDD       Y5, Y3, Y3
-	VMOVQ        depth+152(FP), X5
-	VPSRAD       X5, Y4, Y4
-	VPSRAD       X5, Y3, Y3
-	VPACKSSDW    Y3, Y4, Y3
-	VMOVUPS      Y3, 704(R9)
-	ADDQ         $+896, R8
-	ADDQ         $+1408, R9
-	SUBQ         $+1, R10
-	JG           loop3
-	CMPQ         measure+144(FP), $0x00
-	JLE          skip4
-	LEAQ         3584(DX), R8
-	LEAQ         (AX), R9
-	VMOVUPS      constant4<>+0(SB), Y0
-	VMOVUPS      constant5<>+0(SB), Y1
-	VMOVUPS      constant6<>+0(SB), Y2
-	VMOVUPS      constant7<>+0(SB), Y3
-	VMOVUPS      constant8<>+0(SB), Y4
-	MOVQ         $0x00000008, R10
-
-loop5:
-	VMOVUPS      -448(R8), Y5
-	VPADDW       448(R8), Y5, Y5
-	VMOVUPS      (R8), Y6
-	VPUNPCKLWD   Y5, Y6, Y7
-	VPUNPCKHWD   Y5, Y6, Y5
-	VPMADDWD     Y0, Y7, Y6
-	VPMADDWD     Y0, Y5, Y5
-	VMOVUPS      -896(R8), Y7
-	VPADDW       896(R8), Y7, Y7
-	VMOVUPS      -1344(R8), Y8
-	VPADDW       1344(R8), Y8, Y8
-	VPUNPCKLWD   Y8, Y7, Y9
-	VPUNPCKHWD   Y8, Y7, Y7
-	VPMADDWD     Y1, Y9, Y8
-	VPMADDWD     Y1, Y7, Y7
-	VPADDD       Y8, Y6, Y6
-	VPADDD       Y7, Y5, Y5
-	VMOVUPS      -1792(R8), Y7
-	VPADDW       1792(R8), Y7, Y7
-	VMOVUPS      -2240(R8), Y8
-	VPADDW       2240(R8), Y8, Y8
-	VPUNPCKLWD   Y8, Y7, Y9
-	VPUNPCKHWD   Y8, Y7, Y7
-	VPMADDWD     Y2, Y9, Y8
-	VPMADDWD     Y2, Y7, Y7
-	VPADDD       Y8, Y6, Y6
-	VPADDD       Y7, Y5, Y5
-	VMOVUPS      -2688(R8), Y7
-	VPADDW       2688(R8), Y7, Y7
-	VMOVUPS      -3136(R8), Y8
-	VPADDW       3136(R8), Y8, Y8
-	VPUNPCKLWD   Y8, Y7, Y9
-	VPUNPCKHWD   Y8, Y7, Y7
-	VPMADDWD     Y3, Y9, Y8
-	VPMADDWD     Y3, Y7, Y7
-	VPADDD       Y8, Y6, Y6
-	VPADDD       Y7, Y5, Y5
-	VMOVUPS      -3584(R8), Y7
-	VPADDW       3584(R8), Y7, Y7
-	VPBROADCASTW half+160(FP), Y8
-	VPUNPCKLWD   Y8, Y7, Y9
-	VPUNPCKHWD   Y8, Y7, Y7
-	VPMADDWD     Y4, Y9, Y8
-	VPMADDWD     Y4, Y7, Y7
-	VPADDD       Y8, Y6, Y6
-	VPADDD       Y7, Y5, Y5
-	VMOVQ        depth+152(FP), X7
-	VPSRAD       X7, Y6, Y6
-	VPSRAD       X7, Y5, Y5
-	VPACKSSDW    Y5, Y6, Y5
-	VMOVUPS      Y5, (R9)
-	VMOVUPS      -416(R8), Y5
-	VPADDW       480(R8), Y5, Y5
-	VMOVUPS      32(R8), Y6
-	VPUNPCKLWD   Y5, Y6, Y7
-	VPUNPCKHWD   Y5, Y6, Y5
-	VPMADDWD     Y0, Y7, Y6
-	VPMADDWD     Y0, Y5, Y5
-	VMOVUPS      -864(R8), Y7
-	VPADDW       928(R8), Y7, Y7
-	VMOVUPS      -1312(R8), Y8
-	VPADDW       1376(R8), Y8, Y8
-	VPUNPCKLWD   Y8, Y7, Y9
-	VPUNPCKHWD   Y8, Y7, Y7
-	VPMADDWD     Y1, Y9, Y8
-	VPMADDWD     Y1, Y7, Y7
-	VPADDD       Y8, Y6, Y6
-	VPADDD       Y7, Y5, Y5
-	VMOVUPS      -1760(R8), Y7
-	VPADDW       1824(R8), Y7, Y7
-	VMOVUPS      -2208(R8), Y8
-	VPADDW       2272(R8), Y8, Y8
-	VPUNPCKLWD   Y8, Y7, Y9
-	VPUNPCKHWD   Y8, Y7, Y7
-	VPMADDWD     Y2, Y9, Y8
-	VPMADDWD     Y2, Y7, Y7
-	VPADDD       Y8, Y6, Y6
-	VPADDD       Y7, Y5, Y5
-	VMOVUPS      -2656(R8), Y7
-	VPADDW       2720(R8), Y7, Y7
-	VMOVUPS      -3104(R8), Y8
-	VPADDW       3168(R8), Y8, Y8
-	VPUNPCKLWD   Y8, Y7, Y9
-	VPUNPCKHWD   Y8, Y7, Y7
-	VPMADDWD     Y3, Y9, Y8
-	VPMADDWD     Y3, Y7, Y7
-	VPADDD       Y8, Y6, Y6
-	VPADDD       Y7, Y5, Y5
-	VMOVUPS      -3552(R8), Y7
-	VPADDW       3616(R8), Y7, Y7
-	VPBROADCASTW half+160(FP), Y8
-	VPUNPCKLWD   Y8, Y7, Y9
-	VPUNPCKHWD   Y8, Y7, Y7
-	VPMADDWD     Y4, Y9, Y8
-	VPMADDWD     Y4, Y7, Y7
-	VPADDD       Y8, Y6, Y6
-	VPADDD       Y7, Y5, Y5
-	VMOVQ        depth+152(FP), X7
-	VPSRAD       X7, Y6, Y6
-	VPSRAD       X7, Y5, Y5
-	VPACKSSDW    Y5, Y6, Y5
-	VMOVUPS      Y5, 704(R9)
-	ADDQ         $+448, R8
-	ADDQ         $+9856, R9
-	SUBQ         $+1, R10
-	JG           loop5
-	LEAQ         3648(DX), R8
-	LEAQ         1408(AX), R9
-	MOVQ         $0x0000000c, R10
-
-loop6:
-	VMOVUPS     constant17<>+0(SB), Y0
-	VMOVUPS     Y0, Y1
-	VMOVUPS     Y0, Y2
-	VMOVUPS     Y0, Y3
-	VMOVUPS     Y0, Y0
-	VMOVUPS     constant18<>+0(SB), Y4
-	VMOVUPS     (R8), Y5
-	VFMADD231PD Y4, Y5, Y1
-	VMOVUPS     448(R8), Y6
-	VFMADD231PD Y4, Y6, Y2
-	VMOVUPS     896(R8), Y7
-	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     1344(R8), Y8
-	VFMADD231PD Y4, Y8, Y0
-	VMOVUPS     constant19<>+0(SB), Y4
-	VMOVUPS     -448(R8), Y9
-	VADDPD      Y9, Y6, Y10
-	VFMADD231PD Y4, Y10, Y1
-	VADDPD      Y5, Y7, Y10
-	VFMADD231PD Y4, Y10, Y2
-	VADDPD      Y6, Y8, Y10
-	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     1792(R8), Y10
-	VADDPD      Y7, Y10, Y11
-	VFMADD231PD Y4, Y11, Y0
-	VMOVUPS     constant20<>+0(SB), Y4
-	VMOVUPS     -896(R8), Y11
-	VADDPD      Y11, Y7, Y7
-	VFMADD231PD Y4, Y7, Y1
-	VADDPD      Y9, Y8, Y7
-	VFMADD231PD Y4, Y7, Y2
-	VADDPD      Y5, Y10, Y7
-	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     2240(R8), Y7
-	VADDPD      Y6, Y7, Y6
-	VFMADD231PD Y4, Y6, Y0
-	VMOVUPS     constant21<>+0(SB), Y4
-	VMOVUPS     -1344(R8), Y6
-	VADDPD      Y6, Y8, Y8
-	VFMADD231PD Y4, Y8, Y1
-	VADDPD      Y11, Y10, Y8
-	VFMADD231PD Y4, Y8, Y2
-	VADDPD      Y9, Y7, Y8
-	VFMADD231PD Y4, Y8, Y3
-	VMOVUPS     2688(R8), Y8
-	VADDPD      Y5, Y8, Y5
-	VFMADD231PD Y4, Y5, Y0
-	VMOVUPS     constant22<>+0(SB), Y4
-	VMOVUPS     -1792(R8), Y5
-	VADDPD      Y5, Y10, Y10
-	VFMADD231PD Y4, Y10, Y1
-	VADDPD      Y6, Y7, Y10
-	VFMADD231PD Y4, Y10, Y2
-	VADDPD      Y11, Y8, Y10
-	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     3136(R8), Y10
-	VADDPD      Y9, Y10, Y9
-	VFMADD231PD Y4, Y9, Y0
-	VMOVUPS     constant23<>+0(SB), Y4
-	VMOVUPS     -2240(R8), Y9
-	VADDPD      Y9, Y7, Y7
-	VFMADD231PD Y4, Y7, Y1
-	VADDPD      Y5, Y8, Y7
-	VFMADD231PD Y4, Y7, Y2
-	VADDPD      Y6, Y10, Y7
-	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     3584(R8), Y7
-	VADDPD      Y11, Y7, Y11
-	VFMADD231PD Y4, Y11, Y0
-	VMOVUPS     constant24<>+0(SB), Y4
-	VMOVUPS     -2688(R8), Y11
-	VADDPD      Y11, Y8, Y8
-	VFMADD231PD Y4, Y8, Y1
-	VADDPD      Y9, Y10, Y8
-	VFMADD231PD Y4, Y8, Y2
-	VADDPD      Y5, Y7, Y8
-	VFMADD231PD Y4, Y8, Y3
-	VMOVUPS     4032(R8), Y8
-	VADDPD      Y6, Y8, Y6
-	VFMADD231PD Y4, Y6, Y0
-	VMOVUPS     constant25<>+0(SB), Y4
-	VMOVUPS     -3136(R8), Y6
-	VADDPD      Y6, Y10, Y10
-	VFMADD231PD Y4, Y10, Y1
-	VADDPD      Y11, Y7, Y10
-	VFMADD231PD Y4, Y10, Y2
-	VADDPD      Y9, Y8, Y10
-	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     4480(R8), Y10
-	VADDPD      Y5, Y10, Y5
-	VFMADD231PD Y4, Y5, Y0
-	VMOVUPS     constant26<>+0(SB), Y4
-	VMOVUPS     -3584(R8), Y5
-	VADDPD      Y5, Y7, Y5
-	VFMADD231PD Y4, Y5, Y1
-	VADDPD      Y6, Y8, Y5
-	VFMADD231PD Y4, Y5, Y2
-	VADDPD      Y11, Y10, Y5
-	VFMADD231PD Y4, Y5, Y3
-	VMOVUPS     4928(R8), Y5
-	VADDPD      Y9, Y5, Y5
-	VFMADD231PD Y4, Y5, Y0
-	VROUNDPD    $0x09, Y1, Y1
-	VROUNDPD    $0x09, Y2, Y2
-	VROUNDPD    $0x09, Y3, Y3
-	VROUNDPD    $0x09, Y0, Y0
-	VMOVUPS     Y1, (R9)
-	VMOVUPS     Y2, 9856(R9)
-	VMOVUPS     Y3, 19712(R9)
-	VMOVUPS     Y0, 29568(R9)
-	VMOVUPS     constant17<>+0(SB), Y0
-	VMOVUPS     Y0, Y1
-	VMOVUPS     Y0, Y2
-	VMOVUPS     Y0, Y3
-	VMOVUPS     Y0, Y0
-	VMOVUPS     constant18<>+0(SB), Y4
-	VMOVUPS     1792(R8), Y5
-	VFMADD231PD Y4, Y5, Y1
-	VMOVUPS     2240(R8), Y6
-	VFMADD231PD Y4, Y6, Y2
-	VMOVUPS     2688(R8), Y7
-	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     3136(R8), Y8
-	VFMADD231PD Y4, Y8, Y0
-	VMOVUPS     constant19<>+0(SB), Y4
-	VMOVUPS     1344(R8), Y9
-	VADDPD      Y9, Y6, Y10
-	VFMADD231PD Y4, Y10, Y1
-	VADDPD      Y5, Y7, Y10
-	VFMADD231PD Y4, Y10, Y2
-	VADDPD      Y6, Y8, Y10
-	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     3584(R8), Y10
-	VADDPD      Y7, Y10, Y11
-	VFMADD231PD Y4, Y11, Y0
-	VMOVUPS     constant20<>+0(SB), Y4
-	VMOVUPS     896(R8), Y11
-	VADDPD      Y11, Y7, Y7
-	VFMADD231PD Y4, Y7, Y1
-	VADDPD      Y9, Y8, Y7
-	VFMADD231PD Y4, Y7, Y2
-	VADDPD      Y5, Y10, Y7
-	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     4032(R8), Y7
-	VADDPD      Y6, Y7, Y6
-	VFMADD231PD Y4, Y6, Y0
-	VMOVUPS     constant21<>+0(SB), Y4
-	VMOVUPS     448(R8), Y6
-	VADDPD      Y6, Y8, Y8
-	VFMADD231PD Y4, Y8, Y1
-	VADDPD      Y11, Y10, Y8
-	VFMADD231PD Y4, Y8, Y2
-	VADDPD      Y9, Y7, Y8
-	VFMADD231PD Y4, Y8, Y3
-	VMOVUPS     4480(R8), Y8
-	VADDPD      Y5, Y8, Y5
-	VFMADD231PD Y4, Y5, Y0
-	VMOVUPS     constant22<>+0(SB), Y4
-	VMOVUPS     (R8), Y5
-	VADDPD      Y5, Y10, Y10
-	VFMADD231PD Y4, Y10, Y1
-	VADDPD      Y6, Y7, Y10
-	VFMADD231PD Y4, Y10, Y2
-	VADDPD      Y11, Y8, Y10
-	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     4928(R8), Y10
-	VADDPD      Y9, Y10, Y9
-	VFMADD231PD Y4, Y9, Y0
-	VMOVUPS     constant23<>+0(SB), Y4
-	VMOVUPS     -448(R8), Y9
-	VADDPD      Y9, Y7, Y7
-	VFMADD231PD Y4, Y7, Y1
-	VADDPD      Y5, Y8, Y7
-	VFMADD231PD Y4, Y7, Y2
-	VADDPD      Y6, Y10, Y7
-	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     5376(R8), Y7
-	VADDPD      Y11, Y7, Y11
-	VFMADD231PD Y4, Y11, Y0
-	VMOVUPS     constant24<>+0(SB), Y4
-	VMOVUPS     -896(R8), Y11
-	VADDPD      Y11, Y8, Y8
-	VFMADD231PD Y4, Y8, Y1
-	VADDPD      Y9, Y10, Y8
-	VFMADD231PD Y4, Y8, Y2
-	VADDPD      Y5, Y7, Y8
-	VFMADD231PD Y4, Y8, Y3
-	VMOVUPS     5824(R8), Y8
-	VADDPD      Y6, Y8, Y6
-	VFMADD231PD Y4, Y6, Y0
-	VMOVUPS     constant25<>+0(SB), Y4
-	VMOVUPS     -1344(R8), Y6
-	VADDPD      Y6, Y10, Y10
-	VFMADD231PD Y4, Y10, Y1
-	VADDPD      Y11, Y7, Y10
-	VFMADD231PD Y4, Y10, Y2
-	VADDPD      Y9, Y8, Y10
-	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     6272(R8), Y10
-	VADDPD      Y5, Y10, Y5
-	VFMADD231PD Y4, Y5, Y0
-	VMOVUPS     constant26<>+0(SB), Y4
-	VMOVUPS     -1792(R8), Y5
-	VADDPD      Y5, Y7, Y5
-	VFMADD231PD Y4, Y5, Y1
-	VADDPD      Y6, Y8, Y5
-	VFMADD231PD Y4, Y5, Y2
-	VADDPD      Y11, Y10, Y5
-	VFMADD231PD Y4, Y5, Y3
-	VMOVUPS     6720(R8), Y5
-	VADDPD      Y9, Y5, Y5
-	VFMADD231PD Y4, Y5, Y0
-	VROUNDPD    $0x09, Y1, Y1
-	VROUNDPD    $0x09, Y2, Y2
-	VROUNDPD    $0x09, Y3, Y3
-	VROUNDPD    $0x09, Y0, Y0
-	VMOVUPS     Y1, 39424(R9)
-	VMOVUPS     Y2, 49280(R9)
-	VMOVUPS     Y3, 59136(R9)
-	VMOVUPS     Y0, 68992(R9)
-	ADDQ        $+32, R8
-	ADDQ        $+704, R9
-	SUBQ        $+1, R10
-	JG          loop6
-
-skip4:
-	ADDQ $+32, AX
-	ADDQ $+32, CX
-	ADDQ $+10752, DX
-	ADDQ $+32, BX
-	ADDQ $+32, SI
-	SUBQ $+1, DI
-	JG   loop1
-	VZEROUPPER
-	RET
-
-DATA constant13<>+0(SB)/8, $0xffffffffffff0100
-DATA constant13<>+8(SB)/8, $0xffffffffffff0908
-DATA constant13<>+16(SB)/8, $0xffffffffffff0100
-DATA constant13<>+24(SB)/8, $0xffffffffffff0908
-DATA constant13<>+32(SB)/8, $0xffffffffffff0100
-DATA constant13<>+40(SB)/8, $0xffffffffffff0908
-DATA constant13<>+48(SB)/8, $0xffffffffffff0100
-DATA constant13<>+56(SB)/8, $0xffffffffffff0908
+DATA constant13<>+0(SB)/8, $0x1d1f1e681d1f1e68
+DATA constant13<>+8(SB)/8, $0x1d1f1e681d1f1e68
+DATA constant13<>+16(SB)/8, $0x1d1f1e681d1f1e68
+DATA constant13<>+24(SB)/8, $0x1d1f1e681d1f1e68
+DATA constant13<>+32(SB)/8, $0x1d1f1e681d1f1e68
+DATA constant13<>+40(SB)/8, $0x1d1f1e681d1f1e68
+DATA constant13<>+48(SB)/8, $0x1d1f1e681d1f1e68
+DATA constant13<>+56(SB)/8, $0x1d1f1e681d1f1e68
 GLOBL constant13<>(SB), RODATA|NOPTR, $64
 
-DATA constant14<>+0(SB)/8, $0xffffffffffff0302
-DATA constant14<>+8(SB)/8, $0xffffffffffff0b0a
-DATA constant14<>+16(SB)/8, $0xffffffffffff0302
-DATA constant14<>+24(SB)/8, $0xffffffffffff0b0a
-DATA constant14<>+32(SB)/8, $0xffffffffffff0302
-DATA constant14<>+40(SB)/8, $0xffffffffffff0b0a
-DATA constant14<>+48(SB)/8, $0xffffffffffff0302
-DATA constant14<>+56(SB)/8, $0xffffffffffff0b0a
+DATA constant14<>+0(SB)/8, $0x1e681d1f1e681d1f
+DATA constant14<>+8(SB)/8, $0x1e681d1f1e681d1f
+DATA constant14<>+16(SB)/8, $0x1e681d1f1e681d1f
+DATA constant14<>+24(SB)/8, $0x1e681d1f1e681d1f
+DATA constant14<>+32(SB)/8, $0x1e681d1f1e681d1f
+DATA constant14<>+40(SB)/8, $0x1e681d1f1e681d1f
+DATA constant14<>+48(SB)/8, $0x1e681d1f1e681d1f
+DATA constant14<>+56(SB)/8, $0x1e681d1f1e681d1f
 GLOBL constant14<>(SB), RODATA|NOPTR, $64
 
-DATA constant15<>+0(SB)/8, $0xffffffffffff0504
-DATA constant15<>+8(SB)/8, $0xffffffffffff0d0c
-DATA constant15<>+16(SB)/8, $0xffffffffffff0504
-DATA constant15<>+24(SB)/8, $0xffffffffffff0d0c
-DATA constant15<>+32(SB)/8, $0xffffffffffff0504
-DATA constant15<>+40(SB)/8, $0xffffffffffff0d0c
-DATA constant15<>+48(SB)/8, $0xffffffffffff0504
-DATA constant15<>+56(SB)/8, $0xffffffffffff0d0c
+DATA constant15<>+0(SB)/8, $0x149a1993149a1993
+DATA constant15<>+8(SB)/8, $0x149a1993149a1993
+DATA constant15<>+16(SB)/8, $0x149a1993149a1993
+DATA constant15<>+24(SB)/8, $0x149a1993149a1993
+DATA constant15<>+32(SB)/8, $0x149a1993149a1993
+DATA constant15<>+40(SB)/8, $0x149a1993149a1993
+DATA constant15<>+48(SB)/8, $0x149a1993149a1993
+DATA constant15<>+56(SB)/8, $0x149a1993149a1993
 GLOBL constant15<>(SB), RODATA|NOPTR, $64
 
-DATA constant16<>+0(SB)/8, $0xffffffffffff0706
-DATA constant16<>+8(SB)/8, $0xffffffffffff0f0e
-DATA constant16<>+16(SB)/8, $0xffffffffffff0706
-DATA constant16<>+24(SB)/8, $0xffffffffffff0f0e
-DATA constant16<>+32(SB)/8, $0xffffffffffff0706
-DATA constant16<>+40(SB)/8, $0xffffffffffff0f0e
-DATA constant16<>+48(SB)/8, $0xffffffffffff0706
-DATA constant16<>+56(SB)/8, $0xffffffffffff0f0e
+DATA constant16<>+0(SB)/8, $0x19931d1f19931d1f
+DATA constant16<>+8(SB)/8, $0x19931d1f19931d1f
+DATA constant16<>+16(SB)/8, $0x19931d1f19931d1f
+DATA constant16<>+24(SB)/8, $0x19931d1f19931d1f
+DATA constant16<>+32(SB)/8, $0x19931d1f19931d1f
+DATA constant16<>+40(SB)/8, $0x19931d1f19931d1f
+DATA constant16<>+48(SB)/8, $0x19931d1f19931d1f
+DATA constant16<>+56(SB)/8, $0x19931d1f19931d1f
 GLOBL constant16<>(SB), RODATA|NOPTR, $64
 
-DATA constant17<>+0(SB)/8, $0x3fe0000000000000
-DATA constant17<>+8(SB)/8, $0x3fe0000000000000
-DATA constant17<>+16(SB)/8, $0x3fe0000000000000
-DATA constant17<>+24(SB)/8, $0x3fe0000000000000
-DATA constant17<>+32(SB)/8, $0x3fe0000000000000
-DATA constant17<>+40(SB)/8, $0x3fe0000000000000
-DATA constant17<>+48(SB)/8, $0x3fe0000000000000
-DATA constant17<>+56(SB)/8, $0x3fe0000000000000
+DATA constant17<>+0(SB)/8, $0x0a500f380a500f38
+DATA constant17<>+8(SB)/8, $0x0a500f380a500f38
+DATA constant17<>+16(SB)/8, $0x0a500f380a500f38
+DATA constant17<>+24(SB)/8, $0x0a500f380a500f38
+DATA constant17<>+32(SB)/8, $0x0a500f380a500f38
+DATA constant17<>+40(SB)/8, $0x0a500f380a500f38
+DATA constant17<>+48(SB)/8, $0x0a500f380a500f38
+DATA constant17<>+56(SB)/8, $0x0a500f380a500f38
 GLOBL constant17<>(SB), RODATA|NOPTR, $64
 
-DATA constant18<>+0(SB)/8, $0x40be680000000000
-DATA constant18<>+8(SB)/8, $0x40be680000000000
-DATA constant18<>+16(SB)/8, $0x40be680000000000
-DATA constant18<>+24(SB)/8, $0x40be680000000000
-DATA constant18<>+32(SB)/8, $0x40be680000000000
-DATA constant18<>+40(SB)/8, $0x40be680000000000
-DATA constant18<>+48(SB)/8, $0x40be680000000000
-DATA constant18<>+56(SB)/8, $0x40be680000000000
+DATA constant18<>+0(SB)/8, $0x0f38149a0f38149a
+DATA constant18<>+8(SB)/8, $0x0f38149a0f38149a
+DATA constant18<>+16(SB)/8, $0x0f38149a0f38149a
+DATA constant18<>+24(SB)/8, $0x0f38149a0f38149a
+DATA constant18<>+32(SB)/8, $0x0f38149a0f38149a
+DATA constant18<>+40(SB)/8, $0x0f38149a0f38149a
+DATA constant18<>+48(SB)/8, $0x0f38149a0f38149a
+DATA constant18<>+56(SB)/8, $0x0f38149a0f38149a
 GLOBL constant18<>(SB), RODATA|NOPTR, $64
 
-DATA constant19<>+0(SB)/8, $0x40bd1f0000000000
-DATA constant19<>+8(SB)/8, $0x40bd1f0000000000
-DATA constant19<>+16(SB)/8, $0x40bd1f0000000000
-DATA constant19<>+24(SB)/8, $0x40bd1f0000000000
-DATA constant19<>+32(SB)/8, $0x40bd1f0000000000
-DATA constant19<>+40(SB)/8, $0x40bd1f0000000000
-DATA constant19<>+48(SB)/8, $0x40bd1f0000000000
-DATA constant19<>+56(SB)/8, $0x40bd1f0000000000
+DATA constant19<>+0(SB)/8, $0x03a7066803a70668
+DATA constant19<>+8(SB)/8, $0x03a7066803a70668
+DATA constant19<>+16(SB)/8, $0x03a7066803a70668
+DATA constant19<>+24(SB)/8, $0x03a7066803a70668
+DATA constant19<>+32(SB)/8, $0x03a7066803a70668
+DATA constant19<>+40(SB)/8, $0x03a7066803a70668
+DATA constant19<>+48(SB)/8, $0x03a7066803a70668
+DATA constant19<>+56(SB)/8, $0x03a7066803a70668
 GLOBL constant19<>(SB), RODATA|NOPTR, $64
 
-DATA constant20<>+0(SB)/8, $0x40b9930000000000
-DATA constant20<>+8(SB)/8, $0x40b9930000000000
-DATA constant20<>+16(SB)/8, $0x40b9930000000000
-DATA constant20<>+24(SB)/8, $0x40b9930000000000
-DATA constant20<>+32(SB)/8, $0x40b9930000000000
-DATA constant20<>+40(SB)/8, $0x40b9930000000000
-DATA constant20<>+48(SB)/8, $0x40b9930000000000
-DATA constant20<>+56(SB)/8, $0x40b9930000000000
+DATA constant20<>+0(SB)/8, $0x06680a5006680a50
+DATA constant20<>+8(SB)/8, $0x06680a5006680a50
+DATA constant20<>+16(SB)/8, $0x06680a5006680a50
+DATA constant20<>+24(SB)/8, $0x06680a5006680a50
+DATA constant20<>+32(SB)/8, $0x06680a5006680a50
+DATA constant20<>+40(SB)/8, $0x06680a5006680a50
+DATA constant20<>+48(SB)/8, $0x06680a5006680a50
+DATA constant20<>+56(SB)/8, $0x06680a5006680a50
 GLOBL constant20<>(SB), RODATA|NOPTR, $64
 
-DATA constant21<>+0(SB)/8, $0x40b49a0000000000
-DATA constant21<>+8(SB)/8, $0x40b49a0000000000
-DATA constant21<>+16(SB)/8, $0x40b49a0000000000
-DATA constant21<>+24(SB)/8, $0x40b49a0000000000
-DATA constant21<>+32(SB)/8, $0x40b49a0000000000
-DATA constant21<>+40(SB)/8, $0x40b49a0000000000
-DATA constant21<>+48(SB)/8, $0x40b49a0000000000
-DATA constant21<>+56(SB)/8, $0x40b49a0000000000
+DATA constant21<>+0(SB)/8, $0x000001e9000001e9
+DATA constant21<>+8(SB)/8, $0x000001e9000001e9
+DATA constant21<>+16(SB)/8, $0x000001e9000001e9
+DATA constant21<>+24(SB)/8, $0x000001e9000001e9
+DATA constant21<>+32(SB)/8, $0x000001e9000001e9
+DATA constant21<>+40(SB)/8, $0x000001e9000001e9
+DATA constant21<>+48(SB)/8, $0x000001e9000001e9
+DATA constant21<>+56(SB)/8, $0x000001e9000001e9
 GLOBL constant21<>(SB), RODATA|NOPTR, $64
 
-DATA constant22<>+0(SB)/8, $0x40ae700000000000
-DATA constant22<>+8(SB)/8, $0x40ae700000000000
-DATA constant22<>+16(SB)/8, $0x40ae700000000000
-DATA constant22<>+24(SB)/8, $0x40ae700000000000
-DATA constant22<>+32(SB)/8, $0x40ae700000000000
-DATA constant22<>+40(SB)/8, $0x40ae700000000000
-DATA constant22<>+48(SB)/8, $0x40ae700000000000
-DATA constant22<>+56(SB)/8, $0x40ae700000000000
+DATA constant22<>+0(SB)/8, $0x01e903a701e903a7
+DATA constant22<>+8(SB)/8, $0x01e903a701e903a7
+DATA constant22<>+16(SB)/8, $0x01e903a701e903a7
+DATA constant22<>+24(SB)/8, $0x01e903a701e903a7
+DATA constant22<>+32(SB)/8, $0x01e903a701e903a7
+DATA constant22<>+40(SB)/8, $0x01e903a701e903a7
+DATA constant22<>+48(SB)/8, $0x01e903a701e903a7
+DATA constant22<>+56(SB)/8, $0x01e903a701e903a7
 GLOBL constant22<>(SB), RODATA|NOPTR, $64
 
-DATA constant23<>+0(SB)/8, $0x40a4a00000000000
-DATA constant23<>+8(SB)/8, $0x40a4a00000000000
-DATA constant23<>+16(SB)/8, $0x40a4a00000000000
-DATA constant23<>+24(SB)/8, $0x40a4a00000000000
-DATA constant23<>+32(SB)/8, $0x40a4a00000000000
-DATA constant23<>+40(SB)/8, $0x40a4a00000000000
-DATA constant23<>+48(SB)/8, $0x40a4a00000000000
-DATA constant23<>+56(SB)/8, $0x40a4a00000000000
+DATA constant23<>+0(SB)/8, $0x5fffc0005fffc000
+DATA constant23<>+8(SB)/8, $0x5fffc0005fffc000
+DATA constant23<>+16(SB)/8, $0x5fffc0005fffc000
+DATA constant23<>+24(SB)/8, $0x5fffc0005fffc000
+DATA constant23<>+32(SB)/8, $0x5fffc0005fffc000
+DATA constant23<>+40(SB)/8, $0x5fffc0005fffc000
+DATA constant23<>+48(SB)/8, $0x5fffc0005fffc000
+DATA constant23<>+56(SB)/8, $0x5fffc0005fffc000
 GLOBL constant23<>(SB), RODATA|NOPTR, $64
 
-DATA constant24<>+0(SB)/8, $0x4099a00000000000
-DATA constant24<>+8(SB)/8, $0x4099a00000000000
-DATA constant24<>+16(SB)/8, $0x4099a00000000000
-DATA constant24<>+24(SB)/8, $0x4099a00000000000
-DATA constant24<>+32(SB)/8, $0x4099a00000000000
-DATA constant24<>+40(SB)/8, $0x4099a00000000000
-DATA constant24<>+48(SB)/8, $0x4099a00000000000
-DATA constant24<>+56(SB)/8, $0x4099a00000000000
+DATA constant24<>+0(SB)/8, $0x0d0c090805040100
+DATA constant24<>+8(SB)/8, $0x0f0e0b0a07060302
+DATA constant24<>+16(SB)/8, $0x0d0c090805040100
+DATA constant24<>+24(SB)/8, $0x0f0e0b0a07060302
+DATA constant24<>+32(SB)/8, $0x0d0c090805040100
+DATA constant24<>+40(SB)/8, $0x0f0e0b0a07060302
+DATA constant24<>+48(SB)/8, $0x0d0c090805040100
+DATA constant24<>+56(SB)/8, $0x0f0e0b0a07060302
 GLOBL constant24<>(SB), RODATA|NOPTR, $64
 
-DATA constant25<>+0(SB)/8, $0x408d380000000000
-DATA constant25<>+8(SB)/8, $0x408d380000000000
-DATA constant25<>+16(SB)/8, $0x408d380000000000
-DATA constant25<>+24(SB)/8, $0x408d380000000000
-DATA constant25<>+32(SB)/8, $0x408d380000000000
-DATA constant25<>+40(SB)/8, $0x408d380000000000
-DATA constant25<>+48(SB)/8, $0x408d380000000000
-DATA constant25<>+56(SB)/8, $0x408d380000000000
+DATA constant25<>+0(SB)/8, $0x8000800080008000
+DATA constant25<>+8(SB)/8, $0x8000800080008000
+DATA constant25<>+16(SB)/8, $0x8000800080008000
+DATA constant25<>+24(SB)/8, $0x8000800080008000
+DATA constant25<>+32(SB)/8, $0x8000800080008000
+DATA constant25<>+40(SB)/8, $0x8000800080008000
+DATA constant25<>+48(SB)/8, $0x8000800080008000
+DATA constant25<>+56(SB)/8, $0x8000800080008000
 GLOBL constant25<>(SB), RODATA|NOPTR, $64
 
-DATA constant26<>+0(SB)/8, $0x407e900000000000
-DATA constant26<>+8(SB)/8, $0x407e900000000000
-DATA constant26<>+16(SB)/8, $0x407e900000000000
-DATA constant26<>+24(SB)/8, $0x407e900000000000
-DATA constant26<>+32(SB)/8, $0x407e900000000000
-DATA constant26<>+40(SB)/8, $0x407e900000000000
-DATA constant26<>+48(SB)/8, $0x407e900000000000
-DATA constant26<>+56(SB)/8, $0x407e900000000000
-GLOBL constant26<>(SB), RODATA|NOPTR, $64
-
-// func columnsScale0AVX2(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
-// Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·columnsScale0AVX2(SB), NOSPLIT, $0-176
+// func columns15AVX2(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, up int, down int, meanHalf int32, productHalf int32)
+// Requires: AVX, AVX2, MMX+
+TEXT ·columns15AVX2(SB), NOSPLIT, $0-184
 	MOVQ out_base+0(FP), AX
 	MOVQ halved_base+24(FP), CX
 	MOVQ window_base+48(FP), DX
@@ -1245,582 +993,1074 @@ TEXT ·columnsScale0AVX2(SB), NOSPLIT, $0-176
 	MOVQ blocks+136(FP), DI
 
 loop1:
-	LEAQ 7168(DX), R8
+	LEAQ 4096(DX), R8
 	LEAQ (BX), R9
 	LEAQ (SI), R10
 	MOVQ refStride+120(FP), R11
 	MOVQ disStride+128(FP), R12
-	MOVQ $0x00000008, R13
+	MOVQ $0x00000004, R13
 
 loop2:
 	PREFETCHT1   (R9)(R11*8)
-	PREFETCHT1   (R10)(R12*8)
 	VMOVUPS      (R9), Y0
-	VMOVUPS      (R10), Y1
-	VBROADCASTSD magic+168(FP), Y2
-	VPBROADCASTW half+160(FP), Y3
-	VPSLLW       $0x07, Y3, Y3
-	VPSUBW       Y3, Y0, Y4
-	VPSUBW       Y3, Y1, Y3
-	VMOVUPS      Y4, (R8)
-	VMOVUPS      Y3, 32(R8)
-	VPSHUFB      constant13<>+0(SB), Y0, Y3
-	VPSHUFB      constant13<>+0(SB), Y1, Y4
-	VPOR         Y2, Y3, Y3
-	VPOR         Y2, Y4, Y4
-	VSUBPD       Y2, Y3, Y3
-	VSUBPD       Y2, Y4, Y4
-	VMULPD       Y3, Y3, Y5
-	VMOVUPS      Y5, 64(R8)
-	VMULPD       Y4, Y4, Y5
-	VMOVUPS      Y5, 192(R8)
-	VMULPD       Y4, Y3, Y3
-	VMOVUPS      Y3, 320(R8)
-	VPSHUFB      constant14<>+0(SB), Y0, Y3
-	VPSHUFB      constant14<>+0(SB), Y1, Y4
-	VPOR         Y2, Y3, Y3
-	VPOR         Y2, Y4, Y4
-	VSUBPD       Y2, Y3, Y3
-	VSUBPD       Y2, Y4, Y4
-	VMULPD       Y3, Y3, Y5
-	VMOVUPS      Y5, 96(R8)
-	VMULPD       Y4, Y4, Y5
-	VMOVUPS      Y5, 224(R8)
-	VMULPD       Y4, Y3, Y3
-	VMOVUPS      Y3, 352(R8)
-	VPSHUFB      constant15<>+0(SB), Y0, Y3
-	VPSHUFB      constant15<>+0(SB), Y1, Y4
-	VPOR         Y2, Y3, Y3
-	VPOR         Y2, Y4, Y4
-	VSUBPD       Y2, Y3, Y3
-	VSUBPD       Y2, Y4, Y4
-	VMULPD       Y3, Y3, Y5
-	VMOVUPS      Y5, 128(R8)
-	VMULPD       Y4, Y4, Y5
-	VMOVUPS      Y5, 256(R8)
-	VMULPD       Y4, Y3, Y3
-	VMOVUPS      Y3, 384(R8)
-	VPSHUFB      constant16<>+0(SB), Y0, Y0
-	VPSHUFB      constant16<>+0(SB), Y1, Y1
-	VPOR         Y2, Y0, Y0
-	VPOR         Y2, Y1, Y1
-	VSUBPD       Y2, Y0, Y0
-	VSUBPD       Y2, Y1, Y1
-	VMULPD       Y0, Y0, Y2
-	VMOVUPS      Y2, 160(R8)
-	VMULPD       Y1, Y1, Y2
-	VMOVUPS      Y2, 288(R8)
-	VMULPD       Y1, Y0, Y0
-	VMOVUPS      Y0, 416(R8)
 	ADDQ         R11, R9
+	PREFETCHT1   (R9)(R11*8)
+	VMOVUPS      (R9), Y1
+	ADDQ         R11, R9
+	VPUNPCKLWD   Y1, Y0, Y2
+	VPUNPCKHWD   Y1, Y0, Y0
+	PREFETCHT1   (R10)(R12*8)
+	VMOVUPS      (R10), Y1
 	ADDQ         R12, R10
-	ADDQ         $+448, R8
+	PREFETCHT1   (R10)(R12*8)
+	VMOVUPS      (R10), Y3
+	ADDQ         R12, R10
+	VPUNPCKLWD   Y3, Y1, Y4
+	VPUNPCKHWD   Y3, Y1, Y1
+	VPBROADCASTW meanHalf+176(FP), Y3
+	VPSUBW       Y3, Y2, Y5
+	VPSUBW       Y3, Y0, Y6
+	VPSUBW       Y3, Y4, Y7
+	VPSUBW       Y3, Y1, Y3
+	VMOVUPS      Y5, (R8)
+	VMOVUPS      Y6, 32(R8)
+	VMOVUPS      Y7, 64(R8)
+	VMOVUPS      Y3, 96(R8)
+	VPMULLW      Y2, Y2, Y3
+	VPMULLW      Y0, Y0, Y5
+	VPXOR        constant25<>+0(SB), Y3, Y3
+	VPXOR        constant25<>+0(SB), Y5, Y5
+	VPMULHUW     Y2, Y2, Y6
+	VPMULHUW     Y0, Y0, Y7
+	VMOVUPS      Y3, 128(R8)
+	VMOVUPS      Y5, 160(R8)
+	VMOVUPS      Y6, 192(R8)
+	VMOVUPS      Y7, 224(R8)
+	VPMULLW      Y4, Y4, Y3
+	VPMULLW      Y1, Y1, Y5
+	VPXOR        constant25<>+0(SB), Y3, Y3
+	VPXOR        constant25<>+0(SB), Y5, Y5
+	VPMULHUW     Y4, Y4, Y6
+	VPMULHUW     Y1, Y1, Y7
+	VMOVUPS      Y3, 256(R8)
+	VMOVUPS      Y5, 288(R8)
+	VMOVUPS      Y6, 320(R8)
+	VMOVUPS      Y7, 352(R8)
+	VPMULLW      Y4, Y2, Y3
+	VPMULLW      Y1, Y0, Y5
+	VPXOR        constant25<>+0(SB), Y3, Y3
+	VPXOR        constant25<>+0(SB), Y5, Y5
+	VPMULHUW     Y4, Y2, Y2
+	VPMULHUW     Y1, Y0, Y0
+	VMOVUPS      Y3, 384(R8)
+	VMOVUPS      Y5, 416(R8)
+	VMOVUPS      Y2, 448(R8)
+	VMOVUPS      Y0, 480(R8)
+	ADDQ         $+512, R8
 	SUBQ         $+1, R13
 	JG           loop2
-	LEAQ         3584(DX), R8
+	LEAQ         2048(DX), R8
 	LEAQ         (CX), R9
-	VMOVUPS      constant1<>+0(SB), Y0
-	VMOVUPS      constant27<>+0(SB), Y1
-	VMOVUPS      constant2<>+0(SB), Y2
-	VMOVUPS      constant28<>+0(SB), Y3
-	VMOVUPS      constant3<>+0(SB), Y4
 	MOVQ         $0x00000004, R10
 
 loop3:
-	VMOVUPS      (R8), Y5
-	VMOVUPS      -448(R8), Y6
-	VPUNPCKLWD   Y6, Y5, Y7
-	VPUNPCKHWD   Y6, Y5, Y5
-	VPMADDWD     Y0, Y7, Y6
-	VPMADDWD     Y0, Y5, Y5
-	VMOVUPS      448(R8), Y7
-	VMOVUPS      -896(R8), Y8
-	VPUNPCKLWD   Y8, Y7, Y9
-	VPUNPCKHWD   Y8, Y7, Y7
-	VPMADDWD     Y1, Y9, Y8
-	VPMADDWD     Y1, Y7, Y7
-	VPADDD       Y8, Y6, Y6
-	VPADDD       Y7, Y5, Y5
-	VMOVUPS      896(R8), Y7
-	VMOVUPS      -1344(R8), Y8
-	VPUNPCKLWD   Y8, Y7, Y9
-	VPUNPCKHWD   Y8, Y7, Y7
-	VPMADDWD     Y2, Y9, Y8
-	VPMADDWD     Y2, Y7, Y7
-	VPADDD       Y8, Y6, Y6
-	VPADDD       Y7, Y5, Y5
-	VMOVUPS      1344(R8), Y7
-	VMOVUPS      -1792(R8), Y8
-	VPUNPCKLWD   Y8, Y7, Y9
-	VPUNPCKHWD   Y8, Y7, Y7
-	VPMADDWD     Y3, Y9, Y8
-	VPMADDWD     Y3, Y7, Y7
-	VPADDD       Y8, Y6, Y6
-	VPADDD       Y7, Y5, Y5
-	VPBROADCASTW half+160(FP), Y7
-	VMOVUPS      1792(R8), Y8
-	VPUNPCKLWD   Y7, Y8, Y9
-	VPUNPCKHWD   Y7, Y8, Y7
-	VPMADDWD     Y4, Y9, Y8
-	VPMADDWD     Y4, Y7, Y7
-	VPADDD       Y8, Y6, Y6
-	VPADDD       Y7, Y5, Y5
-	VMOVQ        depth+152(FP), X7
-	VPSRAD       X7, Y6, Y6
-	VPSRAD       X7, Y5, Y5
-	VPACKSSDW    Y5, Y6, Y5
-	VMOVUPS      Y5, (R9)
-	VMOVUPS      32(R8), Y5
-	VMOVUPS      -416(R8), Y6
-	VPUNPCKLWD   Y6, Y5, Y7
-	VPUNPCKHWD   Y6, Y5, Y5
-	VPMADDWD     Y0, Y7, Y6
-	VPMADDWD     Y0, Y5, Y5
-	VMOVUPS      480(R8), Y7
-	VMOVUPS      -864(R8), Y8
-	VPUNPCKLWD   Y8, Y7, Y9
-	VPUNPCKHWD   Y8, Y7, Y7
-	VPMADDWD     Y1, Y9, Y8
-	VPMADDWD     Y1, Y7, Y7
-	VPADDD       Y8, Y6, Y6
-	VPADDD       Y7, Y5, Y5
-	VMOVUPS      928(R8), Y7
-	VMOVUPS      -1312(R8), Y8
-	VPUNPCKLWD   Y8, Y7, Y9
-	VPUNPCKHWD   Y8, Y7, Y7
-	VPMADDWD     Y2, Y9, Y8
-	VPMADDWD     Y2, Y7, Y7
-	VPADDD       Y8, Y6, Y6
-	VPADDD       Y7, Y5, Y5
-	VMOVUPS      1376(R8), Y7
-	VMOVUPS      -1760(R8), Y8
-	VPUNPCKLWD   Y8, Y7, Y9
-	VPUNPCKHWD   Y8, Y7, Y7
-	VPMADDWD     Y3, Y9, Y8
-	VPMADDWD     Y3, Y7, Y7
-	VPADDD       Y8, Y6, Y6
-	VPADDD       Y7, Y5, Y5
-	VPBROADCASTW half+160(FP), Y7
-	VMOVUPS      1824(R8), Y8
-	VPUNPCKLWD   Y7, Y8, Y9
-	VPUNPCKHWD   Y7, Y8, Y7
-	VPMADDWD     Y4, Y9, Y8
-	VPMADDWD     Y4, Y7, Y7
-	VPADDD       Y8, Y6, Y6
-	VPADDD       Y7, Y5, Y5
-	VMOVQ        depth+152(FP), X7
-	VPSRAD       X7, Y6, Y6
-	VPSRAD       X7, Y5, Y5
-	VPACKSSDW    Y5, Y6, Y5
-	VMOVUPS      Y5, 704(R9)
-	ADDQ         $+896, R8
+	VMOVUPS      constant0<>+0(SB), Y0
+	VPMADDWD     -1024(R8), Y0, Y1
+	VPMADDWD     -992(R8), Y0, Y2
+	VPMADDWD     -960(R8), Y0, Y3
+	VPMADDWD     -928(R8), Y0, Y0
+	VMOVUPS      constant1<>+0(SB), Y4
+	VPMADDWD     -512(R8), Y4, Y5
+	VPADDD       Y5, Y1, Y1
+	VPMADDWD     -480(R8), Y4, Y5
+	VPADDD       Y5, Y2, Y2
+	VPMADDWD     -448(R8), Y4, Y5
+	VPADDD       Y5, Y3, Y3
+	VPMADDWD     -416(R8), Y4, Y4
+	VPADDD       Y4, Y0, Y0
+	VMOVUPS      constant2<>+0(SB), Y4
+	VPMADDWD     (R8), Y4, Y5
+	VPADDD       Y5, Y1, Y1
+	VPMADDWD     32(R8), Y4, Y5
+	VPADDD       Y5, Y2, Y2
+	VPMADDWD     64(R8), Y4, Y5
+	VPADDD       Y5, Y3, Y3
+	VPMADDWD     96(R8), Y4, Y4
+	VPADDD       Y4, Y0, Y0
+	VMOVUPS      constant3<>+0(SB), Y4
+	VPMADDWD     512(R8), Y4, Y5
+	VPADDD       Y5, Y1, Y1
+	VPMADDWD     544(R8), Y4, Y5
+	VPADDD       Y5, Y2, Y2
+	VPMADDWD     576(R8), Y4, Y5
+	VPADDD       Y5, Y3, Y3
+	VPMADDWD     608(R8), Y4, Y4
+	VPADDD       Y4, Y0, Y0
+	VMOVUPS      constant4<>+0(SB), Y4
+	VPMADDWD     1024(R8), Y4, Y5
+	VPADDD       Y5, Y1, Y1
+	VPMADDWD     1056(R8), Y4, Y5
+	VPADDD       Y5, Y2, Y2
+	VPMADDWD     1088(R8), Y4, Y5
+	VPADDD       Y5, Y3, Y3
+	VPMADDWD     1120(R8), Y4, Y4
+	VPADDD       Y4, Y0, Y0
+	VBROADCASTSS meanHalf+176(FP), Y4
+	VPADDD       Y4, Y1, Y1
+	VPADDD       Y4, Y2, Y2
+	VPADDD       Y4, Y3, Y3
+	VPADDD       Y4, Y0, Y0
+	VBROADCASTSS depth+152(FP), Y4
+	VPSRAVD      Y4, Y1, Y1
+	VPSRAVD      Y4, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVUPS      Y1, (R9)
+	VBROADCASTSS depth+152(FP), Y1
+	VPSRAVD      Y1, Y3, Y2
+	VPSRAVD      Y1, Y0, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VMOVUPS      Y0, 704(R9)
+	ADDQ         $+512, R8
 	ADDQ         $+1408, R9
 	SUBQ         $+1, R10
 	JG           loop3
 	CMPQ         measure+144(FP), $0x00
 	JLE          skip4
-	LEAQ         3584(DX), R8
+	LEAQ         2048(DX), R8
 	LEAQ         (AX), R9
-	VMOVUPS      constant4<>+0(SB), Y0
-	VMOVUPS      constant29<>+0(SB), Y1
-	VMOVUPS      constant5<>+0(SB), Y2
-	VMOVUPS      constant30<>+0(SB), Y3
-	VMOVUPS      constant6<>+0(SB), Y4
-	VMOVUPS      constant31<>+0(SB), Y5
-	VMOVUPS      constant7<>+0(SB), Y6
-	VMOVUPS      constant32<>+0(SB), Y7
-	VMOVUPS      constant8<>+0(SB), Y8
-	MOVQ         $0x00000008, R10
+	MOVQ         $0x00000004, R10
 
 loop5:
-	VMOVUPS      (R8), Y9
+	VMOVUPS      constant5<>+0(SB), Y0
+	VMOVUPS      constant6<>+0(SB), Y1
+	VMOVUPS      -2048(R8), Y2
+	VPMADDWD     Y0, Y2, Y3
+	VPMADDWD     Y1, Y2, Y2
+	VMOVUPS      -2016(R8), Y4
+	VPMADDWD     Y0, Y4, Y5
+	VPMADDWD     Y1, Y4, Y4
+	VMOVUPS      -1984(R8), Y6
+	VPMADDWD     Y0, Y6, Y7
+	VPMADDWD     Y1, Y6, Y6
+	VMOVUPS      -1952(R8), Y8
+	VPMADDWD     Y0, Y8, Y0
+	VPMADDWD     Y1, Y8, Y1
+	VMOVUPS      constant7<>+0(SB), Y8
+	VMOVUPS      constant8<>+0(SB), Y9
+	VMOVUPS      -1536(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      -1504(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      -1472(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      -1440(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant9<>+0(SB), Y8
+	VMOVUPS      constant10<>+0(SB), Y9
+	VMOVUPS      -1024(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      -992(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      -960(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      -928(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant11<>+0(SB), Y8
+	VMOVUPS      constant12<>+0(SB), Y9
+	VMOVUPS      -512(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      -480(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
 	VMOVUPS      -448(R8), Y10
-	VPUNPCKLWD   Y10, Y9, Y11
-	VPUNPCKHWD   Y10, Y9, Y9
-	VPMADDWD     Y0, Y11, Y10
-	VPMADDWD     Y0, Y9, Y9
-	VMOVUPS      448(R8), Y11
-	VMOVUPS      -896(R8), Y12
-	VPUNPCKLWD   Y12, Y11, Y13
-	VPUNPCKHWD   Y12, Y11, Y11
-	VPMADDWD     Y1, Y13, Y12
-	VPMADDWD     Y1, Y11, Y11
-	VPADDD       Y12, Y10, Y10
-	VPADDD       Y11, Y9, Y9
-	VMOVUPS      896(R8), Y11
-	VMOVUPS      -1344(R8), Y12
-	VPUNPCKLWD   Y12, Y11, Y13
-	VPUNPCKHWD   Y12, Y11, Y11
-	VPMADDWD     Y2, Y13, Y12
-	VPMADDWD     Y2, Y11, Y11
-	VPADDD       Y12, Y10, Y10
-	VPADDD       Y11, Y9, Y9
-	VMOVUPS      1344(R8), Y11
-	VMOVUPS      -1792(R8), Y12
-	VPUNPCKLWD   Y12, Y11, Y13
-	VPUNPCKHWD   Y12, Y11, Y11
-	VPMADDWD     Y3, Y13, Y12
-	VPMADDWD     Y3, Y11, Y11
-	VPADDD       Y12, Y10, Y10
-	VPADDD       Y11, Y9, Y9
-	VMOVUPS      1792(R8), Y11
-	VMOVUPS      -2240(R8), Y12
-	VPUNPCKLWD   Y12, Y11, Y13
-	VPUNPCKHWD   Y12, Y11, Y11
-	VPMADDWD     Y4, Y13, Y12
-	VPMADDWD     Y4, Y11, Y11
-	VPADDD       Y12, Y10, Y10
-	VPADDD       Y11, Y9, Y9
-	VMOVUPS      2240(R8), Y11
-	VMOVUPS      -2688(R8), Y12
-	VPUNPCKLWD   Y12, Y11, Y13
-	VPUNPCKHWD   Y12, Y11, Y11
-	VPMADDWD     Y5, Y13, Y12
-	VPMADDWD     Y5, Y11, Y11
-	VPADDD       Y12, Y10, Y10
-	VPADDD       Y11, Y9, Y9
-	VMOVUPS      2688(R8), Y11
-	VMOVUPS      -3136(R8), Y12
-	VPUNPCKLWD   Y12, Y11, Y13
-	VPUNPCKHWD   Y12, Y11, Y11
-	VPMADDWD     Y6, Y13, Y12
-	VPMADDWD     Y6, Y11, Y11
-	VPADDD       Y12, Y10, Y10
-	VPADDD       Y11, Y9, Y9
-	VMOVUPS      3136(R8), Y11
-	VMOVUPS      -3584(R8), Y12
-	VPUNPCKLWD   Y12, Y11, Y13
-	VPUNPCKHWD   Y12, Y11, Y11
-	VPMADDWD     Y7, Y13, Y12
-	VPMADDWD     Y7, Y11, Y11
-	VPADDD       Y12, Y10, Y10
-	VPADDD       Y11, Y9, Y9
-	VPBROADCASTW half+160(FP), Y11
-	VMOVUPS      3584(R8), Y12
-	VPUNPCKLWD   Y11, Y12, Y13
-	VPUNPCKHWD   Y11, Y12, Y11
-	VPMADDWD     Y8, Y13, Y12
-	VPMADDWD     Y8, Y11, Y11
-	VPADDD       Y12, Y10, Y10
-	VPADDD       Y11, Y9, Y9
-	VMOVQ        depth+152(FP), X11
-	VPSRAD       X11, Y10, Y10
-	VPSRAD       X11, Y9, Y9
-	VPACKSSDW    Y9, Y10, Y9
-	VMOVUPS      Y9, (R9)
-	VMOVUPS      32(R8), Y9
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
 	VMOVUPS      -416(R8), Y10
-	VPUNPCKLWD   Y10, Y9, Y11
-	VPUNPCKHWD   Y10, Y9, Y9
-	VPMADDWD     Y0, Y11, Y10
-	VPMADDWD     Y0, Y9, Y9
-	VMOVUPS      480(R8), Y11
-	VMOVUPS      -864(R8), Y12
-	VPUNPCKLWD   Y12, Y11, Y13
-	VPUNPCKHWD   Y12, Y11, Y11
-	VPMADDWD     Y1, Y13, Y12
-	VPMADDWD     Y1, Y11, Y11
-	VPADDD       Y12, Y10, Y10
-	VPADDD       Y11, Y9, Y9
-	VMOVUPS      928(R8), Y11
-	VMOVUPS      -1312(R8), Y12
-	VPUNPCKLWD   Y12, Y11, Y13
-	VPUNPCKHWD   Y12, Y11, Y11
-	VPMADDWD     Y2, Y13, Y12
-	VPMADDWD     Y2, Y11, Y11
-	VPADDD       Y12, Y10, Y10
-	VPADDD       Y11, Y9, Y9
-	VMOVUPS      1376(R8), Y11
-	VMOVUPS      -1760(R8), Y12
-	VPUNPCKLWD   Y12, Y11, Y13
-	VPUNPCKHWD   Y12, Y11, Y11
-	VPMADDWD     Y3, Y13, Y12
-	VPMADDWD     Y3, Y11, Y11
-	VPADDD       Y12, Y10, Y10
-	VPADDD       Y11, Y9, Y9
-	VMOVUPS      1824(R8), Y11
-	VMOVUPS      -2208(R8), Y12
-	VPUNPCKLWD   Y12, Y11, Y13
-	VPUNPCKHWD   Y12, Y11, Y11
-	VPMADDWD     Y4, Y13, Y12
-	VPMADDWD     Y4, Y11, Y11
-	VPADDD       Y12, Y10, Y10
-	VPADDD       Y11, Y9, Y9
-	VMOVUPS      2272(R8), Y11
-	VMOVUPS      -2656(R8), Y12
-	VPUNPCKLWD   Y12, Y11, Y13
-	VPUNPCKHWD   Y12, Y11, Y11
-	VPMADDWD     Y5, Y13, Y12
-	VPMADDWD     Y5, Y11, Y11
-	VPADDD       Y12, Y10, Y10
-	VPADDD       Y11, Y9, Y9
-	VMOVUPS      2720(R8), Y11
-	VMOVUPS      -3104(R8), Y12
-	VPUNPCKLWD   Y12, Y11, Y13
-	VPUNPCKHWD   Y12, Y11, Y11
-	VPMADDWD     Y6, Y13, Y12
-	VPMADDWD     Y6, Y11, Y11
-	VPADDD       Y12, Y10, Y10
-	VPADDD       Y11, Y9, Y9
-	VMOVUPS      3168(R8), Y11
-	VMOVUPS      -3552(R8), Y12
-	VPUNPCKLWD   Y12, Y11, Y13
-	VPUNPCKHWD   Y12, Y11, Y11
-	VPMADDWD     Y7, Y13, Y12
-	VPMADDWD     Y7, Y11, Y11
-	VPADDD       Y12, Y10, Y10
-	VPADDD       Y11, Y9, Y9
-	VPBROADCASTW half+160(FP), Y11
-	VMOVUPS      3616(R8), Y12
-	VPUNPCKLWD   Y11, Y12, Y13
-	VPUNPCKHWD   Y11, Y12, Y11
-	VPMADDWD     Y8, Y13, Y12
-	VPMADDWD     Y8, Y11, Y11
-	VPADDD       Y12, Y10, Y10
-	VPADDD       Y11, Y9, Y9
-	VMOVQ        depth+152(FP), X11
-	VPSRAD       X11, Y10, Y10
-	VPSRAD       X11, Y9, Y9
-	VPACKSSDW    Y9, Y10, Y9
-	VMOVUPS      Y9, 704(R9)
-	ADDQ         $+448, R8
-	ADDQ         $+9856, R9
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant13<>+0(SB), Y8
+	VMOVUPS      constant14<>+0(SB), Y9
+	VMOVUPS      (R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      32(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      64(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      96(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant15<>+0(SB), Y8
+	VMOVUPS      constant16<>+0(SB), Y9
+	VMOVUPS      512(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      544(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      576(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      608(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant17<>+0(SB), Y8
+	VMOVUPS      constant18<>+0(SB), Y9
+	VMOVUPS      1024(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      1056(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      1088(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      1120(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant19<>+0(SB), Y8
+	VMOVUPS      constant20<>+0(SB), Y9
+	VMOVUPS      1536(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      1568(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      1600(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      1632(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant21<>+0(SB), Y8
+	VMOVUPS      constant22<>+0(SB), Y9
+	VMOVUPS      2048(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      2080(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      2112(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      2144(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VBROADCASTSS meanHalf+176(FP), Y8
+	VPADDD       Y8, Y3, Y3
+	VPADDD       Y8, Y5, Y5
+	VPADDD       Y8, Y7, Y7
+	VPADDD       Y8, Y0, Y0
+	VPADDD       Y8, Y2, Y2
+	VPADDD       Y8, Y4, Y4
+	VPADDD       Y8, Y6, Y6
+	VPADDD       Y8, Y1, Y1
+	VBROADCASTSS depth+152(FP), Y8
+	VPSRAVD      Y8, Y3, Y3
+	VPSRAVD      Y8, Y5, Y5
+	VPACKSSDW    Y5, Y3, Y3
+	VMOVUPS      Y3, (R9)
+	VBROADCASTSS depth+152(FP), Y3
+	VPSRAVD      Y3, Y7, Y5
+	VPSRAVD      Y3, Y0, Y0
+	VPACKSSDW    Y0, Y5, Y0
+	VMOVUPS      Y0, 704(R9)
+	VBROADCASTSS depth+152(FP), Y0
+	VPSRAVD      Y0, Y2, Y2
+	VPSRAVD      Y0, Y4, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VMOVUPS      Y0, 7040(R9)
+	VBROADCASTSS depth+152(FP), Y0
+	VPSRAVD      Y0, Y6, Y2
+	VPSRAVD      Y0, Y1, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VMOVUPS      Y0, 7744(R9)
+	VMOVUPS      constant5<>+0(SB), Y0
+	VMOVUPS      constant6<>+0(SB), Y1
+	VMOVUPS      -1920(R8), Y2
+	VPMADDWD     Y0, Y2, Y3
+	VPMADDWD     Y1, Y2, Y2
+	VMOVUPS      -1888(R8), Y4
+	VPMADDWD     Y0, Y4, Y5
+	VPMADDWD     Y1, Y4, Y4
+	VMOVUPS      -1856(R8), Y6
+	VPMADDWD     Y0, Y6, Y7
+	VPMADDWD     Y1, Y6, Y6
+	VMOVUPS      -1824(R8), Y8
+	VPMADDWD     Y0, Y8, Y0
+	VPMADDWD     Y1, Y8, Y1
+	VMOVUPS      constant7<>+0(SB), Y8
+	VMOVUPS      constant8<>+0(SB), Y9
+	VMOVUPS      -1408(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      -1376(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      -1344(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      -1312(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant9<>+0(SB), Y8
+	VMOVUPS      constant10<>+0(SB), Y9
+	VMOVUPS      -896(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      -864(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      -832(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      -800(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant11<>+0(SB), Y8
+	VMOVUPS      constant12<>+0(SB), Y9
+	VMOVUPS      -384(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      -352(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      -320(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      -288(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant13<>+0(SB), Y8
+	VMOVUPS      constant14<>+0(SB), Y9
+	VMOVUPS      128(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      160(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      192(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      224(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant15<>+0(SB), Y8
+	VMOVUPS      constant16<>+0(SB), Y9
+	VMOVUPS      640(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      672(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      704(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      736(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant17<>+0(SB), Y8
+	VMOVUPS      constant18<>+0(SB), Y9
+	VMOVUPS      1152(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      1184(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      1216(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      1248(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant19<>+0(SB), Y8
+	VMOVUPS      constant20<>+0(SB), Y9
+	VMOVUPS      1664(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      1696(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      1728(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      1760(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant21<>+0(SB), Y8
+	VMOVUPS      constant22<>+0(SB), Y9
+	VMOVUPS      2176(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      2208(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      2240(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      2272(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant26<>+0(SB), Y8
+	VBROADCASTSS productHalf+180(FP), Y9
+	VPADDD       Y8, Y9, Y9
+	VPADDD       Y9, Y3, Y3
+	VPADDD       Y9, Y5, Y5
+	VBROADCASTSS down+168(FP), Y9
+	VPSRLVD      Y9, Y3, Y3
+	VPSRLVD      Y9, Y5, Y5
+	VBROADCASTSS up+160(FP), Y9
+	VPSLLVD      Y9, Y7, Y7
+	VPSLLVD      Y9, Y0, Y0
+	VPADDD       Y8, Y7, Y7
+	VPADDD       Y8, Y0, Y0
+	VPADDD       Y3, Y7, Y3
+	VPADDD       Y5, Y0, Y0
+	VPSHUFB      constant24<>+0(SB), Y3, Y3
+	VPSHUFB      constant24<>+0(SB), Y0, Y0
+	VPUNPCKLQDQ  Y0, Y3, Y5
+	VPUNPCKHQDQ  Y0, Y3, Y0
+	VMOVUPS      Y0, 2112(R9)
+	VPXOR        constant25<>+0(SB), Y5, Y0
+	VMOVUPS      Y0, 1408(R9)
+	VMOVUPS      constant26<>+0(SB), Y0
+	VBROADCASTSS productHalf+180(FP), Y3
+	VPADDD       Y0, Y3, Y3
+	VPADDD       Y3, Y2, Y2
+	VPADDD       Y3, Y4, Y3
+	VBROADCASTSS down+168(FP), Y4
+	VPSRLVD      Y4, Y2, Y2
+	VPSRLVD      Y4, Y3, Y3
+	VBROADCASTSS up+160(FP), Y4
+	VPSLLVD      Y4, Y6, Y5
+	VPSLLVD      Y4, Y1, Y1
+	VPADDD       Y0, Y5, Y4
+	VPADDD       Y0, Y1, Y0
+	VPADDD       Y2, Y4, Y1
+	VPADDD       Y3, Y0, Y0
+	VPSHUFB      constant24<>+0(SB), Y1, Y1
+	VPSHUFB      constant24<>+0(SB), Y0, Y0
+	VPUNPCKLQDQ  Y0, Y1, Y2
+	VPUNPCKHQDQ  Y0, Y1, Y0
+	VMOVUPS      Y0, 9152(R9)
+	VPXOR        constant25<>+0(SB), Y2, Y0
+	VMOVUPS      Y0, 8448(R9)
+	VMOVUPS      constant5<>+0(SB), Y0
+	VMOVUPS      constant6<>+0(SB), Y1
+	VMOVUPS      -1792(R8), Y2
+	VPMADDWD     Y0, Y2, Y3
+	VPMADDWD     Y1, Y2, Y2
+	VMOVUPS      -1760(R8), Y4
+	VPMADDWD     Y0, Y4, Y5
+	VPMADDWD     Y1, Y4, Y4
+	VMOVUPS      -1728(R8), Y6
+	VPMADDWD     Y0, Y6, Y7
+	VPMADDWD     Y1, Y6, Y6
+	VMOVUPS      -1696(R8), Y8
+	VPMADDWD     Y0, Y8, Y0
+	VPMADDWD     Y1, Y8, Y1
+	VMOVUPS      constant7<>+0(SB), Y8
+	VMOVUPS      constant8<>+0(SB), Y9
+	VMOVUPS      -1280(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      -1248(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      -1216(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      -1184(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant9<>+0(SB), Y8
+	VMOVUPS      constant10<>+0(SB), Y9
+	VMOVUPS      -768(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      -736(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      -704(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      -672(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant11<>+0(SB), Y8
+	VMOVUPS      constant12<>+0(SB), Y9
+	VMOVUPS      -256(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      -224(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      -192(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      -160(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant13<>+0(SB), Y8
+	VMOVUPS      constant14<>+0(SB), Y9
+	VMOVUPS      256(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      288(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      320(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      352(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant15<>+0(SB), Y8
+	VMOVUPS      constant16<>+0(SB), Y9
+	VMOVUPS      768(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      800(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      832(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      864(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant17<>+0(SB), Y8
+	VMOVUPS      constant18<>+0(SB), Y9
+	VMOVUPS      1280(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      1312(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      1344(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      1376(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant19<>+0(SB), Y8
+	VMOVUPS      constant20<>+0(SB), Y9
+	VMOVUPS      1792(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      1824(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      1856(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      1888(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant21<>+0(SB), Y8
+	VMOVUPS      constant22<>+0(SB), Y9
+	VMOVUPS      2304(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      2336(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      2368(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      2400(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant26<>+0(SB), Y8
+	VBROADCASTSS productHalf+180(FP), Y9
+	VPADDD       Y8, Y9, Y9
+	VPADDD       Y9, Y3, Y3
+	VPADDD       Y9, Y5, Y5
+	VBROADCASTSS down+168(FP), Y9
+	VPSRLVD      Y9, Y3, Y3
+	VPSRLVD      Y9, Y5, Y5
+	VBROADCASTSS up+160(FP), Y9
+	VPSLLVD      Y9, Y7, Y7
+	VPSLLVD      Y9, Y0, Y0
+	VPADDD       Y8, Y7, Y7
+	VPADDD       Y8, Y0, Y0
+	VPADDD       Y3, Y7, Y3
+	VPADDD       Y5, Y0, Y0
+	VPSHUFB      constant24<>+0(SB), Y3, Y3
+	VPSHUFB      constant24<>+0(SB), Y0, Y0
+	VPUNPCKLQDQ  Y0, Y3, Y5
+	VPUNPCKHQDQ  Y0, Y3, Y0
+	VMOVUPS      Y0, 3520(R9)
+	VPXOR        constant25<>+0(SB), Y5, Y0
+	VMOVUPS      Y0, 2816(R9)
+	VMOVUPS      constant26<>+0(SB), Y0
+	VBROADCASTSS productHalf+180(FP), Y3
+	VPADDD       Y0, Y3, Y3
+	VPADDD       Y3, Y2, Y2
+	VPADDD       Y3, Y4, Y3
+	VBROADCASTSS down+168(FP), Y4
+	VPSRLVD      Y4, Y2, Y2
+	VPSRLVD      Y4, Y3, Y3
+	VBROADCASTSS up+160(FP), Y4
+	VPSLLVD      Y4, Y6, Y5
+	VPSLLVD      Y4, Y1, Y1
+	VPADDD       Y0, Y5, Y4
+	VPADDD       Y0, Y1, Y0
+	VPADDD       Y2, Y4, Y1
+	VPADDD       Y3, Y0, Y0
+	VPSHUFB      constant24<>+0(SB), Y1, Y1
+	VPSHUFB      constant24<>+0(SB), Y0, Y0
+	VPUNPCKLQDQ  Y0, Y1, Y2
+	VPUNPCKHQDQ  Y0, Y1, Y0
+	VMOVUPS      Y0, 10560(R9)
+	VPXOR        constant25<>+0(SB), Y2, Y0
+	VMOVUPS      Y0, 9856(R9)
+	VMOVUPS      constant5<>+0(SB), Y0
+	VMOVUPS      constant6<>+0(SB), Y1
+	VMOVUPS      -1664(R8), Y2
+	VPMADDWD     Y0, Y2, Y3
+	VPMADDWD     Y1, Y2, Y2
+	VMOVUPS      -1632(R8), Y4
+	VPMADDWD     Y0, Y4, Y5
+	VPMADDWD     Y1, Y4, Y4
+	VMOVUPS      -1600(R8), Y6
+	VPMADDWD     Y0, Y6, Y7
+	VPMADDWD     Y1, Y6, Y6
+	VMOVUPS      -1568(R8), Y8
+	VPMADDWD     Y0, Y8, Y0
+	VPMADDWD     Y1, Y8, Y1
+	VMOVUPS      constant7<>+0(SB), Y8
+	VMOVUPS      constant8<>+0(SB), Y9
+	VMOVUPS      -1152(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      -1120(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      -1088(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      -1056(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant9<>+0(SB), Y8
+	VMOVUPS      constant10<>+0(SB), Y9
+	VMOVUPS      -640(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      -608(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      -576(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      -544(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant11<>+0(SB), Y8
+	VMOVUPS      constant12<>+0(SB), Y9
+	VMOVUPS      -128(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      -96(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      -64(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      -32(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant13<>+0(SB), Y8
+	VMOVUPS      constant14<>+0(SB), Y9
+	VMOVUPS      384(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      416(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      448(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      480(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant15<>+0(SB), Y8
+	VMOVUPS      constant16<>+0(SB), Y9
+	VMOVUPS      896(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      928(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      960(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      992(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant17<>+0(SB), Y8
+	VMOVUPS      constant18<>+0(SB), Y9
+	VMOVUPS      1408(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      1440(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      1472(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      1504(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant19<>+0(SB), Y8
+	VMOVUPS      constant20<>+0(SB), Y9
+	VMOVUPS      1920(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      1952(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      1984(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      2016(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant21<>+0(SB), Y8
+	VMOVUPS      constant22<>+0(SB), Y9
+	VMOVUPS      2432(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      2464(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      2496(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      2528(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant26<>+0(SB), Y8
+	VBROADCASTSS productHalf+180(FP), Y9
+	VPADDD       Y8, Y9, Y9
+	VPADDD       Y9, Y3, Y3
+	VPADDD       Y9, Y5, Y5
+	VBROADCASTSS down+168(FP), Y9
+	VPSRLVD      Y9, Y3, Y3
+	VPSRLVD      Y9, Y5, Y5
+	VBROADCASTSS up+160(FP), Y9
+	VPSLLVD      Y9, Y7, Y7
+	VPSLLVD      Y9, Y0, Y0
+	VPADDD       Y8, Y7, Y7
+	VPADDD       Y8, Y0, Y0
+	VPADDD       Y3, Y7, Y3
+	VPADDD       Y5, Y0, Y0
+	VPSHUFB      constant24<>+0(SB), Y3, Y3
+	VPSHUFB      constant24<>+0(SB), Y0, Y0
+	VPUNPCKLQDQ  Y0, Y3, Y5
+	VPUNPCKHQDQ  Y0, Y3, Y0
+	VMOVUPS      Y0, 4928(R9)
+	VPXOR        constant25<>+0(SB), Y5, Y0
+	VMOVUPS      Y0, 4224(R9)
+	VMOVUPS      constant26<>+0(SB), Y0
+	VBROADCASTSS productHalf+180(FP), Y3
+	VPADDD       Y0, Y3, Y3
+	VPADDD       Y3, Y2, Y2
+	VPADDD       Y3, Y4, Y3
+	VBROADCASTSS down+168(FP), Y4
+	VPSRLVD      Y4, Y2, Y2
+	VPSRLVD      Y4, Y3, Y3
+	VBROADCASTSS up+160(FP), Y4
+	VPSLLVD      Y4, Y6, Y5
+	VPSLLVD      Y4, Y1, Y1
+	VPADDD       Y0, Y5, Y4
+	VPADDD       Y0, Y1, Y0
+	VPADDD       Y2, Y4, Y1
+	VPADDD       Y3, Y0, Y0
+	VPSHUFB      constant24<>+0(SB), Y1, Y1
+	VPSHUFB      constant24<>+0(SB), Y0, Y0
+	VPUNPCKLQDQ  Y0, Y1, Y2
+	VPUNPCKHQDQ  Y0, Y1, Y0
+	VMOVUPS      Y0, 11968(R9)
+	VPXOR        constant25<>+0(SB), Y2, Y0
+	VMOVUPS      Y0, 11264(R9)
+	ADDQ         $+512, R8
+	ADDQ         $+14080, R9
 	SUBQ         $+1, R10
 	JG           loop5
-	LEAQ         3648(DX), R8
-	LEAQ         1408(AX), R9
-	MOVQ         $0x0000000c, R10
-
-loop6:
-	VMOVUPS     constant17<>+0(SB), Y0
-	VMOVUPS     Y0, Y1
-	VMOVUPS     Y0, Y2
-	VMOVUPS     Y0, Y3
-	VMOVUPS     Y0, Y0
-	VMOVUPS     constant18<>+0(SB), Y4
-	VMOVUPS     (R8), Y5
-	VFMADD231PD Y4, Y5, Y1
-	VMOVUPS     448(R8), Y6
-	VFMADD231PD Y4, Y6, Y2
-	VMOVUPS     896(R8), Y7
-	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     1344(R8), Y8
-	VFMADD231PD Y4, Y8, Y0
-	VMOVUPS     constant19<>+0(SB), Y4
-	VMOVUPS     -448(R8), Y9
-	VADDPD      Y9, Y6, Y10
-	VFMADD231PD Y4, Y10, Y1
-	VADDPD      Y5, Y7, Y10
-	VFMADD231PD Y4, Y10, Y2
-	VADDPD      Y6, Y8, Y10
-	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     1792(R8), Y10
-	VADDPD      Y7, Y10, Y11
-	VFMADD231PD Y4, Y11, Y0
-	VMOVUPS     constant20<>+0(SB), Y4
-	VMOVUPS     -896(R8), Y11
-	VADDPD      Y11, Y7, Y7
-	VFMADD231PD Y4, Y7, Y1
-	VADDPD      Y9, Y8, Y7
-	VFMADD231PD Y4, Y7, Y2
-	VADDPD      Y5, Y10, Y7
-	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     2240(R8), Y7
-	VADDPD      Y6, Y7, Y6
-	VFMADD231PD Y4, Y6, Y0
-	VMOVUPS     constant21<>+0(SB), Y4
-	VMOVUPS     -1344(R8), Y6
-	VADDPD      Y6, Y8, Y8
-	VFMADD231PD Y4, Y8, Y1
-	VADDPD      Y11, Y10, Y8
-	VFMADD231PD Y4, Y8, Y2
-	VADDPD      Y9, Y7, Y8
-	VFMADD231PD Y4, Y8, Y3
-	VMOVUPS     2688(R8), Y8
-	VADDPD      Y5, Y8, Y5
-	VFMADD231PD Y4, Y5, Y0
-	VMOVUPS     constant22<>+0(SB), Y4
-	VMOVUPS     -1792(R8), Y5
-	VADDPD      Y5, Y10, Y10
-	VFMADD231PD Y4, Y10, Y1
-	VADDPD      Y6, Y7, Y10
-	VFMADD231PD Y4, Y10, Y2
-	VADDPD      Y11, Y8, Y10
-	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     3136(R8), Y10
-	VADDPD      Y9, Y10, Y9
-	VFMADD231PD Y4, Y9, Y0
-	VMOVUPS     constant23<>+0(SB), Y4
-	VMOVUPS     -2240(R8), Y9
-	VADDPD      Y9, Y7, Y7
-	VFMADD231PD Y4, Y7, Y1
-	VADDPD      Y5, Y8, Y7
-	VFMADD231PD Y4, Y7, Y2
-	VADDPD      Y6, Y10, Y7
-	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     3584(R8), Y7
-	VADDPD      Y11, Y7, Y11
-	VFMADD231PD Y4, Y11, Y0
-	VMOVUPS     constant24<>+0(SB), Y4
-	VMOVUPS     -2688(R8), Y11
-	VADDPD      Y11, Y8, Y8
-	VFMADD231PD Y4, Y8, Y1
-	VADDPD      Y9, Y10, Y8
-	VFMADD231PD Y4, Y8, Y2
-	VADDPD      Y5, Y7, Y8
-	VFMADD231PD Y4, Y8, Y3
-	VMOVUPS     4032(R8), Y8
-	VADDPD      Y6, Y8, Y6
-	VFMADD231PD Y4, Y6, Y0
-	VMOVUPS     constant25<>+0(SB), Y4
-	VMOVUPS     -3136(R8), Y6
-	VADDPD      Y6, Y10, Y10
-	VFMADD231PD Y4, Y10, Y1
-	VADDPD      Y11, Y7, Y10
-	VFMADD231PD Y4, Y10, Y2
-	VADDPD      Y9, Y8, Y10
-	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     4480(R8), Y10
-	VADDPD      Y5, Y10, Y5
-	VFMADD231PD Y4, Y5, Y0
-	VMOVUPS     constant26<>+0(SB), Y4
-	VMOVUPS     -3584(R8), Y5
-	VADDPD      Y5, Y7, Y5
-	VFMADD231PD Y4, Y5, Y1
-	VADDPD      Y6, Y8, Y5
-	VFMADD231PD Y4, Y5, Y2
-	VADDPD      Y11, Y10, Y5
-	VFMADD231PD Y4, Y5, Y3
-	VMOVUPS     4928(R8), Y5
-	VADDPD      Y9, Y5, Y5
-	VFMADD231PD Y4, Y5, Y0
-	VROUNDPD    $0x09, Y1, Y1
-	VROUNDPD    $0x09, Y2, Y2
-	VROUNDPD    $0x09, Y3, Y3
-	VROUNDPD    $0x09, Y0, Y0
-	VMOVUPS     Y1, (R9)
-	VMOVUPS     Y2, 9856(R9)
-	VMOVUPS     Y3, 19712(R9)
-	VMOVUPS     Y0, 29568(R9)
-	VMOVUPS     constant17<>+0(SB), Y0
-	VMOVUPS     Y0, Y1
-	VMOVUPS     Y0, Y2
-	VMOVUPS     Y0, Y3
-	VMOVUPS     Y0, Y0
-	VMOVUPS     constant18<>+0(SB), Y4
-	VMOVUPS     1792(R8), Y5
-	VFMADD231PD Y4, Y5, Y1
-	VMOVUPS     2240(R8), Y6
-	VFMADD231PD Y4, Y6, Y2
-	VMOVUPS     2688(R8), Y7
-	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     3136(R8), Y8
-	VFMADD231PD Y4, Y8, Y0
-	VMOVUPS     constant19<>+0(SB), Y4
-	VMOVUPS     1344(R8), Y9
-	VADDPD      Y9, Y6, Y10
-	VFMADD231PD Y4, Y10, Y1
-	VADDPD      Y5, Y7, Y10
-	VFMADD231PD Y4, Y10, Y2
-	VADDPD      Y6, Y8, Y10
-	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     3584(R8), Y10
-	VADDPD      Y7, Y10, Y11
-	VFMADD231PD Y4, Y11, Y0
-	VMOVUPS     constant20<>+0(SB), Y4
-	VMOVUPS     896(R8), Y11
-	VADDPD      Y11, Y7, Y7
-	VFMADD231PD Y4, Y7, Y1
-	VADDPD      Y9, Y8, Y7
-	VFMADD231PD Y4, Y7, Y2
-	VADDPD      Y5, Y10, Y7
-	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     4032(R8), Y7
-	VADDPD      Y6, Y7, Y6
-	VFMADD231PD Y4, Y6, Y0
-	VMOVUPS     constant21<>+0(SB), Y4
-	VMOVUPS     448(R8), Y6
-	VADDPD      Y6, Y8, Y8
-	VFMADD231PD Y4, Y8, Y1
-	VADDPD      Y11, Y10, Y8
-	VFMADD231PD Y4, Y8, Y2
-	VADDPD      Y9, Y7, Y8
-	VFMADD231PD Y4, Y8, Y3
-	VMOVUPS     4480(R8), Y8
-	VADDPD      Y5, Y8, Y5
-	VFMADD231PD Y4, Y5, Y0
-	VMOVUPS     constant22<>+0(SB), Y4
-	VMOVUPS     (R8), Y5
-	VADDPD      Y5, Y10, Y10
-	VFMADD231PD Y4, Y10, Y1
-	VADDPD      Y6, Y7, Y10
-	VFMADD231PD Y4, Y10, Y2
-	VADDPD      Y11, Y8, Y10
-	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     4928(R8), Y10
-	VADDPD      Y9, Y10, Y9
-	VFMADD231PD Y4, Y9, Y0
-	VMOVUPS     constant23<>+0(SB), Y4
-	VMOVUPS     -448(R8), Y9
-	VADDPD      Y9, Y7, Y7
-	VFMADD231PD Y4, Y7, Y1
-	VADDPD      Y5, Y8, Y7
-	VFMADD231PD Y4, Y7, Y2
-	VADDPD      Y6, Y10, Y7
-	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     5376(R8), Y7
-	VADDPD      Y11, Y7, Y11
-	VFMADD231PD Y4, Y11, Y0
-	VMOVUPS     constant24<>+0(SB), Y4
-	VMOVUPS     -896(R8), Y11
-	VADDPD      Y11, Y8, Y8
-	VFMADD231PD Y4, Y8, Y1
-	VADDPD      Y9, Y10, Y8
-	VFMADD231PD Y4, Y8, Y2
-	VADDPD      Y5, Y7, Y8
-	VFMADD231PD Y4, Y8, Y3
-	VMOVUPS     5824(R8), Y8
-	VADDPD      Y6, Y8, Y6
-	VFMADD231PD Y4, Y6, Y0
-	VMOVUPS     constant25<>+0(SB), Y4
-	VMOVUPS     -1344(R8), Y6
-	VADDPD      Y6, Y10, Y10
-	VFMADD231PD Y4, Y10, Y1
-	VADDPD      Y11, Y7, Y10
-	VFMADD231PD Y4, Y10, Y2
-	VADDPD      Y9, Y8, Y10
-	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     6272(R8), Y10
-	VADDPD      Y5, Y10, Y5
-	VFMADD231PD Y4, Y5, Y0
-	VMOVUPS     constant26<>+0(SB), Y4
-	VMOVUPS     -1792(R8), Y5
-	VADDPD      Y5, Y7, Y5
-	VFMADD231PD Y4, Y5, Y1
-	VADDPD      Y6, Y8, Y5
-	VFMADD231PD Y4, Y5, Y2
-	VADDPD      Y11, Y10, Y5
-	VFMADD231PD Y4, Y5, Y3
-	VMOVUPS     6720(R8), Y5
-	VADDPD      Y9, Y5, Y5
-	VFMADD231PD Y4, Y5, Y0
-	VROUNDPD    $0x09, Y1, Y1
-	VROUNDPD    $0x09, Y2, Y2
-	VROUNDPD    $0x09, Y3, Y3
-	VROUNDPD    $0x09, Y0, Y0
-	VMOVUPS     Y1, 39424(R9)
-	VMOVUPS     Y2, 49280(R9)
-	VMOVUPS     Y3, 59136(R9)
-	VMOVUPS     Y0, 68992(R9)
-	ADDQ        $+32, R8
-	ADDQ        $+704, R9
-	SUBQ        $+1, R10
-	JG          loop6
 
 skip4:
 	ADDQ $+32, AX
 	ADDQ $+32, CX
-	ADDQ $+10752, DX
+	ADDQ $+6144, DX
 	ADDQ $+32, BX
 	ADDQ $+32, SI
 	SUBQ $+1, DI
@@ -1828,68 +2068,1050 @@ skip4:
 	VZEROUPPER
 	RET
 
-DATA constant27<>+0(SB)/8, $0x1ef5312e1ef5312e
-DATA constant27<>+8(SB)/8, $0x1ef5312e1ef5312e
-DATA constant27<>+16(SB)/8, $0x1ef5312e1ef5312e
-DATA constant27<>+24(SB)/8, $0x1ef5312e1ef5312e
-DATA constant27<>+32(SB)/8, $0x1ef5312e1ef5312e
-DATA constant27<>+40(SB)/8, $0x1ef5312e1ef5312e
-DATA constant27<>+48(SB)/8, $0x1ef5312e1ef5312e
-DATA constant27<>+56(SB)/8, $0x1ef5312e1ef5312e
-GLOBL constant27<>(SB), RODATA|NOPTR, $64
+DATA constant26<>+0(SB)/8, $0x8000000080000000
+DATA constant26<>+8(SB)/8, $0x8000000080000000
+DATA constant26<>+16(SB)/8, $0x8000000080000000
+DATA constant26<>+24(SB)/8, $0x8000000080000000
+DATA constant26<>+32(SB)/8, $0x8000000080000000
+DATA constant26<>+40(SB)/8, $0x8000000080000000
+DATA constant26<>+48(SB)/8, $0x8000000080000000
+DATA constant26<>+56(SB)/8, $0x8000000080000000
+GLOBL constant26<>(SB), RODATA|NOPTR, $64
 
-DATA constant28<>+0(SB)/8, $0x04dc0e4f04dc0e4f
-DATA constant28<>+8(SB)/8, $0x04dc0e4f04dc0e4f
-DATA constant28<>+16(SB)/8, $0x04dc0e4f04dc0e4f
-DATA constant28<>+24(SB)/8, $0x04dc0e4f04dc0e4f
-DATA constant28<>+32(SB)/8, $0x04dc0e4f04dc0e4f
-DATA constant28<>+40(SB)/8, $0x04dc0e4f04dc0e4f
-DATA constant28<>+48(SB)/8, $0x04dc0e4f04dc0e4f
-DATA constant28<>+56(SB)/8, $0x04dc0e4f04dc0e4f
-GLOBL constant28<>(SB), RODATA|NOPTR, $64
+// func columnsScale0AVX2(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, up int, down int, meanHalf int32, productHalf int32)
+// Requires: AVX, AVX2, MMX+
+TEXT ·columnsScale0AVX2(SB), NOSPLIT, $0-184
+	MOVQ out_base+0(FP), AX
+	MOVQ halved_base+24(FP), CX
+	MOVQ window_base+48(FP), DX
+	MOVQ ref_base+72(FP), BX
+	MOVQ dis_base+96(FP), SI
+	MOVQ blocks+136(FP), DI
 
-DATA constant29<>+0(SB)/8, $0x19931d1f19931d1f
-DATA constant29<>+8(SB)/8, $0x19931d1f19931d1f
-DATA constant29<>+16(SB)/8, $0x19931d1f19931d1f
-DATA constant29<>+24(SB)/8, $0x19931d1f19931d1f
-DATA constant29<>+32(SB)/8, $0x19931d1f19931d1f
-DATA constant29<>+40(SB)/8, $0x19931d1f19931d1f
-DATA constant29<>+48(SB)/8, $0x19931d1f19931d1f
-DATA constant29<>+56(SB)/8, $0x19931d1f19931d1f
-GLOBL constant29<>(SB), RODATA|NOPTR, $64
+loop1:
+	LEAQ 4096(DX), R8
+	LEAQ (BX), R9
+	LEAQ (SI), R10
+	MOVQ refStride+120(FP), R11
+	MOVQ disStride+128(FP), R12
+	MOVQ $0x00000004, R13
 
-DATA constant30<>+0(SB)/8, $0x0f38149a0f38149a
-DATA constant30<>+8(SB)/8, $0x0f38149a0f38149a
-DATA constant30<>+16(SB)/8, $0x0f38149a0f38149a
-DATA constant30<>+24(SB)/8, $0x0f38149a0f38149a
-DATA constant30<>+32(SB)/8, $0x0f38149a0f38149a
-DATA constant30<>+40(SB)/8, $0x0f38149a0f38149a
-DATA constant30<>+48(SB)/8, $0x0f38149a0f38149a
-DATA constant30<>+56(SB)/8, $0x0f38149a0f38149a
-GLOBL constant30<>(SB), RODATA|NOPTR, $64
+loop2:
+	PREFETCHT1   (R9)(R11*8)
+	VMOVUPS      (R9), Y0
+	ADDQ         R11, R9
+	PREFETCHT1   (R9)(R11*8)
+	VMOVUPS      (R9), Y1
+	ADDQ         R11, R9
+	VPUNPCKLWD   Y1, Y0, Y2
+	VPUNPCKHWD   Y1, Y0, Y0
+	PREFETCHT1   (R10)(R12*8)
+	VMOVUPS      (R10), Y1
+	ADDQ         R12, R10
+	PREFETCHT1   (R10)(R12*8)
+	VMOVUPS      (R10), Y3
+	ADDQ         R12, R10
+	VPUNPCKLWD   Y3, Y1, Y4
+	VPUNPCKHWD   Y3, Y1, Y1
+	VPBROADCASTW meanHalf+176(FP), Y3
+	VPSUBW       Y3, Y2, Y5
+	VPSUBW       Y3, Y0, Y6
+	VPSUBW       Y3, Y4, Y7
+	VPSUBW       Y3, Y1, Y8
+	VMOVUPS      Y5, (R8)
+	VMOVUPS      Y6, 32(R8)
+	VMOVUPS      Y7, 64(R8)
+	VMOVUPS      Y8, 96(R8)
+	VPMULLW      Y2, Y2, Y5
+	VPMULLW      Y0, Y0, Y6
+	VPXOR        constant25<>+0(SB), Y5, Y5
+	VPXOR        constant25<>+0(SB), Y6, Y6
+	VPMULHUW     Y2, Y2, Y7
+	VPMULHUW     Y0, Y0, Y8
+	VPXOR        Y3, Y7, Y7
+	VPXOR        Y3, Y8, Y8
+	VMOVUPS      Y5, 128(R8)
+	VMOVUPS      Y6, 160(R8)
+	VMOVUPS      Y7, 192(R8)
+	VMOVUPS      Y8, 224(R8)
+	VPMULLW      Y4, Y4, Y5
+	VPMULLW      Y1, Y1, Y6
+	VPXOR        constant25<>+0(SB), Y5, Y5
+	VPXOR        constant25<>+0(SB), Y6, Y6
+	VPMULHUW     Y4, Y4, Y7
+	VPMULHUW     Y1, Y1, Y8
+	VPXOR        Y3, Y7, Y7
+	VPXOR        Y3, Y8, Y8
+	VMOVUPS      Y5, 256(R8)
+	VMOVUPS      Y6, 288(R8)
+	VMOVUPS      Y7, 320(R8)
+	VMOVUPS      Y8, 352(R8)
+	VPMULLW      Y4, Y2, Y5
+	VPMULLW      Y1, Y0, Y6
+	VPXOR        constant25<>+0(SB), Y5, Y5
+	VPXOR        constant25<>+0(SB), Y6, Y6
+	VPMULHUW     Y4, Y2, Y2
+	VPMULHUW     Y1, Y0, Y0
+	VPXOR        Y3, Y2, Y1
+	VPXOR        Y3, Y0, Y0
+	VMOVUPS      Y5, 384(R8)
+	VMOVUPS      Y6, 416(R8)
+	VMOVUPS      Y1, 448(R8)
+	VMOVUPS      Y0, 480(R8)
+	ADDQ         $+512, R8
+	SUBQ         $+1, R13
+	JG           loop2
+	LEAQ         2048(DX), R8
+	LEAQ         (CX), R9
+	MOVQ         $0x00000004, R10
 
-DATA constant31<>+0(SB)/8, $0x06680a5006680a50
-DATA constant31<>+8(SB)/8, $0x06680a5006680a50
-DATA constant31<>+16(SB)/8, $0x06680a5006680a50
-DATA constant31<>+24(SB)/8, $0x06680a5006680a50
-DATA constant31<>+32(SB)/8, $0x06680a5006680a50
-DATA constant31<>+40(SB)/8, $0x06680a5006680a50
-DATA constant31<>+48(SB)/8, $0x06680a5006680a50
-DATA constant31<>+56(SB)/8, $0x06680a5006680a50
-GLOBL constant31<>(SB), RODATA|NOPTR, $64
+loop3:
+	VMOVUPS      constant0<>+0(SB), Y0
+	VPMADDWD     -1024(R8), Y0, Y1
+	VPMADDWD     -992(R8), Y0, Y2
+	VPMADDWD     -960(R8), Y0, Y3
+	VPMADDWD     -928(R8), Y0, Y0
+	VMOVUPS      constant1<>+0(SB), Y4
+	VPMADDWD     -512(R8), Y4, Y5
+	VPADDD       Y5, Y1, Y1
+	VPMADDWD     -480(R8), Y4, Y5
+	VPADDD       Y5, Y2, Y2
+	VPMADDWD     -448(R8), Y4, Y5
+	VPADDD       Y5, Y3, Y3
+	VPMADDWD     -416(R8), Y4, Y4
+	VPADDD       Y4, Y0, Y0
+	VMOVUPS      constant2<>+0(SB), Y4
+	VPMADDWD     (R8), Y4, Y5
+	VPADDD       Y5, Y1, Y1
+	VPMADDWD     32(R8), Y4, Y5
+	VPADDD       Y5, Y2, Y2
+	VPMADDWD     64(R8), Y4, Y5
+	VPADDD       Y5, Y3, Y3
+	VPMADDWD     96(R8), Y4, Y4
+	VPADDD       Y4, Y0, Y0
+	VMOVUPS      constant3<>+0(SB), Y4
+	VPMADDWD     512(R8), Y4, Y5
+	VPADDD       Y5, Y1, Y1
+	VPMADDWD     544(R8), Y4, Y5
+	VPADDD       Y5, Y2, Y2
+	VPMADDWD     576(R8), Y4, Y5
+	VPADDD       Y5, Y3, Y3
+	VPMADDWD     608(R8), Y4, Y4
+	VPADDD       Y4, Y0, Y0
+	VMOVUPS      constant4<>+0(SB), Y4
+	VPMADDWD     1024(R8), Y4, Y5
+	VPADDD       Y5, Y1, Y1
+	VPMADDWD     1056(R8), Y4, Y5
+	VPADDD       Y5, Y2, Y2
+	VPMADDWD     1088(R8), Y4, Y5
+	VPADDD       Y5, Y3, Y3
+	VPMADDWD     1120(R8), Y4, Y4
+	VPADDD       Y4, Y0, Y0
+	VBROADCASTSS meanHalf+176(FP), Y4
+	VPADDD       Y4, Y1, Y1
+	VPADDD       Y4, Y2, Y2
+	VPADDD       Y4, Y3, Y3
+	VPADDD       Y4, Y0, Y0
+	VPSRAD       $0x10, Y1, Y1
+	VPSRAD       $0x10, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVUPS      Y1, (R9)
+	VPSRAD       $0x10, Y3, Y1
+	VPSRAD       $0x10, Y0, Y0
+	VPACKSSDW    Y0, Y1, Y0
+	VMOVUPS      Y0, 704(R9)
+	ADDQ         $+512, R8
+	ADDQ         $+1408, R9
+	SUBQ         $+1, R10
+	JG           loop3
+	CMPQ         measure+144(FP), $0x00
+	JLE          skip4
+	LEAQ         2048(DX), R8
+	LEAQ         (AX), R9
+	MOVQ         $0x00000004, R10
 
-DATA constant32<>+0(SB)/8, $0x01e903a701e903a7
-DATA constant32<>+8(SB)/8, $0x01e903a701e903a7
-DATA constant32<>+16(SB)/8, $0x01e903a701e903a7
-DATA constant32<>+24(SB)/8, $0x01e903a701e903a7
-DATA constant32<>+32(SB)/8, $0x01e903a701e903a7
-DATA constant32<>+40(SB)/8, $0x01e903a701e903a7
-DATA constant32<>+48(SB)/8, $0x01e903a701e903a7
-DATA constant32<>+56(SB)/8, $0x01e903a701e903a7
-GLOBL constant32<>(SB), RODATA|NOPTR, $64
+loop5:
+	VMOVUPS      constant5<>+0(SB), Y0
+	VMOVUPS      constant6<>+0(SB), Y1
+	VMOVUPS      -2048(R8), Y2
+	VPMADDWD     Y0, Y2, Y3
+	VPMADDWD     Y1, Y2, Y2
+	VMOVUPS      -2016(R8), Y4
+	VPMADDWD     Y0, Y4, Y5
+	VPMADDWD     Y1, Y4, Y4
+	VMOVUPS      -1984(R8), Y6
+	VPMADDWD     Y0, Y6, Y7
+	VPMADDWD     Y1, Y6, Y6
+	VMOVUPS      -1952(R8), Y8
+	VPMADDWD     Y0, Y8, Y0
+	VPMADDWD     Y1, Y8, Y1
+	VMOVUPS      constant7<>+0(SB), Y8
+	VMOVUPS      constant8<>+0(SB), Y9
+	VMOVUPS      -1536(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      -1504(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      -1472(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      -1440(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant9<>+0(SB), Y8
+	VMOVUPS      constant10<>+0(SB), Y9
+	VMOVUPS      -1024(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      -992(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      -960(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      -928(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant11<>+0(SB), Y8
+	VMOVUPS      constant12<>+0(SB), Y9
+	VMOVUPS      -512(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      -480(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      -448(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      -416(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant13<>+0(SB), Y8
+	VMOVUPS      constant14<>+0(SB), Y9
+	VMOVUPS      (R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      32(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      64(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      96(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant15<>+0(SB), Y8
+	VMOVUPS      constant16<>+0(SB), Y9
+	VMOVUPS      512(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      544(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      576(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      608(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant17<>+0(SB), Y8
+	VMOVUPS      constant18<>+0(SB), Y9
+	VMOVUPS      1024(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      1056(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      1088(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      1120(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant19<>+0(SB), Y8
+	VMOVUPS      constant20<>+0(SB), Y9
+	VMOVUPS      1536(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      1568(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      1600(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      1632(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant21<>+0(SB), Y8
+	VMOVUPS      constant22<>+0(SB), Y9
+	VMOVUPS      2048(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      2080(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      2112(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      2144(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VBROADCASTSS meanHalf+176(FP), Y8
+	VPADDD       Y8, Y3, Y3
+	VPADDD       Y8, Y5, Y5
+	VPADDD       Y8, Y7, Y7
+	VPADDD       Y8, Y0, Y0
+	VPADDD       Y8, Y2, Y2
+	VPADDD       Y8, Y4, Y4
+	VPADDD       Y8, Y6, Y6
+	VPADDD       Y8, Y1, Y1
+	VPSRAD       $0x10, Y3, Y3
+	VPSRAD       $0x10, Y5, Y5
+	VPACKSSDW    Y5, Y3, Y3
+	VMOVUPS      Y3, (R9)
+	VPSRAD       $0x10, Y7, Y3
+	VPSRAD       $0x10, Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VMOVUPS      Y0, 704(R9)
+	VPSRAD       $0x10, Y2, Y0
+	VPSRAD       $0x10, Y4, Y2
+	VPACKSSDW    Y2, Y0, Y0
+	VMOVUPS      Y0, 7040(R9)
+	VPSRAD       $0x10, Y6, Y0
+	VPSRAD       $0x10, Y1, Y1
+	VPACKSSDW    Y1, Y0, Y0
+	VMOVUPS      Y0, 7744(R9)
+	VMOVUPS      constant5<>+0(SB), Y0
+	VMOVUPS      constant6<>+0(SB), Y1
+	VMOVUPS      -1920(R8), Y2
+	VPMADDWD     Y0, Y2, Y3
+	VPMADDWD     Y1, Y2, Y2
+	VMOVUPS      -1888(R8), Y4
+	VPMADDWD     Y0, Y4, Y5
+	VPMADDWD     Y1, Y4, Y4
+	VMOVUPS      -1856(R8), Y6
+	VPMADDWD     Y0, Y6, Y7
+	VPMADDWD     Y1, Y6, Y6
+	VMOVUPS      -1824(R8), Y8
+	VPMADDWD     Y0, Y8, Y0
+	VPMADDWD     Y1, Y8, Y1
+	VMOVUPS      constant7<>+0(SB), Y8
+	VMOVUPS      constant8<>+0(SB), Y9
+	VMOVUPS      -1408(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      -1376(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      -1344(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      -1312(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant9<>+0(SB), Y8
+	VMOVUPS      constant10<>+0(SB), Y9
+	VMOVUPS      -896(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      -864(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      -832(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      -800(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant11<>+0(SB), Y8
+	VMOVUPS      constant12<>+0(SB), Y9
+	VMOVUPS      -384(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      -352(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      -320(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      -288(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant13<>+0(SB), Y8
+	VMOVUPS      constant14<>+0(SB), Y9
+	VMOVUPS      128(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      160(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      192(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      224(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant15<>+0(SB), Y8
+	VMOVUPS      constant16<>+0(SB), Y9
+	VMOVUPS      640(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      672(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      704(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      736(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant17<>+0(SB), Y8
+	VMOVUPS      constant18<>+0(SB), Y9
+	VMOVUPS      1152(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      1184(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      1216(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      1248(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant19<>+0(SB), Y8
+	VMOVUPS      constant20<>+0(SB), Y9
+	VMOVUPS      1664(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      1696(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      1728(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      1760(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant21<>+0(SB), Y8
+	VMOVUPS      constant22<>+0(SB), Y9
+	VMOVUPS      2176(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      2208(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      2240(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      2272(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VPADDD       constant25<>+0(SB), Y3, Y3
+	VPADDD       constant25<>+0(SB), Y5, Y5
+	VPSRLD       $0x10, Y3, Y3
+	VPSRLD       $0x10, Y5, Y5
+	VPADDD       Y3, Y7, Y3
+	VPADDD       Y5, Y0, Y0
+	VPSHUFB      constant24<>+0(SB), Y3, Y3
+	VPSHUFB      constant24<>+0(SB), Y0, Y0
+	VPUNPCKLQDQ  Y0, Y3, Y5
+	VPUNPCKHQDQ  Y0, Y3, Y0
+	VMOVUPS      Y0, 2112(R9)
+	VPXOR        constant25<>+0(SB), Y5, Y0
+	VMOVUPS      Y0, 1408(R9)
+	VPADDD       constant25<>+0(SB), Y2, Y0
+	VPADDD       constant25<>+0(SB), Y4, Y2
+	VPSRLD       $0x10, Y0, Y0
+	VPSRLD       $0x10, Y2, Y2
+	VPADDD       Y0, Y6, Y0
+	VPADDD       Y2, Y1, Y1
+	VPSHUFB      constant24<>+0(SB), Y0, Y0
+	VPSHUFB      constant24<>+0(SB), Y1, Y1
+	VPUNPCKLQDQ  Y1, Y0, Y2
+	VPUNPCKHQDQ  Y1, Y0, Y0
+	VMOVUPS      Y0, 9152(R9)
+	VPXOR        constant25<>+0(SB), Y2, Y0
+	VMOVUPS      Y0, 8448(R9)
+	VMOVUPS      constant5<>+0(SB), Y0
+	VMOVUPS      constant6<>+0(SB), Y1
+	VMOVUPS      -1792(R8), Y2
+	VPMADDWD     Y0, Y2, Y3
+	VPMADDWD     Y1, Y2, Y2
+	VMOVUPS      -1760(R8), Y4
+	VPMADDWD     Y0, Y4, Y5
+	VPMADDWD     Y1, Y4, Y4
+	VMOVUPS      -1728(R8), Y6
+	VPMADDWD     Y0, Y6, Y7
+	VPMADDWD     Y1, Y6, Y6
+	VMOVUPS      -1696(R8), Y8
+	VPMADDWD     Y0, Y8, Y0
+	VPMADDWD     Y1, Y8, Y1
+	VMOVUPS      constant7<>+0(SB), Y8
+	VMOVUPS      constant8<>+0(SB), Y9
+	VMOVUPS      -1280(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      -1248(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      -1216(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      -1184(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant9<>+0(SB), Y8
+	VMOVUPS      constant10<>+0(SB), Y9
+	VMOVUPS      -768(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      -736(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      -704(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      -672(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant11<>+0(SB), Y8
+	VMOVUPS      constant12<>+0(SB), Y9
+	VMOVUPS      -256(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      -224(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      -192(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      -160(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant13<>+0(SB), Y8
+	VMOVUPS      constant14<>+0(SB), Y9
+	VMOVUPS      256(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      288(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      320(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      352(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant15<>+0(SB), Y8
+	VMOVUPS      constant16<>+0(SB), Y9
+	VMOVUPS      768(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      800(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      832(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      864(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant17<>+0(SB), Y8
+	VMOVUPS      constant18<>+0(SB), Y9
+	VMOVUPS      1280(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      1312(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      1344(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      1376(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant19<>+0(SB), Y8
+	VMOVUPS      constant20<>+0(SB), Y9
+	VMOVUPS      1792(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      1824(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      1856(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      1888(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant21<>+0(SB), Y8
+	VMOVUPS      constant22<>+0(SB), Y9
+	VMOVUPS      2304(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      2336(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      2368(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      2400(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VPADDD       constant25<>+0(SB), Y3, Y3
+	VPADDD       constant25<>+0(SB), Y5, Y5
+	VPSRLD       $0x10, Y3, Y3
+	VPSRLD       $0x10, Y5, Y5
+	VPADDD       Y3, Y7, Y3
+	VPADDD       Y5, Y0, Y0
+	VPSHUFB      constant24<>+0(SB), Y3, Y3
+	VPSHUFB      constant24<>+0(SB), Y0, Y0
+	VPUNPCKLQDQ  Y0, Y3, Y5
+	VPUNPCKHQDQ  Y0, Y3, Y0
+	VMOVUPS      Y0, 3520(R9)
+	VPXOR        constant25<>+0(SB), Y5, Y0
+	VMOVUPS      Y0, 2816(R9)
+	VPADDD       constant25<>+0(SB), Y2, Y0
+	VPADDD       constant25<>+0(SB), Y4, Y2
+	VPSRLD       $0x10, Y0, Y0
+	VPSRLD       $0x10, Y2, Y2
+	VPADDD       Y0, Y6, Y0
+	VPADDD       Y2, Y1, Y1
+	VPSHUFB      constant24<>+0(SB), Y0, Y0
+	VPSHUFB      constant24<>+0(SB), Y1, Y1
+	VPUNPCKLQDQ  Y1, Y0, Y2
+	VPUNPCKHQDQ  Y1, Y0, Y0
+	VMOVUPS      Y0, 10560(R9)
+	VPXOR        constant25<>+0(SB), Y2, Y0
+	VMOVUPS      Y0, 9856(R9)
+	VMOVUPS      constant5<>+0(SB), Y0
+	VMOVUPS      constant6<>+0(SB), Y1
+	VMOVUPS      -1664(R8), Y2
+	VPMADDWD     Y0, Y2, Y3
+	VPMADDWD     Y1, Y2, Y2
+	VMOVUPS      -1632(R8), Y4
+	VPMADDWD     Y0, Y4, Y5
+	VPMADDWD     Y1, Y4, Y4
+	VMOVUPS      -1600(R8), Y6
+	VPMADDWD     Y0, Y6, Y7
+	VPMADDWD     Y1, Y6, Y6
+	VMOVUPS      -1568(R8), Y8
+	VPMADDWD     Y0, Y8, Y0
+	VPMADDWD     Y1, Y8, Y1
+	VMOVUPS      constant7<>+0(SB), Y8
+	VMOVUPS      constant8<>+0(SB), Y9
+	VMOVUPS      -1152(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      -1120(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      -1088(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      -1056(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant9<>+0(SB), Y8
+	VMOVUPS      constant10<>+0(SB), Y9
+	VMOVUPS      -640(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      -608(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      -576(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      -544(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant11<>+0(SB), Y8
+	VMOVUPS      constant12<>+0(SB), Y9
+	VMOVUPS      -128(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      -96(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      -64(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      -32(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant13<>+0(SB), Y8
+	VMOVUPS      constant14<>+0(SB), Y9
+	VMOVUPS      384(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      416(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      448(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      480(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant15<>+0(SB), Y8
+	VMOVUPS      constant16<>+0(SB), Y9
+	VMOVUPS      896(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      928(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      960(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      992(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant17<>+0(SB), Y8
+	VMOVUPS      constant18<>+0(SB), Y9
+	VMOVUPS      1408(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      1440(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      1472(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      1504(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant19<>+0(SB), Y8
+	VMOVUPS      constant20<>+0(SB), Y9
+	VMOVUPS      1920(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      1952(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      1984(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      2016(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant21<>+0(SB), Y8
+	VMOVUPS      constant22<>+0(SB), Y9
+	VMOVUPS      2432(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      2464(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      2496(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      2528(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VPADDD       constant25<>+0(SB), Y3, Y3
+	VPADDD       constant25<>+0(SB), Y5, Y5
+	VPSRLD       $0x10, Y3, Y3
+	VPSRLD       $0x10, Y5, Y5
+	VPADDD       Y3, Y7, Y3
+	VPADDD       Y5, Y0, Y0
+	VPSHUFB      constant24<>+0(SB), Y3, Y3
+	VPSHUFB      constant24<>+0(SB), Y0, Y0
+	VPUNPCKLQDQ  Y0, Y3, Y5
+	VPUNPCKHQDQ  Y0, Y3, Y0
+	VMOVUPS      Y0, 4928(R9)
+	VPXOR        constant25<>+0(SB), Y5, Y0
+	VMOVUPS      Y0, 4224(R9)
+	VPADDD       constant25<>+0(SB), Y2, Y0
+	VPADDD       constant25<>+0(SB), Y4, Y2
+	VPSRLD       $0x10, Y0, Y0
+	VPSRLD       $0x10, Y2, Y2
+	VPADDD       Y0, Y6, Y0
+	VPADDD       Y2, Y1, Y1
+	VPSHUFB      constant24<>+0(SB), Y0, Y0
+	VPSHUFB      constant24<>+0(SB), Y1, Y1
+	VPUNPCKLQDQ  Y1, Y0, Y2
+	VPUNPCKHQDQ  Y1, Y0, Y0
+	VMOVUPS      Y0, 11968(R9)
+	VPXOR        constant25<>+0(SB), Y2, Y0
+	VMOVUPS      Y0, 11264(R9)
+	ADDQ         $+512, R8
+	ADDQ         $+14080, R9
+	SUBQ         $+1, R10
+	JG           loop5
+
+skip4:
+	ADDQ $+32, AX
+	ADDQ $+32, CX
+	ADDQ $+6144, DX
+	ADDQ $+32, BX
+	ADDQ $+32, SI
+	SUBQ $+1, DI
+	JG   loop1
+	VZEROUPPER
+	RET
 
 // func measureScale0AVX2(totals []int64, list []byte, row []byte, n int) int
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2
 TEXT ·measureScale0AVX2(SB), NOSPLIT, $0-88
 	MOVQ totals_base+0(FP), AX
 	MOVQ list_base+24(FP), CX
@@ -1897,559 +3119,516 @@ TEXT ·measureScale0AVX2(SB), NOSPLIT, $0-88
 	MOVQ n+72(FP), BX
 
 loop1:
-	VMOVUPS      constant33<>+0(SB), Y0
-	VPMADDWD     (DX), Y0, Y1
-	VPMADDWD     2(DX), Y0, Y2
-	VPMADDWD     704(DX), Y0, Y3
-	VPMADDWD     706(DX), Y0, Y0
-	VMOVUPS      constant34<>+0(SB), Y4
-	VPMADDWD     4(DX), Y4, Y5
-	VPADDD       Y5, Y1, Y1
-	VPMADDWD     6(DX), Y4, Y5
-	VPADDD       Y5, Y2, Y2
-	VPMADDWD     708(DX), Y4, Y5
-	VPADDD       Y5, Y3, Y3
-	VPMADDWD     710(DX), Y4, Y4
-	VPADDD       Y4, Y0, Y0
-	VMOVUPS      constant35<>+0(SB), Y4
-	VPMADDWD     8(DX), Y4, Y5
-	VPADDD       Y5, Y1, Y1
-	VPMADDWD     10(DX), Y4, Y5
-	VPADDD       Y5, Y2, Y2
-	VPMADDWD     712(DX), Y4, Y5
-	VPADDD       Y5, Y3, Y3
-	VPMADDWD     714(DX), Y4, Y4
-	VPADDD       Y4, Y0, Y0
-	VMOVUPS      constant36<>+0(SB), Y4
-	VPMADDWD     12(DX), Y4, Y5
-	VPADDD       Y5, Y1, Y1
-	VPMADDWD     14(DX), Y4, Y5
-	VPADDD       Y5, Y2, Y2
-	VPMADDWD     716(DX), Y4, Y5
-	VPADDD       Y5, Y3, Y3
-	VPMADDWD     718(DX), Y4, Y4
-	VPADDD       Y4, Y0, Y0
-	VMOVUPS      constant4<>+0(SB), Y4
-	VPMADDWD     16(DX), Y4, Y5
-	VPADDD       Y5, Y1, Y1
-	VPMADDWD     18(DX), Y4, Y5
-	VPADDD       Y5, Y2, Y2
-	VPMADDWD     720(DX), Y4, Y5
-	VPADDD       Y5, Y3, Y3
-	VPMADDWD     722(DX), Y4, Y4
-	VPADDD       Y4, Y0, Y0
-	VMOVUPS      constant5<>+0(SB), Y4
-	VPMADDWD     20(DX), Y4, Y5
-	VPADDD       Y5, Y1, Y1
-	VPMADDWD     22(DX), Y4, Y5
-	VPADDD       Y5, Y2, Y2
-	VPMADDWD     724(DX), Y4, Y5
-	VPADDD       Y5, Y3, Y3
-	VPMADDWD     726(DX), Y4, Y4
-	VPADDD       Y4, Y0, Y0
-	VMOVUPS      constant6<>+0(SB), Y4
-	VPMADDWD     24(DX), Y4, Y5
-	VPADDD       Y5, Y1, Y1
-	VPMADDWD     26(DX), Y4, Y5
-	VPADDD       Y5, Y2, Y2
-	VPMADDWD     728(DX), Y4, Y5
-	VPADDD       Y5, Y3, Y3
-	VPMADDWD     730(DX), Y4, Y4
-	VPADDD       Y4, Y0, Y0
-	VMOVUPS      constant7<>+0(SB), Y4
-	VPMADDWD     28(DX), Y4, Y5
-	VPADDD       Y5, Y1, Y1
-	VPMADDWD     30(DX), Y4, Y5
-	VPADDD       Y5, Y2, Y2
-	VPMADDWD     732(DX), Y4, Y5
-	VPADDD       Y5, Y3, Y3
-	VPMADDWD     734(DX), Y4, Y4
-	VPADDD       Y4, Y0, Y0
-	VMOVUPS      constant37<>+0(SB), Y4
-	VPMADDWD     32(DX), Y4, Y5
-	VPADDD       Y5, Y1, Y1
-	VPMADDWD     34(DX), Y4, Y5
-	VPADDD       Y5, Y2, Y2
-	VPMADDWD     736(DX), Y4, Y5
-	VPADDD       Y5, Y3, Y3
-	VPMADDWD     738(DX), Y4, Y4
-	VPADDD       Y4, Y0, Y0
-	VMOVUPS      constant38<>+0(SB), Y4
-	VPXOR        Y4, Y1, Y1
-	VPXOR        Y4, Y2, Y2
-	VPXOR        Y4, Y3, Y3
-	VPXOR        Y4, Y0, Y0
-	VMOVUPS      Y1, 128(AX)
+	VMOVUPS      constant5<>+0(SB), Y0
+	VMOVUPS      constant6<>+0(SB), Y1
+	VMOVUPS      (DX), Y2
+	VPMADDWD     Y0, Y2, Y3
+	VPMADDWD     Y1, Y2, Y2
+	VMOVUPS      704(DX), Y4
+	VPMADDWD     Y0, Y4, Y5
+	VPMADDWD     Y1, Y4, Y4
+	VMOVUPS      1408(DX), Y6
+	VPMADDWD     Y0, Y6, Y7
+	VPMADDWD     Y1, Y6, Y6
+	VMOVUPS      2112(DX), Y8
+	VPMADDWD     Y0, Y8, Y9
+	VPMADDWD     Y1, Y8, Y8
+	VMOVUPS      2816(DX), Y10
+	VPMADDWD     Y0, Y10, Y11
+	VPMADDWD     Y1, Y10, Y10
+	VMOVUPS      3520(DX), Y12
+	VPMADDWD     Y0, Y12, Y0
+	VPMADDWD     Y1, Y12, Y1
+	VMOVUPS      constant7<>+0(SB), Y12
+	VMOVUPS      constant8<>+0(SB), Y13
+	VMOVUPS      4(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y3, Y3
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y2, Y2
+	VMOVUPS      708(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y5, Y5
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y4, Y4
+	VMOVUPS      1412(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y7, Y7
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y6, Y6
+	VMOVUPS      2116(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y9, Y9
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y8, Y8
+	VMOVUPS      2820(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y11, Y11
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y10, Y10
+	VMOVUPS      3524(DX), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y0, Y0
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y1, Y1
+	VMOVUPS      constant9<>+0(SB), Y12
+	VMOVUPS      constant10<>+0(SB), Y13
+	VMOVUPS      8(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y3, Y3
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y2, Y2
+	VMOVUPS      712(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y5, Y5
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y4, Y4
+	VMOVUPS      1416(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y7, Y7
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y6, Y6
+	VMOVUPS      2120(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y9, Y9
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y8, Y8
+	VMOVUPS      2824(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y11, Y11
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y10, Y10
+	VMOVUPS      3528(DX), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y0, Y0
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y1, Y1
+	VMOVUPS      constant11<>+0(SB), Y12
+	VMOVUPS      constant12<>+0(SB), Y13
+	VMOVUPS      12(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y3, Y3
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y2, Y2
+	VMOVUPS      716(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y5, Y5
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y4, Y4
+	VMOVUPS      1420(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y7, Y7
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y6, Y6
+	VMOVUPS      2124(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y9, Y9
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y8, Y8
+	VMOVUPS      2828(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y11, Y11
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y10, Y10
+	VMOVUPS      3532(DX), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y0, Y0
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y1, Y1
+	VMOVUPS      constant13<>+0(SB), Y12
+	VMOVUPS      constant14<>+0(SB), Y13
+	VMOVUPS      16(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y3, Y3
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y2, Y2
+	VMOVUPS      720(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y5, Y5
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y4, Y4
+	VMOVUPS      1424(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y7, Y7
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y6, Y6
+	VMOVUPS      2128(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y9, Y9
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y8, Y8
+	VMOVUPS      2832(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y11, Y11
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y10, Y10
+	VMOVUPS      3536(DX), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y0, Y0
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y1, Y1
+	VMOVUPS      constant15<>+0(SB), Y12
+	VMOVUPS      constant16<>+0(SB), Y13
+	VMOVUPS      20(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y3, Y3
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y2, Y2
+	VMOVUPS      724(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y5, Y5
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y4, Y4
+	VMOVUPS      1428(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y7, Y7
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y6, Y6
+	VMOVUPS      2132(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y9, Y9
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y8, Y8
+	VMOVUPS      2836(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y11, Y11
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y10, Y10
+	VMOVUPS      3540(DX), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y0, Y0
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y1, Y1
+	VMOVUPS      constant17<>+0(SB), Y12
+	VMOVUPS      constant18<>+0(SB), Y13
+	VMOVUPS      24(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y3, Y3
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y2, Y2
+	VMOVUPS      728(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y5, Y5
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y4, Y4
+	VMOVUPS      1432(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y7, Y7
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y6, Y6
+	VMOVUPS      2136(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y9, Y9
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y8, Y8
+	VMOVUPS      2840(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y11, Y11
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y10, Y10
+	VMOVUPS      3544(DX), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y0, Y0
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y1, Y1
+	VMOVUPS      constant19<>+0(SB), Y12
+	VMOVUPS      constant20<>+0(SB), Y13
+	VMOVUPS      28(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y3, Y3
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y2, Y2
+	VMOVUPS      732(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y5, Y5
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y4, Y4
+	VMOVUPS      1436(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y7, Y7
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y6, Y6
+	VMOVUPS      2140(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y9, Y9
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y8, Y8
+	VMOVUPS      2844(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y11, Y11
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y10, Y10
+	VMOVUPS      3548(DX), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y0, Y0
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y1, Y1
+	VMOVUPS      constant21<>+0(SB), Y12
+	VMOVUPS      constant22<>+0(SB), Y13
+	VMOVUPS      32(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y3, Y3
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y2, Y2
+	VMOVUPS      736(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y5, Y5
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y4, Y4
+	VMOVUPS      1440(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y7, Y7
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y6, Y6
+	VMOVUPS      2144(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y9, Y9
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y8, Y8
+	VMOVUPS      2848(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y11, Y11
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y10, Y10
+	VMOVUPS      3552(DX), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y0, Y0
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y1, Y1
+	VPXOR        constant26<>+0(SB), Y3, Y3
+	VPXOR        constant26<>+0(SB), Y2, Y2
+	VPSHUFD      $0xd8, Y3, Y3
+	VPSHUFD      $0xd8, Y2, Y2
+	VPXOR        constant26<>+0(SB), Y5, Y5
+	VPXOR        constant26<>+0(SB), Y4, Y4
+	VPSHUFD      $0xd8, Y5, Y5
+	VPSHUFD      $0xd8, Y4, Y4
+	VMOVUPS      Y3, 128(AX)
 	VMOVUPS      Y2, 160(AX)
-	VMOVUPS      Y3, 192(AX)
-	VMOVUPS      Y0, 224(AX)
-	VMOVUPS      constant39<>+0(SB), Y0
-	VMOVUPS      Y0, Y1
-	VMOVUPS      Y0, Y2
-	VMOVUPS      Y0, Y3
-	VMOVUPS      Y0, Y0
-	VMOVUPS      constant18<>+0(SB), Y4
-	VMOVUPS      1424(DX), Y5
-	VFMADD231PD  Y4, Y5, Y1
-	VMOVUPS      2128(DX), Y6
-	VFMADD231PD  Y4, Y6, Y2
-	VMOVUPS      2832(DX), Y7
-	VFMADD231PD  Y4, Y7, Y3
-	VMOVUPS      3536(DX), Y8
-	VFMADD231PD  Y4, Y8, Y0
-	VMOVUPS      constant19<>+0(SB), Y4
-	VMOVUPS      3528(DX), Y9
-	VADDPD       Y9, Y6, Y10
-	VFMADD231PD  Y4, Y10, Y1
-	VADDPD       Y5, Y7, Y10
-	VFMADD231PD  Y4, Y10, Y2
-	VADDPD       Y6, Y8, Y10
-	VFMADD231PD  Y4, Y10, Y3
-	VMOVUPS      1432(DX), Y10
-	VADDPD       Y7, Y10, Y11
-	VFMADD231PD  Y4, Y11, Y0
-	VMOVUPS      constant20<>+0(SB), Y4
-	VMOVUPS      2824(DX), Y11
-	VADDPD       Y11, Y7, Y7
-	VFMADD231PD  Y4, Y7, Y1
-	VADDPD       Y9, Y8, Y7
-	VFMADD231PD  Y4, Y7, Y2
-	VADDPD       Y5, Y10, Y7
-	VFMADD231PD  Y4, Y7, Y3
-	VMOVUPS      2136(DX), Y7
-	VADDPD       Y6, Y7, Y6
-	VFMADD231PD  Y4, Y6, Y0
-	VMOVUPS      constant21<>+0(SB), Y4
-	VMOVUPS      2120(DX), Y6
-	VADDPD       Y6, Y8, Y8
-	VFMADD231PD  Y4, Y8, Y1
-	VADDPD       Y11, Y10, Y8
-	VFMADD231PD  Y4, Y8, Y2
-	VADDPD       Y9, Y7, Y8
-	VFMADD231PD  Y4, Y8, Y3
-	VMOVUPS      2840(DX), Y8
-	VADDPD       Y5, Y8, Y5
-	VFMADD231PD  Y4, Y5, Y0
-	VMOVUPS      constant22<>+0(SB), Y4
-	VMOVUPS      1416(DX), Y5
-	VADDPD       Y5, Y10, Y10
-	VFMADD231PD  Y4, Y10, Y1
-	VADDPD       Y6, Y7, Y10
-	VFMADD231PD  Y4, Y10, Y2
-	VADDPD       Y11, Y8, Y10
-	VFMADD231PD  Y4, Y10, Y3
-	VMOVUPS      3544(DX), Y10
-	VADDPD       Y9, Y10, Y9
-	VFMADD231PD  Y4, Y9, Y0
-	VMOVUPS      constant23<>+0(SB), Y4
-	VMOVUPS      3520(DX), Y9
-	VADDPD       Y9, Y7, Y7
-	VFMADD231PD  Y4, Y7, Y1
-	VADDPD       Y5, Y8, Y7
-	VFMADD231PD  Y4, Y7, Y2
-	VADDPD       Y6, Y10, Y7
-	VFMADD231PD  Y4, Y7, Y3
-	VMOVUPS      1440(DX), Y7
-	VADDPD       Y11, Y7, Y11
-	VFMADD231PD  Y4, Y11, Y0
-	VMOVUPS      constant24<>+0(SB), Y4
-	VMOVUPS      2816(DX), Y11
-	VADDPD       Y11, Y8, Y8
-	VFMADD231PD  Y4, Y8, Y1
-	VADDPD       Y9, Y10, Y8
-	VFMADD231PD  Y4, Y8, Y2
-	VADDPD       Y5, Y7, Y8
-	VFMADD231PD  Y4, Y8, Y3
-	VMOVUPS      2144(DX), Y8
-	VADDPD       Y6, Y8, Y6
-	VFMADD231PD  Y4, Y6, Y0
-	VMOVUPS      constant25<>+0(SB), Y4
-	VMOVUPS      2112(DX), Y6
-	VADDPD       Y6, Y10, Y10
-	VFMADD231PD  Y4, Y10, Y1
-	VADDPD       Y11, Y7, Y10
-	VFMADD231PD  Y4, Y10, Y2
-	VADDPD       Y9, Y8, Y10
-	VFMADD231PD  Y4, Y10, Y3
-	VMOVUPS      2848(DX), Y10
-	VADDPD       Y5, Y10, Y5
-	VFMADD231PD  Y4, Y5, Y0
-	VMOVUPS      constant26<>+0(SB), Y4
-	VMOVUPS      1408(DX), Y5
-	VADDPD       Y5, Y7, Y5
-	VFMADD231PD  Y4, Y5, Y1
-	VADDPD       Y6, Y8, Y5
-	VFMADD231PD  Y4, Y5, Y2
-	VADDPD       Y11, Y10, Y5
-	VFMADD231PD  Y4, Y5, Y3
-	VMOVUPS      3552(DX), Y5
-	VADDPD       Y9, Y5, Y5
-	VFMADD231PD  Y4, Y5, Y0
-	VPSRLQ       $0x10, Y1, Y1
-	VPSRLQ       $0x10, Y2, Y2
-	VPSRLQ       $0x10, Y3, Y3
-	VPSRLQ       $0x10, Y0, Y0
-	VSHUFPS      $0x88, Y3, Y1, Y1
-	VSHUFPS      $0x88, Y0, Y2, Y0
-	VMOVUPS      128(AX), Y2
-	VPSHUFD      $0xf5, Y2, Y3
-	VPMULUDQ     Y2, Y2, Y2
+	VMOVUPS      Y5, 192(AX)
+	VMOVUPS      Y4, 224(AX)
+	VPADDD       constant27<>+0(SB), Y7, Y7
+	VPSRAD       $0x10, Y7, Y7
+	VPADDD       Y7, Y9, Y7
+	VPSHUFD      $0xf5, Y3, Y9
 	VPMULUDQ     Y3, Y3, Y3
-	VPADDQ       constant40<>+0(SB), Y2, Y2
-	VPADDQ       constant40<>+0(SB), Y3, Y3
-	VSHUFPS      $0xdd, Y3, Y2, Y2
-	VPSUBD       Y2, Y1, Y1
-	VMOVUPS      160(AX), Y2
-	VPSHUFD      $0xf5, Y2, Y3
+	VPMULUDQ     Y9, Y9, Y9
+	VPADDQ       constant28<>+0(SB), Y3, Y3
+	VPADDQ       constant28<>+0(SB), Y9, Y9
+	VSHUFPS      $0xdd, Y9, Y3, Y3
+	VPSUBD       Y3, Y7, Y3
+	VPADDD       constant27<>+0(SB), Y6, Y6
+	VPSRAD       $0x10, Y6, Y6
+	VPADDD       Y6, Y8, Y6
+	VPSHUFD      $0xf5, Y2, Y7
 	VPMULUDQ     Y2, Y2, Y2
-	VPMULUDQ     Y3, Y3, Y3
-	VPADDQ       constant40<>+0(SB), Y2, Y2
-	VPADDQ       constant40<>+0(SB), Y3, Y3
-	VSHUFPS      $0xdd, Y3, Y2, Y2
-	VPSUBD       Y2, Y0, Y0
-	VMOVUPS      Y1, (CX)
-	VMOVUPS      Y0, 32(CX)
-	VMOVUPS      constant39<>+0(SB), Y0
-	VMOVUPS      Y0, Y1
-	VMOVUPS      Y0, Y2
-	VMOVUPS      Y0, Y3
-	VMOVUPS      Y0, Y0
-	VMOVUPS      constant18<>+0(SB), Y4
-	VMOVUPS      4240(DX), Y5
-	VFMADD231PD  Y4, Y5, Y1
-	VMOVUPS      4944(DX), Y6
-	VFMADD231PD  Y4, Y6, Y2
-	VMOVUPS      5648(DX), Y7
-	VFMADD231PD  Y4, Y7, Y3
-	VMOVUPS      6352(DX), Y8
-	VFMADD231PD  Y4, Y8, Y0
-	VMOVUPS      constant19<>+0(SB), Y4
-	VMOVUPS      6344(DX), Y9
-	VADDPD       Y9, Y6, Y10
-	VFMADD231PD  Y4, Y10, Y1
-	VADDPD       Y5, Y7, Y10
-	VFMADD231PD  Y4, Y10, Y2
-	VADDPD       Y6, Y8, Y10
-	VFMADD231PD  Y4, Y10, Y3
-	VMOVUPS      4248(DX), Y10
-	VADDPD       Y7, Y10, Y11
-	VFMADD231PD  Y4, Y11, Y0
-	VMOVUPS      constant20<>+0(SB), Y4
-	VMOVUPS      5640(DX), Y11
-	VADDPD       Y11, Y7, Y7
-	VFMADD231PD  Y4, Y7, Y1
-	VADDPD       Y9, Y8, Y7
-	VFMADD231PD  Y4, Y7, Y2
-	VADDPD       Y5, Y10, Y7
-	VFMADD231PD  Y4, Y7, Y3
-	VMOVUPS      4952(DX), Y7
-	VADDPD       Y6, Y7, Y6
-	VFMADD231PD  Y4, Y6, Y0
-	VMOVUPS      constant21<>+0(SB), Y4
-	VMOVUPS      4936(DX), Y6
-	VADDPD       Y6, Y8, Y8
-	VFMADD231PD  Y4, Y8, Y1
-	VADDPD       Y11, Y10, Y8
-	VFMADD231PD  Y4, Y8, Y2
-	VADDPD       Y9, Y7, Y8
-	VFMADD231PD  Y4, Y8, Y3
-	VMOVUPS      5656(DX), Y8
-	VADDPD       Y5, Y8, Y5
-	VFMADD231PD  Y4, Y5, Y0
-	VMOVUPS      constant22<>+0(SB), Y4
-	VMOVUPS      4232(DX), Y5
-	VADDPD       Y5, Y10, Y10
-	VFMADD231PD  Y4, Y10, Y1
-	VADDPD       Y6, Y7, Y10
-	VFMADD231PD  Y4, Y10, Y2
-	VADDPD       Y11, Y8, Y10
-	VFMADD231PD  Y4, Y10, Y3
-	VMOVUPS      6360(DX), Y10
-	VADDPD       Y9, Y10, Y9
-	VFMADD231PD  Y4, Y9, Y0
-	VMOVUPS      constant23<>+0(SB), Y4
-	VMOVUPS      6336(DX), Y9
-	VADDPD       Y9, Y7, Y7
-	VFMADD231PD  Y4, Y7, Y1
-	VADDPD       Y5, Y8, Y7
-	VFMADD231PD  Y4, Y7, Y2
-	VADDPD       Y6, Y10, Y7
-	VFMADD231PD  Y4, Y7, Y3
-	VMOVUPS      4256(DX), Y7
-	VADDPD       Y11, Y7, Y11
-	VFMADD231PD  Y4, Y11, Y0
-	VMOVUPS      constant24<>+0(SB), Y4
-	VMOVUPS      5632(DX), Y11
-	VADDPD       Y11, Y8, Y8
-	VFMADD231PD  Y4, Y8, Y1
-	VADDPD       Y9, Y10, Y8
-	VFMADD231PD  Y4, Y8, Y2
-	VADDPD       Y5, Y7, Y8
-	VFMADD231PD  Y4, Y8, Y3
-	VMOVUPS      4960(DX), Y8
-	VADDPD       Y6, Y8, Y6
-	VFMADD231PD  Y4, Y6, Y0
-	VMOVUPS      constant25<>+0(SB), Y4
-	VMOVUPS      4928(DX), Y6
-	VADDPD       Y6, Y10, Y10
-	VFMADD231PD  Y4, Y10, Y1
-	VADDPD       Y11, Y7, Y10
-	VFMADD231PD  Y4, Y10, Y2
-	VADDPD       Y9, Y8, Y10
-	VFMADD231PD  Y4, Y10, Y3
-	VMOVUPS      5664(DX), Y10
-	VADDPD       Y5, Y10, Y5
-	VFMADD231PD  Y4, Y5, Y0
-	VMOVUPS      constant26<>+0(SB), Y4
-	VMOVUPS      4224(DX), Y5
-	VADDPD       Y5, Y7, Y5
-	VFMADD231PD  Y4, Y5, Y1
-	VADDPD       Y6, Y8, Y5
-	VFMADD231PD  Y4, Y5, Y2
-	VADDPD       Y11, Y10, Y5
-	VFMADD231PD  Y4, Y5, Y3
-	VMOVUPS      6368(DX), Y5
-	VADDPD       Y9, Y5, Y5
-	VFMADD231PD  Y4, Y5, Y0
-	VPSRLQ       $0x10, Y1, Y1
-	VPSRLQ       $0x10, Y2, Y2
-	VPSRLQ       $0x10, Y3, Y3
-	VPSRLQ       $0x10, Y0, Y0
-	VSHUFPS      $0x88, Y3, Y1, Y1
-	VSHUFPS      $0x88, Y0, Y2, Y0
-	VMOVUPS      192(AX), Y2
-	VPSHUFD      $0xf5, Y2, Y3
-	VPMULUDQ     Y2, Y2, Y2
-	VPMULUDQ     Y3, Y3, Y3
-	VPADDQ       constant40<>+0(SB), Y2, Y2
-	VPADDQ       constant40<>+0(SB), Y3, Y3
-	VSHUFPS      $0xdd, Y3, Y2, Y2
-	VPSUBD       Y2, Y1, Y1
-	VMOVUPS      224(AX), Y2
-	VPSHUFD      $0xf5, Y2, Y3
-	VPMULUDQ     Y2, Y2, Y2
-	VPMULUDQ     Y3, Y3, Y3
-	VPADDQ       constant40<>+0(SB), Y2, Y2
-	VPADDQ       constant40<>+0(SB), Y3, Y3
-	VSHUFPS      $0xdd, Y3, Y2, Y2
-	VPSUBD       Y2, Y0, Y0
-	VXORPS       Y2, Y2, Y2
-	VPMAXSD      Y2, Y1, Y1
-	VPMAXSD      Y2, Y0, Y0
-	VMOVUPS      (CX), Y2
-	VMOVUPS      32(CX), Y3
+	VPMULUDQ     Y7, Y7, Y7
+	VPADDQ       constant28<>+0(SB), Y2, Y2
+	VPADDQ       constant28<>+0(SB), Y7, Y7
+	VSHUFPS      $0xdd, Y7, Y2, Y2
+	VPSUBD       Y2, Y6, Y2
+	VPADDD       constant27<>+0(SB), Y11, Y6
+	VPSRAD       $0x10, Y6, Y6
+	VPADDD       Y6, Y0, Y0
+	VPSHUFD      $0xf5, Y5, Y6
+	VPMULUDQ     Y5, Y5, Y5
+	VPMULUDQ     Y6, Y6, Y6
+	VPADDQ       constant28<>+0(SB), Y5, Y5
+	VPADDQ       constant28<>+0(SB), Y6, Y6
+	VSHUFPS      $0xdd, Y6, Y5, Y5
+	VPSUBD       Y5, Y0, Y0
+	VPADDD       constant27<>+0(SB), Y10, Y5
+	VPSRAD       $0x10, Y5, Y5
+	VPADDD       Y5, Y1, Y1
+	VPSHUFD      $0xf5, Y4, Y5
+	VPMULUDQ     Y4, Y4, Y4
+	VPMULUDQ     Y5, Y5, Y5
+	VPADDQ       constant28<>+0(SB), Y4, Y4
+	VPADDQ       constant28<>+0(SB), Y5, Y5
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPSUBD       Y4, Y1, Y1
+	VXORPS       Y4, Y4, Y4
+	VPMAXSD      Y4, Y0, Y0
+	VPMAXSD      Y4, Y1, Y1
 	CMPQ         BX, $0x10
 	JGE          skip2
 	VMOVQ        BX, X4
 	VBROADCASTSS X4, Y4
-	VPCMPGTD     constant41<>+0(SB), Y4, Y5
-	VPCMPGTD     constant42<>+0(SB), Y4, Y4
-	VPAND        Y5, Y2, Y2
-	VPAND        Y4, Y3, Y3
-	VPAND        Y5, Y1, Y1
-	VPAND        Y4, Y0, Y0
-	VMOVUPS      Y2, Y2
+	VPCMPGTD     constant29<>+0(SB), Y4, Y5
+	VPCMPGTD     constant30<>+0(SB), Y4, Y4
+	VPAND        Y5, Y3, Y3
+	VPAND        Y4, Y2, Y2
+	VPAND        Y5, Y0, Y0
+	VPAND        Y4, Y1, Y1
 	VMOVUPS      Y3, Y3
-	VMOVUPS      Y1, Y1
+	VMOVUPS      Y2, Y2
 	VMOVUPS      Y0, Y0
+	VMOVUPS      Y1, Y1
 
 skip2:
-	VPCMPGTD    constant43<>+0(SB), Y2, Y4
-	VPCMPGTD    constant43<>+0(SB), Y3, Y5
-	VPANDN      Y1, Y4, Y6
-	VPANDN      Y0, Y5, Y7
-	VPADDD      Y7, Y6, Y6
-	VPAND       constant44<>+0(SB), Y6, Y7
-	VPSRLQ      $0x20, Y6, Y6
-	VPADDQ      Y6, Y7, Y6
-	VPADDQ      64(AX), Y6, Y6
-	VMOVUPS     Y6, 64(AX)
-	VPOR        Y5, Y4, Y6
-	VPTEST      Y6, Y6
-	JE          skip3
-	VPAND       Y4, Y2, Y2
-	VPAND       Y5, Y3, Y3
-	VPAND       Y4, Y1, Y1
-	VPAND       Y5, Y0, Y0
-	VMOVUPS     Y2, (CX)
-	VMOVUPS     Y3, 32(CX)
-	VMOVUPS     Y1, 64(CX)
-	VMOVUPS     Y0, 96(CX)
-	VMOVUPS     constant39<>+0(SB), Y0
-	VMOVUPS     Y0, Y1
-	VMOVUPS     Y0, Y2
-	VMOVUPS     Y0, Y3
-	VMOVUPS     Y0, Y0
-	VMOVUPS     constant18<>+0(SB), Y4
-	VMOVUPS     7056(DX), Y5
-	VFMADD231PD Y4, Y5, Y1
-	VMOVUPS     7760(DX), Y6
-	VFMADD231PD Y4, Y6, Y2
-	VMOVUPS     8464(DX), Y7
-	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     9168(DX), Y8
-	VFMADD231PD Y4, Y8, Y0
-	VMOVUPS     constant19<>+0(SB), Y4
-	VMOVUPS     9160(DX), Y9
-	VADDPD      Y9, Y6, Y10
-	VFMADD231PD Y4, Y10, Y1
-	VADDPD      Y5, Y7, Y10
-	VFMADD231PD Y4, Y10, Y2
-	VADDPD      Y6, Y8, Y10
-	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     7064(DX), Y10
-	VADDPD      Y7, Y10, Y11
-	VFMADD231PD Y4, Y11, Y0
-	VMOVUPS     constant20<>+0(SB), Y4
-	VMOVUPS     8456(DX), Y11
-	VADDPD      Y11, Y7, Y7
-	VFMADD231PD Y4, Y7, Y1
-	VADDPD      Y9, Y8, Y7
-	VFMADD231PD Y4, Y7, Y2
-	VADDPD      Y5, Y10, Y7
-	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     7768(DX), Y7
-	VADDPD      Y6, Y7, Y6
-	VFMADD231PD Y4, Y6, Y0
-	VMOVUPS     constant21<>+0(SB), Y4
-	VMOVUPS     7752(DX), Y6
-	VADDPD      Y6, Y8, Y8
-	VFMADD231PD Y4, Y8, Y1
-	VADDPD      Y11, Y10, Y8
-	VFMADD231PD Y4, Y8, Y2
-	VADDPD      Y9, Y7, Y8
-	VFMADD231PD Y4, Y8, Y3
-	VMOVUPS     8472(DX), Y8
-	VADDPD      Y5, Y8, Y5
-	VFMADD231PD Y4, Y5, Y0
-	VMOVUPS     constant22<>+0(SB), Y4
-	VMOVUPS     7048(DX), Y5
-	VADDPD      Y5, Y10, Y10
-	VFMADD231PD Y4, Y10, Y1
-	VADDPD      Y6, Y7, Y10
-	VFMADD231PD Y4, Y10, Y2
-	VADDPD      Y11, Y8, Y10
-	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     9176(DX), Y10
-	VADDPD      Y9, Y10, Y9
-	VFMADD231PD Y4, Y9, Y0
-	VMOVUPS     constant23<>+0(SB), Y4
-	VMOVUPS     9152(DX), Y9
-	VADDPD      Y9, Y7, Y7
-	VFMADD231PD Y4, Y7, Y1
-	VADDPD      Y5, Y8, Y7
-	VFMADD231PD Y4, Y7, Y2
-	VADDPD      Y6, Y10, Y7
-	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     7072(DX), Y7
-	VADDPD      Y11, Y7, Y11
-	VFMADD231PD Y4, Y11, Y0
-	VMOVUPS     constant24<>+0(SB), Y4
-	VMOVUPS     8448(DX), Y11
-	VADDPD      Y11, Y8, Y8
-	VFMADD231PD Y4, Y8, Y1
-	VADDPD      Y9, Y10, Y8
-	VFMADD231PD Y4, Y8, Y2
-	VADDPD      Y5, Y7, Y8
-	VFMADD231PD Y4, Y8, Y3
-	VMOVUPS     7776(DX), Y8
-	VADDPD      Y6, Y8, Y6
-	VFMADD231PD Y4, Y6, Y0
-	VMOVUPS     constant25<>+0(SB), Y4
-	VMOVUPS     7744(DX), Y6
-	VADDPD      Y6, Y10, Y10
-	VFMADD231PD Y4, Y10, Y1
-	VADDPD      Y11, Y7, Y10
-	VFMADD231PD Y4, Y10, Y2
-	VADDPD      Y9, Y8, Y10
-	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     8480(DX), Y10
-	VADDPD      Y5, Y10, Y5
-	VFMADD231PD Y4, Y5, Y0
-	VMOVUPS     constant26<>+0(SB), Y4
-	VMOVUPS     7040(DX), Y5
-	VADDPD      Y5, Y7, Y5
-	VFMADD231PD Y4, Y5, Y1
-	VADDPD      Y6, Y8, Y5
-	VFMADD231PD Y4, Y5, Y2
-	VADDPD      Y11, Y10, Y5
-	VFMADD231PD Y4, Y5, Y3
-	VMOVUPS     9184(DX), Y5
-	VADDPD      Y9, Y5, Y5
-	VFMADD231PD Y4, Y5, Y0
-	VPSRLQ      $0x10, Y1, Y1
-	VPSRLQ      $0x10, Y2, Y2
-	VPSRLQ      $0x10, Y3, Y3
-	VPSRLQ      $0x10, Y0, Y0
-	VSHUFPS     $0x88, Y3, Y1, Y1
-	VSHUFPS     $0x88, Y0, Y2, Y0
-	VMOVUPS     128(AX), Y2
-	VPSHUFD     $0xf5, Y2, Y3
-	VMOVUPS     192(AX), Y4
-	VPSHUFD     $0xf5, Y4, Y5
-	VPMULUDQ    Y4, Y2, Y2
-	VPMULUDQ    Y5, Y3, Y3
-	VPADDQ      constant40<>+0(SB), Y2, Y2
-	VPADDQ      constant40<>+0(SB), Y3, Y3
-	VSHUFPS     $0xdd, Y3, Y2, Y2
-	VPSUBD      Y2, Y1, Y1
-	VMOVUPS     160(AX), Y2
-	VPSHUFD     $0xf5, Y2, Y3
-	VMOVUPS     224(AX), Y4
-	VPSHUFD     $0xf5, Y4, Y5
-	VPMULUDQ    Y4, Y2, Y2
-	VPMULUDQ    Y5, Y3, Y3
-	VPADDQ      constant40<>+0(SB), Y2, Y2
-	VPADDQ      constant40<>+0(SB), Y3, Y3
-	VSHUFPS     $0xdd, Y3, Y2, Y2
-	VPSUBD      Y2, Y0, Y0
-	VXORPS      Y2, Y2, Y2
-	VPMAXSD     Y2, Y1, Y1
-	VPMAXSD     Y2, Y0, Y0
-	VMOVUPS     64(CX), Y3
-	VPCMPGTD    Y2, Y3, Y3
-	VMOVUPS     96(CX), Y4
-	VPCMPGTD    Y2, Y4, Y2
-	VPAND       Y3, Y1, Y1
-	VPAND       Y2, Y0, Y0
-	VMOVUPS     Y1, 128(CX)
-	VMOVUPS     Y0, 160(CX)
-	VMOVUPS     constant11<>+0(SB), Y2
-	VPUNPCKLDQ  Y2, Y1, Y3
-	VPUNPCKLDQ  Y2, Y0, Y4
-	VPUNPCKHDQ  Y2, Y1, Y1
-	VPUNPCKHDQ  Y2, Y0, Y0
-	VMOVUPS     constant12<>+0(SB), Y2
-	VSUBPD      Y2, Y3, Y3
-	VSUBPD      Y2, Y4, Y4
-	VSUBPD      Y2, Y1, Y1
-	VSUBPD      Y2, Y0, Y0
-	VMOVUPS     (CX), Y2
-	VMOVUPS     32(CX), Y5
-	VMOVUPS     constant11<>+0(SB), Y6
-	VPUNPCKLDQ  Y6, Y2, Y7
-	VPUNPCKLDQ  Y6, Y5, Y8
-	VPUNPCKHDQ  Y6, Y2, Y2
-	VPUNPCKHDQ  Y6, Y5, Y5
-	VMOVUPS     constant12<>+0(SB), Y6
-	VSUBPD      Y6, Y7, Y7
-	VSUBPD      Y6, Y8, Y8
-	VSUBPD      Y6, Y2, Y2
-	VSUBPD      Y6, Y5, Y5
-	VMOVUPS     constant45<>+0(SB), Y6
-	VADDPD      Y6, Y7, Y7
-	VADDPD      Y6, Y8, Y8
-	VADDPD      Y6, Y2, Y2
-	VADDPD      Y6, Y5, Y5
-	VDIVPD      Y7, Y3, Y3
-	VDIVPD      Y8, Y4, Y4
-	VDIVPD      Y2, Y1, Y1
-	VDIVPD      Y5, Y0, Y0
-	VMOVUPS     Y3, 192(CX)
-	VMOVUPS     Y4, 224(CX)
-	VMOVUPS     Y1, 256(CX)
-	VMOVUPS     Y0, 288(CX)
-	ADDQ        $+320, CX
+	VPCMPGTD constant31<>+0(SB), Y3, Y4
+	VPCMPGTD constant31<>+0(SB), Y2, Y5
+	VPANDN   Y0, Y4, Y6
+	VPANDN   Y1, Y5, Y7
+	VPADDD   Y7, Y6, Y6
+	VPAND    constant32<>+0(SB), Y6, Y7
+	VPSRLQ   $0x20, Y6, Y6
+	VPADDQ   Y6, Y7, Y6
+	VPADDQ   64(AX), Y6, Y6
+	VMOVUPS  Y6, 64(AX)
+	VPOR     Y5, Y4, Y6
+	VPTEST   Y6, Y6
+	JE       skip3
+	VPAND    Y4, Y3, Y3
+	VPAND    Y5, Y2, Y2
+	VPAND    Y4, Y0, Y0
+	VPAND    Y5, Y1, Y1
+	VMOVUPS  Y3, (CX)
+	VMOVUPS  Y2, 32(CX)
+	VMOVUPS  Y0, 64(CX)
+	VMOVUPS  Y1, 96(CX)
+	VMOVUPS  constant5<>+0(SB), Y0
+	VMOVUPS  constant6<>+0(SB), Y1
+	VMOVUPS  4224(DX), Y2
+	VPMADDWD Y0, Y2, Y3
+	VPMADDWD Y1, Y2, Y2
+	VMOVUPS  4928(DX), Y4
+	VPMADDWD Y0, Y4, Y0
+	VPMADDWD Y1, Y4, Y1
+	VMOVUPS  constant7<>+0(SB), Y4
+	VMOVUPS  constant8<>+0(SB), Y5
+	VMOVUPS  4228(DX), Y6
+	VPMADDWD Y4, Y6, Y7
+	VPADDD   Y7, Y3, Y3
+	VPMADDWD Y5, Y6, Y6
+	VPADDD   Y6, Y2, Y2
+	VMOVUPS  4932(DX), Y6
+	VPMADDWD Y4, Y6, Y4
+	VPADDD   Y4, Y0, Y0
+	VPMADDWD Y5, Y6, Y4
+	VPADDD   Y4, Y1, Y1
+	VMOVUPS  constant9<>+0(SB), Y4
+	VMOVUPS  constant10<>+0(SB), Y5
+	VMOVUPS  4232(DX), Y6
+	VPMADDWD Y4, Y6, Y7
+	VPADDD   Y7, Y3, Y3
+	VPMADDWD Y5, Y6, Y6
+	VPADDD   Y6, Y2, Y2
+	VMOVUPS  4936(DX), Y6
+	VPMADDWD Y4, Y6, Y4
+	VPADDD   Y4, Y0, Y0
+	VPMADDWD Y5, Y6, Y4
+	VPADDD   Y4, Y1, Y1
+	VMOVUPS  constant11<>+0(SB), Y4
+	VMOVUPS  constant12<>+0(SB), Y5
+	VMOVUPS  4236(DX), Y6
+	VPMADDWD Y4, Y6, Y7
+	VPADDD   Y7, Y3, Y3
+	VPMADDWD Y5, Y6, Y6
+	VPADDD   Y6, Y2, Y2
+	VMOVUPS  4940(DX), Y6
+	VPMADDWD Y4, Y6, Y4
+	VPADDD   Y4, Y0, Y0
+	VPMADDWD Y5, Y6, Y4
+	VPADDD   Y4, Y1, Y1
+	VMOVUPS  constant13<>+0(SB), Y4
+	VMOVUPS  constant14<>+0(SB), Y5
+	VMOVUPS  4240(DX), Y6
+	VPMADDWD Y4, Y6, Y7
+	VPADDD   Y7, Y3, Y3
+	VPMADDWD Y5, Y6, Y6
+	VPADDD   Y6, Y2, Y2
+	VMOVUPS  4944(DX), Y6
+	VPMADDWD Y4, Y6, Y4
+	VPADDD   Y4, Y0, Y0
+	VPMADDWD Y5, Y6, Y4
+	VPADDD   Y4, Y1, Y1
+	VMOVUPS  constant15<>+0(SB), Y4
+	VMOVUPS  constant16<>+0(SB), Y5
+	VMOVUPS  4244(DX), Y6
+	VPMADDWD Y4, Y6, Y7
+	VPADDD   Y7, Y3, Y3
+	VPMADDWD Y5, Y6, Y6
+	VPADDD   Y6, Y2, Y2
+	VMOVUPS  4948(DX), Y6
+	VPMADDWD Y4, Y6, Y4
+	VPADDD   Y4, Y0, Y0
+	VPMADDWD Y5, Y6, Y4
+	VPADDD   Y4, Y1, Y1
+	VMOVUPS  constant17<>+0(SB), Y4
+	VMOVUPS  constant18<>+0(SB), Y5
+	VMOVUPS  4248(DX), Y6
+	VPMADDWD Y4, Y6, Y7
+	VPADDD   Y7, Y3, Y3
+	VPMADDWD Y5, Y6, Y6
+	VPADDD   Y6, Y2, Y2
+	VMOVUPS  4952(DX), Y6
+	VPMADDWD Y4, Y6, Y4
+	VPADDD   Y4, Y0, Y0
+	VPMADDWD Y5, Y6, Y4
+	VPADDD   Y4, Y1, Y1
+	VMOVUPS  constant19<>+0(SB), Y4
+	VMOVUPS  constant20<>+0(SB), Y5
+	VMOVUPS  4252(DX), Y6
+	VPMADDWD Y4, Y6, Y7
+	VPADDD   Y7, Y3, Y3
+	VPMADDWD Y5, Y6, Y6
+	VPADDD   Y6, Y2, Y2
+	VMOVUPS  4956(DX), Y6
+	VPMADDWD Y4, Y6, Y4
+	VPADDD   Y4, Y0, Y0
+	VPMADDWD Y5, Y6, Y4
+	VPADDD   Y4, Y1, Y1
+	VMOVUPS  constant21<>+0(SB), Y4
+	VMOVUPS  constant22<>+0(SB), Y5
+	VMOVUPS  4256(DX), Y6
+	VPMADDWD Y4, Y6, Y7
+	VPADDD   Y7, Y3, Y3
+	VPMADDWD Y5, Y6, Y6
+	VPADDD   Y6, Y2, Y2
+	VMOVUPS  4960(DX), Y6
+	VPMADDWD Y4, Y6, Y4
+	VPADDD   Y4, Y0, Y0
+	VPMADDWD Y5, Y6, Y4
+	VPADDD   Y4, Y1, Y1
+	VPADDD   constant27<>+0(SB), Y3, Y3
+	VPSRAD   $0x10, Y3, Y3
+	VPADDD   Y3, Y0, Y0
+	VMOVUPS  128(AX), Y3
+	VPSHUFD  $0xf5, Y3, Y4
+	VMOVUPS  192(AX), Y5
+	VPSHUFD  $0xf5, Y5, Y6
+	VPMULUDQ Y5, Y3, Y3
+	VPMULUDQ Y6, Y4, Y4
+	VPADDQ   constant28<>+0(SB), Y3, Y3
+	VPADDQ   constant28<>+0(SB), Y4, Y4
+	VSHUFPS  $0xdd, Y4, Y3, Y3
+	VPSUBD   Y3, Y0, Y0
+	VPADDD   constant27<>+0(SB), Y2, Y2
+	VPSRAD   $0x10, Y2, Y2
+	VPADDD   Y2, Y1, Y1
+	VMOVUPS  160(AX), Y2
+	VPSHUFD  $0xf5, Y2, Y3
+	VMOVUPS  224(AX), Y4
+	VPSHUFD  $0xf5, Y4, Y5
+	VPMULUDQ Y4, Y2, Y2
+	VPMULUDQ Y5, Y3, Y3
+	VPADDQ   constant28<>+0(SB), Y2, Y2
+	VPADDQ   constant28<>+0(SB), Y3, Y3
+	VSHUFPS  $0xdd, Y3, Y2, Y2
+	VPSUBD   Y2, Y1, Y1
+	VXORPS   Y2, Y2, Y2
+	VPMAXSD  Y2, Y0, Y0
+	VPMAXSD  Y2, Y1, Y1
+	VMOVUPS  64(CX), Y3
+	VPCMPGTD Y2, Y3, Y3
+	VMOVUPS  96(CX), Y4
+	VPCMPGTD Y2, Y4, Y2
+	VPAND    Y3, Y0, Y0
+	VPAND    Y2, Y1, Y1
+	VMOVUPS  Y0, 128(CX)
+	VMOVUPS  Y1, 160(CX)
+	ADDQ     $+320, CX
 
 skip3:
 	ADDQ $+32, DX
@@ -2461,139 +3640,69 @@ skip3:
 	VZEROUPPER
 	RET
 
-DATA constant33<>+0(SB)/8, $0x03a701e903a701e9
-DATA constant33<>+8(SB)/8, $0x03a701e903a701e9
-DATA constant33<>+16(SB)/8, $0x03a701e903a701e9
-DATA constant33<>+24(SB)/8, $0x03a701e903a701e9
-DATA constant33<>+32(SB)/8, $0x03a701e903a701e9
-DATA constant33<>+40(SB)/8, $0x03a701e903a701e9
-DATA constant33<>+48(SB)/8, $0x03a701e903a701e9
-DATA constant33<>+56(SB)/8, $0x03a701e903a701e9
-GLOBL constant33<>(SB), RODATA|NOPTR, $64
+DATA constant27<>+0(SB)/8, $0x0000800000008000
+DATA constant27<>+8(SB)/8, $0x0000800000008000
+DATA constant27<>+16(SB)/8, $0x0000800000008000
+DATA constant27<>+24(SB)/8, $0x0000800000008000
+DATA constant27<>+32(SB)/8, $0x0000800000008000
+DATA constant27<>+40(SB)/8, $0x0000800000008000
+DATA constant27<>+48(SB)/8, $0x0000800000008000
+DATA constant27<>+56(SB)/8, $0x0000800000008000
+GLOBL constant27<>(SB), RODATA|NOPTR, $64
 
-DATA constant34<>+0(SB)/8, $0x0a5006680a500668
-DATA constant34<>+8(SB)/8, $0x0a5006680a500668
-DATA constant34<>+16(SB)/8, $0x0a5006680a500668
-DATA constant34<>+24(SB)/8, $0x0a5006680a500668
-DATA constant34<>+32(SB)/8, $0x0a5006680a500668
-DATA constant34<>+40(SB)/8, $0x0a5006680a500668
-DATA constant34<>+48(SB)/8, $0x0a5006680a500668
-DATA constant34<>+56(SB)/8, $0x0a5006680a500668
-GLOBL constant34<>(SB), RODATA|NOPTR, $64
+DATA constant28<>+0(SB)/8, $0x7fff800080000000
+DATA constant28<>+8(SB)/8, $0x7fff800080000000
+DATA constant28<>+16(SB)/8, $0x7fff800080000000
+DATA constant28<>+24(SB)/8, $0x7fff800080000000
+DATA constant28<>+32(SB)/8, $0x7fff800080000000
+DATA constant28<>+40(SB)/8, $0x7fff800080000000
+DATA constant28<>+48(SB)/8, $0x7fff800080000000
+DATA constant28<>+56(SB)/8, $0x7fff800080000000
+GLOBL constant28<>(SB), RODATA|NOPTR, $64
 
-DATA constant35<>+0(SB)/8, $0x149a0f38149a0f38
-DATA constant35<>+8(SB)/8, $0x149a0f38149a0f38
-DATA constant35<>+16(SB)/8, $0x149a0f38149a0f38
-DATA constant35<>+24(SB)/8, $0x149a0f38149a0f38
-DATA constant35<>+32(SB)/8, $0x149a0f38149a0f38
-DATA constant35<>+40(SB)/8, $0x149a0f38149a0f38
-DATA constant35<>+48(SB)/8, $0x149a0f38149a0f38
-DATA constant35<>+56(SB)/8, $0x149a0f38149a0f38
-GLOBL constant35<>(SB), RODATA|NOPTR, $64
+DATA constant29<>+0(SB)/8, $0x0000000200000000
+DATA constant29<>+8(SB)/8, $0x0000000600000004
+DATA constant29<>+16(SB)/8, $0x0000000a00000008
+DATA constant29<>+24(SB)/8, $0x0000000e0000000c
+DATA constant29<>+32(SB)/8, $0x0000001200000010
+DATA constant29<>+40(SB)/8, $0x0000001600000014
+DATA constant29<>+48(SB)/8, $0x0000001a00000018
+DATA constant29<>+56(SB)/8, $0x0000001e0000001c
+GLOBL constant29<>(SB), RODATA|NOPTR, $64
 
-DATA constant36<>+0(SB)/8, $0x1d1f19931d1f1993
-DATA constant36<>+8(SB)/8, $0x1d1f19931d1f1993
-DATA constant36<>+16(SB)/8, $0x1d1f19931d1f1993
-DATA constant36<>+24(SB)/8, $0x1d1f19931d1f1993
-DATA constant36<>+32(SB)/8, $0x1d1f19931d1f1993
-DATA constant36<>+40(SB)/8, $0x1d1f19931d1f1993
-DATA constant36<>+48(SB)/8, $0x1d1f19931d1f1993
-DATA constant36<>+56(SB)/8, $0x1d1f19931d1f1993
-GLOBL constant36<>(SB), RODATA|NOPTR, $64
+DATA constant30<>+0(SB)/8, $0x0000000300000001
+DATA constant30<>+8(SB)/8, $0x0000000700000005
+DATA constant30<>+16(SB)/8, $0x0000000b00000009
+DATA constant30<>+24(SB)/8, $0x0000000f0000000d
+DATA constant30<>+32(SB)/8, $0x0000001300000011
+DATA constant30<>+40(SB)/8, $0x0000001700000015
+DATA constant30<>+48(SB)/8, $0x0000001b00000019
+DATA constant30<>+56(SB)/8, $0x0000001f0000001d
+GLOBL constant30<>(SB), RODATA|NOPTR, $64
 
-DATA constant37<>+0(SB)/8, $0x000001e9000001e9
-DATA constant37<>+8(SB)/8, $0x000001e9000001e9
-DATA constant37<>+16(SB)/8, $0x000001e9000001e9
-DATA constant37<>+24(SB)/8, $0x000001e9000001e9
-DATA constant37<>+32(SB)/8, $0x000001e9000001e9
-DATA constant37<>+40(SB)/8, $0x000001e9000001e9
-DATA constant37<>+48(SB)/8, $0x000001e9000001e9
-DATA constant37<>+56(SB)/8, $0x000001e9000001e9
-GLOBL constant37<>(SB), RODATA|NOPTR, $64
+DATA constant31<>+0(SB)/8, $0x0001ffff0001ffff
+DATA constant31<>+8(SB)/8, $0x0001ffff0001ffff
+DATA constant31<>+16(SB)/8, $0x0001ffff0001ffff
+DATA constant31<>+24(SB)/8, $0x0001ffff0001ffff
+DATA constant31<>+32(SB)/8, $0x0001ffff0001ffff
+DATA constant31<>+40(SB)/8, $0x0001ffff0001ffff
+DATA constant31<>+48(SB)/8, $0x0001ffff0001ffff
+DATA constant31<>+56(SB)/8, $0x0001ffff0001ffff
+GLOBL constant31<>(SB), RODATA|NOPTR, $64
 
-DATA constant38<>+0(SB)/8, $0x8000000080000000
-DATA constant38<>+8(SB)/8, $0x8000000080000000
-DATA constant38<>+16(SB)/8, $0x8000000080000000
-DATA constant38<>+24(SB)/8, $0x8000000080000000
-DATA constant38<>+32(SB)/8, $0x8000000080000000
-DATA constant38<>+40(SB)/8, $0x8000000080000000
-DATA constant38<>+48(SB)/8, $0x8000000080000000
-DATA constant38<>+56(SB)/8, $0x8000000080000000
-GLOBL constant38<>(SB), RODATA|NOPTR, $64
+DATA constant32<>+0(SB)/8, $0x00000000ffffffff
+DATA constant32<>+8(SB)/8, $0x00000000ffffffff
+DATA constant32<>+16(SB)/8, $0x00000000ffffffff
+DATA constant32<>+24(SB)/8, $0x00000000ffffffff
+DATA constant32<>+32(SB)/8, $0x00000000ffffffff
+DATA constant32<>+40(SB)/8, $0x00000000ffffffff
+DATA constant32<>+48(SB)/8, $0x00000000ffffffff
+DATA constant32<>+56(SB)/8, $0x00000000ffffffff
+GLOBL constant32<>(SB), RODATA|NOPTR, $64
 
-DATA constant39<>+0(SB)/8, $0x4330000000008000
-DATA constant39<>+8(SB)/8, $0x4330000000008000
-DATA constant39<>+16(SB)/8, $0x4330000000008000
-DATA constant39<>+24(SB)/8, $0x4330000000008000
-DATA constant39<>+32(SB)/8, $0x4330000000008000
-DATA constant39<>+40(SB)/8, $0x4330000000008000
-DATA constant39<>+48(SB)/8, $0x4330000000008000
-DATA constant39<>+56(SB)/8, $0x4330000000008000
-GLOBL constant39<>(SB), RODATA|NOPTR, $64
-
-DATA constant40<>+0(SB)/8, $0x0000000080000000
-DATA constant40<>+8(SB)/8, $0x0000000080000000
-DATA constant40<>+16(SB)/8, $0x0000000080000000
-DATA constant40<>+24(SB)/8, $0x0000000080000000
-DATA constant40<>+32(SB)/8, $0x0000000080000000
-DATA constant40<>+40(SB)/8, $0x0000000080000000
-DATA constant40<>+48(SB)/8, $0x0000000080000000
-DATA constant40<>+56(SB)/8, $0x0000000080000000
-GLOBL constant40<>(SB), RODATA|NOPTR, $64
-
-DATA constant41<>+0(SB)/8, $0x0000000400000000
-DATA constant41<>+8(SB)/8, $0x0000000600000002
-DATA constant41<>+16(SB)/8, $0x0000000c00000008
-DATA constant41<>+24(SB)/8, $0x0000000e0000000a
-DATA constant41<>+32(SB)/8, $0x0000001400000010
-DATA constant41<>+40(SB)/8, $0x0000001600000012
-DATA constant41<>+48(SB)/8, $0x0000001c00000018
-DATA constant41<>+56(SB)/8, $0x0000001e0000001a
-GLOBL constant41<>(SB), RODATA|NOPTR, $64
-
-DATA constant42<>+0(SB)/8, $0x0000000500000001
-DATA constant42<>+8(SB)/8, $0x0000000700000003
-DATA constant42<>+16(SB)/8, $0x0000000d00000009
-DATA constant42<>+24(SB)/8, $0x0000000f0000000b
-DATA constant42<>+32(SB)/8, $0x0000001500000011
-DATA constant42<>+40(SB)/8, $0x0000001700000013
-DATA constant42<>+48(SB)/8, $0x0000001d00000019
-DATA constant42<>+56(SB)/8, $0x0000001f0000001b
-GLOBL constant42<>(SB), RODATA|NOPTR, $64
-
-DATA constant43<>+0(SB)/8, $0x0001ffff0001ffff
-DATA constant43<>+8(SB)/8, $0x0001ffff0001ffff
-DATA constant43<>+16(SB)/8, $0x0001ffff0001ffff
-DATA constant43<>+24(SB)/8, $0x0001ffff0001ffff
-DATA constant43<>+32(SB)/8, $0x0001ffff0001ffff
-DATA constant43<>+40(SB)/8, $0x0001ffff0001ffff
-DATA constant43<>+48(SB)/8, $0x0001ffff0001ffff
-DATA constant43<>+56(SB)/8, $0x0001ffff0001ffff
-GLOBL constant43<>(SB), RODATA|NOPTR, $64
-
-DATA constant44<>+0(SB)/8, $0x00000000ffffffff
-DATA constant44<>+8(SB)/8, $0x00000000ffffffff
-DATA constant44<>+16(SB)/8, $0x00000000ffffffff
-DATA constant44<>+24(SB)/8, $0x00000000ffffffff
-DATA constant44<>+32(SB)/8, $0x00000000ffffffff
-DATA constant44<>+40(SB)/8, $0x00000000ffffffff
-DATA constant44<>+48(SB)/8, $0x00000000ffffffff
-DATA constant44<>+56(SB)/8, $0x00000000ffffffff
-GLOBL constant44<>(SB), RODATA|NOPTR, $64
-
-DATA constant45<>+0(SB)/8, $0x3edb7cdfd9d7bdbb
-DATA constant45<>+8(SB)/8, $0x3edb7cdfd9d7bdbb
-DATA constant45<>+16(SB)/8, $0x3edb7cdfd9d7bdbb
-DATA constant45<>+24(SB)/8, $0x3edb7cdfd9d7bdbb
-DATA constant45<>+32(SB)/8, $0x3edb7cdfd9d7bdbb
-DATA constant45<>+40(SB)/8, $0x3edb7cdfd9d7bdbb
-DATA constant45<>+48(SB)/8, $0x3edb7cdfd9d7bdbb
-DATA constant45<>+56(SB)/8, $0x3edb7cdfd9d7bdbb
-GLOBL constant45<>(SB), RODATA|NOPTR, $64
-
-// func columnsScale1AVX2(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
-// Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·columnsScale1AVX2(SB), NOSPLIT, $0-176
+// func columnsScale1AVX2(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, up int, down int, meanHalf int32, productHalf int32)
+// Requires: AVX, AVX2, MMX+
+TEXT ·columnsScale1AVX2(SB), NOSPLIT, $0-184
 	MOVQ out_base+0(FP), AX
 	MOVQ halved_base+24(FP), CX
 	MOVQ window_base+48(FP), DX
@@ -2602,392 +3711,650 @@ TEXT ·columnsScale1AVX2(SB), NOSPLIT, $0-176
 	MOVQ blocks+136(FP), DI
 
 loop1:
-	LEAQ 3584(DX), R8
+	LEAQ 2048(DX), R8
 	LEAQ (BX), R9
 	LEAQ (SI), R10
 	MOVQ refStride+120(FP), R11
 	MOVQ disStride+128(FP), R12
-	MOVQ $0x00000008, R13
+	MOVQ $0x00000004, R13
 
 loop2:
 	PREFETCHT1   (R9)(R11*8)
-	PREFETCHT1   (R10)(R12*8)
 	VMOVUPS      (R9), Y0
-	VMOVUPS      (R10), Y1
-	VBROADCASTSD magic+168(FP), Y2
-	VPBROADCASTW half+160(FP), Y3
-	VPSLLW       $0x07, Y3, Y3
-	VPSUBW       Y3, Y0, Y4
-	VPSUBW       Y3, Y1, Y3
-	VMOVUPS      Y4, (R8)
-	VMOVUPS      Y3, 32(R8)
-	VPSHUFB      constant13<>+0(SB), Y0, Y3
-	VPSHUFB      constant13<>+0(SB), Y1, Y4
-	VPOR         Y2, Y3, Y3
-	VPOR         Y2, Y4, Y4
-	VSUBPD       Y2, Y3, Y3
-	VSUBPD       Y2, Y4, Y4
-	VMULPD       Y3, Y3, Y5
-	VMOVUPS      Y5, 64(R8)
-	VMULPD       Y4, Y4, Y5
-	VMOVUPS      Y5, 192(R8)
-	VMULPD       Y4, Y3, Y3
-	VMOVUPS      Y3, 320(R8)
-	VPSHUFB      constant14<>+0(SB), Y0, Y3
-	VPSHUFB      constant14<>+0(SB), Y1, Y4
-	VPOR         Y2, Y3, Y3
-	VPOR         Y2, Y4, Y4
-	VSUBPD       Y2, Y3, Y3
-	VSUBPD       Y2, Y4, Y4
-	VMULPD       Y3, Y3, Y5
-	VMOVUPS      Y5, 96(R8)
-	VMULPD       Y4, Y4, Y5
-	VMOVUPS      Y5, 224(R8)
-	VMULPD       Y4, Y3, Y3
-	VMOVUPS      Y3, 352(R8)
-	VPSHUFB      constant15<>+0(SB), Y0, Y3
-	VPSHUFB      constant15<>+0(SB), Y1, Y4
-	VPOR         Y2, Y3, Y3
-	VPOR         Y2, Y4, Y4
-	VSUBPD       Y2, Y3, Y3
-	VSUBPD       Y2, Y4, Y4
-	VMULPD       Y3, Y3, Y5
-	VMOVUPS      Y5, 128(R8)
-	VMULPD       Y4, Y4, Y5
-	VMOVUPS      Y5, 256(R8)
-	VMULPD       Y4, Y3, Y3
-	VMOVUPS      Y3, 384(R8)
-	VPSHUFB      constant16<>+0(SB), Y0, Y0
-	VPSHUFB      constant16<>+0(SB), Y1, Y1
-	VPOR         Y2, Y0, Y0
-	VPOR         Y2, Y1, Y1
-	VSUBPD       Y2, Y0, Y0
-	VSUBPD       Y2, Y1, Y1
-	VMULPD       Y0, Y0, Y2
-	VMOVUPS      Y2, 160(R8)
-	VMULPD       Y1, Y1, Y2
-	VMOVUPS      Y2, 288(R8)
-	VMULPD       Y1, Y0, Y0
-	VMOVUPS      Y0, 416(R8)
 	ADDQ         R11, R9
+	PREFETCHT1   (R9)(R11*8)
+	VMOVUPS      (R9), Y1
+	ADDQ         R11, R9
+	VPUNPCKLWD   Y1, Y0, Y2
+	VPUNPCKHWD   Y1, Y0, Y0
+	PREFETCHT1   (R10)(R12*8)
+	VMOVUPS      (R10), Y1
 	ADDQ         R12, R10
-	ADDQ         $+448, R8
+	PREFETCHT1   (R10)(R12*8)
+	VMOVUPS      (R10), Y3
+	ADDQ         R12, R10
+	VPUNPCKLWD   Y3, Y1, Y4
+	VPUNPCKHWD   Y3, Y1, Y1
+	VPBROADCASTW meanHalf+176(FP), Y3
+	VPSUBW       Y3, Y2, Y5
+	VPSUBW       Y3, Y0, Y6
+	VPSUBW       Y3, Y4, Y7
+	VPSUBW       Y3, Y1, Y8
+	VMOVUPS      Y5, (R8)
+	VMOVUPS      Y6, 32(R8)
+	VMOVUPS      Y7, 64(R8)
+	VMOVUPS      Y8, 96(R8)
+	VPMULLW      Y2, Y2, Y5
+	VPMULLW      Y0, Y0, Y6
+	VPXOR        constant25<>+0(SB), Y5, Y5
+	VPXOR        constant25<>+0(SB), Y6, Y6
+	VPMULHUW     Y2, Y2, Y7
+	VPMULHUW     Y0, Y0, Y8
+	VPXOR        Y3, Y7, Y7
+	VPXOR        Y3, Y8, Y8
+	VMOVUPS      Y5, 128(R8)
+	VMOVUPS      Y6, 160(R8)
+	VMOVUPS      Y7, 192(R8)
+	VMOVUPS      Y8, 224(R8)
+	VPMULLW      Y4, Y4, Y5
+	VPMULLW      Y1, Y1, Y6
+	VPXOR        constant25<>+0(SB), Y5, Y5
+	VPXOR        constant25<>+0(SB), Y6, Y6
+	VPMULHUW     Y4, Y4, Y7
+	VPMULHUW     Y1, Y1, Y8
+	VPXOR        Y3, Y7, Y7
+	VPXOR        Y3, Y8, Y8
+	VMOVUPS      Y5, 256(R8)
+	VMOVUPS      Y6, 288(R8)
+	VMOVUPS      Y7, 320(R8)
+	VMOVUPS      Y8, 352(R8)
+	VPMULLW      Y4, Y2, Y5
+	VPMULLW      Y1, Y0, Y6
+	VPXOR        constant25<>+0(SB), Y5, Y5
+	VPXOR        constant25<>+0(SB), Y6, Y6
+	VPMULHUW     Y4, Y2, Y2
+	VPMULHUW     Y1, Y0, Y0
+	VPXOR        Y3, Y2, Y1
+	VPXOR        Y3, Y0, Y0
+	VMOVUPS      Y5, 384(R8)
+	VMOVUPS      Y6, 416(R8)
+	VMOVUPS      Y1, 448(R8)
+	VMOVUPS      Y0, 480(R8)
+	ADDQ         $+512, R8
 	SUBQ         $+1, R13
 	JG           loop2
-	LEAQ         1792(DX), R8
+	LEAQ         1024(DX), R8
 	LEAQ         (CX), R9
-	VMOVUPS      constant46<>+0(SB), Y0
-	VMOVUPS      constant47<>+0(SB), Y1
-	VMOVUPS      constant48<>+0(SB), Y2
 	MOVQ         $0x00000004, R10
 
 loop3:
-	VMOVUPS      (R8), Y3
-	VMOVUPS      -448(R8), Y4
-	VPUNPCKLWD   Y4, Y3, Y5
-	VPUNPCKHWD   Y4, Y3, Y3
-	VPMADDWD     Y0, Y5, Y4
-	VPMADDWD     Y0, Y3, Y3
-	VMOVUPS      448(R8), Y5
-	VMOVUPS      -896(R8), Y6
-	VPUNPCKLWD   Y6, Y5, Y7
-	VPUNPCKHWD   Y6, Y5, Y5
-	VPMADDWD     Y1, Y7, Y6
-	VPMADDWD     Y1, Y5, Y5
-	VPADDD       Y6, Y4, Y4
+	VMOVUPS      constant33<>+0(SB), Y0
+	VPMADDWD     -512(R8), Y0, Y1
+	VPMADDWD     -480(R8), Y0, Y2
+	VPMADDWD     -448(R8), Y0, Y3
+	VPMADDWD     -416(R8), Y0, Y0
+	VMOVUPS      constant34<>+0(SB), Y4
+	VPMADDWD     (R8), Y4, Y5
+	VPADDD       Y5, Y1, Y1
+	VPMADDWD     32(R8), Y4, Y5
+	VPADDD       Y5, Y2, Y2
+	VPMADDWD     64(R8), Y4, Y5
 	VPADDD       Y5, Y3, Y3
-	VPBROADCASTW half+160(FP), Y5
-	VMOVUPS      896(R8), Y6
-	VPUNPCKLWD   Y5, Y6, Y7
-	VPUNPCKHWD   Y5, Y6, Y5
-	VPMADDWD     Y2, Y7, Y6
-	VPMADDWD     Y2, Y5, Y5
-	VPADDD       Y6, Y4, Y4
+	VPMADDWD     96(R8), Y4, Y4
+	VPADDD       Y4, Y0, Y0
+	VMOVUPS      constant35<>+0(SB), Y4
+	VPMADDWD     512(R8), Y4, Y5
+	VPADDD       Y5, Y1, Y1
+	VPMADDWD     544(R8), Y4, Y5
+	VPADDD       Y5, Y2, Y2
+	VPMADDWD     576(R8), Y4, Y5
 	VPADDD       Y5, Y3, Y3
-	VMOVQ        depth+152(FP), X5
-	VPSRAD       X5, Y4, Y4
-	VPSRAD       X5, Y3, Y3
-	VPACKSSDW    Y3, Y4, Y3
-	VMOVUPS      Y3, (R9)
-	VMOVUPS      32(R8), Y3
-	VMOVUPS      -416(R8), Y4
-	VPUNPCKLWD   Y4, Y3, Y5
-	VPUNPCKHWD   Y4, Y3, Y3
-	VPMADDWD     Y0, Y5, Y4
-	VPMADDWD     Y0, Y3, Y3
-	VMOVUPS      480(R8), Y5
-	VMOVUPS      -864(R8), Y6
-	VPUNPCKLWD   Y6, Y5, Y7
-	VPUNPCKHWD   Y6, Y5, Y5
-	VPMADDWD     Y1, Y7, Y6
-	VPMADDWD     Y1, Y5, Y5
-	VPADDD       Y6, Y4, Y4
-	VPADDD       Y5, Y3, Y3
-	VPBROADCASTW half+160(FP), Y5
-	VMOVUPS      928(R8), Y6
-	VPUNPCKLWD   Y5, Y6, Y7
-	VPUNPCKHWD   Y5, Y6, Y5
-	VPMADDWD     Y2, Y7, Y6
-	VPMADDWD     Y2, Y5, Y5
-	VPADDD       Y6, Y4, Y4
-	VPADDD       Y5, Y3, Y3
-	VMOVQ        depth+152(FP), X5
-	VPSRAD       X5, Y4, Y4
-	VPSRAD       X5, Y3, Y3
-	VPACKSSDW    Y3, Y4, Y3
-	VMOVUPS      Y3, 704(R9)
-	ADDQ         $+896, R8
+	VPMADDWD     608(R8), Y4, Y4
+	VPADDD       Y4, Y0, Y0
+	VBROADCASTSS meanHalf+176(FP), Y4
+	VPADDD       Y4, Y1, Y1
+	VPADDD       Y4, Y2, Y2
+	VPADDD       Y4, Y3, Y3
+	VPADDD       Y4, Y0, Y0
+	VPSRAD       $0x10, Y1, Y1
+	VPSRAD       $0x10, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVUPS      Y1, (R9)
+	VPSRAD       $0x10, Y3, Y1
+	VPSRAD       $0x10, Y0, Y0
+	VPACKSSDW    Y0, Y1, Y0
+	VMOVUPS      Y0, 704(R9)
+	ADDQ         $+512, R8
 	ADDQ         $+1408, R9
 	SUBQ         $+1, R10
 	JG           loop3
 	CMPQ         measure+144(FP), $0x00
 	JLE          skip4
-	LEAQ         1792(DX), R8
+	LEAQ         1024(DX), R8
 	LEAQ         (AX), R9
-	VMOVUPS      constant1<>+0(SB), Y0
-	VMOVUPS      constant27<>+0(SB), Y1
-	VMOVUPS      constant2<>+0(SB), Y2
-	VMOVUPS      constant28<>+0(SB), Y3
-	VMOVUPS      constant3<>+0(SB), Y4
-	MOVQ         $0x00000008, R10
+	MOVQ         $0x00000004, R10
 
 loop5:
-	VMOVUPS      (R8), Y5
-	VMOVUPS      -448(R8), Y6
-	VPUNPCKLWD   Y6, Y5, Y7
-	VPUNPCKHWD   Y6, Y5, Y5
-	VPMADDWD     Y0, Y7, Y6
-	VPMADDWD     Y0, Y5, Y5
-	VMOVUPS      448(R8), Y7
-	VMOVUPS      -896(R8), Y8
-	VPUNPCKLWD   Y8, Y7, Y9
-	VPUNPCKHWD   Y8, Y7, Y7
-	VPMADDWD     Y1, Y9, Y8
-	VPMADDWD     Y1, Y7, Y7
+	VMOVUPS      constant0<>+0(SB), Y0
+	VMOVUPS      constant36<>+0(SB), Y1
+	VMOVUPS      -1024(R8), Y2
+	VPMADDWD     Y0, Y2, Y3
+	VPMADDWD     Y1, Y2, Y2
+	VMOVUPS      -992(R8), Y4
+	VPMADDWD     Y0, Y4, Y5
+	VPMADDWD     Y1, Y4, Y4
+	VMOVUPS      -960(R8), Y6
+	VPMADDWD     Y0, Y6, Y7
+	VPMADDWD     Y1, Y6, Y6
+	VMOVUPS      -928(R8), Y8
+	VPMADDWD     Y0, Y8, Y0
+	VPMADDWD     Y1, Y8, Y1
+	VMOVUPS      constant1<>+0(SB), Y8
+	VMOVUPS      constant37<>+0(SB), Y9
+	VMOVUPS      -512(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      -480(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      -448(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      -416(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant2<>+0(SB), Y8
+	VMOVUPS      constant38<>+0(SB), Y9
+	VMOVUPS      (R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      32(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      64(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      96(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant3<>+0(SB), Y8
+	VMOVUPS      constant39<>+0(SB), Y9
+	VMOVUPS      512(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      544(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      576(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      608(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant4<>+0(SB), Y8
+	VMOVUPS      constant40<>+0(SB), Y9
+	VMOVUPS      1024(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      1056(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      1088(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      1120(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VBROADCASTSS meanHalf+176(FP), Y8
+	VPADDD       Y8, Y3, Y3
+	VPADDD       Y8, Y5, Y5
+	VPADDD       Y8, Y7, Y7
+	VPADDD       Y8, Y0, Y0
+	VPADDD       Y8, Y2, Y2
+	VPADDD       Y8, Y4, Y4
 	VPADDD       Y8, Y6, Y6
-	VPADDD       Y7, Y5, Y5
-	VMOVUPS      896(R8), Y7
-	VMOVUPS      -1344(R8), Y8
-	VPUNPCKLWD   Y8, Y7, Y9
-	VPUNPCKHWD   Y8, Y7, Y7
-	VPMADDWD     Y2, Y9, Y8
-	VPMADDWD     Y2, Y7, Y7
-	VPADDD       Y8, Y6, Y6
-	VPADDD       Y7, Y5, Y5
-	VMOVUPS      1344(R8), Y7
-	VMOVUPS      -1792(R8), Y8
-	VPUNPCKLWD   Y8, Y7, Y9
-	VPUNPCKHWD   Y8, Y7, Y7
-	VPMADDWD     Y3, Y9, Y8
-	VPMADDWD     Y3, Y7, Y7
-	VPADDD       Y8, Y6, Y6
-	VPADDD       Y7, Y5, Y5
-	VPBROADCASTW half+160(FP), Y7
-	VMOVUPS      1792(R8), Y8
-	VPUNPCKLWD   Y7, Y8, Y9
-	VPUNPCKHWD   Y7, Y8, Y7
-	VPMADDWD     Y4, Y9, Y8
-	VPMADDWD     Y4, Y7, Y7
-	VPADDD       Y8, Y6, Y6
-	VPADDD       Y7, Y5, Y5
-	VMOVQ        depth+152(FP), X7
-	VPSRAD       X7, Y6, Y6
-	VPSRAD       X7, Y5, Y5
-	VPACKSSDW    Y5, Y6, Y5
-	VMOVUPS      Y5, (R9)
-	VMOVUPS      32(R8), Y5
-	VMOVUPS      -416(R8), Y6
-	VPUNPCKLWD   Y6, Y5, Y7
-	VPUNPCKHWD   Y6, Y5, Y5
-	VPMADDWD     Y0, Y7, Y6
-	VPMADDWD     Y0, Y5, Y5
-	VMOVUPS      480(R8), Y7
-	VMOVUPS      -864(R8), Y8
-	VPUNPCKLWD   Y8, Y7, Y9
-	VPUNPCKHWD   Y8, Y7, Y7
-	VPMADDWD     Y1, Y9, Y8
-	VPMADDWD     Y1, Y7, Y7
-	VPADDD       Y8, Y6, Y6
-	VPADDD       Y7, Y5, Y5
-	VMOVUPS      928(R8), Y7
-	VMOVUPS      -1312(R8), Y8
-	VPUNPCKLWD   Y8, Y7, Y9
-	VPUNPCKHWD   Y8, Y7, Y7
-	VPMADDWD     Y2, Y9, Y8
-	VPMADDWD     Y2, Y7, Y7
-	VPADDD       Y8, Y6, Y6
-	VPADDD       Y7, Y5, Y5
-	VMOVUPS      1376(R8), Y7
-	VMOVUPS      -1760(R8), Y8
-	VPUNPCKLWD   Y8, Y7, Y9
-	VPUNPCKHWD   Y8, Y7, Y7
-	VPMADDWD     Y3, Y9, Y8
-	VPMADDWD     Y3, Y7, Y7
-	VPADDD       Y8, Y6, Y6
-	VPADDD       Y7, Y5, Y5
-	VPBROADCASTW half+160(FP), Y7
-	VMOVUPS      1824(R8), Y8
-	VPUNPCKLWD   Y7, Y8, Y9
-	VPUNPCKHWD   Y7, Y8, Y7
-	VPMADDWD     Y4, Y9, Y8
-	VPMADDWD     Y4, Y7, Y7
-	VPADDD       Y8, Y6, Y6
-	VPADDD       Y7, Y5, Y5
-	VMOVQ        depth+152(FP), X7
-	VPSRAD       X7, Y6, Y6
-	VPSRAD       X7, Y5, Y5
-	VPACKSSDW    Y5, Y6, Y5
-	VMOVUPS      Y5, 704(R9)
-	ADDQ         $+448, R8
-	ADDQ         $+9856, R9
+	VPADDD       Y8, Y1, Y1
+	VPSRAD       $0x10, Y3, Y3
+	VPSRAD       $0x10, Y5, Y5
+	VPACKSSDW    Y5, Y3, Y3
+	VMOVUPS      Y3, (R9)
+	VPSRAD       $0x10, Y7, Y3
+	VPSRAD       $0x10, Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VMOVUPS      Y0, 704(R9)
+	VPSRAD       $0x10, Y2, Y0
+	VPSRAD       $0x10, Y4, Y2
+	VPACKSSDW    Y2, Y0, Y0
+	VMOVUPS      Y0, 7040(R9)
+	VPSRAD       $0x10, Y6, Y0
+	VPSRAD       $0x10, Y1, Y1
+	VPACKSSDW    Y1, Y0, Y0
+	VMOVUPS      Y0, 7744(R9)
+	VMOVUPS      constant0<>+0(SB), Y0
+	VMOVUPS      constant36<>+0(SB), Y1
+	VMOVUPS      -896(R8), Y2
+	VPMADDWD     Y0, Y2, Y3
+	VPMADDWD     Y1, Y2, Y2
+	VMOVUPS      -864(R8), Y4
+	VPMADDWD     Y0, Y4, Y5
+	VPMADDWD     Y1, Y4, Y4
+	VMOVUPS      -832(R8), Y6
+	VPMADDWD     Y0, Y6, Y7
+	VPMADDWD     Y1, Y6, Y6
+	VMOVUPS      -800(R8), Y8
+	VPMADDWD     Y0, Y8, Y0
+	VPMADDWD     Y1, Y8, Y1
+	VMOVUPS      constant1<>+0(SB), Y8
+	VMOVUPS      constant37<>+0(SB), Y9
+	VMOVUPS      -384(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      -352(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      -320(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      -288(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant2<>+0(SB), Y8
+	VMOVUPS      constant38<>+0(SB), Y9
+	VMOVUPS      128(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      160(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      192(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      224(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant3<>+0(SB), Y8
+	VMOVUPS      constant39<>+0(SB), Y9
+	VMOVUPS      640(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      672(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      704(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      736(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant4<>+0(SB), Y8
+	VMOVUPS      constant40<>+0(SB), Y9
+	VMOVUPS      1152(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      1184(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      1216(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      1248(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VPADDD       constant25<>+0(SB), Y3, Y3
+	VPADDD       constant25<>+0(SB), Y5, Y5
+	VPSRLD       $0x10, Y3, Y3
+	VPSRLD       $0x10, Y5, Y5
+	VPADDD       Y3, Y7, Y3
+	VPADDD       Y5, Y0, Y0
+	VPSHUFB      constant24<>+0(SB), Y3, Y3
+	VPSHUFB      constant24<>+0(SB), Y0, Y0
+	VPUNPCKLQDQ  Y0, Y3, Y5
+	VPUNPCKHQDQ  Y0, Y3, Y0
+	VMOVUPS      Y0, 2112(R9)
+	VPXOR        constant25<>+0(SB), Y5, Y0
+	VMOVUPS      Y0, 1408(R9)
+	VPADDD       constant25<>+0(SB), Y2, Y0
+	VPADDD       constant25<>+0(SB), Y4, Y2
+	VPSRLD       $0x10, Y0, Y0
+	VPSRLD       $0x10, Y2, Y2
+	VPADDD       Y0, Y6, Y0
+	VPADDD       Y2, Y1, Y1
+	VPSHUFB      constant24<>+0(SB), Y0, Y0
+	VPSHUFB      constant24<>+0(SB), Y1, Y1
+	VPUNPCKLQDQ  Y1, Y0, Y2
+	VPUNPCKHQDQ  Y1, Y0, Y0
+	VMOVUPS      Y0, 9152(R9)
+	VPXOR        constant25<>+0(SB), Y2, Y0
+	VMOVUPS      Y0, 8448(R9)
+	VMOVUPS      constant0<>+0(SB), Y0
+	VMOVUPS      constant36<>+0(SB), Y1
+	VMOVUPS      -768(R8), Y2
+	VPMADDWD     Y0, Y2, Y3
+	VPMADDWD     Y1, Y2, Y2
+	VMOVUPS      -736(R8), Y4
+	VPMADDWD     Y0, Y4, Y5
+	VPMADDWD     Y1, Y4, Y4
+	VMOVUPS      -704(R8), Y6
+	VPMADDWD     Y0, Y6, Y7
+	VPMADDWD     Y1, Y6, Y6
+	VMOVUPS      -672(R8), Y8
+	VPMADDWD     Y0, Y8, Y0
+	VPMADDWD     Y1, Y8, Y1
+	VMOVUPS      constant1<>+0(SB), Y8
+	VMOVUPS      constant37<>+0(SB), Y9
+	VMOVUPS      -256(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      -224(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      -192(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      -160(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant2<>+0(SB), Y8
+	VMOVUPS      constant38<>+0(SB), Y9
+	VMOVUPS      256(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      288(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      320(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      352(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant3<>+0(SB), Y8
+	VMOVUPS      constant39<>+0(SB), Y9
+	VMOVUPS      768(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      800(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      832(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      864(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant4<>+0(SB), Y8
+	VMOVUPS      constant40<>+0(SB), Y9
+	VMOVUPS      1280(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      1312(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      1344(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      1376(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VPADDD       constant25<>+0(SB), Y3, Y3
+	VPADDD       constant25<>+0(SB), Y5, Y5
+	VPSRLD       $0x10, Y3, Y3
+	VPSRLD       $0x10, Y5, Y5
+	VPADDD       Y3, Y7, Y3
+	VPADDD       Y5, Y0, Y0
+	VPSHUFB      constant24<>+0(SB), Y3, Y3
+	VPSHUFB      constant24<>+0(SB), Y0, Y0
+	VPUNPCKLQDQ  Y0, Y3, Y5
+	VPUNPCKHQDQ  Y0, Y3, Y0
+	VMOVUPS      Y0, 3520(R9)
+	VPXOR        constant25<>+0(SB), Y5, Y0
+	VMOVUPS      Y0, 2816(R9)
+	VPADDD       constant25<>+0(SB), Y2, Y0
+	VPADDD       constant25<>+0(SB), Y4, Y2
+	VPSRLD       $0x10, Y0, Y0
+	VPSRLD       $0x10, Y2, Y2
+	VPADDD       Y0, Y6, Y0
+	VPADDD       Y2, Y1, Y1
+	VPSHUFB      constant24<>+0(SB), Y0, Y0
+	VPSHUFB      constant24<>+0(SB), Y1, Y1
+	VPUNPCKLQDQ  Y1, Y0, Y2
+	VPUNPCKHQDQ  Y1, Y0, Y0
+	VMOVUPS      Y0, 10560(R9)
+	VPXOR        constant25<>+0(SB), Y2, Y0
+	VMOVUPS      Y0, 9856(R9)
+	VMOVUPS      constant0<>+0(SB), Y0
+	VMOVUPS      constant36<>+0(SB), Y1
+	VMOVUPS      -640(R8), Y2
+	VPMADDWD     Y0, Y2, Y3
+	VPMADDWD     Y1, Y2, Y2
+	VMOVUPS      -608(R8), Y4
+	VPMADDWD     Y0, Y4, Y5
+	VPMADDWD     Y1, Y4, Y4
+	VMOVUPS      -576(R8), Y6
+	VPMADDWD     Y0, Y6, Y7
+	VPMADDWD     Y1, Y6, Y6
+	VMOVUPS      -544(R8), Y8
+	VPMADDWD     Y0, Y8, Y0
+	VPMADDWD     Y1, Y8, Y1
+	VMOVUPS      constant1<>+0(SB), Y8
+	VMOVUPS      constant37<>+0(SB), Y9
+	VMOVUPS      -128(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      -96(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      -64(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      -32(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant2<>+0(SB), Y8
+	VMOVUPS      constant38<>+0(SB), Y9
+	VMOVUPS      384(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      416(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      448(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      480(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant3<>+0(SB), Y8
+	VMOVUPS      constant39<>+0(SB), Y9
+	VMOVUPS      896(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      928(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      960(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      992(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant4<>+0(SB), Y8
+	VMOVUPS      constant40<>+0(SB), Y9
+	VMOVUPS      1408(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      1440(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      1472(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      1504(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VPADDD       constant25<>+0(SB), Y3, Y3
+	VPADDD       constant25<>+0(SB), Y5, Y5
+	VPSRLD       $0x10, Y3, Y3
+	VPSRLD       $0x10, Y5, Y5
+	VPADDD       Y3, Y7, Y3
+	VPADDD       Y5, Y0, Y0
+	VPSHUFB      constant24<>+0(SB), Y3, Y3
+	VPSHUFB      constant24<>+0(SB), Y0, Y0
+	VPUNPCKLQDQ  Y0, Y3, Y5
+	VPUNPCKHQDQ  Y0, Y3, Y0
+	VMOVUPS      Y0, 4928(R9)
+	VPXOR        constant25<>+0(SB), Y5, Y0
+	VMOVUPS      Y0, 4224(R9)
+	VPADDD       constant25<>+0(SB), Y2, Y0
+	VPADDD       constant25<>+0(SB), Y4, Y2
+	VPSRLD       $0x10, Y0, Y0
+	VPSRLD       $0x10, Y2, Y2
+	VPADDD       Y0, Y6, Y0
+	VPADDD       Y2, Y1, Y1
+	VPSHUFB      constant24<>+0(SB), Y0, Y0
+	VPSHUFB      constant24<>+0(SB), Y1, Y1
+	VPUNPCKLQDQ  Y1, Y0, Y2
+	VPUNPCKHQDQ  Y1, Y0, Y0
+	VMOVUPS      Y0, 11968(R9)
+	VPXOR        constant25<>+0(SB), Y2, Y0
+	VMOVUPS      Y0, 11264(R9)
+	ADDQ         $+512, R8
+	ADDQ         $+14080, R9
 	SUBQ         $+1, R10
 	JG           loop5
-	LEAQ         1856(DX), R8
-	LEAQ         1408(AX), R9
-	MOVQ         $0x0000000c, R10
-
-loop6:
-	VMOVUPS     constant17<>+0(SB), Y0
-	VMOVUPS     Y0, Y1
-	VMOVUPS     Y0, Y2
-	VMOVUPS     Y0, Y3
-	VMOVUPS     Y0, Y0
-	VMOVUPS     constant49<>+0(SB), Y4
-	VMOVUPS     (R8), Y5
-	VFMADD231PD Y4, Y5, Y1
-	VMOVUPS     448(R8), Y6
-	VFMADD231PD Y4, Y6, Y2
-	VMOVUPS     896(R8), Y7
-	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     1344(R8), Y8
-	VFMADD231PD Y4, Y8, Y0
-	VMOVUPS     constant50<>+0(SB), Y4
-	VMOVUPS     -448(R8), Y9
-	VADDPD      Y9, Y6, Y10
-	VFMADD231PD Y4, Y10, Y1
-	VADDPD      Y5, Y7, Y10
-	VFMADD231PD Y4, Y10, Y2
-	VADDPD      Y6, Y8, Y10
-	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     1792(R8), Y10
-	VADDPD      Y7, Y10, Y11
-	VFMADD231PD Y4, Y11, Y0
-	VMOVUPS     constant51<>+0(SB), Y4
-	VMOVUPS     -896(R8), Y11
-	VADDPD      Y11, Y7, Y7
-	VFMADD231PD Y4, Y7, Y1
-	VADDPD      Y9, Y8, Y7
-	VFMADD231PD Y4, Y7, Y2
-	VADDPD      Y5, Y10, Y7
-	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     2240(R8), Y7
-	VADDPD      Y6, Y7, Y6
-	VFMADD231PD Y4, Y6, Y0
-	VMOVUPS     constant52<>+0(SB), Y4
-	VMOVUPS     -1344(R8), Y6
-	VADDPD      Y6, Y8, Y8
-	VFMADD231PD Y4, Y8, Y1
-	VADDPD      Y11, Y10, Y8
-	VFMADD231PD Y4, Y8, Y2
-	VADDPD      Y9, Y7, Y8
-	VFMADD231PD Y4, Y8, Y3
-	VMOVUPS     2688(R8), Y8
-	VADDPD      Y5, Y8, Y5
-	VFMADD231PD Y4, Y5, Y0
-	VMOVUPS     constant53<>+0(SB), Y4
-	VMOVUPS     -1792(R8), Y5
-	VADDPD      Y5, Y10, Y5
-	VFMADD231PD Y4, Y5, Y1
-	VADDPD      Y6, Y7, Y5
-	VFMADD231PD Y4, Y5, Y2
-	VADDPD      Y11, Y8, Y5
-	VFMADD231PD Y4, Y5, Y3
-	VMOVUPS     3136(R8), Y5
-	VADDPD      Y9, Y5, Y5
-	VFMADD231PD Y4, Y5, Y0
-	VROUNDPD    $0x09, Y1, Y1
-	VROUNDPD    $0x09, Y2, Y2
-	VROUNDPD    $0x09, Y3, Y3
-	VROUNDPD    $0x09, Y0, Y0
-	VMOVUPS     Y1, (R9)
-	VMOVUPS     Y2, 9856(R9)
-	VMOVUPS     Y3, 19712(R9)
-	VMOVUPS     Y0, 29568(R9)
-	VMOVUPS     constant17<>+0(SB), Y0
-	VMOVUPS     Y0, Y1
-	VMOVUPS     Y0, Y2
-	VMOVUPS     Y0, Y3
-	VMOVUPS     Y0, Y0
-	VMOVUPS     constant49<>+0(SB), Y4
-	VMOVUPS     1792(R8), Y5
-	VFMADD231PD Y4, Y5, Y1
-	VMOVUPS     2240(R8), Y6
-	VFMADD231PD Y4, Y6, Y2
-	VMOVUPS     2688(R8), Y7
-	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     3136(R8), Y8
-	VFMADD231PD Y4, Y8, Y0
-	VMOVUPS     constant50<>+0(SB), Y4
-	VMOVUPS     1344(R8), Y9
-	VADDPD      Y9, Y6, Y10
-	VFMADD231PD Y4, Y10, Y1
-	VADDPD      Y5, Y7, Y10
-	VFMADD231PD Y4, Y10, Y2
-	VADDPD      Y6, Y8, Y10
-	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     3584(R8), Y10
-	VADDPD      Y7, Y10, Y11
-	VFMADD231PD Y4, Y11, Y0
-	VMOVUPS     constant51<>+0(SB), Y4
-	VMOVUPS     896(R8), Y11
-	VADDPD      Y11, Y7, Y7
-	VFMADD231PD Y4, Y7, Y1
-	VADDPD      Y9, Y8, Y7
-	VFMADD231PD Y4, Y7, Y2
-	VADDPD      Y5, Y10, Y7
-	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     4032(R8), Y7
-	VADDPD      Y6, Y7, Y6
-	VFMADD231PD Y4, Y6, Y0
-	VMOVUPS     constant52<>+0(SB), Y4
-	VMOVUPS     448(R8), Y6
-	VADDPD      Y6, Y8, Y8
-	VFMADD231PD Y4, Y8, Y1
-	VADDPD      Y11, Y10, Y8
-	VFMADD231PD Y4, Y8, Y2
-	VADDPD      Y9, Y7, Y8
-	VFMADD231PD Y4, Y8, Y3
-	VMOVUPS     4480(R8), Y8
-	VADDPD      Y5, Y8, Y5
-	VFMADD231PD Y4, Y5, Y0
-	VMOVUPS     constant53<>+0(SB), Y4
-	VMOVUPS     (R8), Y5
-	VADDPD      Y5, Y10, Y5
-	VFMADD231PD Y4, Y5, Y1
-	VADDPD      Y6, Y7, Y5
-	VFMADD231PD Y4, Y5, Y2
-	VADDPD      Y11, Y8, Y5
-	VFMADD231PD Y4, Y5, Y3
-	VMOVUPS     4928(R8), Y5
-	VADDPD      Y9, Y5, Y5
-	VFMADD231PD Y4, Y5, Y0
-	VROUNDPD    $0x09, Y1, Y1
-	VROUNDPD    $0x09, Y2, Y2
-	VROUNDPD    $0x09, Y3, Y3
-	VROUNDPD    $0x09, Y0, Y0
-	VMOVUPS     Y1, 39424(R9)
-	VMOVUPS     Y2, 49280(R9)
-	VMOVUPS     Y3, 59136(R9)
-	VMOVUPS     Y0, 68992(R9)
-	ADDQ        $+32, R8
-	ADDQ        $+704, R9
-	SUBQ        $+1, R10
-	JG          loop6
 
 skip4:
 	ADDQ $+32, AX
 	ADDQ $+32, CX
-	ADDQ $+7168, DX
+	ADDQ $+4096, DX
 	ADDQ $+32, BX
 	ADDQ $+32, SI
 	SUBQ $+1, DI
@@ -2995,88 +4362,88 @@ skip4:
 	VZEROUPPER
 	RET
 
-DATA constant46<>+0(SB)/8, $0x3e8467123e846712
-DATA constant46<>+8(SB)/8, $0x3e8467123e846712
-DATA constant46<>+16(SB)/8, $0x3e8467123e846712
-DATA constant46<>+24(SB)/8, $0x3e8467123e846712
-DATA constant46<>+32(SB)/8, $0x3e8467123e846712
-DATA constant46<>+40(SB)/8, $0x3e8467123e846712
-DATA constant46<>+48(SB)/8, $0x3e8467123e846712
-DATA constant46<>+56(SB)/8, $0x3e8467123e846712
-GLOBL constant46<>(SB), RODATA|NOPTR, $64
+DATA constant33<>+0(SB)/8, $0x3e840df33e840df3
+DATA constant33<>+8(SB)/8, $0x3e840df33e840df3
+DATA constant33<>+16(SB)/8, $0x3e840df33e840df3
+DATA constant33<>+24(SB)/8, $0x3e840df33e840df3
+DATA constant33<>+32(SB)/8, $0x3e840df33e840df3
+DATA constant33<>+40(SB)/8, $0x3e840df33e840df3
+DATA constant33<>+48(SB)/8, $0x3e840df33e840df3
+DATA constant33<>+56(SB)/8, $0x3e840df33e840df3
+GLOBL constant33<>(SB), RODATA|NOPTR, $64
 
-DATA constant47<>+0(SB)/8, $0x0df33e840df33e84
-DATA constant47<>+8(SB)/8, $0x0df33e840df33e84
-DATA constant47<>+16(SB)/8, $0x0df33e840df33e84
-DATA constant47<>+24(SB)/8, $0x0df33e840df33e84
-DATA constant47<>+32(SB)/8, $0x0df33e840df33e84
-DATA constant47<>+40(SB)/8, $0x0df33e840df33e84
-DATA constant47<>+48(SB)/8, $0x0df33e840df33e84
-DATA constant47<>+56(SB)/8, $0x0df33e840df33e84
-GLOBL constant47<>(SB), RODATA|NOPTR, $64
+DATA constant34<>+0(SB)/8, $0x3e8467123e846712
+DATA constant34<>+8(SB)/8, $0x3e8467123e846712
+DATA constant34<>+16(SB)/8, $0x3e8467123e846712
+DATA constant34<>+24(SB)/8, $0x3e8467123e846712
+DATA constant34<>+32(SB)/8, $0x3e8467123e846712
+DATA constant34<>+40(SB)/8, $0x3e8467123e846712
+DATA constant34<>+48(SB)/8, $0x3e8467123e846712
+DATA constant34<>+56(SB)/8, $0x3e8467123e846712
+GLOBL constant34<>(SB), RODATA|NOPTR, $64
 
-DATA constant48<>+0(SB)/8, $0x00800df300800df3
-DATA constant48<>+8(SB)/8, $0x00800df300800df3
-DATA constant48<>+16(SB)/8, $0x00800df300800df3
-DATA constant48<>+24(SB)/8, $0x00800df300800df3
-DATA constant48<>+32(SB)/8, $0x00800df300800df3
-DATA constant48<>+40(SB)/8, $0x00800df300800df3
-DATA constant48<>+48(SB)/8, $0x00800df300800df3
-DATA constant48<>+56(SB)/8, $0x00800df300800df3
-GLOBL constant48<>(SB), RODATA|NOPTR, $64
+DATA constant35<>+0(SB)/8, $0x00000df300000df3
+DATA constant35<>+8(SB)/8, $0x00000df300000df3
+DATA constant35<>+16(SB)/8, $0x00000df300000df3
+DATA constant35<>+24(SB)/8, $0x00000df300000df3
+DATA constant35<>+32(SB)/8, $0x00000df300000df3
+DATA constant35<>+40(SB)/8, $0x00000df300000df3
+DATA constant35<>+48(SB)/8, $0x00000df300000df3
+DATA constant35<>+56(SB)/8, $0x00000df300000df3
+GLOBL constant35<>(SB), RODATA|NOPTR, $64
 
-DATA constant49<>+0(SB)/8, $0x40ccb20000000000
-DATA constant49<>+8(SB)/8, $0x40ccb20000000000
-DATA constant49<>+16(SB)/8, $0x40ccb20000000000
-DATA constant49<>+24(SB)/8, $0x40ccb20000000000
-DATA constant49<>+32(SB)/8, $0x40ccb20000000000
-DATA constant49<>+40(SB)/8, $0x40ccb20000000000
-DATA constant49<>+48(SB)/8, $0x40ccb20000000000
-DATA constant49<>+56(SB)/8, $0x40ccb20000000000
-GLOBL constant49<>(SB), RODATA|NOPTR, $64
+DATA constant36<>+0(SB)/8, $0x04dc000004dc0000
+DATA constant36<>+8(SB)/8, $0x04dc000004dc0000
+DATA constant36<>+16(SB)/8, $0x04dc000004dc0000
+DATA constant36<>+24(SB)/8, $0x04dc000004dc0000
+DATA constant36<>+32(SB)/8, $0x04dc000004dc0000
+DATA constant36<>+40(SB)/8, $0x04dc000004dc0000
+DATA constant36<>+48(SB)/8, $0x04dc000004dc0000
+DATA constant36<>+56(SB)/8, $0x04dc000004dc0000
+GLOBL constant36<>(SB), RODATA|NOPTR, $64
 
-DATA constant50<>+0(SB)/8, $0x40c8970000000000
-DATA constant50<>+8(SB)/8, $0x40c8970000000000
-DATA constant50<>+16(SB)/8, $0x40c8970000000000
-DATA constant50<>+24(SB)/8, $0x40c8970000000000
-DATA constant50<>+32(SB)/8, $0x40c8970000000000
-DATA constant50<>+40(SB)/8, $0x40c8970000000000
-DATA constant50<>+48(SB)/8, $0x40c8970000000000
-DATA constant50<>+56(SB)/8, $0x40c8970000000000
-GLOBL constant50<>(SB), RODATA|NOPTR, $64
+DATA constant37<>+0(SB)/8, $0x1ef50e4f1ef50e4f
+DATA constant37<>+8(SB)/8, $0x1ef50e4f1ef50e4f
+DATA constant37<>+16(SB)/8, $0x1ef50e4f1ef50e4f
+DATA constant37<>+24(SB)/8, $0x1ef50e4f1ef50e4f
+DATA constant37<>+32(SB)/8, $0x1ef50e4f1ef50e4f
+DATA constant37<>+40(SB)/8, $0x1ef50e4f1ef50e4f
+DATA constant37<>+48(SB)/8, $0x1ef50e4f1ef50e4f
+DATA constant37<>+56(SB)/8, $0x1ef50e4f1ef50e4f
+GLOBL constant37<>(SB), RODATA|NOPTR, $64
 
-DATA constant51<>+0(SB)/8, $0x40bef50000000000
-DATA constant51<>+8(SB)/8, $0x40bef50000000000
-DATA constant51<>+16(SB)/8, $0x40bef50000000000
-DATA constant51<>+24(SB)/8, $0x40bef50000000000
-DATA constant51<>+32(SB)/8, $0x40bef50000000000
-DATA constant51<>+40(SB)/8, $0x40bef50000000000
-DATA constant51<>+48(SB)/8, $0x40bef50000000000
-DATA constant51<>+56(SB)/8, $0x40bef50000000000
-GLOBL constant51<>(SB), RODATA|NOPTR, $64
+DATA constant38<>+0(SB)/8, $0x3964312e3964312e
+DATA constant38<>+8(SB)/8, $0x3964312e3964312e
+DATA constant38<>+16(SB)/8, $0x3964312e3964312e
+DATA constant38<>+24(SB)/8, $0x3964312e3964312e
+DATA constant38<>+32(SB)/8, $0x3964312e3964312e
+DATA constant38<>+40(SB)/8, $0x3964312e3964312e
+DATA constant38<>+48(SB)/8, $0x3964312e3964312e
+DATA constant38<>+56(SB)/8, $0x3964312e3964312e
+GLOBL constant38<>(SB), RODATA|NOPTR, $64
 
-DATA constant52<>+0(SB)/8, $0x40ac9e0000000000
-DATA constant52<>+8(SB)/8, $0x40ac9e0000000000
-DATA constant52<>+16(SB)/8, $0x40ac9e0000000000
-DATA constant52<>+24(SB)/8, $0x40ac9e0000000000
-DATA constant52<>+32(SB)/8, $0x40ac9e0000000000
-DATA constant52<>+40(SB)/8, $0x40ac9e0000000000
-DATA constant52<>+48(SB)/8, $0x40ac9e0000000000
-DATA constant52<>+56(SB)/8, $0x40ac9e0000000000
-GLOBL constant52<>(SB), RODATA|NOPTR, $64
+DATA constant39<>+0(SB)/8, $0x1ef5312e1ef5312e
+DATA constant39<>+8(SB)/8, $0x1ef5312e1ef5312e
+DATA constant39<>+16(SB)/8, $0x1ef5312e1ef5312e
+DATA constant39<>+24(SB)/8, $0x1ef5312e1ef5312e
+DATA constant39<>+32(SB)/8, $0x1ef5312e1ef5312e
+DATA constant39<>+40(SB)/8, $0x1ef5312e1ef5312e
+DATA constant39<>+48(SB)/8, $0x1ef5312e1ef5312e
+DATA constant39<>+56(SB)/8, $0x1ef5312e1ef5312e
+GLOBL constant39<>(SB), RODATA|NOPTR, $64
 
-DATA constant53<>+0(SB)/8, $0x4093700000000000
-DATA constant53<>+8(SB)/8, $0x4093700000000000
-DATA constant53<>+16(SB)/8, $0x4093700000000000
-DATA constant53<>+24(SB)/8, $0x4093700000000000
-DATA constant53<>+32(SB)/8, $0x4093700000000000
-DATA constant53<>+40(SB)/8, $0x4093700000000000
-DATA constant53<>+48(SB)/8, $0x4093700000000000
-DATA constant53<>+56(SB)/8, $0x4093700000000000
-GLOBL constant53<>(SB), RODATA|NOPTR, $64
+DATA constant40<>+0(SB)/8, $0x04dc0e4f04dc0e4f
+DATA constant40<>+8(SB)/8, $0x04dc0e4f04dc0e4f
+DATA constant40<>+16(SB)/8, $0x04dc0e4f04dc0e4f
+DATA constant40<>+24(SB)/8, $0x04dc0e4f04dc0e4f
+DATA constant40<>+32(SB)/8, $0x04dc0e4f04dc0e4f
+DATA constant40<>+40(SB)/8, $0x04dc0e4f04dc0e4f
+DATA constant40<>+48(SB)/8, $0x04dc0e4f04dc0e4f
+DATA constant40<>+56(SB)/8, $0x04dc0e4f04dc0e4f
+GLOBL constant40<>(SB), RODATA|NOPTR, $64
 
 // func measureScale1AVX2(totals []int64, list []byte, row []byte, n int) int
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2
 TEXT ·measureScale1AVX2(SB), NOSPLIT, $0-88
 	MOVQ totals_base+0(FP), AX
 	MOVQ list_base+24(FP), CX
@@ -3084,391 +4451,340 @@ TEXT ·measureScale1AVX2(SB), NOSPLIT, $0-88
 	MOVQ n+72(FP), BX
 
 loop1:
-	VMOVUPS      constant54<>+0(SB), Y0
-	VPMADDWD     8(DX), Y0, Y1
-	VPMADDWD     10(DX), Y0, Y2
-	VPMADDWD     712(DX), Y0, Y3
-	VPMADDWD     714(DX), Y0, Y0
-	VMOVUPS      constant55<>+0(SB), Y4
-	VPMADDWD     12(DX), Y4, Y5
-	VPADDD       Y5, Y1, Y1
-	VPMADDWD     14(DX), Y4, Y5
-	VPADDD       Y5, Y2, Y2
-	VPMADDWD     716(DX), Y4, Y5
-	VPADDD       Y5, Y3, Y3
-	VPMADDWD     718(DX), Y4, Y4
-	VPADDD       Y4, Y0, Y0
-	VMOVUPS      constant1<>+0(SB), Y4
-	VPMADDWD     16(DX), Y4, Y5
-	VPADDD       Y5, Y1, Y1
-	VPMADDWD     18(DX), Y4, Y5
-	VPADDD       Y5, Y2, Y2
-	VPMADDWD     720(DX), Y4, Y5
-	VPADDD       Y5, Y3, Y3
-	VPMADDWD     722(DX), Y4, Y4
-	VPADDD       Y4, Y0, Y0
-	VMOVUPS      constant2<>+0(SB), Y4
-	VPMADDWD     20(DX), Y4, Y5
-	VPADDD       Y5, Y1, Y1
-	VPMADDWD     22(DX), Y4, Y5
-	VPADDD       Y5, Y2, Y2
-	VPMADDWD     724(DX), Y4, Y5
-	VPADDD       Y5, Y3, Y3
-	VPMADDWD     726(DX), Y4, Y4
-	VPADDD       Y4, Y0, Y0
-	VMOVUPS      constant56<>+0(SB), Y4
-	VPMADDWD     24(DX), Y4, Y5
-	VPADDD       Y5, Y1, Y1
-	VPMADDWD     26(DX), Y4, Y5
-	VPADDD       Y5, Y2, Y2
-	VPMADDWD     728(DX), Y4, Y5
-	VPADDD       Y5, Y3, Y3
-	VPMADDWD     730(DX), Y4, Y4
-	VPADDD       Y4, Y0, Y0
-	VMOVUPS      constant38<>+0(SB), Y4
-	VPXOR        Y4, Y1, Y1
-	VPXOR        Y4, Y2, Y2
-	VPXOR        Y4, Y3, Y3
-	VPXOR        Y4, Y0, Y0
-	VMOVUPS      Y1, 128(AX)
+	VMOVUPS      constant0<>+0(SB), Y0
+	VMOVUPS      constant36<>+0(SB), Y1
+	VMOVUPS      8(DX), Y2
+	VPMADDWD     Y0, Y2, Y3
+	VPMADDWD     Y1, Y2, Y2
+	VMOVUPS      712(DX), Y4
+	VPMADDWD     Y0, Y4, Y5
+	VPMADDWD     Y1, Y4, Y4
+	VMOVUPS      1416(DX), Y6
+	VPMADDWD     Y0, Y6, Y7
+	VPMADDWD     Y1, Y6, Y6
+	VMOVUPS      2120(DX), Y8
+	VPMADDWD     Y0, Y8, Y9
+	VPMADDWD     Y1, Y8, Y8
+	VMOVUPS      2824(DX), Y10
+	VPMADDWD     Y0, Y10, Y11
+	VPMADDWD     Y1, Y10, Y10
+	VMOVUPS      3528(DX), Y12
+	VPMADDWD     Y0, Y12, Y0
+	VPMADDWD     Y1, Y12, Y1
+	VMOVUPS      constant1<>+0(SB), Y12
+	VMOVUPS      constant37<>+0(SB), Y13
+	VMOVUPS      12(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y3, Y3
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y2, Y2
+	VMOVUPS      716(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y5, Y5
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y4, Y4
+	VMOVUPS      1420(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y7, Y7
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y6, Y6
+	VMOVUPS      2124(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y9, Y9
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y8, Y8
+	VMOVUPS      2828(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y11, Y11
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y10, Y10
+	VMOVUPS      3532(DX), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y0, Y0
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y1, Y1
+	VMOVUPS      constant2<>+0(SB), Y12
+	VMOVUPS      constant38<>+0(SB), Y13
+	VMOVUPS      16(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y3, Y3
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y2, Y2
+	VMOVUPS      720(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y5, Y5
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y4, Y4
+	VMOVUPS      1424(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y7, Y7
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y6, Y6
+	VMOVUPS      2128(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y9, Y9
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y8, Y8
+	VMOVUPS      2832(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y11, Y11
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y10, Y10
+	VMOVUPS      3536(DX), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y0, Y0
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y1, Y1
+	VMOVUPS      constant3<>+0(SB), Y12
+	VMOVUPS      constant39<>+0(SB), Y13
+	VMOVUPS      20(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y3, Y3
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y2, Y2
+	VMOVUPS      724(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y5, Y5
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y4, Y4
+	VMOVUPS      1428(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y7, Y7
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y6, Y6
+	VMOVUPS      2132(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y9, Y9
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y8, Y8
+	VMOVUPS      2836(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y11, Y11
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y10, Y10
+	VMOVUPS      3540(DX), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y0, Y0
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y1, Y1
+	VMOVUPS      constant4<>+0(SB), Y12
+	VMOVUPS      constant40<>+0(SB), Y13
+	VMOVUPS      24(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y3, Y3
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y2, Y2
+	VMOVUPS      728(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y5, Y5
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y4, Y4
+	VMOVUPS      1432(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y7, Y7
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y6, Y6
+	VMOVUPS      2136(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y9, Y9
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y8, Y8
+	VMOVUPS      2840(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y11, Y11
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y10, Y10
+	VMOVUPS      3544(DX), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y0, Y0
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y1, Y1
+	VPXOR        constant26<>+0(SB), Y3, Y3
+	VPXOR        constant26<>+0(SB), Y2, Y2
+	VPSHUFD      $0xd8, Y3, Y3
+	VPSHUFD      $0xd8, Y2, Y2
+	VPXOR        constant26<>+0(SB), Y5, Y5
+	VPXOR        constant26<>+0(SB), Y4, Y4
+	VPSHUFD      $0xd8, Y5, Y5
+	VPSHUFD      $0xd8, Y4, Y4
+	VMOVUPS      Y3, 128(AX)
 	VMOVUPS      Y2, 160(AX)
-	VMOVUPS      Y3, 192(AX)
-	VMOVUPS      Y0, 224(AX)
-	VMOVUPS      constant39<>+0(SB), Y0
-	VMOVUPS      Y0, Y1
-	VMOVUPS      Y0, Y2
-	VMOVUPS      Y0, Y3
-	VMOVUPS      Y0, Y0
-	VMOVUPS      constant49<>+0(SB), Y4
-	VMOVUPS      1424(DX), Y5
-	VFMADD231PD  Y4, Y5, Y1
-	VMOVUPS      2128(DX), Y6
-	VFMADD231PD  Y4, Y6, Y2
-	VMOVUPS      2832(DX), Y7
-	VFMADD231PD  Y4, Y7, Y3
-	VMOVUPS      3536(DX), Y8
-	VFMADD231PD  Y4, Y8, Y0
-	VMOVUPS      constant50<>+0(SB), Y4
-	VMOVUPS      3528(DX), Y9
-	VADDPD       Y9, Y6, Y10
-	VFMADD231PD  Y4, Y10, Y1
-	VADDPD       Y5, Y7, Y10
-	VFMADD231PD  Y4, Y10, Y2
-	VADDPD       Y6, Y8, Y10
-	VFMADD231PD  Y4, Y10, Y3
-	VMOVUPS      1432(DX), Y10
-	VADDPD       Y7, Y10, Y11
-	VFMADD231PD  Y4, Y11, Y0
-	VMOVUPS      constant51<>+0(SB), Y4
-	VMOVUPS      2824(DX), Y11
-	VADDPD       Y11, Y7, Y7
-	VFMADD231PD  Y4, Y7, Y1
-	VADDPD       Y9, Y8, Y7
-	VFMADD231PD  Y4, Y7, Y2
-	VADDPD       Y5, Y10, Y7
-	VFMADD231PD  Y4, Y7, Y3
-	VMOVUPS      2136(DX), Y7
-	VADDPD       Y6, Y7, Y6
-	VFMADD231PD  Y4, Y6, Y0
-	VMOVUPS      constant52<>+0(SB), Y4
-	VMOVUPS      2120(DX), Y6
-	VADDPD       Y6, Y8, Y8
-	VFMADD231PD  Y4, Y8, Y1
-	VADDPD       Y11, Y10, Y8
-	VFMADD231PD  Y4, Y8, Y2
-	VADDPD       Y9, Y7, Y8
-	VFMADD231PD  Y4, Y8, Y3
-	VMOVUPS      2840(DX), Y8
-	VADDPD       Y5, Y8, Y5
-	VFMADD231PD  Y4, Y5, Y0
-	VMOVUPS      constant53<>+0(SB), Y4
-	VMOVUPS      1416(DX), Y5
-	VADDPD       Y5, Y10, Y5
-	VFMADD231PD  Y4, Y5, Y1
-	VADDPD       Y6, Y7, Y5
-	VFMADD231PD  Y4, Y5, Y2
-	VADDPD       Y11, Y8, Y5
-	VFMADD231PD  Y4, Y5, Y3
-	VMOVUPS      3544(DX), Y5
-	VADDPD       Y9, Y5, Y5
-	VFMADD231PD  Y4, Y5, Y0
-	VPSRLQ       $0x10, Y1, Y1
-	VPSRLQ       $0x10, Y2, Y2
-	VPSRLQ       $0x10, Y3, Y3
-	VPSRLQ       $0x10, Y0, Y0
-	VSHUFPS      $0x88, Y3, Y1, Y1
-	VSHUFPS      $0x88, Y0, Y2, Y0
-	VMOVUPS      128(AX), Y2
-	VPSHUFD      $0xf5, Y2, Y3
-	VPMULUDQ     Y2, Y2, Y2
+	VMOVUPS      Y5, 192(AX)
+	VMOVUPS      Y4, 224(AX)
+	VPADDD       constant27<>+0(SB), Y7, Y7
+	VPSRAD       $0x10, Y7, Y7
+	VPADDD       Y7, Y9, Y7
+	VPSHUFD      $0xf5, Y3, Y9
 	VPMULUDQ     Y3, Y3, Y3
-	VPADDQ       constant40<>+0(SB), Y2, Y2
-	VPADDQ       constant40<>+0(SB), Y3, Y3
-	VSHUFPS      $0xdd, Y3, Y2, Y2
-	VPSUBD       Y2, Y1, Y1
-	VMOVUPS      160(AX), Y2
-	VPSHUFD      $0xf5, Y2, Y3
+	VPMULUDQ     Y9, Y9, Y9
+	VPADDQ       constant28<>+0(SB), Y3, Y3
+	VPADDQ       constant28<>+0(SB), Y9, Y9
+	VSHUFPS      $0xdd, Y9, Y3, Y3
+	VPSUBD       Y3, Y7, Y3
+	VPADDD       constant27<>+0(SB), Y6, Y6
+	VPSRAD       $0x10, Y6, Y6
+	VPADDD       Y6, Y8, Y6
+	VPSHUFD      $0xf5, Y2, Y7
 	VPMULUDQ     Y2, Y2, Y2
-	VPMULUDQ     Y3, Y3, Y3
-	VPADDQ       constant40<>+0(SB), Y2, Y2
-	VPADDQ       constant40<>+0(SB), Y3, Y3
-	VSHUFPS      $0xdd, Y3, Y2, Y2
-	VPSUBD       Y2, Y0, Y0
-	VMOVUPS      Y1, (CX)
-	VMOVUPS      Y0, 32(CX)
-	VMOVUPS      constant39<>+0(SB), Y0
-	VMOVUPS      Y0, Y1
-	VMOVUPS      Y0, Y2
-	VMOVUPS      Y0, Y3
-	VMOVUPS      Y0, Y0
-	VMOVUPS      constant49<>+0(SB), Y4
-	VMOVUPS      4240(DX), Y5
-	VFMADD231PD  Y4, Y5, Y1
-	VMOVUPS      4944(DX), Y6
-	VFMADD231PD  Y4, Y6, Y2
-	VMOVUPS      5648(DX), Y7
-	VFMADD231PD  Y4, Y7, Y3
-	VMOVUPS      6352(DX), Y8
-	VFMADD231PD  Y4, Y8, Y0
-	VMOVUPS      constant50<>+0(SB), Y4
-	VMOVUPS      6344(DX), Y9
-	VADDPD       Y9, Y6, Y10
-	VFMADD231PD  Y4, Y10, Y1
-	VADDPD       Y5, Y7, Y10
-	VFMADD231PD  Y4, Y10, Y2
-	VADDPD       Y6, Y8, Y10
-	VFMADD231PD  Y4, Y10, Y3
-	VMOVUPS      4248(DX), Y10
-	VADDPD       Y7, Y10, Y11
-	VFMADD231PD  Y4, Y11, Y0
-	VMOVUPS      constant51<>+0(SB), Y4
-	VMOVUPS      5640(DX), Y11
-	VADDPD       Y11, Y7, Y7
-	VFMADD231PD  Y4, Y7, Y1
-	VADDPD       Y9, Y8, Y7
-	VFMADD231PD  Y4, Y7, Y2
-	VADDPD       Y5, Y10, Y7
-	VFMADD231PD  Y4, Y7, Y3
-	VMOVUPS      4952(DX), Y7
-	VADDPD       Y6, Y7, Y6
-	VFMADD231PD  Y4, Y6, Y0
-	VMOVUPS      constant52<>+0(SB), Y4
-	VMOVUPS      4936(DX), Y6
-	VADDPD       Y6, Y8, Y8
-	VFMADD231PD  Y4, Y8, Y1
-	VADDPD       Y11, Y10, Y8
-	VFMADD231PD  Y4, Y8, Y2
-	VADDPD       Y9, Y7, Y8
-	VFMADD231PD  Y4, Y8, Y3
-	VMOVUPS      5656(DX), Y8
-	VADDPD       Y5, Y8, Y5
-	VFMADD231PD  Y4, Y5, Y0
-	VMOVUPS      constant53<>+0(SB), Y4
-	VMOVUPS      4232(DX), Y5
-	VADDPD       Y5, Y10, Y5
-	VFMADD231PD  Y4, Y5, Y1
-	VADDPD       Y6, Y7, Y5
-	VFMADD231PD  Y4, Y5, Y2
-	VADDPD       Y11, Y8, Y5
-	VFMADD231PD  Y4, Y5, Y3
-	VMOVUPS      6360(DX), Y5
-	VADDPD       Y9, Y5, Y5
-	VFMADD231PD  Y4, Y5, Y0
-	VPSRLQ       $0x10, Y1, Y1
-	VPSRLQ       $0x10, Y2, Y2
-	VPSRLQ       $0x10, Y3, Y3
-	VPSRLQ       $0x10, Y0, Y0
-	VSHUFPS      $0x88, Y3, Y1, Y1
-	VSHUFPS      $0x88, Y0, Y2, Y0
-	VMOVUPS      192(AX), Y2
-	VPSHUFD      $0xf5, Y2, Y3
-	VPMULUDQ     Y2, Y2, Y2
-	VPMULUDQ     Y3, Y3, Y3
-	VPADDQ       constant40<>+0(SB), Y2, Y2
-	VPADDQ       constant40<>+0(SB), Y3, Y3
-	VSHUFPS      $0xdd, Y3, Y2, Y2
-	VPSUBD       Y2, Y1, Y1
-	VMOVUPS      224(AX), Y2
-	VPSHUFD      $0xf5, Y2, Y3
-	VPMULUDQ     Y2, Y2, Y2
-	VPMULUDQ     Y3, Y3, Y3
-	VPADDQ       constant40<>+0(SB), Y2, Y2
-	VPADDQ       constant40<>+0(SB), Y3, Y3
-	VSHUFPS      $0xdd, Y3, Y2, Y2
-	VPSUBD       Y2, Y0, Y0
-	VXORPS       Y2, Y2, Y2
-	VPMAXSD      Y2, Y1, Y1
-	VPMAXSD      Y2, Y0, Y0
-	VMOVUPS      (CX), Y2
-	VMOVUPS      32(CX), Y3
+	VPMULUDQ     Y7, Y7, Y7
+	VPADDQ       constant28<>+0(SB), Y2, Y2
+	VPADDQ       constant28<>+0(SB), Y7, Y7
+	VSHUFPS      $0xdd, Y7, Y2, Y2
+	VPSUBD       Y2, Y6, Y2
+	VPADDD       constant27<>+0(SB), Y11, Y6
+	VPSRAD       $0x10, Y6, Y6
+	VPADDD       Y6, Y0, Y0
+	VPSHUFD      $0xf5, Y5, Y6
+	VPMULUDQ     Y5, Y5, Y5
+	VPMULUDQ     Y6, Y6, Y6
+	VPADDQ       constant28<>+0(SB), Y5, Y5
+	VPADDQ       constant28<>+0(SB), Y6, Y6
+	VSHUFPS      $0xdd, Y6, Y5, Y5
+	VPSUBD       Y5, Y0, Y0
+	VPADDD       constant27<>+0(SB), Y10, Y5
+	VPSRAD       $0x10, Y5, Y5
+	VPADDD       Y5, Y1, Y1
+	VPSHUFD      $0xf5, Y4, Y5
+	VPMULUDQ     Y4, Y4, Y4
+	VPMULUDQ     Y5, Y5, Y5
+	VPADDQ       constant28<>+0(SB), Y4, Y4
+	VPADDQ       constant28<>+0(SB), Y5, Y5
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPSUBD       Y4, Y1, Y1
+	VXORPS       Y4, Y4, Y4
+	VPMAXSD      Y4, Y0, Y0
+	VPMAXSD      Y4, Y1, Y1
 	CMPQ         BX, $0x10
 	JGE          skip2
 	VMOVQ        BX, X4
 	VBROADCASTSS X4, Y4
-	VPCMPGTD     constant41<>+0(SB), Y4, Y5
-	VPCMPGTD     constant42<>+0(SB), Y4, Y4
-	VPAND        Y5, Y2, Y2
-	VPAND        Y4, Y3, Y3
-	VPAND        Y5, Y1, Y1
-	VPAND        Y4, Y0, Y0
-	VMOVUPS      Y2, Y2
+	VPCMPGTD     constant29<>+0(SB), Y4, Y5
+	VPCMPGTD     constant30<>+0(SB), Y4, Y4
+	VPAND        Y5, Y3, Y3
+	VPAND        Y4, Y2, Y2
+	VPAND        Y5, Y0, Y0
+	VPAND        Y4, Y1, Y1
 	VMOVUPS      Y3, Y3
-	VMOVUPS      Y1, Y1
+	VMOVUPS      Y2, Y2
 	VMOVUPS      Y0, Y0
+	VMOVUPS      Y1, Y1
 
 skip2:
-	VPCMPGTD    constant43<>+0(SB), Y2, Y4
-	VPCMPGTD    constant43<>+0(SB), Y3, Y5
-	VPANDN      Y1, Y4, Y6
-	VPANDN      Y0, Y5, Y7
-	VPADDD      Y7, Y6, Y6
-	VPAND       constant44<>+0(SB), Y6, Y7
-	VPSRLQ      $0x20, Y6, Y6
-	VPADDQ      Y6, Y7, Y6
-	VPADDQ      64(AX), Y6, Y6
-	VMOVUPS     Y6, 64(AX)
-	VPOR        Y5, Y4, Y6
-	VPTEST      Y6, Y6
-	JE          skip3
-	VPAND       Y4, Y2, Y2
-	VPAND       Y5, Y3, Y3
-	VPAND       Y4, Y1, Y1
-	VPAND       Y5, Y0, Y0
-	VMOVUPS     Y2, (CX)
-	VMOVUPS     Y3, 32(CX)
-	VMOVUPS     Y1, 64(CX)
-	VMOVUPS     Y0, 96(CX)
-	VMOVUPS     constant39<>+0(SB), Y0
-	VMOVUPS     Y0, Y1
-	VMOVUPS     Y0, Y2
-	VMOVUPS     Y0, Y3
-	VMOVUPS     Y0, Y0
-	VMOVUPS     constant49<>+0(SB), Y4
-	VMOVUPS     7056(DX), Y5
-	VFMADD231PD Y4, Y5, Y1
-	VMOVUPS     7760(DX), Y6
-	VFMADD231PD Y4, Y6, Y2
-	VMOVUPS     8464(DX), Y7
-	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     9168(DX), Y8
-	VFMADD231PD Y4, Y8, Y0
-	VMOVUPS     constant50<>+0(SB), Y4
-	VMOVUPS     9160(DX), Y9
-	VADDPD      Y9, Y6, Y10
-	VFMADD231PD Y4, Y10, Y1
-	VADDPD      Y5, Y7, Y10
-	VFMADD231PD Y4, Y10, Y2
-	VADDPD      Y6, Y8, Y10
-	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     7064(DX), Y10
-	VADDPD      Y7, Y10, Y11
-	VFMADD231PD Y4, Y11, Y0
-	VMOVUPS     constant51<>+0(SB), Y4
-	VMOVUPS     8456(DX), Y11
-	VADDPD      Y11, Y7, Y7
-	VFMADD231PD Y4, Y7, Y1
-	VADDPD      Y9, Y8, Y7
-	VFMADD231PD Y4, Y7, Y2
-	VADDPD      Y5, Y10, Y7
-	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     7768(DX), Y7
-	VADDPD      Y6, Y7, Y6
-	VFMADD231PD Y4, Y6, Y0
-	VMOVUPS     constant52<>+0(SB), Y4
-	VMOVUPS     7752(DX), Y6
-	VADDPD      Y6, Y8, Y8
-	VFMADD231PD Y4, Y8, Y1
-	VADDPD      Y11, Y10, Y8
-	VFMADD231PD Y4, Y8, Y2
-	VADDPD      Y9, Y7, Y8
-	VFMADD231PD Y4, Y8, Y3
-	VMOVUPS     8472(DX), Y8
-	VADDPD      Y5, Y8, Y5
-	VFMADD231PD Y4, Y5, Y0
-	VMOVUPS     constant53<>+0(SB), Y4
-	VMOVUPS     7048(DX), Y5
-	VADDPD      Y5, Y10, Y5
-	VFMADD231PD Y4, Y5, Y1
-	VADDPD      Y6, Y7, Y5
-	VFMADD231PD Y4, Y5, Y2
-	VADDPD      Y11, Y8, Y5
-	VFMADD231PD Y4, Y5, Y3
-	VMOVUPS     9176(DX), Y5
-	VADDPD      Y9, Y5, Y5
-	VFMADD231PD Y4, Y5, Y0
-	VPSRLQ      $0x10, Y1, Y1
-	VPSRLQ      $0x10, Y2, Y2
-	VPSRLQ      $0x10, Y3, Y3
-	VPSRLQ      $0x10, Y0, Y0
-	VSHUFPS     $0x88, Y3, Y1, Y1
-	VSHUFPS     $0x88, Y0, Y2, Y0
-	VMOVUPS     128(AX), Y2
-	VPSHUFD     $0xf5, Y2, Y3
-	VMOVUPS     192(AX), Y4
-	VPSHUFD     $0xf5, Y4, Y5
-	VPMULUDQ    Y4, Y2, Y2
-	VPMULUDQ    Y5, Y3, Y3
-	VPADDQ      constant40<>+0(SB), Y2, Y2
-	VPADDQ      constant40<>+0(SB), Y3, Y3
-	VSHUFPS     $0xdd, Y3, Y2, Y2
-	VPSUBD      Y2, Y1, Y1
-	VMOVUPS     160(AX), Y2
-	VPSHUFD     $0xf5, Y2, Y3
-	VMOVUPS     224(AX), Y4
-	VPSHUFD     $0xf5, Y4, Y5
-	VPMULUDQ    Y4, Y2, Y2
-	VPMULUDQ    Y5, Y3, Y3
-	VPADDQ      constant40<>+0(SB), Y2, Y2
-	VPADDQ      constant40<>+0(SB), Y3, Y3
-	VSHUFPS     $0xdd, Y3, Y2, Y2
-	VPSUBD      Y2, Y0, Y0
-	VXORPS      Y2, Y2, Y2
-	VPMAXSD     Y2, Y1, Y1
-	VPMAXSD     Y2, Y0, Y0
-	VMOVUPS     64(CX), Y3
-	VPCMPGTD    Y2, Y3, Y3
-	VMOVUPS     96(CX), Y4
-	VPCMPGTD    Y2, Y4, Y2
-	VPAND       Y3, Y1, Y1
-	VPAND       Y2, Y0, Y0
-	VMOVUPS     Y1, 128(CX)
-	VMOVUPS     Y0, 160(CX)
-	VMOVUPS     constant11<>+0(SB), Y2
-	VPUNPCKLDQ  Y2, Y1, Y3
-	VPUNPCKLDQ  Y2, Y0, Y4
-	VPUNPCKHDQ  Y2, Y1, Y1
-	VPUNPCKHDQ  Y2, Y0, Y0
-	VMOVUPS     constant12<>+0(SB), Y2
-	VSUBPD      Y2, Y3, Y3
-	VSUBPD      Y2, Y4, Y4
-	VSUBPD      Y2, Y1, Y1
-	VSUBPD      Y2, Y0, Y0
-	VMOVUPS     (CX), Y2
-	VMOVUPS     32(CX), Y5
-	VMOVUPS     constant11<>+0(SB), Y6
-	VPUNPCKLDQ  Y6, Y2, Y7
-	VPUNPCKLDQ  Y6, Y5, Y8
-	VPUNPCKHDQ  Y6, Y2, Y2
-	VPUNPCKHDQ  Y6, Y5, Y5
-	VMOVUPS     constant12<>+0(SB), Y6
-	VSUBPD      Y6, Y7, Y7
-	VSUBPD      Y6, Y8, Y8
-	VSUBPD      Y6, Y2, Y2
-	VSUBPD      Y6, Y5, Y5
-	VMOVUPS     constant45<>+0(SB), Y6
-	VADDPD      Y6, Y7, Y7
-	VADDPD      Y6, Y8, Y8
-	VADDPD      Y6, Y2, Y2
-	VADDPD      Y6, Y5, Y5
-	VDIVPD      Y7, Y3, Y3
-	VDIVPD      Y8, Y4, Y4
-	VDIVPD      Y2, Y1, Y1
-	VDIVPD      Y5, Y0, Y0
-	VMOVUPS     Y3, 192(CX)
-	VMOVUPS     Y4, 224(CX)
-	VMOVUPS     Y1, 256(CX)
-	VMOVUPS     Y0, 288(CX)
-	ADDQ        $+320, CX
+	VPCMPGTD constant31<>+0(SB), Y3, Y4
+	VPCMPGTD constant31<>+0(SB), Y2, Y5
+	VPANDN   Y0, Y4, Y6
+	VPANDN   Y1, Y5, Y7
+	VPADDD   Y7, Y6, Y6
+	VPAND    constant32<>+0(SB), Y6, Y7
+	VPSRLQ   $0x20, Y6, Y6
+	VPADDQ   Y6, Y7, Y6
+	VPADDQ   64(AX), Y6, Y6
+	VMOVUPS  Y6, 64(AX)
+	VPOR     Y5, Y4, Y6
+	VPTEST   Y6, Y6
+	JE       skip3
+	VPAND    Y4, Y3, Y3
+	VPAND    Y5, Y2, Y2
+	VPAND    Y4, Y0, Y0
+	VPAND    Y5, Y1, Y1
+	VMOVUPS  Y3, (CX)
+	VMOVUPS  Y2, 32(CX)
+	VMOVUPS  Y0, 64(CX)
+	VMOVUPS  Y1, 96(CX)
+	VMOVUPS  constant0<>+0(SB), Y0
+	VMOVUPS  constant36<>+0(SB), Y1
+	VMOVUPS  4232(DX), Y2
+	VPMADDWD Y0, Y2, Y3
+	VPMADDWD Y1, Y2, Y2
+	VMOVUPS  4936(DX), Y4
+	VPMADDWD Y0, Y4, Y0
+	VPMADDWD Y1, Y4, Y1
+	VMOVUPS  constant1<>+0(SB), Y4
+	VMOVUPS  constant37<>+0(SB), Y5
+	VMOVUPS  4236(DX), Y6
+	VPMADDWD Y4, Y6, Y7
+	VPADDD   Y7, Y3, Y3
+	VPMADDWD Y5, Y6, Y6
+	VPADDD   Y6, Y2, Y2
+	VMOVUPS  4940(DX), Y6
+	VPMADDWD Y4, Y6, Y4
+	VPADDD   Y4, Y0, Y0
+	VPMADDWD Y5, Y6, Y4
+	VPADDD   Y4, Y1, Y1
+	VMOVUPS  constant2<>+0(SB), Y4
+	VMOVUPS  constant38<>+0(SB), Y5
+	VMOVUPS  4240(DX), Y6
+	VPMADDWD Y4, Y6, Y7
+	VPADDD   Y7, Y3, Y3
+	VPMADDWD Y5, Y6, Y6
+	VPADDD   Y6, Y2, Y2
+	VMOVUPS  4944(DX), Y6
+	VPMADDWD Y4, Y6, Y4
+	VPADDD   Y4, Y0, Y0
+	VPMADDWD Y5, Y6, Y4
+	VPADDD   Y4, Y1, Y1
+	VMOVUPS  constant3<>+0(SB), Y4
+	VMOVUPS  constant39<>+0(SB), Y5
+	VMOVUPS  4244(DX), Y6
+	VPMADDWD Y4, Y6, Y7
+	VPADDD   Y7, Y3, Y3
+	VPMADDWD Y5, Y6, Y6
+	VPADDD   Y6, Y2, Y2
+	VMOVUPS  4948(DX), Y6
+	VPMADDWD Y4, Y6, Y4
+	VPADDD   Y4, Y0, Y0
+	VPMADDWD Y5, Y6, Y4
+	VPADDD   Y4, Y1, Y1
+	VMOVUPS  constant4<>+0(SB), Y4
+	VMOVUPS  constant40<>+0(SB), Y5
+	VMOVUPS  4248(DX), Y6
+	VPMADDWD Y4, Y6, Y7
+	VPADDD   Y7, Y3, Y3
+	VPMADDWD Y5, Y6, Y6
+	VPADDD   Y6, Y2, Y2
+	VMOVUPS  4952(DX), Y6
+	VPMADDWD Y4, Y6, Y4
+	VPADDD   Y4, Y0, Y0
+	VPMADDWD Y5, Y6, Y4
+	VPADDD   Y4, Y1, Y1
+	VPADDD   constant27<>+0(SB), Y3, Y3
+	VPSRAD   $0x10, Y3, Y3
+	VPADDD   Y3, Y0, Y0
+	VMOVUPS  128(AX), Y3
+	VPSHUFD  $0xf5, Y3, Y4
+	VMOVUPS  192(AX), Y5
+	VPSHUFD  $0xf5, Y5, Y6
+	VPMULUDQ Y5, Y3, Y3
+	VPMULUDQ Y6, Y4, Y4
+	VPADDQ   constant28<>+0(SB), Y3, Y3
+	VPADDQ   constant28<>+0(SB), Y4, Y4
+	VSHUFPS  $0xdd, Y4, Y3, Y3
+	VPSUBD   Y3, Y0, Y0
+	VPADDD   constant27<>+0(SB), Y2, Y2
+	VPSRAD   $0x10, Y2, Y2
+	VPADDD   Y2, Y1, Y1
+	VMOVUPS  160(AX), Y2
+	VPSHUFD  $0xf5, Y2, Y3
+	VMOVUPS  224(AX), Y4
+	VPSHUFD  $0xf5, Y4, Y5
+	VPMULUDQ Y4, Y2, Y2
+	VPMULUDQ Y5, Y3, Y3
+	VPADDQ   constant28<>+0(SB), Y2, Y2
+	VPADDQ   constant28<>+0(SB), Y3, Y3
+	VSHUFPS  $0xdd, Y3, Y2, Y2
+	VPSUBD   Y2, Y1, Y1
+	VXORPS   Y2, Y2, Y2
+	VPMAXSD  Y2, Y0, Y0
+	VPMAXSD  Y2, Y1, Y1
+	VMOVUPS  64(CX), Y3
+	VPCMPGTD Y2, Y3, Y3
+	VMOVUPS  96(CX), Y4
+	VPCMPGTD Y2, Y4, Y2
+	VPAND    Y3, Y0, Y0
+	VPAND    Y2, Y1, Y1
+	VMOVUPS  Y0, 128(CX)
+	VMOVUPS  Y1, 160(CX)
+	ADDQ     $+320, CX
 
 skip3:
 	ADDQ $+32, DX
@@ -3479,36 +4795,6 @@ skip3:
 	MOVQ CX, ret+80(FP)
 	VZEROUPPER
 	RET
-
-DATA constant54<>+0(SB)/8, $0x0e4f04dc0e4f04dc
-DATA constant54<>+8(SB)/8, $0x0e4f04dc0e4f04dc
-DATA constant54<>+16(SB)/8, $0x0e4f04dc0e4f04dc
-DATA constant54<>+24(SB)/8, $0x0e4f04dc0e4f04dc
-DATA constant54<>+32(SB)/8, $0x0e4f04dc0e4f04dc
-DATA constant54<>+40(SB)/8, $0x0e4f04dc0e4f04dc
-DATA constant54<>+48(SB)/8, $0x0e4f04dc0e4f04dc
-DATA constant54<>+56(SB)/8, $0x0e4f04dc0e4f04dc
-GLOBL constant54<>(SB), RODATA|NOPTR, $64
-
-DATA constant55<>+0(SB)/8, $0x312e1ef5312e1ef5
-DATA constant55<>+8(SB)/8, $0x312e1ef5312e1ef5
-DATA constant55<>+16(SB)/8, $0x312e1ef5312e1ef5
-DATA constant55<>+24(SB)/8, $0x312e1ef5312e1ef5
-DATA constant55<>+32(SB)/8, $0x312e1ef5312e1ef5
-DATA constant55<>+40(SB)/8, $0x312e1ef5312e1ef5
-DATA constant55<>+48(SB)/8, $0x312e1ef5312e1ef5
-DATA constant55<>+56(SB)/8, $0x312e1ef5312e1ef5
-GLOBL constant55<>(SB), RODATA|NOPTR, $64
-
-DATA constant56<>+0(SB)/8, $0x000004dc000004dc
-DATA constant56<>+8(SB)/8, $0x000004dc000004dc
-DATA constant56<>+16(SB)/8, $0x000004dc000004dc
-DATA constant56<>+24(SB)/8, $0x000004dc000004dc
-DATA constant56<>+32(SB)/8, $0x000004dc000004dc
-DATA constant56<>+40(SB)/8, $0x000004dc000004dc
-DATA constant56<>+48(SB)/8, $0x000004dc000004dc
-DATA constant56<>+56(SB)/8, $0x000004dc000004dc
-GLOBL constant56<>(SB), RODATA|NOPTR, $64
 
 // func halveScale1AVX2(out []byte, line []byte, n int, ahead int)
 // Requires: AVX, AVX2, MMX+
@@ -3520,36 +4806,36 @@ TEXT ·halveScale1AVX2(SB), NOSPLIT, $0-64
 
 loop1:
 	PREFETCHT1 (AX)(DX*1)
-	VMOVUPS    constant54<>+0(SB), Y0
+	VMOVUPS    constant0<>+0(SB), Y0
 	VPMADDWD   8(CX), Y0, Y1
 	VPMADDWD   40(CX), Y0, Y0
-	VMOVUPS    constant55<>+0(SB), Y2
+	VMOVUPS    constant1<>+0(SB), Y2
 	VPMADDWD   12(CX), Y2, Y3
 	VPADDD     Y3, Y1, Y1
 	VPMADDWD   44(CX), Y2, Y2
 	VPADDD     Y2, Y0, Y0
-	VMOVUPS    constant1<>+0(SB), Y2
+	VMOVUPS    constant2<>+0(SB), Y2
 	VPMADDWD   16(CX), Y2, Y3
 	VPADDD     Y3, Y1, Y1
 	VPMADDWD   48(CX), Y2, Y2
 	VPADDD     Y2, Y0, Y0
-	VMOVUPS    constant2<>+0(SB), Y2
+	VMOVUPS    constant3<>+0(SB), Y2
 	VPMADDWD   20(CX), Y2, Y3
 	VPADDD     Y3, Y1, Y1
 	VPMADDWD   52(CX), Y2, Y2
 	VPADDD     Y2, Y0, Y0
-	VMOVUPS    constant56<>+0(SB), Y2
+	VMOVUPS    constant4<>+0(SB), Y2
 	VPMADDWD   24(CX), Y2, Y3
 	VPADDD     Y3, Y1, Y1
 	VPMADDWD   56(CX), Y2, Y2
 	VPADDD     Y2, Y0, Y0
-	VPADDD     constant57<>+0(SB), Y1, Y1
-	VPADDD     constant57<>+0(SB), Y0, Y0
+	VPADDD     constant27<>+0(SB), Y1, Y1
+	VPADDD     constant27<>+0(SB), Y0, Y0
 	VPSRAD     $0x10, Y1, Y1
 	VPSRAD     $0x10, Y0, Y0
 	VPACKSSDW  Y0, Y1, Y0
 	VPERMQ     $0xd8, Y0, Y0
-	VPXOR      constant58<>+0(SB), Y0, Y0
+	VPXOR      constant25<>+0(SB), Y0, Y0
 	VMOVUPS    Y0, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+64, CX
@@ -3558,29 +4844,9 @@ loop1:
 	VZEROUPPER
 	RET
 
-DATA constant57<>+0(SB)/8, $0x0000800000008000
-DATA constant57<>+8(SB)/8, $0x0000800000008000
-DATA constant57<>+16(SB)/8, $0x0000800000008000
-DATA constant57<>+24(SB)/8, $0x0000800000008000
-DATA constant57<>+32(SB)/8, $0x0000800000008000
-DATA constant57<>+40(SB)/8, $0x0000800000008000
-DATA constant57<>+48(SB)/8, $0x0000800000008000
-DATA constant57<>+56(SB)/8, $0x0000800000008000
-GLOBL constant57<>(SB), RODATA|NOPTR, $64
-
-DATA constant58<>+0(SB)/8, $0x8000800080008000
-DATA constant58<>+8(SB)/8, $0x8000800080008000
-DATA constant58<>+16(SB)/8, $0x8000800080008000
-DATA constant58<>+24(SB)/8, $0x8000800080008000
-DATA constant58<>+32(SB)/8, $0x8000800080008000
-DATA constant58<>+40(SB)/8, $0x8000800080008000
-DATA constant58<>+48(SB)/8, $0x8000800080008000
-DATA constant58<>+56(SB)/8, $0x8000800080008000
-GLOBL constant58<>(SB), RODATA|NOPTR, $64
-
-// func columnsScale2AVX2(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
-// Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·columnsScale2AVX2(SB), NOSPLIT, $0-176
+// func columnsScale2AVX2(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, up int, down int, meanHalf int32, productHalf int32)
+// Requires: AVX, AVX2, MMX+
+TEXT ·columnsScale2AVX2(SB), NOSPLIT, $0-184
 	MOVQ out_base+0(FP), AX
 	MOVQ halved_base+24(FP), CX
 	MOVQ window_base+48(FP), DX
@@ -3589,314 +4855,469 @@ TEXT ·columnsScale2AVX2(SB), NOSPLIT, $0-176
 	MOVQ blocks+136(FP), DI
 
 loop1:
-	LEAQ 1792(DX), R8
+	LEAQ 1024(DX), R8
 	LEAQ (BX), R9
 	LEAQ (SI), R10
 	MOVQ refStride+120(FP), R11
 	MOVQ disStride+128(FP), R12
-	MOVQ $0x00000008, R13
+	MOVQ $0x00000004, R13
 
 loop2:
 	PREFETCHT1   (R9)(R11*8)
-	PREFETCHT1   (R10)(R12*8)
 	VMOVUPS      (R9), Y0
-	VMOVUPS      (R10), Y1
-	VBROADCASTSD magic+168(FP), Y2
-	VPBROADCASTW half+160(FP), Y3
-	VPSLLW       $0x07, Y3, Y3
-	VPSUBW       Y3, Y0, Y4
-	VPSUBW       Y3, Y1, Y3
-	VMOVUPS      Y4, (R8)
-	VMOVUPS      Y3, 32(R8)
-	VPSHUFB      constant13<>+0(SB), Y0, Y3
-	VPSHUFB      constant13<>+0(SB), Y1, Y4
-	VPOR         Y2, Y3, Y3
-	VPOR         Y2, Y4, Y4
-	VSUBPD       Y2, Y3, Y3
-	VSUBPD       Y2, Y4, Y4
-	VMULPD       Y3, Y3, Y5
-	VMOVUPS      Y5, 64(R8)
-	VMULPD       Y4, Y4, Y5
-	VMOVUPS      Y5, 192(R8)
-	VMULPD       Y4, Y3, Y3
-	VMOVUPS      Y3, 320(R8)
-	VPSHUFB      constant14<>+0(SB), Y0, Y3
-	VPSHUFB      constant14<>+0(SB), Y1, Y4
-	VPOR         Y2, Y3, Y3
-	VPOR         Y2, Y4, Y4
-	VSUBPD       Y2, Y3, Y3
-	VSUBPD       Y2, Y4, Y4
-	VMULPD       Y3, Y3, Y5
-	VMOVUPS      Y5, 96(R8)
-	VMULPD       Y4, Y4, Y5
-	VMOVUPS      Y5, 224(R8)
-	VMULPD       Y4, Y3, Y3
-	VMOVUPS      Y3, 352(R8)
-	VPSHUFB      constant15<>+0(SB), Y0, Y3
-	VPSHUFB      constant15<>+0(SB), Y1, Y4
-	VPOR         Y2, Y3, Y3
-	VPOR         Y2, Y4, Y4
-	VSUBPD       Y2, Y3, Y3
-	VSUBPD       Y2, Y4, Y4
-	VMULPD       Y3, Y3, Y5
-	VMOVUPS      Y5, 128(R8)
-	VMULPD       Y4, Y4, Y5
-	VMOVUPS      Y5, 256(R8)
-	VMULPD       Y4, Y3, Y3
-	VMOVUPS      Y3, 384(R8)
-	VPSHUFB      constant16<>+0(SB), Y0, Y0
-	VPSHUFB      constant16<>+0(SB), Y1, Y1
-	VPOR         Y2, Y0, Y0
-	VPOR         Y2, Y1, Y1
-	VSUBPD       Y2, Y0, Y0
-	VSUBPD       Y2, Y1, Y1
-	VMULPD       Y0, Y0, Y2
-	VMOVUPS      Y2, 160(R8)
-	VMULPD       Y1, Y1, Y2
-	VMOVUPS      Y2, 288(R8)
-	VMULPD       Y1, Y0, Y0
-	VMOVUPS      Y0, 416(R8)
 	ADDQ         R11, R9
+	PREFETCHT1   (R9)(R11*8)
+	VMOVUPS      (R9), Y1
+	ADDQ         R11, R9
+	VPUNPCKLWD   Y1, Y0, Y2
+	VPUNPCKHWD   Y1, Y0, Y0
+	PREFETCHT1   (R10)(R12*8)
+	VMOVUPS      (R10), Y1
 	ADDQ         R12, R10
-	ADDQ         $+448, R8
+	PREFETCHT1   (R10)(R12*8)
+	VMOVUPS      (R10), Y3
+	ADDQ         R12, R10
+	VPUNPCKLWD   Y3, Y1, Y4
+	VPUNPCKHWD   Y3, Y1, Y1
+	VPBROADCASTW meanHalf+176(FP), Y3
+	VPSUBW       Y3, Y2, Y5
+	VPSUBW       Y3, Y0, Y6
+	VPSUBW       Y3, Y4, Y7
+	VPSUBW       Y3, Y1, Y8
+	VMOVUPS      Y5, (R8)
+	VMOVUPS      Y6, 32(R8)
+	VMOVUPS      Y7, 64(R8)
+	VMOVUPS      Y8, 96(R8)
+	VPMULLW      Y2, Y2, Y5
+	VPMULLW      Y0, Y0, Y6
+	VPXOR        constant25<>+0(SB), Y5, Y5
+	VPXOR        constant25<>+0(SB), Y6, Y6
+	VPMULHUW     Y2, Y2, Y7
+	VPMULHUW     Y0, Y0, Y8
+	VPXOR        Y3, Y7, Y7
+	VPXOR        Y3, Y8, Y8
+	VMOVUPS      Y5, 128(R8)
+	VMOVUPS      Y6, 160(R8)
+	VMOVUPS      Y7, 192(R8)
+	VMOVUPS      Y8, 224(R8)
+	VPMULLW      Y4, Y4, Y5
+	VPMULLW      Y1, Y1, Y6
+	VPXOR        constant25<>+0(SB), Y5, Y5
+	VPXOR        constant25<>+0(SB), Y6, Y6
+	VPMULHUW     Y4, Y4, Y7
+	VPMULHUW     Y1, Y1, Y8
+	VPXOR        Y3, Y7, Y7
+	VPXOR        Y3, Y8, Y8
+	VMOVUPS      Y5, 256(R8)
+	VMOVUPS      Y6, 288(R8)
+	VMOVUPS      Y7, 320(R8)
+	VMOVUPS      Y8, 352(R8)
+	VPMULLW      Y4, Y2, Y5
+	VPMULLW      Y1, Y0, Y6
+	VPXOR        constant25<>+0(SB), Y5, Y5
+	VPXOR        constant25<>+0(SB), Y6, Y6
+	VPMULHUW     Y4, Y2, Y2
+	VPMULHUW     Y1, Y0, Y0
+	VPXOR        Y3, Y2, Y1
+	VPXOR        Y3, Y0, Y0
+	VMOVUPS      Y5, 384(R8)
+	VMOVUPS      Y6, 416(R8)
+	VMOVUPS      Y1, 448(R8)
+	VMOVUPS      Y0, 480(R8)
+	ADDQ         $+512, R8
 	SUBQ         $+1, R13
 	JG           loop2
-	LEAQ         896(DX), R8
+	LEAQ         512(DX), R8
 	LEAQ         (CX), R9
-	VMOVUPS      constant59<>+0(SB), Y0
-	VMOVUPS      constant60<>+0(SB), Y1
-	VMOVUPS      constant61<>+0(SB), Y2
 	MOVQ         $0x00000004, R10
 
 loop3:
-	VMOVUPS      (R8), Y3
-	VMOVUPS      (R8), Y4
-	VPUNPCKLWD   Y4, Y3, Y5
-	VPUNPCKHWD   Y4, Y3, Y3
-	VPMADDWD     Y0, Y5, Y4
-	VPMADDWD     Y0, Y3, Y3
-	VMOVUPS      (R8), Y5
-	VMOVUPS      -448(R8), Y6
-	VPUNPCKLWD   Y6, Y5, Y7
-	VPUNPCKHWD   Y6, Y5, Y5
-	VPMADDWD     Y1, Y7, Y6
-	VPMADDWD     Y1, Y5, Y5
-	VPADDD       Y6, Y4, Y4
+	VMOVUPS      constant41<>+0(SB), Y0
+	VPMADDWD     -512(R8), Y0, Y1
+	VPMADDWD     -480(R8), Y0, Y2
+	VPMADDWD     -448(R8), Y0, Y3
+	VPMADDWD     -416(R8), Y0, Y0
+	VMOVUPS      constant42<>+0(SB), Y4
+	VPMADDWD     (R8), Y4, Y5
+	VPADDD       Y5, Y1, Y1
+	VPMADDWD     32(R8), Y4, Y5
+	VPADDD       Y5, Y2, Y2
+	VPMADDWD     64(R8), Y4, Y5
 	VPADDD       Y5, Y3, Y3
-	VPBROADCASTW half+160(FP), Y5
-	VMOVUPS      448(R8), Y6
-	VPUNPCKLWD   Y5, Y6, Y7
-	VPUNPCKHWD   Y5, Y6, Y5
-	VPMADDWD     Y2, Y7, Y6
-	VPMADDWD     Y2, Y5, Y5
-	VPADDD       Y6, Y4, Y4
-	VPADDD       Y5, Y3, Y3
-	VMOVQ        depth+152(FP), X5
-	VPSRAD       X5, Y4, Y4
-	VPSRAD       X5, Y3, Y3
-	VPACKSSDW    Y3, Y4, Y3
-	VMOVUPS      Y3, (R9)
-	VMOVUPS      32(R8), Y3
-	VMOVUPS      32(R8), Y4
-	VPUNPCKLWD   Y4, Y3, Y5
-	VPUNPCKHWD   Y4, Y3, Y3
-	VPMADDWD     Y0, Y5, Y4
-	VPMADDWD     Y0, Y3, Y3
-	VMOVUPS      32(R8), Y5
-	VMOVUPS      -416(R8), Y6
-	VPUNPCKLWD   Y6, Y5, Y7
-	VPUNPCKHWD   Y6, Y5, Y5
-	VPMADDWD     Y1, Y7, Y6
-	VPMADDWD     Y1, Y5, Y5
-	VPADDD       Y6, Y4, Y4
-	VPADDD       Y5, Y3, Y3
-	VPBROADCASTW half+160(FP), Y5
-	VMOVUPS      480(R8), Y6
-	VPUNPCKLWD   Y5, Y6, Y7
-	VPUNPCKHWD   Y5, Y6, Y5
-	VPMADDWD     Y2, Y7, Y6
-	VPMADDWD     Y2, Y5, Y5
-	VPADDD       Y6, Y4, Y4
-	VPADDD       Y5, Y3, Y3
-	VMOVQ        depth+152(FP), X5
-	VPSRAD       X5, Y4, Y4
-	VPSRAD       X5, Y3, Y3
-	VPACKSSDW    Y3, Y4, Y3
-	VMOVUPS      Y3, 704(R9)
-	ADDQ         $+896, R8
+	VPMADDWD     96(R8), Y4, Y4
+	VPADDD       Y4, Y0, Y0
+	VPADDD       Y1, Y1, Y1
+	VPADDD       Y2, Y2, Y2
+	VPADDD       Y3, Y3, Y3
+	VPADDD       Y0, Y0, Y0
+	VBROADCASTSS meanHalf+176(FP), Y4
+	VPADDD       Y4, Y1, Y1
+	VPADDD       Y4, Y2, Y2
+	VPADDD       Y4, Y3, Y3
+	VPADDD       Y4, Y0, Y0
+	VPSRAD       $0x10, Y1, Y1
+	VPSRAD       $0x10, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VMOVUPS      Y1, (R9)
+	VPSRAD       $0x10, Y3, Y1
+	VPSRAD       $0x10, Y0, Y0
+	VPACKSSDW    Y0, Y1, Y0
+	VMOVUPS      Y0, 704(R9)
+	ADDQ         $+512, R8
 	ADDQ         $+1408, R9
 	SUBQ         $+1, R10
 	JG           loop3
 	CMPQ         measure+144(FP), $0x00
 	JLE          skip4
-	LEAQ         896(DX), R8
+	LEAQ         512(DX), R8
 	LEAQ         (AX), R9
-	VMOVUPS      constant46<>+0(SB), Y0
-	VMOVUPS      constant47<>+0(SB), Y1
-	VMOVUPS      constant48<>+0(SB), Y2
-	MOVQ         $0x00000008, R10
+	MOVQ         $0x00000004, R10
 
 loop5:
-	VMOVUPS      (R8), Y3
-	VMOVUPS      -448(R8), Y4
-	VPUNPCKLWD   Y4, Y3, Y5
-	VPUNPCKHWD   Y4, Y3, Y3
-	VPMADDWD     Y0, Y5, Y4
-	VPMADDWD     Y0, Y3, Y3
-	VMOVUPS      448(R8), Y5
-	VMOVUPS      -896(R8), Y6
-	VPUNPCKLWD   Y6, Y5, Y7
-	VPUNPCKHWD   Y6, Y5, Y5
-	VPMADDWD     Y1, Y7, Y6
-	VPMADDWD     Y1, Y5, Y5
-	VPADDD       Y6, Y4, Y4
-	VPADDD       Y5, Y3, Y3
-	VPBROADCASTW half+160(FP), Y5
-	VMOVUPS      896(R8), Y6
-	VPUNPCKLWD   Y5, Y6, Y7
-	VPUNPCKHWD   Y5, Y6, Y5
-	VPMADDWD     Y2, Y7, Y6
-	VPMADDWD     Y2, Y5, Y5
-	VPADDD       Y6, Y4, Y4
-	VPADDD       Y5, Y3, Y3
-	VMOVQ        depth+152(FP), X5
-	VPSRAD       X5, Y4, Y4
-	VPSRAD       X5, Y3, Y3
-	VPACKSSDW    Y3, Y4, Y3
+	VMOVUPS      constant33<>+0(SB), Y0
+	VMOVUPS      constant43<>+0(SB), Y1
+	VMOVUPS      -512(R8), Y2
+	VPMADDWD     Y0, Y2, Y3
+	VPMADDWD     Y1, Y2, Y2
+	VMOVUPS      -480(R8), Y4
+	VPMADDWD     Y0, Y4, Y5
+	VPMADDWD     Y1, Y4, Y4
+	VMOVUPS      -448(R8), Y6
+	VPMADDWD     Y0, Y6, Y7
+	VPMADDWD     Y1, Y6, Y6
+	VMOVUPS      -416(R8), Y8
+	VPMADDWD     Y0, Y8, Y0
+	VPMADDWD     Y1, Y8, Y1
+	VMOVUPS      constant34<>+0(SB), Y8
+	VMOVUPS      constant44<>+0(SB), Y9
+	VMOVUPS      (R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      32(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      64(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      96(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant35<>+0(SB), Y8
+	VMOVUPS      constant45<>+0(SB), Y9
+	VMOVUPS      512(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      544(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      576(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      608(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VBROADCASTSS meanHalf+176(FP), Y8
+	VPADDD       Y8, Y3, Y3
+	VPADDD       Y8, Y5, Y5
+	VPADDD       Y8, Y7, Y7
+	VPADDD       Y8, Y0, Y0
+	VPADDD       Y8, Y2, Y2
+	VPADDD       Y8, Y4, Y4
+	VPADDD       Y8, Y6, Y6
+	VPADDD       Y8, Y1, Y1
+	VPSRAD       $0x10, Y3, Y3
+	VPSRAD       $0x10, Y5, Y5
+	VPACKSSDW    Y5, Y3, Y3
 	VMOVUPS      Y3, (R9)
-	VMOVUPS      32(R8), Y3
-	VMOVUPS      -416(R8), Y4
-	VPUNPCKLWD   Y4, Y3, Y5
-	VPUNPCKHWD   Y4, Y3, Y3
-	VPMADDWD     Y0, Y5, Y4
-	VPMADDWD     Y0, Y3, Y3
-	VMOVUPS      480(R8), Y5
-	VMOVUPS      -864(R8), Y6
-	VPUNPCKLWD   Y6, Y5, Y7
-	VPUNPCKHWD   Y6, Y5, Y5
-	VPMADDWD     Y1, Y7, Y6
-	VPMADDWD     Y1, Y5, Y5
-	VPADDD       Y6, Y4, Y4
-	VPADDD       Y5, Y3, Y3
-	VPBROADCASTW half+160(FP), Y5
-	VMOVUPS      928(R8), Y6
-	VPUNPCKLWD   Y5, Y6, Y7
-	VPUNPCKHWD   Y5, Y6, Y5
-	VPMADDWD     Y2, Y7, Y6
-	VPMADDWD     Y2, Y5, Y5
-	VPADDD       Y6, Y4, Y4
-	VPADDD       Y5, Y3, Y3
-	VMOVQ        depth+152(FP), X5
-	VPSRAD       X5, Y4, Y4
-	VPSRAD       X5, Y3, Y3
-	VPACKSSDW    Y3, Y4, Y3
-	VMOVUPS      Y3, 704(R9)
-	ADDQ         $+448, R8
-	ADDQ         $+9856, R9
+	VPSRAD       $0x10, Y7, Y3
+	VPSRAD       $0x10, Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VMOVUPS      Y0, 704(R9)
+	VPSRAD       $0x10, Y2, Y0
+	VPSRAD       $0x10, Y4, Y2
+	VPACKSSDW    Y2, Y0, Y0
+	VMOVUPS      Y0, 7040(R9)
+	VPSRAD       $0x10, Y6, Y0
+	VPSRAD       $0x10, Y1, Y1
+	VPACKSSDW    Y1, Y0, Y0
+	VMOVUPS      Y0, 7744(R9)
+	VMOVUPS      constant33<>+0(SB), Y0
+	VMOVUPS      constant43<>+0(SB), Y1
+	VMOVUPS      -384(R8), Y2
+	VPMADDWD     Y0, Y2, Y3
+	VPMADDWD     Y1, Y2, Y2
+	VMOVUPS      -352(R8), Y4
+	VPMADDWD     Y0, Y4, Y5
+	VPMADDWD     Y1, Y4, Y4
+	VMOVUPS      -320(R8), Y6
+	VPMADDWD     Y0, Y6, Y7
+	VPMADDWD     Y1, Y6, Y6
+	VMOVUPS      -288(R8), Y8
+	VPMADDWD     Y0, Y8, Y0
+	VPMADDWD     Y1, Y8, Y1
+	VMOVUPS      constant34<>+0(SB), Y8
+	VMOVUPS      constant44<>+0(SB), Y9
+	VMOVUPS      128(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      160(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      192(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      224(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant35<>+0(SB), Y8
+	VMOVUPS      constant45<>+0(SB), Y9
+	VMOVUPS      640(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      672(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      704(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      736(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VPADDD       constant25<>+0(SB), Y3, Y3
+	VPADDD       constant25<>+0(SB), Y5, Y5
+	VPSRLD       $0x10, Y3, Y3
+	VPSRLD       $0x10, Y5, Y5
+	VPADDD       Y3, Y7, Y3
+	VPADDD       Y5, Y0, Y0
+	VPSHUFB      constant24<>+0(SB), Y3, Y3
+	VPSHUFB      constant24<>+0(SB), Y0, Y0
+	VPUNPCKLQDQ  Y0, Y3, Y5
+	VPUNPCKHQDQ  Y0, Y3, Y0
+	VMOVUPS      Y0, 2112(R9)
+	VPXOR        constant25<>+0(SB), Y5, Y0
+	VMOVUPS      Y0, 1408(R9)
+	VPADDD       constant25<>+0(SB), Y2, Y0
+	VPADDD       constant25<>+0(SB), Y4, Y2
+	VPSRLD       $0x10, Y0, Y0
+	VPSRLD       $0x10, Y2, Y2
+	VPADDD       Y0, Y6, Y0
+	VPADDD       Y2, Y1, Y1
+	VPSHUFB      constant24<>+0(SB), Y0, Y0
+	VPSHUFB      constant24<>+0(SB), Y1, Y1
+	VPUNPCKLQDQ  Y1, Y0, Y2
+	VPUNPCKHQDQ  Y1, Y0, Y0
+	VMOVUPS      Y0, 9152(R9)
+	VPXOR        constant25<>+0(SB), Y2, Y0
+	VMOVUPS      Y0, 8448(R9)
+	VMOVUPS      constant33<>+0(SB), Y0
+	VMOVUPS      constant43<>+0(SB), Y1
+	VMOVUPS      -256(R8), Y2
+	VPMADDWD     Y0, Y2, Y3
+	VPMADDWD     Y1, Y2, Y2
+	VMOVUPS      -224(R8), Y4
+	VPMADDWD     Y0, Y4, Y5
+	VPMADDWD     Y1, Y4, Y4
+	VMOVUPS      -192(R8), Y6
+	VPMADDWD     Y0, Y6, Y7
+	VPMADDWD     Y1, Y6, Y6
+	VMOVUPS      -160(R8), Y8
+	VPMADDWD     Y0, Y8, Y0
+	VPMADDWD     Y1, Y8, Y1
+	VMOVUPS      constant34<>+0(SB), Y8
+	VMOVUPS      constant44<>+0(SB), Y9
+	VMOVUPS      256(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      288(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      320(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      352(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant35<>+0(SB), Y8
+	VMOVUPS      constant45<>+0(SB), Y9
+	VMOVUPS      768(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      800(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      832(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      864(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VPADDD       constant25<>+0(SB), Y3, Y3
+	VPADDD       constant25<>+0(SB), Y5, Y5
+	VPSRLD       $0x10, Y3, Y3
+	VPSRLD       $0x10, Y5, Y5
+	VPADDD       Y3, Y7, Y3
+	VPADDD       Y5, Y0, Y0
+	VPSHUFB      constant24<>+0(SB), Y3, Y3
+	VPSHUFB      constant24<>+0(SB), Y0, Y0
+	VPUNPCKLQDQ  Y0, Y3, Y5
+	VPUNPCKHQDQ  Y0, Y3, Y0
+	VMOVUPS      Y0, 3520(R9)
+	VPXOR        constant25<>+0(SB), Y5, Y0
+	VMOVUPS      Y0, 2816(R9)
+	VPADDD       constant25<>+0(SB), Y2, Y0
+	VPADDD       constant25<>+0(SB), Y4, Y2
+	VPSRLD       $0x10, Y0, Y0
+	VPSRLD       $0x10, Y2, Y2
+	VPADDD       Y0, Y6, Y0
+	VPADDD       Y2, Y1, Y1
+	VPSHUFB      constant24<>+0(SB), Y0, Y0
+	VPSHUFB      constant24<>+0(SB), Y1, Y1
+	VPUNPCKLQDQ  Y1, Y0, Y2
+	VPUNPCKHQDQ  Y1, Y0, Y0
+	VMOVUPS      Y0, 10560(R9)
+	VPXOR        constant25<>+0(SB), Y2, Y0
+	VMOVUPS      Y0, 9856(R9)
+	VMOVUPS      constant33<>+0(SB), Y0
+	VMOVUPS      constant43<>+0(SB), Y1
+	VMOVUPS      -128(R8), Y2
+	VPMADDWD     Y0, Y2, Y3
+	VPMADDWD     Y1, Y2, Y2
+	VMOVUPS      -96(R8), Y4
+	VPMADDWD     Y0, Y4, Y5
+	VPMADDWD     Y1, Y4, Y4
+	VMOVUPS      -64(R8), Y6
+	VPMADDWD     Y0, Y6, Y7
+	VPMADDWD     Y1, Y6, Y6
+	VMOVUPS      -32(R8), Y8
+	VPMADDWD     Y0, Y8, Y0
+	VPMADDWD     Y1, Y8, Y1
+	VMOVUPS      constant34<>+0(SB), Y8
+	VMOVUPS      constant44<>+0(SB), Y9
+	VMOVUPS      384(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      416(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      448(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      480(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VMOVUPS      constant35<>+0(SB), Y8
+	VMOVUPS      constant45<>+0(SB), Y9
+	VMOVUPS      896(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      928(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      960(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      992(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VPADDD       constant25<>+0(SB), Y3, Y3
+	VPADDD       constant25<>+0(SB), Y5, Y5
+	VPSRLD       $0x10, Y3, Y3
+	VPSRLD       $0x10, Y5, Y5
+	VPADDD       Y3, Y7, Y3
+	VPADDD       Y5, Y0, Y0
+	VPSHUFB      constant24<>+0(SB), Y3, Y3
+	VPSHUFB      constant24<>+0(SB), Y0, Y0
+	VPUNPCKLQDQ  Y0, Y3, Y5
+	VPUNPCKHQDQ  Y0, Y3, Y0
+	VMOVUPS      Y0, 4928(R9)
+	VPXOR        constant25<>+0(SB), Y5, Y0
+	VMOVUPS      Y0, 4224(R9)
+	VPADDD       constant25<>+0(SB), Y2, Y0
+	VPADDD       constant25<>+0(SB), Y4, Y2
+	VPSRLD       $0x10, Y0, Y0
+	VPSRLD       $0x10, Y2, Y2
+	VPADDD       Y0, Y6, Y0
+	VPADDD       Y2, Y1, Y1
+	VPSHUFB      constant24<>+0(SB), Y0, Y0
+	VPSHUFB      constant24<>+0(SB), Y1, Y1
+	VPUNPCKLQDQ  Y1, Y0, Y2
+	VPUNPCKHQDQ  Y1, Y0, Y0
+	VMOVUPS      Y0, 11968(R9)
+	VPXOR        constant25<>+0(SB), Y2, Y0
+	VMOVUPS      Y0, 11264(R9)
+	ADDQ         $+512, R8
+	ADDQ         $+14080, R9
 	SUBQ         $+1, R10
 	JG           loop5
-	LEAQ         960(DX), R8
-	LEAQ         1408(AX), R9
-	MOVQ         $0x0000000c, R10
-
-loop6:
-	VMOVUPS     constant17<>+0(SB), Y0
-	VMOVUPS     Y0, Y1
-	VMOVUPS     Y0, Y2
-	VMOVUPS     Y0, Y3
-	VMOVUPS     Y0, Y0
-	VMOVUPS     constant62<>+0(SB), Y4
-	VMOVUPS     (R8), Y5
-	VFMADD231PD Y4, Y5, Y1
-	VMOVUPS     448(R8), Y6
-	VFMADD231PD Y4, Y6, Y2
-	VMOVUPS     896(R8), Y7
-	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     1344(R8), Y8
-	VFMADD231PD Y4, Y8, Y0
-	VMOVUPS     constant63<>+0(SB), Y4
-	VMOVUPS     -448(R8), Y9
-	VADDPD      Y9, Y6, Y10
-	VFMADD231PD Y4, Y10, Y1
-	VADDPD      Y5, Y7, Y10
-	VFMADD231PD Y4, Y10, Y2
-	VADDPD      Y6, Y8, Y10
-	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     1792(R8), Y10
-	VADDPD      Y7, Y10, Y11
-	VFMADD231PD Y4, Y11, Y0
-	VMOVUPS     constant64<>+0(SB), Y4
-	VMOVUPS     -896(R8), Y11
-	VADDPD      Y11, Y7, Y7
-	VFMADD231PD Y4, Y7, Y1
-	VADDPD      Y9, Y8, Y7
-	VFMADD231PD Y4, Y7, Y2
-	VADDPD      Y5, Y10, Y5
-	VFMADD231PD Y4, Y5, Y3
-	VMOVUPS     2240(R8), Y5
-	VADDPD      Y6, Y5, Y5
-	VFMADD231PD Y4, Y5, Y0
-	VROUNDPD    $0x09, Y1, Y1
-	VROUNDPD    $0x09, Y2, Y2
-	VROUNDPD    $0x09, Y3, Y3
-	VROUNDPD    $0x09, Y0, Y0
-	VMOVUPS     Y1, (R9)
-	VMOVUPS     Y2, 9856(R9)
-	VMOVUPS     Y3, 19712(R9)
-	VMOVUPS     Y0, 29568(R9)
-	VMOVUPS     constant17<>+0(SB), Y0
-	VMOVUPS     Y0, Y1
-	VMOVUPS     Y0, Y2
-	VMOVUPS     Y0, Y3
-	VMOVUPS     Y0, Y0
-	VMOVUPS     constant62<>+0(SB), Y4
-	VMOVUPS     1792(R8), Y5
-	VFMADD231PD Y4, Y5, Y1
-	VMOVUPS     2240(R8), Y6
-	VFMADD231PD Y4, Y6, Y2
-	VMOVUPS     2688(R8), Y7
-	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     3136(R8), Y8
-	VFMADD231PD Y4, Y8, Y0
-	VMOVUPS     constant63<>+0(SB), Y4
-	VMOVUPS     1344(R8), Y9
-	VADDPD      Y9, Y6, Y10
-	VFMADD231PD Y4, Y10, Y1
-	VADDPD      Y5, Y7, Y10
-	VFMADD231PD Y4, Y10, Y2
-	VADDPD      Y6, Y8, Y10
-	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     3584(R8), Y10
-	VADDPD      Y7, Y10, Y11
-	VFMADD231PD Y4, Y11, Y0
-	VMOVUPS     constant64<>+0(SB), Y4
-	VMOVUPS     896(R8), Y11
-	VADDPD      Y11, Y7, Y7
-	VFMADD231PD Y4, Y7, Y1
-	VADDPD      Y9, Y8, Y7
-	VFMADD231PD Y4, Y7, Y2
-	VADDPD      Y5, Y10, Y5
-	VFMADD231PD Y4, Y5, Y3
-	VMOVUPS     4032(R8), Y5
-	VADDPD      Y6, Y5, Y5
-	VFMADD231PD Y4, Y5, Y0
-	VROUNDPD    $0x09, Y1, Y1
-	VROUNDPD    $0x09, Y2, Y2
-	VROUNDPD    $0x09, Y3, Y3
-	VROUNDPD    $0x09, Y0, Y0
-	VMOVUPS     Y1, 39424(R9)
-	VMOVUPS     Y2, 49280(R9)
-	VMOVUPS     Y3, 59136(R9)
-	VMOVUPS     Y0, 68992(R9)
-	ADDQ        $+32, R8
-	ADDQ        $+704, R9
-	SUBQ        $+1, R10
-	JG          loop6
 
 skip4:
 	ADDQ $+32, AX
 	ADDQ $+32, CX
-	ADDQ $+5376, DX
+	ADDQ $+3072, DX
 	ADDQ $+32, BX
 	ADDQ $+32, SI
 	SUBQ $+1, DI
@@ -3904,68 +5325,58 @@ skip4:
 	VZEROUPPER
 	RET
 
-DATA constant59<>+0(SB)/8, $0x2ab42ab42ab42ab4
-DATA constant59<>+8(SB)/8, $0x2ab42ab42ab42ab4
-DATA constant59<>+16(SB)/8, $0x2ab42ab42ab42ab4
-DATA constant59<>+24(SB)/8, $0x2ab42ab42ab42ab4
-DATA constant59<>+32(SB)/8, $0x2ab42ab42ab42ab4
-DATA constant59<>+40(SB)/8, $0x2ab42ab42ab42ab4
-DATA constant59<>+48(SB)/8, $0x2ab42ab42ab42ab4
-DATA constant59<>+56(SB)/8, $0x2ab42ab42ab42ab4
-GLOBL constant59<>(SB), RODATA|NOPTR, $64
+DATA constant41<>+0(SB)/8, $0x154c0000154c0000
+DATA constant41<>+8(SB)/8, $0x154c0000154c0000
+DATA constant41<>+16(SB)/8, $0x154c0000154c0000
+DATA constant41<>+24(SB)/8, $0x154c0000154c0000
+DATA constant41<>+32(SB)/8, $0x154c0000154c0000
+DATA constant41<>+40(SB)/8, $0x154c0000154c0000
+DATA constant41<>+48(SB)/8, $0x154c0000154c0000
+DATA constant41<>+56(SB)/8, $0x154c0000154c0000
+GLOBL constant41<>(SB), RODATA|NOPTR, $64
 
-DATA constant60<>+0(SB)/8, $0x2a9855682a985568
-DATA constant60<>+8(SB)/8, $0x2a9855682a985568
-DATA constant60<>+16(SB)/8, $0x2a9855682a985568
-DATA constant60<>+24(SB)/8, $0x2a9855682a985568
-DATA constant60<>+32(SB)/8, $0x2a9855682a985568
-DATA constant60<>+40(SB)/8, $0x2a9855682a985568
-DATA constant60<>+48(SB)/8, $0x2a9855682a985568
-DATA constant60<>+56(SB)/8, $0x2a9855682a985568
-GLOBL constant60<>(SB), RODATA|NOPTR, $64
+DATA constant42<>+0(SB)/8, $0x154c5568154c5568
+DATA constant42<>+8(SB)/8, $0x154c5568154c5568
+DATA constant42<>+16(SB)/8, $0x154c5568154c5568
+DATA constant42<>+24(SB)/8, $0x154c5568154c5568
+DATA constant42<>+32(SB)/8, $0x154c5568154c5568
+DATA constant42<>+40(SB)/8, $0x154c5568154c5568
+DATA constant42<>+48(SB)/8, $0x154c5568154c5568
+DATA constant42<>+56(SB)/8, $0x154c5568154c5568
+GLOBL constant42<>(SB), RODATA|NOPTR, $64
 
-DATA constant61<>+0(SB)/8, $0x00802a9800802a98
-DATA constant61<>+8(SB)/8, $0x00802a9800802a98
-DATA constant61<>+16(SB)/8, $0x00802a9800802a98
-DATA constant61<>+24(SB)/8, $0x00802a9800802a98
-DATA constant61<>+32(SB)/8, $0x00802a9800802a98
-DATA constant61<>+40(SB)/8, $0x00802a9800802a98
-DATA constant61<>+48(SB)/8, $0x00802a9800802a98
-DATA constant61<>+56(SB)/8, $0x00802a9800802a98
-GLOBL constant61<>(SB), RODATA|NOPTR, $64
+DATA constant43<>+0(SB)/8, $0x0df300000df30000
+DATA constant43<>+8(SB)/8, $0x0df300000df30000
+DATA constant43<>+16(SB)/8, $0x0df300000df30000
+DATA constant43<>+24(SB)/8, $0x0df300000df30000
+DATA constant43<>+32(SB)/8, $0x0df300000df30000
+DATA constant43<>+40(SB)/8, $0x0df300000df30000
+DATA constant43<>+48(SB)/8, $0x0df300000df30000
+DATA constant43<>+56(SB)/8, $0x0df300000df30000
+GLOBL constant43<>(SB), RODATA|NOPTR, $64
 
-DATA constant62<>+0(SB)/8, $0x40d9c48000000000
-DATA constant62<>+8(SB)/8, $0x40d9c48000000000
-DATA constant62<>+16(SB)/8, $0x40d9c48000000000
-DATA constant62<>+24(SB)/8, $0x40d9c48000000000
-DATA constant62<>+32(SB)/8, $0x40d9c48000000000
-DATA constant62<>+40(SB)/8, $0x40d9c48000000000
-DATA constant62<>+48(SB)/8, $0x40d9c48000000000
-DATA constant62<>+56(SB)/8, $0x40d9c48000000000
-GLOBL constant62<>(SB), RODATA|NOPTR, $64
+DATA constant44<>+0(SB)/8, $0x67123e8467123e84
+DATA constant44<>+8(SB)/8, $0x67123e8467123e84
+DATA constant44<>+16(SB)/8, $0x67123e8467123e84
+DATA constant44<>+24(SB)/8, $0x67123e8467123e84
+DATA constant44<>+32(SB)/8, $0x67123e8467123e84
+DATA constant44<>+40(SB)/8, $0x67123e8467123e84
+DATA constant44<>+48(SB)/8, $0x67123e8467123e84
+DATA constant44<>+56(SB)/8, $0x67123e8467123e84
+GLOBL constant44<>(SB), RODATA|NOPTR, $64
 
-DATA constant63<>+0(SB)/8, $0x40cf420000000000
-DATA constant63<>+8(SB)/8, $0x40cf420000000000
-DATA constant63<>+16(SB)/8, $0x40cf420000000000
-DATA constant63<>+24(SB)/8, $0x40cf420000000000
-DATA constant63<>+32(SB)/8, $0x40cf420000000000
-DATA constant63<>+40(SB)/8, $0x40cf420000000000
-DATA constant63<>+48(SB)/8, $0x40cf420000000000
-DATA constant63<>+56(SB)/8, $0x40cf420000000000
-GLOBL constant63<>(SB), RODATA|NOPTR, $64
-
-DATA constant64<>+0(SB)/8, $0x40abe60000000000
-DATA constant64<>+8(SB)/8, $0x40abe60000000000
-DATA constant64<>+16(SB)/8, $0x40abe60000000000
-DATA constant64<>+24(SB)/8, $0x40abe60000000000
-DATA constant64<>+32(SB)/8, $0x40abe60000000000
-DATA constant64<>+40(SB)/8, $0x40abe60000000000
-DATA constant64<>+48(SB)/8, $0x40abe60000000000
-DATA constant64<>+56(SB)/8, $0x40abe60000000000
-GLOBL constant64<>(SB), RODATA|NOPTR, $64
+DATA constant45<>+0(SB)/8, $0x0df33e840df33e84
+DATA constant45<>+8(SB)/8, $0x0df33e840df33e84
+DATA constant45<>+16(SB)/8, $0x0df33e840df33e84
+DATA constant45<>+24(SB)/8, $0x0df33e840df33e84
+DATA constant45<>+32(SB)/8, $0x0df33e840df33e84
+DATA constant45<>+40(SB)/8, $0x0df33e840df33e84
+DATA constant45<>+48(SB)/8, $0x0df33e840df33e84
+DATA constant45<>+56(SB)/8, $0x0df33e840df33e84
+GLOBL constant45<>(SB), RODATA|NOPTR, $64
 
 // func measureScale2AVX2(totals []int64, list []byte, row []byte, n int) int
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2
 TEXT ·measureScale2AVX2(SB), NOSPLIT, $0-88
 	MOVQ totals_base+0(FP), AX
 	MOVQ list_base+24(FP), CX
@@ -3973,307 +5384,252 @@ TEXT ·measureScale2AVX2(SB), NOSPLIT, $0-88
 	MOVQ n+72(FP), BX
 
 loop1:
-	VMOVUPS      constant65<>+0(SB), Y0
-	VPMADDWD     12(DX), Y0, Y1
-	VPMADDWD     14(DX), Y0, Y2
-	VPMADDWD     716(DX), Y0, Y3
-	VPMADDWD     718(DX), Y0, Y0
-	VMOVUPS      constant46<>+0(SB), Y4
-	VPMADDWD     16(DX), Y4, Y5
-	VPADDD       Y5, Y1, Y1
-	VPMADDWD     18(DX), Y4, Y5
-	VPADDD       Y5, Y2, Y2
-	VPMADDWD     720(DX), Y4, Y5
-	VPADDD       Y5, Y3, Y3
-	VPMADDWD     722(DX), Y4, Y4
-	VPADDD       Y4, Y0, Y0
-	VMOVUPS      constant66<>+0(SB), Y4
-	VPMADDWD     20(DX), Y4, Y5
-	VPADDD       Y5, Y1, Y1
-	VPMADDWD     22(DX), Y4, Y5
-	VPADDD       Y5, Y2, Y2
-	VPMADDWD     724(DX), Y4, Y5
-	VPADDD       Y5, Y3, Y3
-	VPMADDWD     726(DX), Y4, Y4
-	VPADDD       Y4, Y0, Y0
-	VMOVUPS      constant38<>+0(SB), Y4
-	VPXOR        Y4, Y1, Y1
-	VPXOR        Y4, Y2, Y2
-	VPXOR        Y4, Y3, Y3
-	VPXOR        Y4, Y0, Y0
-	VMOVUPS      Y1, 128(AX)
+	VMOVUPS      constant33<>+0(SB), Y0
+	VMOVUPS      constant43<>+0(SB), Y1
+	VMOVUPS      12(DX), Y2
+	VPMADDWD     Y0, Y2, Y3
+	VPMADDWD     Y1, Y2, Y2
+	VMOVUPS      716(DX), Y4
+	VPMADDWD     Y0, Y4, Y5
+	VPMADDWD     Y1, Y4, Y4
+	VMOVUPS      1420(DX), Y6
+	VPMADDWD     Y0, Y6, Y7
+	VPMADDWD     Y1, Y6, Y6
+	VMOVUPS      2124(DX), Y8
+	VPMADDWD     Y0, Y8, Y9
+	VPMADDWD     Y1, Y8, Y8
+	VMOVUPS      2828(DX), Y10
+	VPMADDWD     Y0, Y10, Y11
+	VPMADDWD     Y1, Y10, Y10
+	VMOVUPS      3532(DX), Y12
+	VPMADDWD     Y0, Y12, Y0
+	VPMADDWD     Y1, Y12, Y1
+	VMOVUPS      constant34<>+0(SB), Y12
+	VMOVUPS      constant44<>+0(SB), Y13
+	VMOVUPS      16(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y3, Y3
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y2, Y2
+	VMOVUPS      720(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y5, Y5
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y4, Y4
+	VMOVUPS      1424(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y7, Y7
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y6, Y6
+	VMOVUPS      2128(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y9, Y9
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y8, Y8
+	VMOVUPS      2832(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y11, Y11
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y10, Y10
+	VMOVUPS      3536(DX), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y0, Y0
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y1, Y1
+	VMOVUPS      constant35<>+0(SB), Y12
+	VMOVUPS      constant45<>+0(SB), Y13
+	VMOVUPS      20(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y3, Y3
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y2, Y2
+	VMOVUPS      724(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y5, Y5
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y4, Y4
+	VMOVUPS      1428(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y7, Y7
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y6, Y6
+	VMOVUPS      2132(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y9, Y9
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y8, Y8
+	VMOVUPS      2836(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y11, Y11
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y10, Y10
+	VMOVUPS      3540(DX), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y0, Y0
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y1, Y1
+	VPXOR        constant26<>+0(SB), Y3, Y3
+	VPXOR        constant26<>+0(SB), Y2, Y2
+	VPSHUFD      $0xd8, Y3, Y3
+	VPSHUFD      $0xd8, Y2, Y2
+	VPXOR        constant26<>+0(SB), Y5, Y5
+	VPXOR        constant26<>+0(SB), Y4, Y4
+	VPSHUFD      $0xd8, Y5, Y5
+	VPSHUFD      $0xd8, Y4, Y4
+	VMOVUPS      Y3, 128(AX)
 	VMOVUPS      Y2, 160(AX)
-	VMOVUPS      Y3, 192(AX)
-	VMOVUPS      Y0, 224(AX)
-	VMOVUPS      constant39<>+0(SB), Y0
-	VMOVUPS      Y0, Y1
-	VMOVUPS      Y0, Y2
-	VMOVUPS      Y0, Y3
-	VMOVUPS      Y0, Y0
-	VMOVUPS      constant62<>+0(SB), Y4
-	VMOVUPS      1424(DX), Y5
-	VFMADD231PD  Y4, Y5, Y1
-	VMOVUPS      2128(DX), Y6
-	VFMADD231PD  Y4, Y6, Y2
-	VMOVUPS      2832(DX), Y7
-	VFMADD231PD  Y4, Y7, Y3
-	VMOVUPS      3536(DX), Y8
-	VFMADD231PD  Y4, Y8, Y0
-	VMOVUPS      constant63<>+0(SB), Y4
-	VMOVUPS      3528(DX), Y9
-	VADDPD       Y9, Y6, Y10
-	VFMADD231PD  Y4, Y10, Y1
-	VADDPD       Y5, Y7, Y10
-	VFMADD231PD  Y4, Y10, Y2
-	VADDPD       Y6, Y8, Y10
-	VFMADD231PD  Y4, Y10, Y3
-	VMOVUPS      1432(DX), Y10
-	VADDPD       Y7, Y10, Y11
-	VFMADD231PD  Y4, Y11, Y0
-	VMOVUPS      constant64<>+0(SB), Y4
-	VMOVUPS      2824(DX), Y11
-	VADDPD       Y11, Y7, Y7
-	VFMADD231PD  Y4, Y7, Y1
-	VADDPD       Y9, Y8, Y7
-	VFMADD231PD  Y4, Y7, Y2
-	VADDPD       Y5, Y10, Y5
-	VFMADD231PD  Y4, Y5, Y3
-	VMOVUPS      2136(DX), Y5
-	VADDPD       Y6, Y5, Y5
-	VFMADD231PD  Y4, Y5, Y0
-	VPSRLQ       $0x10, Y1, Y1
-	VPSRLQ       $0x10, Y2, Y2
-	VPSRLQ       $0x10, Y3, Y3
-	VPSRLQ       $0x10, Y0, Y0
-	VSHUFPS      $0x88, Y3, Y1, Y1
-	VSHUFPS      $0x88, Y0, Y2, Y0
-	VMOVUPS      128(AX), Y2
-	VPSHUFD      $0xf5, Y2, Y3
-	VPMULUDQ     Y2, Y2, Y2
+	VMOVUPS      Y5, 192(AX)
+	VMOVUPS      Y4, 224(AX)
+	VPADDD       constant27<>+0(SB), Y7, Y7
+	VPSRAD       $0x10, Y7, Y7
+	VPADDD       Y7, Y9, Y7
+	VPSHUFD      $0xf5, Y3, Y9
 	VPMULUDQ     Y3, Y3, Y3
-	VPADDQ       constant40<>+0(SB), Y2, Y2
-	VPADDQ       constant40<>+0(SB), Y3, Y3
-	VSHUFPS      $0xdd, Y3, Y2, Y2
-	VPSUBD       Y2, Y1, Y1
-	VMOVUPS      160(AX), Y2
-	VPSHUFD      $0xf5, Y2, Y3
+	VPMULUDQ     Y9, Y9, Y9
+	VPADDQ       constant28<>+0(SB), Y3, Y3
+	VPADDQ       constant28<>+0(SB), Y9, Y9
+	VSHUFPS      $0xdd, Y9, Y3, Y3
+	VPSUBD       Y3, Y7, Y3
+	VPADDD       constant27<>+0(SB), Y6, Y6
+	VPSRAD       $0x10, Y6, Y6
+	VPADDD       Y6, Y8, Y6
+	VPSHUFD      $0xf5, Y2, Y7
 	VPMULUDQ     Y2, Y2, Y2
-	VPMULUDQ     Y3, Y3, Y3
-	VPADDQ       constant40<>+0(SB), Y2, Y2
-	VPADDQ       constant40<>+0(SB), Y3, Y3
-	VSHUFPS      $0xdd, Y3, Y2, Y2
-	VPSUBD       Y2, Y0, Y0
-	VMOVUPS      Y1, (CX)
-	VMOVUPS      Y0, 32(CX)
-	VMOVUPS      constant39<>+0(SB), Y0
-	VMOVUPS      Y0, Y1
-	VMOVUPS      Y0, Y2
-	VMOVUPS      Y0, Y3
-	VMOVUPS      Y0, Y0
-	VMOVUPS      constant62<>+0(SB), Y4
-	VMOVUPS      4240(DX), Y5
-	VFMADD231PD  Y4, Y5, Y1
-	VMOVUPS      4944(DX), Y6
-	VFMADD231PD  Y4, Y6, Y2
-	VMOVUPS      5648(DX), Y7
-	VFMADD231PD  Y4, Y7, Y3
-	VMOVUPS      6352(DX), Y8
-	VFMADD231PD  Y4, Y8, Y0
-	VMOVUPS      constant63<>+0(SB), Y4
-	VMOVUPS      6344(DX), Y9
-	VADDPD       Y9, Y6, Y10
-	VFMADD231PD  Y4, Y10, Y1
-	VADDPD       Y5, Y7, Y10
-	VFMADD231PD  Y4, Y10, Y2
-	VADDPD       Y6, Y8, Y10
-	VFMADD231PD  Y4, Y10, Y3
-	VMOVUPS      4248(DX), Y10
-	VADDPD       Y7, Y10, Y11
-	VFMADD231PD  Y4, Y11, Y0
-	VMOVUPS      constant64<>+0(SB), Y4
-	VMOVUPS      5640(DX), Y11
-	VADDPD       Y11, Y7, Y7
-	VFMADD231PD  Y4, Y7, Y1
-	VADDPD       Y9, Y8, Y7
-	VFMADD231PD  Y4, Y7, Y2
-	VADDPD       Y5, Y10, Y5
-	VFMADD231PD  Y4, Y5, Y3
-	VMOVUPS      4952(DX), Y5
-	VADDPD       Y6, Y5, Y5
-	VFMADD231PD  Y4, Y5, Y0
-	VPSRLQ       $0x10, Y1, Y1
-	VPSRLQ       $0x10, Y2, Y2
-	VPSRLQ       $0x10, Y3, Y3
-	VPSRLQ       $0x10, Y0, Y0
-	VSHUFPS      $0x88, Y3, Y1, Y1
-	VSHUFPS      $0x88, Y0, Y2, Y0
-	VMOVUPS      192(AX), Y2
-	VPSHUFD      $0xf5, Y2, Y3
-	VPMULUDQ     Y2, Y2, Y2
-	VPMULUDQ     Y3, Y3, Y3
-	VPADDQ       constant40<>+0(SB), Y2, Y2
-	VPADDQ       constant40<>+0(SB), Y3, Y3
-	VSHUFPS      $0xdd, Y3, Y2, Y2
-	VPSUBD       Y2, Y1, Y1
-	VMOVUPS      224(AX), Y2
-	VPSHUFD      $0xf5, Y2, Y3
-	VPMULUDQ     Y2, Y2, Y2
-	VPMULUDQ     Y3, Y3, Y3
-	VPADDQ       constant40<>+0(SB), Y2, Y2
-	VPADDQ       constant40<>+0(SB), Y3, Y3
-	VSHUFPS      $0xdd, Y3, Y2, Y2
-	VPSUBD       Y2, Y0, Y0
-	VXORPS       Y2, Y2, Y2
-	VPMAXSD      Y2, Y1, Y1
-	VPMAXSD      Y2, Y0, Y0
-	VMOVUPS      (CX), Y2
-	VMOVUPS      32(CX), Y3
+	VPMULUDQ     Y7, Y7, Y7
+	VPADDQ       constant28<>+0(SB), Y2, Y2
+	VPADDQ       constant28<>+0(SB), Y7, Y7
+	VSHUFPS      $0xdd, Y7, Y2, Y2
+	VPSUBD       Y2, Y6, Y2
+	VPADDD       constant27<>+0(SB), Y11, Y6
+	VPSRAD       $0x10, Y6, Y6
+	VPADDD       Y6, Y0, Y0
+	VPSHUFD      $0xf5, Y5, Y6
+	VPMULUDQ     Y5, Y5, Y5
+	VPMULUDQ     Y6, Y6, Y6
+	VPADDQ       constant28<>+0(SB), Y5, Y5
+	VPADDQ       constant28<>+0(SB), Y6, Y6
+	VSHUFPS      $0xdd, Y6, Y5, Y5
+	VPSUBD       Y5, Y0, Y0
+	VPADDD       constant27<>+0(SB), Y10, Y5
+	VPSRAD       $0x10, Y5, Y5
+	VPADDD       Y5, Y1, Y1
+	VPSHUFD      $0xf5, Y4, Y5
+	VPMULUDQ     Y4, Y4, Y4
+	VPMULUDQ     Y5, Y5, Y5
+	VPADDQ       constant28<>+0(SB), Y4, Y4
+	VPADDQ       constant28<>+0(SB), Y5, Y5
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPSUBD       Y4, Y1, Y1
+	VXORPS       Y4, Y4, Y4
+	VPMAXSD      Y4, Y0, Y0
+	VPMAXSD      Y4, Y1, Y1
 	CMPQ         BX, $0x10
 	JGE          skip2
 	VMOVQ        BX, X4
 	VBROADCASTSS X4, Y4
-	VPCMPGTD     constant41<>+0(SB), Y4, Y5
-	VPCMPGTD     constant42<>+0(SB), Y4, Y4
-	VPAND        Y5, Y2, Y2
-	VPAND        Y4, Y3, Y3
-	VPAND        Y5, Y1, Y1
-	VPAND        Y4, Y0, Y0
-	VMOVUPS      Y2, Y2
+	VPCMPGTD     constant29<>+0(SB), Y4, Y5
+	VPCMPGTD     constant30<>+0(SB), Y4, Y4
+	VPAND        Y5, Y3, Y3
+	VPAND        Y4, Y2, Y2
+	VPAND        Y5, Y0, Y0
+	VPAND        Y4, Y1, Y1
 	VMOVUPS      Y3, Y3
-	VMOVUPS      Y1, Y1
+	VMOVUPS      Y2, Y2
 	VMOVUPS      Y0, Y0
+	VMOVUPS      Y1, Y1
 
 skip2:
-	VPCMPGTD    constant43<>+0(SB), Y2, Y4
-	VPCMPGTD    constant43<>+0(SB), Y3, Y5
-	VPANDN      Y1, Y4, Y6
-	VPANDN      Y0, Y5, Y7
-	VPADDD      Y7, Y6, Y6
-	VPAND       constant44<>+0(SB), Y6, Y7
-	VPSRLQ      $0x20, Y6, Y6
-	VPADDQ      Y6, Y7, Y6
-	VPADDQ      64(AX), Y6, Y6
-	VMOVUPS     Y6, 64(AX)
-	VPOR        Y5, Y4, Y6
-	VPTEST      Y6, Y6
-	JE          skip3
-	VPAND       Y4, Y2, Y2
-	VPAND       Y5, Y3, Y3
-	VPAND       Y4, Y1, Y1
-	VPAND       Y5, Y0, Y0
-	VMOVUPS     Y2, (CX)
-	VMOVUPS     Y3, 32(CX)
-	VMOVUPS     Y1, 64(CX)
-	VMOVUPS     Y0, 96(CX)
-	VMOVUPS     constant39<>+0(SB), Y0
-	VMOVUPS     Y0, Y1
-	VMOVUPS     Y0, Y2
-	VMOVUPS     Y0, Y3
-	VMOVUPS     Y0, Y0
-	VMOVUPS     constant62<>+0(SB), Y4
-	VMOVUPS     7056(DX), Y5
-	VFMADD231PD Y4, Y5, Y1
-	VMOVUPS     7760(DX), Y6
-	VFMADD231PD Y4, Y6, Y2
-	VMOVUPS     8464(DX), Y7
-	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     9168(DX), Y8
-	VFMADD231PD Y4, Y8, Y0
-	VMOVUPS     constant63<>+0(SB), Y4
-	VMOVUPS     9160(DX), Y9
-	VADDPD      Y9, Y6, Y10
-	VFMADD231PD Y4, Y10, Y1
-	VADDPD      Y5, Y7, Y10
-	VFMADD231PD Y4, Y10, Y2
-	VADDPD      Y6, Y8, Y10
-	VFMADD231PD Y4, Y10, Y3
-	VMOVUPS     7064(DX), Y10
-	VADDPD      Y7, Y10, Y11
-	VFMADD231PD Y4, Y11, Y0
-	VMOVUPS     constant64<>+0(SB), Y4
-	VMOVUPS     8456(DX), Y11
-	VADDPD      Y11, Y7, Y7
-	VFMADD231PD Y4, Y7, Y1
-	VADDPD      Y9, Y8, Y7
-	VFMADD231PD Y4, Y7, Y2
-	VADDPD      Y5, Y10, Y5
-	VFMADD231PD Y4, Y5, Y3
-	VMOVUPS     7768(DX), Y5
-	VADDPD      Y6, Y5, Y5
-	VFMADD231PD Y4, Y5, Y0
-	VPSRLQ      $0x10, Y1, Y1
-	VPSRLQ      $0x10, Y2, Y2
-	VPSRLQ      $0x10, Y3, Y3
-	VPSRLQ      $0x10, Y0, Y0
-	VSHUFPS     $0x88, Y3, Y1, Y1
-	VSHUFPS     $0x88, Y0, Y2, Y0
-	VMOVUPS     128(AX), Y2
-	VPSHUFD     $0xf5, Y2, Y3
-	VMOVUPS     192(AX), Y4
-	VPSHUFD     $0xf5, Y4, Y5
-	VPMULUDQ    Y4, Y2, Y2
-	VPMULUDQ    Y5, Y3, Y3
-	VPADDQ      constant40<>+0(SB), Y2, Y2
-	VPADDQ      constant40<>+0(SB), Y3, Y3
-	VSHUFPS     $0xdd, Y3, Y2, Y2
-	VPSUBD      Y2, Y1, Y1
-	VMOVUPS     160(AX), Y2
-	VPSHUFD     $0xf5, Y2, Y3
-	VMOVUPS     224(AX), Y4
-	VPSHUFD     $0xf5, Y4, Y5
-	VPMULUDQ    Y4, Y2, Y2
-	VPMULUDQ    Y5, Y3, Y3
-	VPADDQ      constant40<>+0(SB), Y2, Y2
-	VPADDQ      constant40<>+0(SB), Y3, Y3
-	VSHUFPS     $0xdd, Y3, Y2, Y2
-	VPSUBD      Y2, Y0, Y0
-	VXORPS      Y2, Y2, Y2
-	VPMAXSD     Y2, Y1, Y1
-	VPMAXSD     Y2, Y0, Y0
-	VMOVUPS     64(CX), Y3
-	VPCMPGTD    Y2, Y3, Y3
-	VMOVUPS     96(CX), Y4
-	VPCMPGTD    Y2, Y4, Y2
-	VPAND       Y3, Y1, Y1
-	VPAND       Y2, Y0, Y0
-	VMOVUPS     Y1, 128(CX)
-	VMOVUPS     Y0, 160(CX)
-	VMOVUPS     constant11<>+0(SB), Y2
-	VPUNPCKLDQ  Y2, Y1, Y3
-	VPUNPCKLDQ  Y2, Y0, Y4
-	VPUNPCKHDQ  Y2, Y1, Y1
-	VPUNPCKHDQ  Y2, Y0, Y0
-	VMOVUPS     constant12<>+0(SB), Y2
-	VSUBPD      Y2, Y3, Y3
-	VSUBPD      Y2, Y4, Y4
-	VSUBPD      Y2, Y1, Y1
-	VSUBPD      Y2, Y0, Y0
-	VMOVUPS     (CX), Y2
-	VMOVUPS     32(CX), Y5
-	VMOVUPS     constant11<>+0(SB), Y6
-	VPUNPCKLDQ  Y6, Y2, Y7
-	VPUNPCKLDQ  Y6, Y5, Y8
-	VPUNPCKHDQ  Y6, Y2, Y2
-	VPUNPCKHDQ  Y6, Y5, Y5
-	VMOVUPS     constant12<>+0(SB), Y6
-	VSUBPD      Y6, Y7, Y7
-	VSUBPD      Y6, Y8, Y8
-	VSUBPD      Y6, Y2, Y2
-	VSUBPD      Y6, Y5, Y5
-	VMOVUPS     constant45<>+0(SB), Y6
-	VADDPD      Y6, Y7, Y7
-	VADDPD      Y6, Y8, Y8
-	VADDPD      Y6, Y2, Y2
-	VADDPD      Y6, Y5, Y5
-	VDIVPD      Y7, Y3, Y3
-	VDIVPD      Y8, Y4, Y4
-	VDIVPD      Y2, Y1, Y1
-	VDIVPD      Y5, Y0, Y0
-	VMOVUPS     Y3, 192(CX)
-	VMOVUPS     Y4, 224(CX)
-	VMOVUPS     Y1, 256(CX)
-	VMOVUPS     Y0, 288(CX)
-	ADDQ        $+320, CX
+	VPCMPGTD constant31<>+0(SB), Y3, Y4
+	VPCMPGTD constant31<>+0(SB), Y2, Y5
+	VPANDN   Y0, Y4, Y6
+	VPANDN   Y1, Y5, Y7
+	VPADDD   Y7, Y6, Y6
+	VPAND    constant32<>+0(SB), Y6, Y7
+	VPSRLQ   $0x20, Y6, Y6
+	VPADDQ   Y6, Y7, Y6
+	VPADDQ   64(AX), Y6, Y6
+	VMOVUPS  Y6, 64(AX)
+	VPOR     Y5, Y4, Y6
+	VPTEST   Y6, Y6
+	JE       skip3
+	VPAND    Y4, Y3, Y3
+	VPAND    Y5, Y2, Y2
+	VPAND    Y4, Y0, Y0
+	VPAND    Y5, Y1, Y1
+	VMOVUPS  Y3, (CX)
+	VMOVUPS  Y2, 32(CX)
+	VMOVUPS  Y0, 64(CX)
+	VMOVUPS  Y1, 96(CX)
+	VMOVUPS  constant33<>+0(SB), Y0
+	VMOVUPS  constant43<>+0(SB), Y1
+	VMOVUPS  4236(DX), Y2
+	VPMADDWD Y0, Y2, Y3
+	VPMADDWD Y1, Y2, Y2
+	VMOVUPS  4940(DX), Y4
+	VPMADDWD Y0, Y4, Y0
+	VPMADDWD Y1, Y4, Y1
+	VMOVUPS  constant34<>+0(SB), Y4
+	VMOVUPS  constant44<>+0(SB), Y5
+	VMOVUPS  4240(DX), Y6
+	VPMADDWD Y4, Y6, Y7
+	VPADDD   Y7, Y3, Y3
+	VPMADDWD Y5, Y6, Y6
+	VPADDD   Y6, Y2, Y2
+	VMOVUPS  4944(DX), Y6
+	VPMADDWD Y4, Y6, Y4
+	VPADDD   Y4, Y0, Y0
+	VPMADDWD Y5, Y6, Y4
+	VPADDD   Y4, Y1, Y1
+	VMOVUPS  constant35<>+0(SB), Y4
+	VMOVUPS  constant45<>+0(SB), Y5
+	VMOVUPS  4244(DX), Y6
+	VPMADDWD Y4, Y6, Y7
+	VPADDD   Y7, Y3, Y3
+	VPMADDWD Y5, Y6, Y6
+	VPADDD   Y6, Y2, Y2
+	VMOVUPS  4948(DX), Y6
+	VPMADDWD Y4, Y6, Y4
+	VPADDD   Y4, Y0, Y0
+	VPMADDWD Y5, Y6, Y4
+	VPADDD   Y4, Y1, Y1
+	VPADDD   constant27<>+0(SB), Y3, Y3
+	VPSRAD   $0x10, Y3, Y3
+	VPADDD   Y3, Y0, Y0
+	VMOVUPS  128(AX), Y3
+	VPSHUFD  $0xf5, Y3, Y4
+	VMOVUPS  192(AX), Y5
+	VPSHUFD  $0xf5, Y5, Y6
+	VPMULUDQ Y5, Y3, Y3
+	VPMULUDQ Y6, Y4, Y4
+	VPADDQ   constant28<>+0(SB), Y3, Y3
+	VPADDQ   constant28<>+0(SB), Y4, Y4
+	VSHUFPS  $0xdd, Y4, Y3, Y3
+	VPSUBD   Y3, Y0, Y0
+	VPADDD   constant27<>+0(SB), Y2, Y2
+	VPSRAD   $0x10, Y2, Y2
+	VPADDD   Y2, Y1, Y1
+	VMOVUPS  160(AX), Y2
+	VPSHUFD  $0xf5, Y2, Y3
+	VMOVUPS  224(AX), Y4
+	VPSHUFD  $0xf5, Y4, Y5
+	VPMULUDQ Y4, Y2, Y2
+	VPMULUDQ Y5, Y3, Y3
+	VPADDQ   constant28<>+0(SB), Y2, Y2
+	VPADDQ   constant28<>+0(SB), Y3, Y3
+	VSHUFPS  $0xdd, Y3, Y2, Y2
+	VPSUBD   Y2, Y1, Y1
+	VXORPS   Y2, Y2, Y2
+	VPMAXSD  Y2, Y0, Y0
+	VPMAXSD  Y2, Y1, Y1
+	VMOVUPS  64(CX), Y3
+	VPCMPGTD Y2, Y3, Y3
+	VMOVUPS  96(CX), Y4
+	VPCMPGTD Y2, Y4, Y2
+	VPAND    Y3, Y0, Y0
+	VPAND    Y2, Y1, Y1
+	VMOVUPS  Y0, 128(CX)
+	VMOVUPS  Y1, 160(CX)
+	ADDQ     $+320, CX
 
 skip3:
 	ADDQ $+32, DX
@@ -4284,26 +5640,6 @@ skip3:
 	MOVQ CX, ret+80(FP)
 	VZEROUPPER
 	RET
-
-DATA constant65<>+0(SB)/8, $0x3e840df33e840df3
-DATA constant65<>+8(SB)/8, $0x3e840df33e840df3
-DATA constant65<>+16(SB)/8, $0x3e840df33e840df3
-DATA constant65<>+24(SB)/8, $0x3e840df33e840df3
-DATA constant65<>+32(SB)/8, $0x3e840df33e840df3
-DATA constant65<>+40(SB)/8, $0x3e840df33e840df3
-DATA constant65<>+48(SB)/8, $0x3e840df33e840df3
-DATA constant65<>+56(SB)/8, $0x3e840df33e840df3
-GLOBL constant65<>(SB), RODATA|NOPTR, $64
-
-DATA constant66<>+0(SB)/8, $0x00000df300000df3
-DATA constant66<>+8(SB)/8, $0x00000df300000df3
-DATA constant66<>+16(SB)/8, $0x00000df300000df3
-DATA constant66<>+24(SB)/8, $0x00000df300000df3
-DATA constant66<>+32(SB)/8, $0x00000df300000df3
-DATA constant66<>+40(SB)/8, $0x00000df300000df3
-DATA constant66<>+48(SB)/8, $0x00000df300000df3
-DATA constant66<>+56(SB)/8, $0x00000df300000df3
-GLOBL constant66<>(SB), RODATA|NOPTR, $64
 
 // func halveScale2AVX2(out []byte, line []byte, n int, ahead int)
 // Requires: AVX, AVX2, MMX+
@@ -4315,26 +5651,26 @@ TEXT ·halveScale2AVX2(SB), NOSPLIT, $0-64
 
 loop1:
 	PREFETCHT1 (AX)(DX*1)
-	VMOVUPS    constant65<>+0(SB), Y0
+	VMOVUPS    constant33<>+0(SB), Y0
 	VPMADDWD   12(CX), Y0, Y1
 	VPMADDWD   44(CX), Y0, Y0
-	VMOVUPS    constant46<>+0(SB), Y2
+	VMOVUPS    constant34<>+0(SB), Y2
 	VPMADDWD   16(CX), Y2, Y3
 	VPADDD     Y3, Y1, Y1
 	VPMADDWD   48(CX), Y2, Y2
 	VPADDD     Y2, Y0, Y0
-	VMOVUPS    constant66<>+0(SB), Y2
+	VMOVUPS    constant35<>+0(SB), Y2
 	VPMADDWD   20(CX), Y2, Y3
 	VPADDD     Y3, Y1, Y1
 	VPMADDWD   52(CX), Y2, Y2
 	VPADDD     Y2, Y0, Y0
-	VPADDD     constant57<>+0(SB), Y1, Y1
-	VPADDD     constant57<>+0(SB), Y0, Y0
+	VPADDD     constant27<>+0(SB), Y1, Y1
+	VPADDD     constant27<>+0(SB), Y0, Y0
 	VPSRAD     $0x10, Y1, Y1
 	VPSRAD     $0x10, Y0, Y0
 	VPACKSSDW  Y0, Y1, Y0
 	VPERMQ     $0xd8, Y0, Y0
-	VPXOR      constant58<>+0(SB), Y0, Y0
+	VPXOR      constant25<>+0(SB), Y0, Y0
 	VMOVUPS    Y0, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+64, CX
@@ -4343,9 +5679,9 @@ loop1:
 	VZEROUPPER
 	RET
 
-// func columnsScale3AVX2(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
-// Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·columnsScale3AVX2(SB), NOSPLIT, $0-176
+// func columnsScale3AVX2(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, up int, down int, meanHalf int32, productHalf int32)
+// Requires: AVX, AVX2, MMX+
+TEXT ·columnsScale3AVX2(SB), NOSPLIT, $0-184
 	MOVQ out_base+0(FP), AX
 	MOVQ halved_base+24(FP), CX
 	MOVQ window_base+48(FP), DX
@@ -4354,226 +5690,373 @@ TEXT ·columnsScale3AVX2(SB), NOSPLIT, $0-176
 	MOVQ blocks+136(FP), DI
 
 loop1:
-	LEAQ 896(DX), R8
+	LEAQ 512(DX), R8
 	LEAQ (BX), R9
 	LEAQ (SI), R10
 	MOVQ refStride+120(FP), R11
 	MOVQ disStride+128(FP), R12
-	MOVQ $0x00000008, R13
+	MOVQ $0x00000004, R13
 
 loop2:
 	PREFETCHT1   (R9)(R11*8)
-	PREFETCHT1   (R10)(R12*8)
 	VMOVUPS      (R9), Y0
-	VMOVUPS      (R10), Y1
-	VBROADCASTSD magic+168(FP), Y2
-	VPBROADCASTW half+160(FP), Y3
-	VPSLLW       $0x07, Y3, Y3
-	VPSUBW       Y3, Y0, Y4
-	VPSUBW       Y3, Y1, Y3
-	VMOVUPS      Y4, (R8)
-	VMOVUPS      Y3, 32(R8)
-	VPSHUFB      constant13<>+0(SB), Y0, Y3
-	VPSHUFB      constant13<>+0(SB), Y1, Y4
-	VPOR         Y2, Y3, Y3
-	VPOR         Y2, Y4, Y4
-	VSUBPD       Y2, Y3, Y3
-	VSUBPD       Y2, Y4, Y4
-	VMULPD       Y3, Y3, Y5
-	VMOVUPS      Y5, 64(R8)
-	VMULPD       Y4, Y4, Y5
-	VMOVUPS      Y5, 192(R8)
-	VMULPD       Y4, Y3, Y3
-	VMOVUPS      Y3, 320(R8)
-	VPSHUFB      constant14<>+0(SB), Y0, Y3
-	VPSHUFB      constant14<>+0(SB), Y1, Y4
-	VPOR         Y2, Y3, Y3
-	VPOR         Y2, Y4, Y4
-	VSUBPD       Y2, Y3, Y3
-	VSUBPD       Y2, Y4, Y4
-	VMULPD       Y3, Y3, Y5
-	VMOVUPS      Y5, 96(R8)
-	VMULPD       Y4, Y4, Y5
-	VMOVUPS      Y5, 224(R8)
-	VMULPD       Y4, Y3, Y3
-	VMOVUPS      Y3, 352(R8)
-	VPSHUFB      constant15<>+0(SB), Y0, Y3
-	VPSHUFB      constant15<>+0(SB), Y1, Y4
-	VPOR         Y2, Y3, Y3
-	VPOR         Y2, Y4, Y4
-	VSUBPD       Y2, Y3, Y3
-	VSUBPD       Y2, Y4, Y4
-	VMULPD       Y3, Y3, Y5
-	VMOVUPS      Y5, 128(R8)
-	VMULPD       Y4, Y4, Y5
-	VMOVUPS      Y5, 256(R8)
-	VMULPD       Y4, Y3, Y3
-	VMOVUPS      Y3, 384(R8)
-	VPSHUFB      constant16<>+0(SB), Y0, Y0
-	VPSHUFB      constant16<>+0(SB), Y1, Y1
-	VPOR         Y2, Y0, Y0
-	VPOR         Y2, Y1, Y1
-	VSUBPD       Y2, Y0, Y0
-	VSUBPD       Y2, Y1, Y1
-	VMULPD       Y0, Y0, Y2
-	VMOVUPS      Y2, 160(R8)
-	VMULPD       Y1, Y1, Y2
-	VMOVUPS      Y2, 288(R8)
-	VMULPD       Y1, Y0, Y0
-	VMOVUPS      Y0, 416(R8)
 	ADDQ         R11, R9
+	PREFETCHT1   (R9)(R11*8)
+	VMOVUPS      (R9), Y1
+	ADDQ         R11, R9
+	VPUNPCKLWD   Y1, Y0, Y2
+	VPUNPCKHWD   Y1, Y0, Y0
+	PREFETCHT1   (R10)(R12*8)
+	VMOVUPS      (R10), Y1
 	ADDQ         R12, R10
-	ADDQ         $+448, R8
+	PREFETCHT1   (R10)(R12*8)
+	VMOVUPS      (R10), Y3
+	ADDQ         R12, R10
+	VPUNPCKLWD   Y3, Y1, Y4
+	VPUNPCKHWD   Y3, Y1, Y1
+	VPBROADCASTW meanHalf+176(FP), Y3
+	VPSUBW       Y3, Y2, Y5
+	VPSUBW       Y3, Y0, Y6
+	VPSUBW       Y3, Y4, Y7
+	VPSUBW       Y3, Y1, Y8
+	VMOVUPS      Y5, (R8)
+	VMOVUPS      Y6, 32(R8)
+	VMOVUPS      Y7, 64(R8)
+	VMOVUPS      Y8, 96(R8)
+	VPMULLW      Y2, Y2, Y5
+	VPMULLW      Y0, Y0, Y6
+	VPXOR        constant25<>+0(SB), Y5, Y5
+	VPXOR        constant25<>+0(SB), Y6, Y6
+	VPMULHUW     Y2, Y2, Y7
+	VPMULHUW     Y0, Y0, Y8
+	VPXOR        Y3, Y7, Y7
+	VPXOR        Y3, Y8, Y8
+	VMOVUPS      Y5, 128(R8)
+	VMOVUPS      Y6, 160(R8)
+	VMOVUPS      Y7, 192(R8)
+	VMOVUPS      Y8, 224(R8)
+	VPMULLW      Y4, Y4, Y5
+	VPMULLW      Y1, Y1, Y6
+	VPXOR        constant25<>+0(SB), Y5, Y5
+	VPXOR        constant25<>+0(SB), Y6, Y6
+	VPMULHUW     Y4, Y4, Y7
+	VPMULHUW     Y1, Y1, Y8
+	VPXOR        Y3, Y7, Y7
+	VPXOR        Y3, Y8, Y8
+	VMOVUPS      Y5, 256(R8)
+	VMOVUPS      Y6, 288(R8)
+	VMOVUPS      Y7, 320(R8)
+	VMOVUPS      Y8, 352(R8)
+	VPMULLW      Y4, Y2, Y5
+	VPMULLW      Y1, Y0, Y6
+	VPXOR        constant25<>+0(SB), Y5, Y5
+	VPXOR        constant25<>+0(SB), Y6, Y6
+	VPMULHUW     Y4, Y2, Y2
+	VPMULHUW     Y1, Y0, Y0
+	VPXOR        Y3, Y2, Y1
+	VPXOR        Y3, Y0, Y0
+	VMOVUPS      Y5, 384(R8)
+	VMOVUPS      Y6, 416(R8)
+	VMOVUPS      Y1, 448(R8)
+	VMOVUPS      Y0, 480(R8)
+	ADDQ         $+512, R8
 	SUBQ         $+1, R13
 	JG           loop2
 	CMPQ         measure+144(FP), $0x00
 	JLE          skip3
-	LEAQ         448(DX), R8
+	LEAQ         256(DX), R8
 	LEAQ         (AX), R9
-	VMOVUPS      constant59<>+0(SB), Y0
-	VMOVUPS      constant60<>+0(SB), Y1
-	VMOVUPS      constant61<>+0(SB), Y2
-	MOVQ         $0x00000008, R10
+	MOVQ         $0x00000004, R10
 
 loop4:
-	VMOVUPS      (R8), Y3
-	VMOVUPS      (R8), Y4
-	VPUNPCKLWD   Y4, Y3, Y5
-	VPUNPCKHWD   Y4, Y3, Y3
-	VPMADDWD     Y0, Y5, Y4
-	VPMADDWD     Y0, Y3, Y3
-	VMOVUPS      (R8), Y5
-	VMOVUPS      -448(R8), Y6
-	VPUNPCKLWD   Y6, Y5, Y7
-	VPUNPCKHWD   Y6, Y5, Y5
-	VPMADDWD     Y1, Y7, Y6
-	VPMADDWD     Y1, Y5, Y5
-	VPADDD       Y6, Y4, Y4
-	VPADDD       Y5, Y3, Y3
-	VPBROADCASTW half+160(FP), Y5
-	VMOVUPS      448(R8), Y6
-	VPUNPCKLWD   Y5, Y6, Y7
-	VPUNPCKHWD   Y5, Y6, Y5
-	VPMADDWD     Y2, Y7, Y6
-	VPMADDWD     Y2, Y5, Y5
-	VPADDD       Y6, Y4, Y4
-	VPADDD       Y5, Y3, Y3
-	VMOVQ        depth+152(FP), X5
-	VPSRAD       X5, Y4, Y4
-	VPSRAD       X5, Y3, Y3
-	VPACKSSDW    Y3, Y4, Y3
+	VMOVUPS      constant46<>+0(SB), Y0
+	VMOVUPS      constant41<>+0(SB), Y1
+	VMOVUPS      -256(R8), Y2
+	VPMADDWD     Y0, Y2, Y3
+	VPMADDWD     Y1, Y2, Y2
+	VMOVUPS      -224(R8), Y4
+	VPMADDWD     Y0, Y4, Y5
+	VPMADDWD     Y1, Y4, Y4
+	VMOVUPS      -192(R8), Y6
+	VPMADDWD     Y0, Y6, Y7
+	VPMADDWD     Y1, Y6, Y6
+	VMOVUPS      -160(R8), Y8
+	VPMADDWD     Y0, Y8, Y0
+	VPMADDWD     Y1, Y8, Y1
+	VMOVUPS      constant47<>+0(SB), Y8
+	VMOVUPS      constant42<>+0(SB), Y9
+	VMOVUPS      256(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      288(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      320(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      352(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VPADDD       Y3, Y3, Y3
+	VPADDD       Y5, Y5, Y5
+	VPADDD       Y7, Y7, Y7
+	VPADDD       Y0, Y0, Y0
+	VPADDD       Y2, Y2, Y2
+	VPADDD       Y4, Y4, Y4
+	VPADDD       Y6, Y6, Y6
+	VPADDD       Y1, Y1, Y1
+	VBROADCASTSS meanHalf+176(FP), Y8
+	VPADDD       Y8, Y3, Y3
+	VPADDD       Y8, Y5, Y5
+	VPADDD       Y8, Y7, Y7
+	VPADDD       Y8, Y0, Y0
+	VPADDD       Y8, Y2, Y2
+	VPADDD       Y8, Y4, Y4
+	VPADDD       Y8, Y6, Y6
+	VPADDD       Y8, Y1, Y1
+	VPSRAD       $0x10, Y3, Y3
+	VPSRAD       $0x10, Y5, Y5
+	VPACKSSDW    Y5, Y3, Y3
 	VMOVUPS      Y3, (R9)
-	VMOVUPS      32(R8), Y3
+	VPSRAD       $0x10, Y7, Y3
+	VPSRAD       $0x10, Y0, Y0
+	VPACKSSDW    Y0, Y3, Y0
+	VMOVUPS      Y0, 704(R9)
+	VPSRAD       $0x10, Y2, Y0
+	VPSRAD       $0x10, Y4, Y2
+	VPACKSSDW    Y2, Y0, Y0
+	VMOVUPS      Y0, 7040(R9)
+	VPSRAD       $0x10, Y6, Y0
+	VPSRAD       $0x10, Y1, Y1
+	VPACKSSDW    Y1, Y0, Y0
+	VMOVUPS      Y0, 7744(R9)
+	VMOVUPS      constant46<>+0(SB), Y0
+	VMOVUPS      constant41<>+0(SB), Y1
+	VMOVUPS      -128(R8), Y2
+	VPMADDWD     Y0, Y2, Y3
+	VPMADDWD     Y1, Y2, Y2
+	VMOVUPS      -96(R8), Y4
+	VPMADDWD     Y0, Y4, Y5
+	VPMADDWD     Y1, Y4, Y4
+	VMOVUPS      -64(R8), Y6
+	VPMADDWD     Y0, Y6, Y7
+	VPMADDWD     Y1, Y6, Y6
+	VMOVUPS      -32(R8), Y8
+	VPMADDWD     Y0, Y8, Y0
+	VPMADDWD     Y1, Y8, Y1
+	VMOVUPS      constant47<>+0(SB), Y8
+	VMOVUPS      constant42<>+0(SB), Y9
+	VMOVUPS      384(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      416(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      448(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      480(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VPADDD       Y3, Y3, Y3
+	VPADDD       Y5, Y5, Y5
+	VPADDD       Y7, Y7, Y7
+	VPADDD       Y0, Y0, Y0
+	VPADDD       Y2, Y2, Y2
+	VPADDD       Y4, Y4, Y4
+	VPADDD       Y6, Y6, Y6
+	VPADDD       Y1, Y1, Y1
+	VPADDD       constant25<>+0(SB), Y3, Y3
+	VPADDD       constant25<>+0(SB), Y5, Y5
+	VPSRLD       $0x10, Y3, Y3
+	VPSRLD       $0x10, Y5, Y5
+	VPADDD       Y3, Y7, Y3
+	VPADDD       Y5, Y0, Y0
+	VPSHUFB      constant24<>+0(SB), Y3, Y3
+	VPSHUFB      constant24<>+0(SB), Y0, Y0
+	VPUNPCKLQDQ  Y0, Y3, Y5
+	VPUNPCKHQDQ  Y0, Y3, Y0
+	VMOVUPS      Y0, 2112(R9)
+	VPXOR        constant25<>+0(SB), Y5, Y0
+	VMOVUPS      Y0, 1408(R9)
+	VPADDD       constant25<>+0(SB), Y2, Y0
+	VPADDD       constant25<>+0(SB), Y4, Y2
+	VPSRLD       $0x10, Y0, Y0
+	VPSRLD       $0x10, Y2, Y2
+	VPADDD       Y0, Y6, Y0
+	VPADDD       Y2, Y1, Y1
+	VPSHUFB      constant24<>+0(SB), Y0, Y0
+	VPSHUFB      constant24<>+0(SB), Y1, Y1
+	VPUNPCKLQDQ  Y1, Y0, Y2
+	VPUNPCKHQDQ  Y1, Y0, Y0
+	VMOVUPS      Y0, 9152(R9)
+	VPXOR        constant25<>+0(SB), Y2, Y0
+	VMOVUPS      Y0, 8448(R9)
+	VMOVUPS      constant46<>+0(SB), Y0
+	VMOVUPS      constant41<>+0(SB), Y1
+	VMOVUPS      (R8), Y2
+	VPMADDWD     Y0, Y2, Y3
+	VPMADDWD     Y1, Y2, Y2
 	VMOVUPS      32(R8), Y4
-	VPUNPCKLWD   Y4, Y3, Y5
-	VPUNPCKHWD   Y4, Y3, Y3
-	VPMADDWD     Y0, Y5, Y4
-	VPMADDWD     Y0, Y3, Y3
-	VMOVUPS      32(R8), Y5
-	VMOVUPS      -416(R8), Y6
-	VPUNPCKLWD   Y6, Y5, Y7
-	VPUNPCKHWD   Y6, Y5, Y5
-	VPMADDWD     Y1, Y7, Y6
-	VPMADDWD     Y1, Y5, Y5
-	VPADDD       Y6, Y4, Y4
-	VPADDD       Y5, Y3, Y3
-	VPBROADCASTW half+160(FP), Y5
-	VMOVUPS      480(R8), Y6
-	VPUNPCKLWD   Y5, Y6, Y7
-	VPUNPCKHWD   Y5, Y6, Y5
-	VPMADDWD     Y2, Y7, Y6
-	VPMADDWD     Y2, Y5, Y5
-	VPADDD       Y6, Y4, Y4
-	VPADDD       Y5, Y3, Y3
-	VMOVQ        depth+152(FP), X5
-	VPSRAD       X5, Y4, Y4
-	VPSRAD       X5, Y3, Y3
-	VPACKSSDW    Y3, Y4, Y3
-	VMOVUPS      Y3, 704(R9)
-	ADDQ         $+448, R8
-	ADDQ         $+9856, R9
+	VPMADDWD     Y0, Y4, Y5
+	VPMADDWD     Y1, Y4, Y4
+	VMOVUPS      64(R8), Y6
+	VPMADDWD     Y0, Y6, Y7
+	VPMADDWD     Y1, Y6, Y6
+	VMOVUPS      96(R8), Y8
+	VPMADDWD     Y0, Y8, Y0
+	VPMADDWD     Y1, Y8, Y1
+	VMOVUPS      constant47<>+0(SB), Y8
+	VMOVUPS      constant42<>+0(SB), Y9
+	VMOVUPS      512(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      544(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      576(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      608(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VPADDD       Y3, Y3, Y3
+	VPADDD       Y5, Y5, Y5
+	VPADDD       Y7, Y7, Y7
+	VPADDD       Y0, Y0, Y0
+	VPADDD       Y2, Y2, Y2
+	VPADDD       Y4, Y4, Y4
+	VPADDD       Y6, Y6, Y6
+	VPADDD       Y1, Y1, Y1
+	VPADDD       constant25<>+0(SB), Y3, Y3
+	VPADDD       constant25<>+0(SB), Y5, Y5
+	VPSRLD       $0x10, Y3, Y3
+	VPSRLD       $0x10, Y5, Y5
+	VPADDD       Y3, Y7, Y3
+	VPADDD       Y5, Y0, Y0
+	VPSHUFB      constant24<>+0(SB), Y3, Y3
+	VPSHUFB      constant24<>+0(SB), Y0, Y0
+	VPUNPCKLQDQ  Y0, Y3, Y5
+	VPUNPCKHQDQ  Y0, Y3, Y0
+	VMOVUPS      Y0, 3520(R9)
+	VPXOR        constant25<>+0(SB), Y5, Y0
+	VMOVUPS      Y0, 2816(R9)
+	VPADDD       constant25<>+0(SB), Y2, Y0
+	VPADDD       constant25<>+0(SB), Y4, Y2
+	VPSRLD       $0x10, Y0, Y0
+	VPSRLD       $0x10, Y2, Y2
+	VPADDD       Y0, Y6, Y0
+	VPADDD       Y2, Y1, Y1
+	VPSHUFB      constant24<>+0(SB), Y0, Y0
+	VPSHUFB      constant24<>+0(SB), Y1, Y1
+	VPUNPCKLQDQ  Y1, Y0, Y2
+	VPUNPCKHQDQ  Y1, Y0, Y0
+	VMOVUPS      Y0, 10560(R9)
+	VPXOR        constant25<>+0(SB), Y2, Y0
+	VMOVUPS      Y0, 9856(R9)
+	VMOVUPS      constant46<>+0(SB), Y0
+	VMOVUPS      constant41<>+0(SB), Y1
+	VMOVUPS      128(R8), Y2
+	VPMADDWD     Y0, Y2, Y3
+	VPMADDWD     Y1, Y2, Y2
+	VMOVUPS      160(R8), Y4
+	VPMADDWD     Y0, Y4, Y5
+	VPMADDWD     Y1, Y4, Y4
+	VMOVUPS      192(R8), Y6
+	VPMADDWD     Y0, Y6, Y7
+	VPMADDWD     Y1, Y6, Y6
+	VMOVUPS      224(R8), Y8
+	VPMADDWD     Y0, Y8, Y0
+	VPMADDWD     Y1, Y8, Y1
+	VMOVUPS      constant47<>+0(SB), Y8
+	VMOVUPS      constant42<>+0(SB), Y9
+	VMOVUPS      640(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y2, Y2
+	VMOVUPS      672(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y5, Y5
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y4, Y4
+	VMOVUPS      704(R8), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y6, Y6
+	VMOVUPS      736(R8), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y0, Y0
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y1, Y1
+	VPADDD       Y3, Y3, Y3
+	VPADDD       Y5, Y5, Y5
+	VPADDD       Y7, Y7, Y7
+	VPADDD       Y0, Y0, Y0
+	VPADDD       Y2, Y2, Y2
+	VPADDD       Y4, Y4, Y4
+	VPADDD       Y6, Y6, Y6
+	VPADDD       Y1, Y1, Y1
+	VPADDD       constant25<>+0(SB), Y3, Y3
+	VPADDD       constant25<>+0(SB), Y5, Y5
+	VPSRLD       $0x10, Y3, Y3
+	VPSRLD       $0x10, Y5, Y5
+	VPADDD       Y3, Y7, Y3
+	VPADDD       Y5, Y0, Y0
+	VPSHUFB      constant24<>+0(SB), Y3, Y3
+	VPSHUFB      constant24<>+0(SB), Y0, Y0
+	VPUNPCKLQDQ  Y0, Y3, Y5
+	VPUNPCKHQDQ  Y0, Y3, Y0
+	VMOVUPS      Y0, 4928(R9)
+	VPXOR        constant25<>+0(SB), Y5, Y0
+	VMOVUPS      Y0, 4224(R9)
+	VPADDD       constant25<>+0(SB), Y2, Y0
+	VPADDD       constant25<>+0(SB), Y4, Y2
+	VPSRLD       $0x10, Y0, Y0
+	VPSRLD       $0x10, Y2, Y2
+	VPADDD       Y0, Y6, Y0
+	VPADDD       Y2, Y1, Y1
+	VPSHUFB      constant24<>+0(SB), Y0, Y0
+	VPSHUFB      constant24<>+0(SB), Y1, Y1
+	VPUNPCKLQDQ  Y1, Y0, Y2
+	VPUNPCKHQDQ  Y1, Y0, Y0
+	VMOVUPS      Y0, 11968(R9)
+	VPXOR        constant25<>+0(SB), Y2, Y0
+	VMOVUPS      Y0, 11264(R9)
+	ADDQ         $+512, R8
+	ADDQ         $+14080, R9
 	SUBQ         $+1, R10
 	JG           loop4
-	LEAQ         512(DX), R8
-	LEAQ         1408(AX), R9
-	MOVQ         $0x0000000c, R10
-
-loop5:
-	VMOVUPS     constant17<>+0(SB), Y0
-	VMOVUPS     Y0, Y1
-	VMOVUPS     Y0, Y2
-	VMOVUPS     Y0, Y3
-	VMOVUPS     Y0, Y0
-	VMOVUPS     constant67<>+0(SB), Y4
-	VMOVUPS     (R8), Y5
-	VFMADD231PD Y4, Y5, Y1
-	VMOVUPS     448(R8), Y6
-	VFMADD231PD Y4, Y6, Y2
-	VMOVUPS     896(R8), Y7
-	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     1344(R8), Y8
-	VFMADD231PD Y4, Y8, Y0
-	VMOVUPS     constant68<>+0(SB), Y4
-	VMOVUPS     -448(R8), Y9
-	VADDPD      Y9, Y6, Y9
-	VFMADD231PD Y4, Y9, Y1
-	VADDPD      Y5, Y7, Y5
-	VFMADD231PD Y4, Y5, Y2
-	VADDPD      Y6, Y8, Y5
-	VFMADD231PD Y4, Y5, Y3
-	VMOVUPS     1792(R8), Y5
-	VADDPD      Y7, Y5, Y5
-	VFMADD231PD Y4, Y5, Y0
-	VROUNDPD    $0x09, Y1, Y1
-	VROUNDPD    $0x09, Y2, Y2
-	VROUNDPD    $0x09, Y3, Y3
-	VROUNDPD    $0x09, Y0, Y0
-	VMOVUPS     Y1, (R9)
-	VMOVUPS     Y2, 9856(R9)
-	VMOVUPS     Y3, 19712(R9)
-	VMOVUPS     Y0, 29568(R9)
-	VMOVUPS     constant17<>+0(SB), Y0
-	VMOVUPS     Y0, Y1
-	VMOVUPS     Y0, Y2
-	VMOVUPS     Y0, Y3
-	VMOVUPS     Y0, Y0
-	VMOVUPS     constant67<>+0(SB), Y4
-	VMOVUPS     1792(R8), Y5
-	VFMADD231PD Y4, Y5, Y1
-	VMOVUPS     2240(R8), Y6
-	VFMADD231PD Y4, Y6, Y2
-	VMOVUPS     2688(R8), Y7
-	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     3136(R8), Y8
-	VFMADD231PD Y4, Y8, Y0
-	VMOVUPS     constant68<>+0(SB), Y4
-	VMOVUPS     1344(R8), Y9
-	VADDPD      Y9, Y6, Y9
-	VFMADD231PD Y4, Y9, Y1
-	VADDPD      Y5, Y7, Y5
-	VFMADD231PD Y4, Y5, Y2
-	VADDPD      Y6, Y8, Y5
-	VFMADD231PD Y4, Y5, Y3
-	VMOVUPS     3584(R8), Y5
-	VADDPD      Y7, Y5, Y5
-	VFMADD231PD Y4, Y5, Y0
-	VROUNDPD    $0x09, Y1, Y1
-	VROUNDPD    $0x09, Y2, Y2
-	VROUNDPD    $0x09, Y3, Y3
-	VROUNDPD    $0x09, Y0, Y0
-	VMOVUPS     Y1, 39424(R9)
-	VMOVUPS     Y2, 49280(R9)
-	VMOVUPS     Y3, 59136(R9)
-	VMOVUPS     Y0, 68992(R9)
-	ADDQ        $+32, R8
-	ADDQ        $+704, R9
-	SUBQ        $+1, R10
-	JG          loop5
 
 skip3:
 	ADDQ $+32, AX
 	ADDQ $+32, CX
-	ADDQ $+4480, DX
+	ADDQ $+2560, DX
 	ADDQ $+32, BX
 	ADDQ $+32, SI
 	SUBQ $+1, DI
@@ -4581,28 +6064,28 @@ skip3:
 	VZEROUPPER
 	RET
 
-DATA constant67<>+0(SB)/8, $0x40e55a0000000000
-DATA constant67<>+8(SB)/8, $0x40e55a0000000000
-DATA constant67<>+16(SB)/8, $0x40e55a0000000000
-DATA constant67<>+24(SB)/8, $0x40e55a0000000000
-DATA constant67<>+32(SB)/8, $0x40e55a0000000000
-DATA constant67<>+40(SB)/8, $0x40e55a0000000000
-DATA constant67<>+48(SB)/8, $0x40e55a0000000000
-DATA constant67<>+56(SB)/8, $0x40e55a0000000000
-GLOBL constant67<>(SB), RODATA|NOPTR, $64
+DATA constant46<>+0(SB)/8, $0x5568154c5568154c
+DATA constant46<>+8(SB)/8, $0x5568154c5568154c
+DATA constant46<>+16(SB)/8, $0x5568154c5568154c
+DATA constant46<>+24(SB)/8, $0x5568154c5568154c
+DATA constant46<>+32(SB)/8, $0x5568154c5568154c
+DATA constant46<>+40(SB)/8, $0x5568154c5568154c
+DATA constant46<>+48(SB)/8, $0x5568154c5568154c
+DATA constant46<>+56(SB)/8, $0x5568154c5568154c
+GLOBL constant46<>(SB), RODATA|NOPTR, $64
 
-DATA constant68<>+0(SB)/8, $0x40c54c0000000000
-DATA constant68<>+8(SB)/8, $0x40c54c0000000000
-DATA constant68<>+16(SB)/8, $0x40c54c0000000000
-DATA constant68<>+24(SB)/8, $0x40c54c0000000000
-DATA constant68<>+32(SB)/8, $0x40c54c0000000000
-DATA constant68<>+40(SB)/8, $0x40c54c0000000000
-DATA constant68<>+48(SB)/8, $0x40c54c0000000000
-DATA constant68<>+56(SB)/8, $0x40c54c0000000000
-GLOBL constant68<>(SB), RODATA|NOPTR, $64
+DATA constant47<>+0(SB)/8, $0x0000154c0000154c
+DATA constant47<>+8(SB)/8, $0x0000154c0000154c
+DATA constant47<>+16(SB)/8, $0x0000154c0000154c
+DATA constant47<>+24(SB)/8, $0x0000154c0000154c
+DATA constant47<>+32(SB)/8, $0x0000154c0000154c
+DATA constant47<>+40(SB)/8, $0x0000154c0000154c
+DATA constant47<>+48(SB)/8, $0x0000154c0000154c
+DATA constant47<>+56(SB)/8, $0x0000154c0000154c
+GLOBL constant47<>(SB), RODATA|NOPTR, $64
 
 // func measureScale3AVX2(totals []int64, list []byte, row []byte, n int) int
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2
 TEXT ·measureScale3AVX2(SB), NOSPLIT, $0-88
 	MOVQ totals_base+0(FP), AX
 	MOVQ list_base+24(FP), CX
@@ -4610,265 +6093,224 @@ TEXT ·measureScale3AVX2(SB), NOSPLIT, $0-88
 	MOVQ n+72(FP), BX
 
 loop1:
-	VMOVUPS      constant69<>+0(SB), Y0
-	VPMADDWD     14(DX), Y0, Y1
-	VPMADDWD     16(DX), Y0, Y2
-	VPMADDWD     718(DX), Y0, Y3
-	VPMADDWD     720(DX), Y0, Y0
-	VMOVUPS      constant60<>+0(SB), Y4
-	VPMADDWD     16(DX), Y4, Y5
-	VPADDD       Y5, Y1, Y1
-	VPMADDWD     18(DX), Y4, Y5
-	VPADDD       Y5, Y2, Y2
-	VPMADDWD     720(DX), Y4, Y5
-	VPADDD       Y5, Y3, Y3
-	VPMADDWD     722(DX), Y4, Y4
-	VPADDD       Y4, Y0, Y0
-	VMOVUPS      constant38<>+0(SB), Y4
-	VPXOR        Y4, Y1, Y1
-	VPXOR        Y4, Y2, Y2
-	VPXOR        Y4, Y3, Y3
-	VPXOR        Y4, Y0, Y0
-	VMOVUPS      Y1, 128(AX)
+	VMOVUPS      constant46<>+0(SB), Y0
+	VMOVUPS      constant41<>+0(SB), Y1
+	VMOVUPS      14(DX), Y2
+	VPMADDWD     Y0, Y2, Y3
+	VPMADDWD     Y1, Y2, Y2
+	VMOVUPS      718(DX), Y4
+	VPMADDWD     Y0, Y4, Y5
+	VPMADDWD     Y1, Y4, Y4
+	VMOVUPS      1422(DX), Y6
+	VPMADDWD     Y0, Y6, Y7
+	VPMADDWD     Y1, Y6, Y6
+	VMOVUPS      2126(DX), Y8
+	VPMADDWD     Y0, Y8, Y9
+	VPMADDWD     Y1, Y8, Y8
+	VMOVUPS      2830(DX), Y10
+	VPMADDWD     Y0, Y10, Y11
+	VPMADDWD     Y1, Y10, Y10
+	VMOVUPS      3534(DX), Y12
+	VPMADDWD     Y0, Y12, Y0
+	VPMADDWD     Y1, Y12, Y1
+	VMOVUPS      constant47<>+0(SB), Y12
+	VMOVUPS      constant42<>+0(SB), Y13
+	VMOVUPS      18(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y3, Y3
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y2, Y2
+	VMOVUPS      722(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y5, Y5
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y4, Y4
+	VMOVUPS      1426(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y7, Y7
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y6, Y6
+	VMOVUPS      2130(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y9, Y9
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y8, Y8
+	VMOVUPS      2834(DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y11, Y11
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y10, Y10
+	VMOVUPS      3538(DX), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y0, Y0
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y1, Y1
+	VPADDD       Y3, Y3, Y3
+	VPADDD       Y5, Y5, Y5
+	VPADDD       Y7, Y7, Y7
+	VPADDD       Y9, Y9, Y9
+	VPADDD       Y11, Y11, Y11
+	VPADDD       Y0, Y0, Y0
+	VPADDD       Y2, Y2, Y2
+	VPADDD       Y4, Y4, Y4
+	VPADDD       Y6, Y6, Y6
+	VPADDD       Y8, Y8, Y8
+	VPADDD       Y10, Y10, Y10
+	VPADDD       Y1, Y1, Y1
+	VPXOR        constant26<>+0(SB), Y3, Y3
+	VPXOR        constant26<>+0(SB), Y2, Y2
+	VPSHUFD      $0xd8, Y3, Y3
+	VPSHUFD      $0xd8, Y2, Y2
+	VPXOR        constant26<>+0(SB), Y5, Y5
+	VPXOR        constant26<>+0(SB), Y4, Y4
+	VPSHUFD      $0xd8, Y5, Y5
+	VPSHUFD      $0xd8, Y4, Y4
+	VMOVUPS      Y3, 128(AX)
 	VMOVUPS      Y2, 160(AX)
-	VMOVUPS      Y3, 192(AX)
-	VMOVUPS      Y0, 224(AX)
-	VMOVUPS      constant39<>+0(SB), Y0
-	VMOVUPS      Y0, Y1
-	VMOVUPS      Y0, Y2
-	VMOVUPS      Y0, Y3
-	VMOVUPS      Y0, Y0
-	VMOVUPS      constant67<>+0(SB), Y4
-	VMOVUPS      1424(DX), Y5
-	VFMADD231PD  Y4, Y5, Y1
-	VMOVUPS      2128(DX), Y6
-	VFMADD231PD  Y4, Y6, Y2
-	VMOVUPS      2832(DX), Y7
-	VFMADD231PD  Y4, Y7, Y3
-	VMOVUPS      3536(DX), Y8
-	VFMADD231PD  Y4, Y8, Y0
-	VMOVUPS      constant68<>+0(SB), Y4
-	VMOVUPS      3528(DX), Y9
-	VADDPD       Y9, Y6, Y9
-	VFMADD231PD  Y4, Y9, Y1
-	VADDPD       Y5, Y7, Y5
-	VFMADD231PD  Y4, Y5, Y2
-	VADDPD       Y6, Y8, Y5
-	VFMADD231PD  Y4, Y5, Y3
-	VMOVUPS      1432(DX), Y5
-	VADDPD       Y7, Y5, Y5
-	VFMADD231PD  Y4, Y5, Y0
-	VPSRLQ       $0x10, Y1, Y1
-	VPSRLQ       $0x10, Y2, Y2
-	VPSRLQ       $0x10, Y3, Y3
-	VPSRLQ       $0x10, Y0, Y0
-	VSHUFPS      $0x88, Y3, Y1, Y1
-	VSHUFPS      $0x88, Y0, Y2, Y0
-	VMOVUPS      128(AX), Y2
-	VPSHUFD      $0xf5, Y2, Y3
-	VPMULUDQ     Y2, Y2, Y2
+	VMOVUPS      Y5, 192(AX)
+	VMOVUPS      Y4, 224(AX)
+	VPADDD       constant27<>+0(SB), Y7, Y7
+	VPSRAD       $0x10, Y7, Y7
+	VPADDD       Y7, Y9, Y7
+	VPSHUFD      $0xf5, Y3, Y9
 	VPMULUDQ     Y3, Y3, Y3
-	VPADDQ       constant40<>+0(SB), Y2, Y2
-	VPADDQ       constant40<>+0(SB), Y3, Y3
-	VSHUFPS      $0xdd, Y3, Y2, Y2
-	VPSUBD       Y2, Y1, Y1
-	VMOVUPS      160(AX), Y2
-	VPSHUFD      $0xf5, Y2, Y3
+	VPMULUDQ     Y9, Y9, Y9
+	VPADDQ       constant28<>+0(SB), Y3, Y3
+	VPADDQ       constant28<>+0(SB), Y9, Y9
+	VSHUFPS      $0xdd, Y9, Y3, Y3
+	VPSUBD       Y3, Y7, Y3
+	VPADDD       constant27<>+0(SB), Y6, Y6
+	VPSRAD       $0x10, Y6, Y6
+	VPADDD       Y6, Y8, Y6
+	VPSHUFD      $0xf5, Y2, Y7
 	VPMULUDQ     Y2, Y2, Y2
-	VPMULUDQ     Y3, Y3, Y3
-	VPADDQ       constant40<>+0(SB), Y2, Y2
-	VPADDQ       constant40<>+0(SB), Y3, Y3
-	VSHUFPS      $0xdd, Y3, Y2, Y2
-	VPSUBD       Y2, Y0, Y0
-	VMOVUPS      Y1, (CX)
-	VMOVUPS      Y0, 32(CX)
-	VMOVUPS      constant39<>+0(SB), Y0
-	VMOVUPS      Y0, Y1
-	VMOVUPS      Y0, Y2
-	VMOVUPS      Y0, Y3
-	VMOVUPS      Y0, Y0
-	VMOVUPS      constant67<>+0(SB), Y4
-	VMOVUPS      4240(DX), Y5
-	VFMADD231PD  Y4, Y5, Y1
-	VMOVUPS      4944(DX), Y6
-	VFMADD231PD  Y4, Y6, Y2
-	VMOVUPS      5648(DX), Y7
-	VFMADD231PD  Y4, Y7, Y3
-	VMOVUPS      6352(DX), Y8
-	VFMADD231PD  Y4, Y8, Y0
-	VMOVUPS      constant68<>+0(SB), Y4
-	VMOVUPS      6344(DX), Y9
-	VADDPD       Y9, Y6, Y9
-	VFMADD231PD  Y4, Y9, Y1
-	VADDPD       Y5, Y7, Y5
-	VFMADD231PD  Y4, Y5, Y2
-	VADDPD       Y6, Y8, Y5
-	VFMADD231PD  Y4, Y5, Y3
-	VMOVUPS      4248(DX), Y5
-	VADDPD       Y7, Y5, Y5
-	VFMADD231PD  Y4, Y5, Y0
-	VPSRLQ       $0x10, Y1, Y1
-	VPSRLQ       $0x10, Y2, Y2
-	VPSRLQ       $0x10, Y3, Y3
-	VPSRLQ       $0x10, Y0, Y0
-	VSHUFPS      $0x88, Y3, Y1, Y1
-	VSHUFPS      $0x88, Y0, Y2, Y0
-	VMOVUPS      192(AX), Y2
-	VPSHUFD      $0xf5, Y2, Y3
-	VPMULUDQ     Y2, Y2, Y2
-	VPMULUDQ     Y3, Y3, Y3
-	VPADDQ       constant40<>+0(SB), Y2, Y2
-	VPADDQ       constant40<>+0(SB), Y3, Y3
-	VSHUFPS      $0xdd, Y3, Y2, Y2
-	VPSUBD       Y2, Y1, Y1
-	VMOVUPS      224(AX), Y2
-	VPSHUFD      $0xf5, Y2, Y3
-	VPMULUDQ     Y2, Y2, Y2
-	VPMULUDQ     Y3, Y3, Y3
-	VPADDQ       constant40<>+0(SB), Y2, Y2
-	VPADDQ       constant40<>+0(SB), Y3, Y3
-	VSHUFPS      $0xdd, Y3, Y2, Y2
-	VPSUBD       Y2, Y0, Y0
-	VXORPS       Y2, Y2, Y2
-	VPMAXSD      Y2, Y1, Y1
-	VPMAXSD      Y2, Y0, Y0
-	VMOVUPS      (CX), Y2
-	VMOVUPS      32(CX), Y3
+	VPMULUDQ     Y7, Y7, Y7
+	VPADDQ       constant28<>+0(SB), Y2, Y2
+	VPADDQ       constant28<>+0(SB), Y7, Y7
+	VSHUFPS      $0xdd, Y7, Y2, Y2
+	VPSUBD       Y2, Y6, Y2
+	VPADDD       constant27<>+0(SB), Y11, Y6
+	VPSRAD       $0x10, Y6, Y6
+	VPADDD       Y6, Y0, Y0
+	VPSHUFD      $0xf5, Y5, Y6
+	VPMULUDQ     Y5, Y5, Y5
+	VPMULUDQ     Y6, Y6, Y6
+	VPADDQ       constant28<>+0(SB), Y5, Y5
+	VPADDQ       constant28<>+0(SB), Y6, Y6
+	VSHUFPS      $0xdd, Y6, Y5, Y5
+	VPSUBD       Y5, Y0, Y0
+	VPADDD       constant27<>+0(SB), Y10, Y5
+	VPSRAD       $0x10, Y5, Y5
+	VPADDD       Y5, Y1, Y1
+	VPSHUFD      $0xf5, Y4, Y5
+	VPMULUDQ     Y4, Y4, Y4
+	VPMULUDQ     Y5, Y5, Y5
+	VPADDQ       constant28<>+0(SB), Y4, Y4
+	VPADDQ       constant28<>+0(SB), Y5, Y5
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VPSUBD       Y4, Y1, Y1
+	VXORPS       Y4, Y4, Y4
+	VPMAXSD      Y4, Y0, Y0
+	VPMAXSD      Y4, Y1, Y1
 	CMPQ         BX, $0x10
 	JGE          skip2
 	VMOVQ        BX, X4
 	VBROADCASTSS X4, Y4
-	VPCMPGTD     constant41<>+0(SB), Y4, Y5
-	VPCMPGTD     constant42<>+0(SB), Y4, Y4
-	VPAND        Y5, Y2, Y2
-	VPAND        Y4, Y3, Y3
-	VPAND        Y5, Y1, Y1
-	VPAND        Y4, Y0, Y0
-	VMOVUPS      Y2, Y2
+	VPCMPGTD     constant29<>+0(SB), Y4, Y5
+	VPCMPGTD     constant30<>+0(SB), Y4, Y4
+	VPAND        Y5, Y3, Y3
+	VPAND        Y4, Y2, Y2
+	VPAND        Y5, Y0, Y0
+	VPAND        Y4, Y1, Y1
 	VMOVUPS      Y3, Y3
-	VMOVUPS      Y1, Y1
+	VMOVUPS      Y2, Y2
 	VMOVUPS      Y0, Y0
+	VMOVUPS      Y1, Y1
 
 skip2:
-	VPCMPGTD    constant43<>+0(SB), Y2, Y4
-	VPCMPGTD    constant43<>+0(SB), Y3, Y5
-	VPANDN      Y1, Y4, Y6
-	VPANDN      Y0, Y5, Y7
-	VPADDD      Y7, Y6, Y6
-	VPAND       constant44<>+0(SB), Y6, Y7
-	VPSRLQ      $0x20, Y6, Y6
-	VPADDQ      Y6, Y7, Y6
-	VPADDQ      64(AX), Y6, Y6
-	VMOVUPS     Y6, 64(AX)
-	VPOR        Y5, Y4, Y6
-	VPTEST      Y6, Y6
-	JE          skip3
-	VPAND       Y4, Y2, Y2
-	VPAND       Y5, Y3, Y3
-	VPAND       Y4, Y1, Y1
-	VPAND       Y5, Y0, Y0
-	VMOVUPS     Y2, (CX)
-	VMOVUPS     Y3, 32(CX)
-	VMOVUPS     Y1, 64(CX)
-	VMOVUPS     Y0, 96(CX)
-	VMOVUPS     constant39<>+0(SB), Y0
-	VMOVUPS     Y0, Y1
-	VMOVUPS     Y0, Y2
-	VMOVUPS     Y0, Y3
-	VMOVUPS     Y0, Y0
-	VMOVUPS     constant67<>+0(SB), Y4
-	VMOVUPS     7056(DX), Y5
-	VFMADD231PD Y4, Y5, Y1
-	VMOVUPS     7760(DX), Y6
-	VFMADD231PD Y4, Y6, Y2
-	VMOVUPS     8464(DX), Y7
-	VFMADD231PD Y4, Y7, Y3
-	VMOVUPS     9168(DX), Y8
-	VFMADD231PD Y4, Y8, Y0
-	VMOVUPS     constant68<>+0(SB), Y4
-	VMOVUPS     9160(DX), Y9
-	VADDPD      Y9, Y6, Y9
-	VFMADD231PD Y4, Y9, Y1
-	VADDPD      Y5, Y7, Y5
-	VFMADD231PD Y4, Y5, Y2
-	VADDPD      Y6, Y8, Y5
-	VFMADD231PD Y4, Y5, Y3
-	VMOVUPS     7064(DX), Y5
-	VADDPD      Y7, Y5, Y5
-	VFMADD231PD Y4, Y5, Y0
-	VPSRLQ      $0x10, Y1, Y1
-	VPSRLQ      $0x10, Y2, Y2
-	VPSRLQ      $0x10, Y3, Y3
-	VPSRLQ      $0x10, Y0, Y0
-	VSHUFPS     $0x88, Y3, Y1, Y1
-	VSHUFPS     $0x88, Y0, Y2, Y0
-	VMOVUPS     128(AX), Y2
-	VPSHUFD     $0xf5, Y2, Y3
-	VMOVUPS     192(AX), Y4
-	VPSHUFD     $0xf5, Y4, Y5
-	VPMULUDQ    Y4, Y2, Y2
-	VPMULUDQ    Y5, Y3, Y3
-	VPADDQ      constant40<>+0(SB), Y2, Y2
-	VPADDQ      constant40<>+0(SB), Y3, Y3
-	VSHUFPS     $0xdd, Y3, Y2, Y2
-	VPSUBD      Y2, Y1, Y1
-	VMOVUPS     160(AX), Y2
-	VPSHUFD     $0xf5, Y2, Y3
-	VMOVUPS     224(AX), Y4
-	VPSHUFD     $0xf5, Y4, Y5
-	VPMULUDQ    Y4, Y2, Y2
-	VPMULUDQ    Y5, Y3, Y3
-	VPADDQ      constant40<>+0(SB), Y2, Y2
-	VPADDQ      constant40<>+0(SB), Y3, Y3
-	VSHUFPS     $0xdd, Y3, Y2, Y2
-	VPSUBD      Y2, Y0, Y0
-	VXORPS      Y2, Y2, Y2
-	VPMAXSD     Y2, Y1, Y1
-	VPMAXSD     Y2, Y0, Y0
-	VMOVUPS     64(CX), Y3
-	VPCMPGTD    Y2, Y3, Y3
-	VMOVUPS     96(CX), Y4
-	VPCMPGTD    Y2, Y4, Y2
-	VPAND       Y3, Y1, Y1
-	VPAND       Y2, Y0, Y0
-	VMOVUPS     Y1, 128(CX)
-	VMOVUPS     Y0, 160(CX)
-	VMOVUPS     constant11<>+0(SB), Y2
-	VPUNPCKLDQ  Y2, Y1, Y3
-	VPUNPCKLDQ  Y2, Y0, Y4
-	VPUNPCKHDQ  Y2, Y1, Y1
-	VPUNPCKHDQ  Y2, Y0, Y0
-	VMOVUPS     constant12<>+0(SB), Y2
-	VSUBPD      Y2, Y3, Y3
-	VSUBPD      Y2, Y4, Y4
-	VSUBPD      Y2, Y1, Y1
-	VSUBPD      Y2, Y0, Y0
-	VMOVUPS     (CX), Y2
-	VMOVUPS     32(CX), Y5
-	VMOVUPS     constant11<>+0(SB), Y6
-	VPUNPCKLDQ  Y6, Y2, Y7
-	VPUNPCKLDQ  Y6, Y5, Y8
-	VPUNPCKHDQ  Y6, Y2, Y2
-	VPUNPCKHDQ  Y6, Y5, Y5
-	VMOVUPS     constant12<>+0(SB), Y6
-	VSUBPD      Y6, Y7, Y7
-	VSUBPD      Y6, Y8, Y8
-	VSUBPD      Y6, Y2, Y2
-	VSUBPD      Y6, Y5, Y5
-	VMOVUPS     constant45<>+0(SB), Y6
-	VADDPD      Y6, Y7, Y7
-	VADDPD      Y6, Y8, Y8
-	VADDPD      Y6, Y2, Y2
-	VADDPD      Y6, Y5, Y5
-	VDIVPD      Y7, Y3, Y3
-	VDIVPD      Y8, Y4, Y4
-	VDIVPD      Y2, Y1, Y1
-	VDIVPD      Y5, Y0, Y0
-	VMOVUPS     Y3, 192(CX)
-	VMOVUPS     Y4, 224(CX)
-	VMOVUPS     Y1, 256(CX)
-	VMOVUPS     Y0, 288(CX)
-	ADDQ        $+320, CX
+	VPCMPGTD constant31<>+0(SB), Y3, Y4
+	VPCMPGTD constant31<>+0(SB), Y2, Y5
+	VPANDN   Y0, Y4, Y6
+	VPANDN   Y1, Y5, Y7
+	VPADDD   Y7, Y6, Y6
+	VPAND    constant32<>+0(SB), Y6, Y7
+	VPSRLQ   $0x20, Y6, Y6
+	VPADDQ   Y6, Y7, Y6
+	VPADDQ   64(AX), Y6, Y6
+	VMOVUPS  Y6, 64(AX)
+	VPOR     Y5, Y4, Y6
+	VPTEST   Y6, Y6
+	JE       skip3
+	VPAND    Y4, Y3, Y3
+	VPAND    Y5, Y2, Y2
+	VPAND    Y4, Y0, Y0
+	VPAND    Y5, Y1, Y1
+	VMOVUPS  Y3, (CX)
+	VMOVUPS  Y2, 32(CX)
+	VMOVUPS  Y0, 64(CX)
+	VMOVUPS  Y1, 96(CX)
+	VMOVUPS  constant46<>+0(SB), Y0
+	VMOVUPS  constant41<>+0(SB), Y1
+	VMOVUPS  4238(DX), Y2
+	VPMADDWD Y0, Y2, Y3
+	VPMADDWD Y1, Y2, Y2
+	VMOVUPS  4942(DX), Y4
+	VPMADDWD Y0, Y4, Y0
+	VPMADDWD Y1, Y4, Y1
+	VMOVUPS  constant47<>+0(SB), Y4
+	VMOVUPS  constant42<>+0(SB), Y5
+	VMOVUPS  4242(DX), Y6
+	VPMADDWD Y4, Y6, Y7
+	VPADDD   Y7, Y3, Y3
+	VPMADDWD Y5, Y6, Y6
+	VPADDD   Y6, Y2, Y2
+	VMOVUPS  4946(DX), Y6
+	VPMADDWD Y4, Y6, Y4
+	VPADDD   Y4, Y0, Y0
+	VPMADDWD Y5, Y6, Y4
+	VPADDD   Y4, Y1, Y1
+	VPADDD   Y3, Y3, Y3
+	VPADDD   Y0, Y0, Y0
+	VPADDD   Y2, Y2, Y2
+	VPADDD   Y1, Y1, Y1
+	VPADDD   constant27<>+0(SB), Y3, Y3
+	VPSRAD   $0x10, Y3, Y3
+	VPADDD   Y3, Y0, Y0
+	VMOVUPS  128(AX), Y3
+	VPSHUFD  $0xf5, Y3, Y4
+	VMOVUPS  192(AX), Y5
+	VPSHUFD  $0xf5, Y5, Y6
+	VPMULUDQ Y5, Y3, Y3
+	VPMULUDQ Y6, Y4, Y4
+	VPADDQ   constant28<>+0(SB), Y3, Y3
+	VPADDQ   constant28<>+0(SB), Y4, Y4
+	VSHUFPS  $0xdd, Y4, Y3, Y3
+	VPSUBD   Y3, Y0, Y0
+	VPADDD   constant27<>+0(SB), Y2, Y2
+	VPSRAD   $0x10, Y2, Y2
+	VPADDD   Y2, Y1, Y1
+	VMOVUPS  160(AX), Y2
+	VPSHUFD  $0xf5, Y2, Y3
+	VMOVUPS  224(AX), Y4
+	VPSHUFD  $0xf5, Y4, Y5
+	VPMULUDQ Y4, Y2, Y2
+	VPMULUDQ Y5, Y3, Y3
+	VPADDQ   constant28<>+0(SB), Y2, Y2
+	VPADDQ   constant28<>+0(SB), Y3, Y3
+	VSHUFPS  $0xdd, Y3, Y2, Y2
+	VPSUBD   Y2, Y1, Y1
+	VXORPS   Y2, Y2, Y2
+	VPMAXSD  Y2, Y0, Y0
+	VPMAXSD  Y2, Y1, Y1
+	VMOVUPS  64(CX), Y3
+	VPCMPGTD Y2, Y3, Y3
+	VMOVUPS  96(CX), Y4
+	VPCMPGTD Y2, Y4, Y2
+	VPAND    Y3, Y0, Y0
+	VPAND    Y2, Y1, Y1
+	VMOVUPS  Y0, 128(CX)
+	VMOVUPS  Y1, 160(CX)
+	ADDQ     $+320, CX
 
 skip3:
 	ADDQ $+32, DX
@@ -4880,16 +6322,6 @@ skip3:
 	VZEROUPPER
 	RET
 
-DATA constant69<>+0(SB)/8, $0x55682a9855682a98
-DATA constant69<>+8(SB)/8, $0x55682a9855682a98
-DATA constant69<>+16(SB)/8, $0x55682a9855682a98
-DATA constant69<>+24(SB)/8, $0x55682a9855682a98
-DATA constant69<>+32(SB)/8, $0x55682a9855682a98
-DATA constant69<>+40(SB)/8, $0x55682a9855682a98
-DATA constant69<>+48(SB)/8, $0x55682a9855682a98
-DATA constant69<>+56(SB)/8, $0x55682a9855682a98
-GLOBL constant69<>(SB), RODATA|NOPTR, $64
-
 // func halveScale3AVX2(out []byte, line []byte, n int, ahead int)
 // Requires: AVX, AVX2, MMX+
 TEXT ·halveScale3AVX2(SB), NOSPLIT, $0-64
@@ -4900,21 +6332,23 @@ TEXT ·halveScale3AVX2(SB), NOSPLIT, $0-64
 
 loop1:
 	PREFETCHT1 (AX)(DX*1)
-	VMOVUPS    constant69<>+0(SB), Y0
+	VMOVUPS    constant46<>+0(SB), Y0
 	VPMADDWD   14(CX), Y0, Y1
 	VPMADDWD   46(CX), Y0, Y0
-	VMOVUPS    constant60<>+0(SB), Y2
-	VPMADDWD   16(CX), Y2, Y3
+	VMOVUPS    constant47<>+0(SB), Y2
+	VPMADDWD   18(CX), Y2, Y3
 	VPADDD     Y3, Y1, Y1
-	VPMADDWD   48(CX), Y2, Y2
+	VPMADDWD   50(CX), Y2, Y2
 	VPADDD     Y2, Y0, Y0
-	VPADDD     constant57<>+0(SB), Y1, Y1
-	VPADDD     constant57<>+0(SB), Y0, Y0
+	VPADDD     Y1, Y1, Y1
+	VPADDD     Y0, Y0, Y0
+	VPADDD     constant27<>+0(SB), Y1, Y1
+	VPADDD     constant27<>+0(SB), Y0, Y0
 	VPSRAD     $0x10, Y1, Y1
 	VPSRAD     $0x10, Y0, Y0
 	VPACKSSDW  Y0, Y1, Y0
 	VPERMQ     $0xd8, Y0, Y0
-	VPXOR      constant58<>+0(SB), Y0, Y0
+	VPXOR      constant25<>+0(SB), Y0, Y0
 	VMOVUPS    Y0, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+64, CX
@@ -4926,61 +6360,87 @@ loop1:
 // func informationAVX2(totals []int64, list []byte, gainLimit float64)
 // Requires: AVX, AVX2
 TEXT ·informationAVX2(SB), NOSPLIT, $0-56
-	MOVQ   list_base+24(FP), AX
-	VXORPS Y0, Y0, Y0
-	MOVQ   list_len+32(FP), CX
+	MOVQ      list_base+24(FP), AX
+	VXORPS    Y0, Y0, Y0
+	VCVTDQ2PD 128(AX), Y1
+	VCVTDQ2PD 144(AX), Y2
+	VCVTDQ2PD 160(AX), Y3
+	VCVTDQ2PD 176(AX), Y4
+	VCVTDQ2PD (AX), Y5
+	VCVTDQ2PD 16(AX), Y6
+	VCVTDQ2PD 32(AX), Y7
+	VCVTDQ2PD 48(AX), Y8
+	VMOVUPS   constant48<>+0(SB), Y9
+	VADDPD    Y9, Y5, Y5
+	VADDPD    Y9, Y6, Y6
+	VADDPD    Y9, Y7, Y7
+	VADDPD    Y9, Y8, Y8
+	VDIVPD    Y5, Y1, Y1
+	VDIVPD    Y6, Y2, Y2
+	VDIVPD    Y7, Y3, Y3
+	VDIVPD    Y8, Y4, Y4
+	VMOVUPS   Y1, 192(AX)
+	VMOVUPS   Y2, 224(AX)
+	VMOVUPS   Y3, 256(AX)
+	VMOVUPS   Y4, 288(AX)
+	MOVQ      list_len+32(FP), CX
 
 loop1:
+	VCVTDQ2PD    448(AX), Y1
+	VCVTDQ2PD    464(AX), Y2
+	VCVTDQ2PD    480(AX), Y3
+	VCVTDQ2PD    496(AX), Y4
+	VCVTDQ2PD    320(AX), Y5
+	VCVTDQ2PD    336(AX), Y6
+	VCVTDQ2PD    352(AX), Y7
+	VCVTDQ2PD    368(AX), Y8
+	VMOVUPS      constant48<>+0(SB), Y9
+	VADDPD       Y9, Y5, Y5
+	VADDPD       Y9, Y6, Y6
+	VADDPD       Y9, Y7, Y7
+	VADDPD       Y9, Y8, Y8
+	VDIVPD       Y5, Y1, Y1
+	VDIVPD       Y6, Y2, Y2
+	VDIVPD       Y7, Y3, Y3
+	VDIVPD       Y8, Y4, Y4
+	VMOVUPS      Y1, 512(AX)
+	VMOVUPS      Y2, 544(AX)
+	VMOVUPS      Y3, 576(AX)
+	VMOVUPS      Y4, 608(AX)
 	VMOVUPS      192(AX), Y1
 	VMOVUPS      224(AX), Y2
 	VMOVUPS      256(AX), Y3
 	VMOVUPS      288(AX), Y4
-	VMOVUPS      128(AX), Y5
-	VMOVUPS      160(AX), Y6
-	VMOVUPS      constant11<>+0(SB), Y7
-	VPUNPCKLDQ   Y7, Y5, Y8
-	VPUNPCKLDQ   Y7, Y6, Y9
-	VPUNPCKHDQ   Y7, Y5, Y5
-	VPUNPCKHDQ   Y7, Y6, Y6
-	VMOVUPS      constant12<>+0(SB), Y7
-	VSUBPD       Y7, Y8, Y8
-	VSUBPD       Y7, Y9, Y9
-	VSUBPD       Y7, Y5, Y5
-	VSUBPD       Y7, Y6, Y6
-	VMULPD       Y8, Y1, Y7
-	VMULPD       Y9, Y2, Y8
-	VMULPD       Y5, Y3, Y5
-	VMULPD       Y6, Y4, Y6
-	VMOVUPS      64(AX), Y9
-	VMOVUPS      96(AX), Y10
-	VMOVUPS      constant11<>+0(SB), Y11
-	VPUNPCKLDQ   Y11, Y9, Y12
-	VPUNPCKLDQ   Y11, Y10, Y13
-	VPUNPCKHDQ   Y11, Y9, Y9
-	VPUNPCKHDQ   Y11, Y10, Y10
-	VMOVUPS      constant12<>+0(SB), Y11
-	VSUBPD       Y11, Y12, Y12
-	VSUBPD       Y11, Y13, Y13
-	VSUBPD       Y11, Y9, Y9
-	VSUBPD       Y11, Y10, Y10
-	VSUBPD       Y7, Y12, Y7
-	VSUBPD       Y8, Y13, Y8
+	VCVTDQ2PD    128(AX), Y5
+	VCVTDQ2PD    144(AX), Y6
+	VCVTDQ2PD    160(AX), Y7
+	VCVTDQ2PD    176(AX), Y8
+	VMULPD       Y5, Y1, Y5
+	VMULPD       Y6, Y2, Y6
+	VMULPD       Y7, Y3, Y7
+	VMULPD       Y8, Y4, Y8
+	VCVTDQ2PD    64(AX), Y9
+	VCVTDQ2PD    80(AX), Y10
+	VCVTDQ2PD    96(AX), Y11
+	VCVTDQ2PD    112(AX), Y12
 	VSUBPD       Y5, Y9, Y5
 	VSUBPD       Y6, Y10, Y6
+	VSUBPD       Y7, Y11, Y7
+	VSUBPD       Y8, Y12, Y8
 	VXORPS       Y9, Y9, Y9
-	VMAXPD       Y9, Y7, Y7
-	VMAXPD       Y9, Y8, Y8
 	VMAXPD       Y9, Y5, Y5
 	VMAXPD       Y9, Y6, Y6
-	VROUNDPD     $0x09, Y7, Y7
-	VROUNDPD     $0x09, Y8, Y8
+	VMAXPD       Y9, Y7, Y7
+	VMAXPD       Y9, Y8, Y8
 	VROUNDPD     $0x09, Y5, Y5
 	VROUNDPD     $0x09, Y6, Y6
-	VMOVUPS      constant70<>+0(SB), Y9
-	VADDPD       Y9, Y7, Y7
-	VADDPD       Y9, Y8, Y8
+	VROUNDPD     $0x09, Y7, Y7
+	VROUNDPD     $0x09, Y8, Y8
+	VMOVUPS      constant49<>+0(SB), Y9
 	VADDPD       Y9, Y5, Y5
 	VADDPD       Y9, Y6, Y6
+	VADDPD       Y9, Y7, Y7
+	VADDPD       Y9, Y8, Y8
 	VBROADCASTSD gainLimit+48(FP), Y9
 	VMINPD       Y9, Y1, Y1
 	VMINPD       Y9, Y2, Y2
@@ -4997,43 +6457,35 @@ loop1:
 	VPCMPGTD     Y9, Y11, Y9
 	VPSUBD       Y10, Y0, Y0
 	VPSUBD       Y9, Y0, Y0
-	VMOVUPS      (AX), Y9
-	VMOVUPS      32(AX), Y10
-	VMOVUPS      constant11<>+0(SB), Y11
-	VPUNPCKLDQ   Y11, Y9, Y12
-	VPUNPCKLDQ   Y11, Y10, Y13
-	VPUNPCKHDQ   Y11, Y9, Y9
-	VPUNPCKHDQ   Y11, Y10, Y10
-	VMOVUPS      constant12<>+0(SB), Y11
-	VSUBPD       Y11, Y12, Y12
-	VSUBPD       Y11, Y13, Y13
-	VSUBPD       Y11, Y9, Y9
-	VSUBPD       Y11, Y10, Y10
-	VMULPD       Y12, Y1, Y1
-	VMULPD       Y13, Y2, Y2
-	VMULPD       Y9, Y3, Y3
-	VMULPD       Y10, Y4, Y4
+	VCVTDQ2PD    (AX), Y9
+	VCVTDQ2PD    16(AX), Y10
+	VCVTDQ2PD    32(AX), Y11
+	VCVTDQ2PD    48(AX), Y12
+	VMULPD       Y9, Y1, Y1
+	VMULPD       Y10, Y2, Y2
+	VMULPD       Y11, Y3, Y3
+	VMULPD       Y12, Y4, Y4
 	VROUNDPD     $0x09, Y1, Y1
 	VROUNDPD     $0x09, Y2, Y2
 	VROUNDPD     $0x09, Y3, Y3
 	VROUNDPD     $0x09, Y4, Y4
-	VMOVUPS      constant70<>+0(SB), Y11
-	VADDPD       Y11, Y12, Y12
-	VADDPD       Y11, Y13, Y13
-	VADDPD       Y11, Y9, Y9
-	VADDPD       Y11, Y10, Y10
-	VSHUFPS      $0xdd, Y9, Y12, Y9
-	VSHUFPS      $0xdd, Y10, Y13, Y10
+	VMOVUPS      constant49<>+0(SB), Y13
+	VADDPD       Y13, Y9, Y9
+	VADDPD       Y13, Y10, Y10
+	VADDPD       Y13, Y11, Y11
+	VADDPD       Y13, Y12, Y12
+	VSHUFPS      $0xdd, Y11, Y9, Y9
+	VSHUFPS      $0xdd, Y12, Y10, Y10
 	VMOVUPS      Y9, (AX)
 	VMOVUPS      Y10, 32(AX)
-	VSHUFPS      $0xdd, Y5, Y7, Y9
-	VSHUFPS      $0xdd, Y6, Y8, Y10
+	VSHUFPS      $0xdd, Y7, Y5, Y9
+	VSHUFPS      $0xdd, Y8, Y6, Y10
 	VMOVUPS      Y9, 64(AX)
 	VMOVUPS      Y10, 96(AX)
-	VADDPD       Y7, Y1, Y1
-	VADDPD       Y8, Y2, Y2
-	VADDPD       Y5, Y3, Y3
-	VADDPD       Y6, Y4, Y4
+	VADDPD       Y5, Y1, Y1
+	VADDPD       Y6, Y2, Y2
+	VADDPD       Y7, Y3, Y3
+	VADDPD       Y8, Y4, Y4
 	VSHUFPS      $0xdd, Y3, Y1, Y1
 	VSHUFPS      $0xdd, Y4, Y2, Y2
 	VMOVUPS      Y1, 128(AX)
@@ -5042,7 +6494,7 @@ loop1:
 	SUBQ         $+320, CX
 	JG           loop1
 	MOVQ         totals_base+0(FP), AX
-	VPAND        constant44<>+0(SB), Y0, Y1
+	VPAND        constant32<>+0(SB), Y0, Y1
 	VPSRLQ       $0x20, Y0, Y0
 	VPADDQ       Y0, Y1, Y0
 	VPADDQ       96(AX), Y0, Y0
@@ -5050,15 +6502,25 @@ loop1:
 	VZEROUPPER
 	RET
 
-DATA constant70<>+0(SB)/8, $0x4100000000000000
-DATA constant70<>+8(SB)/8, $0x4100000000000000
-DATA constant70<>+16(SB)/8, $0x4100000000000000
-DATA constant70<>+24(SB)/8, $0x4100000000000000
-DATA constant70<>+32(SB)/8, $0x4100000000000000
-DATA constant70<>+40(SB)/8, $0x4100000000000000
-DATA constant70<>+48(SB)/8, $0x4100000000000000
-DATA constant70<>+56(SB)/8, $0x4100000000000000
-GLOBL constant70<>(SB), RODATA|NOPTR, $64
+DATA constant48<>+0(SB)/8, $0x3edb7cdfd9d7bdbb
+DATA constant48<>+8(SB)/8, $0x3edb7cdfd9d7bdbb
+DATA constant48<>+16(SB)/8, $0x3edb7cdfd9d7bdbb
+DATA constant48<>+24(SB)/8, $0x3edb7cdfd9d7bdbb
+DATA constant48<>+32(SB)/8, $0x3edb7cdfd9d7bdbb
+DATA constant48<>+40(SB)/8, $0x3edb7cdfd9d7bdbb
+DATA constant48<>+48(SB)/8, $0x3edb7cdfd9d7bdbb
+DATA constant48<>+56(SB)/8, $0x3edb7cdfd9d7bdbb
+GLOBL constant48<>(SB), RODATA|NOPTR, $64
+
+DATA constant49<>+0(SB)/8, $0x4100000000000000
+DATA constant49<>+8(SB)/8, $0x4100000000000000
+DATA constant49<>+16(SB)/8, $0x4100000000000000
+DATA constant49<>+24(SB)/8, $0x4100000000000000
+DATA constant49<>+32(SB)/8, $0x4100000000000000
+DATA constant49<>+40(SB)/8, $0x4100000000000000
+DATA constant49<>+48(SB)/8, $0x4100000000000000
+DATA constant49<>+56(SB)/8, $0x4100000000000000
+GLOBL constant49<>(SB), RODATA|NOPTR, $64
 
 // func logarithmsAVX2(totals []int64, list []byte, table []uint16)
 // Requires: AVX, AVX2, FMA3
@@ -5069,7 +6531,7 @@ TEXT ·logarithmsAVX2(SB), NOSPLIT, $0-72
 	MOVQ   list_len+32(FP), CX
 
 loop1:
-	VMOVUPS     constant71<>+0(SB), Y2
+	VMOVUPS     constant50<>+0(SB), Y2
 	VMOVUPS     (AX), Y3
 	VPAND       Y2, Y3, Y3
 	VMOVUPS     32(AX), Y4
@@ -5083,7 +6545,7 @@ loop1:
 	VMOVUPS     160(AX), Y8
 	VPAND       Y2, Y8, Y2
 	VPADDD      Y4, Y3, Y3
-	VPADDD      constant72<>+0(SB), Y3, Y3
+	VPADDD      constant51<>+0(SB), Y3, Y3
 	VPSRAD      $0x09, Y3, Y3
 	VPADDD      Y3, Y1, Y1
 	VPSUBD      Y5, Y7, Y3
@@ -5092,85 +6554,85 @@ loop1:
 	VPSRAD      $0x09, Y2, Y2
 	VPADDD      Y2, Y0, Y0
 	VMOVUPS     (AX), Y2
-	VPAND       constant73<>+0(SB), Y2, Y2
-	VPOR        constant74<>+0(SB), Y2, Y2
-	VSUBPS      constant75<>+0(SB), Y2, Y2
+	VPAND       constant52<>+0(SB), Y2, Y2
+	VPOR        constant53<>+0(SB), Y2, Y2
+	VSUBPS      constant54<>+0(SB), Y2, Y2
 	VMOVUPS     32(AX), Y3
-	VPAND       constant73<>+0(SB), Y3, Y3
-	VPOR        constant74<>+0(SB), Y3, Y3
-	VSUBPS      constant75<>+0(SB), Y3, Y3
+	VPAND       constant52<>+0(SB), Y3, Y3
+	VPOR        constant53<>+0(SB), Y3, Y3
+	VSUBPS      constant54<>+0(SB), Y3, Y3
 	VMOVUPS     64(AX), Y4
-	VPAND       constant73<>+0(SB), Y4, Y4
-	VPOR        constant74<>+0(SB), Y4, Y4
-	VSUBPS      constant75<>+0(SB), Y4, Y4
+	VPAND       constant52<>+0(SB), Y4, Y4
+	VPOR        constant53<>+0(SB), Y4, Y4
+	VSUBPS      constant54<>+0(SB), Y4, Y4
 	VMOVUPS     96(AX), Y5
-	VPAND       constant73<>+0(SB), Y5, Y5
-	VPOR        constant74<>+0(SB), Y5, Y5
-	VSUBPS      constant75<>+0(SB), Y5, Y5
+	VPAND       constant52<>+0(SB), Y5, Y5
+	VPOR        constant53<>+0(SB), Y5, Y5
+	VSUBPS      constant54<>+0(SB), Y5, Y5
 	VMOVUPS     128(AX), Y6
-	VPAND       constant73<>+0(SB), Y6, Y6
-	VPOR        constant74<>+0(SB), Y6, Y6
-	VSUBPS      constant75<>+0(SB), Y6, Y6
+	VPAND       constant52<>+0(SB), Y6, Y6
+	VPOR        constant53<>+0(SB), Y6, Y6
+	VSUBPS      constant54<>+0(SB), Y6, Y6
 	VMOVUPS     160(AX), Y7
-	VPAND       constant73<>+0(SB), Y7, Y7
-	VPOR        constant74<>+0(SB), Y7, Y7
-	VSUBPS      constant75<>+0(SB), Y7, Y7
-	VMOVUPS     constant76<>+0(SB), Y8
-	VMOVUPS     constant76<>+0(SB), Y9
-	VMOVUPS     constant76<>+0(SB), Y10
-	VMOVUPS     constant76<>+0(SB), Y11
-	VMOVUPS     constant76<>+0(SB), Y12
-	VMOVUPS     constant76<>+0(SB), Y13
-	VMOVUPS     constant78<>+0(SB), Y14
+	VPAND       constant52<>+0(SB), Y7, Y7
+	VPOR        constant53<>+0(SB), Y7, Y7
+	VSUBPS      constant54<>+0(SB), Y7, Y7
+	VMOVUPS     constant55<>+0(SB), Y8
+	VMOVUPS     constant55<>+0(SB), Y9
+	VMOVUPS     constant55<>+0(SB), Y10
+	VMOVUPS     constant55<>+0(SB), Y11
+	VMOVUPS     constant55<>+0(SB), Y12
+	VMOVUPS     constant55<>+0(SB), Y13
+	VMOVUPS     constant57<>+0(SB), Y14
 	VFMADD213PS Y14, Y2, Y8
 	VFMADD213PS Y14, Y3, Y9
 	VFMADD213PS Y14, Y4, Y10
 	VFMADD213PS Y14, Y5, Y11
 	VFMADD213PS Y14, Y6, Y12
 	VFMADD213PS Y14, Y7, Y13
-	VMOVUPS     constant79<>+0(SB), Y14
+	VMOVUPS     constant58<>+0(SB), Y14
 	VFMADD213PS Y14, Y2, Y8
 	VFMADD213PS Y14, Y3, Y9
 	VFMADD213PS Y14, Y4, Y10
 	VFMADD213PS Y14, Y5, Y11
 	VFMADD213PS Y14, Y6, Y12
 	VFMADD213PS Y14, Y7, Y13
-	VMOVUPS     constant80<>+0(SB), Y14
+	VMOVUPS     constant59<>+0(SB), Y14
 	VFMADD213PS Y14, Y2, Y8
 	VFMADD213PS Y14, Y3, Y9
 	VFMADD213PS Y14, Y4, Y10
 	VFMADD213PS Y14, Y5, Y11
 	VFMADD213PS Y14, Y6, Y12
 	VFMADD213PS Y14, Y7, Y13
-	VMOVUPS     constant81<>+0(SB), Y14
+	VMOVUPS     constant60<>+0(SB), Y14
 	VFMADD213PS Y14, Y2, Y8
 	VFMADD213PS Y14, Y3, Y9
 	VFMADD213PS Y14, Y4, Y10
 	VFMADD213PS Y14, Y5, Y11
 	VFMADD213PS Y14, Y6, Y12
 	VFMADD213PS Y14, Y7, Y13
-	VMOVUPS     constant82<>+0(SB), Y14
+	VMOVUPS     constant61<>+0(SB), Y14
 	VFMADD213PS Y14, Y2, Y8
 	VFMADD213PS Y14, Y3, Y9
 	VFMADD213PS Y14, Y4, Y10
 	VFMADD213PS Y14, Y5, Y11
 	VFMADD213PS Y14, Y6, Y12
 	VFMADD213PS Y14, Y7, Y13
-	VMOVUPS     constant83<>+0(SB), Y14
+	VMOVUPS     constant62<>+0(SB), Y14
 	VFMADD213PS Y14, Y2, Y8
 	VFMADD213PS Y14, Y3, Y9
 	VFMADD213PS Y14, Y4, Y10
 	VFMADD213PS Y14, Y5, Y11
 	VFMADD213PS Y14, Y6, Y12
 	VFMADD213PS Y14, Y7, Y13
-	VMOVUPS     constant84<>+0(SB), Y14
+	VMOVUPS     constant63<>+0(SB), Y14
 	VFMADD213PS Y14, Y2, Y8
 	VFMADD213PS Y14, Y3, Y9
 	VFMADD213PS Y14, Y4, Y10
 	VFMADD213PS Y14, Y5, Y11
 	VFMADD213PS Y14, Y6, Y12
 	VFMADD213PS Y14, Y7, Y13
-	VMOVUPS     constant77<>+0(SB), Y14
+	VMOVUPS     constant56<>+0(SB), Y14
 	VFMADD213PS Y14, Y2, Y8
 	VFMADD213PS Y14, Y3, Y9
 	VFMADD213PS Y14, Y4, Y10
@@ -5178,7 +6640,7 @@ loop1:
 	VFMADD213PS Y14, Y6, Y12
 	VFMADD213PS Y14, Y7, Y13
 	VPADDD      Y9, Y8, Y2
-	VPADDD      constant85<>+0(SB), Y2, Y2
+	VPADDD      constant64<>+0(SB), Y2, Y2
 	VPADDD      Y2, Y1, Y1
 	VPSUBD      Y10, Y12, Y2
 	VPSUBD      Y11, Y13, Y3
@@ -5188,8 +6650,8 @@ loop1:
 	SUBQ        $+320, CX
 	JG          loop1
 	MOVQ        totals_base+0(FP), AX
-	VPAND       constant44<>+0(SB), Y0, Y2
-	VPAND       constant44<>+0(SB), Y1, Y3
+	VPAND       constant32<>+0(SB), Y0, Y2
+	VPAND       constant32<>+0(SB), Y1, Y3
 	VPSRLQ      $0x20, Y0, Y0
 	VPSRLQ      $0x20, Y1, Y1
 	VPADDQ      Y0, Y2, Y0
@@ -5201,159 +6663,159 @@ loop1:
 	VZEROUPPER
 	RET
 
-DATA constant71<>+0(SB)/8, $0xfff00000fff00000
-DATA constant71<>+8(SB)/8, $0xfff00000fff00000
-DATA constant71<>+16(SB)/8, $0xfff00000fff00000
-DATA constant71<>+24(SB)/8, $0xfff00000fff00000
-DATA constant71<>+32(SB)/8, $0xfff00000fff00000
-DATA constant71<>+40(SB)/8, $0xfff00000fff00000
-DATA constant71<>+48(SB)/8, $0xfff00000fff00000
-DATA constant71<>+56(SB)/8, $0xfff00000fff00000
-GLOBL constant71<>(SB), RODATA|NOPTR, $64
+DATA constant50<>+0(SB)/8, $0xfff00000fff00000
+DATA constant50<>+8(SB)/8, $0xfff00000fff00000
+DATA constant50<>+16(SB)/8, $0xfff00000fff00000
+DATA constant50<>+24(SB)/8, $0xfff00000fff00000
+DATA constant50<>+32(SB)/8, $0xfff00000fff00000
+DATA constant50<>+40(SB)/8, $0xfff00000fff00000
+DATA constant50<>+48(SB)/8, $0xfff00000fff00000
+DATA constant50<>+56(SB)/8, $0xfff00000fff00000
+GLOBL constant50<>(SB), RODATA|NOPTR, $64
 
-DATA constant72<>+0(SB)/8, $0x7e0000007e000000
-DATA constant72<>+8(SB)/8, $0x7e0000007e000000
-DATA constant72<>+16(SB)/8, $0x7e0000007e000000
-DATA constant72<>+24(SB)/8, $0x7e0000007e000000
-DATA constant72<>+32(SB)/8, $0x7e0000007e000000
-DATA constant72<>+40(SB)/8, $0x7e0000007e000000
-DATA constant72<>+48(SB)/8, $0x7e0000007e000000
-DATA constant72<>+56(SB)/8, $0x7e0000007e000000
-GLOBL constant72<>(SB), RODATA|NOPTR, $64
+DATA constant51<>+0(SB)/8, $0x7e0000007e000000
+DATA constant51<>+8(SB)/8, $0x7e0000007e000000
+DATA constant51<>+16(SB)/8, $0x7e0000007e000000
+DATA constant51<>+24(SB)/8, $0x7e0000007e000000
+DATA constant51<>+32(SB)/8, $0x7e0000007e000000
+DATA constant51<>+40(SB)/8, $0x7e0000007e000000
+DATA constant51<>+48(SB)/8, $0x7e0000007e000000
+DATA constant51<>+56(SB)/8, $0x7e0000007e000000
+GLOBL constant51<>(SB), RODATA|NOPTR, $64
 
-DATA constant73<>+0(SB)/8, $0x000fffe0000fffe0
-DATA constant73<>+8(SB)/8, $0x000fffe0000fffe0
-DATA constant73<>+16(SB)/8, $0x000fffe0000fffe0
-DATA constant73<>+24(SB)/8, $0x000fffe0000fffe0
-DATA constant73<>+32(SB)/8, $0x000fffe0000fffe0
-DATA constant73<>+40(SB)/8, $0x000fffe0000fffe0
-DATA constant73<>+48(SB)/8, $0x000fffe0000fffe0
-DATA constant73<>+56(SB)/8, $0x000fffe0000fffe0
-GLOBL constant73<>(SB), RODATA|NOPTR, $64
+DATA constant52<>+0(SB)/8, $0x000fffe0000fffe0
+DATA constant52<>+8(SB)/8, $0x000fffe0000fffe0
+DATA constant52<>+16(SB)/8, $0x000fffe0000fffe0
+DATA constant52<>+24(SB)/8, $0x000fffe0000fffe0
+DATA constant52<>+32(SB)/8, $0x000fffe0000fffe0
+DATA constant52<>+40(SB)/8, $0x000fffe0000fffe0
+DATA constant52<>+48(SB)/8, $0x000fffe0000fffe0
+DATA constant52<>+56(SB)/8, $0x000fffe0000fffe0
+GLOBL constant52<>(SB), RODATA|NOPTR, $64
 
-DATA constant74<>+0(SB)/8, $0x4100000041000000
-DATA constant74<>+8(SB)/8, $0x4100000041000000
-DATA constant74<>+16(SB)/8, $0x4100000041000000
-DATA constant74<>+24(SB)/8, $0x4100000041000000
-DATA constant74<>+32(SB)/8, $0x4100000041000000
-DATA constant74<>+40(SB)/8, $0x4100000041000000
-DATA constant74<>+48(SB)/8, $0x4100000041000000
-DATA constant74<>+56(SB)/8, $0x4100000041000000
-GLOBL constant74<>(SB), RODATA|NOPTR, $64
+DATA constant53<>+0(SB)/8, $0x4100000041000000
+DATA constant53<>+8(SB)/8, $0x4100000041000000
+DATA constant53<>+16(SB)/8, $0x4100000041000000
+DATA constant53<>+24(SB)/8, $0x4100000041000000
+DATA constant53<>+32(SB)/8, $0x4100000041000000
+DATA constant53<>+40(SB)/8, $0x4100000041000000
+DATA constant53<>+48(SB)/8, $0x4100000041000000
+DATA constant53<>+56(SB)/8, $0x4100000041000000
+GLOBL constant53<>(SB), RODATA|NOPTR, $64
 
-DATA constant75<>+0(SB)/8, $0x41071b7441071b74
-DATA constant75<>+8(SB)/8, $0x41071b7441071b74
-DATA constant75<>+16(SB)/8, $0x41071b7441071b74
-DATA constant75<>+24(SB)/8, $0x41071b7441071b74
-DATA constant75<>+32(SB)/8, $0x41071b7441071b74
-DATA constant75<>+40(SB)/8, $0x41071b7441071b74
-DATA constant75<>+48(SB)/8, $0x41071b7441071b74
-DATA constant75<>+56(SB)/8, $0x41071b7441071b74
-GLOBL constant75<>(SB), RODATA|NOPTR, $64
+DATA constant54<>+0(SB)/8, $0x41071b7441071b74
+DATA constant54<>+8(SB)/8, $0x41071b7441071b74
+DATA constant54<>+16(SB)/8, $0x41071b7441071b74
+DATA constant54<>+24(SB)/8, $0x41071b7441071b74
+DATA constant54<>+32(SB)/8, $0x41071b7441071b74
+DATA constant54<>+40(SB)/8, $0x41071b7441071b74
+DATA constant54<>+48(SB)/8, $0x41071b7441071b74
+DATA constant54<>+56(SB)/8, $0x41071b7441071b74
+GLOBL constant54<>(SB), RODATA|NOPTR, $64
 
-DATA constant76<>+0(SB)/8, $0xc1996a79c1996a79
-DATA constant76<>+8(SB)/8, $0xc1996a79c1996a79
-DATA constant76<>+16(SB)/8, $0xc1996a79c1996a79
-DATA constant76<>+24(SB)/8, $0xc1996a79c1996a79
-DATA constant76<>+32(SB)/8, $0xc1996a79c1996a79
-DATA constant76<>+40(SB)/8, $0xc1996a79c1996a79
-DATA constant76<>+48(SB)/8, $0xc1996a79c1996a79
-DATA constant76<>+56(SB)/8, $0xc1996a79c1996a79
-GLOBL constant76<>(SB), RODATA|NOPTR, $64
+DATA constant55<>+0(SB)/8, $0xc1996a79c1996a79
+DATA constant55<>+8(SB)/8, $0xc1996a79c1996a79
+DATA constant55<>+16(SB)/8, $0xc1996a79c1996a79
+DATA constant55<>+24(SB)/8, $0xc1996a79c1996a79
+DATA constant55<>+32(SB)/8, $0xc1996a79c1996a79
+DATA constant55<>+40(SB)/8, $0xc1996a79c1996a79
+DATA constant55<>+48(SB)/8, $0xc1996a79c1996a79
+DATA constant55<>+56(SB)/8, $0xc1996a79c1996a79
+GLOBL constant55<>(SB), RODATA|NOPTR, $64
 
-DATA constant77<>+0(SB)/8, $0x4b4000004b400000
-DATA constant77<>+8(SB)/8, $0x4b4000004b400000
-DATA constant77<>+16(SB)/8, $0x4b4000004b400000
-DATA constant77<>+24(SB)/8, $0x4b4000004b400000
-DATA constant77<>+32(SB)/8, $0x4b4000004b400000
-DATA constant77<>+40(SB)/8, $0x4b4000004b400000
-DATA constant77<>+48(SB)/8, $0x4b4000004b400000
-DATA constant77<>+56(SB)/8, $0x4b4000004b400000
-GLOBL constant77<>(SB), RODATA|NOPTR, $64
+DATA constant56<>+0(SB)/8, $0x4b4000004b400000
+DATA constant56<>+8(SB)/8, $0x4b4000004b400000
+DATA constant56<>+16(SB)/8, $0x4b4000004b400000
+DATA constant56<>+24(SB)/8, $0x4b4000004b400000
+DATA constant56<>+32(SB)/8, $0x4b4000004b400000
+DATA constant56<>+40(SB)/8, $0x4b4000004b400000
+DATA constant56<>+48(SB)/8, $0x4b4000004b400000
+DATA constant56<>+56(SB)/8, $0x4b4000004b400000
+GLOBL constant56<>(SB), RODATA|NOPTR, $64
 
-DATA constant78<>+0(SB)/8, $0x421890f7421890f7
-DATA constant78<>+8(SB)/8, $0x421890f7421890f7
-DATA constant78<>+16(SB)/8, $0x421890f7421890f7
-DATA constant78<>+24(SB)/8, $0x421890f7421890f7
-DATA constant78<>+32(SB)/8, $0x421890f7421890f7
-DATA constant78<>+40(SB)/8, $0x421890f7421890f7
-DATA constant78<>+48(SB)/8, $0x421890f7421890f7
-DATA constant78<>+56(SB)/8, $0x421890f7421890f7
-GLOBL constant78<>(SB), RODATA|NOPTR, $64
+DATA constant57<>+0(SB)/8, $0x421890f7421890f7
+DATA constant57<>+8(SB)/8, $0x421890f7421890f7
+DATA constant57<>+16(SB)/8, $0x421890f7421890f7
+DATA constant57<>+24(SB)/8, $0x421890f7421890f7
+DATA constant57<>+32(SB)/8, $0x421890f7421890f7
+DATA constant57<>+40(SB)/8, $0x421890f7421890f7
+DATA constant57<>+48(SB)/8, $0x421890f7421890f7
+DATA constant57<>+56(SB)/8, $0x421890f7421890f7
+GLOBL constant57<>(SB), RODATA|NOPTR, $64
 
-DATA constant79<>+0(SB)/8, $0xc25cd6fdc25cd6fd
-DATA constant79<>+8(SB)/8, $0xc25cd6fdc25cd6fd
-DATA constant79<>+16(SB)/8, $0xc25cd6fdc25cd6fd
-DATA constant79<>+24(SB)/8, $0xc25cd6fdc25cd6fd
-DATA constant79<>+32(SB)/8, $0xc25cd6fdc25cd6fd
-DATA constant79<>+40(SB)/8, $0xc25cd6fdc25cd6fd
-DATA constant79<>+48(SB)/8, $0xc25cd6fdc25cd6fd
-DATA constant79<>+56(SB)/8, $0xc25cd6fdc25cd6fd
-GLOBL constant79<>(SB), RODATA|NOPTR, $64
+DATA constant58<>+0(SB)/8, $0xc25cd6fdc25cd6fd
+DATA constant58<>+8(SB)/8, $0xc25cd6fdc25cd6fd
+DATA constant58<>+16(SB)/8, $0xc25cd6fdc25cd6fd
+DATA constant58<>+24(SB)/8, $0xc25cd6fdc25cd6fd
+DATA constant58<>+32(SB)/8, $0xc25cd6fdc25cd6fd
+DATA constant58<>+40(SB)/8, $0xc25cd6fdc25cd6fd
+DATA constant58<>+48(SB)/8, $0xc25cd6fdc25cd6fd
+DATA constant58<>+56(SB)/8, $0xc25cd6fdc25cd6fd
+GLOBL constant58<>(SB), RODATA|NOPTR, $64
 
-DATA constant80<>+0(SB)/8, $0x42ba54b842ba54b8
-DATA constant80<>+8(SB)/8, $0x42ba54b842ba54b8
-DATA constant80<>+16(SB)/8, $0x42ba54b842ba54b8
-DATA constant80<>+24(SB)/8, $0x42ba54b842ba54b8
-DATA constant80<>+32(SB)/8, $0x42ba54b842ba54b8
-DATA constant80<>+40(SB)/8, $0x42ba54b842ba54b8
-DATA constant80<>+48(SB)/8, $0x42ba54b842ba54b8
-DATA constant80<>+56(SB)/8, $0x42ba54b842ba54b8
-GLOBL constant80<>(SB), RODATA|NOPTR, $64
+DATA constant59<>+0(SB)/8, $0x42ba54b842ba54b8
+DATA constant59<>+8(SB)/8, $0x42ba54b842ba54b8
+DATA constant59<>+16(SB)/8, $0x42ba54b842ba54b8
+DATA constant59<>+24(SB)/8, $0x42ba54b842ba54b8
+DATA constant59<>+32(SB)/8, $0x42ba54b842ba54b8
+DATA constant59<>+40(SB)/8, $0x42ba54b842ba54b8
+DATA constant59<>+48(SB)/8, $0x42ba54b842ba54b8
+DATA constant59<>+56(SB)/8, $0x42ba54b842ba54b8
+GLOBL constant59<>(SB), RODATA|NOPTR, $64
 
-DATA constant81<>+0(SB)/8, $0xc329a992c329a992
-DATA constant81<>+8(SB)/8, $0xc329a992c329a992
-DATA constant81<>+16(SB)/8, $0xc329a992c329a992
-DATA constant81<>+24(SB)/8, $0xc329a992c329a992
-DATA constant81<>+32(SB)/8, $0xc329a992c329a992
-DATA constant81<>+40(SB)/8, $0xc329a992c329a992
-DATA constant81<>+48(SB)/8, $0xc329a992c329a992
-DATA constant81<>+56(SB)/8, $0xc329a992c329a992
-GLOBL constant81<>(SB), RODATA|NOPTR, $64
+DATA constant60<>+0(SB)/8, $0xc329a992c329a992
+DATA constant60<>+8(SB)/8, $0xc329a992c329a992
+DATA constant60<>+16(SB)/8, $0xc329a992c329a992
+DATA constant60<>+24(SB)/8, $0xc329a992c329a992
+DATA constant60<>+32(SB)/8, $0xc329a992c329a992
+DATA constant60<>+40(SB)/8, $0xc329a992c329a992
+DATA constant60<>+48(SB)/8, $0xc329a992c329a992
+DATA constant60<>+56(SB)/8, $0xc329a992c329a992
+GLOBL constant60<>(SB), RODATA|NOPTR, $64
 
-DATA constant82<>+0(SB)/8, $0x43a3816043a38160
-DATA constant82<>+8(SB)/8, $0x43a3816043a38160
-DATA constant82<>+16(SB)/8, $0x43a3816043a38160
-DATA constant82<>+24(SB)/8, $0x43a3816043a38160
-DATA constant82<>+32(SB)/8, $0x43a3816043a38160
-DATA constant82<>+40(SB)/8, $0x43a3816043a38160
-DATA constant82<>+48(SB)/8, $0x43a3816043a38160
-DATA constant82<>+56(SB)/8, $0x43a3816043a38160
-GLOBL constant82<>(SB), RODATA|NOPTR, $64
+DATA constant61<>+0(SB)/8, $0x43a3816043a38160
+DATA constant61<>+8(SB)/8, $0x43a3816043a38160
+DATA constant61<>+16(SB)/8, $0x43a3816043a38160
+DATA constant61<>+24(SB)/8, $0x43a3816043a38160
+DATA constant61<>+32(SB)/8, $0x43a3816043a38160
+DATA constant61<>+40(SB)/8, $0x43a3816043a38160
+DATA constant61<>+48(SB)/8, $0x43a3816043a38160
+DATA constant61<>+56(SB)/8, $0x43a3816043a38160
+GLOBL constant61<>(SB), RODATA|NOPTR, $64
 
-DATA constant83<>+0(SB)/8, $0xc4311397c4311397
-DATA constant83<>+8(SB)/8, $0xc4311397c4311397
-DATA constant83<>+16(SB)/8, $0xc4311397c4311397
-DATA constant83<>+24(SB)/8, $0xc4311397c4311397
-DATA constant83<>+32(SB)/8, $0xc4311397c4311397
-DATA constant83<>+40(SB)/8, $0xc4311397c4311397
-DATA constant83<>+48(SB)/8, $0xc4311397c4311397
-DATA constant83<>+56(SB)/8, $0xc4311397c4311397
-GLOBL constant83<>(SB), RODATA|NOPTR, $64
+DATA constant62<>+0(SB)/8, $0xc4311397c4311397
+DATA constant62<>+8(SB)/8, $0xc4311397c4311397
+DATA constant62<>+16(SB)/8, $0xc4311397c4311397
+DATA constant62<>+24(SB)/8, $0xc4311397c4311397
+DATA constant62<>+32(SB)/8, $0xc4311397c4311397
+DATA constant62<>+40(SB)/8, $0xc4311397c4311397
+DATA constant62<>+48(SB)/8, $0xc4311397c4311397
+DATA constant62<>+56(SB)/8, $0xc4311397c4311397
+GLOBL constant62<>(SB), RODATA|NOPTR, $64
 
-DATA constant84<>+0(SB)/8, $0x44ffbb9444ffbb94
-DATA constant84<>+8(SB)/8, $0x44ffbb9444ffbb94
-DATA constant84<>+16(SB)/8, $0x44ffbb9444ffbb94
-DATA constant84<>+24(SB)/8, $0x44ffbb9444ffbb94
-DATA constant84<>+32(SB)/8, $0x44ffbb9444ffbb94
-DATA constant84<>+40(SB)/8, $0x44ffbb9444ffbb94
-DATA constant84<>+48(SB)/8, $0x44ffbb9444ffbb94
-DATA constant84<>+56(SB)/8, $0x44ffbb9444ffbb94
-GLOBL constant84<>(SB), RODATA|NOPTR, $64
+DATA constant63<>+0(SB)/8, $0x44ffbb9444ffbb94
+DATA constant63<>+8(SB)/8, $0x44ffbb9444ffbb94
+DATA constant63<>+16(SB)/8, $0x44ffbb9444ffbb94
+DATA constant63<>+24(SB)/8, $0x44ffbb9444ffbb94
+DATA constant63<>+32(SB)/8, $0x44ffbb9444ffbb94
+DATA constant63<>+40(SB)/8, $0x44ffbb9444ffbb94
+DATA constant63<>+48(SB)/8, $0x44ffbb9444ffbb94
+DATA constant63<>+56(SB)/8, $0x44ffbb9444ffbb94
+GLOBL constant63<>(SB), RODATA|NOPTR, $64
 
-DATA constant85<>+0(SB)/8, $0x6980087c6980087c
-DATA constant85<>+8(SB)/8, $0x6980087c6980087c
-DATA constant85<>+16(SB)/8, $0x6980087c6980087c
-DATA constant85<>+24(SB)/8, $0x6980087c6980087c
-DATA constant85<>+32(SB)/8, $0x6980087c6980087c
-DATA constant85<>+40(SB)/8, $0x6980087c6980087c
-DATA constant85<>+48(SB)/8, $0x6980087c6980087c
-DATA constant85<>+56(SB)/8, $0x6980087c6980087c
-GLOBL constant85<>(SB), RODATA|NOPTR, $64
+DATA constant64<>+0(SB)/8, $0x6980087c6980087c
+DATA constant64<>+8(SB)/8, $0x6980087c6980087c
+DATA constant64<>+16(SB)/8, $0x6980087c6980087c
+DATA constant64<>+24(SB)/8, $0x6980087c6980087c
+DATA constant64<>+32(SB)/8, $0x6980087c6980087c
+DATA constant64<>+40(SB)/8, $0x6980087c6980087c
+DATA constant64<>+48(SB)/8, $0x6980087c6980087c
+DATA constant64<>+56(SB)/8, $0x6980087c6980087c
+GLOBL constant64<>(SB), RODATA|NOPTR, $64
 
-// func columns8AVX512(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
+// func columns8AVX512(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, up int, down int, meanHalf int32, productHalf int32)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VNNI, MMX+
-TEXT ·columns8AVX512(SB), NOSPLIT, $0-176
+TEXT ·columns8AVX512(SB), NOSPLIT, $0-184
 	MOVQ out_base+0(FP), AX
 	MOVQ halved_base+24(FP), CX
 	MOVQ window_base+48(FP), DX
@@ -5367,91 +6829,92 @@ loop1:
 	LEAQ (SI), R10
 	MOVQ refStride+120(FP), R11
 	MOVQ disStride+128(FP), R12
-	MOVQ $0x00000008, R13
+	MOVQ $0x00000004, R13
 
 loop2:
 	PREFETCHT1   (R9)(R11*8)
-	PREFETCHT1   (R10)(R12*8)
 	VPMOVZXBW    (R9), Z0
-	VPMOVZXBW    (R10), Z1
-	VBROADCASTSD constant0<>+0(SB), Z2
-	VPSUBW       Z2, Z0, Z3
-	VPSUBW       Z2, Z1, Z4
-	VPSUBW       Z0, Z2, Z0
-	VPSUBW       Z1, Z2, Z1
-	VMOVUPS      Z3, (R8)
-	VMOVUPS      Z4, 64(R8)
-	VPMULLW      Z0, Z3, Z0
-	VMOVUPS      Z0, 128(R8)
-	VPMULLW      Z1, Z4, Z0
-	VMOVUPS      Z0, 192(R8)
-	VPMULLW      Z1, Z3, Z0
-	VMOVUPS      Z0, 256(R8)
 	ADDQ         R11, R9
+	PREFETCHT1   (R9)(R11*8)
+	VPMOVZXBW    (R9), Z1
+	ADDQ         R11, R9
+	VPUNPCKLWD   Z1, Z0, Z2
+	VPUNPCKHWD   Z1, Z0, Z0
+	PREFETCHT1   (R10)(R12*8)
+	VPMOVZXBW    (R10), Z1
 	ADDQ         R12, R10
-	ADDQ         $+320, R8
+	PREFETCHT1   (R10)(R12*8)
+	VPMOVZXBW    (R10), Z3
+	ADDQ         R12, R10
+	VPUNPCKLWD   Z3, Z1, Z4
+	VPUNPCKHWD   Z3, Z1, Z1
+	VPBROADCASTW meanHalf+176(FP), Z3
+	VPSUBW       Z3, Z2, Z2
+	VPSUBW       Z3, Z0, Z0
+	VPSUBW       Z3, Z4, Z4
+	VPSUBW       Z3, Z1, Z1
+	VMOVUPS      Z2, (R8)
+	VMOVUPS      Z0, 64(R8)
+	VMOVUPS      Z4, 128(R8)
+	VMOVUPS      Z1, 192(R8)
+	VPMULLW      Z2, Z2, Z3
+	VPMULLW      Z0, Z0, Z5
+	VMOVUPS      Z3, 256(R8)
+	VMOVUPS      Z5, 320(R8)
+	VPMULLW      Z4, Z4, Z3
+	VPMULLW      Z1, Z1, Z5
+	VMOVUPS      Z3, 384(R8)
+	VMOVUPS      Z5, 448(R8)
+	VPMULLW      Z4, Z2, Z2
+	VPMULLW      Z1, Z0, Z0
+	VMOVUPS      Z2, 512(R8)
+	VMOVUPS      Z0, 576(R8)
+	ADDQ         $+640, R8
 	SUBQ         $+1, R13
 	JG           loop2
 	LEAQ         2560(DX), R8
 	LEAQ         (CX), R9
-	VBROADCASTSD constant1<>+0(SB), Z0
-	VBROADCASTSD constant2<>+0(SB), Z1
-	VBROADCASTSD constant3<>+0(SB), Z2
 	MOVQ         $0x00000004, R10
 
 loop3:
-	VMOVUPS      -320(R8), Z3
-	VPADDW       320(R8), Z3, Z3
-	VMOVUPS      (R8), Z4
-	VPUNPCKLWD   Z3, Z4, Z5
-	VPUNPCKHWD   Z3, Z4, Z3
-	VPMADDWD     Z0, Z5, Z4
-	VPMADDWD     Z0, Z3, Z3
-	VMOVUPS      -640(R8), Z5
-	VPADDW       640(R8), Z5, Z5
-	VMOVUPS      -960(R8), Z6
-	VPADDW       960(R8), Z6, Z6
-	VPUNPCKLWD   Z6, Z5, Z7
-	VPUNPCKHWD   Z6, Z5, Z5
-	VPDPWSSD     Z7, Z1, Z4
-	VPDPWSSD     Z5, Z1, Z3
-	VMOVUPS      -1280(R8), Z5
-	VPADDW       1280(R8), Z5, Z5
-	VPBROADCASTW half+160(FP), Z6
-	VPUNPCKLWD   Z6, Z5, Z7
-	VPUNPCKHWD   Z6, Z5, Z5
-	VPDPWSSD     Z7, Z2, Z4
-	VPDPWSSD     Z5, Z2, Z3
-	VPSRAD       $0x08, Z4, Z4
-	VPSRAD       $0x08, Z3, Z3
-	VPACKSSDW    Z3, Z4, Z3
-	VMOVUPS      Z3, (R9)
-	VMOVUPS      -256(R8), Z3
-	VPADDW       384(R8), Z3, Z3
-	VMOVUPS      64(R8), Z4
-	VPUNPCKLWD   Z3, Z4, Z5
-	VPUNPCKHWD   Z3, Z4, Z3
-	VPMADDWD     Z0, Z5, Z4
-	VPMADDWD     Z0, Z3, Z3
-	VMOVUPS      -576(R8), Z5
-	VPADDW       704(R8), Z5, Z5
-	VMOVUPS      -896(R8), Z6
-	VPADDW       1024(R8), Z6, Z6
-	VPUNPCKLWD   Z6, Z5, Z7
-	VPUNPCKHWD   Z6, Z5, Z5
-	VPDPWSSD     Z7, Z1, Z4
-	VPDPWSSD     Z5, Z1, Z3
-	VMOVUPS      -1216(R8), Z5
-	VPADDW       1344(R8), Z5, Z5
-	VPBROADCASTW half+160(FP), Z6
-	VPUNPCKLWD   Z6, Z5, Z7
-	VPUNPCKHWD   Z6, Z5, Z5
-	VPDPWSSD     Z7, Z2, Z4
-	VPDPWSSD     Z5, Z2, Z3
-	VPSRAD       $0x08, Z4, Z4
-	VPSRAD       $0x08, Z3, Z3
-	VPACKSSDW    Z3, Z4, Z3
-	VMOVUPS      Z3, 704(R9)
+	VBROADCASTSD constant0<>+0(SB), Z0
+	VPMADDWD     -1280(R8), Z0, Z1
+	VPMADDWD     -1216(R8), Z0, Z2
+	VPMADDWD     -1152(R8), Z0, Z3
+	VPMADDWD     -1088(R8), Z0, Z0
+	VBROADCASTSD constant1<>+0(SB), Z4
+	VPDPWSSD     -640(R8), Z4, Z1
+	VPDPWSSD     -576(R8), Z4, Z2
+	VPDPWSSD     -512(R8), Z4, Z3
+	VPDPWSSD     -448(R8), Z4, Z0
+	VBROADCASTSD constant2<>+0(SB), Z4
+	VPDPWSSD     (R8), Z4, Z1
+	VPDPWSSD     64(R8), Z4, Z2
+	VPDPWSSD     128(R8), Z4, Z3
+	VPDPWSSD     192(R8), Z4, Z0
+	VBROADCASTSD constant3<>+0(SB), Z4
+	VPDPWSSD     640(R8), Z4, Z1
+	VPDPWSSD     704(R8), Z4, Z2
+	VPDPWSSD     768(R8), Z4, Z3
+	VPDPWSSD     832(R8), Z4, Z0
+	VBROADCASTSD constant4<>+0(SB), Z4
+	VPDPWSSD     1280(R8), Z4, Z1
+	VPDPWSSD     1344(R8), Z4, Z2
+	VPDPWSSD     1408(R8), Z4, Z3
+	VPDPWSSD     1472(R8), Z4, Z0
+	VBROADCASTSS meanHalf+176(FP), Z4
+	VPADDD       Z4, Z1, Z1
+	VPADDD       Z4, Z2, Z2
+	VPADDD       Z4, Z3, Z3
+	VPADDD       Z4, Z0, Z0
+	VPSRAD       $0x08, Z1, Z1
+	VPSRAD       $0x08, Z2, Z2
+	VPACKSSDW    Z2, Z1, Z1
+	VMOVUPS      Z1, (R9)
+	VPSRAD       $0x08, Z3, Z1
+	VPSRAD       $0x08, Z0, Z0
+	VPACKSSDW    Z0, Z1, Z0
+	VMOVUPS      Z0, 704(R9)
 	ADDQ         $+640, R8
 	ADDQ         $+1408, R9
 	SUBQ         $+1, R10
@@ -5460,281 +6923,420 @@ loop3:
 	JLE          skip4
 	LEAQ         2560(DX), R8
 	LEAQ         (AX), R9
-	VBROADCASTSD constant4<>+0(SB), Z0
-	VBROADCASTSD constant5<>+0(SB), Z1
-	VBROADCASTSD constant6<>+0(SB), Z2
-	VBROADCASTSD constant7<>+0(SB), Z3
-	VBROADCASTSD constant8<>+0(SB), Z4
-	MOVQ         $0x00000008, R10
+	MOVQ         $0x00000004, R10
 
 loop5:
-	VMOVUPS      -320(R8), Z5
-	VPADDW       320(R8), Z5, Z5
-	VMOVUPS      (R8), Z6
-	VPUNPCKLWD   Z5, Z6, Z7
-	VPUNPCKHWD   Z5, Z6, Z5
-	VPMADDWD     Z0, Z7, Z6
-	VPMADDWD     Z0, Z5, Z5
-	VMOVUPS      -640(R8), Z7
-	VPADDW       640(R8), Z7, Z7
-	VMOVUPS      -960(R8), Z8
-	VPADDW       960(R8), Z8, Z8
-	VPUNPCKLWD   Z8, Z7, Z9
-	VPUNPCKHWD   Z8, Z7, Z7
-	VPDPWSSD     Z9, Z1, Z6
-	VPDPWSSD     Z7, Z1, Z5
-	VMOVUPS      -1280(R8), Z7
-	VPADDW       1280(R8), Z7, Z7
-	VMOVUPS      -1600(R8), Z8
-	VPADDW       1600(R8), Z8, Z8
-	VPUNPCKLWD   Z8, Z7, Z9
-	VPUNPCKHWD   Z8, Z7, Z7
-	VPDPWSSD     Z9, Z2, Z6
-	VPDPWSSD     Z7, Z2, Z5
-	VMOVUPS      -1920(R8), Z7
-	VPADDW       1920(R8), Z7, Z7
-	VMOVUPS      -2240(R8), Z8
-	VPADDW       2240(R8), Z8, Z8
-	VPUNPCKLWD   Z8, Z7, Z9
-	VPUNPCKHWD   Z8, Z7, Z7
-	VPDPWSSD     Z9, Z3, Z6
-	VPDPWSSD     Z7, Z3, Z5
-	VMOVUPS      -2560(R8), Z7
-	VPADDW       2560(R8), Z7, Z7
-	VPBROADCASTW half+160(FP), Z8
-	VPUNPCKLWD   Z8, Z7, Z9
-	VPUNPCKHWD   Z8, Z7, Z7
-	VPDPWSSD     Z9, Z4, Z6
-	VPDPWSSD     Z7, Z4, Z5
-	VPSRAD       $0x08, Z6, Z7
-	VPSRAD       $0x08, Z5, Z8
-	VPACKSSDW    Z8, Z7, Z7
-	VMOVUPS      Z7, (R9)
-	VMOVUPS      -256(R8), Z7
-	VPADDW       384(R8), Z7, Z7
-	VMOVUPS      64(R8), Z8
-	VPUNPCKLWD   Z7, Z8, Z9
-	VPUNPCKHWD   Z7, Z8, Z7
-	VPMADDWD     Z0, Z9, Z8
-	VPMADDWD     Z0, Z7, Z7
-	VMOVUPS      -576(R8), Z9
-	VPADDW       704(R8), Z9, Z9
-	VMOVUPS      -896(R8), Z10
-	VPADDW       1024(R8), Z10, Z10
-	VPUNPCKLWD   Z10, Z9, Z11
-	VPUNPCKHWD   Z10, Z9, Z9
-	VPDPWSSD     Z11, Z1, Z8
-	VPDPWSSD     Z9, Z1, Z7
-	VMOVUPS      -1216(R8), Z9
-	VPADDW       1344(R8), Z9, Z9
-	VMOVUPS      -1536(R8), Z10
-	VPADDW       1664(R8), Z10, Z10
-	VPUNPCKLWD   Z10, Z9, Z11
-	VPUNPCKHWD   Z10, Z9, Z9
-	VPDPWSSD     Z11, Z2, Z8
-	VPDPWSSD     Z9, Z2, Z7
-	VMOVUPS      -1856(R8), Z9
-	VPADDW       1984(R8), Z9, Z9
-	VMOVUPS      -2176(R8), Z10
-	VPADDW       2304(R8), Z10, Z10
-	VPUNPCKLWD   Z10, Z9, Z11
-	VPUNPCKHWD   Z10, Z9, Z9
-	VPDPWSSD     Z11, Z3, Z8
-	VPDPWSSD     Z9, Z3, Z7
-	VMOVUPS      -2496(R8), Z9
-	VPADDW       2624(R8), Z9, Z9
-	VPBROADCASTW half+160(FP), Z10
-	VPUNPCKLWD   Z10, Z9, Z11
-	VPUNPCKHWD   Z10, Z9, Z9
-	VPDPWSSD     Z11, Z4, Z8
-	VPDPWSSD     Z9, Z4, Z7
-	VPSRAD       $0x08, Z8, Z9
-	VPSRAD       $0x08, Z7, Z10
-	VPACKSSDW    Z10, Z9, Z9
-	VMOVUPS      Z9, 704(R9)
-	VPSLLD       $0x07, Z6, Z6
-	VPSLLD       $0x07, Z5, Z5
-	VPSLLD       $0x07, Z8, Z8
-	VPSLLD       $0x07, Z7, Z7
-	VMOVUPS      -192(R8), Z9
-	VPADDW       448(R8), Z9, Z9
+	VBROADCASTSD constant5<>+0(SB), Z0
+	VBROADCASTSD constant6<>+0(SB), Z1
+	VMOVUPS      -2560(R8), Z2
+	VPMADDWD     Z0, Z2, Z3
+	VPMADDWD     Z1, Z2, Z2
+	VMOVUPS      -2496(R8), Z4
+	VPMADDWD     Z0, Z4, Z5
+	VPMADDWD     Z1, Z4, Z4
+	VMOVUPS      -2432(R8), Z6
+	VPMADDWD     Z0, Z6, Z7
+	VPMADDWD     Z1, Z6, Z6
+	VMOVUPS      -2368(R8), Z8
+	VPMADDWD     Z0, Z8, Z0
+	VPMADDWD     Z1, Z8, Z1
+	VBROADCASTSD constant7<>+0(SB), Z8
+	VBROADCASTSD constant8<>+0(SB), Z9
+	VMOVUPS      -1920(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      -1856(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      -1792(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      -1728(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant9<>+0(SB), Z8
+	VBROADCASTSD constant10<>+0(SB), Z9
+	VMOVUPS      -1280(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      -1216(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      -1152(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      -1088(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant11<>+0(SB), Z8
+	VBROADCASTSD constant12<>+0(SB), Z9
+	VMOVUPS      -640(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      -576(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      -512(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      -448(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant13<>+0(SB), Z8
+	VBROADCASTSD constant14<>+0(SB), Z9
+	VMOVUPS      (R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      64(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
 	VMOVUPS      128(R8), Z10
-	VPUNPCKLWD   Z9, Z10, Z11
-	VPUNPCKHWD   Z9, Z10, Z9
-	VPMADDWD     Z0, Z11, Z10
-	VPMADDWD     Z0, Z9, Z9
-	VMOVUPS      -512(R8), Z11
-	VPADDW       768(R8), Z11, Z11
-	VMOVUPS      -832(R8), Z12
-	VPADDW       1088(R8), Z12, Z12
-	VPUNPCKLWD   Z12, Z11, Z13
-	VPUNPCKHWD   Z12, Z11, Z11
-	VPDPWSSD     Z13, Z1, Z10
-	VPDPWSSD     Z11, Z1, Z9
-	VMOVUPS      -1152(R8), Z11
-	VPADDW       1408(R8), Z11, Z11
-	VMOVUPS      -1472(R8), Z12
-	VPADDW       1728(R8), Z12, Z12
-	VPUNPCKLWD   Z12, Z11, Z13
-	VPUNPCKHWD   Z12, Z11, Z11
-	VPDPWSSD     Z13, Z2, Z10
-	VPDPWSSD     Z11, Z2, Z9
-	VMOVUPS      -1792(R8), Z11
-	VPADDW       2048(R8), Z11, Z11
-	VMOVUPS      -2112(R8), Z12
-	VPADDW       2368(R8), Z12, Z12
-	VPUNPCKLWD   Z12, Z11, Z13
-	VPUNPCKHWD   Z12, Z11, Z11
-	VPDPWSSD     Z13, Z3, Z10
-	VPDPWSSD     Z11, Z3, Z9
-	VMOVUPS      -2432(R8), Z11
-	VPADDW       2688(R8), Z11, Z11
-	VBROADCASTSD constant9<>+0(SB), Z12
-	VPUNPCKLWD   Z12, Z11, Z13
-	VPUNPCKHWD   Z12, Z11, Z11
-	VBROADCASTSD constant10<>+0(SB), Z12
-	VPDPWSSD     Z13, Z12, Z10
-	VPDPWSSD     Z11, Z12, Z9
-	VPADDD       Z6, Z6, Z11
-	VPADDD       Z5, Z5, Z12
-	VPSUBD       Z10, Z11, Z10
-	VPSUBD       Z9, Z12, Z9
-	VPUNPCKLDQ   Z9, Z10, Z11
-	VPUNPCKHDQ   Z9, Z10, Z9
-	VBROADCASTSD constant11<>+0(SB), Z10
-	VPUNPCKLDQ   Z10, Z11, Z12
-	VPUNPCKLDQ   Z10, Z9, Z13
-	VPUNPCKHDQ   Z10, Z11, Z11
-	VPUNPCKHDQ   Z10, Z9, Z9
-	VBROADCASTSD constant12<>+0(SB), Z10
-	VSUBPD       Z10, Z12, Z12
-	VSUBPD       Z10, Z13, Z13
-	VSUBPD       Z10, Z11, Z11
-	VSUBPD       Z10, Z9, Z9
-	VMOVUPS      Z12, 1408(R9)
-	VMOVUPS      Z11, 2112(R9)
-	VMOVUPS      Z13, 2816(R9)
-	VMOVUPS      Z9, 3520(R9)
-	VMOVUPS      -128(R8), Z9
-	VPADDW       512(R8), Z9, Z9
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
 	VMOVUPS      192(R8), Z10
-	VPUNPCKLWD   Z9, Z10, Z11
-	VPUNPCKHWD   Z9, Z10, Z9
-	VPMADDWD     Z0, Z11, Z10
-	VPMADDWD     Z0, Z9, Z9
-	VMOVUPS      -448(R8), Z11
-	VPADDW       832(R8), Z11, Z11
-	VMOVUPS      -768(R8), Z12
-	VPADDW       1152(R8), Z12, Z12
-	VPUNPCKLWD   Z12, Z11, Z13
-	VPUNPCKHWD   Z12, Z11, Z11
-	VPDPWSSD     Z13, Z1, Z10
-	VPDPWSSD     Z11, Z1, Z9
-	VMOVUPS      -1088(R8), Z11
-	VPADDW       1472(R8), Z11, Z11
-	VMOVUPS      -1408(R8), Z12
-	VPADDW       1792(R8), Z12, Z12
-	VPUNPCKLWD   Z12, Z11, Z13
-	VPUNPCKHWD   Z12, Z11, Z11
-	VPDPWSSD     Z13, Z2, Z10
-	VPDPWSSD     Z11, Z2, Z9
-	VMOVUPS      -1728(R8), Z11
-	VPADDW       2112(R8), Z11, Z11
-	VMOVUPS      -2048(R8), Z12
-	VPADDW       2432(R8), Z12, Z12
-	VPUNPCKLWD   Z12, Z11, Z13
-	VPUNPCKHWD   Z12, Z11, Z11
-	VPDPWSSD     Z13, Z3, Z10
-	VPDPWSSD     Z11, Z3, Z9
-	VMOVUPS      -2368(R8), Z11
-	VPADDW       2752(R8), Z11, Z11
-	VBROADCASTSD constant9<>+0(SB), Z12
-	VPUNPCKLWD   Z12, Z11, Z13
-	VPUNPCKHWD   Z12, Z11, Z11
-	VBROADCASTSD constant10<>+0(SB), Z12
-	VPDPWSSD     Z13, Z12, Z10
-	VPDPWSSD     Z11, Z12, Z9
-	VPADDD       Z8, Z8, Z11
-	VPADDD       Z7, Z7, Z12
-	VPSUBD       Z10, Z11, Z10
-	VPSUBD       Z9, Z12, Z9
-	VPUNPCKLDQ   Z9, Z10, Z11
-	VPUNPCKHDQ   Z9, Z10, Z9
-	VBROADCASTSD constant11<>+0(SB), Z10
-	VPUNPCKLDQ   Z10, Z11, Z12
-	VPUNPCKLDQ   Z10, Z9, Z13
-	VPUNPCKHDQ   Z10, Z11, Z11
-	VPUNPCKHDQ   Z10, Z9, Z9
-	VBROADCASTSD constant12<>+0(SB), Z10
-	VSUBPD       Z10, Z12, Z12
-	VSUBPD       Z10, Z13, Z13
-	VSUBPD       Z10, Z11, Z11
-	VSUBPD       Z10, Z9, Z9
-	VMOVUPS      Z12, 4224(R9)
-	VMOVUPS      Z11, 4928(R9)
-	VMOVUPS      Z13, 5632(R9)
-	VMOVUPS      Z9, 6336(R9)
-	VMOVUPS      -64(R8), Z9
-	VPADDW       576(R8), Z9, Z9
-	VMOVUPS      256(R8), Z10
-	VPUNPCKLWD   Z9, Z10, Z11
-	VPUNPCKHWD   Z9, Z10, Z9
-	VPMADDWD     Z0, Z11, Z10
-	VPMADDWD     Z0, Z9, Z9
-	VMOVUPS      -384(R8), Z11
-	VPADDW       896(R8), Z11, Z11
-	VMOVUPS      -704(R8), Z12
-	VPADDW       1216(R8), Z12, Z12
-	VPUNPCKLWD   Z12, Z11, Z13
-	VPUNPCKHWD   Z12, Z11, Z11
-	VPDPWSSD     Z13, Z1, Z10
-	VPDPWSSD     Z11, Z1, Z9
-	VMOVUPS      -1024(R8), Z11
-	VPADDW       1536(R8), Z11, Z11
-	VMOVUPS      -1344(R8), Z12
-	VPADDW       1856(R8), Z12, Z12
-	VPUNPCKLWD   Z12, Z11, Z13
-	VPUNPCKHWD   Z12, Z11, Z11
-	VPDPWSSD     Z13, Z2, Z10
-	VPDPWSSD     Z11, Z2, Z9
-	VMOVUPS      -1664(R8), Z11
-	VPADDW       2176(R8), Z11, Z11
-	VMOVUPS      -1984(R8), Z12
-	VPADDW       2496(R8), Z12, Z12
-	VPUNPCKLWD   Z12, Z11, Z13
-	VPUNPCKHWD   Z12, Z11, Z11
-	VPDPWSSD     Z13, Z3, Z10
-	VPDPWSSD     Z11, Z3, Z9
-	VMOVUPS      -2304(R8), Z11
-	VPADDW       2816(R8), Z11, Z11
-	VBROADCASTSD constant9<>+0(SB), Z12
-	VPUNPCKLWD   Z12, Z11, Z13
-	VPUNPCKHWD   Z12, Z11, Z11
-	VBROADCASTSD constant10<>+0(SB), Z12
-	VPDPWSSD     Z13, Z12, Z10
-	VPDPWSSD     Z11, Z12, Z9
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant15<>+0(SB), Z8
+	VBROADCASTSD constant16<>+0(SB), Z9
+	VMOVUPS      640(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      704(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      768(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      832(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant17<>+0(SB), Z8
+	VBROADCASTSD constant18<>+0(SB), Z9
+	VMOVUPS      1280(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      1344(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      1408(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      1472(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant19<>+0(SB), Z8
+	VBROADCASTSD constant20<>+0(SB), Z9
+	VMOVUPS      1920(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      1984(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      2048(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      2112(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant21<>+0(SB), Z8
+	VBROADCASTSD constant22<>+0(SB), Z9
+	VMOVUPS      2560(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      2624(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      2688(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      2752(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSS meanHalf+176(FP), Z8
+	VPADDD       Z8, Z3, Z3
+	VPADDD       Z8, Z5, Z5
+	VPADDD       Z8, Z7, Z7
+	VPADDD       Z8, Z0, Z0
+	VPADDD       Z8, Z2, Z2
+	VPADDD       Z8, Z4, Z4
 	VPADDD       Z8, Z6, Z6
-	VPADDD       Z7, Z5, Z5
-	VPSUBD       Z10, Z6, Z6
-	VPSUBD       Z9, Z5, Z5
-	VPUNPCKLDQ   Z5, Z6, Z7
-	VPUNPCKHDQ   Z5, Z6, Z5
-	VBROADCASTSD constant11<>+0(SB), Z6
-	VPUNPCKLDQ   Z6, Z7, Z8
-	VPUNPCKLDQ   Z6, Z5, Z9
-	VPUNPCKHDQ   Z6, Z7, Z7
-	VPUNPCKHDQ   Z6, Z5, Z5
-	VBROADCASTSD constant12<>+0(SB), Z6
-	VSUBPD       Z6, Z8, Z8
-	VSUBPD       Z6, Z9, Z9
-	VSUBPD       Z6, Z7, Z7
-	VSUBPD       Z6, Z5, Z5
+	VPADDD       Z8, Z1, Z1
+	VPSRAD       $0x08, Z3, Z8
+	VPSRAD       $0x08, Z5, Z9
+	VPACKSSDW    Z9, Z8, Z8
+	VMOVUPS      Z8, (R9)
+	VPSRAD       $0x08, Z7, Z8
+	VPSRAD       $0x08, Z0, Z9
+	VPACKSSDW    Z9, Z8, Z8
+	VMOVUPS      Z8, 704(R9)
+	VPSRAD       $0x08, Z2, Z8
+	VPSRAD       $0x08, Z4, Z9
+	VPACKSSDW    Z9, Z8, Z8
 	VMOVUPS      Z8, 7040(R9)
-	VMOVUPS      Z7, 7744(R9)
-	VMOVUPS      Z9, 8448(R9)
-	VMOVUPS      Z5, 9152(R9)
-	ADDQ         $+320, R8
-	ADDQ         $+9856, R9
+	VPSRAD       $0x08, Z6, Z8
+	VPSRAD       $0x08, Z1, Z9
+	VPACKSSDW    Z9, Z8, Z8
+	VMOVUPS      Z8, 7744(R9)
+	VPSLLD       $0x07, Z3, Z3
+	VPSLLD       $0x07, Z5, Z5
+	VPSLLD       $0x07, Z7, Z7
+	VPSLLD       $0x07, Z0, Z0
+	VBROADCASTSD constant23<>+0(SB), Z8
+	VPADDD       Z8, Z3, Z3
+	VPADDD       Z8, Z5, Z5
+	VPADDD       Z8, Z7, Z7
+	VPADDD       Z8, Z0, Z0
+	VPADDD       Z7, Z3, Z8
+	VPADDD       Z0, Z5, Z9
+	VPADDD       Z3, Z3, Z3
+	VPADDD       Z5, Z5, Z5
+	VPADDD       Z7, Z7, Z7
+	VPADDD       Z0, Z0, Z0
+	VPSLLD       $0x07, Z2, Z2
+	VPSLLD       $0x07, Z4, Z4
+	VPSLLD       $0x07, Z6, Z6
+	VPSLLD       $0x07, Z1, Z1
+	VBROADCASTSD constant23<>+0(SB), Z10
+	VPADDD       Z10, Z2, Z2
+	VPADDD       Z10, Z4, Z4
+	VPADDD       Z10, Z6, Z6
+	VPADDD       Z10, Z1, Z1
+	VPADDD       Z6, Z2, Z10
+	VPADDD       Z1, Z4, Z11
+	VPADDD       Z2, Z2, Z2
+	VPADDD       Z4, Z4, Z4
+	VPADDD       Z6, Z6, Z6
+	VPADDD       Z1, Z1, Z1
+	VBROADCASTSD constant5<>+0(SB), Z12
+	VBROADCASTSD constant6<>+0(SB), Z13
+	VMOVUPS      -2304(R8), Z14
+	VPDPWSSD     Z14, Z12, Z3
+	VPDPWSSD     Z14, Z13, Z2
+	VMOVUPS      -2240(R8), Z14
+	VPDPWSSD     Z14, Z12, Z5
+	VPDPWSSD     Z14, Z13, Z4
+	VMOVUPS      -2176(R8), Z14
+	VPDPWSSD     Z14, Z12, Z7
+	VPDPWSSD     Z14, Z13, Z6
+	VMOVUPS      -2112(R8), Z14
+	VPDPWSSD     Z14, Z12, Z0
+	VPDPWSSD     Z14, Z13, Z1
+	VMOVUPS      -2048(R8), Z14
+	VPDPWSSD     Z14, Z12, Z8
+	VPDPWSSD     Z14, Z13, Z10
+	VMOVUPS      -1984(R8), Z14
+	VPDPWSSD     Z14, Z12, Z9
+	VPDPWSSD     Z14, Z13, Z11
+	VBROADCASTSD constant7<>+0(SB), Z12
+	VBROADCASTSD constant8<>+0(SB), Z13
+	VMOVUPS      -1664(R8), Z14
+	VPDPWSSD     Z14, Z12, Z3
+	VPDPWSSD     Z14, Z13, Z2
+	VMOVUPS      -1600(R8), Z14
+	VPDPWSSD     Z14, Z12, Z5
+	VPDPWSSD     Z14, Z13, Z4
+	VMOVUPS      -1536(R8), Z14
+	VPDPWSSD     Z14, Z12, Z7
+	VPDPWSSD     Z14, Z13, Z6
+	VMOVUPS      -1472(R8), Z14
+	VPDPWSSD     Z14, Z12, Z0
+	VPDPWSSD     Z14, Z13, Z1
+	VMOVUPS      -1408(R8), Z14
+	VPDPWSSD     Z14, Z12, Z8
+	VPDPWSSD     Z14, Z13, Z10
+	VMOVUPS      -1344(R8), Z14
+	VPDPWSSD     Z14, Z12, Z9
+	VPDPWSSD     Z14, Z13, Z11
+	VBROADCASTSD constant9<>+0(SB), Z12
+	VBROADCASTSD constant10<>+0(SB), Z13
+	VMOVUPS      -1024(R8), Z14
+	VPDPWSSD     Z14, Z12, Z3
+	VPDPWSSD     Z14, Z13, Z2
+	VMOVUPS      -960(R8), Z14
+	VPDPWSSD     Z14, Z12, Z5
+	VPDPWSSD     Z14, Z13, Z4
+	VMOVUPS      -896(R8), Z14
+	VPDPWSSD     Z14, Z12, Z7
+	VPDPWSSD     Z14, Z13, Z6
+	VMOVUPS      -832(R8), Z14
+	VPDPWSSD     Z14, Z12, Z0
+	VPDPWSSD     Z14, Z13, Z1
+	VMOVUPS      -768(R8), Z14
+	VPDPWSSD     Z14, Z12, Z8
+	VPDPWSSD     Z14, Z13, Z10
+	VMOVUPS      -704(R8), Z14
+	VPDPWSSD     Z14, Z12, Z9
+	VPDPWSSD     Z14, Z13, Z11
+	VBROADCASTSD constant11<>+0(SB), Z12
+	VBROADCASTSD constant12<>+0(SB), Z13
+	VMOVUPS      -384(R8), Z14
+	VPDPWSSD     Z14, Z12, Z3
+	VPDPWSSD     Z14, Z13, Z2
+	VMOVUPS      -320(R8), Z14
+	VPDPWSSD     Z14, Z12, Z5
+	VPDPWSSD     Z14, Z13, Z4
+	VMOVUPS      -256(R8), Z14
+	VPDPWSSD     Z14, Z12, Z7
+	VPDPWSSD     Z14, Z13, Z6
+	VMOVUPS      -192(R8), Z14
+	VPDPWSSD     Z14, Z12, Z0
+	VPDPWSSD     Z14, Z13, Z1
+	VMOVUPS      -128(R8), Z14
+	VPDPWSSD     Z14, Z12, Z8
+	VPDPWSSD     Z14, Z13, Z10
+	VMOVUPS      -64(R8), Z14
+	VPDPWSSD     Z14, Z12, Z9
+	VPDPWSSD     Z14, Z13, Z11
+	VBROADCASTSD constant13<>+0(SB), Z12
+	VBROADCASTSD constant14<>+0(SB), Z13
+	VMOVUPS      256(R8), Z14
+	VPDPWSSD     Z14, Z12, Z3
+	VPDPWSSD     Z14, Z13, Z2
+	VMOVUPS      320(R8), Z14
+	VPDPWSSD     Z14, Z12, Z5
+	VPDPWSSD     Z14, Z13, Z4
+	VMOVUPS      384(R8), Z14
+	VPDPWSSD     Z14, Z12, Z7
+	VPDPWSSD     Z14, Z13, Z6
+	VMOVUPS      448(R8), Z14
+	VPDPWSSD     Z14, Z12, Z0
+	VPDPWSSD     Z14, Z13, Z1
+	VMOVUPS      512(R8), Z14
+	VPDPWSSD     Z14, Z12, Z8
+	VPDPWSSD     Z14, Z13, Z10
+	VMOVUPS      576(R8), Z14
+	VPDPWSSD     Z14, Z12, Z9
+	VPDPWSSD     Z14, Z13, Z11
+	VBROADCASTSD constant15<>+0(SB), Z12
+	VBROADCASTSD constant16<>+0(SB), Z13
+	VMOVUPS      896(R8), Z14
+	VPDPWSSD     Z14, Z12, Z3
+	VPDPWSSD     Z14, Z13, Z2
+	VMOVUPS      960(R8), Z14
+	VPDPWSSD     Z14, Z12, Z5
+	VPDPWSSD     Z14, Z13, Z4
+	VMOVUPS      1024(R8), Z14
+	VPDPWSSD     Z14, Z12, Z7
+	VPDPWSSD     Z14, Z13, Z6
+	VMOVUPS      1088(R8), Z14
+	VPDPWSSD     Z14, Z12, Z0
+	VPDPWSSD     Z14, Z13, Z1
+	VMOVUPS      1152(R8), Z14
+	VPDPWSSD     Z14, Z12, Z8
+	VPDPWSSD     Z14, Z13, Z10
+	VMOVUPS      1216(R8), Z14
+	VPDPWSSD     Z14, Z12, Z9
+	VPDPWSSD     Z14, Z13, Z11
+	VBROADCASTSD constant17<>+0(SB), Z12
+	VBROADCASTSD constant18<>+0(SB), Z13
+	VMOVUPS      1536(R8), Z14
+	VPDPWSSD     Z14, Z12, Z3
+	VPDPWSSD     Z14, Z13, Z2
+	VMOVUPS      1600(R8), Z14
+	VPDPWSSD     Z14, Z12, Z5
+	VPDPWSSD     Z14, Z13, Z4
+	VMOVUPS      1664(R8), Z14
+	VPDPWSSD     Z14, Z12, Z7
+	VPDPWSSD     Z14, Z13, Z6
+	VMOVUPS      1728(R8), Z14
+	VPDPWSSD     Z14, Z12, Z0
+	VPDPWSSD     Z14, Z13, Z1
+	VMOVUPS      1792(R8), Z14
+	VPDPWSSD     Z14, Z12, Z8
+	VPDPWSSD     Z14, Z13, Z10
+	VMOVUPS      1856(R8), Z14
+	VPDPWSSD     Z14, Z12, Z9
+	VPDPWSSD     Z14, Z13, Z11
+	VBROADCASTSD constant19<>+0(SB), Z12
+	VBROADCASTSD constant20<>+0(SB), Z13
+	VMOVUPS      2176(R8), Z14
+	VPDPWSSD     Z14, Z12, Z3
+	VPDPWSSD     Z14, Z13, Z2
+	VMOVUPS      2240(R8), Z14
+	VPDPWSSD     Z14, Z12, Z5
+	VPDPWSSD     Z14, Z13, Z4
+	VMOVUPS      2304(R8), Z14
+	VPDPWSSD     Z14, Z12, Z7
+	VPDPWSSD     Z14, Z13, Z6
+	VMOVUPS      2368(R8), Z14
+	VPDPWSSD     Z14, Z12, Z0
+	VPDPWSSD     Z14, Z13, Z1
+	VMOVUPS      2432(R8), Z14
+	VPDPWSSD     Z14, Z12, Z8
+	VPDPWSSD     Z14, Z13, Z10
+	VMOVUPS      2496(R8), Z14
+	VPDPWSSD     Z14, Z12, Z9
+	VPDPWSSD     Z14, Z13, Z11
+	VBROADCASTSD constant21<>+0(SB), Z12
+	VBROADCASTSD constant22<>+0(SB), Z13
+	VMOVUPS      2816(R8), Z14
+	VPDPWSSD     Z14, Z12, Z3
+	VPDPWSSD     Z14, Z13, Z2
+	VMOVUPS      2880(R8), Z14
+	VPDPWSSD     Z14, Z12, Z5
+	VPDPWSSD     Z14, Z13, Z4
+	VMOVUPS      2944(R8), Z14
+	VPDPWSSD     Z14, Z12, Z7
+	VPDPWSSD     Z14, Z13, Z6
+	VMOVUPS      3008(R8), Z14
+	VPDPWSSD     Z14, Z12, Z0
+	VPDPWSSD     Z14, Z13, Z1
+	VMOVUPS      3072(R8), Z14
+	VPDPWSSD     Z14, Z12, Z8
+	VPDPWSSD     Z14, Z13, Z10
+	VMOVUPS      3136(R8), Z14
+	VPDPWSSD     Z14, Z12, Z9
+	VPDPWSSD     Z14, Z13, Z11
+	VPSHUFB      constant24<>+0(SB), Z3, Z3
+	VPSHUFB      constant24<>+0(SB), Z5, Z5
+	VPUNPCKLQDQ  Z5, Z3, Z12
+	VPUNPCKHQDQ  Z5, Z3, Z3
+	VMOVUPS      Z3, 2112(R9)
+	VBROADCASTSD constant25<>+0(SB), Z3
+	VPXORD       Z3, Z12, Z3
+	VMOVUPS      Z3, 1408(R9)
+	VPSHUFB      constant24<>+0(SB), Z7, Z3
+	VPSHUFB      constant24<>+0(SB), Z0, Z0
+	VPUNPCKLQDQ  Z0, Z3, Z5
+	VPUNPCKHQDQ  Z0, Z3, Z0
+	VMOVUPS      Z0, 3520(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPXORD       Z0, Z5, Z0
+	VMOVUPS      Z0, 2816(R9)
+	VPSHUFB      constant24<>+0(SB), Z8, Z0
+	VPSHUFB      constant24<>+0(SB), Z9, Z3
+	VPUNPCKLQDQ  Z3, Z0, Z5
+	VPUNPCKHQDQ  Z3, Z0, Z0
+	VMOVUPS      Z0, 4928(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPXORD       Z0, Z5, Z0
+	VMOVUPS      Z0, 4224(R9)
+	VPSHUFB      constant24<>+0(SB), Z2, Z0
+	VPSHUFB      constant24<>+0(SB), Z4, Z2
+	VPUNPCKLQDQ  Z2, Z0, Z3
+	VPUNPCKHQDQ  Z2, Z0, Z0
+	VMOVUPS      Z0, 9152(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPXORD       Z0, Z3, Z0
+	VMOVUPS      Z0, 8448(R9)
+	VPSHUFB      constant24<>+0(SB), Z6, Z0
+	VPSHUFB      constant24<>+0(SB), Z1, Z1
+	VPUNPCKLQDQ  Z1, Z0, Z2
+	VPUNPCKHQDQ  Z1, Z0, Z0
+	VMOVUPS      Z0, 10560(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPXORD       Z0, Z2, Z0
+	VMOVUPS      Z0, 9856(R9)
+	VPSHUFB      constant24<>+0(SB), Z10, Z0
+	VPSHUFB      constant24<>+0(SB), Z11, Z1
+	VPUNPCKLQDQ  Z1, Z0, Z2
+	VPUNPCKHQDQ  Z1, Z0, Z0
+	VMOVUPS      Z0, 11968(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPXORD       Z0, Z2, Z0
+	VMOVUPS      Z0, 11264(R9)
+	ADDQ         $+640, R8
+	ADDQ         $+14080, R9
 	SUBQ         $+1, R10
 	JG           loop5
 
@@ -5749,9 +7351,9 @@ skip4:
 	VZEROUPPER
 	RET
 
-// func columns15AVX512(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
+// func columns15AVX512(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, up int, down int, meanHalf int32, productHalf int32)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VNNI, MMX+
-TEXT ·columns15AVX512(SB), NOSPLIT, $0-176
+TEXT ·columns15AVX512(SB), NOSPLIT, $0-184
 	MOVQ out_base+0(FP), AX
 	MOVQ halved_base+24(FP), CX
 	MOVQ window_base+48(FP), DX
@@ -5760,480 +7362,811 @@ TEXT ·columns15AVX512(SB), NOSPLIT, $0-176
 	MOVQ blocks+136(FP), DI
 
 loop1:
-	LEAQ 14336(DX), R8
+	LEAQ 8192(DX), R8
 	LEAQ (BX), R9
 	LEAQ (SI), R10
 	MOVQ refStride+120(FP), R11
 	MOVQ disStride+128(FP), R12
-	MOVQ $0x00000008, R13
+	MOVQ $0x00000004, R13
 
 loop2:
 	PREFETCHT1   (R9)(R11*8)
-	PREFETCHT1   (R10)(R12*8)
 	VMOVUPS      (R9), Z0
-	VMOVUPS      (R10), Z1
-	VBROADCASTSD magic+168(FP), Z2
-	VPBROADCASTW half+160(FP), Z3
-	VPSLLW       $0x07, Z3, Z3
-	VPSUBW       Z3, Z0, Z4
-	VPSUBW       Z3, Z1, Z3
-	VMOVUPS      Z4, (R8)
-	VMOVUPS      Z3, 64(R8)
-	VPSHUFB      constant13<>+0(SB), Z0, Z3
-	VPSHUFB      constant13<>+0(SB), Z1, Z4
-	VPORD        Z2, Z3, Z3
-	VPORD        Z2, Z4, Z4
-	VSUBPD       Z2, Z3, Z3
-	VSUBPD       Z2, Z4, Z4
-	VMULPD       Z3, Z3, Z5
-	VMOVUPS      Z5, 128(R8)
-	VMULPD       Z4, Z4, Z5
-	VMOVUPS      Z5, 384(R8)
-	VMULPD       Z4, Z3, Z3
-	VMOVUPS      Z3, 640(R8)
-	VPSHUFB      constant14<>+0(SB), Z0, Z3
-	VPSHUFB      constant14<>+0(SB), Z1, Z4
-	VPORD        Z2, Z3, Z3
-	VPORD        Z2, Z4, Z4
-	VSUBPD       Z2, Z3, Z3
-	VSUBPD       Z2, Z4, Z4
-	VMULPD       Z3, Z3, Z5
-	VMOVUPS      Z5, 192(R8)
-	VMULPD       Z4, Z4, Z5
-	VMOVUPS      Z5, 448(R8)
-	VMULPD       Z4, Z3, Z3
-	VMOVUPS      Z3, 704(R8)
-	VPSHUFB      constant15<>+0(SB), Z0, Z3
-	VPSHUFB      constant15<>+0(SB), Z1, Z4
-	VPORD        Z2, Z3, Z3
-	VPORD        Z2, Z4, Z4
-	VSUBPD       Z2, Z3, Z3
-	VSUBPD       Z2, Z4, Z4
-	VMULPD       Z3, Z3, Z5
-	VMOVUPS      Z5, 256(R8)
-	VMULPD       Z4, Z4, Z5
-	VMOVUPS      Z5, 512(R8)
-	VMULPD       Z4, Z3, Z3
-	VMOVUPS      Z3, 768(R8)
-	VPSHUFB      constant16<>+0(SB), Z0, Z0
-	VPSHUFB      constant16<>+0(SB), Z1, Z1
-	VPORD        Z2, Z0, Z0
-	VPORD        Z2, Z1, Z1
-	VSUBPD       Z2, Z0, Z0
-	VSUBPD       Z2, Z1, Z1
-	VMULPD       Z0, Z0, Z2
-	VMOVUPS      Z2, 320(R8)
-	VMULPD       Z1, Z1, Z2
-	VMOVUPS      Z2, 576(R8)
-	VMULPD       Z1, Z0, Z0
-	VMOVUPS      Z0, 832(R8)
 	ADDQ         R11, R9
+	PREFETCHT1   (R9)(R11*8)
+	VMOVUPS      (R9), Z1
+	ADDQ         R11, R9
+	VPUNPCKLWD   Z1, Z0, Z2
+	VPUNPCKHWD   Z1, Z0, Z0
+	PREFETCHT1   (R10)(R12*8)
+	VMOVUPS      (R10), Z1
 	ADDQ         R12, R10
-	ADDQ         $+896, R8
+	PREFETCHT1   (R10)(R12*8)
+	VMOVUPS      (R10), Z3
+	ADDQ         R12, R10
+	VPUNPCKLWD   Z3, Z1, Z4
+	VPUNPCKHWD   Z3, Z1, Z1
+	VPBROADCASTW meanHalf+176(FP), Z3
+	VPSUBW       Z3, Z2, Z5
+	VPSUBW       Z3, Z0, Z6
+	VPSUBW       Z3, Z4, Z7
+	VPSUBW       Z3, Z1, Z3
+	VMOVUPS      Z5, (R8)
+	VMOVUPS      Z6, 64(R8)
+	VMOVUPS      Z7, 128(R8)
+	VMOVUPS      Z3, 192(R8)
+	VPMULLW      Z2, Z2, Z3
+	VPMULLW      Z0, Z0, Z5
+	VBROADCASTSD constant25<>+0(SB), Z6
+	VPXORD       Z6, Z3, Z3
+	VPXORD       Z6, Z5, Z5
+	VPMULHUW     Z2, Z2, Z6
+	VPMULHUW     Z0, Z0, Z7
+	VMOVUPS      Z3, 256(R8)
+	VMOVUPS      Z5, 320(R8)
+	VMOVUPS      Z6, 384(R8)
+	VMOVUPS      Z7, 448(R8)
+	VPMULLW      Z4, Z4, Z3
+	VPMULLW      Z1, Z1, Z5
+	VBROADCASTSD constant25<>+0(SB), Z6
+	VPXORD       Z6, Z3, Z3
+	VPXORD       Z6, Z5, Z5
+	VPMULHUW     Z4, Z4, Z6
+	VPMULHUW     Z1, Z1, Z7
+	VMOVUPS      Z3, 512(R8)
+	VMOVUPS      Z5, 576(R8)
+	VMOVUPS      Z6, 640(R8)
+	VMOVUPS      Z7, 704(R8)
+	VPMULLW      Z4, Z2, Z3
+	VPMULLW      Z1, Z0, Z5
+	VBROADCASTSD constant25<>+0(SB), Z6
+	VPXORD       Z6, Z3, Z3
+	VPXORD       Z6, Z5, Z5
+	VPMULHUW     Z4, Z2, Z2
+	VPMULHUW     Z1, Z0, Z0
+	VMOVUPS      Z3, 768(R8)
+	VMOVUPS      Z5, 832(R8)
+	VMOVUPS      Z2, 896(R8)
+	VMOVUPS      Z0, 960(R8)
+	ADDQ         $+1024, R8
 	SUBQ         $+1, R13
 	JG           loop2
-	LEAQ         7168(DX), R8
+	LEAQ         4096(DX), R8
 	LEAQ         (CX), R9
-	VBROADCASTSD constant1<>+0(SB), Z0
-	VBROADCASTSD constant2<>+0(SB), Z1
-	VBROADCASTSD constant3<>+0(SB), Z2
 	MOVQ         $0x00000004, R10
 
 loop3:
-	VMOVUPS      -896(R8), Z3
-	VPADDW       896(R8), Z3, Z3
-	VMOVUPS      (R8), Z4
-	VPUNPCKLWD   Z3, Z4, Z5
-	VPUNPCKHWD   Z3, Z4, Z3
-	VPMADDWD     Z0, Z5, Z4
-	VPMADDWD     Z0, Z3, Z3
-	VMOVUPS      -1792(R8), Z5
-	VPADDW       1792(R8), Z5, Z5
-	VMOVUPS      -2688(R8), Z6
-	VPADDW       2688(R8), Z6, Z6
-	VPUNPCKLWD   Z6, Z5, Z7
-	VPUNPCKHWD   Z6, Z5, Z5
-	VPDPWSSD     Z7, Z1, Z4
-	VPDPWSSD     Z5, Z1, Z3
-	VMOVUPS      -3584(R8), Z5
-	VPADDW       3584(R8), Z5, Z5
-	VPBROADCASTW half+160(FP), Z6
-	VPUNPCKLWD   Z6, Z5, Z7
-	VPUNPCKHWD   Z6, Z5, Z5
-	VPDPWSSD     Z7, Z2, Z4
-	VPDPWSSD     Z5, Z2, Z3
-	VMOVQ        depth+152(FP), X5
-	VPSRAD       X5, Z4, Z4
-	VPSRAD       X5, Z3, Z3
-	VPACKSSDW    Z3, Z4, Z3
-	VMOVUPS      Z3, (R9)
-	VMOVUPS      -832(R8), Z3
-	VPADDW       960(R8), Z3, Z3
-	VMOVUPS      64(R8), Z4
-	VPUNPCKLWD   Z3, Z4, Z5
-	VPUNPCKHWD   Z3, Z4, Z3
-	VPMADDWD     Z0, Z5, Z4
-	VPMADDWD     Z0, Z3, Z3
-	VMOVUPS      -1728(R8), Z5
-	VPADDW       1856(R8), Z5, Z5
-	VMOVUPS      -2624(R8), Z6
-	VPADDW       2752(R8), Z6, Z6
-	VPUNPCKLWD   Z6, Z5, Z7
-	VPUNPCKHWD   Z6, Z5, Z5
-	VPDPWSSD     Z7, Z1, Z4
-	VPDPWSSD     Z5, Z1, Z3
-	VMOVUPS      -3520(R8), Z5
-	VPADDW       3648(R8), Z5, Z5
-	VPBROADCASTW half+160(FP), Z6
-	VPUNPCKLWD   Z6, Z5, Z7
-	VPUNPCKHWD   Z6, Z5, Z5
-	VPDPWSSD     Z7, Z2, Z4
-	VPDPWSSD     Z5, Z2, Z3
-	VMOVQ        depth+152(FP), X5
-	VPSRAD       X5, Z4, Z4
-	VPSRAD       X5, Z3, Z3
-	VPACKSSDW    Z3, Z4, Z3
-	VMOVUPS      Z3, 704(R9)
-	ADDQ         $+1792, R8
+	VBROADCASTSD constant0<>+0(SB), Z0
+	VPMADDWD     -2048(R8), Z0, Z1
+	VPMADDWD     -1984(R8), Z0, Z2
+	VPMADDWD     -1920(R8), Z0, Z3
+	VPMADDWD     -1856(R8), Z0, Z0
+	VBROADCASTSD constant1<>+0(SB), Z4
+	VPDPWSSD     -1024(R8), Z4, Z1
+	VPDPWSSD     -960(R8), Z4, Z2
+	VPDPWSSD     -896(R8), Z4, Z3
+	VPDPWSSD     -832(R8), Z4, Z0
+	VBROADCASTSD constant2<>+0(SB), Z4
+	VPDPWSSD     (R8), Z4, Z1
+	VPDPWSSD     64(R8), Z4, Z2
+	VPDPWSSD     128(R8), Z4, Z3
+	VPDPWSSD     192(R8), Z4, Z0
+	VBROADCASTSD constant3<>+0(SB), Z4
+	VPDPWSSD     1024(R8), Z4, Z1
+	VPDPWSSD     1088(R8), Z4, Z2
+	VPDPWSSD     1152(R8), Z4, Z3
+	VPDPWSSD     1216(R8), Z4, Z0
+	VBROADCASTSD constant4<>+0(SB), Z4
+	VPDPWSSD     2048(R8), Z4, Z1
+	VPDPWSSD     2112(R8), Z4, Z2
+	VPDPWSSD     2176(R8), Z4, Z3
+	VPDPWSSD     2240(R8), Z4, Z0
+	VBROADCASTSS meanHalf+176(FP), Z4
+	VPADDD       Z4, Z1, Z1
+	VPADDD       Z4, Z2, Z2
+	VPADDD       Z4, Z3, Z3
+	VPADDD       Z4, Z0, Z0
+	VBROADCASTSS depth+152(FP), Z4
+	VPSRAVD      Z4, Z1, Z1
+	VPSRAVD      Z4, Z2, Z2
+	VPACKSSDW    Z2, Z1, Z1
+	VMOVUPS      Z1, (R9)
+	VBROADCASTSS depth+152(FP), Z1
+	VPSRAVD      Z1, Z3, Z2
+	VPSRAVD      Z1, Z0, Z0
+	VPACKSSDW    Z0, Z2, Z0
+	VMOVUPS      Z0, 704(R9)
+	ADDQ         $+1024, R8
 	ADDQ         $+1408, R9
 	SUBQ         $+1, R10
 	JG           loop3
 	CMPQ         measure+144(FP), $0x00
 	JLE          skip4
-	LEAQ         7168(DX), R8
+	LEAQ         4096(DX), R8
 	LEAQ         (AX), R9
-	VBROADCASTSD constant4<>+0(SB), Z0
-	VBROADCASTSD constant5<>+0(SB), Z1
-	VBROADCASTSD constant6<>+0(SB), Z2
-	VBROADCASTSD constant7<>+0(SB), Z3
-	VBROADCASTSD constant8<>+0(SB), Z4
-	MOVQ         $0x00000008, R10
+	MOVQ         $0x00000004, R10
 
 loop5:
-	VMOVUPS      -896(R8), Z5
-	VPADDW       896(R8), Z5, Z5
-	VMOVUPS      (R8), Z6
-	VPUNPCKLWD   Z5, Z6, Z7
-	VPUNPCKHWD   Z5, Z6, Z5
-	VPMADDWD     Z0, Z7, Z6
-	VPMADDWD     Z0, Z5, Z5
-	VMOVUPS      -1792(R8), Z7
-	VPADDW       1792(R8), Z7, Z7
-	VMOVUPS      -2688(R8), Z8
-	VPADDW       2688(R8), Z8, Z8
-	VPUNPCKLWD   Z8, Z7, Z9
-	VPUNPCKHWD   Z8, Z7, Z7
-	VPDPWSSD     Z9, Z1, Z6
-	VPDPWSSD     Z7, Z1, Z5
-	VMOVUPS      -3584(R8), Z7
-	VPADDW       3584(R8), Z7, Z7
-	VMOVUPS      -4480(R8), Z8
-	VPADDW       4480(R8), Z8, Z8
-	VPUNPCKLWD   Z8, Z7, Z9
-	VPUNPCKHWD   Z8, Z7, Z7
-	VPDPWSSD     Z9, Z2, Z6
-	VPDPWSSD     Z7, Z2, Z5
-	VMOVUPS      -5376(R8), Z7
-	VPADDW       5376(R8), Z7, Z7
-	VMOVUPS      -6272(R8), Z8
-	VPADDW       6272(R8), Z8, Z8
-	VPUNPCKLWD   Z8, Z7, Z9
-	VPUNPCKHWD   Z8, Z7, Z7
-	VPDPWSSD     Z9, Z3, Z6
-	VPDPWSSD     Z7, Z3, Z5
-	VMOVUPS      -7168(R8), Z7
-	VPADDW       7168(R8), Z7, Z7
-	VPBROADCASTW half+160(FP), Z8
-	VPUNPCKLWD   Z8, Z7, Z9
-	VPUNPCKHWD   Z8, Z7, Z7
-	VPDPWSSD     Z9, Z4, Z6
-	VPDPWSSD     Z7, Z4, Z5
-	VMOVQ        depth+152(FP), X7
-	VPSRAD       X7, Z6, Z6
-	VPSRAD       X7, Z5, Z5
-	VPACKSSDW    Z5, Z6, Z5
-	VMOVUPS      Z5, (R9)
-	VMOVUPS      -832(R8), Z5
-	VPADDW       960(R8), Z5, Z5
-	VMOVUPS      64(R8), Z6
-	VPUNPCKLWD   Z5, Z6, Z7
-	VPUNPCKHWD   Z5, Z6, Z5
-	VPMADDWD     Z0, Z7, Z6
-	VPMADDWD     Z0, Z5, Z5
-	VMOVUPS      -1728(R8), Z7
-	VPADDW       1856(R8), Z7, Z7
-	VMOVUPS      -2624(R8), Z8
-	VPADDW       2752(R8), Z8, Z8
-	VPUNPCKLWD   Z8, Z7, Z9
-	VPUNPCKHWD   Z8, Z7, Z7
-	VPDPWSSD     Z9, Z1, Z6
-	VPDPWSSD     Z7, Z1, Z5
-	VMOVUPS      -3520(R8), Z7
-	VPADDW       3648(R8), Z7, Z7
-	VMOVUPS      -4416(R8), Z8
-	VPADDW       4544(R8), Z8, Z8
-	VPUNPCKLWD   Z8, Z7, Z9
-	VPUNPCKHWD   Z8, Z7, Z7
-	VPDPWSSD     Z9, Z2, Z6
-	VPDPWSSD     Z7, Z2, Z5
-	VMOVUPS      -5312(R8), Z7
-	VPADDW       5440(R8), Z7, Z7
-	VMOVUPS      -6208(R8), Z8
-	VPADDW       6336(R8), Z8, Z8
-	VPUNPCKLWD   Z8, Z7, Z9
-	VPUNPCKHWD   Z8, Z7, Z7
-	VPDPWSSD     Z9, Z3, Z6
-	VPDPWSSD     Z7, Z3, Z5
-	VMOVUPS      -7104(R8), Z7
-	VPADDW       7232(R8), Z7, Z7
-	VPBROADCASTW half+160(FP), Z8
-	VPUNPCKLWD   Z8, Z7, Z9
-	VPUNPCKHWD   Z8, Z7, Z7
-	VPDPWSSD     Z9, Z4, Z6
-	VPDPWSSD     Z7, Z4, Z5
-	VMOVQ        depth+152(FP), X7
-	VPSRAD       X7, Z6, Z6
-	VPSRAD       X7, Z5, Z5
-	VPACKSSDW    Z5, Z6, Z5
-	VMOVUPS      Z5, 704(R9)
-	ADDQ         $+896, R8
-	ADDQ         $+9856, R9
+	VBROADCASTSD constant5<>+0(SB), Z0
+	VBROADCASTSD constant6<>+0(SB), Z1
+	VMOVUPS      -4096(R8), Z2
+	VPMADDWD     Z0, Z2, Z3
+	VPMADDWD     Z1, Z2, Z2
+	VMOVUPS      -4032(R8), Z4
+	VPMADDWD     Z0, Z4, Z5
+	VPMADDWD     Z1, Z4, Z4
+	VMOVUPS      -3968(R8), Z6
+	VPMADDWD     Z0, Z6, Z7
+	VPMADDWD     Z1, Z6, Z6
+	VMOVUPS      -3904(R8), Z8
+	VPMADDWD     Z0, Z8, Z0
+	VPMADDWD     Z1, Z8, Z1
+	VBROADCASTSD constant7<>+0(SB), Z8
+	VBROADCASTSD constant8<>+0(SB), Z9
+	VMOVUPS      -3072(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      -3008(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      -2944(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      -2880(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant9<>+0(SB), Z8
+	VBROADCASTSD constant10<>+0(SB), Z9
+	VMOVUPS      -2048(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      -1984(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      -1920(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      -1856(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant11<>+0(SB), Z8
+	VBROADCASTSD constant12<>+0(SB), Z9
+	VMOVUPS      -1024(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      -960(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      -896(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      -832(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant13<>+0(SB), Z8
+	VBROADCASTSD constant14<>+0(SB), Z9
+	VMOVUPS      (R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      64(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      128(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      192(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant15<>+0(SB), Z8
+	VBROADCASTSD constant16<>+0(SB), Z9
+	VMOVUPS      1024(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      1088(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      1152(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      1216(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant17<>+0(SB), Z8
+	VBROADCASTSD constant18<>+0(SB), Z9
+	VMOVUPS      2048(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      2112(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      2176(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      2240(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant19<>+0(SB), Z8
+	VBROADCASTSD constant20<>+0(SB), Z9
+	VMOVUPS      3072(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      3136(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      3200(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      3264(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant21<>+0(SB), Z8
+	VBROADCASTSD constant22<>+0(SB), Z9
+	VMOVUPS      4096(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      4160(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      4224(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      4288(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSS meanHalf+176(FP), Z8
+	VPADDD       Z8, Z3, Z3
+	VPADDD       Z8, Z5, Z5
+	VPADDD       Z8, Z7, Z7
+	VPADDD       Z8, Z0, Z0
+	VPADDD       Z8, Z2, Z2
+	VPADDD       Z8, Z4, Z4
+	VPADDD       Z8, Z6, Z6
+	VPADDD       Z8, Z1, Z1
+	VBROADCASTSS depth+152(FP), Z8
+	VPSRAVD      Z8, Z3, Z3
+	VPSRAVD      Z8, Z5, Z5
+	VPACKSSDW    Z5, Z3, Z3
+	VMOVUPS      Z3, (R9)
+	VBROADCASTSS depth+152(FP), Z3
+	VPSRAVD      Z3, Z7, Z5
+	VPSRAVD      Z3, Z0, Z0
+	VPACKSSDW    Z0, Z5, Z0
+	VMOVUPS      Z0, 704(R9)
+	VBROADCASTSS depth+152(FP), Z0
+	VPSRAVD      Z0, Z2, Z2
+	VPSRAVD      Z0, Z4, Z0
+	VPACKSSDW    Z0, Z2, Z0
+	VMOVUPS      Z0, 7040(R9)
+	VBROADCASTSS depth+152(FP), Z0
+	VPSRAVD      Z0, Z6, Z2
+	VPSRAVD      Z0, Z1, Z0
+	VPACKSSDW    Z0, Z2, Z0
+	VMOVUPS      Z0, 7744(R9)
+	VBROADCASTSD constant5<>+0(SB), Z0
+	VBROADCASTSD constant6<>+0(SB), Z1
+	VMOVUPS      -3840(R8), Z2
+	VPMADDWD     Z0, Z2, Z3
+	VPMADDWD     Z1, Z2, Z2
+	VMOVUPS      -3776(R8), Z4
+	VPMADDWD     Z0, Z4, Z5
+	VPMADDWD     Z1, Z4, Z4
+	VMOVUPS      -3712(R8), Z6
+	VPMADDWD     Z0, Z6, Z7
+	VPMADDWD     Z1, Z6, Z6
+	VMOVUPS      -3648(R8), Z8
+	VPMADDWD     Z0, Z8, Z0
+	VPMADDWD     Z1, Z8, Z1
+	VBROADCASTSD constant7<>+0(SB), Z8
+	VBROADCASTSD constant8<>+0(SB), Z9
+	VMOVUPS      -2816(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      -2752(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      -2688(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      -2624(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant9<>+0(SB), Z8
+	VBROADCASTSD constant10<>+0(SB), Z9
+	VMOVUPS      -1792(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      -1728(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      -1664(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      -1600(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant11<>+0(SB), Z8
+	VBROADCASTSD constant12<>+0(SB), Z9
+	VMOVUPS      -768(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      -704(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      -640(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      -576(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant13<>+0(SB), Z8
+	VBROADCASTSD constant14<>+0(SB), Z9
+	VMOVUPS      256(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      320(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      384(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      448(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant15<>+0(SB), Z8
+	VBROADCASTSD constant16<>+0(SB), Z9
+	VMOVUPS      1280(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      1344(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      1408(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      1472(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant17<>+0(SB), Z8
+	VBROADCASTSD constant18<>+0(SB), Z9
+	VMOVUPS      2304(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      2368(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      2432(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      2496(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant19<>+0(SB), Z8
+	VBROADCASTSD constant20<>+0(SB), Z9
+	VMOVUPS      3328(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      3392(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      3456(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      3520(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant21<>+0(SB), Z8
+	VBROADCASTSD constant22<>+0(SB), Z9
+	VMOVUPS      4352(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      4416(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      4480(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      4544(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant26<>+0(SB), Z8
+	VBROADCASTSS productHalf+180(FP), Z9
+	VPADDD       Z8, Z9, Z9
+	VPADDD       Z9, Z3, Z3
+	VPADDD       Z9, Z5, Z5
+	VBROADCASTSS down+168(FP), Z9
+	VPSRLVD      Z9, Z3, Z3
+	VPSRLVD      Z9, Z5, Z5
+	VBROADCASTSS up+160(FP), Z9
+	VPSLLVD      Z9, Z7, Z7
+	VPSLLVD      Z9, Z0, Z0
+	VPADDD       Z8, Z7, Z7
+	VPADDD       Z8, Z0, Z0
+	VPADDD       Z3, Z7, Z3
+	VPADDD       Z5, Z0, Z0
+	VPSHUFB      constant24<>+0(SB), Z3, Z3
+	VPSHUFB      constant24<>+0(SB), Z0, Z0
+	VPUNPCKLQDQ  Z0, Z3, Z5
+	VPUNPCKHQDQ  Z0, Z3, Z0
+	VMOVUPS      Z0, 2112(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPXORD       Z0, Z5, Z0
+	VMOVUPS      Z0, 1408(R9)
+	VBROADCASTSD constant26<>+0(SB), Z0
+	VBROADCASTSS productHalf+180(FP), Z3
+	VPADDD       Z0, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPADDD       Z3, Z4, Z3
+	VBROADCASTSS down+168(FP), Z4
+	VPSRLVD      Z4, Z2, Z2
+	VPSRLVD      Z4, Z3, Z3
+	VBROADCASTSS up+160(FP), Z4
+	VPSLLVD      Z4, Z6, Z5
+	VPSLLVD      Z4, Z1, Z1
+	VPADDD       Z0, Z5, Z4
+	VPADDD       Z0, Z1, Z0
+	VPADDD       Z2, Z4, Z1
+	VPADDD       Z3, Z0, Z0
+	VPSHUFB      constant24<>+0(SB), Z1, Z1
+	VPSHUFB      constant24<>+0(SB), Z0, Z0
+	VPUNPCKLQDQ  Z0, Z1, Z2
+	VPUNPCKHQDQ  Z0, Z1, Z0
+	VMOVUPS      Z0, 9152(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPXORD       Z0, Z2, Z0
+	VMOVUPS      Z0, 8448(R9)
+	VBROADCASTSD constant5<>+0(SB), Z0
+	VBROADCASTSD constant6<>+0(SB), Z1
+	VMOVUPS      -3584(R8), Z2
+	VPMADDWD     Z0, Z2, Z3
+	VPMADDWD     Z1, Z2, Z2
+	VMOVUPS      -3520(R8), Z4
+	VPMADDWD     Z0, Z4, Z5
+	VPMADDWD     Z1, Z4, Z4
+	VMOVUPS      -3456(R8), Z6
+	VPMADDWD     Z0, Z6, Z7
+	VPMADDWD     Z1, Z6, Z6
+	VMOVUPS      -3392(R8), Z8
+	VPMADDWD     Z0, Z8, Z0
+	VPMADDWD     Z1, Z8, Z1
+	VBROADCASTSD constant7<>+0(SB), Z8
+	VBROADCASTSD constant8<>+0(SB), Z9
+	VMOVUPS      -2560(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      -2496(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      -2432(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      -2368(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant9<>+0(SB), Z8
+	VBROADCASTSD constant10<>+0(SB), Z9
+	VMOVUPS      -1536(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      -1472(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      -1408(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      -1344(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant11<>+0(SB), Z8
+	VBROADCASTSD constant12<>+0(SB), Z9
+	VMOVUPS      -512(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      -448(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      -384(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      -320(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant13<>+0(SB), Z8
+	VBROADCASTSD constant14<>+0(SB), Z9
+	VMOVUPS      512(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      576(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      640(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      704(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant15<>+0(SB), Z8
+	VBROADCASTSD constant16<>+0(SB), Z9
+	VMOVUPS      1536(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      1600(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      1664(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      1728(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant17<>+0(SB), Z8
+	VBROADCASTSD constant18<>+0(SB), Z9
+	VMOVUPS      2560(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      2624(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      2688(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      2752(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant19<>+0(SB), Z8
+	VBROADCASTSD constant20<>+0(SB), Z9
+	VMOVUPS      3584(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      3648(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      3712(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      3776(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant21<>+0(SB), Z8
+	VBROADCASTSD constant22<>+0(SB), Z9
+	VMOVUPS      4608(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      4672(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      4736(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      4800(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant26<>+0(SB), Z8
+	VBROADCASTSS productHalf+180(FP), Z9
+	VPADDD       Z8, Z9, Z9
+	VPADDD       Z9, Z3, Z3
+	VPADDD       Z9, Z5, Z5
+	VBROADCASTSS down+168(FP), Z9
+	VPSRLVD      Z9, Z3, Z3
+	VPSRLVD      Z9, Z5, Z5
+	VBROADCASTSS up+160(FP), Z9
+	VPSLLVD      Z9, Z7, Z7
+	VPSLLVD      Z9, Z0, Z0
+	VPADDD       Z8, Z7, Z7
+	VPADDD       Z8, Z0, Z0
+	VPADDD       Z3, Z7, Z3
+	VPADDD       Z5, Z0, Z0
+	VPSHUFB      constant24<>+0(SB), Z3, Z3
+	VPSHUFB      constant24<>+0(SB), Z0, Z0
+	VPUNPCKLQDQ  Z0, Z3, Z5
+	VPUNPCKHQDQ  Z0, Z3, Z0
+	VMOVUPS      Z0, 3520(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPXORD       Z0, Z5, Z0
+	VMOVUPS      Z0, 2816(R9)
+	VBROADCASTSD constant26<>+0(SB), Z0
+	VBROADCASTSS productHalf+180(FP), Z3
+	VPADDD       Z0, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPADDD       Z3, Z4, Z3
+	VBROADCASTSS down+168(FP), Z4
+	VPSRLVD      Z4, Z2, Z2
+	VPSRLVD      Z4, Z3, Z3
+	VBROADCASTSS up+160(FP), Z4
+	VPSLLVD      Z4, Z6, Z5
+	VPSLLVD      Z4, Z1, Z1
+	VPADDD       Z0, Z5, Z4
+	VPADDD       Z0, Z1, Z0
+	VPADDD       Z2, Z4, Z1
+	VPADDD       Z3, Z0, Z0
+	VPSHUFB      constant24<>+0(SB), Z1, Z1
+	VPSHUFB      constant24<>+0(SB), Z0, Z0
+	VPUNPCKLQDQ  Z0, Z1, Z2
+	VPUNPCKHQDQ  Z0, Z1, Z0
+	VMOVUPS      Z0, 10560(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPXORD       Z0, Z2, Z0
+	VMOVUPS      Z0, 9856(R9)
+	VBROADCASTSD constant5<>+0(SB), Z0
+	VBROADCASTSD constant6<>+0(SB), Z1
+	VMOVUPS      -3328(R8), Z2
+	VPMADDWD     Z0, Z2, Z3
+	VPMADDWD     Z1, Z2, Z2
+	VMOVUPS      -3264(R8), Z4
+	VPMADDWD     Z0, Z4, Z5
+	VPMADDWD     Z1, Z4, Z4
+	VMOVUPS      -3200(R8), Z6
+	VPMADDWD     Z0, Z6, Z7
+	VPMADDWD     Z1, Z6, Z6
+	VMOVUPS      -3136(R8), Z8
+	VPMADDWD     Z0, Z8, Z0
+	VPMADDWD     Z1, Z8, Z1
+	VBROADCASTSD constant7<>+0(SB), Z8
+	VBROADCASTSD constant8<>+0(SB), Z9
+	VMOVUPS      -2304(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      -2240(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      -2176(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      -2112(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant9<>+0(SB), Z8
+	VBROADCASTSD constant10<>+0(SB), Z9
+	VMOVUPS      -1280(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      -1216(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      -1152(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      -1088(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant11<>+0(SB), Z8
+	VBROADCASTSD constant12<>+0(SB), Z9
+	VMOVUPS      -256(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      -192(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      -128(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      -64(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant13<>+0(SB), Z8
+	VBROADCASTSD constant14<>+0(SB), Z9
+	VMOVUPS      768(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      832(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      896(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      960(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant15<>+0(SB), Z8
+	VBROADCASTSD constant16<>+0(SB), Z9
+	VMOVUPS      1792(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      1856(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      1920(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      1984(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant17<>+0(SB), Z8
+	VBROADCASTSD constant18<>+0(SB), Z9
+	VMOVUPS      2816(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      2880(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      2944(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      3008(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant19<>+0(SB), Z8
+	VBROADCASTSD constant20<>+0(SB), Z9
+	VMOVUPS      3840(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      3904(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      3968(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      4032(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant21<>+0(SB), Z8
+	VBROADCASTSD constant22<>+0(SB), Z9
+	VMOVUPS      4864(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      4928(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      4992(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      5056(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant26<>+0(SB), Z8
+	VBROADCASTSS productHalf+180(FP), Z9
+	VPADDD       Z8, Z9, Z9
+	VPADDD       Z9, Z3, Z3
+	VPADDD       Z9, Z5, Z5
+	VBROADCASTSS down+168(FP), Z9
+	VPSRLVD      Z9, Z3, Z3
+	VPSRLVD      Z9, Z5, Z5
+	VBROADCASTSS up+160(FP), Z9
+	VPSLLVD      Z9, Z7, Z7
+	VPSLLVD      Z9, Z0, Z0
+	VPADDD       Z8, Z7, Z7
+	VPADDD       Z8, Z0, Z0
+	VPADDD       Z3, Z7, Z3
+	VPADDD       Z5, Z0, Z0
+	VPSHUFB      constant24<>+0(SB), Z3, Z3
+	VPSHUFB      constant24<>+0(SB), Z0, Z0
+	VPUNPCKLQDQ  Z0, Z3, Z5
+	VPUNPCKHQDQ  Z0, Z3, Z0
+	VMOVUPS      Z0, 4928(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPXORD       Z0, Z5, Z0
+	VMOVUPS      Z0, 4224(R9)
+	VBROADCASTSD constant26<>+0(SB), Z0
+	VBROADCASTSS productHalf+180(FP), Z3
+	VPADDD       Z0, Z3, Z3
+	VPADDD       Z3, Z2, Z2
+	VPADDD       Z3, Z4, Z3
+	VBROADCASTSS down+168(FP), Z4
+	VPSRLVD      Z4, Z2, Z2
+	VPSRLVD      Z4, Z3, Z3
+	VBROADCASTSS up+160(FP), Z4
+	VPSLLVD      Z4, Z6, Z5
+	VPSLLVD      Z4, Z1, Z1
+	VPADDD       Z0, Z5, Z4
+	VPADDD       Z0, Z1, Z0
+	VPADDD       Z2, Z4, Z1
+	VPADDD       Z3, Z0, Z0
+	VPSHUFB      constant24<>+0(SB), Z1, Z1
+	VPSHUFB      constant24<>+0(SB), Z0, Z0
+	VPUNPCKLQDQ  Z0, Z1, Z2
+	VPUNPCKHQDQ  Z0, Z1, Z0
+	VMOVUPS      Z0, 11968(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPXORD       Z0, Z2, Z0
+	VMOVUPS      Z0, 11264(R9)
+	ADDQ         $+1024, R8
+	ADDQ         $+14080, R9
 	SUBQ         $+1, R10
 	JG           loop5
-	LEAQ         7296(DX), R8
-	LEAQ         1408(AX), R9
-	MOVQ         $0x0000000c, R10
-
-loop6:
-	VBROADCASTSD constant17<>+0(SB), Z0
-	VMOVUPS      Z0, Z1
-	VMOVUPS      Z0, Z2
-	VMOVUPS      Z0, Z3
-	VMOVUPS      Z0, Z0
-	VBROADCASTSD constant18<>+0(SB), Z4
-	VMOVUPS      (R8), Z5
-	VFMADD231PD  Z4, Z5, Z1
-	VMOVUPS      896(R8), Z6
-	VFMADD231PD  Z4, Z6, Z2
-	VMOVUPS      1792(R8), Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      2688(R8), Z8
-	VFMADD231PD  Z4, Z8, Z0
-	VBROADCASTSD constant19<>+0(SB), Z4
-	VMOVUPS      -896(R8), Z9
-	VADDPD       Z9, Z6, Z10
-	VFMADD231PD  Z4, Z10, Z1
-	VADDPD       Z5, Z7, Z10
-	VFMADD231PD  Z4, Z10, Z2
-	VADDPD       Z6, Z8, Z10
-	VFMADD231PD  Z4, Z10, Z3
-	VMOVUPS      3584(R8), Z10
-	VADDPD       Z7, Z10, Z11
-	VFMADD231PD  Z4, Z11, Z0
-	VBROADCASTSD constant20<>+0(SB), Z4
-	VMOVUPS      -1792(R8), Z11
-	VADDPD       Z11, Z7, Z7
-	VFMADD231PD  Z4, Z7, Z1
-	VADDPD       Z9, Z8, Z7
-	VFMADD231PD  Z4, Z7, Z2
-	VADDPD       Z5, Z10, Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      4480(R8), Z7
-	VADDPD       Z6, Z7, Z6
-	VFMADD231PD  Z4, Z6, Z0
-	VBROADCASTSD constant21<>+0(SB), Z4
-	VMOVUPS      -2688(R8), Z6
-	VADDPD       Z6, Z8, Z8
-	VFMADD231PD  Z4, Z8, Z1
-	VADDPD       Z11, Z10, Z8
-	VFMADD231PD  Z4, Z8, Z2
-	VADDPD       Z9, Z7, Z8
-	VFMADD231PD  Z4, Z8, Z3
-	VMOVUPS      5376(R8), Z8
-	VADDPD       Z5, Z8, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VBROADCASTSD constant22<>+0(SB), Z4
-	VMOVUPS      -3584(R8), Z5
-	VADDPD       Z5, Z10, Z10
-	VFMADD231PD  Z4, Z10, Z1
-	VADDPD       Z6, Z7, Z10
-	VFMADD231PD  Z4, Z10, Z2
-	VADDPD       Z11, Z8, Z10
-	VFMADD231PD  Z4, Z10, Z3
-	VMOVUPS      6272(R8), Z10
-	VADDPD       Z9, Z10, Z9
-	VFMADD231PD  Z4, Z9, Z0
-	VBROADCASTSD constant23<>+0(SB), Z4
-	VMOVUPS      -4480(R8), Z9
-	VADDPD       Z9, Z7, Z7
-	VFMADD231PD  Z4, Z7, Z1
-	VADDPD       Z5, Z8, Z7
-	VFMADD231PD  Z4, Z7, Z2
-	VADDPD       Z6, Z10, Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      7168(R8), Z7
-	VADDPD       Z11, Z7, Z11
-	VFMADD231PD  Z4, Z11, Z0
-	VBROADCASTSD constant24<>+0(SB), Z4
-	VMOVUPS      -5376(R8), Z11
-	VADDPD       Z11, Z8, Z8
-	VFMADD231PD  Z4, Z8, Z1
-	VADDPD       Z9, Z10, Z8
-	VFMADD231PD  Z4, Z8, Z2
-	VADDPD       Z5, Z7, Z8
-	VFMADD231PD  Z4, Z8, Z3
-	VMOVUPS      8064(R8), Z8
-	VADDPD       Z6, Z8, Z6
-	VFMADD231PD  Z4, Z6, Z0
-	VBROADCASTSD constant25<>+0(SB), Z4
-	VMOVUPS      -6272(R8), Z6
-	VADDPD       Z6, Z10, Z10
-	VFMADD231PD  Z4, Z10, Z1
-	VADDPD       Z11, Z7, Z10
-	VFMADD231PD  Z4, Z10, Z2
-	VADDPD       Z9, Z8, Z10
-	VFMADD231PD  Z4, Z10, Z3
-	VMOVUPS      8960(R8), Z10
-	VADDPD       Z5, Z10, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VBROADCASTSD constant26<>+0(SB), Z4
-	VMOVUPS      -7168(R8), Z5
-	VADDPD       Z5, Z7, Z5
-	VFMADD231PD  Z4, Z5, Z1
-	VADDPD       Z6, Z8, Z5
-	VFMADD231PD  Z4, Z5, Z2
-	VADDPD       Z11, Z10, Z5
-	VFMADD231PD  Z4, Z5, Z3
-	VMOVUPS      9856(R8), Z5
-	VADDPD       Z9, Z5, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VRNDSCALEPD  $0x09, Z1, Z1
-	VRNDSCALEPD  $0x09, Z2, Z2
-	VRNDSCALEPD  $0x09, Z3, Z3
-	VRNDSCALEPD  $0x09, Z0, Z0
-	VMOVUPS      Z1, (R9)
-	VMOVUPS      Z2, 9856(R9)
-	VMOVUPS      Z3, 19712(R9)
-	VMOVUPS      Z0, 29568(R9)
-	VBROADCASTSD constant17<>+0(SB), Z0
-	VMOVUPS      Z0, Z1
-	VMOVUPS      Z0, Z2
-	VMOVUPS      Z0, Z3
-	VMOVUPS      Z0, Z0
-	VBROADCASTSD constant18<>+0(SB), Z4
-	VMOVUPS      3584(R8), Z5
-	VFMADD231PD  Z4, Z5, Z1
-	VMOVUPS      4480(R8), Z6
-	VFMADD231PD  Z4, Z6, Z2
-	VMOVUPS      5376(R8), Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      6272(R8), Z8
-	VFMADD231PD  Z4, Z8, Z0
-	VBROADCASTSD constant19<>+0(SB), Z4
-	VMOVUPS      2688(R8), Z9
-	VADDPD       Z9, Z6, Z10
-	VFMADD231PD  Z4, Z10, Z1
-	VADDPD       Z5, Z7, Z10
-	VFMADD231PD  Z4, Z10, Z2
-	VADDPD       Z6, Z8, Z10
-	VFMADD231PD  Z4, Z10, Z3
-	VMOVUPS      7168(R8), Z10
-	VADDPD       Z7, Z10, Z11
-	VFMADD231PD  Z4, Z11, Z0
-	VBROADCASTSD constant20<>+0(SB), Z4
-	VMOVUPS      1792(R8), Z11
-	VADDPD       Z11, Z7, Z7
-	VFMADD231PD  Z4, Z7, Z1
-	VADDPD       Z9, Z8, Z7
-	VFMADD231PD  Z4, Z7, Z2
-	VADDPD       Z5, Z10, Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      8064(R8), Z7
-	VADDPD       Z6, Z7, Z6
-	VFMADD231PD  Z4, Z6, Z0
-	VBROADCASTSD constant21<>+0(SB), Z4
-	VMOVUPS      896(R8), Z6
-	VADDPD       Z6, Z8, Z8
-	VFMADD231PD  Z4, Z8, Z1
-	VADDPD       Z11, Z10, Z8
-	VFMADD231PD  Z4, Z8, Z2
-	VADDPD       Z9, Z7, Z8
-	VFMADD231PD  Z4, Z8, Z3
-	VMOVUPS      8960(R8), Z8
-	VADDPD       Z5, Z8, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VBROADCASTSD constant22<>+0(SB), Z4
-	VMOVUPS      (R8), Z5
-	VADDPD       Z5, Z10, Z10
-	VFMADD231PD  Z4, Z10, Z1
-	VADDPD       Z6, Z7, Z10
-	VFMADD231PD  Z4, Z10, Z2
-	VADDPD       Z11, Z8, Z10
-	VFMADD231PD  Z4, Z10, Z3
-	VMOVUPS      9856(R8), Z10
-	VADDPD       Z9, Z10, Z9
-	VFMADD231PD  Z4, Z9, Z0
-	VBROADCASTSD constant23<>+0(SB), Z4
-	VMOVUPS      -896(R8), Z9
-	VADDPD       Z9, Z7, Z7
-	VFMADD231PD  Z4, Z7, Z1
-	VADDPD       Z5, Z8, Z7
-	VFMADD231PD  Z4, Z7, Z2
-	VADDPD       Z6, Z10, Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      10752(R8), Z7
-	VADDPD       Z11, Z7, Z11
-	VFMADD231PD  Z4, Z11, Z0
-	VBROADCASTSD constant24<>+0(SB), Z4
-	VMOVUPS      -1792(R8), Z11
-	VADDPD       Z11, Z8, Z8
-	VFMADD231PD  Z4, Z8, Z1
-	VADDPD       Z9, Z10, Z8
-	VFMADD231PD  Z4, Z8, Z2
-	VADDPD       Z5, Z7, Z8
-	VFMADD231PD  Z4, Z8, Z3
-	VMOVUPS      11648(R8), Z8
-	VADDPD       Z6, Z8, Z6
-	VFMADD231PD  Z4, Z6, Z0
-	VBROADCASTSD constant25<>+0(SB), Z4
-	VMOVUPS      -2688(R8), Z6
-	VADDPD       Z6, Z10, Z10
-	VFMADD231PD  Z4, Z10, Z1
-	VADDPD       Z11, Z7, Z10
-	VFMADD231PD  Z4, Z10, Z2
-	VADDPD       Z9, Z8, Z10
-	VFMADD231PD  Z4, Z10, Z3
-	VMOVUPS      12544(R8), Z10
-	VADDPD       Z5, Z10, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VBROADCASTSD constant26<>+0(SB), Z4
-	VMOVUPS      -3584(R8), Z5
-	VADDPD       Z5, Z7, Z5
-	VFMADD231PD  Z4, Z5, Z1
-	VADDPD       Z6, Z8, Z5
-	VFMADD231PD  Z4, Z5, Z2
-	VADDPD       Z11, Z10, Z5
-	VFMADD231PD  Z4, Z5, Z3
-	VMOVUPS      13440(R8), Z5
-	VADDPD       Z9, Z5, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VRNDSCALEPD  $0x09, Z1, Z1
-	VRNDSCALEPD  $0x09, Z2, Z2
-	VRNDSCALEPD  $0x09, Z3, Z3
-	VRNDSCALEPD  $0x09, Z0, Z0
-	VMOVUPS      Z1, 39424(R9)
-	VMOVUPS      Z2, 49280(R9)
-	VMOVUPS      Z3, 59136(R9)
-	VMOVUPS      Z0, 68992(R9)
-	ADDQ         $+64, R8
-	ADDQ         $+704, R9
-	SUBQ         $+1, R10
-	JG           loop6
 
 skip4:
 	ADDQ $+64, AX
 	ADDQ $+64, CX
-	ADDQ $+21504, DX
+	ADDQ $+12288, DX
 	ADDQ $+64, BX
 	ADDQ $+64, SI
 	SUBQ $+1, DI
@@ -6241,9 +8174,9 @@ skip4:
 	VZEROUPPER
 	RET
 
-// func columnsScale0AVX512(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
+// func columnsScale0AVX512(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, up int, down int, meanHalf int32, productHalf int32)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VNNI, MMX+
-TEXT ·columnsScale0AVX512(SB), NOSPLIT, $0-176
+TEXT ·columnsScale0AVX512(SB), NOSPLIT, $0-184
 	MOVQ out_base+0(FP), AX
 	MOVQ halved_base+24(FP), CX
 	MOVQ window_base+48(FP), DX
@@ -6252,534 +8185,763 @@ TEXT ·columnsScale0AVX512(SB), NOSPLIT, $0-176
 	MOVQ blocks+136(FP), DI
 
 loop1:
-	LEAQ 14336(DX), R8
+	LEAQ 8192(DX), R8
 	LEAQ (BX), R9
 	LEAQ (SI), R10
 	MOVQ refStride+120(FP), R11
 	MOVQ disStride+128(FP), R12
-	MOVQ $0x00000008, R13
+	MOVQ $0x00000004, R13
 
 loop2:
 	PREFETCHT1   (R9)(R11*8)
-	PREFETCHT1   (R10)(R12*8)
 	VMOVUPS      (R9), Z0
-	VMOVUPS      (R10), Z1
-	VBROADCASTSD magic+168(FP), Z2
-	VPBROADCASTW half+160(FP), Z3
-	VPSLLW       $0x07, Z3, Z3
-	VPSUBW       Z3, Z0, Z4
-	VPSUBW       Z3, Z1, Z3
-	VMOVUPS      Z4, (R8)
-	VMOVUPS      Z3, 64(R8)
-	VPSHUFB      constant13<>+0(SB), Z0, Z3
-	VPSHUFB      constant13<>+0(SB), Z1, Z4
-	VPORD        Z2, Z3, Z3
-	VPORD        Z2, Z4, Z4
-	VSUBPD       Z2, Z3, Z3
-	VSUBPD       Z2, Z4, Z4
-	VMULPD       Z3, Z3, Z5
-	VMOVUPS      Z5, 128(R8)
-	VMULPD       Z4, Z4, Z5
-	VMOVUPS      Z5, 384(R8)
-	VMULPD       Z4, Z3, Z3
-	VMOVUPS      Z3, 640(R8)
-	VPSHUFB      constant14<>+0(SB), Z0, Z3
-	VPSHUFB      constant14<>+0(SB), Z1, Z4
-	VPORD        Z2, Z3, Z3
-	VPORD        Z2, Z4, Z4
-	VSUBPD       Z2, Z3, Z3
-	VSUBPD       Z2, Z4, Z4
-	VMULPD       Z3, Z3, Z5
-	VMOVUPS      Z5, 192(R8)
-	VMULPD       Z4, Z4, Z5
-	VMOVUPS      Z5, 448(R8)
-	VMULPD       Z4, Z3, Z3
-	VMOVUPS      Z3, 704(R8)
-	VPSHUFB      constant15<>+0(SB), Z0, Z3
-	VPSHUFB      constant15<>+0(SB), Z1, Z4
-	VPORD        Z2, Z3, Z3
-	VPORD        Z2, Z4, Z4
-	VSUBPD       Z2, Z3, Z3
-	VSUBPD       Z2, Z4, Z4
-	VMULPD       Z3, Z3, Z5
-	VMOVUPS      Z5, 256(R8)
-	VMULPD       Z4, Z4, Z5
-	VMOVUPS      Z5, 512(R8)
-	VMULPD       Z4, Z3, Z3
-	VMOVUPS      Z3, 768(R8)
-	VPSHUFB      constant16<>+0(SB), Z0, Z0
-	VPSHUFB      constant16<>+0(SB), Z1, Z1
-	VPORD        Z2, Z0, Z0
-	VPORD        Z2, Z1, Z1
-	VSUBPD       Z2, Z0, Z0
-	VSUBPD       Z2, Z1, Z1
-	VMULPD       Z0, Z0, Z2
-	VMOVUPS      Z2, 320(R8)
-	VMULPD       Z1, Z1, Z2
-	VMOVUPS      Z2, 576(R8)
-	VMULPD       Z1, Z0, Z0
-	VMOVUPS      Z0, 832(R8)
 	ADDQ         R11, R9
+	PREFETCHT1   (R9)(R11*8)
+	VMOVUPS      (R9), Z1
+	ADDQ         R11, R9
+	VPUNPCKLWD   Z1, Z0, Z2
+	VPUNPCKHWD   Z1, Z0, Z0
+	PREFETCHT1   (R10)(R12*8)
+	VMOVUPS      (R10), Z1
 	ADDQ         R12, R10
-	ADDQ         $+896, R8
+	PREFETCHT1   (R10)(R12*8)
+	VMOVUPS      (R10), Z3
+	ADDQ         R12, R10
+	VPUNPCKLWD   Z3, Z1, Z4
+	VPUNPCKHWD   Z3, Z1, Z1
+	VPBROADCASTW meanHalf+176(FP), Z3
+	VPSUBW       Z3, Z2, Z5
+	VPSUBW       Z3, Z0, Z6
+	VPSUBW       Z3, Z4, Z7
+	VPSUBW       Z3, Z1, Z8
+	VMOVUPS      Z5, (R8)
+	VMOVUPS      Z6, 64(R8)
+	VMOVUPS      Z7, 128(R8)
+	VMOVUPS      Z8, 192(R8)
+	VPMULLW      Z2, Z2, Z5
+	VPMULLW      Z0, Z0, Z6
+	VBROADCASTSD constant25<>+0(SB), Z7
+	VPXORD       Z7, Z5, Z5
+	VPXORD       Z7, Z6, Z6
+	VPMULHUW     Z2, Z2, Z7
+	VPMULHUW     Z0, Z0, Z8
+	VPXORD       Z3, Z7, Z7
+	VPXORD       Z3, Z8, Z8
+	VMOVUPS      Z5, 256(R8)
+	VMOVUPS      Z6, 320(R8)
+	VMOVUPS      Z7, 384(R8)
+	VMOVUPS      Z8, 448(R8)
+	VPMULLW      Z4, Z4, Z5
+	VPMULLW      Z1, Z1, Z6
+	VBROADCASTSD constant25<>+0(SB), Z7
+	VPXORD       Z7, Z5, Z5
+	VPXORD       Z7, Z6, Z6
+	VPMULHUW     Z4, Z4, Z7
+	VPMULHUW     Z1, Z1, Z8
+	VPXORD       Z3, Z7, Z7
+	VPXORD       Z3, Z8, Z8
+	VMOVUPS      Z5, 512(R8)
+	VMOVUPS      Z6, 576(R8)
+	VMOVUPS      Z7, 640(R8)
+	VMOVUPS      Z8, 704(R8)
+	VPMULLW      Z4, Z2, Z5
+	VPMULLW      Z1, Z0, Z6
+	VBROADCASTSD constant25<>+0(SB), Z7
+	VPXORD       Z7, Z5, Z5
+	VPXORD       Z7, Z6, Z6
+	VPMULHUW     Z4, Z2, Z2
+	VPMULHUW     Z1, Z0, Z0
+	VPXORD       Z3, Z2, Z1
+	VPXORD       Z3, Z0, Z0
+	VMOVUPS      Z5, 768(R8)
+	VMOVUPS      Z6, 832(R8)
+	VMOVUPS      Z1, 896(R8)
+	VMOVUPS      Z0, 960(R8)
+	ADDQ         $+1024, R8
 	SUBQ         $+1, R13
 	JG           loop2
-	LEAQ         7168(DX), R8
+	LEAQ         4096(DX), R8
 	LEAQ         (CX), R9
-	VBROADCASTSD constant1<>+0(SB), Z0
-	VBROADCASTSD constant27<>+0(SB), Z1
-	VBROADCASTSD constant2<>+0(SB), Z2
-	VBROADCASTSD constant28<>+0(SB), Z3
-	VBROADCASTSD constant3<>+0(SB), Z4
 	MOVQ         $0x00000004, R10
 
 loop3:
-	VMOVUPS      (R8), Z5
-	VMOVUPS      -896(R8), Z6
-	VPUNPCKLWD   Z6, Z5, Z7
-	VPUNPCKHWD   Z6, Z5, Z5
-	VPMADDWD     Z0, Z7, Z6
-	VPMADDWD     Z0, Z5, Z5
-	VMOVUPS      896(R8), Z7
-	VMOVUPS      -1792(R8), Z8
-	VPUNPCKLWD   Z8, Z7, Z9
-	VPUNPCKHWD   Z8, Z7, Z7
-	VPDPWSSD     Z9, Z1, Z6
-	VPDPWSSD     Z7, Z1, Z5
-	VMOVUPS      1792(R8), Z7
-	VMOVUPS      -2688(R8), Z8
-	VPUNPCKLWD   Z8, Z7, Z9
-	VPUNPCKHWD   Z8, Z7, Z7
-	VPDPWSSD     Z9, Z2, Z6
-	VPDPWSSD     Z7, Z2, Z5
-	VMOVUPS      2688(R8), Z7
-	VMOVUPS      -3584(R8), Z8
-	VPUNPCKLWD   Z8, Z7, Z9
-	VPUNPCKHWD   Z8, Z7, Z7
-	VPDPWSSD     Z9, Z3, Z6
-	VPDPWSSD     Z7, Z3, Z5
-	VPBROADCASTW half+160(FP), Z7
-	VMOVUPS      3584(R8), Z8
-	VPUNPCKLWD   Z7, Z8, Z9
-	VPUNPCKHWD   Z7, Z8, Z7
-	VPDPWSSD     Z9, Z4, Z6
-	VPDPWSSD     Z7, Z4, Z5
-	VMOVQ        depth+152(FP), X7
-	VPSRAD       X7, Z6, Z6
-	VPSRAD       X7, Z5, Z5
-	VPACKSSDW    Z5, Z6, Z5
-	VMOVUPS      Z5, (R9)
-	VMOVUPS      64(R8), Z5
-	VMOVUPS      -832(R8), Z6
-	VPUNPCKLWD   Z6, Z5, Z7
-	VPUNPCKHWD   Z6, Z5, Z5
-	VPMADDWD     Z0, Z7, Z6
-	VPMADDWD     Z0, Z5, Z5
-	VMOVUPS      960(R8), Z7
-	VMOVUPS      -1728(R8), Z8
-	VPUNPCKLWD   Z8, Z7, Z9
-	VPUNPCKHWD   Z8, Z7, Z7
-	VPDPWSSD     Z9, Z1, Z6
-	VPDPWSSD     Z7, Z1, Z5
-	VMOVUPS      1856(R8), Z7
-	VMOVUPS      -2624(R8), Z8
-	VPUNPCKLWD   Z8, Z7, Z9
-	VPUNPCKHWD   Z8, Z7, Z7
-	VPDPWSSD     Z9, Z2, Z6
-	VPDPWSSD     Z7, Z2, Z5
-	VMOVUPS      2752(R8), Z7
-	VMOVUPS      -3520(R8), Z8
-	VPUNPCKLWD   Z8, Z7, Z9
-	VPUNPCKHWD   Z8, Z7, Z7
-	VPDPWSSD     Z9, Z3, Z6
-	VPDPWSSD     Z7, Z3, Z5
-	VPBROADCASTW half+160(FP), Z7
-	VMOVUPS      3648(R8), Z8
-	VPUNPCKLWD   Z7, Z8, Z9
-	VPUNPCKHWD   Z7, Z8, Z7
-	VPDPWSSD     Z9, Z4, Z6
-	VPDPWSSD     Z7, Z4, Z5
-	VMOVQ        depth+152(FP), X7
-	VPSRAD       X7, Z6, Z6
-	VPSRAD       X7, Z5, Z5
-	VPACKSSDW    Z5, Z6, Z5
-	VMOVUPS      Z5, 704(R9)
-	ADDQ         $+1792, R8
+	VBROADCASTSD constant0<>+0(SB), Z0
+	VPMADDWD     -2048(R8), Z0, Z1
+	VPMADDWD     -1984(R8), Z0, Z2
+	VPMADDWD     -1920(R8), Z0, Z3
+	VPMADDWD     -1856(R8), Z0, Z0
+	VBROADCASTSD constant1<>+0(SB), Z4
+	VPDPWSSD     -1024(R8), Z4, Z1
+	VPDPWSSD     -960(R8), Z4, Z2
+	VPDPWSSD     -896(R8), Z4, Z3
+	VPDPWSSD     -832(R8), Z4, Z0
+	VBROADCASTSD constant2<>+0(SB), Z4
+	VPDPWSSD     (R8), Z4, Z1
+	VPDPWSSD     64(R8), Z4, Z2
+	VPDPWSSD     128(R8), Z4, Z3
+	VPDPWSSD     192(R8), Z4, Z0
+	VBROADCASTSD constant3<>+0(SB), Z4
+	VPDPWSSD     1024(R8), Z4, Z1
+	VPDPWSSD     1088(R8), Z4, Z2
+	VPDPWSSD     1152(R8), Z4, Z3
+	VPDPWSSD     1216(R8), Z4, Z0
+	VBROADCASTSD constant4<>+0(SB), Z4
+	VPDPWSSD     2048(R8), Z4, Z1
+	VPDPWSSD     2112(R8), Z4, Z2
+	VPDPWSSD     2176(R8), Z4, Z3
+	VPDPWSSD     2240(R8), Z4, Z0
+	VBROADCASTSS meanHalf+176(FP), Z4
+	VPADDD       Z4, Z1, Z1
+	VPADDD       Z4, Z2, Z2
+	VPADDD       Z4, Z3, Z3
+	VPADDD       Z4, Z0, Z0
+	VPSRAD       $0x10, Z1, Z1
+	VPSRAD       $0x10, Z2, Z2
+	VPACKSSDW    Z2, Z1, Z1
+	VMOVUPS      Z1, (R9)
+	VPSRAD       $0x10, Z3, Z1
+	VPSRAD       $0x10, Z0, Z0
+	VPACKSSDW    Z0, Z1, Z0
+	VMOVUPS      Z0, 704(R9)
+	ADDQ         $+1024, R8
 	ADDQ         $+1408, R9
 	SUBQ         $+1, R10
 	JG           loop3
 	CMPQ         measure+144(FP), $0x00
 	JLE          skip4
-	LEAQ         7168(DX), R8
+	LEAQ         4096(DX), R8
 	LEAQ         (AX), R9
-	VBROADCASTSD constant4<>+0(SB), Z0
-	VBROADCASTSD constant29<>+0(SB), Z1
-	VBROADCASTSD constant5<>+0(SB), Z2
-	VBROADCASTSD constant30<>+0(SB), Z3
-	VBROADCASTSD constant6<>+0(SB), Z4
-	VBROADCASTSD constant31<>+0(SB), Z5
-	VBROADCASTSD constant7<>+0(SB), Z6
-	VBROADCASTSD constant32<>+0(SB), Z7
-	VBROADCASTSD constant8<>+0(SB), Z8
-	MOVQ         $0x00000008, R10
+	MOVQ         $0x00000004, R10
 
 loop5:
-	VMOVUPS      (R8), Z9
+	VBROADCASTSD constant5<>+0(SB), Z0
+	VBROADCASTSD constant6<>+0(SB), Z1
+	VMOVUPS      -4096(R8), Z2
+	VPMADDWD     Z0, Z2, Z3
+	VPMADDWD     Z1, Z2, Z2
+	VMOVUPS      -4032(R8), Z4
+	VPMADDWD     Z0, Z4, Z5
+	VPMADDWD     Z1, Z4, Z4
+	VMOVUPS      -3968(R8), Z6
+	VPMADDWD     Z0, Z6, Z7
+	VPMADDWD     Z1, Z6, Z6
+	VMOVUPS      -3904(R8), Z8
+	VPMADDWD     Z0, Z8, Z0
+	VPMADDWD     Z1, Z8, Z1
+	VBROADCASTSD constant7<>+0(SB), Z8
+	VBROADCASTSD constant8<>+0(SB), Z9
+	VMOVUPS      -3072(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      -3008(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      -2944(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      -2880(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant9<>+0(SB), Z8
+	VBROADCASTSD constant10<>+0(SB), Z9
+	VMOVUPS      -2048(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      -1984(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      -1920(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      -1856(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant11<>+0(SB), Z8
+	VBROADCASTSD constant12<>+0(SB), Z9
+	VMOVUPS      -1024(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      -960(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
 	VMOVUPS      -896(R8), Z10
-	VPUNPCKLWD   Z10, Z9, Z11
-	VPUNPCKHWD   Z10, Z9, Z9
-	VPMADDWD     Z0, Z11, Z10
-	VPMADDWD     Z0, Z9, Z9
-	VMOVUPS      896(R8), Z11
-	VMOVUPS      -1792(R8), Z12
-	VPUNPCKLWD   Z12, Z11, Z13
-	VPUNPCKHWD   Z12, Z11, Z11
-	VPDPWSSD     Z13, Z1, Z10
-	VPDPWSSD     Z11, Z1, Z9
-	VMOVUPS      1792(R8), Z11
-	VMOVUPS      -2688(R8), Z12
-	VPUNPCKLWD   Z12, Z11, Z13
-	VPUNPCKHWD   Z12, Z11, Z11
-	VPDPWSSD     Z13, Z2, Z10
-	VPDPWSSD     Z11, Z2, Z9
-	VMOVUPS      2688(R8), Z11
-	VMOVUPS      -3584(R8), Z12
-	VPUNPCKLWD   Z12, Z11, Z13
-	VPUNPCKHWD   Z12, Z11, Z11
-	VPDPWSSD     Z13, Z3, Z10
-	VPDPWSSD     Z11, Z3, Z9
-	VMOVUPS      3584(R8), Z11
-	VMOVUPS      -4480(R8), Z12
-	VPUNPCKLWD   Z12, Z11, Z13
-	VPUNPCKHWD   Z12, Z11, Z11
-	VPDPWSSD     Z13, Z4, Z10
-	VPDPWSSD     Z11, Z4, Z9
-	VMOVUPS      4480(R8), Z11
-	VMOVUPS      -5376(R8), Z12
-	VPUNPCKLWD   Z12, Z11, Z13
-	VPUNPCKHWD   Z12, Z11, Z11
-	VPDPWSSD     Z13, Z5, Z10
-	VPDPWSSD     Z11, Z5, Z9
-	VMOVUPS      5376(R8), Z11
-	VMOVUPS      -6272(R8), Z12
-	VPUNPCKLWD   Z12, Z11, Z13
-	VPUNPCKHWD   Z12, Z11, Z11
-	VPDPWSSD     Z13, Z6, Z10
-	VPDPWSSD     Z11, Z6, Z9
-	VMOVUPS      6272(R8), Z11
-	VMOVUPS      -7168(R8), Z12
-	VPUNPCKLWD   Z12, Z11, Z13
-	VPUNPCKHWD   Z12, Z11, Z11
-	VPDPWSSD     Z13, Z7, Z10
-	VPDPWSSD     Z11, Z7, Z9
-	VPBROADCASTW half+160(FP), Z11
-	VMOVUPS      7168(R8), Z12
-	VPUNPCKLWD   Z11, Z12, Z13
-	VPUNPCKHWD   Z11, Z12, Z11
-	VPDPWSSD     Z13, Z8, Z10
-	VPDPWSSD     Z11, Z8, Z9
-	VMOVQ        depth+152(FP), X11
-	VPSRAD       X11, Z10, Z10
-	VPSRAD       X11, Z9, Z9
-	VPACKSSDW    Z9, Z10, Z9
-	VMOVUPS      Z9, (R9)
-	VMOVUPS      64(R8), Z9
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
 	VMOVUPS      -832(R8), Z10
-	VPUNPCKLWD   Z10, Z9, Z11
-	VPUNPCKHWD   Z10, Z9, Z9
-	VPMADDWD     Z0, Z11, Z10
-	VPMADDWD     Z0, Z9, Z9
-	VMOVUPS      960(R8), Z11
-	VMOVUPS      -1728(R8), Z12
-	VPUNPCKLWD   Z12, Z11, Z13
-	VPUNPCKHWD   Z12, Z11, Z11
-	VPDPWSSD     Z13, Z1, Z10
-	VPDPWSSD     Z11, Z1, Z9
-	VMOVUPS      1856(R8), Z11
-	VMOVUPS      -2624(R8), Z12
-	VPUNPCKLWD   Z12, Z11, Z13
-	VPUNPCKHWD   Z12, Z11, Z11
-	VPDPWSSD     Z13, Z2, Z10
-	VPDPWSSD     Z11, Z2, Z9
-	VMOVUPS      2752(R8), Z11
-	VMOVUPS      -3520(R8), Z12
-	VPUNPCKLWD   Z12, Z11, Z13
-	VPUNPCKHWD   Z12, Z11, Z11
-	VPDPWSSD     Z13, Z3, Z10
-	VPDPWSSD     Z11, Z3, Z9
-	VMOVUPS      3648(R8), Z11
-	VMOVUPS      -4416(R8), Z12
-	VPUNPCKLWD   Z12, Z11, Z13
-	VPUNPCKHWD   Z12, Z11, Z11
-	VPDPWSSD     Z13, Z4, Z10
-	VPDPWSSD     Z11, Z4, Z9
-	VMOVUPS      4544(R8), Z11
-	VMOVUPS      -5312(R8), Z12
-	VPUNPCKLWD   Z12, Z11, Z13
-	VPUNPCKHWD   Z12, Z11, Z11
-	VPDPWSSD     Z13, Z5, Z10
-	VPDPWSSD     Z11, Z5, Z9
-	VMOVUPS      5440(R8), Z11
-	VMOVUPS      -6208(R8), Z12
-	VPUNPCKLWD   Z12, Z11, Z13
-	VPUNPCKHWD   Z12, Z11, Z11
-	VPDPWSSD     Z13, Z6, Z10
-	VPDPWSSD     Z11, Z6, Z9
-	VMOVUPS      6336(R8), Z11
-	VMOVUPS      -7104(R8), Z12
-	VPUNPCKLWD   Z12, Z11, Z13
-	VPUNPCKHWD   Z12, Z11, Z11
-	VPDPWSSD     Z13, Z7, Z10
-	VPDPWSSD     Z11, Z7, Z9
-	VPBROADCASTW half+160(FP), Z11
-	VMOVUPS      7232(R8), Z12
-	VPUNPCKLWD   Z11, Z12, Z13
-	VPUNPCKHWD   Z11, Z12, Z11
-	VPDPWSSD     Z13, Z8, Z10
-	VPDPWSSD     Z11, Z8, Z9
-	VMOVQ        depth+152(FP), X11
-	VPSRAD       X11, Z10, Z10
-	VPSRAD       X11, Z9, Z9
-	VPACKSSDW    Z9, Z10, Z9
-	VMOVUPS      Z9, 704(R9)
-	ADDQ         $+896, R8
-	ADDQ         $+9856, R9
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant13<>+0(SB), Z8
+	VBROADCASTSD constant14<>+0(SB), Z9
+	VMOVUPS      (R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      64(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      128(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      192(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant15<>+0(SB), Z8
+	VBROADCASTSD constant16<>+0(SB), Z9
+	VMOVUPS      1024(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      1088(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      1152(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      1216(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant17<>+0(SB), Z8
+	VBROADCASTSD constant18<>+0(SB), Z9
+	VMOVUPS      2048(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      2112(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      2176(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      2240(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant19<>+0(SB), Z8
+	VBROADCASTSD constant20<>+0(SB), Z9
+	VMOVUPS      3072(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      3136(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      3200(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      3264(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant21<>+0(SB), Z8
+	VBROADCASTSD constant22<>+0(SB), Z9
+	VMOVUPS      4096(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      4160(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      4224(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      4288(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSS meanHalf+176(FP), Z8
+	VPADDD       Z8, Z3, Z3
+	VPADDD       Z8, Z5, Z5
+	VPADDD       Z8, Z7, Z7
+	VPADDD       Z8, Z0, Z0
+	VPADDD       Z8, Z2, Z2
+	VPADDD       Z8, Z4, Z4
+	VPADDD       Z8, Z6, Z6
+	VPADDD       Z8, Z1, Z1
+	VPSRAD       $0x10, Z3, Z3
+	VPSRAD       $0x10, Z5, Z5
+	VPACKSSDW    Z5, Z3, Z3
+	VMOVUPS      Z3, (R9)
+	VPSRAD       $0x10, Z7, Z3
+	VPSRAD       $0x10, Z0, Z0
+	VPACKSSDW    Z0, Z3, Z0
+	VMOVUPS      Z0, 704(R9)
+	VPSRAD       $0x10, Z2, Z0
+	VPSRAD       $0x10, Z4, Z2
+	VPACKSSDW    Z2, Z0, Z0
+	VMOVUPS      Z0, 7040(R9)
+	VPSRAD       $0x10, Z6, Z0
+	VPSRAD       $0x10, Z1, Z1
+	VPACKSSDW    Z1, Z0, Z0
+	VMOVUPS      Z0, 7744(R9)
+	VBROADCASTSD constant5<>+0(SB), Z0
+	VBROADCASTSD constant6<>+0(SB), Z1
+	VMOVUPS      -3840(R8), Z2
+	VPMADDWD     Z0, Z2, Z3
+	VPMADDWD     Z1, Z2, Z2
+	VMOVUPS      -3776(R8), Z4
+	VPMADDWD     Z0, Z4, Z5
+	VPMADDWD     Z1, Z4, Z4
+	VMOVUPS      -3712(R8), Z6
+	VPMADDWD     Z0, Z6, Z7
+	VPMADDWD     Z1, Z6, Z6
+	VMOVUPS      -3648(R8), Z8
+	VPMADDWD     Z0, Z8, Z0
+	VPMADDWD     Z1, Z8, Z1
+	VBROADCASTSD constant7<>+0(SB), Z8
+	VBROADCASTSD constant8<>+0(SB), Z9
+	VMOVUPS      -2816(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      -2752(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      -2688(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      -2624(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant9<>+0(SB), Z8
+	VBROADCASTSD constant10<>+0(SB), Z9
+	VMOVUPS      -1792(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      -1728(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      -1664(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      -1600(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant11<>+0(SB), Z8
+	VBROADCASTSD constant12<>+0(SB), Z9
+	VMOVUPS      -768(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      -704(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      -640(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      -576(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant13<>+0(SB), Z8
+	VBROADCASTSD constant14<>+0(SB), Z9
+	VMOVUPS      256(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      320(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      384(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      448(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant15<>+0(SB), Z8
+	VBROADCASTSD constant16<>+0(SB), Z9
+	VMOVUPS      1280(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      1344(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      1408(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      1472(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant17<>+0(SB), Z8
+	VBROADCASTSD constant18<>+0(SB), Z9
+	VMOVUPS      2304(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      2368(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      2432(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      2496(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant19<>+0(SB), Z8
+	VBROADCASTSD constant20<>+0(SB), Z9
+	VMOVUPS      3328(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      3392(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      3456(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      3520(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant21<>+0(SB), Z8
+	VBROADCASTSD constant22<>+0(SB), Z9
+	VMOVUPS      4352(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      4416(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      4480(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      4544(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant25<>+0(SB), Z8
+	VPADDD       Z8, Z3, Z3
+	VPADDD       Z8, Z5, Z5
+	VPSRLD       $0x10, Z3, Z3
+	VPSRLD       $0x10, Z5, Z5
+	VPADDD       Z3, Z7, Z3
+	VPADDD       Z5, Z0, Z0
+	VPSHUFB      constant24<>+0(SB), Z3, Z3
+	VPSHUFB      constant24<>+0(SB), Z0, Z0
+	VPUNPCKLQDQ  Z0, Z3, Z5
+	VPUNPCKHQDQ  Z0, Z3, Z0
+	VMOVUPS      Z0, 2112(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPXORD       Z0, Z5, Z0
+	VMOVUPS      Z0, 1408(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPADDD       Z0, Z2, Z2
+	VPADDD       Z0, Z4, Z0
+	VPSRLD       $0x10, Z2, Z2
+	VPSRLD       $0x10, Z0, Z0
+	VPADDD       Z2, Z6, Z2
+	VPADDD       Z0, Z1, Z0
+	VPSHUFB      constant24<>+0(SB), Z2, Z1
+	VPSHUFB      constant24<>+0(SB), Z0, Z0
+	VPUNPCKLQDQ  Z0, Z1, Z2
+	VPUNPCKHQDQ  Z0, Z1, Z0
+	VMOVUPS      Z0, 9152(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPXORD       Z0, Z2, Z0
+	VMOVUPS      Z0, 8448(R9)
+	VBROADCASTSD constant5<>+0(SB), Z0
+	VBROADCASTSD constant6<>+0(SB), Z1
+	VMOVUPS      -3584(R8), Z2
+	VPMADDWD     Z0, Z2, Z3
+	VPMADDWD     Z1, Z2, Z2
+	VMOVUPS      -3520(R8), Z4
+	VPMADDWD     Z0, Z4, Z5
+	VPMADDWD     Z1, Z4, Z4
+	VMOVUPS      -3456(R8), Z6
+	VPMADDWD     Z0, Z6, Z7
+	VPMADDWD     Z1, Z6, Z6
+	VMOVUPS      -3392(R8), Z8
+	VPMADDWD     Z0, Z8, Z0
+	VPMADDWD     Z1, Z8, Z1
+	VBROADCASTSD constant7<>+0(SB), Z8
+	VBROADCASTSD constant8<>+0(SB), Z9
+	VMOVUPS      -2560(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      -2496(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      -2432(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      -2368(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant9<>+0(SB), Z8
+	VBROADCASTSD constant10<>+0(SB), Z9
+	VMOVUPS      -1536(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      -1472(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      -1408(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      -1344(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant11<>+0(SB), Z8
+	VBROADCASTSD constant12<>+0(SB), Z9
+	VMOVUPS      -512(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      -448(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      -384(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      -320(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant13<>+0(SB), Z8
+	VBROADCASTSD constant14<>+0(SB), Z9
+	VMOVUPS      512(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      576(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      640(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      704(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant15<>+0(SB), Z8
+	VBROADCASTSD constant16<>+0(SB), Z9
+	VMOVUPS      1536(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      1600(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      1664(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      1728(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant17<>+0(SB), Z8
+	VBROADCASTSD constant18<>+0(SB), Z9
+	VMOVUPS      2560(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      2624(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      2688(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      2752(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant19<>+0(SB), Z8
+	VBROADCASTSD constant20<>+0(SB), Z9
+	VMOVUPS      3584(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      3648(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      3712(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      3776(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant21<>+0(SB), Z8
+	VBROADCASTSD constant22<>+0(SB), Z9
+	VMOVUPS      4608(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      4672(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      4736(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      4800(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant25<>+0(SB), Z8
+	VPADDD       Z8, Z3, Z3
+	VPADDD       Z8, Z5, Z5
+	VPSRLD       $0x10, Z3, Z3
+	VPSRLD       $0x10, Z5, Z5
+	VPADDD       Z3, Z7, Z3
+	VPADDD       Z5, Z0, Z0
+	VPSHUFB      constant24<>+0(SB), Z3, Z3
+	VPSHUFB      constant24<>+0(SB), Z0, Z0
+	VPUNPCKLQDQ  Z0, Z3, Z5
+	VPUNPCKHQDQ  Z0, Z3, Z0
+	VMOVUPS      Z0, 3520(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPXORD       Z0, Z5, Z0
+	VMOVUPS      Z0, 2816(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPADDD       Z0, Z2, Z2
+	VPADDD       Z0, Z4, Z0
+	VPSRLD       $0x10, Z2, Z2
+	VPSRLD       $0x10, Z0, Z0
+	VPADDD       Z2, Z6, Z2
+	VPADDD       Z0, Z1, Z0
+	VPSHUFB      constant24<>+0(SB), Z2, Z1
+	VPSHUFB      constant24<>+0(SB), Z0, Z0
+	VPUNPCKLQDQ  Z0, Z1, Z2
+	VPUNPCKHQDQ  Z0, Z1, Z0
+	VMOVUPS      Z0, 10560(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPXORD       Z0, Z2, Z0
+	VMOVUPS      Z0, 9856(R9)
+	VBROADCASTSD constant5<>+0(SB), Z0
+	VBROADCASTSD constant6<>+0(SB), Z1
+	VMOVUPS      -3328(R8), Z2
+	VPMADDWD     Z0, Z2, Z3
+	VPMADDWD     Z1, Z2, Z2
+	VMOVUPS      -3264(R8), Z4
+	VPMADDWD     Z0, Z4, Z5
+	VPMADDWD     Z1, Z4, Z4
+	VMOVUPS      -3200(R8), Z6
+	VPMADDWD     Z0, Z6, Z7
+	VPMADDWD     Z1, Z6, Z6
+	VMOVUPS      -3136(R8), Z8
+	VPMADDWD     Z0, Z8, Z0
+	VPMADDWD     Z1, Z8, Z1
+	VBROADCASTSD constant7<>+0(SB), Z8
+	VBROADCASTSD constant8<>+0(SB), Z9
+	VMOVUPS      -2304(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      -2240(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      -2176(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      -2112(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant9<>+0(SB), Z8
+	VBROADCASTSD constant10<>+0(SB), Z9
+	VMOVUPS      -1280(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      -1216(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      -1152(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      -1088(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant11<>+0(SB), Z8
+	VBROADCASTSD constant12<>+0(SB), Z9
+	VMOVUPS      -256(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      -192(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      -128(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      -64(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant13<>+0(SB), Z8
+	VBROADCASTSD constant14<>+0(SB), Z9
+	VMOVUPS      768(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      832(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      896(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      960(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant15<>+0(SB), Z8
+	VBROADCASTSD constant16<>+0(SB), Z9
+	VMOVUPS      1792(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      1856(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      1920(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      1984(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant17<>+0(SB), Z8
+	VBROADCASTSD constant18<>+0(SB), Z9
+	VMOVUPS      2816(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      2880(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      2944(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      3008(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant19<>+0(SB), Z8
+	VBROADCASTSD constant20<>+0(SB), Z9
+	VMOVUPS      3840(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      3904(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      3968(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      4032(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant21<>+0(SB), Z8
+	VBROADCASTSD constant22<>+0(SB), Z9
+	VMOVUPS      4864(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      4928(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      4992(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      5056(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant25<>+0(SB), Z8
+	VPADDD       Z8, Z3, Z3
+	VPADDD       Z8, Z5, Z5
+	VPSRLD       $0x10, Z3, Z3
+	VPSRLD       $0x10, Z5, Z5
+	VPADDD       Z3, Z7, Z3
+	VPADDD       Z5, Z0, Z0
+	VPSHUFB      constant24<>+0(SB), Z3, Z3
+	VPSHUFB      constant24<>+0(SB), Z0, Z0
+	VPUNPCKLQDQ  Z0, Z3, Z5
+	VPUNPCKHQDQ  Z0, Z3, Z0
+	VMOVUPS      Z0, 4928(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPXORD       Z0, Z5, Z0
+	VMOVUPS      Z0, 4224(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPADDD       Z0, Z2, Z2
+	VPADDD       Z0, Z4, Z0
+	VPSRLD       $0x10, Z2, Z2
+	VPSRLD       $0x10, Z0, Z0
+	VPADDD       Z2, Z6, Z2
+	VPADDD       Z0, Z1, Z0
+	VPSHUFB      constant24<>+0(SB), Z2, Z1
+	VPSHUFB      constant24<>+0(SB), Z0, Z0
+	VPUNPCKLQDQ  Z0, Z1, Z2
+	VPUNPCKHQDQ  Z0, Z1, Z0
+	VMOVUPS      Z0, 11968(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPXORD       Z0, Z2, Z0
+	VMOVUPS      Z0, 11264(R9)
+	ADDQ         $+1024, R8
+	ADDQ         $+14080, R9
 	SUBQ         $+1, R10
 	JG           loop5
-	LEAQ         7296(DX), R8
-	LEAQ         1408(AX), R9
-	MOVQ         $0x0000000c, R10
-
-loop6:
-	VBROADCASTSD constant17<>+0(SB), Z0
-	VMOVUPS      Z0, Z1
-	VMOVUPS      Z0, Z2
-	VMOVUPS      Z0, Z3
-	VMOVUPS      Z0, Z0
-	VBROADCASTSD constant18<>+0(SB), Z4
-	VMOVUPS      (R8), Z5
-	VFMADD231PD  Z4, Z5, Z1
-	VMOVUPS      896(R8), Z6
-	VFMADD231PD  Z4, Z6, Z2
-	VMOVUPS      1792(R8), Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      2688(R8), Z8
-	VFMADD231PD  Z4, Z8, Z0
-	VBROADCASTSD constant19<>+0(SB), Z4
-	VMOVUPS      -896(R8), Z9
-	VADDPD       Z9, Z6, Z10
-	VFMADD231PD  Z4, Z10, Z1
-	VADDPD       Z5, Z7, Z10
-	VFMADD231PD  Z4, Z10, Z2
-	VADDPD       Z6, Z8, Z10
-	VFMADD231PD  Z4, Z10, Z3
-	VMOVUPS      3584(R8), Z10
-	VADDPD       Z7, Z10, Z11
-	VFMADD231PD  Z4, Z11, Z0
-	VBROADCASTSD constant20<>+0(SB), Z4
-	VMOVUPS      -1792(R8), Z11
-	VADDPD       Z11, Z7, Z7
-	VFMADD231PD  Z4, Z7, Z1
-	VADDPD       Z9, Z8, Z7
-	VFMADD231PD  Z4, Z7, Z2
-	VADDPD       Z5, Z10, Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      4480(R8), Z7
-	VADDPD       Z6, Z7, Z6
-	VFMADD231PD  Z4, Z6, Z0
-	VBROADCASTSD constant21<>+0(SB), Z4
-	VMOVUPS      -2688(R8), Z6
-	VADDPD       Z6, Z8, Z8
-	VFMADD231PD  Z4, Z8, Z1
-	VADDPD       Z11, Z10, Z8
-	VFMADD231PD  Z4, Z8, Z2
-	VADDPD       Z9, Z7, Z8
-	VFMADD231PD  Z4, Z8, Z3
-	VMOVUPS      5376(R8), Z8
-	VADDPD       Z5, Z8, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VBROADCASTSD constant22<>+0(SB), Z4
-	VMOVUPS      -3584(R8), Z5
-	VADDPD       Z5, Z10, Z10
-	VFMADD231PD  Z4, Z10, Z1
-	VADDPD       Z6, Z7, Z10
-	VFMADD231PD  Z4, Z10, Z2
-	VADDPD       Z11, Z8, Z10
-	VFMADD231PD  Z4, Z10, Z3
-	VMOVUPS      6272(R8), Z10
-	VADDPD       Z9, Z10, Z9
-	VFMADD231PD  Z4, Z9, Z0
-	VBROADCASTSD constant23<>+0(SB), Z4
-	VMOVUPS      -4480(R8), Z9
-	VADDPD       Z9, Z7, Z7
-	VFMADD231PD  Z4, Z7, Z1
-	VADDPD       Z5, Z8, Z7
-	VFMADD231PD  Z4, Z7, Z2
-	VADDPD       Z6, Z10, Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      7168(R8), Z7
-	VADDPD       Z11, Z7, Z11
-	VFMADD231PD  Z4, Z11, Z0
-	VBROADCASTSD constant24<>+0(SB), Z4
-	VMOVUPS      -5376(R8), Z11
-	VADDPD       Z11, Z8, Z8
-	VFMADD231PD  Z4, Z8, Z1
-	VADDPD       Z9, Z10, Z8
-	VFMADD231PD  Z4, Z8, Z2
-	VADDPD       Z5, Z7, Z8
-	VFMADD231PD  Z4, Z8, Z3
-	VMOVUPS      8064(R8), Z8
-	VADDPD       Z6, Z8, Z6
-	VFMADD231PD  Z4, Z6, Z0
-	VBROADCASTSD constant25<>+0(SB), Z4
-	VMOVUPS      -6272(R8), Z6
-	VADDPD       Z6, Z10, Z10
-	VFMADD231PD  Z4, Z10, Z1
-	VADDPD       Z11, Z7, Z10
-	VFMADD231PD  Z4, Z10, Z2
-	VADDPD       Z9, Z8, Z10
-	VFMADD231PD  Z4, Z10, Z3
-	VMOVUPS      8960(R8), Z10
-	VADDPD       Z5, Z10, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VBROADCASTSD constant26<>+0(SB), Z4
-	VMOVUPS      -7168(R8), Z5
-	VADDPD       Z5, Z7, Z5
-	VFMADD231PD  Z4, Z5, Z1
-	VADDPD       Z6, Z8, Z5
-	VFMADD231PD  Z4, Z5, Z2
-	VADDPD       Z11, Z10, Z5
-	VFMADD231PD  Z4, Z5, Z3
-	VMOVUPS      9856(R8), Z5
-	VADDPD       Z9, Z5, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VRNDSCALEPD  $0x09, Z1, Z1
-	VRNDSCALEPD  $0x09, Z2, Z2
-	VRNDSCALEPD  $0x09, Z3, Z3
-	VRNDSCALEPD  $0x09, Z0, Z0
-	VMOVUPS      Z1, (R9)
-	VMOVUPS      Z2, 9856(R9)
-	VMOVUPS      Z3, 19712(R9)
-	VMOVUPS      Z0, 29568(R9)
-	VBROADCASTSD constant17<>+0(SB), Z0
-	VMOVUPS      Z0, Z1
-	VMOVUPS      Z0, Z2
-	VMOVUPS      Z0, Z3
-	VMOVUPS      Z0, Z0
-	VBROADCASTSD constant18<>+0(SB), Z4
-	VMOVUPS      3584(R8), Z5
-	VFMADD231PD  Z4, Z5, Z1
-	VMOVUPS      4480(R8), Z6
-	VFMADD231PD  Z4, Z6, Z2
-	VMOVUPS      5376(R8), Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      6272(R8), Z8
-	VFMADD231PD  Z4, Z8, Z0
-	VBROADCASTSD constant19<>+0(SB), Z4
-	VMOVUPS      2688(R8), Z9
-	VADDPD       Z9, Z6, Z10
-	VFMADD231PD  Z4, Z10, Z1
-	VADDPD       Z5, Z7, Z10
-	VFMADD231PD  Z4, Z10, Z2
-	VADDPD       Z6, Z8, Z10
-	VFMADD231PD  Z4, Z10, Z3
-	VMOVUPS      7168(R8), Z10
-	VADDPD       Z7, Z10, Z11
-	VFMADD231PD  Z4, Z11, Z0
-	VBROADCASTSD constant20<>+0(SB), Z4
-	VMOVUPS      1792(R8), Z11
-	VADDPD       Z11, Z7, Z7
-	VFMADD231PD  Z4, Z7, Z1
-	VADDPD       Z9, Z8, Z7
-	VFMADD231PD  Z4, Z7, Z2
-	VADDPD       Z5, Z10, Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      8064(R8), Z7
-	VADDPD       Z6, Z7, Z6
-	VFMADD231PD  Z4, Z6, Z0
-	VBROADCASTSD constant21<>+0(SB), Z4
-	VMOVUPS      896(R8), Z6
-	VADDPD       Z6, Z8, Z8
-	VFMADD231PD  Z4, Z8, Z1
-	VADDPD       Z11, Z10, Z8
-	VFMADD231PD  Z4, Z8, Z2
-	VADDPD       Z9, Z7, Z8
-	VFMADD231PD  Z4, Z8, Z3
-	VMOVUPS      8960(R8), Z8
-	VADDPD       Z5, Z8, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VBROADCASTSD constant22<>+0(SB), Z4
-	VMOVUPS      (R8), Z5
-	VADDPD       Z5, Z10, Z10
-	VFMADD231PD  Z4, Z10, Z1
-	VADDPD       Z6, Z7, Z10
-	VFMADD231PD  Z4, Z10, Z2
-	VADDPD       Z11, Z8, Z10
-	VFMADD231PD  Z4, Z10, Z3
-	VMOVUPS      9856(R8), Z10
-	VADDPD       Z9, Z10, Z9
-	VFMADD231PD  Z4, Z9, Z0
-	VBROADCASTSD constant23<>+0(SB), Z4
-	VMOVUPS      -896(R8), Z9
-	VADDPD       Z9, Z7, Z7
-	VFMADD231PD  Z4, Z7, Z1
-	VADDPD       Z5, Z8, Z7
-	VFMADD231PD  Z4, Z7, Z2
-	VADDPD       Z6, Z10, Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      10752(R8), Z7
-	VADDPD       Z11, Z7, Z11
-	VFMADD231PD  Z4, Z11, Z0
-	VBROADCASTSD constant24<>+0(SB), Z4
-	VMOVUPS      -1792(R8), Z11
-	VADDPD       Z11, Z8, Z8
-	VFMADD231PD  Z4, Z8, Z1
-	VADDPD       Z9, Z10, Z8
-	VFMADD231PD  Z4, Z8, Z2
-	VADDPD       Z5, Z7, Z8
-	VFMADD231PD  Z4, Z8, Z3
-	VMOVUPS      11648(R8), Z8
-	VADDPD       Z6, Z8, Z6
-	VFMADD231PD  Z4, Z6, Z0
-	VBROADCASTSD constant25<>+0(SB), Z4
-	VMOVUPS      -2688(R8), Z6
-	VADDPD       Z6, Z10, Z10
-	VFMADD231PD  Z4, Z10, Z1
-	VADDPD       Z11, Z7, Z10
-	VFMADD231PD  Z4, Z10, Z2
-	VADDPD       Z9, Z8, Z10
-	VFMADD231PD  Z4, Z10, Z3
-	VMOVUPS      12544(R8), Z10
-	VADDPD       Z5, Z10, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VBROADCASTSD constant26<>+0(SB), Z4
-	VMOVUPS      -3584(R8), Z5
-	VADDPD       Z5, Z7, Z5
-	VFMADD231PD  Z4, Z5, Z1
-	VADDPD       Z6, Z8, Z5
-	VFMADD231PD  Z4, Z5, Z2
-	VADDPD       Z11, Z10, Z5
-	VFMADD231PD  Z4, Z5, Z3
-	VMOVUPS      13440(R8), Z5
-	VADDPD       Z9, Z5, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VRNDSCALEPD  $0x09, Z1, Z1
-	VRNDSCALEPD  $0x09, Z2, Z2
-	VRNDSCALEPD  $0x09, Z3, Z3
-	VRNDSCALEPD  $0x09, Z0, Z0
-	VMOVUPS      Z1, 39424(R9)
-	VMOVUPS      Z2, 49280(R9)
-	VMOVUPS      Z3, 59136(R9)
-	VMOVUPS      Z0, 68992(R9)
-	ADDQ         $+64, R8
-	ADDQ         $+704, R9
-	SUBQ         $+1, R10
-	JG           loop6
 
 skip4:
 	ADDQ $+64, AX
 	ADDQ $+64, CX
-	ADDQ $+21504, DX
+	ADDQ $+12288, DX
 	ADDQ $+64, BX
 	ADDQ $+64, SI
 	SUBQ $+1, DI
@@ -6796,346 +8958,278 @@ TEXT ·measureScale0AVX512(SB), NOSPLIT, $0-88
 	MOVQ n+72(FP), BX
 
 loop1:
-	VBROADCASTSD constant33<>+0(SB), Z0
-	VPMADDWD     (DX), Z0, Z1
-	VPMADDWD     2(DX), Z0, Z2
-	VPMADDWD     704(DX), Z0, Z3
-	VPMADDWD     706(DX), Z0, Z0
-	VBROADCASTSD constant34<>+0(SB), Z4
-	VPDPWSSD     4(DX), Z4, Z1
-	VPDPWSSD     6(DX), Z4, Z2
-	VPDPWSSD     708(DX), Z4, Z3
-	VPDPWSSD     710(DX), Z4, Z0
-	VBROADCASTSD constant35<>+0(SB), Z4
-	VPDPWSSD     8(DX), Z4, Z1
-	VPDPWSSD     10(DX), Z4, Z2
-	VPDPWSSD     712(DX), Z4, Z3
-	VPDPWSSD     714(DX), Z4, Z0
-	VBROADCASTSD constant36<>+0(SB), Z4
-	VPDPWSSD     12(DX), Z4, Z1
-	VPDPWSSD     14(DX), Z4, Z2
-	VPDPWSSD     716(DX), Z4, Z3
-	VPDPWSSD     718(DX), Z4, Z0
-	VBROADCASTSD constant4<>+0(SB), Z4
-	VPDPWSSD     16(DX), Z4, Z1
-	VPDPWSSD     18(DX), Z4, Z2
-	VPDPWSSD     720(DX), Z4, Z3
-	VPDPWSSD     722(DX), Z4, Z0
-	VBROADCASTSD constant5<>+0(SB), Z4
-	VPDPWSSD     20(DX), Z4, Z1
-	VPDPWSSD     22(DX), Z4, Z2
-	VPDPWSSD     724(DX), Z4, Z3
-	VPDPWSSD     726(DX), Z4, Z0
-	VBROADCASTSD constant6<>+0(SB), Z4
-	VPDPWSSD     24(DX), Z4, Z1
-	VPDPWSSD     26(DX), Z4, Z2
-	VPDPWSSD     728(DX), Z4, Z3
-	VPDPWSSD     730(DX), Z4, Z0
-	VBROADCASTSD constant7<>+0(SB), Z4
-	VPDPWSSD     28(DX), Z4, Z1
-	VPDPWSSD     30(DX), Z4, Z2
-	VPDPWSSD     732(DX), Z4, Z3
-	VPDPWSSD     734(DX), Z4, Z0
-	VBROADCASTSD constant37<>+0(SB), Z4
-	VPDPWSSD     32(DX), Z4, Z1
-	VPDPWSSD     34(DX), Z4, Z2
-	VPDPWSSD     736(DX), Z4, Z3
-	VPDPWSSD     738(DX), Z4, Z0
-	VBROADCASTSD constant38<>+0(SB), Z4
-	VPXORD       Z4, Z1, Z1
-	VPXORD       Z4, Z2, Z2
-	VPXORD       Z4, Z3, Z3
-	VPXORD       Z4, Z0, Z0
-	VMOVUPS      Z1, 256(AX)
+	VBROADCASTSD constant5<>+0(SB), Z0
+	VBROADCASTSD constant6<>+0(SB), Z1
+	VMOVUPS      (DX), Z2
+	VPMADDWD     Z0, Z2, Z3
+	VPMADDWD     Z1, Z2, Z2
+	VMOVUPS      704(DX), Z4
+	VPMADDWD     Z0, Z4, Z5
+	VPMADDWD     Z1, Z4, Z4
+	VMOVUPS      1408(DX), Z6
+	VPMADDWD     Z0, Z6, Z7
+	VPMADDWD     Z1, Z6, Z6
+	VMOVUPS      2112(DX), Z8
+	VPMADDWD     Z0, Z8, Z9
+	VPMADDWD     Z1, Z8, Z8
+	VMOVUPS      2816(DX), Z10
+	VPMADDWD     Z0, Z10, Z11
+	VPMADDWD     Z1, Z10, Z10
+	VMOVUPS      3520(DX), Z12
+	VPMADDWD     Z0, Z12, Z0
+	VPMADDWD     Z1, Z12, Z1
+	VBROADCASTSD constant7<>+0(SB), Z12
+	VBROADCASTSD constant8<>+0(SB), Z13
+	VMOVUPS      4(DX), Z14
+	VPDPWSSD     Z14, Z12, Z3
+	VPDPWSSD     Z14, Z13, Z2
+	VMOVUPS      708(DX), Z14
+	VPDPWSSD     Z14, Z12, Z5
+	VPDPWSSD     Z14, Z13, Z4
+	VMOVUPS      1412(DX), Z14
+	VPDPWSSD     Z14, Z12, Z7
+	VPDPWSSD     Z14, Z13, Z6
+	VMOVUPS      2116(DX), Z14
+	VPDPWSSD     Z14, Z12, Z9
+	VPDPWSSD     Z14, Z13, Z8
+	VMOVUPS      2820(DX), Z14
+	VPDPWSSD     Z14, Z12, Z11
+	VPDPWSSD     Z14, Z13, Z10
+	VMOVUPS      3524(DX), Z14
+	VPDPWSSD     Z14, Z12, Z0
+	VPDPWSSD     Z14, Z13, Z1
+	VBROADCASTSD constant9<>+0(SB), Z12
+	VBROADCASTSD constant10<>+0(SB), Z13
+	VMOVUPS      8(DX), Z14
+	VPDPWSSD     Z14, Z12, Z3
+	VPDPWSSD     Z14, Z13, Z2
+	VMOVUPS      712(DX), Z14
+	VPDPWSSD     Z14, Z12, Z5
+	VPDPWSSD     Z14, Z13, Z4
+	VMOVUPS      1416(DX), Z14
+	VPDPWSSD     Z14, Z12, Z7
+	VPDPWSSD     Z14, Z13, Z6
+	VMOVUPS      2120(DX), Z14
+	VPDPWSSD     Z14, Z12, Z9
+	VPDPWSSD     Z14, Z13, Z8
+	VMOVUPS      2824(DX), Z14
+	VPDPWSSD     Z14, Z12, Z11
+	VPDPWSSD     Z14, Z13, Z10
+	VMOVUPS      3528(DX), Z14
+	VPDPWSSD     Z14, Z12, Z0
+	VPDPWSSD     Z14, Z13, Z1
+	VBROADCASTSD constant11<>+0(SB), Z12
+	VBROADCASTSD constant12<>+0(SB), Z13
+	VMOVUPS      12(DX), Z14
+	VPDPWSSD     Z14, Z12, Z3
+	VPDPWSSD     Z14, Z13, Z2
+	VMOVUPS      716(DX), Z14
+	VPDPWSSD     Z14, Z12, Z5
+	VPDPWSSD     Z14, Z13, Z4
+	VMOVUPS      1420(DX), Z14
+	VPDPWSSD     Z14, Z12, Z7
+	VPDPWSSD     Z14, Z13, Z6
+	VMOVUPS      2124(DX), Z14
+	VPDPWSSD     Z14, Z12, Z9
+	VPDPWSSD     Z14, Z13, Z8
+	VMOVUPS      2828(DX), Z14
+	VPDPWSSD     Z14, Z12, Z11
+	VPDPWSSD     Z14, Z13, Z10
+	VMOVUPS      3532(DX), Z14
+	VPDPWSSD     Z14, Z12, Z0
+	VPDPWSSD     Z14, Z13, Z1
+	VBROADCASTSD constant13<>+0(SB), Z12
+	VBROADCASTSD constant14<>+0(SB), Z13
+	VMOVUPS      16(DX), Z14
+	VPDPWSSD     Z14, Z12, Z3
+	VPDPWSSD     Z14, Z13, Z2
+	VMOVUPS      720(DX), Z14
+	VPDPWSSD     Z14, Z12, Z5
+	VPDPWSSD     Z14, Z13, Z4
+	VMOVUPS      1424(DX), Z14
+	VPDPWSSD     Z14, Z12, Z7
+	VPDPWSSD     Z14, Z13, Z6
+	VMOVUPS      2128(DX), Z14
+	VPDPWSSD     Z14, Z12, Z9
+	VPDPWSSD     Z14, Z13, Z8
+	VMOVUPS      2832(DX), Z14
+	VPDPWSSD     Z14, Z12, Z11
+	VPDPWSSD     Z14, Z13, Z10
+	VMOVUPS      3536(DX), Z14
+	VPDPWSSD     Z14, Z12, Z0
+	VPDPWSSD     Z14, Z13, Z1
+	VBROADCASTSD constant15<>+0(SB), Z12
+	VBROADCASTSD constant16<>+0(SB), Z13
+	VMOVUPS      20(DX), Z14
+	VPDPWSSD     Z14, Z12, Z3
+	VPDPWSSD     Z14, Z13, Z2
+	VMOVUPS      724(DX), Z14
+	VPDPWSSD     Z14, Z12, Z5
+	VPDPWSSD     Z14, Z13, Z4
+	VMOVUPS      1428(DX), Z14
+	VPDPWSSD     Z14, Z12, Z7
+	VPDPWSSD     Z14, Z13, Z6
+	VMOVUPS      2132(DX), Z14
+	VPDPWSSD     Z14, Z12, Z9
+	VPDPWSSD     Z14, Z13, Z8
+	VMOVUPS      2836(DX), Z14
+	VPDPWSSD     Z14, Z12, Z11
+	VPDPWSSD     Z14, Z13, Z10
+	VMOVUPS      3540(DX), Z14
+	VPDPWSSD     Z14, Z12, Z0
+	VPDPWSSD     Z14, Z13, Z1
+	VBROADCASTSD constant17<>+0(SB), Z12
+	VBROADCASTSD constant18<>+0(SB), Z13
+	VMOVUPS      24(DX), Z14
+	VPDPWSSD     Z14, Z12, Z3
+	VPDPWSSD     Z14, Z13, Z2
+	VMOVUPS      728(DX), Z14
+	VPDPWSSD     Z14, Z12, Z5
+	VPDPWSSD     Z14, Z13, Z4
+	VMOVUPS      1432(DX), Z14
+	VPDPWSSD     Z14, Z12, Z7
+	VPDPWSSD     Z14, Z13, Z6
+	VMOVUPS      2136(DX), Z14
+	VPDPWSSD     Z14, Z12, Z9
+	VPDPWSSD     Z14, Z13, Z8
+	VMOVUPS      2840(DX), Z14
+	VPDPWSSD     Z14, Z12, Z11
+	VPDPWSSD     Z14, Z13, Z10
+	VMOVUPS      3544(DX), Z14
+	VPDPWSSD     Z14, Z12, Z0
+	VPDPWSSD     Z14, Z13, Z1
+	VBROADCASTSD constant19<>+0(SB), Z12
+	VBROADCASTSD constant20<>+0(SB), Z13
+	VMOVUPS      28(DX), Z14
+	VPDPWSSD     Z14, Z12, Z3
+	VPDPWSSD     Z14, Z13, Z2
+	VMOVUPS      732(DX), Z14
+	VPDPWSSD     Z14, Z12, Z5
+	VPDPWSSD     Z14, Z13, Z4
+	VMOVUPS      1436(DX), Z14
+	VPDPWSSD     Z14, Z12, Z7
+	VPDPWSSD     Z14, Z13, Z6
+	VMOVUPS      2140(DX), Z14
+	VPDPWSSD     Z14, Z12, Z9
+	VPDPWSSD     Z14, Z13, Z8
+	VMOVUPS      2844(DX), Z14
+	VPDPWSSD     Z14, Z12, Z11
+	VPDPWSSD     Z14, Z13, Z10
+	VMOVUPS      3548(DX), Z14
+	VPDPWSSD     Z14, Z12, Z0
+	VPDPWSSD     Z14, Z13, Z1
+	VBROADCASTSD constant21<>+0(SB), Z12
+	VBROADCASTSD constant22<>+0(SB), Z13
+	VMOVUPS      32(DX), Z14
+	VPDPWSSD     Z14, Z12, Z3
+	VPDPWSSD     Z14, Z13, Z2
+	VMOVUPS      736(DX), Z14
+	VPDPWSSD     Z14, Z12, Z5
+	VPDPWSSD     Z14, Z13, Z4
+	VMOVUPS      1440(DX), Z14
+	VPDPWSSD     Z14, Z12, Z7
+	VPDPWSSD     Z14, Z13, Z6
+	VMOVUPS      2144(DX), Z14
+	VPDPWSSD     Z14, Z12, Z9
+	VPDPWSSD     Z14, Z13, Z8
+	VMOVUPS      2848(DX), Z14
+	VPDPWSSD     Z14, Z12, Z11
+	VPDPWSSD     Z14, Z13, Z10
+	VMOVUPS      3552(DX), Z14
+	VPDPWSSD     Z14, Z12, Z0
+	VPDPWSSD     Z14, Z13, Z1
+	VBROADCASTSD constant26<>+0(SB), Z12
+	VPXORD       Z12, Z3, Z3
+	VPXORD       Z12, Z2, Z2
+	VPSHUFD      $0xd8, Z3, Z3
+	VPSHUFD      $0xd8, Z2, Z2
+	VBROADCASTSD constant26<>+0(SB), Z12
+	VPXORD       Z12, Z5, Z5
+	VPXORD       Z12, Z4, Z4
+	VPSHUFD      $0xd8, Z5, Z5
+	VPSHUFD      $0xd8, Z4, Z4
+	VMOVUPS      Z3, 256(AX)
 	VMOVUPS      Z2, 320(AX)
-	VMOVUPS      Z3, 384(AX)
-	VMOVUPS      Z0, 448(AX)
-	VBROADCASTSD constant39<>+0(SB), Z0
-	VMOVUPS      Z0, Z1
-	VMOVUPS      Z0, Z2
-	VMOVUPS      Z0, Z3
-	VMOVUPS      Z0, Z0
-	VBROADCASTSD constant18<>+0(SB), Z4
-	VMOVUPS      1424(DX), Z5
-	VFMADD231PD  Z4, Z5, Z1
-	VMOVUPS      2128(DX), Z6
-	VFMADD231PD  Z4, Z6, Z2
-	VMOVUPS      2832(DX), Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      3536(DX), Z8
-	VFMADD231PD  Z4, Z8, Z0
-	VBROADCASTSD constant19<>+0(SB), Z4
-	VMOVUPS      3528(DX), Z9
-	VADDPD       Z9, Z6, Z10
-	VFMADD231PD  Z4, Z10, Z1
-	VADDPD       Z5, Z7, Z10
-	VFMADD231PD  Z4, Z10, Z2
-	VADDPD       Z6, Z8, Z10
-	VFMADD231PD  Z4, Z10, Z3
-	VMOVUPS      1432(DX), Z10
-	VADDPD       Z7, Z10, Z11
-	VFMADD231PD  Z4, Z11, Z0
-	VBROADCASTSD constant20<>+0(SB), Z4
-	VMOVUPS      2824(DX), Z11
-	VADDPD       Z11, Z7, Z7
-	VFMADD231PD  Z4, Z7, Z1
-	VADDPD       Z9, Z8, Z7
-	VFMADD231PD  Z4, Z7, Z2
-	VADDPD       Z5, Z10, Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      2136(DX), Z7
-	VADDPD       Z6, Z7, Z6
-	VFMADD231PD  Z4, Z6, Z0
-	VBROADCASTSD constant21<>+0(SB), Z4
-	VMOVUPS      2120(DX), Z6
-	VADDPD       Z6, Z8, Z8
-	VFMADD231PD  Z4, Z8, Z1
-	VADDPD       Z11, Z10, Z8
-	VFMADD231PD  Z4, Z8, Z2
-	VADDPD       Z9, Z7, Z8
-	VFMADD231PD  Z4, Z8, Z3
-	VMOVUPS      2840(DX), Z8
-	VADDPD       Z5, Z8, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VBROADCASTSD constant22<>+0(SB), Z4
-	VMOVUPS      1416(DX), Z5
-	VADDPD       Z5, Z10, Z10
-	VFMADD231PD  Z4, Z10, Z1
-	VADDPD       Z6, Z7, Z10
-	VFMADD231PD  Z4, Z10, Z2
-	VADDPD       Z11, Z8, Z10
-	VFMADD231PD  Z4, Z10, Z3
-	VMOVUPS      3544(DX), Z10
-	VADDPD       Z9, Z10, Z9
-	VFMADD231PD  Z4, Z9, Z0
-	VBROADCASTSD constant23<>+0(SB), Z4
-	VMOVUPS      3520(DX), Z9
-	VADDPD       Z9, Z7, Z7
-	VFMADD231PD  Z4, Z7, Z1
-	VADDPD       Z5, Z8, Z7
-	VFMADD231PD  Z4, Z7, Z2
-	VADDPD       Z6, Z10, Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      1440(DX), Z7
-	VADDPD       Z11, Z7, Z11
-	VFMADD231PD  Z4, Z11, Z0
-	VBROADCASTSD constant24<>+0(SB), Z4
-	VMOVUPS      2816(DX), Z11
-	VADDPD       Z11, Z8, Z8
-	VFMADD231PD  Z4, Z8, Z1
-	VADDPD       Z9, Z10, Z8
-	VFMADD231PD  Z4, Z8, Z2
-	VADDPD       Z5, Z7, Z8
-	VFMADD231PD  Z4, Z8, Z3
-	VMOVUPS      2144(DX), Z8
-	VADDPD       Z6, Z8, Z6
-	VFMADD231PD  Z4, Z6, Z0
-	VBROADCASTSD constant25<>+0(SB), Z4
-	VMOVUPS      2112(DX), Z6
-	VADDPD       Z6, Z10, Z10
-	VFMADD231PD  Z4, Z10, Z1
-	VADDPD       Z11, Z7, Z10
-	VFMADD231PD  Z4, Z10, Z2
-	VADDPD       Z9, Z8, Z10
-	VFMADD231PD  Z4, Z10, Z3
-	VMOVUPS      2848(DX), Z10
-	VADDPD       Z5, Z10, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VBROADCASTSD constant26<>+0(SB), Z4
-	VMOVUPS      1408(DX), Z5
-	VADDPD       Z5, Z7, Z5
-	VFMADD231PD  Z4, Z5, Z1
-	VADDPD       Z6, Z8, Z5
-	VFMADD231PD  Z4, Z5, Z2
-	VADDPD       Z11, Z10, Z5
-	VFMADD231PD  Z4, Z5, Z3
-	VMOVUPS      3552(DX), Z5
-	VADDPD       Z9, Z5, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VPSRLQ       $0x10, Z1, Z1
-	VPSRLQ       $0x10, Z2, Z2
-	VPSRLQ       $0x10, Z3, Z3
-	VPSRLQ       $0x10, Z0, Z0
-	VSHUFPS      $0x88, Z3, Z1, Z1
-	VSHUFPS      $0x88, Z0, Z2, Z0
-	VMOVUPS      256(AX), Z2
-	VPSHUFD      $0xf5, Z2, Z3
-	VPMULUDQ     Z2, Z2, Z2
+	VMOVUPS      Z5, 384(AX)
+	VMOVUPS      Z4, 448(AX)
+	VBROADCASTSD constant27<>+0(SB), Z12
+	VPADDD       Z12, Z7, Z7
+	VPSRAD       $0x10, Z7, Z7
+	VPADDD       Z7, Z9, Z7
+	VPSHUFD      $0xf5, Z3, Z9
 	VPMULUDQ     Z3, Z3, Z3
-	VBROADCASTSD constant40<>+0(SB), Z4
-	VPADDQ       Z4, Z2, Z2
-	VPADDQ       Z4, Z3, Z3
-	VSHUFPS      $0xdd, Z3, Z2, Z2
-	VPSUBD       Z2, Z1, Z1
-	VMOVUPS      320(AX), Z2
-	VPSHUFD      $0xf5, Z2, Z3
+	VPMULUDQ     Z9, Z9, Z9
+	VBROADCASTSD constant28<>+0(SB), Z12
+	VPADDQ       Z12, Z3, Z3
+	VPADDQ       Z12, Z9, Z9
+	VSHUFPS      $0xdd, Z9, Z3, Z3
+	VPSUBD       Z3, Z7, Z3
+	VBROADCASTSD constant27<>+0(SB), Z7
+	VPADDD       Z7, Z6, Z6
+	VPSRAD       $0x10, Z6, Z6
+	VPADDD       Z6, Z8, Z6
+	VPSHUFD      $0xf5, Z2, Z7
 	VPMULUDQ     Z2, Z2, Z2
-	VPMULUDQ     Z3, Z3, Z3
-	VBROADCASTSD constant40<>+0(SB), Z4
-	VPADDQ       Z4, Z2, Z2
-	VPADDQ       Z4, Z3, Z3
-	VSHUFPS      $0xdd, Z3, Z2, Z2
-	VPSUBD       Z2, Z0, Z0
-	VMOVUPS      Z1, (CX)
-	VMOVUPS      Z0, 64(CX)
-	VBROADCASTSD constant39<>+0(SB), Z0
-	VMOVUPS      Z0, Z1
-	VMOVUPS      Z0, Z2
-	VMOVUPS      Z0, Z3
-	VMOVUPS      Z0, Z0
-	VBROADCASTSD constant18<>+0(SB), Z4
-	VMOVUPS      4240(DX), Z5
-	VFMADD231PD  Z4, Z5, Z1
-	VMOVUPS      4944(DX), Z6
-	VFMADD231PD  Z4, Z6, Z2
-	VMOVUPS      5648(DX), Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      6352(DX), Z8
-	VFMADD231PD  Z4, Z8, Z0
-	VBROADCASTSD constant19<>+0(SB), Z4
-	VMOVUPS      6344(DX), Z9
-	VADDPD       Z9, Z6, Z10
-	VFMADD231PD  Z4, Z10, Z1
-	VADDPD       Z5, Z7, Z10
-	VFMADD231PD  Z4, Z10, Z2
-	VADDPD       Z6, Z8, Z10
-	VFMADD231PD  Z4, Z10, Z3
-	VMOVUPS      4248(DX), Z10
-	VADDPD       Z7, Z10, Z11
-	VFMADD231PD  Z4, Z11, Z0
-	VBROADCASTSD constant20<>+0(SB), Z4
-	VMOVUPS      5640(DX), Z11
-	VADDPD       Z11, Z7, Z7
-	VFMADD231PD  Z4, Z7, Z1
-	VADDPD       Z9, Z8, Z7
-	VFMADD231PD  Z4, Z7, Z2
-	VADDPD       Z5, Z10, Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      4952(DX), Z7
-	VADDPD       Z6, Z7, Z6
-	VFMADD231PD  Z4, Z6, Z0
-	VBROADCASTSD constant21<>+0(SB), Z4
-	VMOVUPS      4936(DX), Z6
-	VADDPD       Z6, Z8, Z8
-	VFMADD231PD  Z4, Z8, Z1
-	VADDPD       Z11, Z10, Z8
-	VFMADD231PD  Z4, Z8, Z2
-	VADDPD       Z9, Z7, Z8
-	VFMADD231PD  Z4, Z8, Z3
-	VMOVUPS      5656(DX), Z8
-	VADDPD       Z5, Z8, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VBROADCASTSD constant22<>+0(SB), Z4
-	VMOVUPS      4232(DX), Z5
-	VADDPD       Z5, Z10, Z10
-	VFMADD231PD  Z4, Z10, Z1
-	VADDPD       Z6, Z7, Z10
-	VFMADD231PD  Z4, Z10, Z2
-	VADDPD       Z11, Z8, Z10
-	VFMADD231PD  Z4, Z10, Z3
-	VMOVUPS      6360(DX), Z10
-	VADDPD       Z9, Z10, Z9
-	VFMADD231PD  Z4, Z9, Z0
-	VBROADCASTSD constant23<>+0(SB), Z4
-	VMOVUPS      6336(DX), Z9
-	VADDPD       Z9, Z7, Z7
-	VFMADD231PD  Z4, Z7, Z1
-	VADDPD       Z5, Z8, Z7
-	VFMADD231PD  Z4, Z7, Z2
-	VADDPD       Z6, Z10, Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      4256(DX), Z7
-	VADDPD       Z11, Z7, Z11
-	VFMADD231PD  Z4, Z11, Z0
-	VBROADCASTSD constant24<>+0(SB), Z4
-	VMOVUPS      5632(DX), Z11
-	VADDPD       Z11, Z8, Z8
-	VFMADD231PD  Z4, Z8, Z1
-	VADDPD       Z9, Z10, Z8
-	VFMADD231PD  Z4, Z8, Z2
-	VADDPD       Z5, Z7, Z8
-	VFMADD231PD  Z4, Z8, Z3
-	VMOVUPS      4960(DX), Z8
-	VADDPD       Z6, Z8, Z6
-	VFMADD231PD  Z4, Z6, Z0
-	VBROADCASTSD constant25<>+0(SB), Z4
-	VMOVUPS      4928(DX), Z6
-	VADDPD       Z6, Z10, Z10
-	VFMADD231PD  Z4, Z10, Z1
-	VADDPD       Z11, Z7, Z10
-	VFMADD231PD  Z4, Z10, Z2
-	VADDPD       Z9, Z8, Z10
-	VFMADD231PD  Z4, Z10, Z3
-	VMOVUPS      5664(DX), Z10
-	VADDPD       Z5, Z10, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VBROADCASTSD constant26<>+0(SB), Z4
-	VMOVUPS      4224(DX), Z5
-	VADDPD       Z5, Z7, Z5
-	VFMADD231PD  Z4, Z5, Z1
-	VADDPD       Z6, Z8, Z5
-	VFMADD231PD  Z4, Z5, Z2
-	VADDPD       Z11, Z10, Z5
-	VFMADD231PD  Z4, Z5, Z3
-	VMOVUPS      6368(DX), Z5
-	VADDPD       Z9, Z5, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VPSRLQ       $0x10, Z1, Z1
-	VPSRLQ       $0x10, Z2, Z2
-	VPSRLQ       $0x10, Z3, Z3
-	VPSRLQ       $0x10, Z0, Z0
-	VSHUFPS      $0x88, Z3, Z1, Z1
-	VSHUFPS      $0x88, Z0, Z2, Z0
-	VMOVUPS      384(AX), Z2
-	VPSHUFD      $0xf5, Z2, Z3
-	VPMULUDQ     Z2, Z2, Z2
-	VPMULUDQ     Z3, Z3, Z3
-	VBROADCASTSD constant40<>+0(SB), Z4
-	VPADDQ       Z4, Z2, Z2
-	VPADDQ       Z4, Z3, Z3
-	VSHUFPS      $0xdd, Z3, Z2, Z2
-	VPSUBD       Z2, Z1, Z1
-	VMOVUPS      448(AX), Z2
-	VPSHUFD      $0xf5, Z2, Z3
-	VPMULUDQ     Z2, Z2, Z2
-	VPMULUDQ     Z3, Z3, Z3
-	VBROADCASTSD constant40<>+0(SB), Z4
-	VPADDQ       Z4, Z2, Z2
-	VPADDQ       Z4, Z3, Z3
-	VSHUFPS      $0xdd, Z3, Z2, Z2
-	VPSUBD       Z2, Z0, Z0
-	VXORPS       Z2, Z2, Z2
-	VPMAXSD      Z2, Z1, Z1
-	VPMAXSD      Z2, Z0, Z0
-	VMOVUPS      (CX), Z2
-	VMOVUPS      64(CX), Z3
+	VPMULUDQ     Z7, Z7, Z7
+	VBROADCASTSD constant28<>+0(SB), Z8
+	VPADDQ       Z8, Z2, Z2
+	VPADDQ       Z8, Z7, Z7
+	VSHUFPS      $0xdd, Z7, Z2, Z2
+	VPSUBD       Z2, Z6, Z2
+	VBROADCASTSD constant27<>+0(SB), Z6
+	VPADDD       Z6, Z11, Z6
+	VPSRAD       $0x10, Z6, Z6
+	VPADDD       Z6, Z0, Z0
+	VPSHUFD      $0xf5, Z5, Z6
+	VPMULUDQ     Z5, Z5, Z5
+	VPMULUDQ     Z6, Z6, Z6
+	VBROADCASTSD constant28<>+0(SB), Z7
+	VPADDQ       Z7, Z5, Z5
+	VPADDQ       Z7, Z6, Z6
+	VSHUFPS      $0xdd, Z6, Z5, Z5
+	VPSUBD       Z5, Z0, Z0
+	VBROADCASTSD constant27<>+0(SB), Z5
+	VPADDD       Z5, Z10, Z5
+	VPSRAD       $0x10, Z5, Z5
+	VPADDD       Z5, Z1, Z1
+	VPSHUFD      $0xf5, Z4, Z5
+	VPMULUDQ     Z4, Z4, Z4
+	VPMULUDQ     Z5, Z5, Z5
+	VBROADCASTSD constant28<>+0(SB), Z6
+	VPADDQ       Z6, Z4, Z4
+	VPADDQ       Z6, Z5, Z5
+	VSHUFPS      $0xdd, Z5, Z4, Z4
+	VPSUBD       Z4, Z1, Z1
+	VXORPS       Z4, Z4, Z4
+	VPMAXSD      Z4, Z0, Z0
+	VPMAXSD      Z4, Z1, Z1
 	CMPQ         BX, $0x20
 	JGE          skip2
 	VMOVQ        BX, X4
 	VBROADCASTSS X4, Z4
-	VPCMPGTD     constant41<>+0(SB), Z4, K1
+	VPCMPGTD     constant29<>+0(SB), Z4, K1
 	VPMOVM2D     K1, Z5
-	VPCMPGTD     constant42<>+0(SB), Z4, K1
+	VPCMPGTD     constant30<>+0(SB), Z4, K1
 	VPMOVM2D     K1, Z4
-	VPANDD       Z5, Z2, Z2
-	VPANDD       Z4, Z3, Z3
-	VPANDD       Z5, Z1, Z1
-	VPANDD       Z4, Z0, Z0
-	VMOVUPS      Z2, Z2
+	VPANDD       Z5, Z3, Z3
+	VPANDD       Z4, Z2, Z2
+	VPANDD       Z5, Z0, Z0
+	VPANDD       Z4, Z1, Z1
 	VMOVUPS      Z3, Z3
-	VMOVUPS      Z1, Z1
+	VMOVUPS      Z2, Z2
 	VMOVUPS      Z0, Z0
+	VMOVUPS      Z1, Z1
 
 skip2:
-	VBROADCASTSD constant43<>+0(SB), Z4
-	VPCMPGTD     Z4, Z2, K1
-	VPMOVM2D     K1, Z5
+	VBROADCASTSD constant31<>+0(SB), Z4
 	VPCMPGTD     Z4, Z3, K1
+	VPMOVM2D     K1, Z5
+	VPCMPGTD     Z4, Z2, K1
 	VPMOVM2D     K1, Z4
-	VPANDND      Z1, Z5, Z6
-	VPANDND      Z0, Z4, Z7
+	VPANDND      Z0, Z5, Z6
+	VPANDND      Z1, Z4, Z7
 	VPADDD       Z7, Z6, Z6
-	VBROADCASTSD constant44<>+0(SB), Z7
+	VBROADCASTSD constant32<>+0(SB), Z7
 	VPANDD       Z7, Z6, Z7
 	VPSRLQ       $0x20, Z6, Z6
 	VPADDQ       Z6, Z7, Z6
@@ -7145,192 +9239,129 @@ skip2:
 	VPTESTMD     Z6, Z6, K1
 	KORTESTW     K1, K1
 	JE           skip3
-	VPANDD       Z5, Z2, Z2
-	VPANDD       Z4, Z3, Z3
-	VPANDD       Z5, Z1, Z1
-	VPANDD       Z4, Z0, Z0
-	VMOVUPS      Z2, (CX)
-	VMOVUPS      Z3, 64(CX)
-	VMOVUPS      Z1, 128(CX)
-	VMOVUPS      Z0, 192(CX)
-	VBROADCASTSD constant39<>+0(SB), Z0
-	VMOVUPS      Z0, Z1
-	VMOVUPS      Z0, Z2
-	VMOVUPS      Z0, Z3
-	VMOVUPS      Z0, Z0
-	VBROADCASTSD constant18<>+0(SB), Z4
-	VMOVUPS      7056(DX), Z5
-	VFMADD231PD  Z4, Z5, Z1
-	VMOVUPS      7760(DX), Z6
-	VFMADD231PD  Z4, Z6, Z2
-	VMOVUPS      8464(DX), Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      9168(DX), Z8
-	VFMADD231PD  Z4, Z8, Z0
+	VPANDD       Z5, Z3, Z3
+	VPANDD       Z4, Z2, Z2
+	VPANDD       Z5, Z0, Z0
+	VPANDD       Z4, Z1, Z1
+	VMOVUPS      Z3, (CX)
+	VMOVUPS      Z2, 64(CX)
+	VMOVUPS      Z0, 128(CX)
+	VMOVUPS      Z1, 192(CX)
+	VBROADCASTSD constant5<>+0(SB), Z0
+	VBROADCASTSD constant6<>+0(SB), Z1
+	VMOVUPS      4224(DX), Z2
+	VPMADDWD     Z0, Z2, Z3
+	VPMADDWD     Z1, Z2, Z2
+	VMOVUPS      4928(DX), Z4
+	VPMADDWD     Z0, Z4, Z0
+	VPMADDWD     Z1, Z4, Z1
+	VBROADCASTSD constant7<>+0(SB), Z4
+	VBROADCASTSD constant8<>+0(SB), Z5
+	VMOVUPS      4228(DX), Z6
+	VPDPWSSD     Z6, Z4, Z3
+	VPDPWSSD     Z6, Z5, Z2
+	VMOVUPS      4932(DX), Z6
+	VPDPWSSD     Z6, Z4, Z0
+	VPDPWSSD     Z6, Z5, Z1
+	VBROADCASTSD constant9<>+0(SB), Z4
+	VBROADCASTSD constant10<>+0(SB), Z5
+	VMOVUPS      4232(DX), Z6
+	VPDPWSSD     Z6, Z4, Z3
+	VPDPWSSD     Z6, Z5, Z2
+	VMOVUPS      4936(DX), Z6
+	VPDPWSSD     Z6, Z4, Z0
+	VPDPWSSD     Z6, Z5, Z1
+	VBROADCASTSD constant11<>+0(SB), Z4
+	VBROADCASTSD constant12<>+0(SB), Z5
+	VMOVUPS      4236(DX), Z6
+	VPDPWSSD     Z6, Z4, Z3
+	VPDPWSSD     Z6, Z5, Z2
+	VMOVUPS      4940(DX), Z6
+	VPDPWSSD     Z6, Z4, Z0
+	VPDPWSSD     Z6, Z5, Z1
+	VBROADCASTSD constant13<>+0(SB), Z4
+	VBROADCASTSD constant14<>+0(SB), Z5
+	VMOVUPS      4240(DX), Z6
+	VPDPWSSD     Z6, Z4, Z3
+	VPDPWSSD     Z6, Z5, Z2
+	VMOVUPS      4944(DX), Z6
+	VPDPWSSD     Z6, Z4, Z0
+	VPDPWSSD     Z6, Z5, Z1
+	VBROADCASTSD constant15<>+0(SB), Z4
+	VBROADCASTSD constant16<>+0(SB), Z5
+	VMOVUPS      4244(DX), Z6
+	VPDPWSSD     Z6, Z4, Z3
+	VPDPWSSD     Z6, Z5, Z2
+	VMOVUPS      4948(DX), Z6
+	VPDPWSSD     Z6, Z4, Z0
+	VPDPWSSD     Z6, Z5, Z1
+	VBROADCASTSD constant17<>+0(SB), Z4
+	VBROADCASTSD constant18<>+0(SB), Z5
+	VMOVUPS      4248(DX), Z6
+	VPDPWSSD     Z6, Z4, Z3
+	VPDPWSSD     Z6, Z5, Z2
+	VMOVUPS      4952(DX), Z6
+	VPDPWSSD     Z6, Z4, Z0
+	VPDPWSSD     Z6, Z5, Z1
 	VBROADCASTSD constant19<>+0(SB), Z4
-	VMOVUPS      9160(DX), Z9
-	VADDPD       Z9, Z6, Z10
-	VFMADD231PD  Z4, Z10, Z1
-	VADDPD       Z5, Z7, Z10
-	VFMADD231PD  Z4, Z10, Z2
-	VADDPD       Z6, Z8, Z10
-	VFMADD231PD  Z4, Z10, Z3
-	VMOVUPS      7064(DX), Z10
-	VADDPD       Z7, Z10, Z11
-	VFMADD231PD  Z4, Z11, Z0
-	VBROADCASTSD constant20<>+0(SB), Z4
-	VMOVUPS      8456(DX), Z11
-	VADDPD       Z11, Z7, Z7
-	VFMADD231PD  Z4, Z7, Z1
-	VADDPD       Z9, Z8, Z7
-	VFMADD231PD  Z4, Z7, Z2
-	VADDPD       Z5, Z10, Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      7768(DX), Z7
-	VADDPD       Z6, Z7, Z6
-	VFMADD231PD  Z4, Z6, Z0
+	VBROADCASTSD constant20<>+0(SB), Z5
+	VMOVUPS      4252(DX), Z6
+	VPDPWSSD     Z6, Z4, Z3
+	VPDPWSSD     Z6, Z5, Z2
+	VMOVUPS      4956(DX), Z6
+	VPDPWSSD     Z6, Z4, Z0
+	VPDPWSSD     Z6, Z5, Z1
 	VBROADCASTSD constant21<>+0(SB), Z4
-	VMOVUPS      7752(DX), Z6
-	VADDPD       Z6, Z8, Z8
-	VFMADD231PD  Z4, Z8, Z1
-	VADDPD       Z11, Z10, Z8
-	VFMADD231PD  Z4, Z8, Z2
-	VADDPD       Z9, Z7, Z8
-	VFMADD231PD  Z4, Z8, Z3
-	VMOVUPS      8472(DX), Z8
-	VADDPD       Z5, Z8, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VBROADCASTSD constant22<>+0(SB), Z4
-	VMOVUPS      7048(DX), Z5
-	VADDPD       Z5, Z10, Z10
-	VFMADD231PD  Z4, Z10, Z1
-	VADDPD       Z6, Z7, Z10
-	VFMADD231PD  Z4, Z10, Z2
-	VADDPD       Z11, Z8, Z10
-	VFMADD231PD  Z4, Z10, Z3
-	VMOVUPS      9176(DX), Z10
-	VADDPD       Z9, Z10, Z9
-	VFMADD231PD  Z4, Z9, Z0
-	VBROADCASTSD constant23<>+0(SB), Z4
-	VMOVUPS      9152(DX), Z9
-	VADDPD       Z9, Z7, Z7
-	VFMADD231PD  Z4, Z7, Z1
-	VADDPD       Z5, Z8, Z7
-	VFMADD231PD  Z4, Z7, Z2
-	VADDPD       Z6, Z10, Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      7072(DX), Z7
-	VADDPD       Z11, Z7, Z11
-	VFMADD231PD  Z4, Z11, Z0
-	VBROADCASTSD constant24<>+0(SB), Z4
-	VMOVUPS      8448(DX), Z11
-	VADDPD       Z11, Z8, Z8
-	VFMADD231PD  Z4, Z8, Z1
-	VADDPD       Z9, Z10, Z8
-	VFMADD231PD  Z4, Z8, Z2
-	VADDPD       Z5, Z7, Z8
-	VFMADD231PD  Z4, Z8, Z3
-	VMOVUPS      7776(DX), Z8
-	VADDPD       Z6, Z8, Z6
-	VFMADD231PD  Z4, Z6, Z0
-	VBROADCASTSD constant25<>+0(SB), Z4
-	VMOVUPS      7744(DX), Z6
-	VADDPD       Z6, Z10, Z10
-	VFMADD231PD  Z4, Z10, Z1
-	VADDPD       Z11, Z7, Z10
-	VFMADD231PD  Z4, Z10, Z2
-	VADDPD       Z9, Z8, Z10
-	VFMADD231PD  Z4, Z10, Z3
-	VMOVUPS      8480(DX), Z10
-	VADDPD       Z5, Z10, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VBROADCASTSD constant26<>+0(SB), Z4
-	VMOVUPS      7040(DX), Z5
-	VADDPD       Z5, Z7, Z5
-	VFMADD231PD  Z4, Z5, Z1
-	VADDPD       Z6, Z8, Z5
-	VFMADD231PD  Z4, Z5, Z2
-	VADDPD       Z11, Z10, Z5
-	VFMADD231PD  Z4, Z5, Z3
-	VMOVUPS      9184(DX), Z5
-	VADDPD       Z9, Z5, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VPSRLQ       $0x10, Z1, Z1
-	VPSRLQ       $0x10, Z2, Z2
-	VPSRLQ       $0x10, Z3, Z3
-	VPSRLQ       $0x10, Z0, Z0
-	VSHUFPS      $0x88, Z3, Z1, Z1
-	VSHUFPS      $0x88, Z0, Z2, Z0
-	VMOVUPS      256(AX), Z2
-	VPSHUFD      $0xf5, Z2, Z3
-	VMOVUPS      384(AX), Z4
-	VPSHUFD      $0xf5, Z4, Z5
-	VPMULUDQ     Z4, Z2, Z2
+	VBROADCASTSD constant22<>+0(SB), Z5
+	VMOVUPS      4256(DX), Z6
+	VPDPWSSD     Z6, Z4, Z3
+	VPDPWSSD     Z6, Z5, Z2
+	VMOVUPS      4960(DX), Z6
+	VPDPWSSD     Z6, Z4, Z0
+	VPDPWSSD     Z6, Z5, Z1
+	VBROADCASTSD constant27<>+0(SB), Z4
+	VPADDD       Z4, Z3, Z3
+	VPSRAD       $0x10, Z3, Z3
+	VPADDD       Z3, Z0, Z0
+	VMOVUPS      256(AX), Z3
+	VPSHUFD      $0xf5, Z3, Z4
+	VMOVUPS      384(AX), Z5
+	VPSHUFD      $0xf5, Z5, Z6
 	VPMULUDQ     Z5, Z3, Z3
-	VBROADCASTSD constant40<>+0(SB), Z4
-	VPADDQ       Z4, Z2, Z2
-	VPADDQ       Z4, Z3, Z3
-	VSHUFPS      $0xdd, Z3, Z2, Z2
-	VPSUBD       Z2, Z1, Z1
+	VPMULUDQ     Z6, Z4, Z4
+	VBROADCASTSD constant28<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VPADDQ       Z5, Z4, Z4
+	VSHUFPS      $0xdd, Z4, Z3, Z3
+	VPSUBD       Z3, Z0, Z0
+	VBROADCASTSD constant27<>+0(SB), Z3
+	VPADDD       Z3, Z2, Z2
+	VPSRAD       $0x10, Z2, Z2
+	VPADDD       Z2, Z1, Z1
 	VMOVUPS      320(AX), Z2
 	VPSHUFD      $0xf5, Z2, Z3
 	VMOVUPS      448(AX), Z4
 	VPSHUFD      $0xf5, Z4, Z5
 	VPMULUDQ     Z4, Z2, Z2
 	VPMULUDQ     Z5, Z3, Z3
-	VBROADCASTSD constant40<>+0(SB), Z4
+	VBROADCASTSD constant28<>+0(SB), Z4
 	VPADDQ       Z4, Z2, Z2
 	VPADDQ       Z4, Z3, Z3
 	VSHUFPS      $0xdd, Z3, Z2, Z2
-	VPSUBD       Z2, Z0, Z0
+	VPSUBD       Z2, Z1, Z1
 	VXORPS       Z2, Z2, Z2
-	VPMAXSD      Z2, Z1, Z1
 	VPMAXSD      Z2, Z0, Z0
+	VPMAXSD      Z2, Z1, Z1
 	VMOVUPS      128(CX), Z3
 	VPCMPGTD     Z2, Z3, K1
 	VPMOVM2D     K1, Z3
 	VMOVUPS      192(CX), Z4
 	VPCMPGTD     Z2, Z4, K1
 	VPMOVM2D     K1, Z2
-	VPANDD       Z3, Z1, Z1
-	VPANDD       Z2, Z0, Z0
-	VMOVUPS      Z1, 256(CX)
-	VMOVUPS      Z0, 320(CX)
-	VBROADCASTSD constant11<>+0(SB), Z2
-	VPUNPCKLDQ   Z2, Z1, Z3
-	VPUNPCKLDQ   Z2, Z0, Z4
-	VPUNPCKHDQ   Z2, Z1, Z1
-	VPUNPCKHDQ   Z2, Z0, Z0
-	VBROADCASTSD constant12<>+0(SB), Z2
-	VSUBPD       Z2, Z3, Z3
-	VSUBPD       Z2, Z4, Z4
-	VSUBPD       Z2, Z1, Z1
-	VSUBPD       Z2, Z0, Z0
-	VMOVUPS      (CX), Z2
-	VMOVUPS      64(CX), Z5
-	VBROADCASTSD constant11<>+0(SB), Z6
-	VPUNPCKLDQ   Z6, Z2, Z7
-	VPUNPCKLDQ   Z6, Z5, Z8
-	VPUNPCKHDQ   Z6, Z2, Z2
-	VPUNPCKHDQ   Z6, Z5, Z5
-	VBROADCASTSD constant12<>+0(SB), Z6
-	VSUBPD       Z6, Z7, Z7
-	VSUBPD       Z6, Z8, Z8
-	VSUBPD       Z6, Z2, Z2
-	VSUBPD       Z6, Z5, Z5
-	VBROADCASTSD constant45<>+0(SB), Z6
-	VADDPD       Z6, Z7, Z7
-	VADDPD       Z6, Z8, Z8
-	VADDPD       Z6, Z2, Z2
-	VADDPD       Z6, Z5, Z5
-	VDIVPD       Z7, Z3, Z3
-	VDIVPD       Z8, Z4, Z4
-	VDIVPD       Z2, Z1, Z1
-	VDIVPD       Z5, Z0, Z0
-	VMOVUPS      Z3, 384(CX)
-	VMOVUPS      Z4, 448(CX)
-	VMOVUPS      Z1, 512(CX)
-	VMOVUPS      Z0, 576(CX)
+	VPANDD       Z3, Z0, Z0
+	VPANDD       Z2, Z1, Z1
+	VMOVUPS      Z0, 256(CX)
+	VMOVUPS      Z1, 320(CX)
 	ADDQ         $+640, CX
 
 skip3:
@@ -7343,9 +9374,9 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func columnsScale1AVX512(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
+// func columnsScale1AVX512(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, up int, down int, meanHalf int32, productHalf int32)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VNNI, MMX+
-TEXT ·columnsScale1AVX512(SB), NOSPLIT, $0-176
+TEXT ·columnsScale1AVX512(SB), NOSPLIT, $0-184
 	MOVQ out_base+0(FP), AX
 	MOVQ halved_base+24(FP), CX
 	MOVQ window_base+48(FP), DX
@@ -7354,368 +9385,529 @@ TEXT ·columnsScale1AVX512(SB), NOSPLIT, $0-176
 	MOVQ blocks+136(FP), DI
 
 loop1:
-	LEAQ 7168(DX), R8
+	LEAQ 4096(DX), R8
 	LEAQ (BX), R9
 	LEAQ (SI), R10
 	MOVQ refStride+120(FP), R11
 	MOVQ disStride+128(FP), R12
-	MOVQ $0x00000008, R13
+	MOVQ $0x00000004, R13
 
 loop2:
 	PREFETCHT1   (R9)(R11*8)
-	PREFETCHT1   (R10)(R12*8)
 	VMOVUPS      (R9), Z0
-	VMOVUPS      (R10), Z1
-	VBROADCASTSD magic+168(FP), Z2
-	VPBROADCASTW half+160(FP), Z3
-	VPSLLW       $0x07, Z3, Z3
-	VPSUBW       Z3, Z0, Z4
-	VPSUBW       Z3, Z1, Z3
-	VMOVUPS      Z4, (R8)
-	VMOVUPS      Z3, 64(R8)
-	VPSHUFB      constant13<>+0(SB), Z0, Z3
-	VPSHUFB      constant13<>+0(SB), Z1, Z4
-	VPORD        Z2, Z3, Z3
-	VPORD        Z2, Z4, Z4
-	VSUBPD       Z2, Z3, Z3
-	VSUBPD       Z2, Z4, Z4
-	VMULPD       Z3, Z3, Z5
-	VMOVUPS      Z5, 128(R8)
-	VMULPD       Z4, Z4, Z5
-	VMOVUPS      Z5, 384(R8)
-	VMULPD       Z4, Z3, Z3
-	VMOVUPS      Z3, 640(R8)
-	VPSHUFB      constant14<>+0(SB), Z0, Z3
-	VPSHUFB      constant14<>+0(SB), Z1, Z4
-	VPORD        Z2, Z3, Z3
-	VPORD        Z2, Z4, Z4
-	VSUBPD       Z2, Z3, Z3
-	VSUBPD       Z2, Z4, Z4
-	VMULPD       Z3, Z3, Z5
-	VMOVUPS      Z5, 192(R8)
-	VMULPD       Z4, Z4, Z5
-	VMOVUPS      Z5, 448(R8)
-	VMULPD       Z4, Z3, Z3
-	VMOVUPS      Z3, 704(R8)
-	VPSHUFB      constant15<>+0(SB), Z0, Z3
-	VPSHUFB      constant15<>+0(SB), Z1, Z4
-	VPORD        Z2, Z3, Z3
-	VPORD        Z2, Z4, Z4
-	VSUBPD       Z2, Z3, Z3
-	VSUBPD       Z2, Z4, Z4
-	VMULPD       Z3, Z3, Z5
-	VMOVUPS      Z5, 256(R8)
-	VMULPD       Z4, Z4, Z5
-	VMOVUPS      Z5, 512(R8)
-	VMULPD       Z4, Z3, Z3
-	VMOVUPS      Z3, 768(R8)
-	VPSHUFB      constant16<>+0(SB), Z0, Z0
-	VPSHUFB      constant16<>+0(SB), Z1, Z1
-	VPORD        Z2, Z0, Z0
-	VPORD        Z2, Z1, Z1
-	VSUBPD       Z2, Z0, Z0
-	VSUBPD       Z2, Z1, Z1
-	VMULPD       Z0, Z0, Z2
-	VMOVUPS      Z2, 320(R8)
-	VMULPD       Z1, Z1, Z2
-	VMOVUPS      Z2, 576(R8)
-	VMULPD       Z1, Z0, Z0
-	VMOVUPS      Z0, 832(R8)
 	ADDQ         R11, R9
+	PREFETCHT1   (R9)(R11*8)
+	VMOVUPS      (R9), Z1
+	ADDQ         R11, R9
+	VPUNPCKLWD   Z1, Z0, Z2
+	VPUNPCKHWD   Z1, Z0, Z0
+	PREFETCHT1   (R10)(R12*8)
+	VMOVUPS      (R10), Z1
 	ADDQ         R12, R10
-	ADDQ         $+896, R8
+	PREFETCHT1   (R10)(R12*8)
+	VMOVUPS      (R10), Z3
+	ADDQ         R12, R10
+	VPUNPCKLWD   Z3, Z1, Z4
+	VPUNPCKHWD   Z3, Z1, Z1
+	VPBROADCASTW meanHalf+176(FP), Z3
+	VPSUBW       Z3, Z2, Z5
+	VPSUBW       Z3, Z0, Z6
+	VPSUBW       Z3, Z4, Z7
+	VPSUBW       Z3, Z1, Z8
+	VMOVUPS      Z5, (R8)
+	VMOVUPS      Z6, 64(R8)
+	VMOVUPS      Z7, 128(R8)
+	VMOVUPS      Z8, 192(R8)
+	VPMULLW      Z2, Z2, Z5
+	VPMULLW      Z0, Z0, Z6
+	VBROADCASTSD constant25<>+0(SB), Z7
+	VPXORD       Z7, Z5, Z5
+	VPXORD       Z7, Z6, Z6
+	VPMULHUW     Z2, Z2, Z7
+	VPMULHUW     Z0, Z0, Z8
+	VPXORD       Z3, Z7, Z7
+	VPXORD       Z3, Z8, Z8
+	VMOVUPS      Z5, 256(R8)
+	VMOVUPS      Z6, 320(R8)
+	VMOVUPS      Z7, 384(R8)
+	VMOVUPS      Z8, 448(R8)
+	VPMULLW      Z4, Z4, Z5
+	VPMULLW      Z1, Z1, Z6
+	VBROADCASTSD constant25<>+0(SB), Z7
+	VPXORD       Z7, Z5, Z5
+	VPXORD       Z7, Z6, Z6
+	VPMULHUW     Z4, Z4, Z7
+	VPMULHUW     Z1, Z1, Z8
+	VPXORD       Z3, Z7, Z7
+	VPXORD       Z3, Z8, Z8
+	VMOVUPS      Z5, 512(R8)
+	VMOVUPS      Z6, 576(R8)
+	VMOVUPS      Z7, 640(R8)
+	VMOVUPS      Z8, 704(R8)
+	VPMULLW      Z4, Z2, Z5
+	VPMULLW      Z1, Z0, Z6
+	VBROADCASTSD constant25<>+0(SB), Z7
+	VPXORD       Z7, Z5, Z5
+	VPXORD       Z7, Z6, Z6
+	VPMULHUW     Z4, Z2, Z2
+	VPMULHUW     Z1, Z0, Z0
+	VPXORD       Z3, Z2, Z1
+	VPXORD       Z3, Z0, Z0
+	VMOVUPS      Z5, 768(R8)
+	VMOVUPS      Z6, 832(R8)
+	VMOVUPS      Z1, 896(R8)
+	VMOVUPS      Z0, 960(R8)
+	ADDQ         $+1024, R8
 	SUBQ         $+1, R13
 	JG           loop2
-	LEAQ         3584(DX), R8
+	LEAQ         2048(DX), R8
 	LEAQ         (CX), R9
-	VBROADCASTSD constant46<>+0(SB), Z0
-	VBROADCASTSD constant47<>+0(SB), Z1
-	VBROADCASTSD constant48<>+0(SB), Z2
 	MOVQ         $0x00000004, R10
 
 loop3:
-	VMOVUPS      (R8), Z3
-	VMOVUPS      -896(R8), Z4
-	VPUNPCKLWD   Z4, Z3, Z5
-	VPUNPCKHWD   Z4, Z3, Z3
-	VPMADDWD     Z0, Z5, Z4
-	VPMADDWD     Z0, Z3, Z3
-	VMOVUPS      896(R8), Z5
-	VMOVUPS      -1792(R8), Z6
-	VPUNPCKLWD   Z6, Z5, Z7
-	VPUNPCKHWD   Z6, Z5, Z5
-	VPDPWSSD     Z7, Z1, Z4
-	VPDPWSSD     Z5, Z1, Z3
-	VPBROADCASTW half+160(FP), Z5
-	VMOVUPS      1792(R8), Z6
-	VPUNPCKLWD   Z5, Z6, Z7
-	VPUNPCKHWD   Z5, Z6, Z5
-	VPDPWSSD     Z7, Z2, Z4
-	VPDPWSSD     Z5, Z2, Z3
-	VMOVQ        depth+152(FP), X5
-	VPSRAD       X5, Z4, Z4
-	VPSRAD       X5, Z3, Z3
-	VPACKSSDW    Z3, Z4, Z3
-	VMOVUPS      Z3, (R9)
-	VMOVUPS      64(R8), Z3
-	VMOVUPS      -832(R8), Z4
-	VPUNPCKLWD   Z4, Z3, Z5
-	VPUNPCKHWD   Z4, Z3, Z3
-	VPMADDWD     Z0, Z5, Z4
-	VPMADDWD     Z0, Z3, Z3
-	VMOVUPS      960(R8), Z5
-	VMOVUPS      -1728(R8), Z6
-	VPUNPCKLWD   Z6, Z5, Z7
-	VPUNPCKHWD   Z6, Z5, Z5
-	VPDPWSSD     Z7, Z1, Z4
-	VPDPWSSD     Z5, Z1, Z3
-	VPBROADCASTW half+160(FP), Z5
-	VMOVUPS      1856(R8), Z6
-	VPUNPCKLWD   Z5, Z6, Z7
-	VPUNPCKHWD   Z5, Z6, Z5
-	VPDPWSSD     Z7, Z2, Z4
-	VPDPWSSD     Z5, Z2, Z3
-	VMOVQ        depth+152(FP), X5
-	VPSRAD       X5, Z4, Z4
-	VPSRAD       X5, Z3, Z3
-	VPACKSSDW    Z3, Z4, Z3
-	VMOVUPS      Z3, 704(R9)
-	ADDQ         $+1792, R8
+	VBROADCASTSD constant33<>+0(SB), Z0
+	VPMADDWD     -1024(R8), Z0, Z1
+	VPMADDWD     -960(R8), Z0, Z2
+	VPMADDWD     -896(R8), Z0, Z3
+	VPMADDWD     -832(R8), Z0, Z0
+	VBROADCASTSD constant34<>+0(SB), Z4
+	VPDPWSSD     (R8), Z4, Z1
+	VPDPWSSD     64(R8), Z4, Z2
+	VPDPWSSD     128(R8), Z4, Z3
+	VPDPWSSD     192(R8), Z4, Z0
+	VBROADCASTSD constant35<>+0(SB), Z4
+	VPDPWSSD     1024(R8), Z4, Z1
+	VPDPWSSD     1088(R8), Z4, Z2
+	VPDPWSSD     1152(R8), Z4, Z3
+	VPDPWSSD     1216(R8), Z4, Z0
+	VBROADCASTSS meanHalf+176(FP), Z4
+	VPADDD       Z4, Z1, Z1
+	VPADDD       Z4, Z2, Z2
+	VPADDD       Z4, Z3, Z3
+	VPADDD       Z4, Z0, Z0
+	VPSRAD       $0x10, Z1, Z1
+	VPSRAD       $0x10, Z2, Z2
+	VPACKSSDW    Z2, Z1, Z1
+	VMOVUPS      Z1, (R9)
+	VPSRAD       $0x10, Z3, Z1
+	VPSRAD       $0x10, Z0, Z0
+	VPACKSSDW    Z0, Z1, Z0
+	VMOVUPS      Z0, 704(R9)
+	ADDQ         $+1024, R8
 	ADDQ         $+1408, R9
 	SUBQ         $+1, R10
 	JG           loop3
 	CMPQ         measure+144(FP), $0x00
 	JLE          skip4
-	LEAQ         3584(DX), R8
+	LEAQ         2048(DX), R8
 	LEAQ         (AX), R9
-	VBROADCASTSD constant1<>+0(SB), Z0
-	VBROADCASTSD constant27<>+0(SB), Z1
-	VBROADCASTSD constant2<>+0(SB), Z2
-	VBROADCASTSD constant28<>+0(SB), Z3
-	VBROADCASTSD constant3<>+0(SB), Z4
-	MOVQ         $0x00000008, R10
+	MOVQ         $0x00000004, R10
 
 loop5:
-	VMOVUPS      (R8), Z5
-	VMOVUPS      -896(R8), Z6
-	VPUNPCKLWD   Z6, Z5, Z7
-	VPUNPCKHWD   Z6, Z5, Z5
-	VPMADDWD     Z0, Z7, Z6
-	VPMADDWD     Z0, Z5, Z5
-	VMOVUPS      896(R8), Z7
-	VMOVUPS      -1792(R8), Z8
-	VPUNPCKLWD   Z8, Z7, Z9
-	VPUNPCKHWD   Z8, Z7, Z7
-	VPDPWSSD     Z9, Z1, Z6
-	VPDPWSSD     Z7, Z1, Z5
-	VMOVUPS      1792(R8), Z7
-	VMOVUPS      -2688(R8), Z8
-	VPUNPCKLWD   Z8, Z7, Z9
-	VPUNPCKHWD   Z8, Z7, Z7
-	VPDPWSSD     Z9, Z2, Z6
-	VPDPWSSD     Z7, Z2, Z5
-	VMOVUPS      2688(R8), Z7
-	VMOVUPS      -3584(R8), Z8
-	VPUNPCKLWD   Z8, Z7, Z9
-	VPUNPCKHWD   Z8, Z7, Z7
-	VPDPWSSD     Z9, Z3, Z6
-	VPDPWSSD     Z7, Z3, Z5
-	VPBROADCASTW half+160(FP), Z7
-	VMOVUPS      3584(R8), Z8
-	VPUNPCKLWD   Z7, Z8, Z9
-	VPUNPCKHWD   Z7, Z8, Z7
-	VPDPWSSD     Z9, Z4, Z6
-	VPDPWSSD     Z7, Z4, Z5
-	VMOVQ        depth+152(FP), X7
-	VPSRAD       X7, Z6, Z6
-	VPSRAD       X7, Z5, Z5
-	VPACKSSDW    Z5, Z6, Z5
-	VMOVUPS      Z5, (R9)
-	VMOVUPS      64(R8), Z5
-	VMOVUPS      -832(R8), Z6
-	VPUNPCKLWD   Z6, Z5, Z7
-	VPUNPCKHWD   Z6, Z5, Z5
-	VPMADDWD     Z0, Z7, Z6
-	VPMADDWD     Z0, Z5, Z5
-	VMOVUPS      960(R8), Z7
-	VMOVUPS      -1728(R8), Z8
-	VPUNPCKLWD   Z8, Z7, Z9
-	VPUNPCKHWD   Z8, Z7, Z7
-	VPDPWSSD     Z9, Z1, Z6
-	VPDPWSSD     Z7, Z1, Z5
-	VMOVUPS      1856(R8), Z7
-	VMOVUPS      -2624(R8), Z8
-	VPUNPCKLWD   Z8, Z7, Z9
-	VPUNPCKHWD   Z8, Z7, Z7
-	VPDPWSSD     Z9, Z2, Z6
-	VPDPWSSD     Z7, Z2, Z5
-	VMOVUPS      2752(R8), Z7
-	VMOVUPS      -3520(R8), Z8
-	VPUNPCKLWD   Z8, Z7, Z9
-	VPUNPCKHWD   Z8, Z7, Z7
-	VPDPWSSD     Z9, Z3, Z6
-	VPDPWSSD     Z7, Z3, Z5
-	VPBROADCASTW half+160(FP), Z7
-	VMOVUPS      3648(R8), Z8
-	VPUNPCKLWD   Z7, Z8, Z9
-	VPUNPCKHWD   Z7, Z8, Z7
-	VPDPWSSD     Z9, Z4, Z6
-	VPDPWSSD     Z7, Z4, Z5
-	VMOVQ        depth+152(FP), X7
-	VPSRAD       X7, Z6, Z6
-	VPSRAD       X7, Z5, Z5
-	VPACKSSDW    Z5, Z6, Z5
-	VMOVUPS      Z5, 704(R9)
-	ADDQ         $+896, R8
-	ADDQ         $+9856, R9
+	VBROADCASTSD constant0<>+0(SB), Z0
+	VBROADCASTSD constant36<>+0(SB), Z1
+	VMOVUPS      -2048(R8), Z2
+	VPMADDWD     Z0, Z2, Z3
+	VPMADDWD     Z1, Z2, Z2
+	VMOVUPS      -1984(R8), Z4
+	VPMADDWD     Z0, Z4, Z5
+	VPMADDWD     Z1, Z4, Z4
+	VMOVUPS      -1920(R8), Z6
+	VPMADDWD     Z0, Z6, Z7
+	VPMADDWD     Z1, Z6, Z6
+	VMOVUPS      -1856(R8), Z8
+	VPMADDWD     Z0, Z8, Z0
+	VPMADDWD     Z1, Z8, Z1
+	VBROADCASTSD constant1<>+0(SB), Z8
+	VBROADCASTSD constant37<>+0(SB), Z9
+	VMOVUPS      -1024(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      -960(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      -896(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      -832(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant2<>+0(SB), Z8
+	VBROADCASTSD constant38<>+0(SB), Z9
+	VMOVUPS      (R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      64(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      128(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      192(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant3<>+0(SB), Z8
+	VBROADCASTSD constant39<>+0(SB), Z9
+	VMOVUPS      1024(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      1088(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      1152(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      1216(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant4<>+0(SB), Z8
+	VBROADCASTSD constant40<>+0(SB), Z9
+	VMOVUPS      2048(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      2112(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      2176(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      2240(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSS meanHalf+176(FP), Z8
+	VPADDD       Z8, Z3, Z3
+	VPADDD       Z8, Z5, Z5
+	VPADDD       Z8, Z7, Z7
+	VPADDD       Z8, Z0, Z0
+	VPADDD       Z8, Z2, Z2
+	VPADDD       Z8, Z4, Z4
+	VPADDD       Z8, Z6, Z6
+	VPADDD       Z8, Z1, Z1
+	VPSRAD       $0x10, Z3, Z3
+	VPSRAD       $0x10, Z5, Z5
+	VPACKSSDW    Z5, Z3, Z3
+	VMOVUPS      Z3, (R9)
+	VPSRAD       $0x10, Z7, Z3
+	VPSRAD       $0x10, Z0, Z0
+	VPACKSSDW    Z0, Z3, Z0
+	VMOVUPS      Z0, 704(R9)
+	VPSRAD       $0x10, Z2, Z0
+	VPSRAD       $0x10, Z4, Z2
+	VPACKSSDW    Z2, Z0, Z0
+	VMOVUPS      Z0, 7040(R9)
+	VPSRAD       $0x10, Z6, Z0
+	VPSRAD       $0x10, Z1, Z1
+	VPACKSSDW    Z1, Z0, Z0
+	VMOVUPS      Z0, 7744(R9)
+	VBROADCASTSD constant0<>+0(SB), Z0
+	VBROADCASTSD constant36<>+0(SB), Z1
+	VMOVUPS      -1792(R8), Z2
+	VPMADDWD     Z0, Z2, Z3
+	VPMADDWD     Z1, Z2, Z2
+	VMOVUPS      -1728(R8), Z4
+	VPMADDWD     Z0, Z4, Z5
+	VPMADDWD     Z1, Z4, Z4
+	VMOVUPS      -1664(R8), Z6
+	VPMADDWD     Z0, Z6, Z7
+	VPMADDWD     Z1, Z6, Z6
+	VMOVUPS      -1600(R8), Z8
+	VPMADDWD     Z0, Z8, Z0
+	VPMADDWD     Z1, Z8, Z1
+	VBROADCASTSD constant1<>+0(SB), Z8
+	VBROADCASTSD constant37<>+0(SB), Z9
+	VMOVUPS      -768(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      -704(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      -640(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      -576(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant2<>+0(SB), Z8
+	VBROADCASTSD constant38<>+0(SB), Z9
+	VMOVUPS      256(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      320(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      384(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      448(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant3<>+0(SB), Z8
+	VBROADCASTSD constant39<>+0(SB), Z9
+	VMOVUPS      1280(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      1344(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      1408(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      1472(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant4<>+0(SB), Z8
+	VBROADCASTSD constant40<>+0(SB), Z9
+	VMOVUPS      2304(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      2368(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      2432(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      2496(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant25<>+0(SB), Z8
+	VPADDD       Z8, Z3, Z3
+	VPADDD       Z8, Z5, Z5
+	VPSRLD       $0x10, Z3, Z3
+	VPSRLD       $0x10, Z5, Z5
+	VPADDD       Z3, Z7, Z3
+	VPADDD       Z5, Z0, Z0
+	VPSHUFB      constant24<>+0(SB), Z3, Z3
+	VPSHUFB      constant24<>+0(SB), Z0, Z0
+	VPUNPCKLQDQ  Z0, Z3, Z5
+	VPUNPCKHQDQ  Z0, Z3, Z0
+	VMOVUPS      Z0, 2112(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPXORD       Z0, Z5, Z0
+	VMOVUPS      Z0, 1408(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPADDD       Z0, Z2, Z2
+	VPADDD       Z0, Z4, Z0
+	VPSRLD       $0x10, Z2, Z2
+	VPSRLD       $0x10, Z0, Z0
+	VPADDD       Z2, Z6, Z2
+	VPADDD       Z0, Z1, Z0
+	VPSHUFB      constant24<>+0(SB), Z2, Z1
+	VPSHUFB      constant24<>+0(SB), Z0, Z0
+	VPUNPCKLQDQ  Z0, Z1, Z2
+	VPUNPCKHQDQ  Z0, Z1, Z0
+	VMOVUPS      Z0, 9152(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPXORD       Z0, Z2, Z0
+	VMOVUPS      Z0, 8448(R9)
+	VBROADCASTSD constant0<>+0(SB), Z0
+	VBROADCASTSD constant36<>+0(SB), Z1
+	VMOVUPS      -1536(R8), Z2
+	VPMADDWD     Z0, Z2, Z3
+	VPMADDWD     Z1, Z2, Z2
+	VMOVUPS      -1472(R8), Z4
+	VPMADDWD     Z0, Z4, Z5
+	VPMADDWD     Z1, Z4, Z4
+	VMOVUPS      -1408(R8), Z6
+	VPMADDWD     Z0, Z6, Z7
+	VPMADDWD     Z1, Z6, Z6
+	VMOVUPS      -1344(R8), Z8
+	VPMADDWD     Z0, Z8, Z0
+	VPMADDWD     Z1, Z8, Z1
+	VBROADCASTSD constant1<>+0(SB), Z8
+	VBROADCASTSD constant37<>+0(SB), Z9
+	VMOVUPS      -512(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      -448(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      -384(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      -320(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant2<>+0(SB), Z8
+	VBROADCASTSD constant38<>+0(SB), Z9
+	VMOVUPS      512(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      576(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      640(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      704(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant3<>+0(SB), Z8
+	VBROADCASTSD constant39<>+0(SB), Z9
+	VMOVUPS      1536(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      1600(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      1664(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      1728(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant4<>+0(SB), Z8
+	VBROADCASTSD constant40<>+0(SB), Z9
+	VMOVUPS      2560(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      2624(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      2688(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      2752(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant25<>+0(SB), Z8
+	VPADDD       Z8, Z3, Z3
+	VPADDD       Z8, Z5, Z5
+	VPSRLD       $0x10, Z3, Z3
+	VPSRLD       $0x10, Z5, Z5
+	VPADDD       Z3, Z7, Z3
+	VPADDD       Z5, Z0, Z0
+	VPSHUFB      constant24<>+0(SB), Z3, Z3
+	VPSHUFB      constant24<>+0(SB), Z0, Z0
+	VPUNPCKLQDQ  Z0, Z3, Z5
+	VPUNPCKHQDQ  Z0, Z3, Z0
+	VMOVUPS      Z0, 3520(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPXORD       Z0, Z5, Z0
+	VMOVUPS      Z0, 2816(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPADDD       Z0, Z2, Z2
+	VPADDD       Z0, Z4, Z0
+	VPSRLD       $0x10, Z2, Z2
+	VPSRLD       $0x10, Z0, Z0
+	VPADDD       Z2, Z6, Z2
+	VPADDD       Z0, Z1, Z0
+	VPSHUFB      constant24<>+0(SB), Z2, Z1
+	VPSHUFB      constant24<>+0(SB), Z0, Z0
+	VPUNPCKLQDQ  Z0, Z1, Z2
+	VPUNPCKHQDQ  Z0, Z1, Z0
+	VMOVUPS      Z0, 10560(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPXORD       Z0, Z2, Z0
+	VMOVUPS      Z0, 9856(R9)
+	VBROADCASTSD constant0<>+0(SB), Z0
+	VBROADCASTSD constant36<>+0(SB), Z1
+	VMOVUPS      -1280(R8), Z2
+	VPMADDWD     Z0, Z2, Z3
+	VPMADDWD     Z1, Z2, Z2
+	VMOVUPS      -1216(R8), Z4
+	VPMADDWD     Z0, Z4, Z5
+	VPMADDWD     Z1, Z4, Z4
+	VMOVUPS      -1152(R8), Z6
+	VPMADDWD     Z0, Z6, Z7
+	VPMADDWD     Z1, Z6, Z6
+	VMOVUPS      -1088(R8), Z8
+	VPMADDWD     Z0, Z8, Z0
+	VPMADDWD     Z1, Z8, Z1
+	VBROADCASTSD constant1<>+0(SB), Z8
+	VBROADCASTSD constant37<>+0(SB), Z9
+	VMOVUPS      -256(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      -192(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      -128(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      -64(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant2<>+0(SB), Z8
+	VBROADCASTSD constant38<>+0(SB), Z9
+	VMOVUPS      768(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      832(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      896(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      960(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant3<>+0(SB), Z8
+	VBROADCASTSD constant39<>+0(SB), Z9
+	VMOVUPS      1792(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      1856(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      1920(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      1984(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant4<>+0(SB), Z8
+	VBROADCASTSD constant40<>+0(SB), Z9
+	VMOVUPS      2816(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      2880(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      2944(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      3008(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant25<>+0(SB), Z8
+	VPADDD       Z8, Z3, Z3
+	VPADDD       Z8, Z5, Z5
+	VPSRLD       $0x10, Z3, Z3
+	VPSRLD       $0x10, Z5, Z5
+	VPADDD       Z3, Z7, Z3
+	VPADDD       Z5, Z0, Z0
+	VPSHUFB      constant24<>+0(SB), Z3, Z3
+	VPSHUFB      constant24<>+0(SB), Z0, Z0
+	VPUNPCKLQDQ  Z0, Z3, Z5
+	VPUNPCKHQDQ  Z0, Z3, Z0
+	VMOVUPS      Z0, 4928(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPXORD       Z0, Z5, Z0
+	VMOVUPS      Z0, 4224(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPADDD       Z0, Z2, Z2
+	VPADDD       Z0, Z4, Z0
+	VPSRLD       $0x10, Z2, Z2
+	VPSRLD       $0x10, Z0, Z0
+	VPADDD       Z2, Z6, Z2
+	VPADDD       Z0, Z1, Z0
+	VPSHUFB      constant24<>+0(SB), Z2, Z1
+	VPSHUFB      constant24<>+0(SB), Z0, Z0
+	VPUNPCKLQDQ  Z0, Z1, Z2
+	VPUNPCKHQDQ  Z0, Z1, Z0
+	VMOVUPS      Z0, 11968(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPXORD       Z0, Z2, Z0
+	VMOVUPS      Z0, 11264(R9)
+	ADDQ         $+1024, R8
+	ADDQ         $+14080, R9
 	SUBQ         $+1, R10
 	JG           loop5
-	LEAQ         3712(DX), R8
-	LEAQ         1408(AX), R9
-	MOVQ         $0x0000000c, R10
-
-loop6:
-	VBROADCASTSD constant17<>+0(SB), Z0
-	VMOVUPS      Z0, Z1
-	VMOVUPS      Z0, Z2
-	VMOVUPS      Z0, Z3
-	VMOVUPS      Z0, Z0
-	VBROADCASTSD constant49<>+0(SB), Z4
-	VMOVUPS      (R8), Z5
-	VFMADD231PD  Z4, Z5, Z1
-	VMOVUPS      896(R8), Z6
-	VFMADD231PD  Z4, Z6, Z2
-	VMOVUPS      1792(R8), Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      2688(R8), Z8
-	VFMADD231PD  Z4, Z8, Z0
-	VBROADCASTSD constant50<>+0(SB), Z4
-	VMOVUPS      -896(R8), Z9
-	VADDPD       Z9, Z6, Z10
-	VFMADD231PD  Z4, Z10, Z1
-	VADDPD       Z5, Z7, Z10
-	VFMADD231PD  Z4, Z10, Z2
-	VADDPD       Z6, Z8, Z10
-	VFMADD231PD  Z4, Z10, Z3
-	VMOVUPS      3584(R8), Z10
-	VADDPD       Z7, Z10, Z11
-	VFMADD231PD  Z4, Z11, Z0
-	VBROADCASTSD constant51<>+0(SB), Z4
-	VMOVUPS      -1792(R8), Z11
-	VADDPD       Z11, Z7, Z7
-	VFMADD231PD  Z4, Z7, Z1
-	VADDPD       Z9, Z8, Z7
-	VFMADD231PD  Z4, Z7, Z2
-	VADDPD       Z5, Z10, Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      4480(R8), Z7
-	VADDPD       Z6, Z7, Z6
-	VFMADD231PD  Z4, Z6, Z0
-	VBROADCASTSD constant52<>+0(SB), Z4
-	VMOVUPS      -2688(R8), Z6
-	VADDPD       Z6, Z8, Z8
-	VFMADD231PD  Z4, Z8, Z1
-	VADDPD       Z11, Z10, Z8
-	VFMADD231PD  Z4, Z8, Z2
-	VADDPD       Z9, Z7, Z8
-	VFMADD231PD  Z4, Z8, Z3
-	VMOVUPS      5376(R8), Z8
-	VADDPD       Z5, Z8, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VBROADCASTSD constant53<>+0(SB), Z4
-	VMOVUPS      -3584(R8), Z5
-	VADDPD       Z5, Z10, Z5
-	VFMADD231PD  Z4, Z5, Z1
-	VADDPD       Z6, Z7, Z5
-	VFMADD231PD  Z4, Z5, Z2
-	VADDPD       Z11, Z8, Z5
-	VFMADD231PD  Z4, Z5, Z3
-	VMOVUPS      6272(R8), Z5
-	VADDPD       Z9, Z5, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VRNDSCALEPD  $0x09, Z1, Z1
-	VRNDSCALEPD  $0x09, Z2, Z2
-	VRNDSCALEPD  $0x09, Z3, Z3
-	VRNDSCALEPD  $0x09, Z0, Z0
-	VMOVUPS      Z1, (R9)
-	VMOVUPS      Z2, 9856(R9)
-	VMOVUPS      Z3, 19712(R9)
-	VMOVUPS      Z0, 29568(R9)
-	VBROADCASTSD constant17<>+0(SB), Z0
-	VMOVUPS      Z0, Z1
-	VMOVUPS      Z0, Z2
-	VMOVUPS      Z0, Z3
-	VMOVUPS      Z0, Z0
-	VBROADCASTSD constant49<>+0(SB), Z4
-	VMOVUPS      3584(R8), Z5
-	VFMADD231PD  Z4, Z5, Z1
-	VMOVUPS      4480(R8), Z6
-	VFMADD231PD  Z4, Z6, Z2
-	VMOVUPS      5376(R8), Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      6272(R8), Z8
-	VFMADD231PD  Z4, Z8, Z0
-	VBROADCASTSD constant50<>+0(SB), Z4
-	VMOVUPS      2688(R8), Z9
-	VADDPD       Z9, Z6, Z10
-	VFMADD231PD  Z4, Z10, Z1
-	VADDPD       Z5, Z7, Z10
-	VFMADD231PD  Z4, Z10, Z2
-	VADDPD       Z6, Z8, Z10
-	VFMADD231PD  Z4, Z10, Z3
-	VMOVUPS      7168(R8), Z10
-	VADDPD       Z7, Z10, Z11
-	VFMADD231PD  Z4, Z11, Z0
-	VBROADCASTSD constant51<>+0(SB), Z4
-	VMOVUPS      1792(R8), Z11
-	VADDPD       Z11, Z7, Z7
-	VFMADD231PD  Z4, Z7, Z1
-	VADDPD       Z9, Z8, Z7
-	VFMADD231PD  Z4, Z7, Z2
-	VADDPD       Z5, Z10, Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      8064(R8), Z7
-	VADDPD       Z6, Z7, Z6
-	VFMADD231PD  Z4, Z6, Z0
-	VBROADCASTSD constant52<>+0(SB), Z4
-	VMOVUPS      896(R8), Z6
-	VADDPD       Z6, Z8, Z8
-	VFMADD231PD  Z4, Z8, Z1
-	VADDPD       Z11, Z10, Z8
-	VFMADD231PD  Z4, Z8, Z2
-	VADDPD       Z9, Z7, Z8
-	VFMADD231PD  Z4, Z8, Z3
-	VMOVUPS      8960(R8), Z8
-	VADDPD       Z5, Z8, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VBROADCASTSD constant53<>+0(SB), Z4
-	VMOVUPS      (R8), Z5
-	VADDPD       Z5, Z10, Z5
-	VFMADD231PD  Z4, Z5, Z1
-	VADDPD       Z6, Z7, Z5
-	VFMADD231PD  Z4, Z5, Z2
-	VADDPD       Z11, Z8, Z5
-	VFMADD231PD  Z4, Z5, Z3
-	VMOVUPS      9856(R8), Z5
-	VADDPD       Z9, Z5, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VRNDSCALEPD  $0x09, Z1, Z1
-	VRNDSCALEPD  $0x09, Z2, Z2
-	VRNDSCALEPD  $0x09, Z3, Z3
-	VRNDSCALEPD  $0x09, Z0, Z0
-	VMOVUPS      Z1, 39424(R9)
-	VMOVUPS      Z2, 49280(R9)
-	VMOVUPS      Z3, 59136(R9)
-	VMOVUPS      Z0, 68992(R9)
-	ADDQ         $+64, R8
-	ADDQ         $+704, R9
-	SUBQ         $+1, R10
-	JG           loop6
 
 skip4:
 	ADDQ $+64, AX
 	ADDQ $+64, CX
-	ADDQ $+14336, DX
+	ADDQ $+8192, DX
 	ADDQ $+64, BX
 	ADDQ $+64, SI
 	SUBQ $+1, DI
@@ -7732,238 +9924,198 @@ TEXT ·measureScale1AVX512(SB), NOSPLIT, $0-88
 	MOVQ n+72(FP), BX
 
 loop1:
-	VBROADCASTSD constant54<>+0(SB), Z0
-	VPMADDWD     8(DX), Z0, Z1
-	VPMADDWD     10(DX), Z0, Z2
-	VPMADDWD     712(DX), Z0, Z3
-	VPMADDWD     714(DX), Z0, Z0
-	VBROADCASTSD constant55<>+0(SB), Z4
-	VPDPWSSD     12(DX), Z4, Z1
-	VPDPWSSD     14(DX), Z4, Z2
-	VPDPWSSD     716(DX), Z4, Z3
-	VPDPWSSD     718(DX), Z4, Z0
-	VBROADCASTSD constant1<>+0(SB), Z4
-	VPDPWSSD     16(DX), Z4, Z1
-	VPDPWSSD     18(DX), Z4, Z2
-	VPDPWSSD     720(DX), Z4, Z3
-	VPDPWSSD     722(DX), Z4, Z0
-	VBROADCASTSD constant2<>+0(SB), Z4
-	VPDPWSSD     20(DX), Z4, Z1
-	VPDPWSSD     22(DX), Z4, Z2
-	VPDPWSSD     724(DX), Z4, Z3
-	VPDPWSSD     726(DX), Z4, Z0
-	VBROADCASTSD constant56<>+0(SB), Z4
-	VPDPWSSD     24(DX), Z4, Z1
-	VPDPWSSD     26(DX), Z4, Z2
-	VPDPWSSD     728(DX), Z4, Z3
-	VPDPWSSD     730(DX), Z4, Z0
-	VBROADCASTSD constant38<>+0(SB), Z4
-	VPXORD       Z4, Z1, Z1
-	VPXORD       Z4, Z2, Z2
-	VPXORD       Z4, Z3, Z3
-	VPXORD       Z4, Z0, Z0
-	VMOVUPS      Z1, 256(AX)
+	VBROADCASTSD constant0<>+0(SB), Z0
+	VBROADCASTSD constant36<>+0(SB), Z1
+	VMOVUPS      8(DX), Z2
+	VPMADDWD     Z0, Z2, Z3
+	VPMADDWD     Z1, Z2, Z2
+	VMOVUPS      712(DX), Z4
+	VPMADDWD     Z0, Z4, Z5
+	VPMADDWD     Z1, Z4, Z4
+	VMOVUPS      1416(DX), Z6
+	VPMADDWD     Z0, Z6, Z7
+	VPMADDWD     Z1, Z6, Z6
+	VMOVUPS      2120(DX), Z8
+	VPMADDWD     Z0, Z8, Z9
+	VPMADDWD     Z1, Z8, Z8
+	VMOVUPS      2824(DX), Z10
+	VPMADDWD     Z0, Z10, Z11
+	VPMADDWD     Z1, Z10, Z10
+	VMOVUPS      3528(DX), Z12
+	VPMADDWD     Z0, Z12, Z0
+	VPMADDWD     Z1, Z12, Z1
+	VBROADCASTSD constant1<>+0(SB), Z12
+	VBROADCASTSD constant37<>+0(SB), Z13
+	VMOVUPS      12(DX), Z14
+	VPDPWSSD     Z14, Z12, Z3
+	VPDPWSSD     Z14, Z13, Z2
+	VMOVUPS      716(DX), Z14
+	VPDPWSSD     Z14, Z12, Z5
+	VPDPWSSD     Z14, Z13, Z4
+	VMOVUPS      1420(DX), Z14
+	VPDPWSSD     Z14, Z12, Z7
+	VPDPWSSD     Z14, Z13, Z6
+	VMOVUPS      2124(DX), Z14
+	VPDPWSSD     Z14, Z12, Z9
+	VPDPWSSD     Z14, Z13, Z8
+	VMOVUPS      2828(DX), Z14
+	VPDPWSSD     Z14, Z12, Z11
+	VPDPWSSD     Z14, Z13, Z10
+	VMOVUPS      3532(DX), Z14
+	VPDPWSSD     Z14, Z12, Z0
+	VPDPWSSD     Z14, Z13, Z1
+	VBROADCASTSD constant2<>+0(SB), Z12
+	VBROADCASTSD constant38<>+0(SB), Z13
+	VMOVUPS      16(DX), Z14
+	VPDPWSSD     Z14, Z12, Z3
+	VPDPWSSD     Z14, Z13, Z2
+	VMOVUPS      720(DX), Z14
+	VPDPWSSD     Z14, Z12, Z5
+	VPDPWSSD     Z14, Z13, Z4
+	VMOVUPS      1424(DX), Z14
+	VPDPWSSD     Z14, Z12, Z7
+	VPDPWSSD     Z14, Z13, Z6
+	VMOVUPS      2128(DX), Z14
+	VPDPWSSD     Z14, Z12, Z9
+	VPDPWSSD     Z14, Z13, Z8
+	VMOVUPS      2832(DX), Z14
+	VPDPWSSD     Z14, Z12, Z11
+	VPDPWSSD     Z14, Z13, Z10
+	VMOVUPS      3536(DX), Z14
+	VPDPWSSD     Z14, Z12, Z0
+	VPDPWSSD     Z14, Z13, Z1
+	VBROADCASTSD constant3<>+0(SB), Z12
+	VBROADCASTSD constant39<>+0(SB), Z13
+	VMOVUPS      20(DX), Z14
+	VPDPWSSD     Z14, Z12, Z3
+	VPDPWSSD     Z14, Z13, Z2
+	VMOVUPS      724(DX), Z14
+	VPDPWSSD     Z14, Z12, Z5
+	VPDPWSSD     Z14, Z13, Z4
+	VMOVUPS      1428(DX), Z14
+	VPDPWSSD     Z14, Z12, Z7
+	VPDPWSSD     Z14, Z13, Z6
+	VMOVUPS      2132(DX), Z14
+	VPDPWSSD     Z14, Z12, Z9
+	VPDPWSSD     Z14, Z13, Z8
+	VMOVUPS      2836(DX), Z14
+	VPDPWSSD     Z14, Z12, Z11
+	VPDPWSSD     Z14, Z13, Z10
+	VMOVUPS      3540(DX), Z14
+	VPDPWSSD     Z14, Z12, Z0
+	VPDPWSSD     Z14, Z13, Z1
+	VBROADCASTSD constant4<>+0(SB), Z12
+	VBROADCASTSD constant40<>+0(SB), Z13
+	VMOVUPS      24(DX), Z14
+	VPDPWSSD     Z14, Z12, Z3
+	VPDPWSSD     Z14, Z13, Z2
+	VMOVUPS      728(DX), Z14
+	VPDPWSSD     Z14, Z12, Z5
+	VPDPWSSD     Z14, Z13, Z4
+	VMOVUPS      1432(DX), Z14
+	VPDPWSSD     Z14, Z12, Z7
+	VPDPWSSD     Z14, Z13, Z6
+	VMOVUPS      2136(DX), Z14
+	VPDPWSSD     Z14, Z12, Z9
+	VPDPWSSD     Z14, Z13, Z8
+	VMOVUPS      2840(DX), Z14
+	VPDPWSSD     Z14, Z12, Z11
+	VPDPWSSD     Z14, Z13, Z10
+	VMOVUPS      3544(DX), Z14
+	VPDPWSSD     Z14, Z12, Z0
+	VPDPWSSD     Z14, Z13, Z1
+	VBROADCASTSD constant26<>+0(SB), Z12
+	VPXORD       Z12, Z3, Z3
+	VPXORD       Z12, Z2, Z2
+	VPSHUFD      $0xd8, Z3, Z3
+	VPSHUFD      $0xd8, Z2, Z2
+	VBROADCASTSD constant26<>+0(SB), Z12
+	VPXORD       Z12, Z5, Z5
+	VPXORD       Z12, Z4, Z4
+	VPSHUFD      $0xd8, Z5, Z5
+	VPSHUFD      $0xd8, Z4, Z4
+	VMOVUPS      Z3, 256(AX)
 	VMOVUPS      Z2, 320(AX)
-	VMOVUPS      Z3, 384(AX)
-	VMOVUPS      Z0, 448(AX)
-	VBROADCASTSD constant39<>+0(SB), Z0
-	VMOVUPS      Z0, Z1
-	VMOVUPS      Z0, Z2
-	VMOVUPS      Z0, Z3
-	VMOVUPS      Z0, Z0
-	VBROADCASTSD constant49<>+0(SB), Z4
-	VMOVUPS      1424(DX), Z5
-	VFMADD231PD  Z4, Z5, Z1
-	VMOVUPS      2128(DX), Z6
-	VFMADD231PD  Z4, Z6, Z2
-	VMOVUPS      2832(DX), Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      3536(DX), Z8
-	VFMADD231PD  Z4, Z8, Z0
-	VBROADCASTSD constant50<>+0(SB), Z4
-	VMOVUPS      3528(DX), Z9
-	VADDPD       Z9, Z6, Z10
-	VFMADD231PD  Z4, Z10, Z1
-	VADDPD       Z5, Z7, Z10
-	VFMADD231PD  Z4, Z10, Z2
-	VADDPD       Z6, Z8, Z10
-	VFMADD231PD  Z4, Z10, Z3
-	VMOVUPS      1432(DX), Z10
-	VADDPD       Z7, Z10, Z11
-	VFMADD231PD  Z4, Z11, Z0
-	VBROADCASTSD constant51<>+0(SB), Z4
-	VMOVUPS      2824(DX), Z11
-	VADDPD       Z11, Z7, Z7
-	VFMADD231PD  Z4, Z7, Z1
-	VADDPD       Z9, Z8, Z7
-	VFMADD231PD  Z4, Z7, Z2
-	VADDPD       Z5, Z10, Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      2136(DX), Z7
-	VADDPD       Z6, Z7, Z6
-	VFMADD231PD  Z4, Z6, Z0
-	VBROADCASTSD constant52<>+0(SB), Z4
-	VMOVUPS      2120(DX), Z6
-	VADDPD       Z6, Z8, Z8
-	VFMADD231PD  Z4, Z8, Z1
-	VADDPD       Z11, Z10, Z8
-	VFMADD231PD  Z4, Z8, Z2
-	VADDPD       Z9, Z7, Z8
-	VFMADD231PD  Z4, Z8, Z3
-	VMOVUPS      2840(DX), Z8
-	VADDPD       Z5, Z8, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VBROADCASTSD constant53<>+0(SB), Z4
-	VMOVUPS      1416(DX), Z5
-	VADDPD       Z5, Z10, Z5
-	VFMADD231PD  Z4, Z5, Z1
-	VADDPD       Z6, Z7, Z5
-	VFMADD231PD  Z4, Z5, Z2
-	VADDPD       Z11, Z8, Z5
-	VFMADD231PD  Z4, Z5, Z3
-	VMOVUPS      3544(DX), Z5
-	VADDPD       Z9, Z5, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VPSRLQ       $0x10, Z1, Z1
-	VPSRLQ       $0x10, Z2, Z2
-	VPSRLQ       $0x10, Z3, Z3
-	VPSRLQ       $0x10, Z0, Z0
-	VSHUFPS      $0x88, Z3, Z1, Z1
-	VSHUFPS      $0x88, Z0, Z2, Z0
-	VMOVUPS      256(AX), Z2
-	VPSHUFD      $0xf5, Z2, Z3
-	VPMULUDQ     Z2, Z2, Z2
+	VMOVUPS      Z5, 384(AX)
+	VMOVUPS      Z4, 448(AX)
+	VBROADCASTSD constant27<>+0(SB), Z12
+	VPADDD       Z12, Z7, Z7
+	VPSRAD       $0x10, Z7, Z7
+	VPADDD       Z7, Z9, Z7
+	VPSHUFD      $0xf5, Z3, Z9
 	VPMULUDQ     Z3, Z3, Z3
-	VBROADCASTSD constant40<>+0(SB), Z4
-	VPADDQ       Z4, Z2, Z2
-	VPADDQ       Z4, Z3, Z3
-	VSHUFPS      $0xdd, Z3, Z2, Z2
-	VPSUBD       Z2, Z1, Z1
-	VMOVUPS      320(AX), Z2
-	VPSHUFD      $0xf5, Z2, Z3
+	VPMULUDQ     Z9, Z9, Z9
+	VBROADCASTSD constant28<>+0(SB), Z12
+	VPADDQ       Z12, Z3, Z3
+	VPADDQ       Z12, Z9, Z9
+	VSHUFPS      $0xdd, Z9, Z3, Z3
+	VPSUBD       Z3, Z7, Z3
+	VBROADCASTSD constant27<>+0(SB), Z7
+	VPADDD       Z7, Z6, Z6
+	VPSRAD       $0x10, Z6, Z6
+	VPADDD       Z6, Z8, Z6
+	VPSHUFD      $0xf5, Z2, Z7
 	VPMULUDQ     Z2, Z2, Z2
-	VPMULUDQ     Z3, Z3, Z3
-	VBROADCASTSD constant40<>+0(SB), Z4
-	VPADDQ       Z4, Z2, Z2
-	VPADDQ       Z4, Z3, Z3
-	VSHUFPS      $0xdd, Z3, Z2, Z2
-	VPSUBD       Z2, Z0, Z0
-	VMOVUPS      Z1, (CX)
-	VMOVUPS      Z0, 64(CX)
-	VBROADCASTSD constant39<>+0(SB), Z0
-	VMOVUPS      Z0, Z1
-	VMOVUPS      Z0, Z2
-	VMOVUPS      Z0, Z3
-	VMOVUPS      Z0, Z0
-	VBROADCASTSD constant49<>+0(SB), Z4
-	VMOVUPS      4240(DX), Z5
-	VFMADD231PD  Z4, Z5, Z1
-	VMOVUPS      4944(DX), Z6
-	VFMADD231PD  Z4, Z6, Z2
-	VMOVUPS      5648(DX), Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      6352(DX), Z8
-	VFMADD231PD  Z4, Z8, Z0
-	VBROADCASTSD constant50<>+0(SB), Z4
-	VMOVUPS      6344(DX), Z9
-	VADDPD       Z9, Z6, Z10
-	VFMADD231PD  Z4, Z10, Z1
-	VADDPD       Z5, Z7, Z10
-	VFMADD231PD  Z4, Z10, Z2
-	VADDPD       Z6, Z8, Z10
-	VFMADD231PD  Z4, Z10, Z3
-	VMOVUPS      4248(DX), Z10
-	VADDPD       Z7, Z10, Z11
-	VFMADD231PD  Z4, Z11, Z0
-	VBROADCASTSD constant51<>+0(SB), Z4
-	VMOVUPS      5640(DX), Z11
-	VADDPD       Z11, Z7, Z7
-	VFMADD231PD  Z4, Z7, Z1
-	VADDPD       Z9, Z8, Z7
-	VFMADD231PD  Z4, Z7, Z2
-	VADDPD       Z5, Z10, Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      4952(DX), Z7
-	VADDPD       Z6, Z7, Z6
-	VFMADD231PD  Z4, Z6, Z0
-	VBROADCASTSD constant52<>+0(SB), Z4
-	VMOVUPS      4936(DX), Z6
-	VADDPD       Z6, Z8, Z8
-	VFMADD231PD  Z4, Z8, Z1
-	VADDPD       Z11, Z10, Z8
-	VFMADD231PD  Z4, Z8, Z2
-	VADDPD       Z9, Z7, Z8
-	VFMADD231PD  Z4, Z8, Z3
-	VMOVUPS      5656(DX), Z8
-	VADDPD       Z5, Z8, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VBROADCASTSD constant53<>+0(SB), Z4
-	VMOVUPS      4232(DX), Z5
-	VADDPD       Z5, Z10, Z5
-	VFMADD231PD  Z4, Z5, Z1
-	VADDPD       Z6, Z7, Z5
-	VFMADD231PD  Z4, Z5, Z2
-	VADDPD       Z11, Z8, Z5
-	VFMADD231PD  Z4, Z5, Z3
-	VMOVUPS      6360(DX), Z5
-	VADDPD       Z9, Z5, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VPSRLQ       $0x10, Z1, Z1
-	VPSRLQ       $0x10, Z2, Z2
-	VPSRLQ       $0x10, Z3, Z3
-	VPSRLQ       $0x10, Z0, Z0
-	VSHUFPS      $0x88, Z3, Z1, Z1
-	VSHUFPS      $0x88, Z0, Z2, Z0
-	VMOVUPS      384(AX), Z2
-	VPSHUFD      $0xf5, Z2, Z3
-	VPMULUDQ     Z2, Z2, Z2
-	VPMULUDQ     Z3, Z3, Z3
-	VBROADCASTSD constant40<>+0(SB), Z4
-	VPADDQ       Z4, Z2, Z2
-	VPADDQ       Z4, Z3, Z3
-	VSHUFPS      $0xdd, Z3, Z2, Z2
-	VPSUBD       Z2, Z1, Z1
-	VMOVUPS      448(AX), Z2
-	VPSHUFD      $0xf5, Z2, Z3
-	VPMULUDQ     Z2, Z2, Z2
-	VPMULUDQ     Z3, Z3, Z3
-	VBROADCASTSD constant40<>+0(SB), Z4
-	VPADDQ       Z4, Z2, Z2
-	VPADDQ       Z4, Z3, Z3
-	VSHUFPS      $0xdd, Z3, Z2, Z2
-	VPSUBD       Z2, Z0, Z0
-	VXORPS       Z2, Z2, Z2
-	VPMAXSD      Z2, Z1, Z1
-	VPMAXSD      Z2, Z0, Z0
-	VMOVUPS      (CX), Z2
-	VMOVUPS      64(CX), Z3
+	VPMULUDQ     Z7, Z7, Z7
+	VBROADCASTSD constant28<>+0(SB), Z8
+	VPADDQ       Z8, Z2, Z2
+	VPADDQ       Z8, Z7, Z7
+	VSHUFPS      $0xdd, Z7, Z2, Z2
+	VPSUBD       Z2, Z6, Z2
+	VBROADCASTSD constant27<>+0(SB), Z6
+	VPADDD       Z6, Z11, Z6
+	VPSRAD       $0x10, Z6, Z6
+	VPADDD       Z6, Z0, Z0
+	VPSHUFD      $0xf5, Z5, Z6
+	VPMULUDQ     Z5, Z5, Z5
+	VPMULUDQ     Z6, Z6, Z6
+	VBROADCASTSD constant28<>+0(SB), Z7
+	VPADDQ       Z7, Z5, Z5
+	VPADDQ       Z7, Z6, Z6
+	VSHUFPS      $0xdd, Z6, Z5, Z5
+	VPSUBD       Z5, Z0, Z0
+	VBROADCASTSD constant27<>+0(SB), Z5
+	VPADDD       Z5, Z10, Z5
+	VPSRAD       $0x10, Z5, Z5
+	VPADDD       Z5, Z1, Z1
+	VPSHUFD      $0xf5, Z4, Z5
+	VPMULUDQ     Z4, Z4, Z4
+	VPMULUDQ     Z5, Z5, Z5
+	VBROADCASTSD constant28<>+0(SB), Z6
+	VPADDQ       Z6, Z4, Z4
+	VPADDQ       Z6, Z5, Z5
+	VSHUFPS      $0xdd, Z5, Z4, Z4
+	VPSUBD       Z4, Z1, Z1
+	VXORPS       Z4, Z4, Z4
+	VPMAXSD      Z4, Z0, Z0
+	VPMAXSD      Z4, Z1, Z1
 	CMPQ         BX, $0x20
 	JGE          skip2
 	VMOVQ        BX, X4
 	VBROADCASTSS X4, Z4
-	VPCMPGTD     constant41<>+0(SB), Z4, K1
+	VPCMPGTD     constant29<>+0(SB), Z4, K1
 	VPMOVM2D     K1, Z5
-	VPCMPGTD     constant42<>+0(SB), Z4, K1
+	VPCMPGTD     constant30<>+0(SB), Z4, K1
 	VPMOVM2D     K1, Z4
-	VPANDD       Z5, Z2, Z2
-	VPANDD       Z4, Z3, Z3
-	VPANDD       Z5, Z1, Z1
-	VPANDD       Z4, Z0, Z0
-	VMOVUPS      Z2, Z2
+	VPANDD       Z5, Z3, Z3
+	VPANDD       Z4, Z2, Z2
+	VPANDD       Z5, Z0, Z0
+	VPANDD       Z4, Z1, Z1
 	VMOVUPS      Z3, Z3
-	VMOVUPS      Z1, Z1
+	VMOVUPS      Z2, Z2
 	VMOVUPS      Z0, Z0
+	VMOVUPS      Z1, Z1
 
 skip2:
-	VBROADCASTSD constant43<>+0(SB), Z4
-	VPCMPGTD     Z4, Z2, K1
-	VPMOVM2D     K1, Z5
+	VBROADCASTSD constant31<>+0(SB), Z4
 	VPCMPGTD     Z4, Z3, K1
+	VPMOVM2D     K1, Z5
+	VPCMPGTD     Z4, Z2, K1
 	VPMOVM2D     K1, Z4
-	VPANDND      Z1, Z5, Z6
-	VPANDND      Z0, Z4, Z7
+	VPANDND      Z0, Z5, Z6
+	VPANDND      Z1, Z4, Z7
 	VPADDD       Z7, Z6, Z6
-	VBROADCASTSD constant44<>+0(SB), Z7
+	VBROADCASTSD constant32<>+0(SB), Z7
 	VPANDD       Z7, Z6, Z7
 	VPSRLQ       $0x20, Z6, Z6
 	VPADDQ       Z6, Z7, Z6
@@ -7973,148 +10125,97 @@ skip2:
 	VPTESTMD     Z6, Z6, K1
 	KORTESTW     K1, K1
 	JE           skip3
-	VPANDD       Z5, Z2, Z2
-	VPANDD       Z4, Z3, Z3
-	VPANDD       Z5, Z1, Z1
-	VPANDD       Z4, Z0, Z0
-	VMOVUPS      Z2, (CX)
-	VMOVUPS      Z3, 64(CX)
-	VMOVUPS      Z1, 128(CX)
-	VMOVUPS      Z0, 192(CX)
-	VBROADCASTSD constant39<>+0(SB), Z0
-	VMOVUPS      Z0, Z1
-	VMOVUPS      Z0, Z2
-	VMOVUPS      Z0, Z3
-	VMOVUPS      Z0, Z0
-	VBROADCASTSD constant49<>+0(SB), Z4
-	VMOVUPS      7056(DX), Z5
-	VFMADD231PD  Z4, Z5, Z1
-	VMOVUPS      7760(DX), Z6
-	VFMADD231PD  Z4, Z6, Z2
-	VMOVUPS      8464(DX), Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      9168(DX), Z8
-	VFMADD231PD  Z4, Z8, Z0
-	VBROADCASTSD constant50<>+0(SB), Z4
-	VMOVUPS      9160(DX), Z9
-	VADDPD       Z9, Z6, Z10
-	VFMADD231PD  Z4, Z10, Z1
-	VADDPD       Z5, Z7, Z10
-	VFMADD231PD  Z4, Z10, Z2
-	VADDPD       Z6, Z8, Z10
-	VFMADD231PD  Z4, Z10, Z3
-	VMOVUPS      7064(DX), Z10
-	VADDPD       Z7, Z10, Z11
-	VFMADD231PD  Z4, Z11, Z0
-	VBROADCASTSD constant51<>+0(SB), Z4
-	VMOVUPS      8456(DX), Z11
-	VADDPD       Z11, Z7, Z7
-	VFMADD231PD  Z4, Z7, Z1
-	VADDPD       Z9, Z8, Z7
-	VFMADD231PD  Z4, Z7, Z2
-	VADDPD       Z5, Z10, Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      7768(DX), Z7
-	VADDPD       Z6, Z7, Z6
-	VFMADD231PD  Z4, Z6, Z0
-	VBROADCASTSD constant52<>+0(SB), Z4
-	VMOVUPS      7752(DX), Z6
-	VADDPD       Z6, Z8, Z8
-	VFMADD231PD  Z4, Z8, Z1
-	VADDPD       Z11, Z10, Z8
-	VFMADD231PD  Z4, Z8, Z2
-	VADDPD       Z9, Z7, Z8
-	VFMADD231PD  Z4, Z8, Z3
-	VMOVUPS      8472(DX), Z8
-	VADDPD       Z5, Z8, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VBROADCASTSD constant53<>+0(SB), Z4
-	VMOVUPS      7048(DX), Z5
-	VADDPD       Z5, Z10, Z5
-	VFMADD231PD  Z4, Z5, Z1
-	VADDPD       Z6, Z7, Z5
-	VFMADD231PD  Z4, Z5, Z2
-	VADDPD       Z11, Z8, Z5
-	VFMADD231PD  Z4, Z5, Z3
-	VMOVUPS      9176(DX), Z5
-	VADDPD       Z9, Z5, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VPSRLQ       $0x10, Z1, Z1
-	VPSRLQ       $0x10, Z2, Z2
-	VPSRLQ       $0x10, Z3, Z3
-	VPSRLQ       $0x10, Z0, Z0
-	VSHUFPS      $0x88, Z3, Z1, Z1
-	VSHUFPS      $0x88, Z0, Z2, Z0
-	VMOVUPS      256(AX), Z2
-	VPSHUFD      $0xf5, Z2, Z3
-	VMOVUPS      384(AX), Z4
-	VPSHUFD      $0xf5, Z4, Z5
-	VPMULUDQ     Z4, Z2, Z2
+	VPANDD       Z5, Z3, Z3
+	VPANDD       Z4, Z2, Z2
+	VPANDD       Z5, Z0, Z0
+	VPANDD       Z4, Z1, Z1
+	VMOVUPS      Z3, (CX)
+	VMOVUPS      Z2, 64(CX)
+	VMOVUPS      Z0, 128(CX)
+	VMOVUPS      Z1, 192(CX)
+	VBROADCASTSD constant0<>+0(SB), Z0
+	VBROADCASTSD constant36<>+0(SB), Z1
+	VMOVUPS      4232(DX), Z2
+	VPMADDWD     Z0, Z2, Z3
+	VPMADDWD     Z1, Z2, Z2
+	VMOVUPS      4936(DX), Z4
+	VPMADDWD     Z0, Z4, Z0
+	VPMADDWD     Z1, Z4, Z1
+	VBROADCASTSD constant1<>+0(SB), Z4
+	VBROADCASTSD constant37<>+0(SB), Z5
+	VMOVUPS      4236(DX), Z6
+	VPDPWSSD     Z6, Z4, Z3
+	VPDPWSSD     Z6, Z5, Z2
+	VMOVUPS      4940(DX), Z6
+	VPDPWSSD     Z6, Z4, Z0
+	VPDPWSSD     Z6, Z5, Z1
+	VBROADCASTSD constant2<>+0(SB), Z4
+	VBROADCASTSD constant38<>+0(SB), Z5
+	VMOVUPS      4240(DX), Z6
+	VPDPWSSD     Z6, Z4, Z3
+	VPDPWSSD     Z6, Z5, Z2
+	VMOVUPS      4944(DX), Z6
+	VPDPWSSD     Z6, Z4, Z0
+	VPDPWSSD     Z6, Z5, Z1
+	VBROADCASTSD constant3<>+0(SB), Z4
+	VBROADCASTSD constant39<>+0(SB), Z5
+	VMOVUPS      4244(DX), Z6
+	VPDPWSSD     Z6, Z4, Z3
+	VPDPWSSD     Z6, Z5, Z2
+	VMOVUPS      4948(DX), Z6
+	VPDPWSSD     Z6, Z4, Z0
+	VPDPWSSD     Z6, Z5, Z1
+	VBROADCASTSD constant4<>+0(SB), Z4
+	VBROADCASTSD constant40<>+0(SB), Z5
+	VMOVUPS      4248(DX), Z6
+	VPDPWSSD     Z6, Z4, Z3
+	VPDPWSSD     Z6, Z5, Z2
+	VMOVUPS      4952(DX), Z6
+	VPDPWSSD     Z6, Z4, Z0
+	VPDPWSSD     Z6, Z5, Z1
+	VBROADCASTSD constant27<>+0(SB), Z4
+	VPADDD       Z4, Z3, Z3
+	VPSRAD       $0x10, Z3, Z3
+	VPADDD       Z3, Z0, Z0
+	VMOVUPS      256(AX), Z3
+	VPSHUFD      $0xf5, Z3, Z4
+	VMOVUPS      384(AX), Z5
+	VPSHUFD      $0xf5, Z5, Z6
 	VPMULUDQ     Z5, Z3, Z3
-	VBROADCASTSD constant40<>+0(SB), Z4
-	VPADDQ       Z4, Z2, Z2
-	VPADDQ       Z4, Z3, Z3
-	VSHUFPS      $0xdd, Z3, Z2, Z2
-	VPSUBD       Z2, Z1, Z1
+	VPMULUDQ     Z6, Z4, Z4
+	VBROADCASTSD constant28<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VPADDQ       Z5, Z4, Z4
+	VSHUFPS      $0xdd, Z4, Z3, Z3
+	VPSUBD       Z3, Z0, Z0
+	VBROADCASTSD constant27<>+0(SB), Z3
+	VPADDD       Z3, Z2, Z2
+	VPSRAD       $0x10, Z2, Z2
+	VPADDD       Z2, Z1, Z1
 	VMOVUPS      320(AX), Z2
 	VPSHUFD      $0xf5, Z2, Z3
 	VMOVUPS      448(AX), Z4
 	VPSHUFD      $0xf5, Z4, Z5
 	VPMULUDQ     Z4, Z2, Z2
 	VPMULUDQ     Z5, Z3, Z3
-	VBROADCASTSD constant40<>+0(SB), Z4
+	VBROADCASTSD constant28<>+0(SB), Z4
 	VPADDQ       Z4, Z2, Z2
 	VPADDQ       Z4, Z3, Z3
 	VSHUFPS      $0xdd, Z3, Z2, Z2
-	VPSUBD       Z2, Z0, Z0
+	VPSUBD       Z2, Z1, Z1
 	VXORPS       Z2, Z2, Z2
-	VPMAXSD      Z2, Z1, Z1
 	VPMAXSD      Z2, Z0, Z0
+	VPMAXSD      Z2, Z1, Z1
 	VMOVUPS      128(CX), Z3
 	VPCMPGTD     Z2, Z3, K1
 	VPMOVM2D     K1, Z3
 	VMOVUPS      192(CX), Z4
 	VPCMPGTD     Z2, Z4, K1
 	VPMOVM2D     K1, Z2
-	VPANDD       Z3, Z1, Z1
-	VPANDD       Z2, Z0, Z0
-	VMOVUPS      Z1, 256(CX)
-	VMOVUPS      Z0, 320(CX)
-	VBROADCASTSD constant11<>+0(SB), Z2
-	VPUNPCKLDQ   Z2, Z1, Z3
-	VPUNPCKLDQ   Z2, Z0, Z4
-	VPUNPCKHDQ   Z2, Z1, Z1
-	VPUNPCKHDQ   Z2, Z0, Z0
-	VBROADCASTSD constant12<>+0(SB), Z2
-	VSUBPD       Z2, Z3, Z3
-	VSUBPD       Z2, Z4, Z4
-	VSUBPD       Z2, Z1, Z1
-	VSUBPD       Z2, Z0, Z0
-	VMOVUPS      (CX), Z2
-	VMOVUPS      64(CX), Z5
-	VBROADCASTSD constant11<>+0(SB), Z6
-	VPUNPCKLDQ   Z6, Z2, Z7
-	VPUNPCKLDQ   Z6, Z5, Z8
-	VPUNPCKHDQ   Z6, Z2, Z2
-	VPUNPCKHDQ   Z6, Z5, Z5
-	VBROADCASTSD constant12<>+0(SB), Z6
-	VSUBPD       Z6, Z7, Z7
-	VSUBPD       Z6, Z8, Z8
-	VSUBPD       Z6, Z2, Z2
-	VSUBPD       Z6, Z5, Z5
-	VBROADCASTSD constant45<>+0(SB), Z6
-	VADDPD       Z6, Z7, Z7
-	VADDPD       Z6, Z8, Z8
-	VADDPD       Z6, Z2, Z2
-	VADDPD       Z6, Z5, Z5
-	VDIVPD       Z7, Z3, Z3
-	VDIVPD       Z8, Z4, Z4
-	VDIVPD       Z2, Z1, Z1
-	VDIVPD       Z5, Z0, Z0
-	VMOVUPS      Z3, 384(CX)
-	VMOVUPS      Z4, 448(CX)
-	VMOVUPS      Z1, 512(CX)
-	VMOVUPS      Z0, 576(CX)
+	VPANDD       Z3, Z0, Z0
+	VPANDD       Z2, Z1, Z1
+	VMOVUPS      Z0, 256(CX)
+	VMOVUPS      Z1, 320(CX)
 	ADDQ         $+640, CX
 
 skip3:
@@ -8137,30 +10238,30 @@ TEXT ·halveScale1AVX512(SB), NOSPLIT, $0-64
 
 loop1:
 	PREFETCHT1   (AX)(DX*1)
-	VBROADCASTSD constant54<>+0(SB), Z0
+	VBROADCASTSD constant0<>+0(SB), Z0
 	VPMADDWD     8(CX), Z0, Z1
 	VPMADDWD     72(CX), Z0, Z0
-	VBROADCASTSD constant55<>+0(SB), Z2
+	VBROADCASTSD constant1<>+0(SB), Z2
 	VPDPWSSD     12(CX), Z2, Z1
 	VPDPWSSD     76(CX), Z2, Z0
-	VBROADCASTSD constant1<>+0(SB), Z2
+	VBROADCASTSD constant2<>+0(SB), Z2
 	VPDPWSSD     16(CX), Z2, Z1
 	VPDPWSSD     80(CX), Z2, Z0
-	VBROADCASTSD constant2<>+0(SB), Z2
+	VBROADCASTSD constant3<>+0(SB), Z2
 	VPDPWSSD     20(CX), Z2, Z1
 	VPDPWSSD     84(CX), Z2, Z0
-	VBROADCASTSD constant56<>+0(SB), Z2
+	VBROADCASTSD constant4<>+0(SB), Z2
 	VPDPWSSD     24(CX), Z2, Z1
 	VPDPWSSD     88(CX), Z2, Z0
-	VBROADCASTSD constant57<>+0(SB), Z2
+	VBROADCASTSD constant27<>+0(SB), Z2
 	VPADDD       Z2, Z1, Z1
 	VPADDD       Z2, Z0, Z0
 	VPSRAD       $0x10, Z1, Z1
 	VPSRAD       $0x10, Z0, Z0
 	VPACKSSDW    Z0, Z1, Z0
-	VMOVUPS      constant86<>+0(SB), Z1
+	VMOVUPS      constant65<>+0(SB), Z1
 	VPERMQ       Z0, Z1, Z0
-	VBROADCASTSD constant58<>+0(SB), Z1
+	VBROADCASTSD constant25<>+0(SB), Z1
 	VPXORD       Z1, Z0, Z0
 	VMOVUPS      Z0, (AX)
 	ADDQ         $+64, AX
@@ -8170,19 +10271,19 @@ loop1:
 	VZEROUPPER
 	RET
 
-DATA constant86<>+0(SB)/8, $0x0000000000000000
-DATA constant86<>+8(SB)/8, $0x0000000000000002
-DATA constant86<>+16(SB)/8, $0x0000000000000004
-DATA constant86<>+24(SB)/8, $0x0000000000000006
-DATA constant86<>+32(SB)/8, $0x0000000000000001
-DATA constant86<>+40(SB)/8, $0x0000000000000003
-DATA constant86<>+48(SB)/8, $0x0000000000000005
-DATA constant86<>+56(SB)/8, $0x0000000000000007
-GLOBL constant86<>(SB), RODATA|NOPTR, $64
+DATA constant65<>+0(SB)/8, $0x0000000000000000
+DATA constant65<>+8(SB)/8, $0x0000000000000002
+DATA constant65<>+16(SB)/8, $0x0000000000000004
+DATA constant65<>+24(SB)/8, $0x0000000000000006
+DATA constant65<>+32(SB)/8, $0x0000000000000001
+DATA constant65<>+40(SB)/8, $0x0000000000000003
+DATA constant65<>+48(SB)/8, $0x0000000000000005
+DATA constant65<>+56(SB)/8, $0x0000000000000007
+GLOBL constant65<>(SB), RODATA|NOPTR, $64
 
-// func columnsScale2AVX512(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
+// func columnsScale2AVX512(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, up int, down int, meanHalf int32, productHalf int32)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VNNI, MMX+
-TEXT ·columnsScale2AVX512(SB), NOSPLIT, $0-176
+TEXT ·columnsScale2AVX512(SB), NOSPLIT, $0-184
 	MOVQ out_base+0(FP), AX
 	MOVQ halved_base+24(FP), CX
 	MOVQ window_base+48(FP), DX
@@ -8191,298 +10292,416 @@ TEXT ·columnsScale2AVX512(SB), NOSPLIT, $0-176
 	MOVQ blocks+136(FP), DI
 
 loop1:
-	LEAQ 3584(DX), R8
+	LEAQ 2048(DX), R8
 	LEAQ (BX), R9
 	LEAQ (SI), R10
 	MOVQ refStride+120(FP), R11
 	MOVQ disStride+128(FP), R12
-	MOVQ $0x00000008, R13
+	MOVQ $0x00000004, R13
 
 loop2:
 	PREFETCHT1   (R9)(R11*8)
-	PREFETCHT1   (R10)(R12*8)
 	VMOVUPS      (R9), Z0
-	VMOVUPS      (R10), Z1
-	VBROADCASTSD magic+168(FP), Z2
-	VPBROADCASTW half+160(FP), Z3
-	VPSLLW       $0x07, Z3, Z3
-	VPSUBW       Z3, Z0, Z4
-	VPSUBW       Z3, Z1, Z3
-	VMOVUPS      Z4, (R8)
-	VMOVUPS      Z3, 64(R8)
-	VPSHUFB      constant13<>+0(SB), Z0, Z3
-	VPSHUFB      constant13<>+0(SB), Z1, Z4
-	VPORD        Z2, Z3, Z3
-	VPORD        Z2, Z4, Z4
-	VSUBPD       Z2, Z3, Z3
-	VSUBPD       Z2, Z4, Z4
-	VMULPD       Z3, Z3, Z5
-	VMOVUPS      Z5, 128(R8)
-	VMULPD       Z4, Z4, Z5
-	VMOVUPS      Z5, 384(R8)
-	VMULPD       Z4, Z3, Z3
-	VMOVUPS      Z3, 640(R8)
-	VPSHUFB      constant14<>+0(SB), Z0, Z3
-	VPSHUFB      constant14<>+0(SB), Z1, Z4
-	VPORD        Z2, Z3, Z3
-	VPORD        Z2, Z4, Z4
-	VSUBPD       Z2, Z3, Z3
-	VSUBPD       Z2, Z4, Z4
-	VMULPD       Z3, Z3, Z5
-	VMOVUPS      Z5, 192(R8)
-	VMULPD       Z4, Z4, Z5
-	VMOVUPS      Z5, 448(R8)
-	VMULPD       Z4, Z3, Z3
-	VMOVUPS      Z3, 704(R8)
-	VPSHUFB      constant15<>+0(SB), Z0, Z3
-	VPSHUFB      constant15<>+0(SB), Z1, Z4
-	VPORD        Z2, Z3, Z3
-	VPORD        Z2, Z4, Z4
-	VSUBPD       Z2, Z3, Z3
-	VSUBPD       Z2, Z4, Z4
-	VMULPD       Z3, Z3, Z5
-	VMOVUPS      Z5, 256(R8)
-	VMULPD       Z4, Z4, Z5
-	VMOVUPS      Z5, 512(R8)
-	VMULPD       Z4, Z3, Z3
-	VMOVUPS      Z3, 768(R8)
-	VPSHUFB      constant16<>+0(SB), Z0, Z0
-	VPSHUFB      constant16<>+0(SB), Z1, Z1
-	VPORD        Z2, Z0, Z0
-	VPORD        Z2, Z1, Z1
-	VSUBPD       Z2, Z0, Z0
-	VSUBPD       Z2, Z1, Z1
-	VMULPD       Z0, Z0, Z2
-	VMOVUPS      Z2, 320(R8)
-	VMULPD       Z1, Z1, Z2
-	VMOVUPS      Z2, 576(R8)
-	VMULPD       Z1, Z0, Z0
-	VMOVUPS      Z0, 832(R8)
 	ADDQ         R11, R9
+	PREFETCHT1   (R9)(R11*8)
+	VMOVUPS      (R9), Z1
+	ADDQ         R11, R9
+	VPUNPCKLWD   Z1, Z0, Z2
+	VPUNPCKHWD   Z1, Z0, Z0
+	PREFETCHT1   (R10)(R12*8)
+	VMOVUPS      (R10), Z1
 	ADDQ         R12, R10
-	ADDQ         $+896, R8
+	PREFETCHT1   (R10)(R12*8)
+	VMOVUPS      (R10), Z3
+	ADDQ         R12, R10
+	VPUNPCKLWD   Z3, Z1, Z4
+	VPUNPCKHWD   Z3, Z1, Z1
+	VPBROADCASTW meanHalf+176(FP), Z3
+	VPSUBW       Z3, Z2, Z5
+	VPSUBW       Z3, Z0, Z6
+	VPSUBW       Z3, Z4, Z7
+	VPSUBW       Z3, Z1, Z8
+	VMOVUPS      Z5, (R8)
+	VMOVUPS      Z6, 64(R8)
+	VMOVUPS      Z7, 128(R8)
+	VMOVUPS      Z8, 192(R8)
+	VPMULLW      Z2, Z2, Z5
+	VPMULLW      Z0, Z0, Z6
+	VBROADCASTSD constant25<>+0(SB), Z7
+	VPXORD       Z7, Z5, Z5
+	VPXORD       Z7, Z6, Z6
+	VPMULHUW     Z2, Z2, Z7
+	VPMULHUW     Z0, Z0, Z8
+	VPXORD       Z3, Z7, Z7
+	VPXORD       Z3, Z8, Z8
+	VMOVUPS      Z5, 256(R8)
+	VMOVUPS      Z6, 320(R8)
+	VMOVUPS      Z7, 384(R8)
+	VMOVUPS      Z8, 448(R8)
+	VPMULLW      Z4, Z4, Z5
+	VPMULLW      Z1, Z1, Z6
+	VBROADCASTSD constant25<>+0(SB), Z7
+	VPXORD       Z7, Z5, Z5
+	VPXORD       Z7, Z6, Z6
+	VPMULHUW     Z4, Z4, Z7
+	VPMULHUW     Z1, Z1, Z8
+	VPXORD       Z3, Z7, Z7
+	VPXORD       Z3, Z8, Z8
+	VMOVUPS      Z5, 512(R8)
+	VMOVUPS      Z6, 576(R8)
+	VMOVUPS      Z7, 640(R8)
+	VMOVUPS      Z8, 704(R8)
+	VPMULLW      Z4, Z2, Z5
+	VPMULLW      Z1, Z0, Z6
+	VBROADCASTSD constant25<>+0(SB), Z7
+	VPXORD       Z7, Z5, Z5
+	VPXORD       Z7, Z6, Z6
+	VPMULHUW     Z4, Z2, Z2
+	VPMULHUW     Z1, Z0, Z0
+	VPXORD       Z3, Z2, Z1
+	VPXORD       Z3, Z0, Z0
+	VMOVUPS      Z5, 768(R8)
+	VMOVUPS      Z6, 832(R8)
+	VMOVUPS      Z1, 896(R8)
+	VMOVUPS      Z0, 960(R8)
+	ADDQ         $+1024, R8
 	SUBQ         $+1, R13
 	JG           loop2
-	LEAQ         1792(DX), R8
+	LEAQ         1024(DX), R8
 	LEAQ         (CX), R9
-	VBROADCASTSD constant59<>+0(SB), Z0
-	VBROADCASTSD constant60<>+0(SB), Z1
-	VBROADCASTSD constant61<>+0(SB), Z2
 	MOVQ         $0x00000004, R10
 
 loop3:
-	VMOVUPS      (R8), Z3
-	VMOVUPS      (R8), Z4
-	VPUNPCKLWD   Z4, Z3, Z5
-	VPUNPCKHWD   Z4, Z3, Z3
-	VPMADDWD     Z0, Z5, Z4
-	VPMADDWD     Z0, Z3, Z3
-	VMOVUPS      (R8), Z5
-	VMOVUPS      -896(R8), Z6
-	VPUNPCKLWD   Z6, Z5, Z7
-	VPUNPCKHWD   Z6, Z5, Z5
-	VPDPWSSD     Z7, Z1, Z4
-	VPDPWSSD     Z5, Z1, Z3
-	VPBROADCASTW half+160(FP), Z5
-	VMOVUPS      896(R8), Z6
-	VPUNPCKLWD   Z5, Z6, Z7
-	VPUNPCKHWD   Z5, Z6, Z5
-	VPDPWSSD     Z7, Z2, Z4
-	VPDPWSSD     Z5, Z2, Z3
-	VMOVQ        depth+152(FP), X5
-	VPSRAD       X5, Z4, Z4
-	VPSRAD       X5, Z3, Z3
-	VPACKSSDW    Z3, Z4, Z3
-	VMOVUPS      Z3, (R9)
-	VMOVUPS      64(R8), Z3
-	VMOVUPS      64(R8), Z4
-	VPUNPCKLWD   Z4, Z3, Z5
-	VPUNPCKHWD   Z4, Z3, Z3
-	VPMADDWD     Z0, Z5, Z4
-	VPMADDWD     Z0, Z3, Z3
-	VMOVUPS      64(R8), Z5
-	VMOVUPS      -832(R8), Z6
-	VPUNPCKLWD   Z6, Z5, Z7
-	VPUNPCKHWD   Z6, Z5, Z5
-	VPDPWSSD     Z7, Z1, Z4
-	VPDPWSSD     Z5, Z1, Z3
-	VPBROADCASTW half+160(FP), Z5
-	VMOVUPS      960(R8), Z6
-	VPUNPCKLWD   Z5, Z6, Z7
-	VPUNPCKHWD   Z5, Z6, Z5
-	VPDPWSSD     Z7, Z2, Z4
-	VPDPWSSD     Z5, Z2, Z3
-	VMOVQ        depth+152(FP), X5
-	VPSRAD       X5, Z4, Z4
-	VPSRAD       X5, Z3, Z3
-	VPACKSSDW    Z3, Z4, Z3
-	VMOVUPS      Z3, 704(R9)
-	ADDQ         $+1792, R8
+	VBROADCASTSD constant41<>+0(SB), Z0
+	VPMADDWD     -1024(R8), Z0, Z1
+	VPMADDWD     -960(R8), Z0, Z2
+	VPMADDWD     -896(R8), Z0, Z3
+	VPMADDWD     -832(R8), Z0, Z0
+	VBROADCASTSD constant42<>+0(SB), Z4
+	VPDPWSSD     (R8), Z4, Z1
+	VPDPWSSD     64(R8), Z4, Z2
+	VPDPWSSD     128(R8), Z4, Z3
+	VPDPWSSD     192(R8), Z4, Z0
+	VPADDD       Z1, Z1, Z1
+	VPADDD       Z2, Z2, Z2
+	VPADDD       Z3, Z3, Z3
+	VPADDD       Z0, Z0, Z0
+	VBROADCASTSS meanHalf+176(FP), Z4
+	VPADDD       Z4, Z1, Z1
+	VPADDD       Z4, Z2, Z2
+	VPADDD       Z4, Z3, Z3
+	VPADDD       Z4, Z0, Z0
+	VPSRAD       $0x10, Z1, Z1
+	VPSRAD       $0x10, Z2, Z2
+	VPACKSSDW    Z2, Z1, Z1
+	VMOVUPS      Z1, (R9)
+	VPSRAD       $0x10, Z3, Z1
+	VPSRAD       $0x10, Z0, Z0
+	VPACKSSDW    Z0, Z1, Z0
+	VMOVUPS      Z0, 704(R9)
+	ADDQ         $+1024, R8
 	ADDQ         $+1408, R9
 	SUBQ         $+1, R10
 	JG           loop3
 	CMPQ         measure+144(FP), $0x00
 	JLE          skip4
-	LEAQ         1792(DX), R8
+	LEAQ         1024(DX), R8
 	LEAQ         (AX), R9
-	VBROADCASTSD constant46<>+0(SB), Z0
-	VBROADCASTSD constant47<>+0(SB), Z1
-	VBROADCASTSD constant48<>+0(SB), Z2
-	MOVQ         $0x00000008, R10
+	MOVQ         $0x00000004, R10
 
 loop5:
-	VMOVUPS      (R8), Z3
-	VMOVUPS      -896(R8), Z4
-	VPUNPCKLWD   Z4, Z3, Z5
-	VPUNPCKHWD   Z4, Z3, Z3
-	VPMADDWD     Z0, Z5, Z4
-	VPMADDWD     Z0, Z3, Z3
-	VMOVUPS      896(R8), Z5
-	VMOVUPS      -1792(R8), Z6
-	VPUNPCKLWD   Z6, Z5, Z7
-	VPUNPCKHWD   Z6, Z5, Z5
-	VPDPWSSD     Z7, Z1, Z4
-	VPDPWSSD     Z5, Z1, Z3
-	VPBROADCASTW half+160(FP), Z5
-	VMOVUPS      1792(R8), Z6
-	VPUNPCKLWD   Z5, Z6, Z7
-	VPUNPCKHWD   Z5, Z6, Z5
-	VPDPWSSD     Z7, Z2, Z4
-	VPDPWSSD     Z5, Z2, Z3
-	VMOVQ        depth+152(FP), X5
-	VPSRAD       X5, Z4, Z4
-	VPSRAD       X5, Z3, Z3
-	VPACKSSDW    Z3, Z4, Z3
+	VBROADCASTSD constant33<>+0(SB), Z0
+	VBROADCASTSD constant43<>+0(SB), Z1
+	VMOVUPS      -1024(R8), Z2
+	VPMADDWD     Z0, Z2, Z3
+	VPMADDWD     Z1, Z2, Z2
+	VMOVUPS      -960(R8), Z4
+	VPMADDWD     Z0, Z4, Z5
+	VPMADDWD     Z1, Z4, Z4
+	VMOVUPS      -896(R8), Z6
+	VPMADDWD     Z0, Z6, Z7
+	VPMADDWD     Z1, Z6, Z6
+	VMOVUPS      -832(R8), Z8
+	VPMADDWD     Z0, Z8, Z0
+	VPMADDWD     Z1, Z8, Z1
+	VBROADCASTSD constant34<>+0(SB), Z8
+	VBROADCASTSD constant44<>+0(SB), Z9
+	VMOVUPS      (R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      64(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      128(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      192(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant35<>+0(SB), Z8
+	VBROADCASTSD constant45<>+0(SB), Z9
+	VMOVUPS      1024(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      1088(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      1152(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      1216(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSS meanHalf+176(FP), Z8
+	VPADDD       Z8, Z3, Z3
+	VPADDD       Z8, Z5, Z5
+	VPADDD       Z8, Z7, Z7
+	VPADDD       Z8, Z0, Z0
+	VPADDD       Z8, Z2, Z2
+	VPADDD       Z8, Z4, Z4
+	VPADDD       Z8, Z6, Z6
+	VPADDD       Z8, Z1, Z1
+	VPSRAD       $0x10, Z3, Z3
+	VPSRAD       $0x10, Z5, Z5
+	VPACKSSDW    Z5, Z3, Z3
 	VMOVUPS      Z3, (R9)
-	VMOVUPS      64(R8), Z3
-	VMOVUPS      -832(R8), Z4
-	VPUNPCKLWD   Z4, Z3, Z5
-	VPUNPCKHWD   Z4, Z3, Z3
-	VPMADDWD     Z0, Z5, Z4
-	VPMADDWD     Z0, Z3, Z3
-	VMOVUPS      960(R8), Z5
-	VMOVUPS      -1728(R8), Z6
-	VPUNPCKLWD   Z6, Z5, Z7
-	VPUNPCKHWD   Z6, Z5, Z5
-	VPDPWSSD     Z7, Z1, Z4
-	VPDPWSSD     Z5, Z1, Z3
-	VPBROADCASTW half+160(FP), Z5
-	VMOVUPS      1856(R8), Z6
-	VPUNPCKLWD   Z5, Z6, Z7
-	VPUNPCKHWD   Z5, Z6, Z5
-	VPDPWSSD     Z7, Z2, Z4
-	VPDPWSSD     Z5, Z2, Z3
-	VMOVQ        depth+152(FP), X5
-	VPSRAD       X5, Z4, Z4
-	VPSRAD       X5, Z3, Z3
-	VPACKSSDW    Z3, Z4, Z3
-	VMOVUPS      Z3, 704(R9)
-	ADDQ         $+896, R8
-	ADDQ         $+9856, R9
+	VPSRAD       $0x10, Z7, Z3
+	VPSRAD       $0x10, Z0, Z0
+	VPACKSSDW    Z0, Z3, Z0
+	VMOVUPS      Z0, 704(R9)
+	VPSRAD       $0x10, Z2, Z0
+	VPSRAD       $0x10, Z4, Z2
+	VPACKSSDW    Z2, Z0, Z0
+	VMOVUPS      Z0, 7040(R9)
+	VPSRAD       $0x10, Z6, Z0
+	VPSRAD       $0x10, Z1, Z1
+	VPACKSSDW    Z1, Z0, Z0
+	VMOVUPS      Z0, 7744(R9)
+	VBROADCASTSD constant33<>+0(SB), Z0
+	VBROADCASTSD constant43<>+0(SB), Z1
+	VMOVUPS      -768(R8), Z2
+	VPMADDWD     Z0, Z2, Z3
+	VPMADDWD     Z1, Z2, Z2
+	VMOVUPS      -704(R8), Z4
+	VPMADDWD     Z0, Z4, Z5
+	VPMADDWD     Z1, Z4, Z4
+	VMOVUPS      -640(R8), Z6
+	VPMADDWD     Z0, Z6, Z7
+	VPMADDWD     Z1, Z6, Z6
+	VMOVUPS      -576(R8), Z8
+	VPMADDWD     Z0, Z8, Z0
+	VPMADDWD     Z1, Z8, Z1
+	VBROADCASTSD constant34<>+0(SB), Z8
+	VBROADCASTSD constant44<>+0(SB), Z9
+	VMOVUPS      256(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      320(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      384(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      448(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant35<>+0(SB), Z8
+	VBROADCASTSD constant45<>+0(SB), Z9
+	VMOVUPS      1280(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      1344(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      1408(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      1472(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant25<>+0(SB), Z8
+	VPADDD       Z8, Z3, Z3
+	VPADDD       Z8, Z5, Z5
+	VPSRLD       $0x10, Z3, Z3
+	VPSRLD       $0x10, Z5, Z5
+	VPADDD       Z3, Z7, Z3
+	VPADDD       Z5, Z0, Z0
+	VPSHUFB      constant24<>+0(SB), Z3, Z3
+	VPSHUFB      constant24<>+0(SB), Z0, Z0
+	VPUNPCKLQDQ  Z0, Z3, Z5
+	VPUNPCKHQDQ  Z0, Z3, Z0
+	VMOVUPS      Z0, 2112(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPXORD       Z0, Z5, Z0
+	VMOVUPS      Z0, 1408(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPADDD       Z0, Z2, Z2
+	VPADDD       Z0, Z4, Z0
+	VPSRLD       $0x10, Z2, Z2
+	VPSRLD       $0x10, Z0, Z0
+	VPADDD       Z2, Z6, Z2
+	VPADDD       Z0, Z1, Z0
+	VPSHUFB      constant24<>+0(SB), Z2, Z1
+	VPSHUFB      constant24<>+0(SB), Z0, Z0
+	VPUNPCKLQDQ  Z0, Z1, Z2
+	VPUNPCKHQDQ  Z0, Z1, Z0
+	VMOVUPS      Z0, 9152(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPXORD       Z0, Z2, Z0
+	VMOVUPS      Z0, 8448(R9)
+	VBROADCASTSD constant33<>+0(SB), Z0
+	VBROADCASTSD constant43<>+0(SB), Z1
+	VMOVUPS      -512(R8), Z2
+	VPMADDWD     Z0, Z2, Z3
+	VPMADDWD     Z1, Z2, Z2
+	VMOVUPS      -448(R8), Z4
+	VPMADDWD     Z0, Z4, Z5
+	VPMADDWD     Z1, Z4, Z4
+	VMOVUPS      -384(R8), Z6
+	VPMADDWD     Z0, Z6, Z7
+	VPMADDWD     Z1, Z6, Z6
+	VMOVUPS      -320(R8), Z8
+	VPMADDWD     Z0, Z8, Z0
+	VPMADDWD     Z1, Z8, Z1
+	VBROADCASTSD constant34<>+0(SB), Z8
+	VBROADCASTSD constant44<>+0(SB), Z9
+	VMOVUPS      512(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      576(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      640(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      704(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant35<>+0(SB), Z8
+	VBROADCASTSD constant45<>+0(SB), Z9
+	VMOVUPS      1536(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      1600(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      1664(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      1728(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant25<>+0(SB), Z8
+	VPADDD       Z8, Z3, Z3
+	VPADDD       Z8, Z5, Z5
+	VPSRLD       $0x10, Z3, Z3
+	VPSRLD       $0x10, Z5, Z5
+	VPADDD       Z3, Z7, Z3
+	VPADDD       Z5, Z0, Z0
+	VPSHUFB      constant24<>+0(SB), Z3, Z3
+	VPSHUFB      constant24<>+0(SB), Z0, Z0
+	VPUNPCKLQDQ  Z0, Z3, Z5
+	VPUNPCKHQDQ  Z0, Z3, Z0
+	VMOVUPS      Z0, 3520(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPXORD       Z0, Z5, Z0
+	VMOVUPS      Z0, 2816(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPADDD       Z0, Z2, Z2
+	VPADDD       Z0, Z4, Z0
+	VPSRLD       $0x10, Z2, Z2
+	VPSRLD       $0x10, Z0, Z0
+	VPADDD       Z2, Z6, Z2
+	VPADDD       Z0, Z1, Z0
+	VPSHUFB      constant24<>+0(SB), Z2, Z1
+	VPSHUFB      constant24<>+0(SB), Z0, Z0
+	VPUNPCKLQDQ  Z0, Z1, Z2
+	VPUNPCKHQDQ  Z0, Z1, Z0
+	VMOVUPS      Z0, 10560(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPXORD       Z0, Z2, Z0
+	VMOVUPS      Z0, 9856(R9)
+	VBROADCASTSD constant33<>+0(SB), Z0
+	VBROADCASTSD constant43<>+0(SB), Z1
+	VMOVUPS      -256(R8), Z2
+	VPMADDWD     Z0, Z2, Z3
+	VPMADDWD     Z1, Z2, Z2
+	VMOVUPS      -192(R8), Z4
+	VPMADDWD     Z0, Z4, Z5
+	VPMADDWD     Z1, Z4, Z4
+	VMOVUPS      -128(R8), Z6
+	VPMADDWD     Z0, Z6, Z7
+	VPMADDWD     Z1, Z6, Z6
+	VMOVUPS      -64(R8), Z8
+	VPMADDWD     Z0, Z8, Z0
+	VPMADDWD     Z1, Z8, Z1
+	VBROADCASTSD constant34<>+0(SB), Z8
+	VBROADCASTSD constant44<>+0(SB), Z9
+	VMOVUPS      768(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      832(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      896(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      960(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant35<>+0(SB), Z8
+	VBROADCASTSD constant45<>+0(SB), Z9
+	VMOVUPS      1792(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      1856(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      1920(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      1984(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSD constant25<>+0(SB), Z8
+	VPADDD       Z8, Z3, Z3
+	VPADDD       Z8, Z5, Z5
+	VPSRLD       $0x10, Z3, Z3
+	VPSRLD       $0x10, Z5, Z5
+	VPADDD       Z3, Z7, Z3
+	VPADDD       Z5, Z0, Z0
+	VPSHUFB      constant24<>+0(SB), Z3, Z3
+	VPSHUFB      constant24<>+0(SB), Z0, Z0
+	VPUNPCKLQDQ  Z0, Z3, Z5
+	VPUNPCKHQDQ  Z0, Z3, Z0
+	VMOVUPS      Z0, 4928(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPXORD       Z0, Z5, Z0
+	VMOVUPS      Z0, 4224(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPADDD       Z0, Z2, Z2
+	VPADDD       Z0, Z4, Z0
+	VPSRLD       $0x10, Z2, Z2
+	VPSRLD       $0x10, Z0, Z0
+	VPADDD       Z2, Z6, Z2
+	VPADDD       Z0, Z1, Z0
+	VPSHUFB      constant24<>+0(SB), Z2, Z1
+	VPSHUFB      constant24<>+0(SB), Z0, Z0
+	VPUNPCKLQDQ  Z0, Z1, Z2
+	VPUNPCKHQDQ  Z0, Z1, Z0
+	VMOVUPS      Z0, 11968(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPXORD       Z0, Z2, Z0
+	VMOVUPS      Z0, 11264(R9)
+	ADDQ         $+1024, R8
+	ADDQ         $+14080, R9
 	SUBQ         $+1, R10
 	JG           loop5
-	LEAQ         1920(DX), R8
-	LEAQ         1408(AX), R9
-	MOVQ         $0x0000000c, R10
-
-loop6:
-	VBROADCASTSD constant17<>+0(SB), Z0
-	VMOVUPS      Z0, Z1
-	VMOVUPS      Z0, Z2
-	VMOVUPS      Z0, Z3
-	VMOVUPS      Z0, Z0
-	VBROADCASTSD constant62<>+0(SB), Z4
-	VMOVUPS      (R8), Z5
-	VFMADD231PD  Z4, Z5, Z1
-	VMOVUPS      896(R8), Z6
-	VFMADD231PD  Z4, Z6, Z2
-	VMOVUPS      1792(R8), Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      2688(R8), Z8
-	VFMADD231PD  Z4, Z8, Z0
-	VBROADCASTSD constant63<>+0(SB), Z4
-	VMOVUPS      -896(R8), Z9
-	VADDPD       Z9, Z6, Z10
-	VFMADD231PD  Z4, Z10, Z1
-	VADDPD       Z5, Z7, Z10
-	VFMADD231PD  Z4, Z10, Z2
-	VADDPD       Z6, Z8, Z10
-	VFMADD231PD  Z4, Z10, Z3
-	VMOVUPS      3584(R8), Z10
-	VADDPD       Z7, Z10, Z11
-	VFMADD231PD  Z4, Z11, Z0
-	VBROADCASTSD constant64<>+0(SB), Z4
-	VMOVUPS      -1792(R8), Z11
-	VADDPD       Z11, Z7, Z7
-	VFMADD231PD  Z4, Z7, Z1
-	VADDPD       Z9, Z8, Z7
-	VFMADD231PD  Z4, Z7, Z2
-	VADDPD       Z5, Z10, Z5
-	VFMADD231PD  Z4, Z5, Z3
-	VMOVUPS      4480(R8), Z5
-	VADDPD       Z6, Z5, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VRNDSCALEPD  $0x09, Z1, Z1
-	VRNDSCALEPD  $0x09, Z2, Z2
-	VRNDSCALEPD  $0x09, Z3, Z3
-	VRNDSCALEPD  $0x09, Z0, Z0
-	VMOVUPS      Z1, (R9)
-	VMOVUPS      Z2, 9856(R9)
-	VMOVUPS      Z3, 19712(R9)
-	VMOVUPS      Z0, 29568(R9)
-	VBROADCASTSD constant17<>+0(SB), Z0
-	VMOVUPS      Z0, Z1
-	VMOVUPS      Z0, Z2
-	VMOVUPS      Z0, Z3
-	VMOVUPS      Z0, Z0
-	VBROADCASTSD constant62<>+0(SB), Z4
-	VMOVUPS      3584(R8), Z5
-	VFMADD231PD  Z4, Z5, Z1
-	VMOVUPS      4480(R8), Z6
-	VFMADD231PD  Z4, Z6, Z2
-	VMOVUPS      5376(R8), Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      6272(R8), Z8
-	VFMADD231PD  Z4, Z8, Z0
-	VBROADCASTSD constant63<>+0(SB), Z4
-	VMOVUPS      2688(R8), Z9
-	VADDPD       Z9, Z6, Z10
-	VFMADD231PD  Z4, Z10, Z1
-	VADDPD       Z5, Z7, Z10
-	VFMADD231PD  Z4, Z10, Z2
-	VADDPD       Z6, Z8, Z10
-	VFMADD231PD  Z4, Z10, Z3
-	VMOVUPS      7168(R8), Z10
-	VADDPD       Z7, Z10, Z11
-	VFMADD231PD  Z4, Z11, Z0
-	VBROADCASTSD constant64<>+0(SB), Z4
-	VMOVUPS      1792(R8), Z11
-	VADDPD       Z11, Z7, Z7
-	VFMADD231PD  Z4, Z7, Z1
-	VADDPD       Z9, Z8, Z7
-	VFMADD231PD  Z4, Z7, Z2
-	VADDPD       Z5, Z10, Z5
-	VFMADD231PD  Z4, Z5, Z3
-	VMOVUPS      8064(R8), Z5
-	VADDPD       Z6, Z5, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VRNDSCALEPD  $0x09, Z1, Z1
-	VRNDSCALEPD  $0x09, Z2, Z2
-	VRNDSCALEPD  $0x09, Z3, Z3
-	VRNDSCALEPD  $0x09, Z0, Z0
-	VMOVUPS      Z1, 39424(R9)
-	VMOVUPS      Z2, 49280(R9)
-	VMOVUPS      Z3, 59136(R9)
-	VMOVUPS      Z0, 68992(R9)
-	ADDQ         $+64, R8
-	ADDQ         $+704, R9
-	SUBQ         $+1, R10
-	JG           loop6
 
 skip4:
 	ADDQ $+64, AX
 	ADDQ $+64, CX
-	ADDQ $+10752, DX
+	ADDQ $+6144, DX
 	ADDQ $+64, BX
 	ADDQ $+64, SI
 	SUBQ $+1, DI
@@ -8499,184 +10718,158 @@ TEXT ·measureScale2AVX512(SB), NOSPLIT, $0-88
 	MOVQ n+72(FP), BX
 
 loop1:
-	VBROADCASTSD constant65<>+0(SB), Z0
-	VPMADDWD     12(DX), Z0, Z1
-	VPMADDWD     14(DX), Z0, Z2
-	VPMADDWD     716(DX), Z0, Z3
-	VPMADDWD     718(DX), Z0, Z0
-	VBROADCASTSD constant46<>+0(SB), Z4
-	VPDPWSSD     16(DX), Z4, Z1
-	VPDPWSSD     18(DX), Z4, Z2
-	VPDPWSSD     720(DX), Z4, Z3
-	VPDPWSSD     722(DX), Z4, Z0
-	VBROADCASTSD constant66<>+0(SB), Z4
-	VPDPWSSD     20(DX), Z4, Z1
-	VPDPWSSD     22(DX), Z4, Z2
-	VPDPWSSD     724(DX), Z4, Z3
-	VPDPWSSD     726(DX), Z4, Z0
-	VBROADCASTSD constant38<>+0(SB), Z4
-	VPXORD       Z4, Z1, Z1
-	VPXORD       Z4, Z2, Z2
-	VPXORD       Z4, Z3, Z3
-	VPXORD       Z4, Z0, Z0
-	VMOVUPS      Z1, 256(AX)
+	VBROADCASTSD constant33<>+0(SB), Z0
+	VBROADCASTSD constant43<>+0(SB), Z1
+	VMOVUPS      12(DX), Z2
+	VPMADDWD     Z0, Z2, Z3
+	VPMADDWD     Z1, Z2, Z2
+	VMOVUPS      716(DX), Z4
+	VPMADDWD     Z0, Z4, Z5
+	VPMADDWD     Z1, Z4, Z4
+	VMOVUPS      1420(DX), Z6
+	VPMADDWD     Z0, Z6, Z7
+	VPMADDWD     Z1, Z6, Z6
+	VMOVUPS      2124(DX), Z8
+	VPMADDWD     Z0, Z8, Z9
+	VPMADDWD     Z1, Z8, Z8
+	VMOVUPS      2828(DX), Z10
+	VPMADDWD     Z0, Z10, Z11
+	VPMADDWD     Z1, Z10, Z10
+	VMOVUPS      3532(DX), Z12
+	VPMADDWD     Z0, Z12, Z0
+	VPMADDWD     Z1, Z12, Z1
+	VBROADCASTSD constant34<>+0(SB), Z12
+	VBROADCASTSD constant44<>+0(SB), Z13
+	VMOVUPS      16(DX), Z14
+	VPDPWSSD     Z14, Z12, Z3
+	VPDPWSSD     Z14, Z13, Z2
+	VMOVUPS      720(DX), Z14
+	VPDPWSSD     Z14, Z12, Z5
+	VPDPWSSD     Z14, Z13, Z4
+	VMOVUPS      1424(DX), Z14
+	VPDPWSSD     Z14, Z12, Z7
+	VPDPWSSD     Z14, Z13, Z6
+	VMOVUPS      2128(DX), Z14
+	VPDPWSSD     Z14, Z12, Z9
+	VPDPWSSD     Z14, Z13, Z8
+	VMOVUPS      2832(DX), Z14
+	VPDPWSSD     Z14, Z12, Z11
+	VPDPWSSD     Z14, Z13, Z10
+	VMOVUPS      3536(DX), Z14
+	VPDPWSSD     Z14, Z12, Z0
+	VPDPWSSD     Z14, Z13, Z1
+	VBROADCASTSD constant35<>+0(SB), Z12
+	VBROADCASTSD constant45<>+0(SB), Z13
+	VMOVUPS      20(DX), Z14
+	VPDPWSSD     Z14, Z12, Z3
+	VPDPWSSD     Z14, Z13, Z2
+	VMOVUPS      724(DX), Z14
+	VPDPWSSD     Z14, Z12, Z5
+	VPDPWSSD     Z14, Z13, Z4
+	VMOVUPS      1428(DX), Z14
+	VPDPWSSD     Z14, Z12, Z7
+	VPDPWSSD     Z14, Z13, Z6
+	VMOVUPS      2132(DX), Z14
+	VPDPWSSD     Z14, Z12, Z9
+	VPDPWSSD     Z14, Z13, Z8
+	VMOVUPS      2836(DX), Z14
+	VPDPWSSD     Z14, Z12, Z11
+	VPDPWSSD     Z14, Z13, Z10
+	VMOVUPS      3540(DX), Z14
+	VPDPWSSD     Z14, Z12, Z0
+	VPDPWSSD     Z14, Z13, Z1
+	VBROADCASTSD constant26<>+0(SB), Z12
+	VPXORD       Z12, Z3, Z3
+	VPXORD       Z12, Z2, Z2
+	VPSHUFD      $0xd8, Z3, Z3
+	VPSHUFD      $0xd8, Z2, Z2
+	VBROADCASTSD constant26<>+0(SB), Z12
+	VPXORD       Z12, Z5, Z5
+	VPXORD       Z12, Z4, Z4
+	VPSHUFD      $0xd8, Z5, Z5
+	VPSHUFD      $0xd8, Z4, Z4
+	VMOVUPS      Z3, 256(AX)
 	VMOVUPS      Z2, 320(AX)
-	VMOVUPS      Z3, 384(AX)
-	VMOVUPS      Z0, 448(AX)
-	VBROADCASTSD constant39<>+0(SB), Z0
-	VMOVUPS      Z0, Z1
-	VMOVUPS      Z0, Z2
-	VMOVUPS      Z0, Z3
-	VMOVUPS      Z0, Z0
-	VBROADCASTSD constant62<>+0(SB), Z4
-	VMOVUPS      1424(DX), Z5
-	VFMADD231PD  Z4, Z5, Z1
-	VMOVUPS      2128(DX), Z6
-	VFMADD231PD  Z4, Z6, Z2
-	VMOVUPS      2832(DX), Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      3536(DX), Z8
-	VFMADD231PD  Z4, Z8, Z0
-	VBROADCASTSD constant63<>+0(SB), Z4
-	VMOVUPS      3528(DX), Z9
-	VADDPD       Z9, Z6, Z10
-	VFMADD231PD  Z4, Z10, Z1
-	VADDPD       Z5, Z7, Z10
-	VFMADD231PD  Z4, Z10, Z2
-	VADDPD       Z6, Z8, Z10
-	VFMADD231PD  Z4, Z10, Z3
-	VMOVUPS      1432(DX), Z10
-	VADDPD       Z7, Z10, Z11
-	VFMADD231PD  Z4, Z11, Z0
-	VBROADCASTSD constant64<>+0(SB), Z4
-	VMOVUPS      2824(DX), Z11
-	VADDPD       Z11, Z7, Z7
-	VFMADD231PD  Z4, Z7, Z1
-	VADDPD       Z9, Z8, Z7
-	VFMADD231PD  Z4, Z7, Z2
-	VADDPD       Z5, Z10, Z5
-	VFMADD231PD  Z4, Z5, Z3
-	VMOVUPS      2136(DX), Z5
-	VADDPD       Z6, Z5, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VPSRLQ       $0x10, Z1, Z1
-	VPSRLQ       $0x10, Z2, Z2
-	VPSRLQ       $0x10, Z3, Z3
-	VPSRLQ       $0x10, Z0, Z0
-	VSHUFPS      $0x88, Z3, Z1, Z1
-	VSHUFPS      $0x88, Z0, Z2, Z0
-	VMOVUPS      256(AX), Z2
-	VPSHUFD      $0xf5, Z2, Z3
-	VPMULUDQ     Z2, Z2, Z2
+	VMOVUPS      Z5, 384(AX)
+	VMOVUPS      Z4, 448(AX)
+	VBROADCASTSD constant27<>+0(SB), Z12
+	VPADDD       Z12, Z7, Z7
+	VPSRAD       $0x10, Z7, Z7
+	VPADDD       Z7, Z9, Z7
+	VPSHUFD      $0xf5, Z3, Z9
 	VPMULUDQ     Z3, Z3, Z3
-	VBROADCASTSD constant40<>+0(SB), Z4
-	VPADDQ       Z4, Z2, Z2
-	VPADDQ       Z4, Z3, Z3
-	VSHUFPS      $0xdd, Z3, Z2, Z2
-	VPSUBD       Z2, Z1, Z1
-	VMOVUPS      320(AX), Z2
-	VPSHUFD      $0xf5, Z2, Z3
+	VPMULUDQ     Z9, Z9, Z9
+	VBROADCASTSD constant28<>+0(SB), Z12
+	VPADDQ       Z12, Z3, Z3
+	VPADDQ       Z12, Z9, Z9
+	VSHUFPS      $0xdd, Z9, Z3, Z3
+	VPSUBD       Z3, Z7, Z3
+	VBROADCASTSD constant27<>+0(SB), Z7
+	VPADDD       Z7, Z6, Z6
+	VPSRAD       $0x10, Z6, Z6
+	VPADDD       Z6, Z8, Z6
+	VPSHUFD      $0xf5, Z2, Z7
 	VPMULUDQ     Z2, Z2, Z2
-	VPMULUDQ     Z3, Z3, Z3
-	VBROADCASTSD constant40<>+0(SB), Z4
-	VPADDQ       Z4, Z2, Z2
-	VPADDQ       Z4, Z3, Z3
-	VSHUFPS      $0xdd, Z3, Z2, Z2
-	VPSUBD       Z2, Z0, Z0
-	VMOVUPS      Z1, (CX)
-	VMOVUPS      Z0, 64(CX)
-	VBROADCASTSD constant39<>+0(SB), Z0
-	VMOVUPS      Z0, Z1
-	VMOVUPS      Z0, Z2
-	VMOVUPS      Z0, Z3
-	VMOVUPS      Z0, Z0
-	VBROADCASTSD constant62<>+0(SB), Z4
-	VMOVUPS      4240(DX), Z5
-	VFMADD231PD  Z4, Z5, Z1
-	VMOVUPS      4944(DX), Z6
-	VFMADD231PD  Z4, Z6, Z2
-	VMOVUPS      5648(DX), Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      6352(DX), Z8
-	VFMADD231PD  Z4, Z8, Z0
-	VBROADCASTSD constant63<>+0(SB), Z4
-	VMOVUPS      6344(DX), Z9
-	VADDPD       Z9, Z6, Z10
-	VFMADD231PD  Z4, Z10, Z1
-	VADDPD       Z5, Z7, Z10
-	VFMADD231PD  Z4, Z10, Z2
-	VADDPD       Z6, Z8, Z10
-	VFMADD231PD  Z4, Z10, Z3
-	VMOVUPS      4248(DX), Z10
-	VADDPD       Z7, Z10, Z11
-	VFMADD231PD  Z4, Z11, Z0
-	VBROADCASTSD constant64<>+0(SB), Z4
-	VMOVUPS      5640(DX), Z11
-	VADDPD       Z11, Z7, Z7
-	VFMADD231PD  Z4, Z7, Z1
-	VADDPD       Z9, Z8, Z7
-	VFMADD231PD  Z4, Z7, Z2
-	VADDPD       Z5, Z10, Z5
-	VFMADD231PD  Z4, Z5, Z3
-	VMOVUPS      4952(DX), Z5
-	VADDPD       Z6, Z5, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VPSRLQ       $0x10, Z1, Z1
-	VPSRLQ       $0x10, Z2, Z2
-	VPSRLQ       $0x10, Z3, Z3
-	VPSRLQ       $0x10, Z0, Z0
-	VSHUFPS      $0x88, Z3, Z1, Z1
-	VSHUFPS      $0x88, Z0, Z2, Z0
-	VMOVUPS      384(AX), Z2
-	VPSHUFD      $0xf5, Z2, Z3
-	VPMULUDQ     Z2, Z2, Z2
-	VPMULUDQ     Z3, Z3, Z3
-	VBROADCASTSD constant40<>+0(SB), Z4
-	VPADDQ       Z4, Z2, Z2
-	VPADDQ       Z4, Z3, Z3
-	VSHUFPS      $0xdd, Z3, Z2, Z2
-	VPSUBD       Z2, Z1, Z1
-	VMOVUPS      448(AX), Z2
-	VPSHUFD      $0xf5, Z2, Z3
-	VPMULUDQ     Z2, Z2, Z2
-	VPMULUDQ     Z3, Z3, Z3
-	VBROADCASTSD constant40<>+0(SB), Z4
-	VPADDQ       Z4, Z2, Z2
-	VPADDQ       Z4, Z3, Z3
-	VSHUFPS      $0xdd, Z3, Z2, Z2
-	VPSUBD       Z2, Z0, Z0
-	VXORPS       Z2, Z2, Z2
-	VPMAXSD      Z2, Z1, Z1
-	VPMAXSD      Z2, Z0, Z0
-	VMOVUPS      (CX), Z2
-	VMOVUPS      64(CX), Z3
+	VPMULUDQ     Z7, Z7, Z7
+	VBROADCASTSD constant28<>+0(SB), Z8
+	VPADDQ       Z8, Z2, Z2
+	VPADDQ       Z8, Z7, Z7
+	VSHUFPS      $0xdd, Z7, Z2, Z2
+	VPSUBD       Z2, Z6, Z2
+	VBROADCASTSD constant27<>+0(SB), Z6
+	VPADDD       Z6, Z11, Z6
+	VPSRAD       $0x10, Z6, Z6
+	VPADDD       Z6, Z0, Z0
+	VPSHUFD      $0xf5, Z5, Z6
+	VPMULUDQ     Z5, Z5, Z5
+	VPMULUDQ     Z6, Z6, Z6
+	VBROADCASTSD constant28<>+0(SB), Z7
+	VPADDQ       Z7, Z5, Z5
+	VPADDQ       Z7, Z6, Z6
+	VSHUFPS      $0xdd, Z6, Z5, Z5
+	VPSUBD       Z5, Z0, Z0
+	VBROADCASTSD constant27<>+0(SB), Z5
+	VPADDD       Z5, Z10, Z5
+	VPSRAD       $0x10, Z5, Z5
+	VPADDD       Z5, Z1, Z1
+	VPSHUFD      $0xf5, Z4, Z5
+	VPMULUDQ     Z4, Z4, Z4
+	VPMULUDQ     Z5, Z5, Z5
+	VBROADCASTSD constant28<>+0(SB), Z6
+	VPADDQ       Z6, Z4, Z4
+	VPADDQ       Z6, Z5, Z5
+	VSHUFPS      $0xdd, Z5, Z4, Z4
+	VPSUBD       Z4, Z1, Z1
+	VXORPS       Z4, Z4, Z4
+	VPMAXSD      Z4, Z0, Z0
+	VPMAXSD      Z4, Z1, Z1
 	CMPQ         BX, $0x20
 	JGE          skip2
 	VMOVQ        BX, X4
 	VBROADCASTSS X4, Z4
-	VPCMPGTD     constant41<>+0(SB), Z4, K1
+	VPCMPGTD     constant29<>+0(SB), Z4, K1
 	VPMOVM2D     K1, Z5
-	VPCMPGTD     constant42<>+0(SB), Z4, K1
+	VPCMPGTD     constant30<>+0(SB), Z4, K1
 	VPMOVM2D     K1, Z4
-	VPANDD       Z5, Z2, Z2
-	VPANDD       Z4, Z3, Z3
-	VPANDD       Z5, Z1, Z1
-	VPANDD       Z4, Z0, Z0
-	VMOVUPS      Z2, Z2
+	VPANDD       Z5, Z3, Z3
+	VPANDD       Z4, Z2, Z2
+	VPANDD       Z5, Z0, Z0
+	VPANDD       Z4, Z1, Z1
 	VMOVUPS      Z3, Z3
-	VMOVUPS      Z1, Z1
+	VMOVUPS      Z2, Z2
 	VMOVUPS      Z0, Z0
+	VMOVUPS      Z1, Z1
 
 skip2:
-	VBROADCASTSD constant43<>+0(SB), Z4
-	VPCMPGTD     Z4, Z2, K1
-	VPMOVM2D     K1, Z5
+	VBROADCASTSD constant31<>+0(SB), Z4
 	VPCMPGTD     Z4, Z3, K1
+	VPMOVM2D     K1, Z5
+	VPCMPGTD     Z4, Z2, K1
 	VPMOVM2D     K1, Z4
-	VPANDND      Z1, Z5, Z6
-	VPANDND      Z0, Z4, Z7
+	VPANDND      Z0, Z5, Z6
+	VPANDND      Z1, Z4, Z7
 	VPADDD       Z7, Z6, Z6
-	VBROADCASTSD constant44<>+0(SB), Z7
+	VBROADCASTSD constant32<>+0(SB), Z7
 	VPANDD       Z7, Z6, Z7
 	VPSRLQ       $0x20, Z6, Z6
 	VPADDQ       Z6, Z7, Z6
@@ -8686,126 +10879,81 @@ skip2:
 	VPTESTMD     Z6, Z6, K1
 	KORTESTW     K1, K1
 	JE           skip3
-	VPANDD       Z5, Z2, Z2
-	VPANDD       Z4, Z3, Z3
-	VPANDD       Z5, Z1, Z1
-	VPANDD       Z4, Z0, Z0
-	VMOVUPS      Z2, (CX)
-	VMOVUPS      Z3, 64(CX)
-	VMOVUPS      Z1, 128(CX)
-	VMOVUPS      Z0, 192(CX)
-	VBROADCASTSD constant39<>+0(SB), Z0
-	VMOVUPS      Z0, Z1
-	VMOVUPS      Z0, Z2
-	VMOVUPS      Z0, Z3
-	VMOVUPS      Z0, Z0
-	VBROADCASTSD constant62<>+0(SB), Z4
-	VMOVUPS      7056(DX), Z5
-	VFMADD231PD  Z4, Z5, Z1
-	VMOVUPS      7760(DX), Z6
-	VFMADD231PD  Z4, Z6, Z2
-	VMOVUPS      8464(DX), Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      9168(DX), Z8
-	VFMADD231PD  Z4, Z8, Z0
-	VBROADCASTSD constant63<>+0(SB), Z4
-	VMOVUPS      9160(DX), Z9
-	VADDPD       Z9, Z6, Z10
-	VFMADD231PD  Z4, Z10, Z1
-	VADDPD       Z5, Z7, Z10
-	VFMADD231PD  Z4, Z10, Z2
-	VADDPD       Z6, Z8, Z10
-	VFMADD231PD  Z4, Z10, Z3
-	VMOVUPS      7064(DX), Z10
-	VADDPD       Z7, Z10, Z11
-	VFMADD231PD  Z4, Z11, Z0
-	VBROADCASTSD constant64<>+0(SB), Z4
-	VMOVUPS      8456(DX), Z11
-	VADDPD       Z11, Z7, Z7
-	VFMADD231PD  Z4, Z7, Z1
-	VADDPD       Z9, Z8, Z7
-	VFMADD231PD  Z4, Z7, Z2
-	VADDPD       Z5, Z10, Z5
-	VFMADD231PD  Z4, Z5, Z3
-	VMOVUPS      7768(DX), Z5
-	VADDPD       Z6, Z5, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VPSRLQ       $0x10, Z1, Z1
-	VPSRLQ       $0x10, Z2, Z2
-	VPSRLQ       $0x10, Z3, Z3
-	VPSRLQ       $0x10, Z0, Z0
-	VSHUFPS      $0x88, Z3, Z1, Z1
-	VSHUFPS      $0x88, Z0, Z2, Z0
-	VMOVUPS      256(AX), Z2
-	VPSHUFD      $0xf5, Z2, Z3
-	VMOVUPS      384(AX), Z4
-	VPSHUFD      $0xf5, Z4, Z5
-	VPMULUDQ     Z4, Z2, Z2
+	VPANDD       Z5, Z3, Z3
+	VPANDD       Z4, Z2, Z2
+	VPANDD       Z5, Z0, Z0
+	VPANDD       Z4, Z1, Z1
+	VMOVUPS      Z3, (CX)
+	VMOVUPS      Z2, 64(CX)
+	VMOVUPS      Z0, 128(CX)
+	VMOVUPS      Z1, 192(CX)
+	VBROADCASTSD constant33<>+0(SB), Z0
+	VBROADCASTSD constant43<>+0(SB), Z1
+	VMOVUPS      4236(DX), Z2
+	VPMADDWD     Z0, Z2, Z3
+	VPMADDWD     Z1, Z2, Z2
+	VMOVUPS      4940(DX), Z4
+	VPMADDWD     Z0, Z4, Z0
+	VPMADDWD     Z1, Z4, Z1
+	VBROADCASTSD constant34<>+0(SB), Z4
+	VBROADCASTSD constant44<>+0(SB), Z5
+	VMOVUPS      4240(DX), Z6
+	VPDPWSSD     Z6, Z4, Z3
+	VPDPWSSD     Z6, Z5, Z2
+	VMOVUPS      4944(DX), Z6
+	VPDPWSSD     Z6, Z4, Z0
+	VPDPWSSD     Z6, Z5, Z1
+	VBROADCASTSD constant35<>+0(SB), Z4
+	VBROADCASTSD constant45<>+0(SB), Z5
+	VMOVUPS      4244(DX), Z6
+	VPDPWSSD     Z6, Z4, Z3
+	VPDPWSSD     Z6, Z5, Z2
+	VMOVUPS      4948(DX), Z6
+	VPDPWSSD     Z6, Z4, Z0
+	VPDPWSSD     Z6, Z5, Z1
+	VBROADCASTSD constant27<>+0(SB), Z4
+	VPADDD       Z4, Z3, Z3
+	VPSRAD       $0x10, Z3, Z3
+	VPADDD       Z3, Z0, Z0
+	VMOVUPS      256(AX), Z3
+	VPSHUFD      $0xf5, Z3, Z4
+	VMOVUPS      384(AX), Z5
+	VPSHUFD      $0xf5, Z5, Z6
 	VPMULUDQ     Z5, Z3, Z3
-	VBROADCASTSD constant40<>+0(SB), Z4
-	VPADDQ       Z4, Z2, Z2
-	VPADDQ       Z4, Z3, Z3
-	VSHUFPS      $0xdd, Z3, Z2, Z2
-	VPSUBD       Z2, Z1, Z1
+	VPMULUDQ     Z6, Z4, Z4
+	VBROADCASTSD constant28<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VPADDQ       Z5, Z4, Z4
+	VSHUFPS      $0xdd, Z4, Z3, Z3
+	VPSUBD       Z3, Z0, Z0
+	VBROADCASTSD constant27<>+0(SB), Z3
+	VPADDD       Z3, Z2, Z2
+	VPSRAD       $0x10, Z2, Z2
+	VPADDD       Z2, Z1, Z1
 	VMOVUPS      320(AX), Z2
 	VPSHUFD      $0xf5, Z2, Z3
 	VMOVUPS      448(AX), Z4
 	VPSHUFD      $0xf5, Z4, Z5
 	VPMULUDQ     Z4, Z2, Z2
 	VPMULUDQ     Z5, Z3, Z3
-	VBROADCASTSD constant40<>+0(SB), Z4
+	VBROADCASTSD constant28<>+0(SB), Z4
 	VPADDQ       Z4, Z2, Z2
 	VPADDQ       Z4, Z3, Z3
 	VSHUFPS      $0xdd, Z3, Z2, Z2
-	VPSUBD       Z2, Z0, Z0
+	VPSUBD       Z2, Z1, Z1
 	VXORPS       Z2, Z2, Z2
-	VPMAXSD      Z2, Z1, Z1
 	VPMAXSD      Z2, Z0, Z0
+	VPMAXSD      Z2, Z1, Z1
 	VMOVUPS      128(CX), Z3
 	VPCMPGTD     Z2, Z3, K1
 	VPMOVM2D     K1, Z3
 	VMOVUPS      192(CX), Z4
 	VPCMPGTD     Z2, Z4, K1
 	VPMOVM2D     K1, Z2
-	VPANDD       Z3, Z1, Z1
-	VPANDD       Z2, Z0, Z0
-	VMOVUPS      Z1, 256(CX)
-	VMOVUPS      Z0, 320(CX)
-	VBROADCASTSD constant11<>+0(SB), Z2
-	VPUNPCKLDQ   Z2, Z1, Z3
-	VPUNPCKLDQ   Z2, Z0, Z4
-	VPUNPCKHDQ   Z2, Z1, Z1
-	VPUNPCKHDQ   Z2, Z0, Z0
-	VBROADCASTSD constant12<>+0(SB), Z2
-	VSUBPD       Z2, Z3, Z3
-	VSUBPD       Z2, Z4, Z4
-	VSUBPD       Z2, Z1, Z1
-	VSUBPD       Z2, Z0, Z0
-	VMOVUPS      (CX), Z2
-	VMOVUPS      64(CX), Z5
-	VBROADCASTSD constant11<>+0(SB), Z6
-	VPUNPCKLDQ   Z6, Z2, Z7
-	VPUNPCKLDQ   Z6, Z5, Z8
-	VPUNPCKHDQ   Z6, Z2, Z2
-	VPUNPCKHDQ   Z6, Z5, Z5
-	VBROADCASTSD constant12<>+0(SB), Z6
-	VSUBPD       Z6, Z7, Z7
-	VSUBPD       Z6, Z8, Z8
-	VSUBPD       Z6, Z2, Z2
-	VSUBPD       Z6, Z5, Z5
-	VBROADCASTSD constant45<>+0(SB), Z6
-	VADDPD       Z6, Z7, Z7
-	VADDPD       Z6, Z8, Z8
-	VADDPD       Z6, Z2, Z2
-	VADDPD       Z6, Z5, Z5
-	VDIVPD       Z7, Z3, Z3
-	VDIVPD       Z8, Z4, Z4
-	VDIVPD       Z2, Z1, Z1
-	VDIVPD       Z5, Z0, Z0
-	VMOVUPS      Z3, 384(CX)
-	VMOVUPS      Z4, 448(CX)
-	VMOVUPS      Z1, 512(CX)
-	VMOVUPS      Z0, 576(CX)
+	VPANDD       Z3, Z0, Z0
+	VPANDD       Z2, Z1, Z1
+	VMOVUPS      Z0, 256(CX)
+	VMOVUPS      Z1, 320(CX)
 	ADDQ         $+640, CX
 
 skip3:
@@ -8828,24 +10976,24 @@ TEXT ·halveScale2AVX512(SB), NOSPLIT, $0-64
 
 loop1:
 	PREFETCHT1   (AX)(DX*1)
-	VBROADCASTSD constant65<>+0(SB), Z0
+	VBROADCASTSD constant33<>+0(SB), Z0
 	VPMADDWD     12(CX), Z0, Z1
 	VPMADDWD     76(CX), Z0, Z0
-	VBROADCASTSD constant46<>+0(SB), Z2
+	VBROADCASTSD constant34<>+0(SB), Z2
 	VPDPWSSD     16(CX), Z2, Z1
 	VPDPWSSD     80(CX), Z2, Z0
-	VBROADCASTSD constant66<>+0(SB), Z2
+	VBROADCASTSD constant35<>+0(SB), Z2
 	VPDPWSSD     20(CX), Z2, Z1
 	VPDPWSSD     84(CX), Z2, Z0
-	VBROADCASTSD constant57<>+0(SB), Z2
+	VBROADCASTSD constant27<>+0(SB), Z2
 	VPADDD       Z2, Z1, Z1
 	VPADDD       Z2, Z0, Z0
 	VPSRAD       $0x10, Z1, Z1
 	VPSRAD       $0x10, Z0, Z0
 	VPACKSSDW    Z0, Z1, Z0
-	VMOVUPS      constant86<>+0(SB), Z1
+	VMOVUPS      constant65<>+0(SB), Z1
 	VPERMQ       Z0, Z1, Z0
-	VBROADCASTSD constant58<>+0(SB), Z1
+	VBROADCASTSD constant25<>+0(SB), Z1
 	VPXORD       Z1, Z0, Z0
 	VMOVUPS      Z0, (AX)
 	ADDQ         $+64, AX
@@ -8855,9 +11003,9 @@ loop1:
 	VZEROUPPER
 	RET
 
-// func columnsScale3AVX512(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
+// func columnsScale3AVX512(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, up int, down int, meanHalf int32, productHalf int32)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VNNI, MMX+
-TEXT ·columnsScale3AVX512(SB), NOSPLIT, $0-176
+TEXT ·columnsScale3AVX512(SB), NOSPLIT, $0-184
 	MOVQ out_base+0(FP), AX
 	MOVQ halved_base+24(FP), CX
 	MOVQ window_base+48(FP), DX
@@ -8866,218 +11014,356 @@ TEXT ·columnsScale3AVX512(SB), NOSPLIT, $0-176
 	MOVQ blocks+136(FP), DI
 
 loop1:
-	LEAQ 1792(DX), R8
+	LEAQ 1024(DX), R8
 	LEAQ (BX), R9
 	LEAQ (SI), R10
 	MOVQ refStride+120(FP), R11
 	MOVQ disStride+128(FP), R12
-	MOVQ $0x00000008, R13
+	MOVQ $0x00000004, R13
 
 loop2:
 	PREFETCHT1   (R9)(R11*8)
-	PREFETCHT1   (R10)(R12*8)
 	VMOVUPS      (R9), Z0
-	VMOVUPS      (R10), Z1
-	VBROADCASTSD magic+168(FP), Z2
-	VPBROADCASTW half+160(FP), Z3
-	VPSLLW       $0x07, Z3, Z3
-	VPSUBW       Z3, Z0, Z4
-	VPSUBW       Z3, Z1, Z3
-	VMOVUPS      Z4, (R8)
-	VMOVUPS      Z3, 64(R8)
-	VPSHUFB      constant13<>+0(SB), Z0, Z3
-	VPSHUFB      constant13<>+0(SB), Z1, Z4
-	VPORD        Z2, Z3, Z3
-	VPORD        Z2, Z4, Z4
-	VSUBPD       Z2, Z3, Z3
-	VSUBPD       Z2, Z4, Z4
-	VMULPD       Z3, Z3, Z5
-	VMOVUPS      Z5, 128(R8)
-	VMULPD       Z4, Z4, Z5
-	VMOVUPS      Z5, 384(R8)
-	VMULPD       Z4, Z3, Z3
-	VMOVUPS      Z3, 640(R8)
-	VPSHUFB      constant14<>+0(SB), Z0, Z3
-	VPSHUFB      constant14<>+0(SB), Z1, Z4
-	VPORD        Z2, Z3, Z3
-	VPORD        Z2, Z4, Z4
-	VSUBPD       Z2, Z3, Z3
-	VSUBPD       Z2, Z4, Z4
-	VMULPD       Z3, Z3, Z5
-	VMOVUPS      Z5, 192(R8)
-	VMULPD       Z4, Z4, Z5
-	VMOVUPS      Z5, 448(R8)
-	VMULPD       Z4, Z3, Z3
-	VMOVUPS      Z3, 704(R8)
-	VPSHUFB      constant15<>+0(SB), Z0, Z3
-	VPSHUFB      constant15<>+0(SB), Z1, Z4
-	VPORD        Z2, Z3, Z3
-	VPORD        Z2, Z4, Z4
-	VSUBPD       Z2, Z3, Z3
-	VSUBPD       Z2, Z4, Z4
-	VMULPD       Z3, Z3, Z5
-	VMOVUPS      Z5, 256(R8)
-	VMULPD       Z4, Z4, Z5
-	VMOVUPS      Z5, 512(R8)
-	VMULPD       Z4, Z3, Z3
-	VMOVUPS      Z3, 768(R8)
-	VPSHUFB      constant16<>+0(SB), Z0, Z0
-	VPSHUFB      constant16<>+0(SB), Z1, Z1
-	VPORD        Z2, Z0, Z0
-	VPORD        Z2, Z1, Z1
-	VSUBPD       Z2, Z0, Z0
-	VSUBPD       Z2, Z1, Z1
-	VMULPD       Z0, Z0, Z2
-	VMOVUPS      Z2, 320(R8)
-	VMULPD       Z1, Z1, Z2
-	VMOVUPS      Z2, 576(R8)
-	VMULPD       Z1, Z0, Z0
-	VMOVUPS      Z0, 832(R8)
 	ADDQ         R11, R9
+	PREFETCHT1   (R9)(R11*8)
+	VMOVUPS      (R9), Z1
+	ADDQ         R11, R9
+	VPUNPCKLWD   Z1, Z0, Z2
+	VPUNPCKHWD   Z1, Z0, Z0
+	PREFETCHT1   (R10)(R12*8)
+	VMOVUPS      (R10), Z1
 	ADDQ         R12, R10
-	ADDQ         $+896, R8
+	PREFETCHT1   (R10)(R12*8)
+	VMOVUPS      (R10), Z3
+	ADDQ         R12, R10
+	VPUNPCKLWD   Z3, Z1, Z4
+	VPUNPCKHWD   Z3, Z1, Z1
+	VPBROADCASTW meanHalf+176(FP), Z3
+	VPSUBW       Z3, Z2, Z5
+	VPSUBW       Z3, Z0, Z6
+	VPSUBW       Z3, Z4, Z7
+	VPSUBW       Z3, Z1, Z8
+	VMOVUPS      Z5, (R8)
+	VMOVUPS      Z6, 64(R8)
+	VMOVUPS      Z7, 128(R8)
+	VMOVUPS      Z8, 192(R8)
+	VPMULLW      Z2, Z2, Z5
+	VPMULLW      Z0, Z0, Z6
+	VBROADCASTSD constant25<>+0(SB), Z7
+	VPXORD       Z7, Z5, Z5
+	VPXORD       Z7, Z6, Z6
+	VPMULHUW     Z2, Z2, Z7
+	VPMULHUW     Z0, Z0, Z8
+	VPXORD       Z3, Z7, Z7
+	VPXORD       Z3, Z8, Z8
+	VMOVUPS      Z5, 256(R8)
+	VMOVUPS      Z6, 320(R8)
+	VMOVUPS      Z7, 384(R8)
+	VMOVUPS      Z8, 448(R8)
+	VPMULLW      Z4, Z4, Z5
+	VPMULLW      Z1, Z1, Z6
+	VBROADCASTSD constant25<>+0(SB), Z7
+	VPXORD       Z7, Z5, Z5
+	VPXORD       Z7, Z6, Z6
+	VPMULHUW     Z4, Z4, Z7
+	VPMULHUW     Z1, Z1, Z8
+	VPXORD       Z3, Z7, Z7
+	VPXORD       Z3, Z8, Z8
+	VMOVUPS      Z5, 512(R8)
+	VMOVUPS      Z6, 576(R8)
+	VMOVUPS      Z7, 640(R8)
+	VMOVUPS      Z8, 704(R8)
+	VPMULLW      Z4, Z2, Z5
+	VPMULLW      Z1, Z0, Z6
+	VBROADCASTSD constant25<>+0(SB), Z7
+	VPXORD       Z7, Z5, Z5
+	VPXORD       Z7, Z6, Z6
+	VPMULHUW     Z4, Z2, Z2
+	VPMULHUW     Z1, Z0, Z0
+	VPXORD       Z3, Z2, Z1
+	VPXORD       Z3, Z0, Z0
+	VMOVUPS      Z5, 768(R8)
+	VMOVUPS      Z6, 832(R8)
+	VMOVUPS      Z1, 896(R8)
+	VMOVUPS      Z0, 960(R8)
+	ADDQ         $+1024, R8
 	SUBQ         $+1, R13
 	JG           loop2
 	CMPQ         measure+144(FP), $0x00
 	JLE          skip3
-	LEAQ         896(DX), R8
+	LEAQ         512(DX), R8
 	LEAQ         (AX), R9
-	VBROADCASTSD constant59<>+0(SB), Z0
-	VBROADCASTSD constant60<>+0(SB), Z1
-	VBROADCASTSD constant61<>+0(SB), Z2
-	MOVQ         $0x00000008, R10
+	MOVQ         $0x00000004, R10
 
 loop4:
-	VMOVUPS      (R8), Z3
-	VMOVUPS      (R8), Z4
-	VPUNPCKLWD   Z4, Z3, Z5
-	VPUNPCKHWD   Z4, Z3, Z3
-	VPMADDWD     Z0, Z5, Z4
-	VPMADDWD     Z0, Z3, Z3
-	VMOVUPS      (R8), Z5
-	VMOVUPS      -896(R8), Z6
-	VPUNPCKLWD   Z6, Z5, Z7
-	VPUNPCKHWD   Z6, Z5, Z5
-	VPDPWSSD     Z7, Z1, Z4
-	VPDPWSSD     Z5, Z1, Z3
-	VPBROADCASTW half+160(FP), Z5
-	VMOVUPS      896(R8), Z6
-	VPUNPCKLWD   Z5, Z6, Z7
-	VPUNPCKHWD   Z5, Z6, Z5
-	VPDPWSSD     Z7, Z2, Z4
-	VPDPWSSD     Z5, Z2, Z3
-	VMOVQ        depth+152(FP), X5
-	VPSRAD       X5, Z4, Z4
-	VPSRAD       X5, Z3, Z3
-	VPACKSSDW    Z3, Z4, Z3
+	VBROADCASTSD constant46<>+0(SB), Z0
+	VBROADCASTSD constant41<>+0(SB), Z1
+	VMOVUPS      -512(R8), Z2
+	VPMADDWD     Z0, Z2, Z3
+	VPMADDWD     Z1, Z2, Z2
+	VMOVUPS      -448(R8), Z4
+	VPMADDWD     Z0, Z4, Z5
+	VPMADDWD     Z1, Z4, Z4
+	VMOVUPS      -384(R8), Z6
+	VPMADDWD     Z0, Z6, Z7
+	VPMADDWD     Z1, Z6, Z6
+	VMOVUPS      -320(R8), Z8
+	VPMADDWD     Z0, Z8, Z0
+	VPMADDWD     Z1, Z8, Z1
+	VBROADCASTSD constant47<>+0(SB), Z8
+	VBROADCASTSD constant42<>+0(SB), Z9
+	VMOVUPS      512(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      576(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      640(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      704(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VPADDD       Z3, Z3, Z3
+	VPADDD       Z5, Z5, Z5
+	VPADDD       Z7, Z7, Z7
+	VPADDD       Z0, Z0, Z0
+	VPADDD       Z2, Z2, Z2
+	VPADDD       Z4, Z4, Z4
+	VPADDD       Z6, Z6, Z6
+	VPADDD       Z1, Z1, Z1
+	VBROADCASTSS meanHalf+176(FP), Z8
+	VPADDD       Z8, Z3, Z3
+	VPADDD       Z8, Z5, Z5
+	VPADDD       Z8, Z7, Z7
+	VPADDD       Z8, Z0, Z0
+	VPADDD       Z8, Z2, Z2
+	VPADDD       Z8, Z4, Z4
+	VPADDD       Z8, Z6, Z6
+	VPADDD       Z8, Z1, Z1
+	VPSRAD       $0x10, Z3, Z3
+	VPSRAD       $0x10, Z5, Z5
+	VPACKSSDW    Z5, Z3, Z3
 	VMOVUPS      Z3, (R9)
-	VMOVUPS      64(R8), Z3
+	VPSRAD       $0x10, Z7, Z3
+	VPSRAD       $0x10, Z0, Z0
+	VPACKSSDW    Z0, Z3, Z0
+	VMOVUPS      Z0, 704(R9)
+	VPSRAD       $0x10, Z2, Z0
+	VPSRAD       $0x10, Z4, Z2
+	VPACKSSDW    Z2, Z0, Z0
+	VMOVUPS      Z0, 7040(R9)
+	VPSRAD       $0x10, Z6, Z0
+	VPSRAD       $0x10, Z1, Z1
+	VPACKSSDW    Z1, Z0, Z0
+	VMOVUPS      Z0, 7744(R9)
+	VBROADCASTSD constant46<>+0(SB), Z0
+	VBROADCASTSD constant41<>+0(SB), Z1
+	VMOVUPS      -256(R8), Z2
+	VPMADDWD     Z0, Z2, Z3
+	VPMADDWD     Z1, Z2, Z2
+	VMOVUPS      -192(R8), Z4
+	VPMADDWD     Z0, Z4, Z5
+	VPMADDWD     Z1, Z4, Z4
+	VMOVUPS      -128(R8), Z6
+	VPMADDWD     Z0, Z6, Z7
+	VPMADDWD     Z1, Z6, Z6
+	VMOVUPS      -64(R8), Z8
+	VPMADDWD     Z0, Z8, Z0
+	VPMADDWD     Z1, Z8, Z1
+	VBROADCASTSD constant47<>+0(SB), Z8
+	VBROADCASTSD constant42<>+0(SB), Z9
+	VMOVUPS      768(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      832(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      896(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      960(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VPADDD       Z3, Z3, Z3
+	VPADDD       Z5, Z5, Z5
+	VPADDD       Z7, Z7, Z7
+	VPADDD       Z0, Z0, Z0
+	VPADDD       Z2, Z2, Z2
+	VPADDD       Z4, Z4, Z4
+	VPADDD       Z6, Z6, Z6
+	VPADDD       Z1, Z1, Z1
+	VBROADCASTSD constant25<>+0(SB), Z8
+	VPADDD       Z8, Z3, Z3
+	VPADDD       Z8, Z5, Z5
+	VPSRLD       $0x10, Z3, Z3
+	VPSRLD       $0x10, Z5, Z5
+	VPADDD       Z3, Z7, Z3
+	VPADDD       Z5, Z0, Z0
+	VPSHUFB      constant24<>+0(SB), Z3, Z3
+	VPSHUFB      constant24<>+0(SB), Z0, Z0
+	VPUNPCKLQDQ  Z0, Z3, Z5
+	VPUNPCKHQDQ  Z0, Z3, Z0
+	VMOVUPS      Z0, 2112(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPXORD       Z0, Z5, Z0
+	VMOVUPS      Z0, 1408(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPADDD       Z0, Z2, Z2
+	VPADDD       Z0, Z4, Z0
+	VPSRLD       $0x10, Z2, Z2
+	VPSRLD       $0x10, Z0, Z0
+	VPADDD       Z2, Z6, Z2
+	VPADDD       Z0, Z1, Z0
+	VPSHUFB      constant24<>+0(SB), Z2, Z1
+	VPSHUFB      constant24<>+0(SB), Z0, Z0
+	VPUNPCKLQDQ  Z0, Z1, Z2
+	VPUNPCKHQDQ  Z0, Z1, Z0
+	VMOVUPS      Z0, 9152(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPXORD       Z0, Z2, Z0
+	VMOVUPS      Z0, 8448(R9)
+	VBROADCASTSD constant46<>+0(SB), Z0
+	VBROADCASTSD constant41<>+0(SB), Z1
+	VMOVUPS      (R8), Z2
+	VPMADDWD     Z0, Z2, Z3
+	VPMADDWD     Z1, Z2, Z2
 	VMOVUPS      64(R8), Z4
-	VPUNPCKLWD   Z4, Z3, Z5
-	VPUNPCKHWD   Z4, Z3, Z3
-	VPMADDWD     Z0, Z5, Z4
-	VPMADDWD     Z0, Z3, Z3
-	VMOVUPS      64(R8), Z5
-	VMOVUPS      -832(R8), Z6
-	VPUNPCKLWD   Z6, Z5, Z7
-	VPUNPCKHWD   Z6, Z5, Z5
-	VPDPWSSD     Z7, Z1, Z4
-	VPDPWSSD     Z5, Z1, Z3
-	VPBROADCASTW half+160(FP), Z5
-	VMOVUPS      960(R8), Z6
-	VPUNPCKLWD   Z5, Z6, Z7
-	VPUNPCKHWD   Z5, Z6, Z5
-	VPDPWSSD     Z7, Z2, Z4
-	VPDPWSSD     Z5, Z2, Z3
-	VMOVQ        depth+152(FP), X5
-	VPSRAD       X5, Z4, Z4
-	VPSRAD       X5, Z3, Z3
-	VPACKSSDW    Z3, Z4, Z3
-	VMOVUPS      Z3, 704(R9)
-	ADDQ         $+896, R8
-	ADDQ         $+9856, R9
+	VPMADDWD     Z0, Z4, Z5
+	VPMADDWD     Z1, Z4, Z4
+	VMOVUPS      128(R8), Z6
+	VPMADDWD     Z0, Z6, Z7
+	VPMADDWD     Z1, Z6, Z6
+	VMOVUPS      192(R8), Z8
+	VPMADDWD     Z0, Z8, Z0
+	VPMADDWD     Z1, Z8, Z1
+	VBROADCASTSD constant47<>+0(SB), Z8
+	VBROADCASTSD constant42<>+0(SB), Z9
+	VMOVUPS      1024(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      1088(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      1152(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      1216(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VPADDD       Z3, Z3, Z3
+	VPADDD       Z5, Z5, Z5
+	VPADDD       Z7, Z7, Z7
+	VPADDD       Z0, Z0, Z0
+	VPADDD       Z2, Z2, Z2
+	VPADDD       Z4, Z4, Z4
+	VPADDD       Z6, Z6, Z6
+	VPADDD       Z1, Z1, Z1
+	VBROADCASTSD constant25<>+0(SB), Z8
+	VPADDD       Z8, Z3, Z3
+	VPADDD       Z8, Z5, Z5
+	VPSRLD       $0x10, Z3, Z3
+	VPSRLD       $0x10, Z5, Z5
+	VPADDD       Z3, Z7, Z3
+	VPADDD       Z5, Z0, Z0
+	VPSHUFB      constant24<>+0(SB), Z3, Z3
+	VPSHUFB      constant24<>+0(SB), Z0, Z0
+	VPUNPCKLQDQ  Z0, Z3, Z5
+	VPUNPCKHQDQ  Z0, Z3, Z0
+	VMOVUPS      Z0, 3520(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPXORD       Z0, Z5, Z0
+	VMOVUPS      Z0, 2816(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPADDD       Z0, Z2, Z2
+	VPADDD       Z0, Z4, Z0
+	VPSRLD       $0x10, Z2, Z2
+	VPSRLD       $0x10, Z0, Z0
+	VPADDD       Z2, Z6, Z2
+	VPADDD       Z0, Z1, Z0
+	VPSHUFB      constant24<>+0(SB), Z2, Z1
+	VPSHUFB      constant24<>+0(SB), Z0, Z0
+	VPUNPCKLQDQ  Z0, Z1, Z2
+	VPUNPCKHQDQ  Z0, Z1, Z0
+	VMOVUPS      Z0, 10560(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPXORD       Z0, Z2, Z0
+	VMOVUPS      Z0, 9856(R9)
+	VBROADCASTSD constant46<>+0(SB), Z0
+	VBROADCASTSD constant41<>+0(SB), Z1
+	VMOVUPS      256(R8), Z2
+	VPMADDWD     Z0, Z2, Z3
+	VPMADDWD     Z1, Z2, Z2
+	VMOVUPS      320(R8), Z4
+	VPMADDWD     Z0, Z4, Z5
+	VPMADDWD     Z1, Z4, Z4
+	VMOVUPS      384(R8), Z6
+	VPMADDWD     Z0, Z6, Z7
+	VPMADDWD     Z1, Z6, Z6
+	VMOVUPS      448(R8), Z8
+	VPMADDWD     Z0, Z8, Z0
+	VPMADDWD     Z1, Z8, Z1
+	VBROADCASTSD constant47<>+0(SB), Z8
+	VBROADCASTSD constant42<>+0(SB), Z9
+	VMOVUPS      1280(R8), Z10
+	VPDPWSSD     Z10, Z8, Z3
+	VPDPWSSD     Z10, Z9, Z2
+	VMOVUPS      1344(R8), Z10
+	VPDPWSSD     Z10, Z8, Z5
+	VPDPWSSD     Z10, Z9, Z4
+	VMOVUPS      1408(R8), Z10
+	VPDPWSSD     Z10, Z8, Z7
+	VPDPWSSD     Z10, Z9, Z6
+	VMOVUPS      1472(R8), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPDPWSSD     Z10, Z9, Z1
+	VPADDD       Z3, Z3, Z3
+	VPADDD       Z5, Z5, Z5
+	VPADDD       Z7, Z7, Z7
+	VPADDD       Z0, Z0, Z0
+	VPADDD       Z2, Z2, Z2
+	VPADDD       Z4, Z4, Z4
+	VPADDD       Z6, Z6, Z6
+	VPADDD       Z1, Z1, Z1
+	VBROADCASTSD constant25<>+0(SB), Z8
+	VPADDD       Z8, Z3, Z3
+	VPADDD       Z8, Z5, Z5
+	VPSRLD       $0x10, Z3, Z3
+	VPSRLD       $0x10, Z5, Z5
+	VPADDD       Z3, Z7, Z3
+	VPADDD       Z5, Z0, Z0
+	VPSHUFB      constant24<>+0(SB), Z3, Z3
+	VPSHUFB      constant24<>+0(SB), Z0, Z0
+	VPUNPCKLQDQ  Z0, Z3, Z5
+	VPUNPCKHQDQ  Z0, Z3, Z0
+	VMOVUPS      Z0, 4928(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPXORD       Z0, Z5, Z0
+	VMOVUPS      Z0, 4224(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPADDD       Z0, Z2, Z2
+	VPADDD       Z0, Z4, Z0
+	VPSRLD       $0x10, Z2, Z2
+	VPSRLD       $0x10, Z0, Z0
+	VPADDD       Z2, Z6, Z2
+	VPADDD       Z0, Z1, Z0
+	VPSHUFB      constant24<>+0(SB), Z2, Z1
+	VPSHUFB      constant24<>+0(SB), Z0, Z0
+	VPUNPCKLQDQ  Z0, Z1, Z2
+	VPUNPCKHQDQ  Z0, Z1, Z0
+	VMOVUPS      Z0, 11968(R9)
+	VBROADCASTSD constant25<>+0(SB), Z0
+	VPXORD       Z0, Z2, Z0
+	VMOVUPS      Z0, 11264(R9)
+	ADDQ         $+1024, R8
+	ADDQ         $+14080, R9
 	SUBQ         $+1, R10
 	JG           loop4
-	LEAQ         1024(DX), R8
-	LEAQ         1408(AX), R9
-	MOVQ         $0x0000000c, R10
-
-loop5:
-	VBROADCASTSD constant17<>+0(SB), Z0
-	VMOVUPS      Z0, Z1
-	VMOVUPS      Z0, Z2
-	VMOVUPS      Z0, Z3
-	VMOVUPS      Z0, Z0
-	VBROADCASTSD constant67<>+0(SB), Z4
-	VMOVUPS      (R8), Z5
-	VFMADD231PD  Z4, Z5, Z1
-	VMOVUPS      896(R8), Z6
-	VFMADD231PD  Z4, Z6, Z2
-	VMOVUPS      1792(R8), Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      2688(R8), Z8
-	VFMADD231PD  Z4, Z8, Z0
-	VBROADCASTSD constant68<>+0(SB), Z4
-	VMOVUPS      -896(R8), Z9
-	VADDPD       Z9, Z6, Z9
-	VFMADD231PD  Z4, Z9, Z1
-	VADDPD       Z5, Z7, Z5
-	VFMADD231PD  Z4, Z5, Z2
-	VADDPD       Z6, Z8, Z5
-	VFMADD231PD  Z4, Z5, Z3
-	VMOVUPS      3584(R8), Z5
-	VADDPD       Z7, Z5, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VRNDSCALEPD  $0x09, Z1, Z1
-	VRNDSCALEPD  $0x09, Z2, Z2
-	VRNDSCALEPD  $0x09, Z3, Z3
-	VRNDSCALEPD  $0x09, Z0, Z0
-	VMOVUPS      Z1, (R9)
-	VMOVUPS      Z2, 9856(R9)
-	VMOVUPS      Z3, 19712(R9)
-	VMOVUPS      Z0, 29568(R9)
-	VBROADCASTSD constant17<>+0(SB), Z0
-	VMOVUPS      Z0, Z1
-	VMOVUPS      Z0, Z2
-	VMOVUPS      Z0, Z3
-	VMOVUPS      Z0, Z0
-	VBROADCASTSD constant67<>+0(SB), Z4
-	VMOVUPS      3584(R8), Z5
-	VFMADD231PD  Z4, Z5, Z1
-	VMOVUPS      4480(R8), Z6
-	VFMADD231PD  Z4, Z6, Z2
-	VMOVUPS      5376(R8), Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      6272(R8), Z8
-	VFMADD231PD  Z4, Z8, Z0
-	VBROADCASTSD constant68<>+0(SB), Z4
-	VMOVUPS      2688(R8), Z9
-	VADDPD       Z9, Z6, Z9
-	VFMADD231PD  Z4, Z9, Z1
-	VADDPD       Z5, Z7, Z5
-	VFMADD231PD  Z4, Z5, Z2
-	VADDPD       Z6, Z8, Z5
-	VFMADD231PD  Z4, Z5, Z3
-	VMOVUPS      7168(R8), Z5
-	VADDPD       Z7, Z5, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VRNDSCALEPD  $0x09, Z1, Z1
-	VRNDSCALEPD  $0x09, Z2, Z2
-	VRNDSCALEPD  $0x09, Z3, Z3
-	VRNDSCALEPD  $0x09, Z0, Z0
-	VMOVUPS      Z1, 39424(R9)
-	VMOVUPS      Z2, 49280(R9)
-	VMOVUPS      Z3, 59136(R9)
-	VMOVUPS      Z0, 68992(R9)
-	ADDQ         $+64, R8
-	ADDQ         $+704, R9
-	SUBQ         $+1, R10
-	JG           loop5
 
 skip3:
 	ADDQ $+64, AX
 	ADDQ $+64, CX
-	ADDQ $+8960, DX
+	ADDQ $+5120, DX
 	ADDQ $+64, BX
 	ADDQ $+64, SI
 	SUBQ $+1, DI
@@ -9094,157 +11380,150 @@ TEXT ·measureScale3AVX512(SB), NOSPLIT, $0-88
 	MOVQ n+72(FP), BX
 
 loop1:
-	VBROADCASTSD constant69<>+0(SB), Z0
-	VPMADDWD     14(DX), Z0, Z1
-	VPMADDWD     16(DX), Z0, Z2
-	VPMADDWD     718(DX), Z0, Z3
-	VPMADDWD     720(DX), Z0, Z0
-	VBROADCASTSD constant60<>+0(SB), Z4
-	VPDPWSSD     16(DX), Z4, Z1
-	VPDPWSSD     18(DX), Z4, Z2
-	VPDPWSSD     720(DX), Z4, Z3
-	VPDPWSSD     722(DX), Z4, Z0
-	VBROADCASTSD constant38<>+0(SB), Z4
-	VPXORD       Z4, Z1, Z1
-	VPXORD       Z4, Z2, Z2
-	VPXORD       Z4, Z3, Z3
-	VPXORD       Z4, Z0, Z0
-	VMOVUPS      Z1, 256(AX)
+	VBROADCASTSD constant46<>+0(SB), Z0
+	VBROADCASTSD constant41<>+0(SB), Z1
+	VMOVUPS      14(DX), Z2
+	VPMADDWD     Z0, Z2, Z3
+	VPMADDWD     Z1, Z2, Z2
+	VMOVUPS      718(DX), Z4
+	VPMADDWD     Z0, Z4, Z5
+	VPMADDWD     Z1, Z4, Z4
+	VMOVUPS      1422(DX), Z6
+	VPMADDWD     Z0, Z6, Z7
+	VPMADDWD     Z1, Z6, Z6
+	VMOVUPS      2126(DX), Z8
+	VPMADDWD     Z0, Z8, Z9
+	VPMADDWD     Z1, Z8, Z8
+	VMOVUPS      2830(DX), Z10
+	VPMADDWD     Z0, Z10, Z11
+	VPMADDWD     Z1, Z10, Z10
+	VMOVUPS      3534(DX), Z12
+	VPMADDWD     Z0, Z12, Z0
+	VPMADDWD     Z1, Z12, Z1
+	VBROADCASTSD constant47<>+0(SB), Z12
+	VBROADCASTSD constant42<>+0(SB), Z13
+	VMOVUPS      18(DX), Z14
+	VPDPWSSD     Z14, Z12, Z3
+	VPDPWSSD     Z14, Z13, Z2
+	VMOVUPS      722(DX), Z14
+	VPDPWSSD     Z14, Z12, Z5
+	VPDPWSSD     Z14, Z13, Z4
+	VMOVUPS      1426(DX), Z14
+	VPDPWSSD     Z14, Z12, Z7
+	VPDPWSSD     Z14, Z13, Z6
+	VMOVUPS      2130(DX), Z14
+	VPDPWSSD     Z14, Z12, Z9
+	VPDPWSSD     Z14, Z13, Z8
+	VMOVUPS      2834(DX), Z14
+	VPDPWSSD     Z14, Z12, Z11
+	VPDPWSSD     Z14, Z13, Z10
+	VMOVUPS      3538(DX), Z14
+	VPDPWSSD     Z14, Z12, Z0
+	VPDPWSSD     Z14, Z13, Z1
+	VPADDD       Z3, Z3, Z3
+	VPADDD       Z5, Z5, Z5
+	VPADDD       Z7, Z7, Z7
+	VPADDD       Z9, Z9, Z9
+	VPADDD       Z11, Z11, Z11
+	VPADDD       Z0, Z0, Z0
+	VPADDD       Z2, Z2, Z2
+	VPADDD       Z4, Z4, Z4
+	VPADDD       Z6, Z6, Z6
+	VPADDD       Z8, Z8, Z8
+	VPADDD       Z10, Z10, Z10
+	VPADDD       Z1, Z1, Z1
+	VBROADCASTSD constant26<>+0(SB), Z12
+	VPXORD       Z12, Z3, Z3
+	VPXORD       Z12, Z2, Z2
+	VPSHUFD      $0xd8, Z3, Z3
+	VPSHUFD      $0xd8, Z2, Z2
+	VBROADCASTSD constant26<>+0(SB), Z12
+	VPXORD       Z12, Z5, Z5
+	VPXORD       Z12, Z4, Z4
+	VPSHUFD      $0xd8, Z5, Z5
+	VPSHUFD      $0xd8, Z4, Z4
+	VMOVUPS      Z3, 256(AX)
 	VMOVUPS      Z2, 320(AX)
-	VMOVUPS      Z3, 384(AX)
-	VMOVUPS      Z0, 448(AX)
-	VBROADCASTSD constant39<>+0(SB), Z0
-	VMOVUPS      Z0, Z1
-	VMOVUPS      Z0, Z2
-	VMOVUPS      Z0, Z3
-	VMOVUPS      Z0, Z0
-	VBROADCASTSD constant67<>+0(SB), Z4
-	VMOVUPS      1424(DX), Z5
-	VFMADD231PD  Z4, Z5, Z1
-	VMOVUPS      2128(DX), Z6
-	VFMADD231PD  Z4, Z6, Z2
-	VMOVUPS      2832(DX), Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      3536(DX), Z8
-	VFMADD231PD  Z4, Z8, Z0
-	VBROADCASTSD constant68<>+0(SB), Z4
-	VMOVUPS      3528(DX), Z9
-	VADDPD       Z9, Z6, Z9
-	VFMADD231PD  Z4, Z9, Z1
-	VADDPD       Z5, Z7, Z5
-	VFMADD231PD  Z4, Z5, Z2
-	VADDPD       Z6, Z8, Z5
-	VFMADD231PD  Z4, Z5, Z3
-	VMOVUPS      1432(DX), Z5
-	VADDPD       Z7, Z5, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VPSRLQ       $0x10, Z1, Z1
-	VPSRLQ       $0x10, Z2, Z2
-	VPSRLQ       $0x10, Z3, Z3
-	VPSRLQ       $0x10, Z0, Z0
-	VSHUFPS      $0x88, Z3, Z1, Z1
-	VSHUFPS      $0x88, Z0, Z2, Z0
-	VMOVUPS      256(AX), Z2
-	VPSHUFD      $0xf5, Z2, Z3
-	VPMULUDQ     Z2, Z2, Z2
+	VMOVUPS      Z5, 384(AX)
+	VMOVUPS      Z4, 448(AX)
+	VBROADCASTSD constant27<>+0(SB), Z12
+	VPADDD       Z12, Z7, Z7
+	VPSRAD       $0x10, Z7, Z7
+	VPADDD       Z7, Z9, Z7
+	VPSHUFD      $0xf5, Z3, Z9
 	VPMULUDQ     Z3, Z3, Z3
-	VBROADCASTSD constant40<>+0(SB), Z4
-	VPADDQ       Z4, Z2, Z2
-	VPADDQ       Z4, Z3, Z3
-	VSHUFPS      $0xdd, Z3, Z2, Z2
-	VPSUBD       Z2, Z1, Z1
-	VMOVUPS      320(AX), Z2
-	VPSHUFD      $0xf5, Z2, Z3
+	VPMULUDQ     Z9, Z9, Z9
+	VBROADCASTSD constant28<>+0(SB), Z12
+	VPADDQ       Z12, Z3, Z3
+	VPADDQ       Z12, Z9, Z9
+	VSHUFPS      $0xdd, Z9, Z3, Z3
+	VPSUBD       Z3, Z7, Z3
+	VBROADCASTSD constant27<>+0(SB), Z7
+	VPADDD       Z7, Z6, Z6
+	VPSRAD       $0x10, Z6, Z6
+	VPADDD       Z6, Z8, Z6
+	VPSHUFD      $0xf5, Z2, Z7
 	VPMULUDQ     Z2, Z2, Z2
-	VPMULUDQ     Z3, Z3, Z3
-	VBROADCASTSD constant40<>+0(SB), Z4
-	VPADDQ       Z4, Z2, Z2
-	VPADDQ       Z4, Z3, Z3
-	VSHUFPS      $0xdd, Z3, Z2, Z2
-	VPSUBD       Z2, Z0, Z0
-	VMOVUPS      Z1, (CX)
-	VMOVUPS      Z0, 64(CX)
-	VBROADCASTSD constant39<>+0(SB), Z0
-	VMOVUPS      Z0, Z1
-	VMOVUPS      Z0, Z2
-	VMOVUPS      Z0, Z3
-	VMOVUPS      Z0, Z0
-	VBROADCASTSD constant67<>+0(SB), Z4
-	VMOVUPS      4240(DX), Z5
-	VFMADD231PD  Z4, Z5, Z1
-	VMOVUPS      4944(DX), Z6
-	VFMADD231PD  Z4, Z6, Z2
-	VMOVUPS      5648(DX), Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      6352(DX), Z8
-	VFMADD231PD  Z4, Z8, Z0
-	VBROADCASTSD constant68<>+0(SB), Z4
-	VMOVUPS      6344(DX), Z9
-	VADDPD       Z9, Z6, Z9
-	VFMADD231PD  Z4, Z9, Z1
-	VADDPD       Z5, Z7, Z5
-	VFMADD231PD  Z4, Z5, Z2
-	VADDPD       Z6, Z8, Z5
-	VFMADD231PD  Z4, Z5, Z3
-	VMOVUPS      4248(DX), Z5
-	VADDPD       Z7, Z5, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VPSRLQ       $0x10, Z1, Z1
-	VPSRLQ       $0x10, Z2, Z2
-	VPSRLQ       $0x10, Z3, Z3
-	VPSRLQ       $0x10, Z0, Z0
-	VSHUFPS      $0x88, Z3, Z1, Z1
-	VSHUFPS      $0x88, Z0, Z2, Z0
-	VMOVUPS      384(AX), Z2
-	VPSHUFD      $0xf5, Z2, Z3
-	VPMULUDQ     Z2, Z2, Z2
-	VPMULUDQ     Z3, Z3, Z3
-	VBROADCASTSD constant40<>+0(SB), Z4
-	VPADDQ       Z4, Z2, Z2
-	VPADDQ       Z4, Z3, Z3
-	VSHUFPS      $0xdd, Z3, Z2, Z2
-	VPSUBD       Z2, Z1, Z1
-	VMOVUPS      448(AX), Z2
-	VPSHUFD      $0xf5, Z2, Z3
-	VPMULUDQ     Z2, Z2, Z2
-	VPMULUDQ     Z3, Z3, Z3
-	VBROADCASTSD constant40<>+0(SB), Z4
-	VPADDQ       Z4, Z2, Z2
-	VPADDQ       Z4, Z3, Z3
-	VSHUFPS      $0xdd, Z3, Z2, Z2
-	VPSUBD       Z2, Z0, Z0
-	VXORPS       Z2, Z2, Z2
-	VPMAXSD      Z2, Z1, Z1
-	VPMAXSD      Z2, Z0, Z0
-	VMOVUPS      (CX), Z2
-	VMOVUPS      64(CX), Z3
+	VPMULUDQ     Z7, Z7, Z7
+	VBROADCASTSD constant28<>+0(SB), Z8
+	VPADDQ       Z8, Z2, Z2
+	VPADDQ       Z8, Z7, Z7
+	VSHUFPS      $0xdd, Z7, Z2, Z2
+	VPSUBD       Z2, Z6, Z2
+	VBROADCASTSD constant27<>+0(SB), Z6
+	VPADDD       Z6, Z11, Z6
+	VPSRAD       $0x10, Z6, Z6
+	VPADDD       Z6, Z0, Z0
+	VPSHUFD      $0xf5, Z5, Z6
+	VPMULUDQ     Z5, Z5, Z5
+	VPMULUDQ     Z6, Z6, Z6
+	VBROADCASTSD constant28<>+0(SB), Z7
+	VPADDQ       Z7, Z5, Z5
+	VPADDQ       Z7, Z6, Z6
+	VSHUFPS      $0xdd, Z6, Z5, Z5
+	VPSUBD       Z5, Z0, Z0
+	VBROADCASTSD constant27<>+0(SB), Z5
+	VPADDD       Z5, Z10, Z5
+	VPSRAD       $0x10, Z5, Z5
+	VPADDD       Z5, Z1, Z1
+	VPSHUFD      $0xf5, Z4, Z5
+	VPMULUDQ     Z4, Z4, Z4
+	VPMULUDQ     Z5, Z5, Z5
+	VBROADCASTSD constant28<>+0(SB), Z6
+	VPADDQ       Z6, Z4, Z4
+	VPADDQ       Z6, Z5, Z5
+	VSHUFPS      $0xdd, Z5, Z4, Z4
+	VPSUBD       Z4, Z1, Z1
+	VXORPS       Z4, Z4, Z4
+	VPMAXSD      Z4, Z0, Z0
+	VPMAXSD      Z4, Z1, Z1
 	CMPQ         BX, $0x20
 	JGE          skip2
 	VMOVQ        BX, X4
 	VBROADCASTSS X4, Z4
-	VPCMPGTD     constant41<>+0(SB), Z4, K1
+	VPCMPGTD     constant29<>+0(SB), Z4, K1
 	VPMOVM2D     K1, Z5
-	VPCMPGTD     constant42<>+0(SB), Z4, K1
+	VPCMPGTD     constant30<>+0(SB), Z4, K1
 	VPMOVM2D     K1, Z4
-	VPANDD       Z5, Z2, Z2
-	VPANDD       Z4, Z3, Z3
-	VPANDD       Z5, Z1, Z1
-	VPANDD       Z4, Z0, Z0
-	VMOVUPS      Z2, Z2
+	VPANDD       Z5, Z3, Z3
+	VPANDD       Z4, Z2, Z2
+	VPANDD       Z5, Z0, Z0
+	VPANDD       Z4, Z1, Z1
 	VMOVUPS      Z3, Z3
-	VMOVUPS      Z1, Z1
+	VMOVUPS      Z2, Z2
 	VMOVUPS      Z0, Z0
+	VMOVUPS      Z1, Z1
 
 skip2:
-	VBROADCASTSD constant43<>+0(SB), Z4
-	VPCMPGTD     Z4, Z2, K1
-	VPMOVM2D     K1, Z5
+	VBROADCASTSD constant31<>+0(SB), Z4
 	VPCMPGTD     Z4, Z3, K1
+	VPMOVM2D     K1, Z5
+	VPCMPGTD     Z4, Z2, K1
 	VPMOVM2D     K1, Z4
-	VPANDND      Z1, Z5, Z6
-	VPANDND      Z0, Z4, Z7
+	VPANDND      Z0, Z5, Z6
+	VPANDND      Z1, Z4, Z7
 	VPADDD       Z7, Z6, Z6
-	VBROADCASTSD constant44<>+0(SB), Z7
+	VBROADCASTSD constant32<>+0(SB), Z7
 	VPANDD       Z7, Z6, Z7
 	VPSRLQ       $0x20, Z6, Z6
 	VPADDQ       Z6, Z7, Z6
@@ -9254,115 +11533,77 @@ skip2:
 	VPTESTMD     Z6, Z6, K1
 	KORTESTW     K1, K1
 	JE           skip3
-	VPANDD       Z5, Z2, Z2
-	VPANDD       Z4, Z3, Z3
-	VPANDD       Z5, Z1, Z1
-	VPANDD       Z4, Z0, Z0
-	VMOVUPS      Z2, (CX)
-	VMOVUPS      Z3, 64(CX)
-	VMOVUPS      Z1, 128(CX)
-	VMOVUPS      Z0, 192(CX)
-	VBROADCASTSD constant39<>+0(SB), Z0
-	VMOVUPS      Z0, Z1
-	VMOVUPS      Z0, Z2
-	VMOVUPS      Z0, Z3
-	VMOVUPS      Z0, Z0
-	VBROADCASTSD constant67<>+0(SB), Z4
-	VMOVUPS      7056(DX), Z5
-	VFMADD231PD  Z4, Z5, Z1
-	VMOVUPS      7760(DX), Z6
-	VFMADD231PD  Z4, Z6, Z2
-	VMOVUPS      8464(DX), Z7
-	VFMADD231PD  Z4, Z7, Z3
-	VMOVUPS      9168(DX), Z8
-	VFMADD231PD  Z4, Z8, Z0
-	VBROADCASTSD constant68<>+0(SB), Z4
-	VMOVUPS      9160(DX), Z9
-	VADDPD       Z9, Z6, Z9
-	VFMADD231PD  Z4, Z9, Z1
-	VADDPD       Z5, Z7, Z5
-	VFMADD231PD  Z4, Z5, Z2
-	VADDPD       Z6, Z8, Z5
-	VFMADD231PD  Z4, Z5, Z3
-	VMOVUPS      7064(DX), Z5
-	VADDPD       Z7, Z5, Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VPSRLQ       $0x10, Z1, Z1
-	VPSRLQ       $0x10, Z2, Z2
-	VPSRLQ       $0x10, Z3, Z3
-	VPSRLQ       $0x10, Z0, Z0
-	VSHUFPS      $0x88, Z3, Z1, Z1
-	VSHUFPS      $0x88, Z0, Z2, Z0
-	VMOVUPS      256(AX), Z2
-	VPSHUFD      $0xf5, Z2, Z3
-	VMOVUPS      384(AX), Z4
-	VPSHUFD      $0xf5, Z4, Z5
-	VPMULUDQ     Z4, Z2, Z2
+	VPANDD       Z5, Z3, Z3
+	VPANDD       Z4, Z2, Z2
+	VPANDD       Z5, Z0, Z0
+	VPANDD       Z4, Z1, Z1
+	VMOVUPS      Z3, (CX)
+	VMOVUPS      Z2, 64(CX)
+	VMOVUPS      Z0, 128(CX)
+	VMOVUPS      Z1, 192(CX)
+	VBROADCASTSD constant46<>+0(SB), Z0
+	VBROADCASTSD constant41<>+0(SB), Z1
+	VMOVUPS      4238(DX), Z2
+	VPMADDWD     Z0, Z2, Z3
+	VPMADDWD     Z1, Z2, Z2
+	VMOVUPS      4942(DX), Z4
+	VPMADDWD     Z0, Z4, Z0
+	VPMADDWD     Z1, Z4, Z1
+	VBROADCASTSD constant47<>+0(SB), Z4
+	VBROADCASTSD constant42<>+0(SB), Z5
+	VMOVUPS      4242(DX), Z6
+	VPDPWSSD     Z6, Z4, Z3
+	VPDPWSSD     Z6, Z5, Z2
+	VMOVUPS      4946(DX), Z6
+	VPDPWSSD     Z6, Z4, Z0
+	VPDPWSSD     Z6, Z5, Z1
+	VPADDD       Z3, Z3, Z3
+	VPADDD       Z0, Z0, Z0
+	VPADDD       Z2, Z2, Z2
+	VPADDD       Z1, Z1, Z1
+	VBROADCASTSD constant27<>+0(SB), Z4
+	VPADDD       Z4, Z3, Z3
+	VPSRAD       $0x10, Z3, Z3
+	VPADDD       Z3, Z0, Z0
+	VMOVUPS      256(AX), Z3
+	VPSHUFD      $0xf5, Z3, Z4
+	VMOVUPS      384(AX), Z5
+	VPSHUFD      $0xf5, Z5, Z6
 	VPMULUDQ     Z5, Z3, Z3
-	VBROADCASTSD constant40<>+0(SB), Z4
-	VPADDQ       Z4, Z2, Z2
-	VPADDQ       Z4, Z3, Z3
-	VSHUFPS      $0xdd, Z3, Z2, Z2
-	VPSUBD       Z2, Z1, Z1
+	VPMULUDQ     Z6, Z4, Z4
+	VBROADCASTSD constant28<>+0(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VPADDQ       Z5, Z4, Z4
+	VSHUFPS      $0xdd, Z4, Z3, Z3
+	VPSUBD       Z3, Z0, Z0
+	VBROADCASTSD constant27<>+0(SB), Z3
+	VPADDD       Z3, Z2, Z2
+	VPSRAD       $0x10, Z2, Z2
+	VPADDD       Z2, Z1, Z1
 	VMOVUPS      320(AX), Z2
 	VPSHUFD      $0xf5, Z2, Z3
 	VMOVUPS      448(AX), Z4
 	VPSHUFD      $0xf5, Z4, Z5
 	VPMULUDQ     Z4, Z2, Z2
 	VPMULUDQ     Z5, Z3, Z3
-	VBROADCASTSD constant40<>+0(SB), Z4
+	VBROADCASTSD constant28<>+0(SB), Z4
 	VPADDQ       Z4, Z2, Z2
 	VPADDQ       Z4, Z3, Z3
 	VSHUFPS      $0xdd, Z3, Z2, Z2
-	VPSUBD       Z2, Z0, Z0
+	VPSUBD       Z2, Z1, Z1
 	VXORPS       Z2, Z2, Z2
-	VPMAXSD      Z2, Z1, Z1
 	VPMAXSD      Z2, Z0, Z0
+	VPMAXSD      Z2, Z1, Z1
 	VMOVUPS      128(CX), Z3
 	VPCMPGTD     Z2, Z3, K1
 	VPMOVM2D     K1, Z3
 	VMOVUPS      192(CX), Z4
 	VPCMPGTD     Z2, Z4, K1
 	VPMOVM2D     K1, Z2
-	VPANDD       Z3, Z1, Z1
-	VPANDD       Z2, Z0, Z0
-	VMOVUPS      Z1, 256(CX)
-	VMOVUPS      Z0, 320(CX)
-	VBROADCASTSD constant11<>+0(SB), Z2
-	VPUNPCKLDQ   Z2, Z1, Z3
-	VPUNPCKLDQ   Z2, Z0, Z4
-	VPUNPCKHDQ   Z2, Z1, Z1
-	VPUNPCKHDQ   Z2, Z0, Z0
-	VBROADCASTSD constant12<>+0(SB), Z2
-	VSUBPD       Z2, Z3, Z3
-	VSUBPD       Z2, Z4, Z4
-	VSUBPD       Z2, Z1, Z1
-	VSUBPD       Z2, Z0, Z0
-	VMOVUPS      (CX), Z2
-	VMOVUPS      64(CX), Z5
-	VBROADCASTSD constant11<>+0(SB), Z6
-	VPUNPCKLDQ   Z6, Z2, Z7
-	VPUNPCKLDQ   Z6, Z5, Z8
-	VPUNPCKHDQ   Z6, Z2, Z2
-	VPUNPCKHDQ   Z6, Z5, Z5
-	VBROADCASTSD constant12<>+0(SB), Z6
-	VSUBPD       Z6, Z7, Z7
-	VSUBPD       Z6, Z8, Z8
-	VSUBPD       Z6, Z2, Z2
-	VSUBPD       Z6, Z5, Z5
-	VBROADCASTSD constant45<>+0(SB), Z6
-	VADDPD       Z6, Z7, Z7
-	VADDPD       Z6, Z8, Z8
-	VADDPD       Z6, Z2, Z2
-	VADDPD       Z6, Z5, Z5
-	VDIVPD       Z7, Z3, Z3
-	VDIVPD       Z8, Z4, Z4
-	VDIVPD       Z2, Z1, Z1
-	VDIVPD       Z5, Z0, Z0
-	VMOVUPS      Z3, 384(CX)
-	VMOVUPS      Z4, 448(CX)
-	VMOVUPS      Z1, 512(CX)
-	VMOVUPS      Z0, 576(CX)
+	VPANDD       Z3, Z0, Z0
+	VPANDD       Z2, Z1, Z1
+	VMOVUPS      Z0, 256(CX)
+	VMOVUPS      Z1, 320(CX)
 	ADDQ         $+640, CX
 
 skip3:
@@ -9385,21 +11626,23 @@ TEXT ·halveScale3AVX512(SB), NOSPLIT, $0-64
 
 loop1:
 	PREFETCHT1   (AX)(DX*1)
-	VBROADCASTSD constant69<>+0(SB), Z0
+	VBROADCASTSD constant46<>+0(SB), Z0
 	VPMADDWD     14(CX), Z0, Z1
 	VPMADDWD     78(CX), Z0, Z0
-	VBROADCASTSD constant60<>+0(SB), Z2
-	VPDPWSSD     16(CX), Z2, Z1
-	VPDPWSSD     80(CX), Z2, Z0
-	VBROADCASTSD constant57<>+0(SB), Z2
+	VBROADCASTSD constant47<>+0(SB), Z2
+	VPDPWSSD     18(CX), Z2, Z1
+	VPDPWSSD     82(CX), Z2, Z0
+	VPADDD       Z1, Z1, Z1
+	VPADDD       Z0, Z0, Z0
+	VBROADCASTSD constant27<>+0(SB), Z2
 	VPADDD       Z2, Z1, Z1
 	VPADDD       Z2, Z0, Z0
 	VPSRAD       $0x10, Z1, Z1
 	VPSRAD       $0x10, Z0, Z0
 	VPACKSSDW    Z0, Z1, Z0
-	VMOVUPS      constant86<>+0(SB), Z1
+	VMOVUPS      constant65<>+0(SB), Z1
 	VPERMQ       Z0, Z1, Z0
-	VBROADCASTSD constant58<>+0(SB), Z1
+	VBROADCASTSD constant25<>+0(SB), Z1
 	VPXORD       Z1, Z0, Z0
 	VMOVUPS      Z0, (AX)
 	ADDQ         $+64, AX
@@ -9412,61 +11655,87 @@ loop1:
 // func informationAVX512(totals []int64, list []byte, gainLimit float64)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·informationAVX512(SB), NOSPLIT, $0-56
-	MOVQ   list_base+24(FP), AX
-	VXORPS Z0, Z0, Z0
-	MOVQ   list_len+32(FP), CX
+	MOVQ         list_base+24(FP), AX
+	VXORPS       Z0, Z0, Z0
+	VCVTDQ2PD    256(AX), Z1
+	VCVTDQ2PD    288(AX), Z2
+	VCVTDQ2PD    320(AX), Z3
+	VCVTDQ2PD    352(AX), Z4
+	VCVTDQ2PD    (AX), Z5
+	VCVTDQ2PD    32(AX), Z6
+	VCVTDQ2PD    64(AX), Z7
+	VCVTDQ2PD    96(AX), Z8
+	VBROADCASTSD constant48<>+0(SB), Z9
+	VADDPD       Z9, Z5, Z5
+	VADDPD       Z9, Z6, Z6
+	VADDPD       Z9, Z7, Z7
+	VADDPD       Z9, Z8, Z8
+	VDIVPD       Z5, Z1, Z1
+	VDIVPD       Z6, Z2, Z2
+	VDIVPD       Z7, Z3, Z3
+	VDIVPD       Z8, Z4, Z4
+	VMOVUPS      Z1, 384(AX)
+	VMOVUPS      Z2, 448(AX)
+	VMOVUPS      Z3, 512(AX)
+	VMOVUPS      Z4, 576(AX)
+	MOVQ         list_len+32(FP), CX
 
 loop1:
+	VCVTDQ2PD    896(AX), Z1
+	VCVTDQ2PD    928(AX), Z2
+	VCVTDQ2PD    960(AX), Z3
+	VCVTDQ2PD    992(AX), Z4
+	VCVTDQ2PD    640(AX), Z5
+	VCVTDQ2PD    672(AX), Z6
+	VCVTDQ2PD    704(AX), Z7
+	VCVTDQ2PD    736(AX), Z8
+	VBROADCASTSD constant48<>+0(SB), Z9
+	VADDPD       Z9, Z5, Z5
+	VADDPD       Z9, Z6, Z6
+	VADDPD       Z9, Z7, Z7
+	VADDPD       Z9, Z8, Z8
+	VDIVPD       Z5, Z1, Z1
+	VDIVPD       Z6, Z2, Z2
+	VDIVPD       Z7, Z3, Z3
+	VDIVPD       Z8, Z4, Z4
+	VMOVUPS      Z1, 1024(AX)
+	VMOVUPS      Z2, 1088(AX)
+	VMOVUPS      Z3, 1152(AX)
+	VMOVUPS      Z4, 1216(AX)
 	VMOVUPS      384(AX), Z1
 	VMOVUPS      448(AX), Z2
 	VMOVUPS      512(AX), Z3
 	VMOVUPS      576(AX), Z4
-	VMOVUPS      256(AX), Z5
-	VMOVUPS      320(AX), Z6
-	VBROADCASTSD constant11<>+0(SB), Z7
-	VPUNPCKLDQ   Z7, Z5, Z8
-	VPUNPCKLDQ   Z7, Z6, Z9
-	VPUNPCKHDQ   Z7, Z5, Z5
-	VPUNPCKHDQ   Z7, Z6, Z6
-	VBROADCASTSD constant12<>+0(SB), Z7
-	VSUBPD       Z7, Z8, Z8
-	VSUBPD       Z7, Z9, Z9
-	VSUBPD       Z7, Z5, Z5
-	VSUBPD       Z7, Z6, Z6
-	VMULPD       Z8, Z1, Z7
-	VMULPD       Z9, Z2, Z8
-	VMULPD       Z5, Z3, Z5
-	VMULPD       Z6, Z4, Z6
-	VMOVUPS      128(AX), Z9
-	VMOVUPS      192(AX), Z10
-	VBROADCASTSD constant11<>+0(SB), Z11
-	VPUNPCKLDQ   Z11, Z9, Z12
-	VPUNPCKLDQ   Z11, Z10, Z13
-	VPUNPCKHDQ   Z11, Z9, Z9
-	VPUNPCKHDQ   Z11, Z10, Z10
-	VBROADCASTSD constant12<>+0(SB), Z11
-	VSUBPD       Z11, Z12, Z12
-	VSUBPD       Z11, Z13, Z13
-	VSUBPD       Z11, Z9, Z9
-	VSUBPD       Z11, Z10, Z10
-	VSUBPD       Z7, Z12, Z7
-	VSUBPD       Z8, Z13, Z8
+	VCVTDQ2PD    256(AX), Z5
+	VCVTDQ2PD    288(AX), Z6
+	VCVTDQ2PD    320(AX), Z7
+	VCVTDQ2PD    352(AX), Z8
+	VMULPD       Z5, Z1, Z5
+	VMULPD       Z6, Z2, Z6
+	VMULPD       Z7, Z3, Z7
+	VMULPD       Z8, Z4, Z8
+	VCVTDQ2PD    128(AX), Z9
+	VCVTDQ2PD    160(AX), Z10
+	VCVTDQ2PD    192(AX), Z11
+	VCVTDQ2PD    224(AX), Z12
 	VSUBPD       Z5, Z9, Z5
 	VSUBPD       Z6, Z10, Z6
+	VSUBPD       Z7, Z11, Z7
+	VSUBPD       Z8, Z12, Z8
 	VXORPS       Z9, Z9, Z9
-	VMAXPD       Z9, Z7, Z7
-	VMAXPD       Z9, Z8, Z8
 	VMAXPD       Z9, Z5, Z5
 	VMAXPD       Z9, Z6, Z6
-	VRNDSCALEPD  $0x09, Z7, Z7
-	VRNDSCALEPD  $0x09, Z8, Z8
+	VMAXPD       Z9, Z7, Z7
+	VMAXPD       Z9, Z8, Z8
 	VRNDSCALEPD  $0x09, Z5, Z5
 	VRNDSCALEPD  $0x09, Z6, Z6
-	VBROADCASTSD constant70<>+0(SB), Z9
-	VADDPD       Z9, Z7, Z7
-	VADDPD       Z9, Z8, Z8
+	VRNDSCALEPD  $0x09, Z7, Z7
+	VRNDSCALEPD  $0x09, Z8, Z8
+	VBROADCASTSD constant49<>+0(SB), Z9
 	VADDPD       Z9, Z5, Z5
 	VADDPD       Z9, Z6, Z6
+	VADDPD       Z9, Z7, Z7
+	VADDPD       Z9, Z8, Z8
 	VBROADCASTSD gainLimit+48(FP), Z9
 	VMINPD       Z9, Z1, Z1
 	VMINPD       Z9, Z2, Z2
@@ -9485,43 +11754,35 @@ loop1:
 	VPMOVM2D     K1, Z9
 	VPSUBD       Z10, Z0, Z0
 	VPSUBD       Z9, Z0, Z0
-	VMOVUPS      (AX), Z9
-	VMOVUPS      64(AX), Z10
-	VBROADCASTSD constant11<>+0(SB), Z11
-	VPUNPCKLDQ   Z11, Z9, Z12
-	VPUNPCKLDQ   Z11, Z10, Z13
-	VPUNPCKHDQ   Z11, Z9, Z9
-	VPUNPCKHDQ   Z11, Z10, Z10
-	VBROADCASTSD constant12<>+0(SB), Z11
-	VSUBPD       Z11, Z12, Z12
-	VSUBPD       Z11, Z13, Z13
-	VSUBPD       Z11, Z9, Z9
-	VSUBPD       Z11, Z10, Z10
-	VMULPD       Z12, Z1, Z1
-	VMULPD       Z13, Z2, Z2
-	VMULPD       Z9, Z3, Z3
-	VMULPD       Z10, Z4, Z4
+	VCVTDQ2PD    (AX), Z9
+	VCVTDQ2PD    32(AX), Z10
+	VCVTDQ2PD    64(AX), Z11
+	VCVTDQ2PD    96(AX), Z12
+	VMULPD       Z9, Z1, Z1
+	VMULPD       Z10, Z2, Z2
+	VMULPD       Z11, Z3, Z3
+	VMULPD       Z12, Z4, Z4
 	VRNDSCALEPD  $0x09, Z1, Z1
 	VRNDSCALEPD  $0x09, Z2, Z2
 	VRNDSCALEPD  $0x09, Z3, Z3
 	VRNDSCALEPD  $0x09, Z4, Z4
-	VBROADCASTSD constant70<>+0(SB), Z11
-	VADDPD       Z11, Z12, Z12
-	VADDPD       Z11, Z13, Z13
-	VADDPD       Z11, Z9, Z9
-	VADDPD       Z11, Z10, Z10
-	VSHUFPS      $0xdd, Z9, Z12, Z9
-	VSHUFPS      $0xdd, Z10, Z13, Z10
+	VBROADCASTSD constant49<>+0(SB), Z13
+	VADDPD       Z13, Z9, Z9
+	VADDPD       Z13, Z10, Z10
+	VADDPD       Z13, Z11, Z11
+	VADDPD       Z13, Z12, Z12
+	VSHUFPS      $0xdd, Z11, Z9, Z9
+	VSHUFPS      $0xdd, Z12, Z10, Z10
 	VMOVUPS      Z9, (AX)
 	VMOVUPS      Z10, 64(AX)
-	VSHUFPS      $0xdd, Z5, Z7, Z9
-	VSHUFPS      $0xdd, Z6, Z8, Z10
+	VSHUFPS      $0xdd, Z7, Z5, Z9
+	VSHUFPS      $0xdd, Z8, Z6, Z10
 	VMOVUPS      Z9, 128(AX)
 	VMOVUPS      Z10, 192(AX)
-	VADDPD       Z7, Z1, Z1
-	VADDPD       Z8, Z2, Z2
-	VADDPD       Z5, Z3, Z3
-	VADDPD       Z6, Z4, Z4
+	VADDPD       Z5, Z1, Z1
+	VADDPD       Z6, Z2, Z2
+	VADDPD       Z7, Z3, Z3
+	VADDPD       Z8, Z4, Z4
 	VSHUFPS      $0xdd, Z3, Z1, Z1
 	VSHUFPS      $0xdd, Z4, Z2, Z2
 	VMOVUPS      Z1, 256(AX)
@@ -9530,7 +11791,7 @@ loop1:
 	SUBQ         $+640, CX
 	JG           loop1
 	MOVQ         totals_base+0(FP), AX
-	VBROADCASTSD constant44<>+0(SB), Z1
+	VBROADCASTSD constant32<>+0(SB), Z1
 	VPANDD       Z1, Z0, Z1
 	VPSRLQ       $0x20, Z0, Z0
 	VPADDQ       Z0, Z1, Z0
@@ -9548,7 +11809,7 @@ TEXT ·logarithmsAVX512(SB), NOSPLIT, $0-72
 	MOVQ   list_len+32(FP), CX
 
 loop1:
-	VBROADCASTSD constant71<>+0(SB), Z2
+	VBROADCASTSD constant50<>+0(SB), Z2
 	VMOVUPS      (AX), Z3
 	VPANDD       Z2, Z3, Z3
 	VMOVUPS      64(AX), Z4
@@ -9562,7 +11823,7 @@ loop1:
 	VMOVUPS      320(AX), Z8
 	VPANDD       Z2, Z8, Z2
 	VPADDD       Z4, Z3, Z3
-	VBROADCASTSD constant72<>+0(SB), Z4
+	VBROADCASTSD constant51<>+0(SB), Z4
 	VPADDD       Z4, Z3, Z3
 	VPSRAD       $0x09, Z3, Z3
 	VPADDD       Z3, Z1, Z1
@@ -9571,104 +11832,104 @@ loop1:
 	VPADDD       Z2, Z3, Z2
 	VPSRAD       $0x09, Z2, Z2
 	VPADDD       Z2, Z0, Z0
-	VBROADCASTSD constant73<>+0(SB), Z2
+	VBROADCASTSD constant52<>+0(SB), Z2
 	VMOVUPS      (AX), Z3
 	VPANDD       Z2, Z3, Z2
-	VBROADCASTSD constant74<>+0(SB), Z3
+	VBROADCASTSD constant53<>+0(SB), Z3
 	VPORD        Z3, Z2, Z2
-	VBROADCASTSD constant75<>+0(SB), Z3
+	VBROADCASTSD constant54<>+0(SB), Z3
 	VSUBPS       Z3, Z2, Z2
-	VBROADCASTSD constant73<>+0(SB), Z3
+	VBROADCASTSD constant52<>+0(SB), Z3
 	VMOVUPS      64(AX), Z4
 	VPANDD       Z3, Z4, Z3
-	VBROADCASTSD constant74<>+0(SB), Z4
+	VBROADCASTSD constant53<>+0(SB), Z4
 	VPORD        Z4, Z3, Z3
-	VBROADCASTSD constant75<>+0(SB), Z4
+	VBROADCASTSD constant54<>+0(SB), Z4
 	VSUBPS       Z4, Z3, Z3
-	VBROADCASTSD constant73<>+0(SB), Z4
+	VBROADCASTSD constant52<>+0(SB), Z4
 	VMOVUPS      128(AX), Z5
 	VPANDD       Z4, Z5, Z4
-	VBROADCASTSD constant74<>+0(SB), Z5
+	VBROADCASTSD constant53<>+0(SB), Z5
 	VPORD        Z5, Z4, Z4
-	VBROADCASTSD constant75<>+0(SB), Z5
+	VBROADCASTSD constant54<>+0(SB), Z5
 	VSUBPS       Z5, Z4, Z4
-	VBROADCASTSD constant73<>+0(SB), Z5
+	VBROADCASTSD constant52<>+0(SB), Z5
 	VMOVUPS      192(AX), Z6
 	VPANDD       Z5, Z6, Z5
-	VBROADCASTSD constant74<>+0(SB), Z6
+	VBROADCASTSD constant53<>+0(SB), Z6
 	VPORD        Z6, Z5, Z5
-	VBROADCASTSD constant75<>+0(SB), Z6
+	VBROADCASTSD constant54<>+0(SB), Z6
 	VSUBPS       Z6, Z5, Z5
-	VBROADCASTSD constant73<>+0(SB), Z6
+	VBROADCASTSD constant52<>+0(SB), Z6
 	VMOVUPS      256(AX), Z7
 	VPANDD       Z6, Z7, Z6
-	VBROADCASTSD constant74<>+0(SB), Z7
+	VBROADCASTSD constant53<>+0(SB), Z7
 	VPORD        Z7, Z6, Z6
-	VBROADCASTSD constant75<>+0(SB), Z7
+	VBROADCASTSD constant54<>+0(SB), Z7
 	VSUBPS       Z7, Z6, Z6
-	VBROADCASTSD constant73<>+0(SB), Z7
+	VBROADCASTSD constant52<>+0(SB), Z7
 	VMOVUPS      320(AX), Z8
 	VPANDD       Z7, Z8, Z7
-	VBROADCASTSD constant74<>+0(SB), Z8
+	VBROADCASTSD constant53<>+0(SB), Z8
 	VPORD        Z8, Z7, Z7
-	VBROADCASTSD constant75<>+0(SB), Z8
+	VBROADCASTSD constant54<>+0(SB), Z8
 	VSUBPS       Z8, Z7, Z7
-	VBROADCASTSD constant76<>+0(SB), Z8
-	VBROADCASTSD constant76<>+0(SB), Z9
-	VBROADCASTSD constant76<>+0(SB), Z10
-	VBROADCASTSD constant76<>+0(SB), Z11
-	VBROADCASTSD constant76<>+0(SB), Z12
-	VBROADCASTSD constant76<>+0(SB), Z13
-	VBROADCASTSD constant78<>+0(SB), Z14
+	VBROADCASTSD constant55<>+0(SB), Z8
+	VBROADCASTSD constant55<>+0(SB), Z9
+	VBROADCASTSD constant55<>+0(SB), Z10
+	VBROADCASTSD constant55<>+0(SB), Z11
+	VBROADCASTSD constant55<>+0(SB), Z12
+	VBROADCASTSD constant55<>+0(SB), Z13
+	VBROADCASTSD constant57<>+0(SB), Z14
 	VFMADD213PS  Z14, Z2, Z8
 	VFMADD213PS  Z14, Z3, Z9
 	VFMADD213PS  Z14, Z4, Z10
 	VFMADD213PS  Z14, Z5, Z11
 	VFMADD213PS  Z14, Z6, Z12
 	VFMADD213PS  Z14, Z7, Z13
-	VBROADCASTSD constant79<>+0(SB), Z14
+	VBROADCASTSD constant58<>+0(SB), Z14
 	VFMADD213PS  Z14, Z2, Z8
 	VFMADD213PS  Z14, Z3, Z9
 	VFMADD213PS  Z14, Z4, Z10
 	VFMADD213PS  Z14, Z5, Z11
 	VFMADD213PS  Z14, Z6, Z12
 	VFMADD213PS  Z14, Z7, Z13
-	VBROADCASTSD constant80<>+0(SB), Z14
+	VBROADCASTSD constant59<>+0(SB), Z14
 	VFMADD213PS  Z14, Z2, Z8
 	VFMADD213PS  Z14, Z3, Z9
 	VFMADD213PS  Z14, Z4, Z10
 	VFMADD213PS  Z14, Z5, Z11
 	VFMADD213PS  Z14, Z6, Z12
 	VFMADD213PS  Z14, Z7, Z13
-	VBROADCASTSD constant81<>+0(SB), Z14
+	VBROADCASTSD constant60<>+0(SB), Z14
 	VFMADD213PS  Z14, Z2, Z8
 	VFMADD213PS  Z14, Z3, Z9
 	VFMADD213PS  Z14, Z4, Z10
 	VFMADD213PS  Z14, Z5, Z11
 	VFMADD213PS  Z14, Z6, Z12
 	VFMADD213PS  Z14, Z7, Z13
-	VBROADCASTSD constant82<>+0(SB), Z14
+	VBROADCASTSD constant61<>+0(SB), Z14
 	VFMADD213PS  Z14, Z2, Z8
 	VFMADD213PS  Z14, Z3, Z9
 	VFMADD213PS  Z14, Z4, Z10
 	VFMADD213PS  Z14, Z5, Z11
 	VFMADD213PS  Z14, Z6, Z12
 	VFMADD213PS  Z14, Z7, Z13
-	VBROADCASTSD constant83<>+0(SB), Z14
+	VBROADCASTSD constant62<>+0(SB), Z14
 	VFMADD213PS  Z14, Z2, Z8
 	VFMADD213PS  Z14, Z3, Z9
 	VFMADD213PS  Z14, Z4, Z10
 	VFMADD213PS  Z14, Z5, Z11
 	VFMADD213PS  Z14, Z6, Z12
 	VFMADD213PS  Z14, Z7, Z13
-	VBROADCASTSD constant84<>+0(SB), Z14
+	VBROADCASTSD constant63<>+0(SB), Z14
 	VFMADD213PS  Z14, Z2, Z8
 	VFMADD213PS  Z14, Z3, Z9
 	VFMADD213PS  Z14, Z4, Z10
 	VFMADD213PS  Z14, Z5, Z11
 	VFMADD213PS  Z14, Z6, Z12
 	VFMADD213PS  Z14, Z7, Z13
-	VBROADCASTSD constant77<>+0(SB), Z14
+	VBROADCASTSD constant56<>+0(SB), Z14
 	VFMADD213PS  Z14, Z2, Z8
 	VFMADD213PS  Z14, Z3, Z9
 	VFMADD213PS  Z14, Z4, Z10
@@ -9676,7 +11937,7 @@ loop1:
 	VFMADD213PS  Z14, Z6, Z12
 	VFMADD213PS  Z14, Z7, Z13
 	VPADDD       Z9, Z8, Z2
-	VBROADCASTSD constant85<>+0(SB), Z3
+	VBROADCASTSD constant64<>+0(SB), Z3
 	VPADDD       Z3, Z2, Z2
 	VPADDD       Z2, Z1, Z1
 	VPSUBD       Z10, Z12, Z2
@@ -9687,7 +11948,7 @@ loop1:
 	SUBQ         $+640, CX
 	JG           loop1
 	MOVQ         totals_base+0(FP), AX
-	VBROADCASTSD constant44<>+0(SB), Z2
+	VBROADCASTSD constant32<>+0(SB), Z2
 	VPANDD       Z2, Z0, Z3
 	VPANDD       Z2, Z1, Z2
 	VPSRLQ       $0x20, Z0, Z0
@@ -9698,1083 +11959,5 @@ loop1:
 	VMOVUPS      Z0, (AX)
 	VPADDQ       64(AX), Z1, Z0
 	VMOVUPS      Z0, 64(AX)
-	VZEROUPPER
-	RET
-
-// func columnsPairedAVX512(out []byte, halved []byte, window []byte, ref []byte, dis []byte, refStride int, disStride int, blocks int, measure int, depth int, half uint16, magic float64)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VNNI, MMX+
-TEXT ·columnsPairedAVX512(SB), NOSPLIT, $0-176
-	MOVQ out_base+0(FP), AX
-	MOVQ halved_base+24(FP), CX
-	MOVQ window_base+48(FP), DX
-	MOVQ ref_base+72(FP), BX
-	MOVQ dis_base+96(FP), SI
-	MOVQ blocks+136(FP), DI
-
-loop1:
-	LEAQ 5120(DX), R8
-	LEAQ (BX), R9
-	LEAQ (SI), R10
-	MOVQ refStride+120(FP), R11
-	MOVQ disStride+128(FP), R12
-	MOVQ $0x00000004, R13
-
-loop2:
-	PREFETCHT1   (R9)(R11*8)
-	PREFETCHT1   (R10)(R12*8)
-	VPMOVZXBW    (R9), Z0
-	VPMOVZXBW    (R10), Z1
-	ADDQ         R11, R9
-	PREFETCHT1   (R9)(R11*8)
-	ADDQ         R12, R10
-	PREFETCHT1   (R10)(R12*8)
-	VPMOVZXBW    (R9), Z2
-	VPMOVZXBW    (R10), Z3
-	VPUNPCKLWD   Z2, Z0, Z4
-	VPUNPCKLWD   Z3, Z1, Z5
-	VPUNPCKHWD   Z2, Z0, Z0
-	VPUNPCKHWD   Z3, Z1, Z1
-	VBROADCASTSD constant0<>+0(SB), Z2
-	VPSUBW       Z2, Z4, Z3
-	VPSUBW       Z2, Z5, Z4
-	VPSUBW       Z2, Z0, Z0
-	VPSUBW       Z2, Z1, Z1
-	VMOVUPS      Z3, (R8)
-	VMOVUPS      Z0, 64(R8)
-	VMOVUPS      Z4, 128(R8)
-	VMOVUPS      Z1, 192(R8)
-	VPMULLW      Z3, Z3, Z2
-	VPMULLW      Z0, Z0, Z5
-	VMOVUPS      Z2, 256(R8)
-	VMOVUPS      Z5, 320(R8)
-	VPMULLW      Z4, Z4, Z2
-	VPMULLW      Z1, Z1, Z5
-	VMOVUPS      Z2, 384(R8)
-	VMOVUPS      Z5, 448(R8)
-	VPMULLW      Z4, Z3, Z2
-	VPMULLW      Z1, Z0, Z0
-	VMOVUPS      Z2, 512(R8)
-	VMOVUPS      Z0, 576(R8)
-	ADDQ         R11, R9
-	ADDQ         R12, R10
-	ADDQ         $+640, R8
-	SUBQ         $+1, R13
-	JG           loop2
-	LEAQ         2560(DX), R8
-	LEAQ         (CX), R9
-	MOVQ         $0x00000004, R10
-
-loop3:
-	VBROADCASTSD constant87<>+0(SB), Z0
-	VBROADCASTSD constant87<>+0(SB), Z1
-	VBROADCASTSD constant54<>+0(SB), Z2
-	VPDPWSSD     -1280(R8), Z2, Z0
-	VPDPWSSD     -1216(R8), Z2, Z1
-	VBROADCASTSD constant55<>+0(SB), Z2
-	VPDPWSSD     -640(R8), Z2, Z0
-	VPDPWSSD     -576(R8), Z2, Z1
-	VBROADCASTSD constant1<>+0(SB), Z2
-	VPDPWSSD     (R8), Z2, Z0
-	VPDPWSSD     64(R8), Z2, Z1
-	VBROADCASTSD constant2<>+0(SB), Z2
-	VPDPWSSD     640(R8), Z2, Z0
-	VPDPWSSD     704(R8), Z2, Z1
-	VBROADCASTSD constant56<>+0(SB), Z2
-	VPDPWSSD     1280(R8), Z2, Z0
-	VPDPWSSD     1344(R8), Z2, Z1
-	VPSRAD       $0x08, Z0, Z0
-	VPSRAD       $0x08, Z1, Z1
-	VPACKSSDW    Z1, Z0, Z0
-	VMOVUPS      Z0, (R9)
-	VBROADCASTSD constant87<>+0(SB), Z0
-	VBROADCASTSD constant87<>+0(SB), Z1
-	VBROADCASTSD constant54<>+0(SB), Z2
-	VPDPWSSD     -1152(R8), Z2, Z0
-	VPDPWSSD     -1088(R8), Z2, Z1
-	VBROADCASTSD constant55<>+0(SB), Z2
-	VPDPWSSD     -512(R8), Z2, Z0
-	VPDPWSSD     -448(R8), Z2, Z1
-	VBROADCASTSD constant1<>+0(SB), Z2
-	VPDPWSSD     128(R8), Z2, Z0
-	VPDPWSSD     192(R8), Z2, Z1
-	VBROADCASTSD constant2<>+0(SB), Z2
-	VPDPWSSD     768(R8), Z2, Z0
-	VPDPWSSD     832(R8), Z2, Z1
-	VBROADCASTSD constant56<>+0(SB), Z2
-	VPDPWSSD     1408(R8), Z2, Z0
-	VPDPWSSD     1472(R8), Z2, Z1
-	VPSRAD       $0x08, Z0, Z0
-	VPSRAD       $0x08, Z1, Z1
-	VPACKSSDW    Z1, Z0, Z0
-	VMOVUPS      Z0, 704(R9)
-	ADDQ         $+640, R8
-	ADDQ         $+1408, R9
-	SUBQ         $+1, R10
-	JG           loop3
-	CMPQ         measure+144(FP), $0x00
-	JLE          skip4
-	LEAQ         2560(DX), R8
-	LEAQ         (AX), R9
-	MOVQ         $0x00000004, R10
-
-loop5:
-	VBROADCASTSD constant87<>+0(SB), Z0
-	VBROADCASTSD constant87<>+0(SB), Z1
-	VBROADCASTSD constant87<>+0(SB), Z2
-	VBROADCASTSD constant87<>+0(SB), Z3
-	VMOVUPS      -2560(R8), Z4
-	VMOVUPS      -2496(R8), Z5
-	VBROADCASTSD constant33<>+0(SB), Z6
-	VPDPWSSD     Z4, Z6, Z0
-	VPDPWSSD     Z5, Z6, Z1
-	VBROADCASTSD constant88<>+0(SB), Z6
-	VPDPWSSD     Z4, Z6, Z2
-	VPDPWSSD     Z5, Z6, Z3
-	VMOVUPS      -1920(R8), Z4
-	VMOVUPS      -1856(R8), Z5
-	VBROADCASTSD constant34<>+0(SB), Z6
-	VPDPWSSD     Z4, Z6, Z0
-	VPDPWSSD     Z5, Z6, Z1
-	VBROADCASTSD constant89<>+0(SB), Z6
-	VPDPWSSD     Z4, Z6, Z2
-	VPDPWSSD     Z5, Z6, Z3
-	VMOVUPS      -1280(R8), Z4
-	VMOVUPS      -1216(R8), Z5
-	VBROADCASTSD constant35<>+0(SB), Z6
-	VPDPWSSD     Z4, Z6, Z0
-	VPDPWSSD     Z5, Z6, Z1
-	VBROADCASTSD constant90<>+0(SB), Z6
-	VPDPWSSD     Z4, Z6, Z2
-	VPDPWSSD     Z5, Z6, Z3
-	VMOVUPS      -640(R8), Z4
-	VMOVUPS      -576(R8), Z5
-	VBROADCASTSD constant36<>+0(SB), Z6
-	VPDPWSSD     Z4, Z6, Z0
-	VPDPWSSD     Z5, Z6, Z1
-	VBROADCASTSD constant91<>+0(SB), Z6
-	VPDPWSSD     Z4, Z6, Z2
-	VPDPWSSD     Z5, Z6, Z3
-	VMOVUPS      (R8), Z4
-	VMOVUPS      64(R8), Z5
-	VBROADCASTSD constant4<>+0(SB), Z6
-	VPDPWSSD     Z4, Z6, Z0
-	VPDPWSSD     Z5, Z6, Z1
-	VBROADCASTSD constant92<>+0(SB), Z6
-	VPDPWSSD     Z4, Z6, Z2
-	VPDPWSSD     Z5, Z6, Z3
-	VMOVUPS      640(R8), Z4
-	VMOVUPS      704(R8), Z5
-	VBROADCASTSD constant5<>+0(SB), Z6
-	VPDPWSSD     Z4, Z6, Z0
-	VPDPWSSD     Z5, Z6, Z1
-	VBROADCASTSD constant29<>+0(SB), Z6
-	VPDPWSSD     Z4, Z6, Z2
-	VPDPWSSD     Z5, Z6, Z3
-	VMOVUPS      1280(R8), Z4
-	VMOVUPS      1344(R8), Z5
-	VBROADCASTSD constant6<>+0(SB), Z6
-	VPDPWSSD     Z4, Z6, Z0
-	VPDPWSSD     Z5, Z6, Z1
-	VBROADCASTSD constant30<>+0(SB), Z6
-	VPDPWSSD     Z4, Z6, Z2
-	VPDPWSSD     Z5, Z6, Z3
-	VMOVUPS      1920(R8), Z4
-	VMOVUPS      1984(R8), Z5
-	VBROADCASTSD constant7<>+0(SB), Z6
-	VPDPWSSD     Z4, Z6, Z0
-	VPDPWSSD     Z5, Z6, Z1
-	VBROADCASTSD constant31<>+0(SB), Z6
-	VPDPWSSD     Z4, Z6, Z2
-	VPDPWSSD     Z5, Z6, Z3
-	VMOVUPS      2560(R8), Z4
-	VMOVUPS      2624(R8), Z5
-	VBROADCASTSD constant37<>+0(SB), Z6
-	VPDPWSSD     Z4, Z6, Z0
-	VPDPWSSD     Z5, Z6, Z1
-	VBROADCASTSD constant32<>+0(SB), Z6
-	VPDPWSSD     Z4, Z6, Z2
-	VPDPWSSD     Z5, Z6, Z3
-	VPSRAD       $0x08, Z0, Z4
-	VPSRAD       $0x08, Z1, Z5
-	VPACKSSDW    Z5, Z4, Z4
-	VMOVUPS      Z4, (R9)
-	VPSRAD       $0x08, Z2, Z4
-	VPSRAD       $0x08, Z3, Z5
-	VPACKSSDW    Z5, Z4, Z4
-	VMOVUPS      Z4, 9856(R9)
-	VPSLLD       $0x07, Z0, Z0
-	VPSLLD       $0x07, Z1, Z1
-	VPSLLD       $0x07, Z2, Z2
-	VPSLLD       $0x07, Z3, Z3
-	VBROADCASTSD constant93<>+0(SB), Z4
-	VPADDD       Z4, Z0, Z0
-	VPADDD       Z4, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPADDD       Z4, Z3, Z3
-	VBROADCASTSD constant87<>+0(SB), Z4
-	VBROADCASTSD constant87<>+0(SB), Z5
-	VBROADCASTSD constant87<>+0(SB), Z6
-	VBROADCASTSD constant87<>+0(SB), Z7
-	VMOVUPS      -2432(R8), Z8
-	VMOVUPS      -2368(R8), Z9
-	VBROADCASTSD constant33<>+0(SB), Z10
-	VPDPWSSD     Z8, Z10, Z4
-	VPDPWSSD     Z9, Z10, Z5
-	VBROADCASTSD constant88<>+0(SB), Z10
-	VPDPWSSD     Z8, Z10, Z6
-	VPDPWSSD     Z9, Z10, Z7
-	VMOVUPS      -1792(R8), Z8
-	VMOVUPS      -1728(R8), Z9
-	VBROADCASTSD constant34<>+0(SB), Z10
-	VPDPWSSD     Z8, Z10, Z4
-	VPDPWSSD     Z9, Z10, Z5
-	VBROADCASTSD constant89<>+0(SB), Z10
-	VPDPWSSD     Z8, Z10, Z6
-	VPDPWSSD     Z9, Z10, Z7
-	VMOVUPS      -1152(R8), Z8
-	VMOVUPS      -1088(R8), Z9
-	VBROADCASTSD constant35<>+0(SB), Z10
-	VPDPWSSD     Z8, Z10, Z4
-	VPDPWSSD     Z9, Z10, Z5
-	VBROADCASTSD constant90<>+0(SB), Z10
-	VPDPWSSD     Z8, Z10, Z6
-	VPDPWSSD     Z9, Z10, Z7
-	VMOVUPS      -512(R8), Z8
-	VMOVUPS      -448(R8), Z9
-	VBROADCASTSD constant36<>+0(SB), Z10
-	VPDPWSSD     Z8, Z10, Z4
-	VPDPWSSD     Z9, Z10, Z5
-	VBROADCASTSD constant91<>+0(SB), Z10
-	VPDPWSSD     Z8, Z10, Z6
-	VPDPWSSD     Z9, Z10, Z7
-	VMOVUPS      128(R8), Z8
-	VMOVUPS      192(R8), Z9
-	VBROADCASTSD constant4<>+0(SB), Z10
-	VPDPWSSD     Z8, Z10, Z4
-	VPDPWSSD     Z9, Z10, Z5
-	VBROADCASTSD constant92<>+0(SB), Z10
-	VPDPWSSD     Z8, Z10, Z6
-	VPDPWSSD     Z9, Z10, Z7
-	VMOVUPS      768(R8), Z8
-	VMOVUPS      832(R8), Z9
-	VBROADCASTSD constant5<>+0(SB), Z10
-	VPDPWSSD     Z8, Z10, Z4
-	VPDPWSSD     Z9, Z10, Z5
-	VBROADCASTSD constant29<>+0(SB), Z10
-	VPDPWSSD     Z8, Z10, Z6
-	VPDPWSSD     Z9, Z10, Z7
-	VMOVUPS      1408(R8), Z8
-	VMOVUPS      1472(R8), Z9
-	VBROADCASTSD constant6<>+0(SB), Z10
-	VPDPWSSD     Z8, Z10, Z4
-	VPDPWSSD     Z9, Z10, Z5
-	VBROADCASTSD constant30<>+0(SB), Z10
-	VPDPWSSD     Z8, Z10, Z6
-	VPDPWSSD     Z9, Z10, Z7
-	VMOVUPS      2048(R8), Z8
-	VMOVUPS      2112(R8), Z9
-	VBROADCASTSD constant7<>+0(SB), Z10
-	VPDPWSSD     Z8, Z10, Z4
-	VPDPWSSD     Z9, Z10, Z5
-	VBROADCASTSD constant31<>+0(SB), Z10
-	VPDPWSSD     Z8, Z10, Z6
-	VPDPWSSD     Z9, Z10, Z7
-	VMOVUPS      2688(R8), Z8
-	VMOVUPS      2752(R8), Z9
-	VBROADCASTSD constant37<>+0(SB), Z10
-	VPDPWSSD     Z8, Z10, Z4
-	VPDPWSSD     Z9, Z10, Z5
-	VBROADCASTSD constant32<>+0(SB), Z10
-	VPDPWSSD     Z8, Z10, Z6
-	VPDPWSSD     Z9, Z10, Z7
-	VPSRAD       $0x08, Z4, Z8
-	VPSRAD       $0x08, Z5, Z9
-	VPACKSSDW    Z9, Z8, Z8
-	VMOVUPS      Z8, 704(R9)
-	VPSRAD       $0x08, Z6, Z8
-	VPSRAD       $0x08, Z7, Z9
-	VPACKSSDW    Z9, Z8, Z8
-	VMOVUPS      Z8, 10560(R9)
-	VPSLLD       $0x07, Z4, Z4
-	VPSLLD       $0x07, Z5, Z5
-	VPSLLD       $0x07, Z6, Z6
-	VPSLLD       $0x07, Z7, Z7
-	VBROADCASTSD constant93<>+0(SB), Z8
-	VPADDD       Z8, Z4, Z4
-	VPADDD       Z8, Z5, Z5
-	VPADDD       Z8, Z6, Z6
-	VPADDD       Z8, Z7, Z7
-	VPADDD       Z0, Z0, Z8
-	VPADDD       Z1, Z1, Z9
-	VPADDD       Z2, Z2, Z10
-	VPADDD       Z3, Z3, Z11
-	VMOVUPS      -2304(R8), Z12
-	VMOVUPS      -2240(R8), Z13
-	VBROADCASTSD constant33<>+0(SB), Z14
-	VPDPWSSD     Z12, Z14, Z8
-	VPDPWSSD     Z13, Z14, Z9
-	VBROADCASTSD constant88<>+0(SB), Z14
-	VPDPWSSD     Z12, Z14, Z10
-	VPDPWSSD     Z13, Z14, Z11
-	VMOVUPS      -1664(R8), Z12
-	VMOVUPS      -1600(R8), Z13
-	VBROADCASTSD constant34<>+0(SB), Z14
-	VPDPWSSD     Z12, Z14, Z8
-	VPDPWSSD     Z13, Z14, Z9
-	VBROADCASTSD constant89<>+0(SB), Z14
-	VPDPWSSD     Z12, Z14, Z10
-	VPDPWSSD     Z13, Z14, Z11
-	VMOVUPS      -1024(R8), Z12
-	VMOVUPS      -960(R8), Z13
-	VBROADCASTSD constant35<>+0(SB), Z14
-	VPDPWSSD     Z12, Z14, Z8
-	VPDPWSSD     Z13, Z14, Z9
-	VBROADCASTSD constant90<>+0(SB), Z14
-	VPDPWSSD     Z12, Z14, Z10
-	VPDPWSSD     Z13, Z14, Z11
-	VMOVUPS      -384(R8), Z12
-	VMOVUPS      -320(R8), Z13
-	VBROADCASTSD constant36<>+0(SB), Z14
-	VPDPWSSD     Z12, Z14, Z8
-	VPDPWSSD     Z13, Z14, Z9
-	VBROADCASTSD constant91<>+0(SB), Z14
-	VPDPWSSD     Z12, Z14, Z10
-	VPDPWSSD     Z13, Z14, Z11
-	VMOVUPS      256(R8), Z12
-	VMOVUPS      320(R8), Z13
-	VBROADCASTSD constant4<>+0(SB), Z14
-	VPDPWSSD     Z12, Z14, Z8
-	VPDPWSSD     Z13, Z14, Z9
-	VBROADCASTSD constant92<>+0(SB), Z14
-	VPDPWSSD     Z12, Z14, Z10
-	VPDPWSSD     Z13, Z14, Z11
-	VMOVUPS      896(R8), Z12
-	VMOVUPS      960(R8), Z13
-	VBROADCASTSD constant5<>+0(SB), Z14
-	VPDPWSSD     Z12, Z14, Z8
-	VPDPWSSD     Z13, Z14, Z9
-	VBROADCASTSD constant29<>+0(SB), Z14
-	VPDPWSSD     Z12, Z14, Z10
-	VPDPWSSD     Z13, Z14, Z11
-	VMOVUPS      1536(R8), Z12
-	VMOVUPS      1600(R8), Z13
-	VBROADCASTSD constant6<>+0(SB), Z14
-	VPDPWSSD     Z12, Z14, Z8
-	VPDPWSSD     Z13, Z14, Z9
-	VBROADCASTSD constant30<>+0(SB), Z14
-	VPDPWSSD     Z12, Z14, Z10
-	VPDPWSSD     Z13, Z14, Z11
-	VMOVUPS      2176(R8), Z12
-	VMOVUPS      2240(R8), Z13
-	VBROADCASTSD constant7<>+0(SB), Z14
-	VPDPWSSD     Z12, Z14, Z8
-	VPDPWSSD     Z13, Z14, Z9
-	VBROADCASTSD constant31<>+0(SB), Z14
-	VPDPWSSD     Z12, Z14, Z10
-	VPDPWSSD     Z13, Z14, Z11
-	VMOVUPS      2816(R8), Z12
-	VMOVUPS      2880(R8), Z13
-	VBROADCASTSD constant37<>+0(SB), Z14
-	VPDPWSSD     Z12, Z14, Z8
-	VPDPWSSD     Z13, Z14, Z9
-	VBROADCASTSD constant32<>+0(SB), Z14
-	VPDPWSSD     Z12, Z14, Z10
-	VPDPWSSD     Z13, Z14, Z11
-	VPSHUFB      constant94<>+0(SB), Z8, Z8
-	VPSHUFB      constant94<>+0(SB), Z9, Z9
-	VPUNPCKLQDQ  Z9, Z8, Z12
-	VPUNPCKHQDQ  Z9, Z8, Z8
-	VBROADCASTSD constant58<>+0(SB), Z9
-	VPXORD       Z9, Z12, Z9
-	VMOVUPS      Z9, 1408(R9)
-	VMOVUPS      Z8, 2112(R9)
-	VPSHUFB      constant94<>+0(SB), Z10, Z8
-	VPSHUFB      constant94<>+0(SB), Z11, Z9
-	VPUNPCKLQDQ  Z9, Z8, Z10
-	VPUNPCKHQDQ  Z9, Z8, Z8
-	VBROADCASTSD constant58<>+0(SB), Z9
-	VPXORD       Z9, Z10, Z9
-	VMOVUPS      Z9, 11264(R9)
-	VMOVUPS      Z8, 11968(R9)
-	VPADDD       Z4, Z4, Z8
-	VPADDD       Z5, Z5, Z9
-	VPADDD       Z6, Z6, Z10
-	VPADDD       Z7, Z7, Z11
-	VMOVUPS      -2176(R8), Z12
-	VMOVUPS      -2112(R8), Z13
-	VBROADCASTSD constant33<>+0(SB), Z14
-	VPDPWSSD     Z12, Z14, Z8
-	VPDPWSSD     Z13, Z14, Z9
-	VBROADCASTSD constant88<>+0(SB), Z14
-	VPDPWSSD     Z12, Z14, Z10
-	VPDPWSSD     Z13, Z14, Z11
-	VMOVUPS      -1536(R8), Z12
-	VMOVUPS      -1472(R8), Z13
-	VBROADCASTSD constant34<>+0(SB), Z14
-	VPDPWSSD     Z12, Z14, Z8
-	VPDPWSSD     Z13, Z14, Z9
-	VBROADCASTSD constant89<>+0(SB), Z14
-	VPDPWSSD     Z12, Z14, Z10
-	VPDPWSSD     Z13, Z14, Z11
-	VMOVUPS      -896(R8), Z12
-	VMOVUPS      -832(R8), Z13
-	VBROADCASTSD constant35<>+0(SB), Z14
-	VPDPWSSD     Z12, Z14, Z8
-	VPDPWSSD     Z13, Z14, Z9
-	VBROADCASTSD constant90<>+0(SB), Z14
-	VPDPWSSD     Z12, Z14, Z10
-	VPDPWSSD     Z13, Z14, Z11
-	VMOVUPS      -256(R8), Z12
-	VMOVUPS      -192(R8), Z13
-	VBROADCASTSD constant36<>+0(SB), Z14
-	VPDPWSSD     Z12, Z14, Z8
-	VPDPWSSD     Z13, Z14, Z9
-	VBROADCASTSD constant91<>+0(SB), Z14
-	VPDPWSSD     Z12, Z14, Z10
-	VPDPWSSD     Z13, Z14, Z11
-	VMOVUPS      384(R8), Z12
-	VMOVUPS      448(R8), Z13
-	VBROADCASTSD constant4<>+0(SB), Z14
-	VPDPWSSD     Z12, Z14, Z8
-	VPDPWSSD     Z13, Z14, Z9
-	VBROADCASTSD constant92<>+0(SB), Z14
-	VPDPWSSD     Z12, Z14, Z10
-	VPDPWSSD     Z13, Z14, Z11
-	VMOVUPS      1024(R8), Z12
-	VMOVUPS      1088(R8), Z13
-	VBROADCASTSD constant5<>+0(SB), Z14
-	VPDPWSSD     Z12, Z14, Z8
-	VPDPWSSD     Z13, Z14, Z9
-	VBROADCASTSD constant29<>+0(SB), Z14
-	VPDPWSSD     Z12, Z14, Z10
-	VPDPWSSD     Z13, Z14, Z11
-	VMOVUPS      1664(R8), Z12
-	VMOVUPS      1728(R8), Z13
-	VBROADCASTSD constant6<>+0(SB), Z14
-	VPDPWSSD     Z12, Z14, Z8
-	VPDPWSSD     Z13, Z14, Z9
-	VBROADCASTSD constant30<>+0(SB), Z14
-	VPDPWSSD     Z12, Z14, Z10
-	VPDPWSSD     Z13, Z14, Z11
-	VMOVUPS      2304(R8), Z12
-	VMOVUPS      2368(R8), Z13
-	VBROADCASTSD constant7<>+0(SB), Z14
-	VPDPWSSD     Z12, Z14, Z8
-	VPDPWSSD     Z13, Z14, Z9
-	VBROADCASTSD constant31<>+0(SB), Z14
-	VPDPWSSD     Z12, Z14, Z10
-	VPDPWSSD     Z13, Z14, Z11
-	VMOVUPS      2944(R8), Z12
-	VMOVUPS      3008(R8), Z13
-	VBROADCASTSD constant37<>+0(SB), Z14
-	VPDPWSSD     Z12, Z14, Z8
-	VPDPWSSD     Z13, Z14, Z9
-	VBROADCASTSD constant32<>+0(SB), Z14
-	VPDPWSSD     Z12, Z14, Z10
-	VPDPWSSD     Z13, Z14, Z11
-	VPSHUFB      constant94<>+0(SB), Z8, Z8
-	VPSHUFB      constant94<>+0(SB), Z9, Z9
-	VPUNPCKLQDQ  Z9, Z8, Z12
-	VPUNPCKHQDQ  Z9, Z8, Z8
-	VBROADCASTSD constant58<>+0(SB), Z9
-	VPXORD       Z9, Z12, Z9
-	VMOVUPS      Z9, 2816(R9)
-	VMOVUPS      Z8, 3520(R9)
-	VPSHUFB      constant94<>+0(SB), Z10, Z8
-	VPSHUFB      constant94<>+0(SB), Z11, Z9
-	VPUNPCKLQDQ  Z9, Z8, Z10
-	VPUNPCKHQDQ  Z9, Z8, Z8
-	VBROADCASTSD constant58<>+0(SB), Z9
-	VPXORD       Z9, Z10, Z9
-	VMOVUPS      Z9, 12672(R9)
-	VMOVUPS      Z8, 13376(R9)
-	VPADDD       Z4, Z0, Z0
-	VPADDD       Z5, Z1, Z1
-	VPADDD       Z6, Z2, Z2
-	VPADDD       Z7, Z3, Z3
-	VMOVUPS      -2048(R8), Z4
-	VMOVUPS      -1984(R8), Z5
-	VBROADCASTSD constant33<>+0(SB), Z6
-	VPDPWSSD     Z4, Z6, Z0
-	VPDPWSSD     Z5, Z6, Z1
-	VBROADCASTSD constant88<>+0(SB), Z6
-	VPDPWSSD     Z4, Z6, Z2
-	VPDPWSSD     Z5, Z6, Z3
-	VMOVUPS      -1408(R8), Z4
-	VMOVUPS      -1344(R8), Z5
-	VBROADCASTSD constant34<>+0(SB), Z6
-	VPDPWSSD     Z4, Z6, Z0
-	VPDPWSSD     Z5, Z6, Z1
-	VBROADCASTSD constant89<>+0(SB), Z6
-	VPDPWSSD     Z4, Z6, Z2
-	VPDPWSSD     Z5, Z6, Z3
-	VMOVUPS      -768(R8), Z4
-	VMOVUPS      -704(R8), Z5
-	VBROADCASTSD constant35<>+0(SB), Z6
-	VPDPWSSD     Z4, Z6, Z0
-	VPDPWSSD     Z5, Z6, Z1
-	VBROADCASTSD constant90<>+0(SB), Z6
-	VPDPWSSD     Z4, Z6, Z2
-	VPDPWSSD     Z5, Z6, Z3
-	VMOVUPS      -128(R8), Z4
-	VMOVUPS      -64(R8), Z5
-	VBROADCASTSD constant36<>+0(SB), Z6
-	VPDPWSSD     Z4, Z6, Z0
-	VPDPWSSD     Z5, Z6, Z1
-	VBROADCASTSD constant91<>+0(SB), Z6
-	VPDPWSSD     Z4, Z6, Z2
-	VPDPWSSD     Z5, Z6, Z3
-	VMOVUPS      512(R8), Z4
-	VMOVUPS      576(R8), Z5
-	VBROADCASTSD constant4<>+0(SB), Z6
-	VPDPWSSD     Z4, Z6, Z0
-	VPDPWSSD     Z5, Z6, Z1
-	VBROADCASTSD constant92<>+0(SB), Z6
-	VPDPWSSD     Z4, Z6, Z2
-	VPDPWSSD     Z5, Z6, Z3
-	VMOVUPS      1152(R8), Z4
-	VMOVUPS      1216(R8), Z5
-	VBROADCASTSD constant5<>+0(SB), Z6
-	VPDPWSSD     Z4, Z6, Z0
-	VPDPWSSD     Z5, Z6, Z1
-	VBROADCASTSD constant29<>+0(SB), Z6
-	VPDPWSSD     Z4, Z6, Z2
-	VPDPWSSD     Z5, Z6, Z3
-	VMOVUPS      1792(R8), Z4
-	VMOVUPS      1856(R8), Z5
-	VBROADCASTSD constant6<>+0(SB), Z6
-	VPDPWSSD     Z4, Z6, Z0
-	VPDPWSSD     Z5, Z6, Z1
-	VBROADCASTSD constant30<>+0(SB), Z6
-	VPDPWSSD     Z4, Z6, Z2
-	VPDPWSSD     Z5, Z6, Z3
-	VMOVUPS      2432(R8), Z4
-	VMOVUPS      2496(R8), Z5
-	VBROADCASTSD constant7<>+0(SB), Z6
-	VPDPWSSD     Z4, Z6, Z0
-	VPDPWSSD     Z5, Z6, Z1
-	VBROADCASTSD constant31<>+0(SB), Z6
-	VPDPWSSD     Z4, Z6, Z2
-	VPDPWSSD     Z5, Z6, Z3
-	VMOVUPS      3072(R8), Z4
-	VMOVUPS      3136(R8), Z5
-	VBROADCASTSD constant37<>+0(SB), Z6
-	VPDPWSSD     Z4, Z6, Z0
-	VPDPWSSD     Z5, Z6, Z1
-	VBROADCASTSD constant32<>+0(SB), Z6
-	VPDPWSSD     Z4, Z6, Z2
-	VPDPWSSD     Z5, Z6, Z3
-	VPSHUFB      constant94<>+0(SB), Z0, Z0
-	VPSHUFB      constant94<>+0(SB), Z1, Z1
-	VPUNPCKLQDQ  Z1, Z0, Z4
-	VPUNPCKHQDQ  Z1, Z0, Z0
-	VBROADCASTSD constant58<>+0(SB), Z1
-	VPXORD       Z1, Z4, Z1
-	VMOVUPS      Z1, 4224(R9)
-	VMOVUPS      Z0, 4928(R9)
-	VPSHUFB      constant94<>+0(SB), Z2, Z0
-	VPSHUFB      constant94<>+0(SB), Z3, Z1
-	VPUNPCKLQDQ  Z1, Z0, Z2
-	VPUNPCKHQDQ  Z1, Z0, Z0
-	VBROADCASTSD constant58<>+0(SB), Z1
-	VPXORD       Z1, Z2, Z1
-	VMOVUPS      Z1, 14080(R9)
-	VMOVUPS      Z0, 14784(R9)
-	ADDQ         $+640, R8
-	ADDQ         $+19712, R9
-	SUBQ         $+1, R10
-	JG           loop5
-
-skip4:
-	ADDQ $+64, AX
-	ADDQ $+64, CX
-	ADDQ $+7680, DX
-	ADDQ $+32, BX
-	ADDQ $+32, SI
-	SUBQ $+1, DI
-	JG   loop1
-	VZEROUPPER
-	RET
-
-DATA constant87<>+0(SB)/8, $0x0000008000000080
-DATA constant87<>+8(SB)/8, $0x0000008000000080
-DATA constant87<>+16(SB)/8, $0x0000008000000080
-DATA constant87<>+24(SB)/8, $0x0000008000000080
-DATA constant87<>+32(SB)/8, $0x0000008000000080
-DATA constant87<>+40(SB)/8, $0x0000008000000080
-DATA constant87<>+48(SB)/8, $0x0000008000000080
-DATA constant87<>+56(SB)/8, $0x0000008000000080
-GLOBL constant87<>(SB), RODATA|NOPTR, $64
-
-DATA constant88<>+0(SB)/8, $0x01e9000001e90000
-DATA constant88<>+8(SB)/8, $0x01e9000001e90000
-DATA constant88<>+16(SB)/8, $0x01e9000001e90000
-DATA constant88<>+24(SB)/8, $0x01e9000001e90000
-DATA constant88<>+32(SB)/8, $0x01e9000001e90000
-DATA constant88<>+40(SB)/8, $0x01e9000001e90000
-DATA constant88<>+48(SB)/8, $0x01e9000001e90000
-DATA constant88<>+56(SB)/8, $0x01e9000001e90000
-GLOBL constant88<>(SB), RODATA|NOPTR, $64
-
-DATA constant89<>+0(SB)/8, $0x066803a7066803a7
-DATA constant89<>+8(SB)/8, $0x066803a7066803a7
-DATA constant89<>+16(SB)/8, $0x066803a7066803a7
-DATA constant89<>+24(SB)/8, $0x066803a7066803a7
-DATA constant89<>+32(SB)/8, $0x066803a7066803a7
-DATA constant89<>+40(SB)/8, $0x066803a7066803a7
-DATA constant89<>+48(SB)/8, $0x066803a7066803a7
-DATA constant89<>+56(SB)/8, $0x066803a7066803a7
-GLOBL constant89<>(SB), RODATA|NOPTR, $64
-
-DATA constant90<>+0(SB)/8, $0x0f380a500f380a50
-DATA constant90<>+8(SB)/8, $0x0f380a500f380a50
-DATA constant90<>+16(SB)/8, $0x0f380a500f380a50
-DATA constant90<>+24(SB)/8, $0x0f380a500f380a50
-DATA constant90<>+32(SB)/8, $0x0f380a500f380a50
-DATA constant90<>+40(SB)/8, $0x0f380a500f380a50
-DATA constant90<>+48(SB)/8, $0x0f380a500f380a50
-DATA constant90<>+56(SB)/8, $0x0f380a500f380a50
-GLOBL constant90<>(SB), RODATA|NOPTR, $64
-
-DATA constant91<>+0(SB)/8, $0x1993149a1993149a
-DATA constant91<>+8(SB)/8, $0x1993149a1993149a
-DATA constant91<>+16(SB)/8, $0x1993149a1993149a
-DATA constant91<>+24(SB)/8, $0x1993149a1993149a
-DATA constant91<>+32(SB)/8, $0x1993149a1993149a
-DATA constant91<>+40(SB)/8, $0x1993149a1993149a
-DATA constant91<>+48(SB)/8, $0x1993149a1993149a
-DATA constant91<>+56(SB)/8, $0x1993149a1993149a
-GLOBL constant91<>(SB), RODATA|NOPTR, $64
-
-DATA constant92<>+0(SB)/8, $0x1e681d1f1e681d1f
-DATA constant92<>+8(SB)/8, $0x1e681d1f1e681d1f
-DATA constant92<>+16(SB)/8, $0x1e681d1f1e681d1f
-DATA constant92<>+24(SB)/8, $0x1e681d1f1e681d1f
-DATA constant92<>+32(SB)/8, $0x1e681d1f1e681d1f
-DATA constant92<>+40(SB)/8, $0x1e681d1f1e681d1f
-DATA constant92<>+48(SB)/8, $0x1e681d1f1e681d1f
-DATA constant92<>+56(SB)/8, $0x1e681d1f1e681d1f
-GLOBL constant92<>(SB), RODATA|NOPTR, $64
-
-DATA constant93<>+0(SB)/8, $0x5fffc0005fffc000
-DATA constant93<>+8(SB)/8, $0x5fffc0005fffc000
-DATA constant93<>+16(SB)/8, $0x5fffc0005fffc000
-DATA constant93<>+24(SB)/8, $0x5fffc0005fffc000
-DATA constant93<>+32(SB)/8, $0x5fffc0005fffc000
-DATA constant93<>+40(SB)/8, $0x5fffc0005fffc000
-DATA constant93<>+48(SB)/8, $0x5fffc0005fffc000
-DATA constant93<>+56(SB)/8, $0x5fffc0005fffc000
-GLOBL constant93<>(SB), RODATA|NOPTR, $64
-
-DATA constant94<>+0(SB)/8, $0x0d0c090805040100
-DATA constant94<>+8(SB)/8, $0x0f0e0b0a07060302
-DATA constant94<>+16(SB)/8, $0x0d0c090805040100
-DATA constant94<>+24(SB)/8, $0x0f0e0b0a07060302
-DATA constant94<>+32(SB)/8, $0x0d0c090805040100
-DATA constant94<>+40(SB)/8, $0x0f0e0b0a07060302
-DATA constant94<>+48(SB)/8, $0x0d0c090805040100
-DATA constant94<>+56(SB)/8, $0x0f0e0b0a07060302
-GLOBL constant94<>(SB), RODATA|NOPTR, $64
-
-// func measurePairedAVX512(totals []int64, list []byte, row []byte, n int) int
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VNNI
-TEXT ·measurePairedAVX512(SB), NOSPLIT, $0-88
-	MOVQ totals_base+0(FP), AX
-	MOVQ list_base+24(FP), CX
-	MOVQ row_base+48(FP), DX
-	MOVQ n+72(FP), BX
-
-loop1:
-	VBROADCASTSD constant33<>+0(SB), Z0
-	VPMADDWD     (DX), Z0, Z1
-	VPMADDWD     2(DX), Z0, Z2
-	VPMADDWD     704(DX), Z0, Z3
-	VPMADDWD     706(DX), Z0, Z0
-	VBROADCASTSD constant34<>+0(SB), Z4
-	VPDPWSSD     4(DX), Z4, Z1
-	VPDPWSSD     6(DX), Z4, Z2
-	VPDPWSSD     708(DX), Z4, Z3
-	VPDPWSSD     710(DX), Z4, Z0
-	VBROADCASTSD constant35<>+0(SB), Z4
-	VPDPWSSD     8(DX), Z4, Z1
-	VPDPWSSD     10(DX), Z4, Z2
-	VPDPWSSD     712(DX), Z4, Z3
-	VPDPWSSD     714(DX), Z4, Z0
-	VBROADCASTSD constant36<>+0(SB), Z4
-	VPDPWSSD     12(DX), Z4, Z1
-	VPDPWSSD     14(DX), Z4, Z2
-	VPDPWSSD     716(DX), Z4, Z3
-	VPDPWSSD     718(DX), Z4, Z0
-	VBROADCASTSD constant4<>+0(SB), Z4
-	VPDPWSSD     16(DX), Z4, Z1
-	VPDPWSSD     18(DX), Z4, Z2
-	VPDPWSSD     720(DX), Z4, Z3
-	VPDPWSSD     722(DX), Z4, Z0
-	VBROADCASTSD constant5<>+0(SB), Z4
-	VPDPWSSD     20(DX), Z4, Z1
-	VPDPWSSD     22(DX), Z4, Z2
-	VPDPWSSD     724(DX), Z4, Z3
-	VPDPWSSD     726(DX), Z4, Z0
-	VBROADCASTSD constant6<>+0(SB), Z4
-	VPDPWSSD     24(DX), Z4, Z1
-	VPDPWSSD     26(DX), Z4, Z2
-	VPDPWSSD     728(DX), Z4, Z3
-	VPDPWSSD     730(DX), Z4, Z0
-	VBROADCASTSD constant7<>+0(SB), Z4
-	VPDPWSSD     28(DX), Z4, Z1
-	VPDPWSSD     30(DX), Z4, Z2
-	VPDPWSSD     732(DX), Z4, Z3
-	VPDPWSSD     734(DX), Z4, Z0
-	VBROADCASTSD constant37<>+0(SB), Z4
-	VPDPWSSD     32(DX), Z4, Z1
-	VPDPWSSD     34(DX), Z4, Z2
-	VPDPWSSD     736(DX), Z4, Z3
-	VPDPWSSD     738(DX), Z4, Z0
-	VBROADCASTSD constant38<>+0(SB), Z4
-	VPXORD       Z4, Z1, Z1
-	VPXORD       Z4, Z2, Z2
-	VPXORD       Z4, Z3, Z3
-	VPXORD       Z4, Z0, Z0
-	VMOVUPS      Z1, 256(AX)
-	VMOVUPS      Z2, 320(AX)
-	VMOVUPS      Z3, 384(AX)
-	VMOVUPS      Z0, 448(AX)
-	VBROADCASTSD constant33<>+0(SB), Z0
-	VPMADDWD     1408(DX), Z0, Z1
-	VPMADDWD     1410(DX), Z0, Z2
-	VPMADDWD     2112(DX), Z0, Z3
-	VPMADDWD     2114(DX), Z0, Z0
-	VBROADCASTSD constant34<>+0(SB), Z4
-	VPDPWSSD     1412(DX), Z4, Z1
-	VPDPWSSD     1414(DX), Z4, Z2
-	VPDPWSSD     2116(DX), Z4, Z3
-	VPDPWSSD     2118(DX), Z4, Z0
-	VBROADCASTSD constant35<>+0(SB), Z4
-	VPDPWSSD     1416(DX), Z4, Z1
-	VPDPWSSD     1418(DX), Z4, Z2
-	VPDPWSSD     2120(DX), Z4, Z3
-	VPDPWSSD     2122(DX), Z4, Z0
-	VBROADCASTSD constant36<>+0(SB), Z4
-	VPDPWSSD     1420(DX), Z4, Z1
-	VPDPWSSD     1422(DX), Z4, Z2
-	VPDPWSSD     2124(DX), Z4, Z3
-	VPDPWSSD     2126(DX), Z4, Z0
-	VBROADCASTSD constant4<>+0(SB), Z4
-	VPDPWSSD     1424(DX), Z4, Z1
-	VPDPWSSD     1426(DX), Z4, Z2
-	VPDPWSSD     2128(DX), Z4, Z3
-	VPDPWSSD     2130(DX), Z4, Z0
-	VBROADCASTSD constant5<>+0(SB), Z4
-	VPDPWSSD     1428(DX), Z4, Z1
-	VPDPWSSD     1430(DX), Z4, Z2
-	VPDPWSSD     2132(DX), Z4, Z3
-	VPDPWSSD     2134(DX), Z4, Z0
-	VBROADCASTSD constant6<>+0(SB), Z4
-	VPDPWSSD     1432(DX), Z4, Z1
-	VPDPWSSD     1434(DX), Z4, Z2
-	VPDPWSSD     2136(DX), Z4, Z3
-	VPDPWSSD     2138(DX), Z4, Z0
-	VBROADCASTSD constant7<>+0(SB), Z4
-	VPDPWSSD     1436(DX), Z4, Z1
-	VPDPWSSD     1438(DX), Z4, Z2
-	VPDPWSSD     2140(DX), Z4, Z3
-	VPDPWSSD     2142(DX), Z4, Z0
-	VBROADCASTSD constant37<>+0(SB), Z4
-	VPDPWSSD     1440(DX), Z4, Z1
-	VPDPWSSD     1442(DX), Z4, Z2
-	VPDPWSSD     2144(DX), Z4, Z3
-	VPDPWSSD     2146(DX), Z4, Z0
-	VBROADCASTSD constant57<>+0(SB), Z4
-	VPADDD       Z4, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPSRAD       $0x10, Z1, Z1
-	VPSRAD       $0x10, Z2, Z2
-	VPADDD       Z1, Z3, Z1
-	VPADDD       Z2, Z0, Z0
-	VBROADCASTSD constant58<>+0(SB), Z2
-	VPADDD       Z2, Z1, Z1
-	VPADDD       Z2, Z0, Z0
-	VPSHUFD      $0xd8, Z1, Z1
-	VPSHUFD      $0xd8, Z0, Z0
-	VMOVUPS      256(AX), Z2
-	VPSHUFD      $0xf5, Z2, Z3
-	VPMULUDQ     Z2, Z2, Z2
-	VPMULUDQ     Z3, Z3, Z3
-	VBROADCASTSD constant40<>+0(SB), Z4
-	VPADDQ       Z4, Z2, Z2
-	VPADDQ       Z4, Z3, Z3
-	VSHUFPS      $0xdd, Z3, Z2, Z2
-	VPSUBD       Z2, Z1, Z1
-	VMOVUPS      320(AX), Z2
-	VPSHUFD      $0xf5, Z2, Z3
-	VPMULUDQ     Z2, Z2, Z2
-	VPMULUDQ     Z3, Z3, Z3
-	VBROADCASTSD constant40<>+0(SB), Z4
-	VPADDQ       Z4, Z2, Z2
-	VPADDQ       Z4, Z3, Z3
-	VSHUFPS      $0xdd, Z3, Z2, Z2
-	VPSUBD       Z2, Z0, Z0
-	VMOVUPS      Z1, (CX)
-	VMOVUPS      Z0, 64(CX)
-	VBROADCASTSD constant33<>+0(SB), Z0
-	VPMADDWD     2816(DX), Z0, Z1
-	VPMADDWD     2818(DX), Z0, Z2
-	VPMADDWD     3520(DX), Z0, Z3
-	VPMADDWD     3522(DX), Z0, Z0
-	VBROADCASTSD constant34<>+0(SB), Z4
-	VPDPWSSD     2820(DX), Z4, Z1
-	VPDPWSSD     2822(DX), Z4, Z2
-	VPDPWSSD     3524(DX), Z4, Z3
-	VPDPWSSD     3526(DX), Z4, Z0
-	VBROADCASTSD constant35<>+0(SB), Z4
-	VPDPWSSD     2824(DX), Z4, Z1
-	VPDPWSSD     2826(DX), Z4, Z2
-	VPDPWSSD     3528(DX), Z4, Z3
-	VPDPWSSD     3530(DX), Z4, Z0
-	VBROADCASTSD constant36<>+0(SB), Z4
-	VPDPWSSD     2828(DX), Z4, Z1
-	VPDPWSSD     2830(DX), Z4, Z2
-	VPDPWSSD     3532(DX), Z4, Z3
-	VPDPWSSD     3534(DX), Z4, Z0
-	VBROADCASTSD constant4<>+0(SB), Z4
-	VPDPWSSD     2832(DX), Z4, Z1
-	VPDPWSSD     2834(DX), Z4, Z2
-	VPDPWSSD     3536(DX), Z4, Z3
-	VPDPWSSD     3538(DX), Z4, Z0
-	VBROADCASTSD constant5<>+0(SB), Z4
-	VPDPWSSD     2836(DX), Z4, Z1
-	VPDPWSSD     2838(DX), Z4, Z2
-	VPDPWSSD     3540(DX), Z4, Z3
-	VPDPWSSD     3542(DX), Z4, Z0
-	VBROADCASTSD constant6<>+0(SB), Z4
-	VPDPWSSD     2840(DX), Z4, Z1
-	VPDPWSSD     2842(DX), Z4, Z2
-	VPDPWSSD     3544(DX), Z4, Z3
-	VPDPWSSD     3546(DX), Z4, Z0
-	VBROADCASTSD constant7<>+0(SB), Z4
-	VPDPWSSD     2844(DX), Z4, Z1
-	VPDPWSSD     2846(DX), Z4, Z2
-	VPDPWSSD     3548(DX), Z4, Z3
-	VPDPWSSD     3550(DX), Z4, Z0
-	VBROADCASTSD constant37<>+0(SB), Z4
-	VPDPWSSD     2848(DX), Z4, Z1
-	VPDPWSSD     2850(DX), Z4, Z2
-	VPDPWSSD     3552(DX), Z4, Z3
-	VPDPWSSD     3554(DX), Z4, Z0
-	VBROADCASTSD constant57<>+0(SB), Z4
-	VPADDD       Z4, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPSRAD       $0x10, Z1, Z1
-	VPSRAD       $0x10, Z2, Z2
-	VPADDD       Z1, Z3, Z1
-	VPADDD       Z2, Z0, Z0
-	VBROADCASTSD constant58<>+0(SB), Z2
-	VPADDD       Z2, Z1, Z1
-	VPADDD       Z2, Z0, Z0
-	VPSHUFD      $0xd8, Z1, Z1
-	VPSHUFD      $0xd8, Z0, Z0
-	VMOVUPS      384(AX), Z2
-	VPSHUFD      $0xf5, Z2, Z3
-	VPMULUDQ     Z2, Z2, Z2
-	VPMULUDQ     Z3, Z3, Z3
-	VBROADCASTSD constant40<>+0(SB), Z4
-	VPADDQ       Z4, Z2, Z2
-	VPADDQ       Z4, Z3, Z3
-	VSHUFPS      $0xdd, Z3, Z2, Z2
-	VPSUBD       Z2, Z1, Z1
-	VMOVUPS      448(AX), Z2
-	VPSHUFD      $0xf5, Z2, Z3
-	VPMULUDQ     Z2, Z2, Z2
-	VPMULUDQ     Z3, Z3, Z3
-	VBROADCASTSD constant40<>+0(SB), Z4
-	VPADDQ       Z4, Z2, Z2
-	VPADDQ       Z4, Z3, Z3
-	VSHUFPS      $0xdd, Z3, Z2, Z2
-	VPSUBD       Z2, Z0, Z0
-	VXORPS       Z2, Z2, Z2
-	VPMAXSD      Z2, Z1, Z1
-	VPMAXSD      Z2, Z0, Z0
-	VMOVUPS      (CX), Z2
-	VMOVUPS      64(CX), Z3
-	CMPQ         BX, $0x20
-	JGE          skip2
-	VMOVQ        BX, X4
-	VBROADCASTSS X4, Z4
-	VPCMPGTD     constant41<>+0(SB), Z4, K1
-	VPMOVM2D     K1, Z5
-	VPCMPGTD     constant42<>+0(SB), Z4, K1
-	VPMOVM2D     K1, Z4
-	VPANDD       Z5, Z2, Z2
-	VPANDD       Z4, Z3, Z3
-	VPANDD       Z5, Z1, Z1
-	VPANDD       Z4, Z0, Z0
-	VMOVUPS      Z2, Z2
-	VMOVUPS      Z3, Z3
-	VMOVUPS      Z1, Z1
-	VMOVUPS      Z0, Z0
-
-skip2:
-	VBROADCASTSD constant43<>+0(SB), Z4
-	VPCMPGTD     Z4, Z2, K1
-	VPMOVM2D     K1, Z5
-	VPCMPGTD     Z4, Z3, K1
-	VPMOVM2D     K1, Z4
-	VPANDND      Z1, Z5, Z6
-	VPANDND      Z0, Z4, Z7
-	VPADDD       Z7, Z6, Z6
-	VBROADCASTSD constant44<>+0(SB), Z7
-	VPANDD       Z7, Z6, Z7
-	VPSRLQ       $0x20, Z6, Z6
-	VPADDQ       Z6, Z7, Z6
-	VPADDQ       128(AX), Z6, Z6
-	VMOVUPS      Z6, 128(AX)
-	VPORD        Z4, Z5, Z6
-	VPTESTMD     Z6, Z6, K1
-	KORTESTW     K1, K1
-	JE           skip3
-	VPANDD       Z5, Z2, Z2
-	VPANDD       Z4, Z3, Z3
-	VPANDD       Z5, Z1, Z1
-	VPANDD       Z4, Z0, Z0
-	VMOVUPS      Z2, (CX)
-	VMOVUPS      Z3, 64(CX)
-	VMOVUPS      Z1, 128(CX)
-	VMOVUPS      Z0, 192(CX)
-	VBROADCASTSD constant33<>+0(SB), Z0
-	VPMADDWD     4224(DX), Z0, Z1
-	VPMADDWD     4226(DX), Z0, Z2
-	VPMADDWD     4928(DX), Z0, Z3
-	VPMADDWD     4930(DX), Z0, Z0
-	VBROADCASTSD constant34<>+0(SB), Z4
-	VPDPWSSD     4228(DX), Z4, Z1
-	VPDPWSSD     4230(DX), Z4, Z2
-	VPDPWSSD     4932(DX), Z4, Z3
-	VPDPWSSD     4934(DX), Z4, Z0
-	VBROADCASTSD constant35<>+0(SB), Z4
-	VPDPWSSD     4232(DX), Z4, Z1
-	VPDPWSSD     4234(DX), Z4, Z2
-	VPDPWSSD     4936(DX), Z4, Z3
-	VPDPWSSD     4938(DX), Z4, Z0
-	VBROADCASTSD constant36<>+0(SB), Z4
-	VPDPWSSD     4236(DX), Z4, Z1
-	VPDPWSSD     4238(DX), Z4, Z2
-	VPDPWSSD     4940(DX), Z4, Z3
-	VPDPWSSD     4942(DX), Z4, Z0
-	VBROADCASTSD constant4<>+0(SB), Z4
-	VPDPWSSD     4240(DX), Z4, Z1
-	VPDPWSSD     4242(DX), Z4, Z2
-	VPDPWSSD     4944(DX), Z4, Z3
-	VPDPWSSD     4946(DX), Z4, Z0
-	VBROADCASTSD constant5<>+0(SB), Z4
-	VPDPWSSD     4244(DX), Z4, Z1
-	VPDPWSSD     4246(DX), Z4, Z2
-	VPDPWSSD     4948(DX), Z4, Z3
-	VPDPWSSD     4950(DX), Z4, Z0
-	VBROADCASTSD constant6<>+0(SB), Z4
-	VPDPWSSD     4248(DX), Z4, Z1
-	VPDPWSSD     4250(DX), Z4, Z2
-	VPDPWSSD     4952(DX), Z4, Z3
-	VPDPWSSD     4954(DX), Z4, Z0
-	VBROADCASTSD constant7<>+0(SB), Z4
-	VPDPWSSD     4252(DX), Z4, Z1
-	VPDPWSSD     4254(DX), Z4, Z2
-	VPDPWSSD     4956(DX), Z4, Z3
-	VPDPWSSD     4958(DX), Z4, Z0
-	VBROADCASTSD constant37<>+0(SB), Z4
-	VPDPWSSD     4256(DX), Z4, Z1
-	VPDPWSSD     4258(DX), Z4, Z2
-	VPDPWSSD     4960(DX), Z4, Z3
-	VPDPWSSD     4962(DX), Z4, Z0
-	VBROADCASTSD constant57<>+0(SB), Z4
-	VPADDD       Z4, Z1, Z1
-	VPADDD       Z4, Z2, Z2
-	VPSRAD       $0x10, Z1, Z1
-	VPSRAD       $0x10, Z2, Z2
-	VPADDD       Z1, Z3, Z1
-	VPADDD       Z2, Z0, Z0
-	VBROADCASTSD constant58<>+0(SB), Z2
-	VPADDD       Z2, Z1, Z1
-	VPADDD       Z2, Z0, Z0
-	VPSHUFD      $0xd8, Z1, Z1
-	VPSHUFD      $0xd8, Z0, Z0
-	VMOVUPS      256(AX), Z2
-	VPSHUFD      $0xf5, Z2, Z3
-	VMOVUPS      384(AX), Z4
-	VPSHUFD      $0xf5, Z4, Z5
-	VPMULUDQ     Z4, Z2, Z2
-	VPMULUDQ     Z5, Z3, Z3
-	VBROADCASTSD constant40<>+0(SB), Z4
-	VPADDQ       Z4, Z2, Z2
-	VPADDQ       Z4, Z3, Z3
-	VSHUFPS      $0xdd, Z3, Z2, Z2
-	VPSUBD       Z2, Z1, Z1
-	VMOVUPS      320(AX), Z2
-	VPSHUFD      $0xf5, Z2, Z3
-	VMOVUPS      448(AX), Z4
-	VPSHUFD      $0xf5, Z4, Z5
-	VPMULUDQ     Z4, Z2, Z2
-	VPMULUDQ     Z5, Z3, Z3
-	VBROADCASTSD constant40<>+0(SB), Z4
-	VPADDQ       Z4, Z2, Z2
-	VPADDQ       Z4, Z3, Z3
-	VSHUFPS      $0xdd, Z3, Z2, Z2
-	VPSUBD       Z2, Z0, Z0
-	VXORPS       Z2, Z2, Z2
-	VPMAXSD      Z2, Z1, Z1
-	VPMAXSD      Z2, Z0, Z0
-	VMOVUPS      128(CX), Z3
-	VPCMPGTD     Z2, Z3, K1
-	VPMOVM2D     K1, Z3
-	VMOVUPS      192(CX), Z4
-	VPCMPGTD     Z2, Z4, K1
-	VPMOVM2D     K1, Z2
-	VPANDD       Z3, Z1, Z1
-	VPANDD       Z2, Z0, Z0
-	VMOVUPS      Z1, 256(CX)
-	VMOVUPS      Z0, 320(CX)
-	VBROADCASTSD constant11<>+0(SB), Z2
-	VPUNPCKLDQ   Z2, Z1, Z3
-	VPUNPCKLDQ   Z2, Z0, Z4
-	VPUNPCKHDQ   Z2, Z1, Z1
-	VPUNPCKHDQ   Z2, Z0, Z0
-	VBROADCASTSD constant12<>+0(SB), Z2
-	VSUBPD       Z2, Z3, Z3
-	VSUBPD       Z2, Z4, Z4
-	VSUBPD       Z2, Z1, Z1
-	VSUBPD       Z2, Z0, Z0
-	VMOVUPS      (CX), Z2
-	VMOVUPS      64(CX), Z5
-	VBROADCASTSD constant11<>+0(SB), Z6
-	VPUNPCKLDQ   Z6, Z2, Z7
-	VPUNPCKLDQ   Z6, Z5, Z8
-	VPUNPCKHDQ   Z6, Z2, Z2
-	VPUNPCKHDQ   Z6, Z5, Z5
-	VBROADCASTSD constant12<>+0(SB), Z6
-	VSUBPD       Z6, Z7, Z7
-	VSUBPD       Z6, Z8, Z8
-	VSUBPD       Z6, Z2, Z2
-	VSUBPD       Z6, Z5, Z5
-	VBROADCASTSD constant45<>+0(SB), Z6
-	VADDPD       Z6, Z7, Z7
-	VADDPD       Z6, Z8, Z8
-	VADDPD       Z6, Z2, Z2
-	VADDPD       Z6, Z5, Z5
-	VDIVPD       Z7, Z3, Z3
-	VDIVPD       Z8, Z4, Z4
-	VDIVPD       Z2, Z1, Z1
-	VDIVPD       Z5, Z0, Z0
-	VMOVUPS      Z3, 384(CX)
-	VMOVUPS      Z4, 448(CX)
-	VMOVUPS      Z1, 512(CX)
-	VMOVUPS      Z0, 576(CX)
-	ADDQ         $+640, CX
-
-skip3:
-	ADDQ $+64, DX
-	SUBQ $+32, BX
-	JG   loop1
-	MOVQ list_base+24(FP), AX
-	SUBQ AX, CX
-	MOVQ CX, ret+80(FP)
 	VZEROUPPER
 	RET

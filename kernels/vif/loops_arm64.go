@@ -26,22 +26,22 @@ var versions = cpu.Versions[loops]{
 }
 
 //go:noescape
-func columns8NEON(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+func columns8NEON(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth, up, down int, meanHalf, productHalf int32)
 
 //go:noescape
-func columns15NEON(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+func columns15NEON(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth, up, down int, meanHalf, productHalf int32)
 
 //go:noescape
-func columnsScale0NEON(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+func columnsScale0NEON(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth, up, down int, meanHalf, productHalf int32)
 
 //go:noescape
-func columnsScale1NEON(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+func columnsScale1NEON(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth, up, down int, meanHalf, productHalf int32)
 
 //go:noescape
-func columnsScale2NEON(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+func columnsScale2NEON(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth, up, down int, meanHalf, productHalf int32)
 
 //go:noescape
-func columnsScale3NEON(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth int, half uint16, magic float64)
+func columnsScale3NEON(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth, up, down int, meanHalf, productHalf int32)
 
 //go:noescape
 func halveScale1NEON(out, line []byte, n, ahead int)

@@ -12,8 +12,9 @@ const (
 	strip = 320 // columns that are worked from top to bottom, so that their rows stay in cache
 	group = 8   // rows that are filtered at once
 	pitch = 704 // bytes in a line of a strip, with maxRadius columns either side
-	lines = 14  // in a filtered row
+	lines = 10  // in a filtered row
 
+	windowVectors = 8 // that a block keeps of a row, at most
 	entryVectors = 10      // for a block in the list
 	listBytes    = 5 << 10 // of pixels that are not flat, gathered before their statistic is taken
 )
@@ -46,7 +47,7 @@ func (c Config) newSIMD(l *loops) kernels.CPUFunc {
 	windowRows := pitch/l.vectorBytes*(2*maxRadius+group) + c.Format.Height + 2*maxRadius + group
 	k := &simd{
 		Config: c, loops: l, levels: c.newLevels(),
-		window:   cpu.Make[byte](windowRows * lines * l.vectorBytes),
+		window:   cpu.Make[byte](windowRows * windowVectors * l.vectorBytes),
 		filtered: cpu.Make[byte](group * lines * pitch), halved: cpu.Make[byte](group * pitch),
 		list: cpu.Make[byte](listBytes + entryVectors*pitch), totals: cpu.Make[int64]((totalCount + 4) * l.vectorBytes / 8),
 	}
@@ -74,9 +75,6 @@ func (k *simd) runStrip(scale, left, width int, measure bool) {
 	l, radius := &k.levels[scale], len(taps[scale])-1
 	measureRow := [...]func([]int64, []byte, []byte, int) int{k.measureScale0, k.measureScale1, k.measureScale2, k.measureScale3}[scale]
 	halve := [...]func(_, _ []byte, _, _ int){k.halveScale1, k.halveScale2, k.halveScale3, nil}[scale]
-	if k.paired(l) {
-		measureRow = k.measurePaired
-	}
 	window := k.window
 	for top := -cpu.RoundUp(2*radius, group); top < l.height; top += group {
 		k.filterGroup(window, scale, left-maxRadius, top+radius, width+2*maxRadius, measure && top >= 0)
@@ -98,29 +96,24 @@ func (k *simd) runStrip(scale, left, width int, measure bool) {
 	}
 }
 
-// paired reports whether a level has the filters that work in words alone.
-func (k *simd) paired(l *level) bool { return l.depth == 8 && k.columnsPaired != nil }
-
 // windowRow is the bytes that a block keeps of a row.
-func (k *simd) windowRow(l *level) int { return kernels.ByDepth(l.depth, 5, lines) * k.vectorBytes }
+func (k *simd) windowRow(l *level) int { return kernels.ByDepth(l.depth, 5, windowVectors) * k.vectorBytes }
 
 // filterGroup takes in the group of rows at left and top. Blocks that reach past the picture are mirrored first.
 func (k *simd) filterGroup(window []byte, scale, left, top, width int, measure bool) {
 	l, lanes := &k.levels[scale], k.vectorBytes/2
-	columns := [...]func(_, _, _, _, _ []byte, _, _, _, _, _ int, _ uint16, _ float64){
+	columns := [...]func(_, _, _, _, _ []byte, _, _, _, _, _, _, _ int, _, _ int32){
 		k.columnsScale0, k.columnsScale1, k.columnsScale2, k.columnsScale3,
 	}[scale]
-	if k.paired(l) {
-		columns = k.columnsPaired
-	} else if l.depth < 16 {
+	if l.depth < 16 {
 		columns = kernels.ByDepth(l.depth, k.columns8, k.columns15)
 	}
-	size, half, blocks := (l.depth+7)/8, uint16(1)<<(l.depth-8), kernels.Blocks(width, lanes)
+	size, down, blocks := (l.depth+7)/8, 2*(l.depth-8), kernels.Blocks(width, lanes)
 	run := func(from, to int, ref, dis frame.Plane, x, y int) {
 		offset := from * k.vectorBytes
 		columns(k.filtered[offset:], k.halved[offset:], window[from*(2*len(taps[scale])-2+group)*k.windowRow(l):],
 			ref.Data[y*ref.Stride+x*size:], dis.Data[y*dis.Stride+x*size:], ref.Stride, dis.Stride,
-			to-from, int(kernels.Flag(measure)), l.depth, half, 1<<52/float64(half))
+			to-from, int(kernels.Flag(measure)), l.depth, 16-down, down, 1<<(l.depth-1), 1<<down>>1)
 	}
 	runMirrored := func(from, to int) {
 		if from < to {

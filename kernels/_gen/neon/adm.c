@@ -64,6 +64,10 @@ KERNEL void columnsLater(u8 *low, u8 *high, const i32 *a, const i32 *b, const i3
     }
 }
 
+KERNEL void columnsSecond(u8 *low, u8 *high, const i32 *a, const i32 *b, const i32 *c, const i32 *d, long n, long pitch) {
+    columnsLater(low, high, a, b, c, d, n, pitch, 0x1p52);
+}
+
 // Every step is exact, since a sum has at most 48 bits.
 INLINE i32x4 row_doubles(int pass, const double *even, long pitch, double unit) {
     const double *odd = even + (pitch >> 3), *inputs[] = {odd - 1, even, odd, even + 1};

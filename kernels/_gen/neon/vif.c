@@ -3,7 +3,7 @@
 // for each of two means and three products. The two lines share their loads when filtered.
 
 // As in package vif.
-enum { GROUP = 8, HALO = 8, PITCH = 704, LINES = 14, NOISE = 2 << 16 };
+enum { GROUP = 8, HALO = 8, PITCH = 704, LINES = 10, NARROW_ROW = 5, WIDE_ROW = 8, NOISE = 2 << 16 };
 enum { NUM, DEN, FLAT_VARIANCE, BUSY };  // the vectors of the totals
 
 // The vectors of an entry of the list.
@@ -87,12 +87,11 @@ INLINE void store_halved(u8 *to, u32x4 even, u32x4 odd) { AT(u16x8, to) = vtrn1q
 
 // The window holds samples less 128, and their products negated, since two of those fit a word.
 INLINE void filter_narrow(u8 *out, u8 *halved, const u16x8 *centre, long measure) {
-    enum { STRIDE = 5 };
     const i32x4 middle = vdupq_n_s32(1 << 15);
     // ab = a'b' + 128(a'+b') + 2^14. Each picture brings half of the constant.
     i32x8 shares[2][GROUP];
     for (int picture = 0; picture < 2; picture++) {
-        LOAD_ROWS(u16x8, rows, centre + picture, STRIDE, 0);
+        LOAD_ROWS(u16x8, rows, centre + picture, NARROW_ROW, 0);
         UNROLL for (int y = 0; y < GROUP; y += 2) {
             const i32x8 sum = filter_folded(rows + HALO + y, 1);
             AT(u16x8, halved + (y + picture) * PITCH) = vtrn1q_u16((u16x8)vrshrq_n_s32(sum.low, 8), (u16x8)vrshrq_n_s32(sum.high, 8)) ^ 0x8000;
@@ -107,7 +106,7 @@ INLINE void filter_narrow(u8 *out, u8 *halved, const u16x8 *centre, long measure
     }
     for (int product = 0; product < 3 && measure; product++) {
         const i32x8 *a = shares[product == 1], *b = shares[product > 0];
-        LOAD_ROWS(u16x8, rows, centre + 2 + product, STRIDE, 0);
+        LOAD_ROWS(u16x8, rows, centre + 2 + product, NARROW_ROW, 0);
         UNROLL for (int y = 0; y < GROUP; y++) {
             const i32x8 sum = filter_folded(rows + HALO + y, 0);
             *line_of(out, y, 4 + 2 * product) = (u32x4)(a[y].low + b[y].low - sum.low);
@@ -121,7 +120,7 @@ INLINE u32x4 round_mean(u32x4 sum, long depth, int scale) { return scale ? vrshr
 // The window holds the samples, and two vectors of each product.
 INLINE void filter_wide(u8 *out, u8 *halved, const u16x8 *centre, long measure, long depth, int scale) {
     for (int picture = 0; picture < 2; picture++) {
-        LOAD_ROWS(u16x8, rows, centre + picture, LINES, scale);
+        LOAD_ROWS(u16x8, rows, centre + picture, WIDE_ROW, scale);
         UNROLL for (int y = 0; y < GROUP; y += 2) {
             if (scale == 3) continue;
             const u32x8 sum = filter_words(rows + HALO + y, scale + 1);
@@ -136,7 +135,7 @@ INLINE void filter_wide(u8 *out, u8 *halved, const u16x8 *centre, long measure, 
     }
     const i64x2 by = vdupq_n_s64(16 - 2 * depth);
     for (int line = 0; line < 6 && measure; line++) {
-        LOAD_ROWS(u32x4, rows, centre + 2 + line, LINES, scale);
+        LOAD_ROWS(u32x4, rows, centre + 2 + line, WIDE_ROW, scale);
         UNROLL for (int y = 0; y < GROUP; y++) {
             const u64x4 sum = filter_dwords(rows + HALO + y, scale);
             *line_of(out, y, 4 + line) = (u32x4)(scale ? ROUND_QWORDS(sum, 16) : narrow_qwords((i64x2)vrshlq_u64(sum.low, by), (i64x2)vrshlq_u64(sum.high, by)));
@@ -164,7 +163,7 @@ INLINE void take_wide(u16x8 *to, const u8 *ref, const u8 *dis) {
 
 INLINE void columns(u8 *out, u8 *halved, u16x8 *window, const u8 *ref, const u8 *dis, long ref_stride, long dis_stride,
                     long blocks, long measure, long depth, int scale, int size) {
-    const int radius = radius_of(scale), stride = size == 1 ? 5 : LINES;
+    const int radius = radius_of(scale), stride = size == 1 ? NARROW_ROW : WIDE_ROW;
     for (; blocks > 0; blocks--, out += 16, halved += 16, window += (2 * radius + GROUP) * stride, ref += 8 * size, dis += 8 * size) {
         UNROLL for (int y = 0; y < GROUP; y++)
             (size == 1 ? take_narrow : take_wide)(window + (2 * radius + y) * stride, ref + y * ref_stride, dis + y * dis_stride);
