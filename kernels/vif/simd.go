@@ -14,9 +14,9 @@ const (
 	pitch = 704 // bytes in a line of a strip, with maxRadius columns either side
 	lines = 10  // in a filtered row
 
-	windowVectors = 8 // that a block keeps of a row, at most
-	entryVectors = 10      // for a block in the list
-	listBytes    = 5 << 10 // of pixels that are not flat, gathered before their statistic is taken
+	windowVectors = 8       // that a block keeps of a row, at most
+	entryVectors  = 10      // for a block in the list
+	listBytes     = 5 << 10 // of pixels that are not flat, gathered before their statistic is taken
 )
 
 // The vectors of simd.totals. Four more are the assembly's working memory.
@@ -97,7 +97,9 @@ func (k *simd) runStrip(scale, left, width int, measure bool) {
 }
 
 // windowRow is the bytes that a block keeps of a row.
-func (k *simd) windowRow(l *level) int { return kernels.ByDepth(l.depth, 5, windowVectors) * k.vectorBytes }
+func (k *simd) windowRow(l *level) int {
+	return kernels.ByDepth(l.depth, 5, windowVectors) * k.vectorBytes
+}
 
 // filterGroup takes in the group of rows at left and top. Blocks that reach past the picture are mirrored first.
 func (k *simd) filterGroup(window []byte, scale, left, top, width int, measure bool) {
