@@ -13,6 +13,7 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/decode/internal/yuv"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/input"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/osfile"
 )
 
 // Fingerprint identifies a file, a URL, a playlist or an image sequence by samples of its contents, wherever it lies.
@@ -50,7 +51,7 @@ var textSignatures = []string{yuv.Signature, "#EXTM3U", "\xef\xbb\xbf#EXTM3U", "
 // IsVideo reports whether a regular file holds a video, or a segment, a playlist or a picture of one.
 // Raw and encrypted video have no signature, so any file that is not text counts: no log is such a file.
 func IsVideo(path string) bool {
-	if stat, err := os.Stat(path); err != nil || !stat.Mode().IsRegular() {
+	if stat, err := osfile.Stat(path); err != nil || !stat.Mode().IsRegular() {
 		return false
 	}
 	file, err := os.Open(path)

@@ -9,8 +9,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
 	"time"
+
+	"github.com/vmaf-pipe/vmaf-pipe/internal/osfile"
 )
 
 // File is a file being written.
@@ -26,7 +27,7 @@ func Create(name string) (*File, error) { return CreateContext(context.Backgroun
 // CreateContext is Create for a name that may be a FIFO's. The end of ctx ends the wait for its
 // reader, and a second later any write that waits for one: time enough to finish a log that is being read.
 func CreateContext(ctx context.Context, name string) (*File, error) {
-	old, statErr := os.Stat(name)
+	old, statErr := osfile.Stat(name)
 	if statErr == nil && old.Mode()&fs.ModeNamedPipe != 0 {
 		return openFIFO(ctx, name)
 	} else if statErr == nil {
@@ -53,19 +54,11 @@ func CreateContext(ctx context.Context, name string) (*File, error) {
 }
 
 func openFIFO(ctx context.Context, name string) (*File, error) {
-	for {
-		file, err := os.OpenFile(name, os.O_WRONLY|syscall.O_NONBLOCK, 0)
-		if err == nil {
-			return &File{File: file, unwatch: context.AfterFunc(ctx, func() { _ = file.SetWriteDeadline(time.Now().Add(time.Second)) })}, nil
-		} else if !errors.Is(err, syscall.ENXIO) { // which says that it has no reader yet
-			return nil, err
-		}
-		select {
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
-		case <-time.After(20 * time.Millisecond):
-		}
+	file, err := osfile.OpenPipe(ctx, name, os.O_WRONLY)
+	if err != nil {
+		return nil, err
 	}
+	return &File{File: file, unwatch: context.AfterFunc(ctx, func() { _ = file.SetWriteDeadline(time.Now().Add(time.Second)) })}, nil
 }
 
 // Close closes the file without giving it its name.
@@ -84,7 +77,7 @@ func (f *File) Commit() error {
 	if err := errors.Join(f.Sync(), f.Close()); err != nil {
 		return err
 	}
-	if err := os.Rename(f.Name(), f.target); err != nil {
+	if err := osfile.Rename(f.Name(), f.target); err != nil {
 		return err
 	}
 	f.target = ""

@@ -29,6 +29,7 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/ffmpeg"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/input"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/osfile"
 )
 
 // Job is the command `ffmpeg SourceArgs -i Source Args Output`.
@@ -102,7 +103,7 @@ func Start(ctx context.Context, job Job) (*Encode, error) {
 }
 
 func (j Job) check(args arguments) error {
-	stat, err := os.Stat(j.Source)
+	stat, err := osfile.Stat(j.Source)
 	switch {
 	case j.Source == "" || j.Output == "":
 		return fault.Usage("an encode needs a source and an output")

@@ -11,6 +11,7 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/input"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/osfile"
 )
 
 // output is the file being made. It lies in a hidden folder beside its final name,
@@ -27,7 +28,7 @@ type output struct {
 
 func newOutput(name string, overwrite bool, inputs []string) (*output, error) {
 	o := &output{name: name, target: name, overwrite: overwrite, inputs: inputs}
-	if old, err := os.Stat(name); err == nil {
+	if old, err := osfile.Stat(name); err == nil {
 		for _, in := range inputs {
 			if sameFile(strings.TrimPrefix(in, "file:"), name) || sameFile(in, name) {
 				return nil, fault.Usage("the output %s is the input %s", fault.Name(name), fault.Name(in))
@@ -65,8 +66,8 @@ func newOutput(name string, overwrite bool, inputs []string) (*output, error) {
 }
 
 func sameFile(a, b string) bool {
-	statA, errA := os.Stat(a)
-	statB, errB := os.Stat(b)
+	statA, errA := osfile.Stat(a)
+	statB, errB := osfile.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(statA, statB)
 }
 
@@ -154,7 +155,7 @@ func move(path, name string, overwrite bool) error {
 			return fs.ErrExist
 		}
 	}
-	return os.Rename(path, name)
+	return osfile.Rename(path, name)
 }
 
 func (o *output) discard() { _ = os.RemoveAll(o.folder()) }

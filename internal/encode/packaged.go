@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/osfile"
 )
 
 // HLS and DASH are a playlist with other files. All are made in the hidden folder under their final names.
@@ -86,5 +87,5 @@ func (o *output) keepPackage(folder string) (string, error) {
 	if _, err := os.Lstat(folder); !errors.Is(err, fs.ErrNotExist) {
 		return "", fs.ErrExist
 	}
-	return filepath.Join(folder, filepath.Base(o.path)), os.Rename(filepath.Clean(o.folder()), folder)
+	return filepath.Join(folder, filepath.Base(o.path)), osfile.Rename(filepath.Clean(o.folder()), folder)
 }

@@ -60,10 +60,12 @@ func Start(cmd *exec.Cmd) (wait func() error, err error) {
 		// The child is tied to the thread that starts it, so that thread must last.
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
-		err := cmd.Start()
+		release, err := start(cmd)
 		if started <- err; err == nil {
 			<-reap
-			ended <- cmd.Wait()
+			err = cmd.Wait()
+			release()
+			ended <- err
 		}
 	}()
 	if err := <-started; err != nil {

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/vmaf-pipe/vmaf-pipe/internal/osfile"
 	"golang.org/x/sync/errgroup"
 )
 
@@ -89,7 +90,7 @@ func sequenceFingerprint(pattern string) (string, error) {
 	}
 	hash := sha256.New()
 	for i, name := range files {
-		stat, err := os.Stat(name)
+		stat, err := osfile.Stat(name)
 		if err != nil {
 			return "", err
 		}

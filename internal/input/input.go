@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/osfile"
 )
 
 // IsURL reports whether a name is a URL rather than a path.
@@ -31,7 +32,7 @@ func Locate(name string, piped bool) (url, protocols string) {
 
 // IsPipe reports whether a name is that of something that can be read only once.
 func IsPipe(name string) bool {
-	stat, err := os.Stat(name)
+	stat, err := osfile.Stat(name)
 	return name == "-" || err == nil && !stat.Mode().IsRegular() && !stat.IsDir()
 }
 
@@ -95,7 +96,7 @@ func Open(ctx context.Context, name string) (_ *File, err error) {
 	}
 	f, file := &File{}, os.Stdin
 	if name != "-" {
-		if file, err = openFile(name); err != nil {
+		if file, err = openFile(ctx, name); err != nil {
 			return nil, err
 		}
 		f.owned = file

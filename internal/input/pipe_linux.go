@@ -16,7 +16,7 @@ import (
 var descriptorName = regexp.MustCompile(`^/(?:dev/stdin|(?:dev|proc/self)/fd/(\d+))$`)
 
 // openFile does not wait for a FIFO's writer; polling does that.
-func openFile(name string) (*os.File, error) {
+func openFile(_ context.Context, name string) (*os.File, error) {
 	// Opening a descriptor by its name fails for a socket and for another user's pipe, and misses a FIFO's writer that has left.
 	if m := descriptorName.FindStringSubmatch(name); m != nil && IsPipe(name) {
 		number, _ := strconv.Atoi(m[1])

@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
@@ -97,7 +98,11 @@ func (p place) resolve(reference string) (string, error) {
 		return resolved.String(), nil
 	}
 	if parsed, err := url.Parse(reference); err == nil && parsed.Scheme == "file" {
-		return filepath.FromSlash(parsed.Path + parsed.Opaque), nil
+		path := parsed.Path + parsed.Opaque
+		if bare := strings.TrimPrefix(path, "/"); filepath.VolumeName(bare) != "" { // as in file:///C:/clip.ts
+			path = bare
+		}
+		return filepath.FromSlash(path), nil
 	} else if IsURL(reference) {
 		return "", fmt.Errorf("it names %s, and a local file may not open the network; give the playlist's own URL", fault.Name(reference))
 	}
