@@ -15,7 +15,7 @@ const NameMark = "{name}"
 
 // IsStdout reports whether a path means standard output.
 func IsStdout(path string) bool {
-	return path == "-" || slices.Contains([]string{"/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"}, filepath.Clean(path))
+	return path == "-" || slices.Contains([]string{"/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"}, filepath.ToSlash(filepath.Clean(path)))
 }
 
 // FormatNamed returns the one of Formats that a path has as its extension, or "".

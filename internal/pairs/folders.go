@@ -10,6 +10,7 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/decode"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/osfile"
 )
 
 // Match pairs the videos under two folders by name. A video that has no partner, or several references, gives an error.
@@ -74,7 +75,7 @@ func referenceOf(name string, keys map[string][]string) (key, folders string) {
 
 // videosUnder lists the videos below a folder, without hidden ones and those of the other folder, should it lie inside.
 func videosUnder(folder, other string) (names []string, _ error) {
-	otherStat, _ := os.Stat(other)
+	otherStat, _ := osfile.Stat(other)
 	err := fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || name == "." {
 			return err

@@ -20,6 +20,7 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/input"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/osfile"
 )
 
 // Pair is a distorted video and its reference, each a path or a URL.
@@ -189,8 +190,8 @@ func (l *list) find(path string) (string, error) {
 		return path, nil
 	}
 	beside := filepath.Join(l.folder, path)
-	there, errThere := os.Stat(beside)
-	here, errHere := os.Stat(path)
+	there, errThere := osfile.Stat(beside)
+	here, errHere := osfile.Stat(path)
 	if errHere != nil {
 		return beside, nil
 	} else if errThere == nil && !os.SameFile(here, there) {

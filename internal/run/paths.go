@@ -7,12 +7,13 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/decode"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/osfile"
 	"github.com/vmaf-pipe/vmaf-pipe/report"
 )
 
 // statInput returns nil for what is no file.
 func statInput(name string) fs.FileInfo {
-	stat, _ := os.Stat(name)
+	stat, _ := osfile.Stat(name)
 	if name == "-" {
 		stat, _ = os.Stdin.Stat()
 	}
@@ -23,8 +24,8 @@ func sameFile(a, b fs.FileInfo) bool { return a != nil && b != nil && os.SameFil
 
 // samePath also holds for two names of a file that is yet to be made.
 func samePath(a, b string) bool {
-	statA, errA := os.Stat(a)
-	statB, errB := os.Stat(b)
+	statA, errA := osfile.Stat(a)
+	statB, errB := osfile.Stat(b)
 	if errA == nil || errB == nil {
 		return sameFile(statA, statB) && statA.Mode().IsRegular()
 	}
@@ -57,7 +58,7 @@ func checkOutputs(inputs []string, logs []report.Target, made string, others ...
 		if path == "" {
 			continue
 		}
-		stat, _ := os.Stat(path)
+		stat, _ := osfile.Stat(path)
 		if err := check(path, stat); err != nil {
 			return err
 		} else if i > 0 && decode.IsVideo(path) {

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"os"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/vmaf-pipe/vmaf-pipe/decode"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/osfile"
 	looking "github.com/vmaf-pipe/vmaf-pipe/internal/survey"
 	"github.com/vmaf-pipe/vmaf-pipe/pipeline/pairing"
 )
@@ -78,7 +78,7 @@ type surveyor struct {
 func (s *surveyor) run(ctx context.Context) (f facts, err error) {
 	for side, in := range s.sources {
 		f.names[side], f.infos[side], f.skips[side] = in.Title, in.info, in.Skip+in.start
-		if stat, err := os.Stat(in.Name); err == nil && in.tape == nil {
+		if stat, err := osfile.Stat(in.Name); err == nil && in.tape == nil {
 			f.sizes[side] = stat.Size()
 		}
 		if f.skipped = f.skipped || in.Skip > 0; s.isShard() {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/osfile"
 	"github.com/vmaf-pipe/vmaf-pipe/report"
 )
 
@@ -43,7 +44,7 @@ func (e *entry) frame() report.Frame {
 
 // scan reads a JSON or NDJSON log without holding its frames, and returns the rest.
 func scan(ctx context.Context, path string, yield func(report.Frame) error) (*entry, error) {
-	if stat, err := os.Stat(path); err == nil && !stat.Mode().IsRegular() {
+	if stat, err := osfile.Stat(path); err == nil && !stat.Mode().IsRegular() {
 		return nil, fault.InFile(path, errors.New("a part is read twice, and so must be a file"))
 	}
 	file, err := os.Open(path)
