@@ -32,6 +32,8 @@ type Setting struct {
 	Format frame.Format
 	// Encode is the distorted video's own format, if it is converted for scoring.
 	Encode frame.Format
+	// Rate is the pairs in a second, or 0 if that is unknown.
+	Rate float64
 	// CPU is the instruction sets that may be used.
 	CPU cpu.Set
 	// PoolOnHost asks a metric that can pool its map either way to do so in the host residual.

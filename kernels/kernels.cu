@@ -74,3 +74,8 @@ namespace ssim_halving {
 #include "ssim/halve.kernel"
 }
 KERNEL(ssim_halve, ssim_halving::Params, 4, ssim_halving::run)
+
+namespace xpsnr {
+#include "xpsnr/xpsnr.kernel"
+}
+KERNEL(xpsnr_sums, xpsnr::Params, 4, xpsnr::run)

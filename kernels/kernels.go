@@ -29,6 +29,8 @@ type Pass struct {
 	// Lag, if not 0, adds the planes of that many frames earlier; a kernel gets only their luma.
 	// The pass must run on every frame. The result stays zero for those that have no such past.
 	Lag int
+	// FromStart makes a pass with a Lag run on those frames too.
+	FromStart bool
 	// EveryFrame makes the pass run on frames that subsampling leaves out.
 	EveryFrame bool
 	ResultSize int
@@ -52,6 +54,8 @@ type Pass struct {
 type Input struct {
 	Ref, Dis         [3]frame.Plane
 	PastRef, PastDis [3]frame.Plane // see Pass.Lag
+	// Recent is the luma of the references within Pass.Lag, latest first. Data is nil before the first frame.
+	Recent [MaxLag]frame.Plane
 }
 
 // CPUFunc runs a pass on one pair.

@@ -19,6 +19,7 @@ typedef u32 uint;
 #define REFERENCE(plane) h.job().ref[plane]
 #define DISTORTED(plane) h.job().dis[plane]
 #define PREVIOUS h.job().past[0]
+#define RECENT(back) h.job().past[back]
 #define RESULT u64(h.result<u8>())
 #define SCRATCH u64(h.scratch<u8>(0))
 #define TABLES u64(h.tables)

@@ -14,6 +14,7 @@
 #define REFERENCE(plane) JOB.planes[REF + plane]
 #define DISTORTED(plane) JOB.planes[DIS + plane]
 #define PREVIOUS JOB.planes[PAST]
+#define RECENT(back) JOB.planes[PAST + back]
 #define TABLES h.tables
 #define fabs abs
 #define fabsf abs

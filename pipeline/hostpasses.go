@@ -36,6 +36,9 @@ func newResult(p kernels.Pass) []byte {
 
 func (w *hostPasses) run(it *item, results [][]byte) {
 	w.input.Ref, w.input.Dis = it.ref.hostPlanes(), it.dis.hostPlanes()
+	for back, past := range it.past {
+		w.input.Recent[back] = past.ref.hostPlanes()[0]
+	}
 	if w.funcs == nil {
 		w.funcs = make([]kernels.CPUFunc, len(results))
 	}

@@ -121,5 +121,5 @@ func (it *item) release() {
 
 // runs reports whether a pass has work to do on the item.
 func (it *item) runs(p *kernels.Pass) bool {
-	return (it.sampled || p.EveryFrame) && (p.Lag == 0 || it.past[p.Lag-1].ref != nil)
+	return (it.sampled || p.EveryFrame) && (p.Lag == 0 || p.FromStart || it.past[p.Lag-1].ref != nil)
 }

@@ -60,10 +60,10 @@ type sharedResults struct {
 	byKey map[resultKey]*sharedResult
 }
 
-// resultKey includes the frame that a pass looks back at, which differs where the renditions' rates do.
+// resultKey includes the frames that a pass looks back at, which differ where the renditions' rates do.
 type resultKey struct {
 	pass string
-	past int
+	past [kernels.MaxLag]int // counted from 1; 0 before the first frame
 }
 
 // sharedResult is computed by one run, and read by the others once it is ready.
@@ -80,8 +80,10 @@ func (it *item) sharedResult(p *kernels.Pass) (result *sharedResult, computes bo
 		return nil, false
 	}
 	all, key := it.ref.shared, resultKey{pass: p.Key}
-	if p.Lag > 0 {
-		key.past = it.past[p.Lag-1].ref.shared.index
+	for back, past := range it.past[:p.Lag] {
+		if past.ref != nil {
+			key.past[back] = past.ref.shared.index + 1
+		}
 	}
 	all.mu.Lock()
 	defer all.mu.Unlock()

@@ -23,6 +23,7 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/ssim"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/thumbnail"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/vif"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels/xpsnr"
 )
 
 // Case is a few pairs of pictures and every pass, with some choice of its options.
@@ -115,6 +116,8 @@ func randomPasses(r *rand.Rand, f frame.Format) []kernels.Pass {
 			passes = append(passes, psnrhvs.NewPass(f, 0))
 		}
 	}
+	x := xpsnr.Config{Format: f, Block: 4 * pick(r, 1, 4, 11, 16), Cell: pick(r, 1, 2), Order: pick(r, 1, 2)}
+	passes = append(passes, xpsnr.NewActivityPass(x), xpsnr.NewErrorPass(x))
 	if f.BitDepth > 8 {
 		passes = append(passes, sample.NewUsedBitsPass(f, frame.AllPlanes, frame.Luma))
 	}

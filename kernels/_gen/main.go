@@ -43,6 +43,7 @@ var families = []struct {
 	{"adm", admKernels, []level{avx2, avx512}},
 	{"motion", motionKernels, []level{avx2, avx512}},
 	{"ssim", ssimKernels, []level{avx2, avx512}},
+	{"xpsnr", xpsnrKernels, []level{avx2, avx512}},
 	{"cambi", cambiKernels, []level{avx2}},
 	{"convert", convertKernels, []level{avx2}},
 	// These wait for memory.

@@ -16,6 +16,7 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/extractors/speed"
 	"github.com/vmaf-pipe/vmaf-pipe/extractors/ssim"
 	"github.com/vmaf-pipe/vmaf-pipe/extractors/vif"
+	"github.com/vmaf-pipe/vmaf-pipe/extractors/xpsnr"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 )
 
@@ -38,6 +39,7 @@ var Definitions = []*extractors.Definition{
 	&speed.Definition,
 	&speed.TemporalDefinition,
 	&vif.Definition,
+	&xpsnr.Definition,
 }
 
 func definitionNamed(name string) (*extractors.Definition, error) {

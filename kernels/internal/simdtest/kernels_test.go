@@ -21,6 +21,7 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/ssim"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/thumbnail"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/vif"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels/xpsnr"
 )
 
 // kernel is a family of kernels.
@@ -147,4 +148,18 @@ var families = []kernel{
 	{name: "ciede", minSide: 2, chroma: frame.YUV420, typical: ciede.NewPass},
 	{name: "psnr_hvs", minSide: psnrhvs.Side, maxDepth: psnrhvs.MaxDepth, chroma: frame.YUV444, typical: psnrhvs.NewPass},
 	floatVIFKernel, floatADMKernel,
+	xpsnrKernel("xpsnr_activity", xpsnr.NewActivityPass), xpsnrKernel("xpsnr_errors", xpsnr.NewErrorPass),
+}
+
+func xpsnrKernel(name string, newPass func(xpsnr.Config) kernels.Pass) kernel {
+	return kernel{
+		name: name, minSide: 1, chroma: frame.YUV420,
+		typical: func(f frame.Format, sets cpu.Set) kernels.Pass {
+			return newPass(xpsnr.Config{Format: f, Block: 64, Cell: 1, Order: 1, CPU: sets})
+		},
+		random: func(r *rand.Rand, f frame.Format) func(cpu.Set) kernels.Pass {
+			c := xpsnr.Config{Format: f, Block: 4 * pick(r, 1, 4, 11, 32), Cell: pick(r, 1, 2), Order: pick(r, 1, 2)}
+			return func(sets cpu.Set) kernels.Pass { c.CPU = sets; return newPass(c) }
+		},
+	}
 }

@@ -82,5 +82,9 @@ func newInput(r *rand.Rand, p *kernels.Pass, f frame.Format, paint painter, allo
 		}
 		return planes
 	}
-	return &kernels.Input{Ref: planes(0, p.Ref), Dis: planes(1, p.Dis), PastRef: planes(2, frame.PlaneSet(min(p.Lag, 1)))}
+	in := &kernels.Input{Ref: planes(0, p.Ref), Dis: planes(1, p.Dis), PastRef: planes(2, frame.PlaneSet(min(p.Lag, 1)))}
+	if in.Recent[0] = in.PastRef[0]; p.Lag > 1 {
+		in.Recent[1] = planes(1, frame.Luma)[0]
+	}
+	return in
 }
