@@ -16,7 +16,8 @@ type Options struct {
 	Reference, Distorted Input
 
 	// Models are written as for --model: "v1", "version=vmaf_v0.6.1neg:name=neg",
-	// "path=my.json". The default is vmaf_v0.6.1.
+	// "path=my.json". "auto" is the v1 or HDR model that fits the videos.
+	// The default is vmaf_v0.6.1, and for HDR video "auto".
 	Models []string
 	// NoPrediction leaves out the default model, and the scores of any others.
 	NoPrediction bool
@@ -47,6 +48,9 @@ type Options struct {
 	AsStored bool
 	// Scale, if not zero, is the size at which both videos are scored. The default is the reference's.
 	Scale Size
+	// These state the colours of a video that does not, as Y4M and raw video cannot. ColorTransfer is "pq", "hlg" or "bt709",
+	// ColorPrimaries "bt2020", "p3" or "bt709", ColorMatrix "bt2020", "bt709", "bt601" or "ictcp", and ColorRange "limited" or "full".
+	ColorTransfer, ColorPrimaries, ColorMatrix, ColorRange string
 	// NoFilmGrain leaves out the grain that AV1 and other decoders synthesise.
 	NoFilmGrain bool
 	// BitDepth, if not 0, raises shallower inputs to that depth before scoring.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"image"
+	"maps"
 	"math"
 	"runtime"
 	"slices"
@@ -32,15 +33,17 @@ func (o Options) call(renditions []Rendition) (c run.Call, err error) {
 	// One video, and only features that need no other.
 	alone := len(renditions) == 1 && !renditions[0].Distorted.given() && len(o.Features) > 0 && len(o.Models) == 0
 	o.NoPrediction = o.NoPrediction || alone
-	err = o.complete()
+	defaultModel := len(o.Models) == 0 && !o.NoPrediction
+	color, colorErr := o.color()
+	err = cmp.Or(o.complete(), colorErr)
 	c = run.Call{
 		Reference: o.input(o.Reference, "the reference"), Alone: alone,
-		Models: o.Models, Features: o.Features, NoPrediction: o.NoPrediction, Strict: o.Strict,
+		Models: o.Models, DefaultModel: defaultModel, Features: o.Features, NoPrediction: o.NoPrediction, Strict: o.Strict,
 		Frames: run.Frames{
 			Pair: o.Pair, AutoOffset: o.AutoOffset, Shortest: o.Shortest, Limit: o.FrameCount, Subsample: o.Subsample,
 			Excerpt: pairing.Excerpt{Start: o.Start, Length: o.Duration}, Samples: o.Samples, Shard: o.Shard,
 		},
-		Scale: image.Pt(o.Scale.Width, o.Scale.Height), BitDepth: o.BitDepth, AsStored: o.AsStored,
+		Scale: image.Pt(o.Scale.Width, o.Scale.Height), BitDepth: o.BitDepth, AsStored: o.AsStored, Color: color,
 		Hardware: run.Hardware{
 			Device:  run.Device{Backend: o.Backend, Index: o.Device, Vulkan: vulkan.Handles(*cmp.Or(o.Vulkan, &VulkanDevice{}))},
 			HWAccel: o.HWAccel, Decoders: o.Decoders, Batch: o.Batch, Threads: o.Threads,
@@ -129,6 +132,25 @@ func (o *Options) complete() error {
 		o.Models = []string{model.Default}
 	}
 	return cmp.Or(o.checkHardware(), o.checkFrames())
+}
+
+// color takes FFmpeg's names too.
+func (o *Options) color() (c frame.Color, _ error) {
+	for _, part := range []struct {
+		flag, given string
+		to          *string
+		names       map[string]string
+	}{
+		{"--color-transfer", o.ColorTransfer, &c.Transfer, map[string]string{"pq": frame.PQ, "hlg": frame.HLG, "bt709": "bt709"}},
+		{"--color-primaries", o.ColorPrimaries, &c.Primaries, map[string]string{"bt2020": "bt2020", "p3": "smpte432", "bt709": "bt709"}},
+		{"--color-matrix", strings.TrimSuffix(o.ColorMatrix, "nc"), &c.Matrix, map[string]string{"bt2020": "bt2020", "bt709": "bt709", "bt601": "bt601", "ictcp": frame.ICtCp}},
+		{"--color-range", o.ColorRange, &c.Range, map[string]string{"limited": "tv", "full": "pc"}},
+	} {
+		if *part.to = cmp.Or(part.names[part.given], part.given); *part.to != "" && !slices.Contains(slices.Collect(maps.Values(part.names)), *part.to) {
+			return c, fault.Usage("%s is %q, but must be one of %s", part.flag, part.given, strings.Join(slices.Sorted(maps.Keys(part.names)), ", "))
+		}
+	}
+	return c, nil
 }
 
 func (o *Options) checkHardware() error {

@@ -6,6 +6,7 @@
 package extractors
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
@@ -19,6 +20,8 @@ type Definition struct {
 	Options []Option
 	// Provides maps the names by which models ask for features to their names in logs.
 	Provides map[string]string
+	// RGB says that RGB pictures must reach the metric as they are, in the planes G, B and R.
+	RGB bool
 	// Check, if not nil, rejects combinations of options.
 	Check func(Options) error
 	// Features lists a frame's values for pictures with so many planes. They are known before the pictures' size is.
@@ -32,12 +35,30 @@ type Setting struct {
 	Format frame.Format
 	// Encode is the distorted video's own format, if it is converted for scoring.
 	Encode frame.Format
+	// Color is what the scored pictures mean.
+	Color frame.Color
+	// Inputs are the reference and the distorted video before they are converted, for passes that derive pictures of their own.
+	// One that is zero stands for frames that have Format and Color.
+	Inputs [2]Input
 	// Rate is the pairs in a second, or 0 if that is unknown.
 	Rate float64
 	// CPU is the instruction sets that may be used.
 	CPU cpu.Set
 	// PoolOnHost asks a metric that can pool its map either way to do so in the host residual.
 	PoolOnHost bool
+}
+
+// Input describes the frames that a decoder delivers.
+type Input struct {
+	Format frame.Format
+	// View is the part of them that is scored.
+	View  frame.View
+	Color frame.Color
+}
+
+// Input returns Inputs[side], or what its zero stands for.
+func (s Setting) Input(side int) Input {
+	return cmp.Or(s.Inputs[side], Input{Format: s.Format, Color: s.Color})
 }
 
 // Feature is one value of each frame.

@@ -54,4 +54,6 @@ type Conversion struct {
 	Format Format
 	// From and To differ in the range or the matrix if that is converted.
 	From, To Color
+	// KeepRGB makes a decoder deliver the planes G, B and R of an RGB picture, as if they were those of YUV 4:4:4.
+	KeepRGB bool
 }

@@ -67,7 +67,8 @@ func (f Format) Planes() int {
 // SampleSize is the number of bytes in a sample.
 func (f Format) SampleSize() int { return (f.BitDepth + 7) / 8 }
 
-func (f Format) subsampling(plane int) (x, y int) {
+// Subsampling is 1 for each direction in which a plane has half of the samples, and else 0.
+func (f Format) Subsampling(plane int) (x, y int) {
 	switch {
 	case plane == 0 || f.Chroma == YUV444:
 		return 0, 0
@@ -79,13 +80,13 @@ func (f Format) subsampling(plane int) (x, y int) {
 
 // StoredSize is a plane's size in files and decoders, which round odd sizes up.
 func (f Format) StoredSize(plane int) (width, height int) {
-	x, y := f.subsampling(plane)
+	x, y := f.Subsampling(plane)
 	return (f.Width + x) >> x, (f.Height + y) >> y
 }
 
 // ScoredSize is the part of a plane that metrics read: libvmaf rounds odd sizes down.
 func (f Format) ScoredSize(plane int) (width, height int) {
-	x, y := f.subsampling(plane)
+	x, y := f.Subsampling(plane)
 	return f.Width >> x, f.Height >> y
 }
 

@@ -60,6 +60,16 @@ namespace float_vif {
 }
 KERNEL(float_vif_rows, float_vif::Params, 4, float_vif::run)
 
+namespace ictcp_mixing {
+#include "ictcp/mix.kernel"
+}
+KERNEL(ictcp_mix, ictcp_mixing::Params, 4, ictcp_mixing::run)
+
+namespace ictcp_fitting {
+#include "ictcp/fit.kernel"
+}
+KERNEL(ictcp_fit, ictcp_fitting::Params, 4, ictcp_fitting::run)
+
 namespace psnr_hvs {
 #include "psnrhvs/psnrhvs.kernel"
 }
@@ -74,6 +84,21 @@ namespace ssim_halving {
 #include "ssim/halve.kernel"
 }
 KERNEL(ssim_halve, ssim_halving::Params, 4, ssim_halving::run)
+
+namespace ssimulacra2_conversion {
+#include "ssimulacra2/picture.kernel"
+}
+KERNEL(ssimulacra2_picture, ssimulacra2_conversion::Params, 3, ssimulacra2_conversion::run)
+
+namespace ssimulacra2_along_rows {
+#include "ssimulacra2/rows.kernel"
+}
+KERNEL(ssimulacra2_rows, ssimulacra2_along_rows::Params, 2, ssimulacra2_along_rows::run)
+
+namespace ssimulacra2_down_columns {
+#include "ssimulacra2/columns.kernel"
+}
+KERNEL(ssimulacra2_columns, ssimulacra2_down_columns::Params, 1, ssimulacra2_down_columns::run)
 
 namespace xpsnr {
 #include "xpsnr/xpsnr.kernel"

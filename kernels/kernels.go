@@ -18,7 +18,10 @@ import (
 // MaxLag is how many frames back a pass can look.
 const MaxLag = 2
 
-// Pass reduces a pair of pictures of one fixed format to a block of bytes.
+// MaxVersions is how many pictures, scored or derived, a run can make of one frame.
+const MaxVersions = 4
+
+// Pass reduces a pair of pictures of fixed formats to a block of bytes.
 // The block starts as zeros, is aligned to 8 bytes, and means the same
 // whichever back end fills it.
 type Pass struct {
@@ -26,6 +29,9 @@ type Pass struct {
 	Key string
 	// Ref and Dis are the planes that the pass reads.
 	Ref, Dis frame.PlaneSet
+	// Derived, for each side where it is not zero, is the picture that the pass reads instead of the scored one.
+	// It is made from the decoder's frame, once for all passes that ask for it.
+	Derived [2]frame.Conversion
 	// Lag, if not 0, adds the planes of that many frames earlier; a kernel gets only their luma.
 	// The pass must run on every frame. The result stays zero for those that have no such past.
 	Lag int

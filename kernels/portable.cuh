@@ -39,6 +39,7 @@ DEVICE uint floatBitsToUint(float value) { return __float_as_uint(value); }
 DEVICE float uintBitsToFloat(uint bits) { return __uint_as_float(bits); }
 DEVICE double rounded(double v) { return float(v); }
 DEVICE float divide(float a, float b) { return a / b; }
+DEVICE float fused(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
 DEVICE float root(float a) { return sqrtf(a); }
 
 DEVICE void block_add(u64 total, u64 value) {

@@ -3,7 +3,7 @@ package pipeline
 // startCPU starts workers that each take one pair from loading to the host residual.
 func (r *run) startCPU(items <-chan *item, measured chan<- *item) {
 	r.stage(r.Threads, func() {
-		w := &cpuWorker{hostPasses: hostPasses{plan: r.Plan}}
+		w := &cpuWorker{hostPasses: hostPasses{plan: r.Plan, readings: r.readings}}
 		for it := range items {
 			ok := r.try(func() error { return w.measure(it, r.loaders) })
 			if it.release(); ok {
@@ -20,7 +20,7 @@ type cpuWorker struct {
 	residual residualWorker
 }
 
-func (w *cpuWorker) measure(it *item, loaders [2]*loader) error {
+func (w *cpuWorker) measure(it *item, loaders [2][]*loader) error {
 	if w.results == nil {
 		w.results = w.newResults()
 	}

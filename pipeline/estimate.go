@@ -1,6 +1,10 @@
 package pipeline
 
-import "github.com/vmaf-pipe/vmaf-pipe/frame"
+import (
+	"cmp"
+
+	"github.com/vmaf-pipe/vmaf-pipe/frame"
+)
 
 // Estimate returns about how many bytes of host memory a long run takes, with the decoded frames that
 // it holds but without the decoders' own. It allocates none of that. sources are the formats of the
@@ -13,26 +17,33 @@ func Estimate(c Config, sources [2]frame.Format) int64 {
 		pairs = workers + 1
 	}
 	var perWorker, perPair, results, lag int
-	var onHost [2]frame.PlaneSet
+	type version struct {
+		side    int
+		derived frame.Conversion
+	}
+	onHost := map[version]frame.PlaneSet{}
 	for _, p := range c.Plan.Passes {
 		results, lag = results+p.ResultSize, max(lag, p.Lag)
 		if c.Device == nil || p.GPU == nil {
-			perWorker, onHost = perWorker+p.Memory, [2]frame.PlaneSet{onHost[0] | p.Ref, onHost[1] | p.Dis}
+			perWorker += p.Memory
+			onHost[version{0, p.Derived[0]}] |= p.Ref
+			onHost[version{1, p.Derived[1]}] |= p.Dis
 		}
 	}
-	for side, source := range sources {
-		perPair += source.Bytes()
-		unchanged := source == c.Plan.Format && c.Convert[side].View == frame.View{} && c.Convert[side].From == c.Convert[side].To
-		for plane := range c.Plan.Format.Planes() {
-			if onHost[side].Has(plane) && !unchanged {
-				perPair += c.Plan.Format.PlaneBytes(plane)
+	perPair = sources[0].Bytes() + sources[1].Bytes()
+	for v, planes := range onHost {
+		conversion := cmp.Or(v.derived, c.scored(v.side))
+		unchanged := sources[v.side] == conversion.Format && conversion.View == frame.View{} && conversion.From == conversion.To
+		for plane := range conversion.Format.Planes() {
+			if planes.Has(plane) && !unchanged {
+				perPair += conversion.Format.PlaneBytes(plane)
 			}
 		}
 	}
 	if c.Device == nil {
 		return int64(workers)*int64(perWorker+results) + int64(pairs+lag)*int64(perPair)
 	}
-	if onHost != [2]frame.PlaneSet{} {
+	if len(onHost) > 0 {
 		pairs += (slots + 1) * c.Batch // frames in host memory are held until their batch is over
 	}
 	return int64(workers)*int64(perWorker+2*maxChunk) + int64(pairs+lag)*int64(perPair) + int64(slots*c.Batch)*int64(results)

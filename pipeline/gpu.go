@@ -9,6 +9,8 @@ import (
 const (
 	// slots is the size of the ring: one batch runs, one is queued behind it, and two are read.
 	slots = 4
+	// maxScratch bounds a slot's working memory, by smaller batches. Kernels that need so much fill the device with few frames.
+	maxScratch = 768 << 20
 	// maxUploaders is what it takes to fill the bus from memory that is not pinned.
 	maxUploaders = 24
 )
@@ -22,17 +24,17 @@ type task struct {
 
 // startGPU starts the stages from upload to host residual.
 func (r *run) startGPU(items <-chan *item, measured chan<- *item) error {
-	program, err := newProgram(r.scope, r.Plan.Passes)
+	program, err := newProgram(r.scope, r.Plan.Passes, r.readings)
 	if err != nil {
 		return err
 	}
 	uploaded, running, tasks := make(chan *item), make(chan *slot, slots), make(chan task, r.Batch)
-	free := make(chan *slot, slots)
+	free, batch := make(chan *slot, slots), min(r.Batch, max(maxScratch/max(int(program.scratch), 1), 1))
 	for range slots {
-		free <- &slot{program: program, capacity: r.Batch}
+		free <- &slot{program: program, capacity: batch}
 	}
 	r.stage(r.uploaders(), func() { r.upload(items, uploaded) }, func() { close(uploaded) })
-	r.stage(1, func() { r.dispatch(uploaded, free, running) }, func() { close(running) })
+	r.stage(1, func() { r.dispatch(uploaded, batch, free, running) }, func() { close(running) })
 	r.stage(1, func() { r.readBack(running, tasks) }, func() { close(tasks) })
 	r.stage(r.Threads, func() { r.hostResidual(tasks, free, measured) }, func() { close(measured) })
 	return nil
@@ -48,7 +50,7 @@ func (c *Config) uploaders() int {
 
 // upload loads pairs, and runs on them the passes that have no kernel.
 func (r *run) upload(items <-chan *item, uploaded chan<- *item) {
-	host := hostPasses{plan: r.Plan, besideDevice: true}
+	host := hostPasses{plan: r.Plan, readings: r.readings, besideDevice: true}
 	for it := range items {
 		if r.try(func() error { return it.load(r.loaders) }) {
 			if it.fromCPU == nil {
@@ -62,8 +64,8 @@ func (r *run) upload(items <-chan *item, uploaded chan<- *item) {
 	}
 }
 
-func (r *run) dispatch(uploaded <-chan *item, free <-chan *slot, running chan<- *slot) {
-	gather(uploaded, r.Batch, func(batch []*item) {
+func (r *run) dispatch(uploaded <-chan *item, size int, free <-chan *slot, running chan<- *slot) {
+	gather(uploaded, size, func(batch []*item) {
 		// Most passes run on the sampled frames alone, so those go first.
 		slices.SortStableFunc(batch, func(a, b *item) int { return int(kernels.Flag(b.sampled) - kernels.Flag(a.sampled)) })
 		s := <-free

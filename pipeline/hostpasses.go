@@ -8,7 +8,8 @@ import (
 
 // hostPasses runs passes on pairs in host memory, for one goroutine.
 type hostPasses struct {
-	plan *plan.Plan
+	plan     *plan.Plan
+	readings []reading
 	// besideDevice leaves out the passes that have a kernel.
 	besideDevice bool
 
@@ -35,10 +36,6 @@ func newResult(p kernels.Pass) []byte {
 }
 
 func (w *hostPasses) run(it *item, results [][]byte) {
-	w.input.Ref, w.input.Dis = it.ref.hostPlanes(), it.dis.hostPlanes()
-	for back, past := range it.past {
-		w.input.Recent[back] = past.ref.hostPlanes()[0]
-	}
 	if w.funcs == nil {
 		w.funcs = make([]kernels.CPUFunc, len(results))
 	}
@@ -50,9 +47,13 @@ func (w *hostPasses) run(it *item, results [][]byte) {
 		if w.funcs[i] == nil {
 			w.funcs[i] = p.NewCPU()
 		}
-		if p.Lag > 0 {
-			w.input.PastRef, w.input.PastDis = it.past[p.Lag-1].ref.hostPlanes(), it.past[p.Lag-1].dis.hostPlanes()
+		ref, dis := it.read(w.readings[i])
+		w.input.Ref, w.input.Dis = ref.hostPlanes(), dis.hostPlanes()
+		for back := range p.Lag {
+			ref, dis = it.past[back].read(w.readings[i])
+			w.input.PastRef, w.input.PastDis = ref.hostPlanes(), dis.hostPlanes()
+			w.input.Recent[back] = w.input.PastRef[0]
 		}
-		it.once(p, results[i], func() { w.funcs[i](&w.input, results[i]) })
+		it.once(p, w.readings[i], results[i], func() { w.funcs[i](&w.input, results[i]) })
 	}
 }

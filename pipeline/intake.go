@@ -112,11 +112,10 @@ func (s *Stretch) Add(pair Pair) error {
 	in, r := s.intake, s.intake.run
 	it, _ := r.spent.Get(func() (*item, error) { return &item{}, nil })
 	it.Scored, it.sampled = Scored{Index: s.next, Origin: pair.Origin}, r.Sampled(s.next)
-	refPlanes, disPlanes := r.Plan.Planes(it.sampled)
-	if it.dis = newPicture(pair.Dis, disPlanes); pair.Shared == nil {
-		it.ref = newPicture(pair.Ref, refPlanes)
+	if it.pictures[1] = newVersions(pair.Dis, r.loaders[1], it.sampled); pair.Shared == nil {
+		it.pictures[0] = newVersions(pair.Ref, r.loaders[0], it.sampled)
 	} else {
-		it.ref = pair.Shared.picture(r)
+		it.pictures[0] = pair.Shared.versions(r.loaders[0])
 		pair.Ref.Release()
 	}
 	if s.unbounded && in.window.Acquire(r.ctx, 1) != nil {
@@ -126,9 +125,9 @@ func (s *Stretch) Add(pair Pair) error {
 	s.next++
 
 	it.lookBack(s.recent, 0, in.lag)
-	kept := pictures{ref: it.ref}
-	if in.keepsDis {
-		kept.dis = it.dis
+	kept := it.pictures
+	if !in.keepsDis {
+		kept[1] = versions{}
 	}
 	if s.recent = append(s.recent, kept.share()); len(s.recent) > in.lag {
 		s.recent[0].release()

@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"cmp"
 	"sync"
 	"sync/atomic"
 
@@ -24,12 +23,8 @@ type picture struct {
 
 var spentPictures = sync.Pool{New: func() any { return &picture{} }}
 
-// newPicture takes over a frame. It returns nil if no plane of it is needed.
+// newPicture takes over a frame.
 func newPicture(f *frame.Frame, planes frame.PlaneSet) *picture {
-	if planes == 0 {
-		f.Release()
-		return nil
-	}
 	p := spentPictures.Get().(*picture)
 	p.source, p.planes = f, planes
 	p.users.Store(1)
@@ -82,15 +77,42 @@ func (p *picture) devicePlanes() (planes [3]frame.DevicePlane) {
 	return planes
 }
 
-// pictures are those of a pair. One that no pass reads is nil.
-type pictures struct{ ref, dis *picture }
+// versions are the pictures that are made of one frame, each by the loader in the same place. One that no pass reads is nil.
+type versions [kernels.MaxVersions]*picture
 
-func (p pictures) share() pictures { return pictures{p.ref.share(), p.dis.share()} }
+// newVersions takes over a frame.
+func newVersions(f *frame.Frame, loaders []*loader, sampled bool) (v versions) {
+	for i, l := range loaders {
+		if planes := l.planes(sampled); planes != 0 {
+			v[i] = newPicture(f.Share(), planes)
+		}
+	}
+	f.Release()
+	return v
+}
+
+// pictures are those of a pair: the reference's versions and the distorted input's.
+type pictures [2]versions
+
+func (p pictures) share() pictures {
+	for _, side := range p {
+		for _, version := range side {
+			version.share()
+		}
+	}
+	return p
+}
 
 func (p pictures) release() {
-	p.ref.release()
-	p.dis.release()
+	for _, side := range p {
+		for _, version := range side {
+			version.release()
+		}
+	}
 }
+
+// read returns the pictures that a pass reads.
+func (p *pictures) read(r reading) (ref, dis *picture) { return p[0][r[0]], p[1][r[1]] }
 
 // item is a pair in the pipeline. It is used again, and keeps only fromCPU.
 type item struct {
@@ -102,10 +124,14 @@ type item struct {
 	fromCPU [][]byte                 // on a device, the results of the passes that have no kernel
 }
 
-func (it *item) load(loaders [2]*loader) error {
-	for _, p := range [...]pictures{it.pictures, it.past[0], it.past[1]} {
-		if err := cmp.Or(p.ref.load(loaders[0]), p.dis.load(loaders[1])); err != nil {
-			return err
+func (it *item) load(loaders [2][]*loader) error {
+	for _, p := range [...]*pictures{&it.pictures, &it.past[0], &it.past[1]} {
+		for side := range loaders {
+			for version, l := range loaders[side] {
+				if err := p[side][version].load(l); err != nil {
+					return err
+				}
+			}
 		}
 	}
 	return nil
@@ -121,5 +147,5 @@ func (it *item) release() {
 
 // runs reports whether a pass has work to do on the item.
 func (it *item) runs(p *kernels.Pass) bool {
-	return (it.sampled || p.EveryFrame) && (p.Lag == 0 || p.FromStart || it.past[p.Lag-1].ref != nil)
+	return (it.sampled || p.EveryFrame) && (p.Lag == 0 || p.FromStart || it.past[p.Lag-1] != pictures{})
 }

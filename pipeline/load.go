@@ -16,8 +16,12 @@ type loader struct {
 	conversion frame.Conversion
 	// onHost and onDevice are the planes that passes read in each place.
 	onHost, onDevice frame.PlaneSet
-	sets             cpu.Set
-	device           *transfers // nil if there is no device
+	// everyFrame are those that they read of frames that subsampling leaves out.
+	everyFrame frame.PlaneSet
+	sets       cpu.Set
+	// ictcp, if not nil, makes the pictures in the loader's stead.
+	ictcp  *ictcpLoader
+	device *transfers // nil if there is no device
 
 	prepared sync.Once
 	err      error
@@ -31,6 +35,14 @@ type loader struct {
 	table          gpu.Ptr
 	// uploaded holds frames as they come, until they are converted.
 	uploaded, converted *devicePool
+}
+
+// planes are those that the passes read of a frame that subsampling keeps, or of one that it does not.
+func (l *loader) planes(sampled bool) frame.PlaneSet {
+	if sampled {
+		return l.onHost | l.onDevice
+	}
+	return l.everyFrame
 }
 
 // prepare sets the loader up for the format of the input's first frame, which the others must have too.
@@ -75,7 +87,9 @@ func (l *loader) changed(planes frame.PlaneSet) (changed frame.PlaneSet) {
 // load returns some planes of a frame in each place that needs any of them. The caller
 // keeps its hold on the frame, and releases the results even after a failure.
 func (l *loader) load(f *frame.Frame, planes frame.PlaneSet) (host, device *frame.Frame, err error) {
-	if err := l.prepare(f.Format); err != nil {
+	if l.ictcp != nil {
+		return l.ictcp.load(f, planes&l.onHost != 0, planes&l.onDevice != 0)
+	} else if err := l.prepare(f.Format); err != nil {
 		return nil, nil, err
 	}
 	onHost, onDevice := planes&l.onHost, planes&l.onDevice
@@ -142,25 +156,4 @@ func (l *loader) toDevice(f *frame.Frame, planes frame.PlaneSet) (loaded *frame.
 		}
 		return err
 	})
-}
-
-// newLoaders returns a run's loaders of the reference and of the distorted input.
-func (r *run) newLoaders() (loaders [2]*loader) {
-	var device *transfers
-	if r.scope != nil {
-		device = newTransfers(r.scope, r.Plan.Format)
-	}
-	for side := range loaders {
-		l := &loader{conversion: r.Convert[side], sets: r.CPU, device: device}
-		l.conversion.Format = r.Plan.Format
-		for _, p := range r.Plan.Passes {
-			if planes := [2]frame.PlaneSet{p.Ref, p.Dis}[side]; device == nil || p.GPU == nil {
-				l.onHost |= planes
-			} else {
-				l.onDevice |= planes
-			}
-		}
-		loaders[side] = l
-	}
-	return loaders
 }

@@ -76,11 +76,13 @@ type Feed func(ctx context.Context, intake *Intake) error
 // run is what the stages share.
 type run struct {
 	Config
-	ctx     context.Context
-	cancel  context.CancelCauseFunc
-	group   errgroup.Group
-	scope   *gpu.Scope // of Device
-	loaders [2]*loader
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+	group  errgroup.Group
+	scope  *gpu.Scope // of Device
+	// loaders make each side's versions, of which the first is the scored picture. readings has those that each pass reads.
+	loaders  [2][]*loader
+	readings []reading
 	// spent holds the items that have left the pipeline.
 	spent frame.Pool[*item]
 }
@@ -96,7 +98,9 @@ func Run(ctx context.Context, c Config, feed Feed) (err error) {
 	if c.Sampled == nil {
 		r.Sampled = func(index int) bool { return index%c.Subsample == 0 }
 	}
-	r.loaders = r.newLoaders()
+	if err := r.addLoaders(); err != nil {
+		return err
+	}
 	r.ctx, r.cancel = context.WithCancelCause(ctx)
 	defer r.cancel(nil)
 

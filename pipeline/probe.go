@@ -63,13 +63,13 @@ func (p *Probe) runOnDevice(ref *picture) ([]byte, error) {
 		return nil, err
 	}
 	if p.slot == nil {
-		program, err := newProgram(p.scope, []kernels.Pass{p.pass})
+		program, err := newProgram(p.scope, []kernels.Pass{p.pass}, []reading{{}})
 		if err != nil {
 			return nil, err
 		}
 		p.slot = &slot{program: program, capacity: 1}
 	}
-	p.slot.items = []*item{{sampled: true, pictures: pictures{ref: ref}}}
+	p.slot.items = []*item{{sampled: true, pictures: pictures{{ref}}}}
 	if err := errors.Join(p.slot.start(), p.slot.wait()); err != nil {
 		return nil, err
 	}

@@ -17,22 +17,23 @@ type program struct {
 
 type loadedPass struct {
 	kernels.Pass
+	reading  reading
 	header   kernels.Header
 	launches []kernels.Launch
 	kernels  []gpu.Kernel
 }
 
-func newProgram(device *gpu.Scope, passes []kernels.Pass) (*program, error) {
+func newProgram(device *gpu.Scope, passes []kernels.Pass, readings []reading) (*program, error) {
 	p := &program{device: device}
 	var tables kernels.Program
 	var compiling errgroup.Group // for a driver that compiles on first use
-	for _, each := range passes {
+	for place, each := range passes {
 		if each.GPU == nil {
 			p.passes = append(p.passes, loadedPass{}) // which keeps the others' places
 			continue
 		}
 		described := each.GPU()
-		loaded := loadedPass{Pass: each, launches: described.Launches, header: kernels.Header{
+		loaded := loadedPass{Pass: each, reading: readings[place], launches: described.Launches, header: kernels.Header{
 			Table:  gpu.Ptr(kernels.AddTable(&tables, described.Table)),
 			Result: p.result.Reserve(each.ResultSize), Zeroed: p.zeroed.Reserve(int(described.Zeroed)),
 		}}

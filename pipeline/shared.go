@@ -14,13 +14,19 @@ type Shared struct {
 	index int
 
 	mu       sync.Mutex
-	pictures map[frame.Conversion]*picture
+	pictures map[sharedVersion]*picture
+}
+
+// sharedVersion is equal for loaders that give the same picture.
+type sharedVersion struct {
+	conversion       frame.Conversion
+	onHost, onDevice frame.PlaneSet
 }
 
 // Share takes over the reference's frame of an index. It returns a frame that
 // stands for it, and what to add with that in a Pair.
 func Share(f *frame.Frame, index int) (*frame.Frame, *Shared) {
-	s := &Shared{frame: f, index: index, pictures: map[frame.Conversion]*picture{}}
+	s := &Shared{frame: f, index: index, pictures: map[sharedVersion]*picture{}}
 	shared := standIn(f)
 	shared.OnRelease = s.release
 	return shared, s
@@ -38,19 +44,19 @@ func (s *Shared) release() {
 	s.frame.Release()
 }
 
-// picture has the planes of a sampled frame, since one run may sample what another does not.
-func (s *Shared) picture(r *run) *picture {
+// versions have the planes of a sampled frame, since one run may sample what another does not.
+func (s *Shared) versions(loaders []*loader) (v versions) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	p, known := s.pictures[r.loaders[0].conversion]
-	if !known {
-		planes, _ := r.Plan.Planes(true)
-		if p = newPicture(s.frame.Share(), planes); p != nil {
-			p.shared = &sharedResults{index: s.index, byKey: map[resultKey]*sharedResult{}}
+	for i, l := range loaders {
+		key := sharedVersion{l.conversion, l.onHost, l.onDevice}
+		if s.pictures[key] == nil && l.planes(true) != 0 {
+			s.pictures[key] = newPicture(s.frame.Share(), l.planes(true))
+			s.pictures[key].shared = &sharedResults{index: s.index, byKey: map[resultKey]*sharedResult{}}
 		}
-		s.pictures[r.loaders[0].conversion] = p
+		v[i] = s.pictures[key].share()
 	}
-	return p.share()
+	return v
 }
 
 // sharedResults are the results of the passes that read only a shared picture.
@@ -73,16 +79,22 @@ type sharedResult struct {
 	err   error
 }
 
+// shares reports whether a pass reads nothing of the item but a shared reference.
+func (it *item) shares(p *kernels.Pass, r reading) bool {
+	ref, _ := it.read(r)
+	return p.Dis == 0 && ref != nil && ref.shared != nil
+}
+
 // sharedResult returns the result of a pass on the item, or nil if no other run shares it. The
 // first to ask computes it, and must publish it without waiting for any other run.
-func (it *item) sharedResult(p *kernels.Pass) (result *sharedResult, computes bool) {
-	if p.Dis != 0 || it.ref == nil || it.ref.shared == nil {
+func (it *item) sharedResult(p *kernels.Pass, r reading) (result *sharedResult, computes bool) {
+	if !it.shares(p, r) {
 		return nil, false
 	}
-	all, key := it.ref.shared, resultKey{pass: p.Key}
-	for back, past := range it.past[:p.Lag] {
-		if past.ref != nil {
-			key.past[back] = past.ref.shared.index + 1
+	all, key := it.pictures[0][r[0]].shared, resultKey{pass: p.Key}
+	for back := range p.Lag {
+		if past, _ := it.past[back].read(r); past != nil {
+			key.past[back] = past.shared.index + 1
 		}
 	}
 	all.mu.Lock()
@@ -102,8 +114,8 @@ func (r *sharedResult) publish(data []byte, err error) {
 }
 
 // once fills result by calling run, unless another run computes it.
-func (it *item) once(p *kernels.Pass, result []byte, run func()) {
-	switch shared, computes := it.sharedResult(p); {
+func (it *item) once(p *kernels.Pass, r reading, result []byte, run func()) {
+	switch shared, computes := it.sharedResult(p, r); {
 	case shared == nil:
 		run()
 	case computes:
@@ -127,14 +139,14 @@ type jobList struct{ first, count int }
 
 // claimJobs gives a pass over shared references a list of its own after the jobs: those that no other run computes.
 func (s *slot) claimJobs(jobs []kernels.Job, place int) ([]kernels.Job, jobList) {
-	p, first := &s.passes[place].Pass, len(jobs)
+	p, r, first := &s.passes[place].Pass, s.passes[place].reading, len(jobs)
 	for i, it := range s.items {
 		if !it.runs(p) {
 			continue
 		}
-		result, computes := it.sharedResult(p)
+		result, computes := it.sharedResult(p, r)
 		if it.claims = append(it.claims, claim{result, place, computes}); computes {
-			jobs = append(jobs, jobs[i])
+			jobs = append(jobs, s.job(i, r))
 		}
 	}
 	return jobs, jobList{first, len(jobs) - first}

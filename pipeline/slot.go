@@ -25,7 +25,7 @@ type slot struct {
 
 func (s *slot) allocate() error {
 	var arena kernels.Arena
-	jobsSize := (1 + len(s.passes)) * s.capacity * kernels.SizeOf[kernels.Job]() // a pass may have a list of its own
+	jobsSize := len(s.passes) * s.capacity * kernels.SizeOf[kernels.Job]() // a pass may have a list of its own
 	arena.Reserve(jobsSize)
 	result := arena.Reserve(s.capacity * int(s.result))
 	zeroed := arena.Reserve(s.capacity * int(s.zeroed))
@@ -50,31 +50,34 @@ func (s *slot) start() error {
 			return err
 		}
 	}
-	jobs, sampled := frame.As[kernels.Job](s.hostJobs)[:len(s.items)], 0
-	for i, it := range s.items {
-		jobs[i] = kernels.Job{
-			Ref: it.ref.devicePlanes(), Dis: it.dis.devicePlanes(),
-			Result:  s.resultAt + gpu.Ptr(i*int(s.result)),
-			Zeroed:  s.zeroedAt + gpu.Ptr(i*int(s.zeroed)),
-			Scratch: s.scratchAt + gpu.Ptr(i*int(s.scratch)),
-		}
-		for back, past := range it.past {
-			jobs[i].Past[back], jobs[i].PastDis[back] = past.ref.devicePlanes()[0], past.dis.devicePlanes()[0]
-		}
+	jobs, sampled := frame.As[kernels.Job](s.hostJobs)[:0], 0
+	for _, it := range s.items {
 		sampled += int(kernels.Flag(it.sampled))
 	}
 	s.lists = s.lists[:0]
-	shared := s.items[0].ref != nil && s.items[0].ref.shared != nil
+	var firsts [kernels.MaxVersions][kernels.MaxVersions]int // where each reading's jobs start, counted from 1
 	for i := range s.passes {
-		list := jobList{count: sampled}
-		if p := &s.passes[i]; shared && p.Dis == 0 && p.GPU != nil {
+		p, list := &s.passes[i], jobList{}
+		switch first := &firsts[p.reading[0]][p.reading[1]]; {
+		case p.GPU == nil:
+		case s.items[0].shares(&p.Pass, p.reading):
 			jobs, list = s.claimJobs(jobs, i)
-		} else if p.EveryFrame {
-			list.count = len(s.items)
+		default:
+			if *first == 0 {
+				*first = 1 + len(jobs)
+				for job := range s.items {
+					jobs = append(jobs, s.job(job, p.reading))
+				}
+			}
+			if list = (jobList{*first - 1, sampled}); p.EveryFrame {
+				list.count = len(s.items)
+			}
 		}
 		s.lists = append(s.lists, list)
 	}
-	s.queue.Upload(s.jobsAt, frame.BytesOf(jobs))
+	if len(jobs) > 0 {
+		s.queue.Upload(s.jobsAt, frame.BytesOf(jobs))
+	}
 	s.queue.Clear(s.resultAt, int(s.scratchAt-s.resultAt))
 	for i := range s.passes {
 		p, frames := &s.passes[i], s.lists[i].count
@@ -88,6 +91,22 @@ func (s *slot) start() error {
 	}
 	s.queue.Download(s.hostResults[:len(s.items)*int(s.result)], s.resultAt)
 	return nil
+}
+
+// job describes an item to the passes that read some versions of its pictures.
+func (s *slot) job(i int, r reading) kernels.Job {
+	ref, dis := s.items[i].read(r)
+	job := kernels.Job{
+		Ref: ref.devicePlanes(), Dis: dis.devicePlanes(),
+		Result:  s.resultAt + gpu.Ptr(i*int(s.result)),
+		Zeroed:  s.zeroedAt + gpu.Ptr(i*int(s.zeroed)),
+		Scratch: s.scratchAt + gpu.Ptr(i*int(s.scratch)),
+	}
+	for back := range job.Past {
+		ref, dis = s.items[i].past[back].read(r)
+		job.Past[back], job.PastDis[back] = ref.devicePlanes()[0], dis.devicePlanes()[0]
+	}
+	return job
 }
 
 func (s *slot) wait() error {

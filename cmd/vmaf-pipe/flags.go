@@ -54,6 +54,10 @@ func (s *settings) groups() (groups []flagGroup) {
 	f.IntVarP(&s.raw.Height, "height", "h", 0, "raw video is `N` high")
 	f.StringVarP(&s.raw.Chroma, "pixel_format", "p", "", "raw video's chroma `FORMAT`: 420, 422, 444 or 400")
 	f.IntVarP(&s.raw.BitDepth, "bitdepth", "b", 0, "raw video has `N` bits a sample")
+	f.StringVar(&s.ColorTransfer, "color-transfer", "", "the transfer function's `NAME`, where a video states none: pq, hlg or bt709")
+	f.StringVar(&s.ColorPrimaries, "color-primaries", "", "the primaries' `NAME`, likewise: bt2020, p3 or bt709")
+	f.StringVar(&s.ColorMatrix, "color-matrix", "", "the matrix's `NAME`, likewise: bt2020, bt709, bt601 or ictcp")
+	f.StringVar(&s.ColorRange, "color-range", "", "the range's `NAME`, likewise: limited or full")
 
 	f = group(pipesAndShards)
 	f.BoolVar(&s.passthrough, "passthrough", false, "copy standard input to standard output, even if the scoring fails")
@@ -86,7 +90,7 @@ func (s *settings) groups() (groups []flagGroup) {
 	f.BoolVar(&s.AsStored, "as-stored", false, "compare the pictures as stored: with bars and combing, and with no range assumed")
 
 	f = group("What to compute")
-	f.StringArrayVarP(&s.Models, "model", "m", nil, "a `MODEL`: v1, neg, version=NAME, path=FILE, with :name=KEY and so on; repeatable")
+	f.StringArrayVarP(&s.Models, "model", "m", nil, "a `MODEL`: auto, v1, hdr, neg, version=NAME, path=FILE, with :name=KEY and so on; repeatable")
 	f.StringArrayVar(&s.Features, "feature", nil, "a `FEATURE`, as NAME or NAME=option=value:...; repeatable")
 	f.Func("aom_ctc", "add the models and features of a `VERSION` of AOM's common test conditions, v1.0 to v7.0", s.aomCTC)
 	f.Func("nflx_ctc", "the same for a `VERSION` of Netflix's, v1.0", s.netflixCTC)

@@ -95,7 +95,8 @@ func (clip *Clip) Measure(ctx context.Context, c Config) (rates []Rate, err erro
 	}
 	var expected [length][]float64
 	for _, place := range clip.places {
-		p, err := request.Bind(extractors.Setting{Format: c.Format, CPU: cpu.Usable(0), PoolOnHost: c.PoolOnHost})
+		// Only the HDR models heed the transfer function.
+		p, err := request.Bind(extractors.Setting{Format: c.Format, Color: frame.Color{Transfer: frame.PQ}, CPU: cpu.Usable(0), PoolOnHost: c.PoolOnHost})
 		if err != nil {
 			return nil, err
 		}

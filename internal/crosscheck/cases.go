@@ -13,6 +13,7 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/floatadm"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/floatmotion"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/floatvif"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels/ictcp"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/moment"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/motion"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/psnr"
@@ -21,6 +22,7 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/sample"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/speed"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/ssim"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels/ssimulacra2"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/thumbnail"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/vif"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/xpsnr"
@@ -36,7 +38,7 @@ type Case struct {
 // NewCase makes a case that is scored in the format f, and whose distorted pictures are stored in another.
 // kind, from 0 to 3, chooses natural pictures, noise, the two extremes, or steps that band.
 func NewCase(r *rand.Rand, f, stored frame.Format, kind int) Case {
-	c := Case{format: f, passes: randomPasses(r, f)}
+	c := Case{format: f, passes: append(randomPasses(r, f), randomICtCp(r, f))}
 	for i := range kernels.MaxLag + 1 {
 		c.pairs = append(c.pairs, [2]*frame.Frame{picture(r, kind, f, i, false), picture(r, kind, stored, i, true)})
 	}
@@ -117,11 +119,36 @@ func randomPasses(r *rand.Rand, f frame.Format) []kernels.Pass {
 		}
 	}
 	x := xpsnr.Config{Format: f, Block: 4 * pick(r, 1, 4, 11, 16), Cell: pick(r, 1, 2), Order: pick(r, 1, 2)}
-	passes = append(passes, xpsnr.NewActivityPass(x), xpsnr.NewErrorPass(x))
+	passes = append(passes, xpsnr.NewActivityPass(x), xpsnr.NewErrorPass(x), randomSSIMULACRA2(r, f))
 	if f.BitDepth > 8 {
 		passes = append(passes, sample.NewUsedBitsPass(f, frame.AllPlanes, frame.Luma))
 	}
 	return passes
+}
+
+func randomSSIMULACRA2(r *rand.Rand, f frame.Format) kernels.Pass {
+	var c ssimulacra2.Config
+	for side := range c.Pictures {
+		toRGB, _ := frame.Color{Range: pick(r, "tv", "pc"), Matrix: "bt709"}.ToRGB(f.BitDepth)
+		c.Pictures[side] = ssimulacra2.Picture{Format: f, ToRGB: toRGB, SRGB: r.IntN(4) == 0}
+	}
+	for scale := range ssimulacra2.Scales(f) {
+		c.Maps = append(c.Maps, ssimulacra2.Map{Scale: scale, Channel: r.IntN(ssimulacra2.Channels)})
+	}
+	return ssimulacra2.NewPass(c)
+}
+
+// randomICtCp returns a pass whose result depends on every sample of two converted pictures.
+func randomICtCp(r *rand.Rand, f frame.Format) kernels.Pass {
+	scale := pick(r, 4, 9, 12, 12, 17)
+	to := frame.Format{Width: f.Width * scale / 24 * 2, Height: f.Height * scale / 24 * 2, BitDepth: ictcp.Depth, Chroma: frame.YUV420}
+	p := psnr.NewPass(psnr.Config{Format: to, Planes: frame.AllPlanes})
+	p.Key = "ictcp " + p.Key
+	for side := range p.Derived {
+		from := frame.Color{Matrix: "bt2020", Primaries: pick(r, "bt2020", "smpte432"), Transfer: pick(r, frame.PQ, frame.HLG)}
+		p.Derived[side] = frame.Conversion{Format: to, From: from, To: ictcp.Color}
+	}
+	return p
 }
 
 func randomFloatPasses(r *rand.Rand, f frame.Format) []kernels.Pass {

@@ -1,12 +1,21 @@
 package model
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
-// Commit is the commit of Netflix/vmaf whose models are used.
-const Commit = "f85a853692a8c730d0270cd733c8bb30b5b93b7c"
+// The commits of Netflix/vmaf whose models are used. The HDR models came later than the others.
+const (
+	Commit    = "f85a853692a8c730d0270cd733c8bb30b5b93b7c"
+	HDRCommit = "59d12deb5de16f81c9986d96a99d45f427d953a3"
+)
 
 // Default is the model of a run that names none.
 const Default = "vmaf_v0.6.1"
+
+// Auto stands for the model that is Fitting.
+const Auto = "auto"
 
 // Published is one of Netflix's models.
 type Published struct {
@@ -87,6 +96,38 @@ var Catalog = []Published{
 		"vmaf_float_b_v0.6.3", "float-bootstrap", "bootstrap, on floating-point features", "",
 		"e32df73119386b124836910956fe8e0b0583a35638d2c518719e5a5069d0248b",
 	},
+	{
+		"hdr_vmaf_v1.1.8_3d0h", "hdr", "HDR, 1080p television at 3 heights", "hdr_vmaf_v1.1.8",
+		"10c9ad02b10ebf77507cf2ba5825c9b60d0a1d95c811e5f382085bb9f26103ad",
+	},
+	{
+		"hdr_vmaf_v1.1.8_5d0h", "hdr-phone", "HDR, 1080p phone at 5 heights", "hdr_vmaf_v1.1.8",
+		"f2ca19c167c31c7e6b9d567770ee151a727757e601bcb954c2228c33768d6af8",
+	},
+	{
+		"hdr_vmaf_v1.1.8_1d5h_2160", "hdr-4k", "HDR, 2160p television at 1.5 heights", "hdr_vmaf_v1.1.8",
+		"53d36d3173012efa6eb65ada92aa3967d3caceee68d088275b2a51a320948510",
+	},
+	{
+		"hdr_vmaf_v1.1.8_3d0h_2160", "hdr-4k-far", "HDR, 2160p television at 3 heights, up to 110", "hdr_vmaf_v1.1.8",
+		"6e1bb29ade13e1cad05e1d13fed2ad76fc8e3d3621bd5e02ab23e5c98c0afffd",
+	},
+	{
+		"hdr_vmaf_v1.1.8_hfr_3d0h", "hdr-hfr", "HDR, 1080p television at 3 heights, 50 or 60 frames/s", "hdr_vmaf_v1.1.8_hfr",
+		"e881b71d283bad7886afff0e5f6bd35fd59c8e9d58f7b8823bac9435e226d34f",
+	},
+	{
+		"hdr_vmaf_v1.1.8_hfr_5d0h", "hdr-phone-hfr", "HDR, 1080p phone at 5 heights, 50 or 60 frames/s", "hdr_vmaf_v1.1.8_hfr",
+		"0c33ee5c588307b3790703b958cf5e9dc5f7907f98cdb4e58e3b91648d8c48c2",
+	},
+	{
+		"hdr_vmaf_v1.1.8_hfr_1d5h_2160", "hdr-4k-hfr", "HDR, 2160p television at 1.5 heights, 50 or 60 frames/s", "hdr_vmaf_v1.1.8_hfr",
+		"c8a979574c0d79bb22198323e6b4024b47bd305e5aa09575c4735fef43476bd8",
+	},
+	{
+		"hdr_vmaf_v1.1.8_hfr_3d0h_2160", "hdr-4k-far-hfr", "HDR, 2160p television at 3 heights, up to 110, 50 or 60 frames/s", "hdr_vmaf_v1.1.8_hfr",
+		"f32904ac748319a8dc584aeffa776df30e5002e95270414a57a9802a9c2b31d1",
+	},
 }
 
 // Lookup finds a published model by either of its names.
@@ -100,3 +141,30 @@ func Lookup(name string) (Published, bool) {
 
 // File is the model's file name.
 func (p Published) File() string { return p.Version + ".json" }
+
+// HDR reports whether the model was trained on HDR video.
+func (p Published) HDR() bool { return strings.HasPrefix(p.Version, "hdr_") }
+
+func (p Published) commit() string {
+	if p.HDR() {
+		return HDRCommit
+	}
+	return Commit
+}
+
+// Fitting returns the v1 or HDR model of a television for a video: that for 2160p if the video is
+// larger than 1440p, and that for high rates from 45 frames a second.
+func Fitting(width, height int, rate float64, hdr bool) Published {
+	name := "v1"
+	if hdr {
+		name = "hdr"
+	}
+	if max(width, height) > 2560 || min(width, height) > 1440 {
+		name += "-4k"
+	}
+	if rate >= 45 {
+		name += "-hfr"
+	}
+	p, _ := Lookup(name)
+	return p
+}

@@ -9,6 +9,8 @@ import (
 // Model maps features to a score.
 type Model struct {
 	Features []Feature
+	// Display, unless it is 0, is the shorter side of the ICtCp pictures from which the features are computed.
+	Display int
 	// Bootstrap holds the models that give a confidence interval, if any.
 	Bootstrap []*Model
 

@@ -22,8 +22,31 @@ type file struct {
 		Clip         numbers          `json:"score_clip"`
 		Transform    *transform       `json:"score_transform"`
 		Chroma       float64          `json:"chroma_correction_parameter"`
+		Target       *target          `json:"conversion_target"`
 		SVM          string           `json:"model"`
 	} `json:"model_dict"`
+}
+
+// target is what both videos become before the model's features are computed.
+type target struct {
+	Colorspace  struct{ Range, Primaries, Trc, Matrix string }
+	PixelFormat string `json:"pixel_format"`
+	BitDepth    int    `json:"bit_depth"`
+	Resolution  struct{ Display int }
+}
+
+// display returns the shorter side of the pictures, or 0 if there is no target.
+func (t *target) display() (int, error) {
+	const least, most = 2, 4320
+	if t == nil {
+		return 0, nil
+	}
+	c, side := t.Colorspace, t.Resolution.Display
+	if c.Range != "limited" || c.Primaries != "bt2020" || c.Trc != "smpte2084" || c.Matrix != "ictcp" ||
+		t.PixelFormat != "420" || t.BitDepth != 16 || side < least || side > most {
+		return 0, fmt.Errorf("its conversion_target must be limited-range PQ ICtCp with BT.2020 primaries, 4:2:0 at 16 bits, for a display of up to %d lines", most)
+	}
+	return side, nil
 }
 
 // numbers is a list in which null does not pass for 0.
@@ -89,7 +112,9 @@ func parseOne(data []byte) (*Model, error) {
 		}
 		m.Features = append(m.Features, feature)
 	}
-	err := errors.Join(m.setRescaling(d.Norm, d.Slopes, d.Intercepts), m.transform.check(), m.findChromaFeatures())
+	var err error
+	m.Display, err = d.Target.display()
+	err = errors.Join(err, m.setRescaling(d.Norm, d.Slopes, d.Intercepts), m.transform.check(), m.findChromaFeatures())
 	if err != nil {
 		return nil, err
 	}

@@ -13,6 +13,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/atomicfile"
@@ -29,11 +30,14 @@ type Store struct {
 	URL     string   // of the folder to download from; empty to stay offline
 }
 
+// commitMark stands in a Store's URL for a model's commit.
+const commitMark = "{commit}"
+
 // DefaultStore is the store that the environment describes.
 func DefaultStore() Store {
 	s := Store{
 		Folders: filepath.SplitList(os.Getenv("VMAF_MODEL_PATH")),
-		URL:     "https://raw.githubusercontent.com/Netflix/vmaf/" + Commit + "/model",
+		URL:     "https://raw.githubusercontent.com/Netflix/vmaf/" + commitMark + "/model",
 	}
 	s.Bundled, _ = fs.Sub(bundled, "bundled")
 	if url, set := os.LookupEnv("VMAF_MODEL_URL"); set {
@@ -84,7 +88,7 @@ func (s Store) Get(ctx context.Context, p Published) ([]byte, error) {
 		return nil, fmt.Errorf("model %s is not on this machine, and %w; "+
 			"get %s from Netflix/vmaf at commit %.8s and name its folder in VMAF_MODEL_PATH, "+
 			"or give a model file with -m path=FILE, or extract features alone with -n --feature NAME",
-			p.Version, err, path.Join("model", p.Folder, p.File()), Commit)
+			p.Version, err, path.Join("model", p.Folder, p.File()), p.commit())
 	}
 	if s.Cache != "" {
 		// Without a writable cache the model is only downloaded again next time.
@@ -115,7 +119,7 @@ func (s Store) download(ctx context.Context, p Published) ([]byte, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
 	defer cancel()
-	url := s.URL + "/" + path.Join(p.Folder, p.File())
+	url := strings.Replace(s.URL, commitMark, p.commit(), 1) + "/" + path.Join(p.Folder, p.File())
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
 		return nil, fmt.Errorf("its download failed: %w", err)

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/vmaf-pipe/vmaf-pipe/decode"
+	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
 	"github.com/vmaf-pipe/vmaf-pipe/pipeline/pairing"
 	"github.com/vmaf-pipe/vmaf-pipe/report"
@@ -35,14 +36,18 @@ type Call struct {
 	Single bool
 
 	Models, Features []string
-	NoPrediction     bool
-	Rules            pool.Rules
-	Strict           bool
+	// DefaultModel says that Models is the default, which HDR video replaces.
+	DefaultModel bool
+	NoPrediction bool
+	Rules        pool.Rules
+	Strict       bool
 
 	Frames
 	Scale    image.Point
 	BitDepth int
 	AsStored bool
+	// Color fills in what the videos leave unstated.
+	Color frame.Color
 
 	Hardware
 	Spool    int64

@@ -2,6 +2,7 @@ package run
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -27,13 +28,14 @@ type job struct {
 	sources [2]*source
 	facts   facts
 	terms   terms
+	request *plan.Request
 	record  *report.Record
 	ledger  *ledger
 	memory  int64 // what its pipeline is estimated to need
 }
 
 // newJob negotiates a rendition, and begins its record.
-func newJob(p *prepared, m *machine, place int, sources [2]*source, found surveyed) (j *job, err error) {
+func newJob(ctx context.Context, p *prepared, m *machine, place int, sources [2]*source, found surveyed) (j *job, err error) {
 	j = &job{call: p, machine: m, place: place, sources: sources, facts: found.facts, record: p.records[place]}
 	if m.Passed != nil {
 		j.record.Post(report.Warning("scoring with the back end %s, because %v", m.Name, m.Passed))
@@ -43,7 +45,13 @@ func newJob(p *prepared, m *machine, place int, sources [2]*source, found survey
 	} else if j.terms, err = negotiate(&p.Call, j.facts); err != nil {
 		return nil, err
 	}
-	j.record.Post(slices.Concat(j.terms.notices, warningsOf(&p.Call, j.facts, j.terms, p.request.Models))...)
+	var chosen []report.Notice
+	if j.request, chosen, err = p.requestFor(ctx, j.terms); err != nil {
+		return nil, err
+	} else if j.terms, err = j.terms.serving(j.request, j.facts); err != nil {
+		return nil, err
+	}
+	j.record.Post(slices.Concat(j.terms.notices, chosen, warningsOf(&p.Call, j.facts, j.terms, j.request))...)
 	trial, err := j.bind()
 	if err != nil {
 		return nil, err
@@ -64,7 +72,10 @@ func newJob(p *prepared, m *machine, place int, sources [2]*source, found survey
 
 // bind returns a plan for an attempt. It must be closed.
 func (j *job) bind() (*plan.Plan, error) {
-	p, err := j.call.request.Bind(extractors.Setting{Format: j.terms.format, Encode: j.terms.encode, PoolOnHost: j.call.PoolOnHost, CPU: j.call.CPU})
+	p, err := j.request.Bind(extractors.Setting{
+		Format: j.terms.format, Encode: j.terms.encode, Color: j.terms.color, Inputs: inputsOf(j.facts, j.terms), Rate: j.terms.rate,
+		PoolOnHost: j.call.PoolOnHost, CPU: j.call.CPU,
+	})
 	if unfit := (*extractors.UnfitError)(nil); errors.As(err, &unfit) {
 		return nil, fault.InFile(j.facts.names[ref], err)
 	}
@@ -105,7 +116,7 @@ func (j *job) announce(p *plan.Plan) error {
 	if j.machine.Device != nil {
 		info.OnCPU = p.WithoutKernel()
 	}
-	for _, m := range j.call.request.Models {
+	for _, m := range j.request.Models {
 		info.Models = append(info.Models, report.Model{Key: m.Name, Source: m.Source})
 	}
 	if j.ledger.shard != nil {
@@ -134,10 +145,10 @@ func (j *job) describePart(info report.Info) {
 	c, p := j.call, &j.ledger.shard.Part
 	p.Keys, p.Models, p.Format, p.Terms = info.Keys, info.Models, shard.FormatOf(info.Format), j.pairingTerms()
 	var models []string
-	for _, m := range c.request.Models {
+	for _, m := range j.request.Models {
 		models = append(models, m.Name+" "+m.Digest)
 	}
-	p.Settings = map[string]string{"--model": strings.Join(models, ", "), "--feature": strings.Join(c.request.Features(), " ")}
+	p.Settings = map[string]string{"--model": strings.Join(models, ", "), "--feature": strings.Join(j.request.Features(), " ")}
 	set := func(flag string, value any) { p.Settings[flag] = fmt.Sprint(value) }
 	set("--frame_cnt", c.Limit)
 	set("--shortest", c.Shortest)
@@ -145,6 +156,9 @@ func (j *job) describePart(info report.Info) {
 	set("--no-film-grain", c.Reference.NoFilmGrain)
 	if set("--offset", j.facts.offset); c.AutoOffset {
 		set("--offset", "auto")
+	}
+	if c.Color != (frame.Color{}) {
+		set("--color", c.Color)
 	}
 	if c.AsStored {
 		set("--as-stored", true)

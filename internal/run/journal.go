@@ -66,7 +66,7 @@ func openJournal(path string, c *Call, request *plan.Request) (_ *journal, err e
 
 // settingsOf describes all that a score depends on, but for the videos.
 func settingsOf(c *Call, request *plan.Request) string {
-	all := []any{c.Version, request.Features(), c.NoPrediction, fmt.Sprint(c.Rules), c.Strict, c.Frames, c.Scale, c.BitDepth, c.AsStored}
+	all := []any{c.Version, request.Features(), c.NoPrediction, fmt.Sprint(c.Rules), c.Strict, c.Frames, c.Scale, c.BitDepth, c.AsStored, c.Color, c.DefaultModel, request.Auto}
 	for _, m := range request.Models {
 		all = append(all, m.Name, m.Digest)
 	}

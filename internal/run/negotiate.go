@@ -14,6 +14,7 @@ import (
 	looking "github.com/vmaf-pipe/vmaf-pipe/internal/survey"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/convert"
 	"github.com/vmaf-pipe/vmaf-pipe/pipeline/pairing"
+	"github.com/vmaf-pipe/vmaf-pipe/pipeline/plan"
 	"github.com/vmaf-pipe/vmaf-pipe/report"
 )
 
@@ -22,8 +23,13 @@ type terms struct {
 	// format is that in which the pictures are scored, and encode the distorted video's own.
 	format, encode frame.Format
 	// color is what both pictures are taken to mean, since they are compared sample by sample.
-	color    frame.Color
-	readings [2]reading
+	color frame.Color
+	// wanted is each video's way to the format, whatever does the work.
+	wanted [2]frame.Conversion
+	// readings differ from asYUV where RGB is scored as it is.
+	readings, asYUV [2]reading
+	// rate is the pairs in a second, or 0 if that is unknown.
+	rate     float64
 	rule     pairing.Rule
 	excerpts []pairing.Excerpt
 	// share is the part of the video that the excerpts cover, if they are samples, and else 0.
@@ -68,16 +74,13 @@ func negotiate(c *Call, f facts) (t terms, _ error) {
 	}
 	from, to := colors(f, c.AsStored)
 	for side, info := range f.infos {
-		conversion := frame.Conversion{View: views[side], Format: t.format, From: from[side], To: to[side]}
-		t.readings[side] = readingOf(info.Format, conversion)
+		t.wanted[side] = frame.Conversion{View: views[side], Format: t.format, From: from[side], To: to[side]}
+		t.readings[side] = readingOf(info.Format, t.wanted[side])
 		t.readings[side].filter = f.Filters[side]
-		if changes := describeChanges(f, side, kept[side], conversion); len(changes) > 0 {
-			t.notices = append(t.notices, report.Note("%s: %s", fault.Name(f.names[side]), strings.Join(changes, "; ")))
-		}
 	}
-	t.color = to[ref]
+	t.asYUV, t.rate, t.color = t.readings, cmp.Or(f.infos[dis].Rate, f.infos[ref].Rate), to[ref].Or(to[dis])
 	t.color.Range, t.color.Matrix = cmp.Or(to[ref].Range, to[dis].Range), cmp.Or(to[ref].Matrix, to[dis].Matrix)
-	if t.color.Transfer = cmp.Or(to[ref].Transfer, to[dis].Transfer); to[ref].RGB || to[dis].RGB {
+	if to[ref].RGB || to[dis].RGB {
 		t.color.Matrix = cmp.Or(t.color.Matrix, "bt601")
 	}
 	t.rule, t.excerpts = ruleOf(c, f), []pairing.Excerpt{c.Excerpt}
@@ -86,6 +89,30 @@ func negotiate(c *Call, f facts) (t terms, _ error) {
 			t.notices = append(t.notices, report.Note("the samples would cover all of %s, so it is scored whole", fault.Name(f.names[dis])))
 		}
 	}
+	return t, nil
+}
+
+// serving returns the terms for a request, with notes of the conversions that its scores depend on.
+func (t terms) serving(r *plan.Request, f facts) (terms, error) {
+	var notes []report.Notice
+	for side, c := range t.wanted {
+		from := c.Of(f.infos[side].Format)
+		if metric, only := r.ReadsRGB(); metric != "" && c.From.RGB {
+			if !only {
+				return t, fault.Usage("%s is RGB, which %s reads as it is and other metrics as YUV; score it in a run of its own, with -n --feature %[2]s",
+					fault.Name(f.names[side]), metric)
+			}
+			c = frame.Conversion{View: c.View, Format: t.format, KeepRGB: true}
+			c.Format.BitDepth = from.BitDepth
+			t.readings[side] = reading{filter: f.Filters[side], conversion: c}
+		} else if !r.ReadsScored() && !t.readings[side].byDecoder() {
+			c.Format, c.To = from, c.From
+		}
+		if changes := describeChanges(f, side, from, c); len(changes) > 0 {
+			notes = append(notes, report.Note("%s: %s", fault.Name(f.names[side]), strings.Join(changes, "; ")))
+		}
+	}
+	t.notices = append(notes, t.notices...)
 	return t, nil
 }
 

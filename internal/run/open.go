@@ -73,6 +73,7 @@ func open(ctx context.Context, p *prepared, pipes *pipes) *sources {
 			switch {
 			case s.err == nil:
 				s.info = s.waiting.Info()
+				s.info.Color = s.info.Color.Or(p.Color)
 			case i == 0:
 				cancel(s.err)
 			case int(failed.Add(1)) == len(p.Renditions):

@@ -81,7 +81,7 @@ func (j *job) pick(ctx context.Context, side int, indices []int, show pairing.Sh
 	if j.sources[side].tape != nil {
 		return errReadOnce
 	}
-	reading := j.terms.readings[side]
+	reading := j.terms.asYUV[side]
 	converted := func(index int, f *frame.Frame) error {
 		if !reading.inPipeline {
 			return show(index, f)

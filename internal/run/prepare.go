@@ -16,7 +16,8 @@ import (
 type prepared struct {
 	Call
 	started time.Time
-	request *plan.Request
+	library *plan.Library
+	request *plan.Request    // before the videos are known
 	records []*report.Record // one for each rendition
 	outputs
 	notices *report.Board
@@ -27,8 +28,8 @@ type prepared struct {
 // prepare does all that can fail without the inputs, so that such a failure costs no work.
 // made is the path of a video that the call is yet to make, or "".
 func (s *Session) prepare(ctx context.Context, call Call, made string) (_ *prepared, err error) {
-	p := &prepared{started: time.Now(), notices: &report.Board{Tell: call.OnNotice}}
-	if p.request, err = s.models().Resolve(ctx, call.Models, call.Features); err != nil {
+	p := &prepared{started: time.Now(), library: s.models(), notices: &report.Board{Tell: call.OnNotice}}
+	if p.request, err = p.library.Resolve(ctx, call.Models, call.Features); err != nil {
 		return nil, err
 	}
 	if call.Renditions, err = expand(ctx, call.Renditions); err != nil {
@@ -49,7 +50,7 @@ func (s *Session) prepare(ctx context.Context, call Call, made string) (_ *prepa
 	if option := p.request.FileOption(); option != "" && (len(call.Renditions) > 1 || call.isShard() || call.Samples > 0) {
 		return nil, fault.Usage("the option %s needs a run of one whole pair, not a ladder, a shard or samples", option)
 	}
-	if keys, ok := p.request.LikelyKeys(); ok {
+	if keys, ok := p.request.LikelyKeys(); ok && !p.request.Auto {
 		if err := call.Rules.Check(keys); err != nil {
 			return nil, err
 		}

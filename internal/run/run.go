@@ -54,7 +54,7 @@ func (s *Session) measure(ctx context.Context, p *prepared, pipes *pipes) []judg
 		if all[i].Err = machineErr; machineErr != nil {
 			continue
 		}
-		j, err := newJob(p, m, i, [2]*source{inputs.reference, inputs.renditions[i]}, found)
+		j, err := newJob(ctx, p, m, i, [2]*source{inputs.reference, inputs.renditions[i]}, found)
 		if all[i].Err = err; err != nil {
 			inputs.release(i)
 			continue

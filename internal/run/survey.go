@@ -146,7 +146,7 @@ func (s *surveyor) afterFilter(ctx context.Context, f facts, side int) (facts, e
 		before, after := f.infos[side], video.Info()
 		scale := cmp.Or(pairing.FrameRatio([2]float64{after.Rate, before.Rate}), 1)
 		scaled := func(frames int) int { return int(math.Round(float64(frames) * scale)) }
-		after.Frames = scaled(before.Frames)
+		after.Frames, after.Color = scaled(before.Frames), after.Color.Or(s.Color)
 		if f.infos[side], f.skips[side] = after, scaled(f.skips[side]); side == ref && f.Offset != nil {
 			f.Offset = new(scaled(*f.Offset))
 		}

@@ -44,6 +44,8 @@ var families = []struct {
 	{"motion", motionKernels, []level{avx2, avx512}},
 	{"ssim", ssimKernels, []level{avx2, avx512}},
 	{"xpsnr", xpsnrKernels, []level{avx2, avx512}},
+	{"ssimulacra2", ssimulacra2Kernels, []level{avx2}},
+	{"ictcp", ictcpKernels, []level{avx2}},
 	{"cambi", cambiKernels, []level{avx2}},
 	{"convert", convertKernels, []level{avx2}},
 	// These wait for memory.

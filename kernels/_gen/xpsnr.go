@@ -43,11 +43,7 @@ func xpsnrErrors(name string, size int) {
 // xpsnrActivity emits a function that adds the magnitude of a filter's output to each column of cells.
 func xpsnrActivity(name, what string, size, cell, count int, filter func(rows []pointer) vec) {
 	kernel(name, "(sums []uint32, rows [][]byte)", "adds the magnitude of "+what+". The sums make up whole vectors.", func() {
-		const sliceBytes = 24
-		sums, list, rows := start("sums"), start("rows"), make([]pointer, count)
-		for i := range rows {
-			rows[i].Base = scalar(list.plus(i * sliceBytes).Mem)
-		}
+		sums, rows := start("sums"), slicesOf("rows", count)
 		across(length("sums"), lanes(4), func(x reg.Register) {
 			here := make([]pointer, count)
 			for i, row := range rows {

@@ -15,6 +15,7 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/extractors/psnrhvs"
 	"github.com/vmaf-pipe/vmaf-pipe/extractors/speed"
 	"github.com/vmaf-pipe/vmaf-pipe/extractors/ssim"
+	"github.com/vmaf-pipe/vmaf-pipe/extractors/ssimulacra2"
 	"github.com/vmaf-pipe/vmaf-pipe/extractors/vif"
 	"github.com/vmaf-pipe/vmaf-pipe/extractors/xpsnr"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
@@ -38,6 +39,7 @@ var Definitions = []*extractors.Definition{
 	&psnrhvs.Definition,
 	&speed.Definition,
 	&speed.TemporalDefinition,
+	&ssimulacra2.Definition,
 	&vif.Definition,
 	&xpsnr.Definition,
 }

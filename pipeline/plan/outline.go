@@ -25,9 +25,26 @@ func (r *Request) LikelyKeys() (keys []string, ok bool) {
 	p := &Plan{}
 	for _, w := range r.wanted {
 		p.Add(&extractors.Extractor{Features: w.definition.Features(w.options, 3)})
+		p.steps[len(p.steps)-1].display = w.display
 	}
 	err := p.addKeys(r.Models)
 	return p.Keys, err == nil
+}
+
+// ReadsRGB names a metric that reads RGB pictures as they are, or is "". only says that the request has no other kind.
+func (r *Request) ReadsRGB() (metric string, only bool) {
+	only = true
+	for _, w := range r.wanted {
+		if only = only && w.definition.RGB; w.definition.RGB {
+			metric = w.definition.Name
+		}
+	}
+	return metric, only
+}
+
+// ReadsScored reports whether a metric reads other pictures than those of an HDR model.
+func (r *Request) ReadsScored() bool {
+	return slices.ContainsFunc(r.wanted, func(w wanted) bool { return w.display == 0 })
 }
 
 // feature writes an extractor as --feature takes it.

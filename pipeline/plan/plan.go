@@ -37,6 +37,7 @@ type step struct {
 	*extractors.Extractor
 	feature    string // as --feature takes it
 	metric     string
+	display    int // as in wanted
 	first      int
 	results    []resultPlace
 	everyFrame bool
@@ -44,6 +45,11 @@ type step struct {
 }
 
 func (s *step) values(row []float64) []float64 { return row[s.first:][:len(s.Features)] }
+
+// placeOf returns the place of a feature among the step's, or -1.
+func (s *step) placeOf(key string) int {
+	return slices.IndexFunc(s.Features, func(f extractors.Feature) bool { return f.Key == key })
+}
 
 // Bind sets the request up. The plan must be closed.
 func (r *Request) Bind(setting extractors.Setting) (_ *Plan, err error) {
@@ -54,14 +60,13 @@ func (r *Request) Bind(setting extractors.Setting) (_ *Plan, err error) {
 		}
 	}()
 	for _, w := range r.wanted {
-		e, err := w.definition.New(w.options, setting)
+		e, err := w.bind(setting)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", w.definition.Name, err)
 		}
-		e.Features = w.definition.Features(w.options, setting.Format.Planes())
 		p.Add(e)
 		last := &p.steps[len(p.steps)-1]
-		last.metric, last.feature = w.definition.Name, w.feature()
+		last.metric, last.feature, last.display = w.definition.Name, w.feature(), w.display
 	}
 	if err := p.addKeys(r.Models); err != nil {
 		return nil, err
@@ -76,7 +81,7 @@ func (p *Plan) addKeys(models []Model) error {
 		for _, s := range p.steps {
 			for i, feature := range s.Features {
 				if feature.Key != "" && feature.Temporal == temporal {
-					p.Keys, p.Columns = append(p.Keys, feature.Key), append(p.Columns, s.first+i)
+					p.Keys, p.Columns = append(p.Keys, p.logKey(&s, feature.Key)), append(p.Columns, s.first+i)
 				}
 			}
 		}
@@ -115,7 +120,7 @@ func (p *Plan) need(needed kernels.Pass) resultPlace {
 	}
 	place := resultPlace{len(p.Passes), 0, needed.ResultSize}
 	for i, other := range p.Passes {
-		if other.Join == nil {
+		if other.Join == nil || other.Derived != needed.Derived {
 			continue
 		}
 		if both, ok := other.Join(needed); ok {

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/model"
 )
@@ -23,10 +22,11 @@ func (p *Plan) addColumn(key string) int {
 func (p *Plan) addModels(models []Model) {
 	for _, m := range models {
 		predictor := predictor{members: m.Members()}
-		for _, keys := range m.inputs {
+		for _, inputs := range m.inputs {
 			var places []int
-			for _, key := range keys {
-				places = append(places, p.Columns[slices.Index(p.Keys, key)])
+			for _, in := range inputs {
+				s := &p.steps[in.wanted]
+				places = append(places, s.first+s.placeOf(in.key))
 			}
 			predictor.inputs = append(predictor.inputs, places)
 		}

@@ -17,6 +17,8 @@ import (
 // Request is what a run asks for, checked as far as it can be before the pictures are known.
 type Request struct {
 	Models []Model
+	// Auto says that a model was left to be chosen for the videos.
+	Auto   bool
 	wanted []wanted
 }
 
@@ -27,12 +29,20 @@ type Model struct {
 	// Digest is equal for models that predict alike, wherever their files are.
 	Digest string
 	*model.Model
-	inputs [][]string // the log keys of each member's features
+	inputs [][]input // each member's features
+}
+
+// input is a model's feature, by the place of its extractor among those that are wanted, and by its key there.
+type input struct {
+	wanted int
+	key    string
 }
 
 type wanted struct {
 	definition *extractors.Definition
 	options    extractors.Options
+	// display is that of the model that wants it; 0 for the scored pictures.
+	display int
 }
 
 // Resolve is Library.Resolve for a single run.
@@ -42,11 +52,19 @@ func Resolve(ctx context.Context, store model.Store, models, features []string) 
 
 // Resolve loads models and checks options, both written as for libvmaf's command line.
 func (l *Library) Resolve(ctx context.Context, models, features []string) (*Request, error) {
+	return l.ResolveFor(ctx, model.Fitting(0, 0, 0, false), models, features)
+}
+
+// ResolveFor is Resolve with the model that model.Auto stands for.
+func (l *Library) ResolveFor(ctx context.Context, auto model.Published, models, features []string) (*Request, error) {
 	r := &Request{}
 	for _, text := range models {
 		spec, err := parseModel(text)
 		if err != nil {
 			return nil, fault.Usage("model %q: %w", text, err)
+		}
+		if spec.version == model.Auto {
+			spec.version, r.Auto = auto.Version, true
 		}
 		m, err := l.load(ctx, spec)
 		if err != nil {
@@ -89,7 +107,7 @@ func (r *Request) addModel(m Model, spec modelSpec) error {
 		overrides[d] = options
 	}
 	for _, member := range m.Members() {
-		var keys []string
+		var inputs []input
 		for _, feature := range member.Features {
 			i := slices.IndexFunc(Definitions, func(d *extractors.Definition) bool { return d.Provides[feature.Name] != "" })
 			if i < 0 {
@@ -97,13 +115,13 @@ func (r *Request) addModel(m Model, spec modelSpec) error {
 			}
 			d, given := Definitions[i], maps.Clone(feature.Options)
 			maps.Copy(given, overrides[d])
-			options, err := r.want(d, given)
+			place, options, err := r.want(d, given, member.Display)
 			if err != nil {
 				return err
 			}
-			keys = append(keys, d.Provides[feature.Name]+options.Suffix())
+			inputs = append(inputs, input{place, d.Provides[feature.Name] + options.Suffix()})
 		}
-		m.inputs = append(m.inputs, keys)
+		m.inputs = append(m.inputs, inputs)
 	}
 	r.Models = append(r.Models, m)
 	return nil
@@ -118,24 +136,24 @@ func (r *Request) addFeature(text string) error {
 	if err != nil {
 		return err
 	}
-	_, err = r.want(d, given)
+	_, _, err = r.want(d, given, 0)
 	return err
 }
 
-// want adds an extractor, unless one with the same log keys is there.
-func (r *Request) want(d *extractors.Definition, given map[string]string) (extractors.Options, error) {
+// want adds an extractor, unless one with the same log keys and pictures is there. It returns its place.
+func (r *Request) want(d *extractors.Definition, given map[string]string, display int) (int, extractors.Options, error) {
 	options, err := d.Parse(given)
 	if err != nil {
-		return options, err
+		return 0, options, err
 	}
-	for _, w := range r.wanted {
-		if w.definition == d && w.options.Suffix() == options.Suffix() {
+	for place, w := range r.wanted {
+		if w.definition == d && w.options.Suffix() == options.Suffix() && w.display == display {
 			if err := w.options.Merge(options); err != nil {
-				return options, fmt.Errorf("%s: %w", d.Name, err)
+				return 0, options, fmt.Errorf("%s: %w", d.Name, err)
 			}
-			return options, nil
+			return place, options, nil
 		}
 	}
-	r.wanted = append(r.wanted, wanted{d, options})
-	return options, nil
+	r.wanted = append(r.wanted, wanted{d, options, display})
+	return len(r.wanted) - 1, options, nil
 }

@@ -105,7 +105,7 @@ func ColorOf(pixelFormat, colorRange, space, primaries, transfer, siting string)
 		c.Range = colorRange
 	}
 	c.Matrix = map[string]string{
-		"bt709": "bt709", "bt470bg": "bt601", "smpte170m": "bt601", "fcc": "fcc", "smpte240m": "smpte240m", "bt2020nc": "bt2020",
+		"bt709": "bt709", "bt470bg": "bt601", "smpte170m": "bt601", "fcc": "fcc", "smpte240m": "smpte240m", "bt2020nc": "bt2020", "ictcp": frame.ICtCp,
 	}[space]
 	return c
 }
@@ -131,6 +131,13 @@ func ViewFilters(v frame.View) (filters string) {
 // the matrix on both sides, since the scaler would otherwise guess at them.
 func ConversionFilter(c frame.Conversion) string {
 	filter := ViewFilters(c.View)
+	if c.KeepRGB {
+		yuv := PixelFormat(c.Format)
+		return filter + fmt.Sprintf("scale=w=%d:h=%d:flags=%s,format=pix_fmts=%s,mergeplanes=0x000102:%s",
+			c.Format.Width, c.Format.Height, ExactScaling, strings.Replace(yuv, "yuv444", "gbr", 1), yuv)
+	} else if c.From.Matrix == frame.ICtCp && c.To.Matrix == frame.ICtCp {
+		c.From.Matrix, c.To.Matrix = "", "" // the scaler does not know it, and need not
+	}
 	filter += fmt.Sprintf("scale=w=%d:h=%d:flags=%s:out_range=%s:out_color_matrix=%s",
 		c.Format.Width, c.Format.Height, ExactScaling, cmp.Or(c.To.Range, "tv"), cmp.Or(c.To.Matrix, "bt601"))
 	if !c.From.RGB {

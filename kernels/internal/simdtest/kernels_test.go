@@ -13,12 +13,14 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/cambi"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/ciede"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/floatmotion"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels/ictcp"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/moment"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/motion"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/psnr"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/psnrhvs"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/speed"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/ssim"
+	"github.com/vmaf-pipe/vmaf-pipe/kernels/ssimulacra2"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/thumbnail"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/vif"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/xpsnr"
@@ -149,6 +151,49 @@ var families = []kernel{
 	{name: "psnr_hvs", minSide: psnrhvs.Side, maxDepth: psnrhvs.MaxDepth, chroma: frame.YUV444, typical: psnrhvs.NewPass},
 	floatVIFKernel, floatADMKernel,
 	xpsnrKernel("xpsnr_activity", xpsnr.NewActivityPass), xpsnrKernel("xpsnr_errors", xpsnr.NewErrorPass),
+	ssimulacra2Kernel(frame.YUV420), ssimulacra2Kernel(frame.YUV444), ictcpKernel,
+}
+
+func ssimulacra2Kernel(chroma string) kernel {
+	newPass := func(f frame.Format, sRGB bool, measured func(ssimulacra2.Map) bool) func(cpu.Set) kernels.Pass {
+		toRGB, _ := frame.Color{Matrix: "bt709"}.ToRGB(f.BitDepth)
+		picture := ssimulacra2.Picture{Format: f, ToRGB: toRGB, SRGB: sRGB}
+		c := ssimulacra2.Config{Pictures: [2]ssimulacra2.Picture{picture, picture}}
+		for i := range ssimulacra2.Scales(f) * ssimulacra2.Channels {
+			if m := (ssimulacra2.Map{Scale: i / ssimulacra2.Channels, Channel: i % ssimulacra2.Channels}); m.Channel == ssimulacra2.Y || measured(m) {
+				c.Maps = append(c.Maps, m)
+			}
+		}
+		return func(sets cpu.Set) kernels.Pass { c.CPU = sets; return ssimulacra2.NewPass(c) }
+	}
+	return kernel{
+		name: "ssimulacra2_" + chroma, minSide: ssimulacra2.MinSide, chroma: chroma,
+		typical: func(f frame.Format, sets cpu.Set) kernels.Pass {
+			return newPass(f, false, func(m ssimulacra2.Map) bool { return m.Scale > m.Channel })(sets)
+		},
+		random: func(r *rand.Rand, f frame.Format) func(cpu.Set) kernels.Pass {
+			return newPass(f, r.IntN(4) == 0, func(ssimulacra2.Map) bool { return r.IntN(3) == 0 })
+		},
+	}
+}
+
+// ictcpPass has the converted picture for its result.
+func ictcpPass(f frame.Format, width, height int, sets cpu.Set) kernels.Pass {
+	to := frame.Format{Width: max(width&^1, 2), Height: max(height&^1, 2), BitDepth: ictcp.Depth, Chroma: frame.YUV420}
+	return kernels.Pass{Key: to.String(), Ref: frame.AllPlanes, ResultSize: to.Bytes(), NewCPU: func() kernels.CPUFunc {
+		c, _ := ictcp.New(f, frame.Conversion{Format: to, From: frame.Color{Matrix: "bt2020", Primaries: "bt2020", Transfer: frame.PQ}})
+		converter := c.NewCPU(sets)
+		return func(in *kernels.Input, result []byte) { converter.Convert(frame.Packed(to, result), in.Ref) }
+	}}
+}
+
+var ictcpKernel = kernel{
+	name: "ictcp", minSide: 1, chroma: frame.YUV420,
+	typical: func(f frame.Format, sets cpu.Set) kernels.Pass { return ictcpPass(f, f.Width, f.Height, sets) },
+	random: func(r *rand.Rand, f frame.Format) func(cpu.Set) kernels.Pass {
+		width, height := f.Width*pick(r, 1, 3, 6, 6, 9)/6, f.Height*pick(r, 1, 3, 6, 6, 9)/6
+		return func(sets cpu.Set) kernels.Pass { return ictcpPass(f, width, height, sets) }
+	},
 }
 
 func xpsnrKernel(name string, newPass func(xpsnr.Config) kernels.Pass) kernel {
