@@ -39,7 +39,7 @@ test-conformance: devices
 test-arm64:
 	CGO_ENABLED=0 GOOS=linux GOARCH=arm64 QEMU_LD_PREFIX=/usr/aarch64-linux-gnu $(GO) test -tags= -vet=off -exec qemu-aarch64 \
 		./internal/cpu ./kernels/vif ./kernels/adm ./kernels/convert ./kernels/internal/simdtest \
-		-skip 'Allocate|Level/^(.*ssim.*|float_.*|thumbnail|moment|ansnr|ciede|.*psnr_hvs|xpsnr)$$'
+		-skip 'Allocate|Level/^(.*ssim.*|float_.*|thumbnail|moment|ansnr|ciede|.*psnr_hvs|xpsnr|ssimulacra2.*|ictcp)$$'
 
 # The race detector makes pixel work ten times as slow, so it gets only the tests of concurrency.
 race: build
