@@ -153,3 +153,17 @@ func TestFeaturesWithoutAKernelRunOnTheCPUBesideADevice(t *testing.T) {
 		}
 	})
 }
+
+func TestWithoutFloat64TheFeaturesThatNeedItRunOnTheCPU(t *testing.T) {
+	if !testkit.HasCard("vulkan") {
+		testkit.NeedSoftwareVulkan(t)
+	}
+	o := generated(t, format(96, 64, 8, frame.YUV420), 3, "vif", "ciede")
+	want := score(t, o)
+	t.Setenv("VMAF_VULKAN_NO_FLOAT64", "1")
+	o.Backend = "vulkan"
+	got := score(t, o)
+	if got.mustEqual(t, want); !slices.Equal(got.OnCPU, []string{"ciede"}) {
+		t.Errorf("on the CPU: %v", got.OnCPU)
+	}
+}

@@ -100,6 +100,9 @@ func (clip *Clip) Measure(ctx context.Context, c Config) (rates []Rate, err erro
 		if err != nil {
 			return nil, err
 		}
+		if clip.device != nil {
+			p.Fit(clip.device.Info().Lacks)
+		}
 		rate, err := clip.run(ctx, c, p, &place, &expected)
 		if err = errors.Join(err, p.Close()); err != nil {
 			return nil, err

@@ -78,6 +78,8 @@ func (j *job) bind() (*plan.Plan, error) {
 	})
 	if unfit := (*extractors.UnfitError)(nil); errors.As(err, &unfit) {
 		return nil, fault.InFile(j.facts.names[ref], err)
+	} else if err == nil && j.machine.Device != nil {
+		p.Fit(j.machine.Device.Info().Lacks)
 	}
 	return p, err
 }
