@@ -19,11 +19,12 @@ func (c Config) newCPU() kernels.CPUFunc {
 	} else {
 		decimate = kernels.ByDepth(c.Format.BitDepth, newPlainDecimator[uint8], newPlainDecimator[uint16])(c, &f)
 	}
+	subtractMean := newSubtractMean(width, height, f.localMean)
 	return func(in *kernels.Input, result []byte) {
 		out := frame.As[float32](result)
 		for i, plane := range [Planes]frame.Plane{in.Ref[1], in.Ref[2], in.Dis[1], in.Dis[2]} {
 			decimate(small, plane)
-			subtractMean(out[i*len(small):], small, width, height, f.localMean)
+			subtractMean(out[i*len(small):], small)
 		}
 	}
 }
@@ -93,20 +94,23 @@ func addSamples[T frame.Sample | float32](out []weighed, row []T, taps []resampl
 	}
 }
 
-func subtractMean(out, plane []float32, width, height int, taps []float32) {
+// newSubtractMean returns a function that takes the local mean off a plane. It filters the columns first.
+func newSubtractMean(width, height int, taps []float32) func(out, plane []float32) {
 	radius := len(taps) / 2
-	for y := range height {
-		for x := range width {
-			var mean float32
-			for i, across := range taps {
-				var column float32
-				u := sample.Mirror(x-radius+i, width)
-				for j, down := range taps {
-					column += float32(down * plane[sample.Mirror(y-radius+j, height)*width+u])
+	padded := make([]float32, width+2*radius)
+	columns := padded[radius:][:width]
+	return func(out, plane []float32) {
+		for y := range height {
+			clear(columns)
+			for j, tap := range taps {
+				for x, value := range plane[sample.Mirror(y-radius+j, height)*width:][:width] {
+					columns[x] += float32(tap * value)
 				}
-				mean += float32(across * column)
 			}
-			out[y*width+x] = plane[y*width+x] - mean
+			sample.PadMirrored(padded, radius)
+			for x := range width {
+				out[y*width+x] = plane[y*width+x] - dot(taps, padded[x:])
+			}
 		}
 	}
 }

@@ -18,6 +18,7 @@ func NewTemporalPass(c Config, fromReference bool) kernels.Pass {
 		unit := f.unit
 		f.unit = 1
 		decimate := newPlainDecimator[float32](c, &f)
+		subtractMean := newSubtractMean(width, height, f.localMean)
 		return func(in *kernels.Input, result []byte) {
 			pairs := [2][2]frame.Plane{{in.PastRef[0], in.Ref[0]}, {in.PastDis[0], in.Dis[0]}}
 			if fromReference {
@@ -26,7 +27,7 @@ func NewTemporalPass(c Config, fromReference bool) kernels.Pass {
 			for i, pair := range pairs {
 				subtract(change, pair[0], pair[1], c.Format, unit)
 				decimate(small, frame.Plane{Data: frame.BytesOf(change), Stride: 4 * c.Format.Width})
-				subtractMean(frame.As[float32](result)[i*len(small):], small, width, height, f.localMean)
+				subtractMean(frame.As[float32](result)[i*len(small):], small)
 			}
 		}
 	}
