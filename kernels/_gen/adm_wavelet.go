@@ -12,7 +12,7 @@ var admLow, admHigh = [4]int{15826, 27411, 7345, -4240}, [4]int{-4240, -7345, 27
 // waveletWords takes the four inputs as pairs of words.
 func waveletWords(taps [4]int, ab, cd, bias vec, shift any) vec {
 	var sum vec
-	if first := words(taps[0], taps[1]); wide() {
+	if first := words(taps[0], taps[1]); target == vnni {
 		sum = clone(join(bias, bias))
 		dotInto(sum, ab, first)
 	} else {
@@ -127,7 +127,9 @@ even ones. magic is 2^(52-shift), and zero is that plus 2^(31-shift).`
 		highEven, highOdd := doubleLine("high")
 		rows, magic, zero, word := sourceRows(), splatQ(param("magic")), splatQ(param("zero")), load(dwords(1<<16-1))
 		across(param("n"), lanes(4), func(x reg.Register) {
-			pair := func(k int) vec { return or(and(rows[k].indexed(x, 4).at(0), word), leftD(rows[k+1].indexed(x, 4).at(0), 16)) }
+			pair := func(k int) vec {
+				return or(and(rows[k].indexed(x, 4).at(0), word), leftD(rows[k+1].indexed(x, 4).at(0), 16))
+			}
 			ab, cd := pair(0), pair(2)
 			filter := func(taps [4]int, even, odd pointer) {
 				sum := dotW(ab, words(taps[0], taps[1]))

@@ -23,6 +23,9 @@ var labels int
 // kernel emits a function.
 func kernel(name, signature, doc string, body func()) {
 	functions, labels = append(functions, function{name, signature, doc}), 0
+	if target.of(name) != target {
+		return
+	}
 	ctx.Function(name + target.name)
 	ctx.Attributes(attr.NOSPLIT)
 	ctx.SignatureExpr("func" + signature)

@@ -29,7 +29,18 @@ type level struct {
 	width int // of a vector, in bytes
 }
 
-var avx2, avx512, neon = level{"AVX2", 32}, level{"AVX512", 64}, level{"NEON", 16}
+var avx2, avx512, vnni, neon = level{"AVX2", 32}, level{"AVX512", 64}, level{"VNNI", 64}, level{"NEON", 16}
+
+// hasDots names the family's kernels that have called dotInto. VNNI shares the others with AVX-512.
+var hasDots = map[string]bool{}
+
+// of returns the level whose version of a kernel this one uses.
+func (l level) of(kernel string) level {
+	if l == vnni && !hasDots[kernel] {
+		return avx512
+	}
+	return l
+}
 
 var families = []struct {
 	name    string
@@ -39,9 +50,9 @@ var families = []struct {
 	{"ciede", ciedeKernels, []level{avx2}},
 	{"psnrhvs", psnrHVSKernels, []level{avx2}},
 	{"linear", linearKernels, []level{avx2}},
-	{"vif", vifKernels, []level{avx2, avx512}},
-	{"adm", admKernels, []level{avx2, avx512}},
-	{"motion", motionKernels, []level{avx2, avx512}},
+	{"vif", vifKernels, []level{avx2, avx512, vnni}},
+	{"adm", admKernels, []level{avx2, avx512, vnni}},
+	{"motion", motionKernels, []level{avx2, avx512, vnni}},
 	{"ssim", ssimKernels, []level{avx2, avx512}},
 	{"xpsnr", xpsnrKernels, []level{avx2, avx512}},
 	{"ssimulacra2", ssimulacra2Kernels, []level{avx2}},
@@ -78,6 +89,7 @@ func main() {
 		}
 		ctx = build.NewContext()
 		clear(constants)
+		clear(hasDots)
 		var stubs, tables strings.Builder
 		for _, target = range family.levels {
 			functions = nil
@@ -114,8 +126,10 @@ func main() {
 func declare(l level, functions []function) (table, stubs string) {
 	table = fmt.Sprintf("%s: &loops{\nvectorBytes: %d,\n", l.name, l.width)
 	for _, f := range functions {
-		stubs += fmt.Sprintf("\n//go:noescape\nfunc %s%s%s\n", f.name, l.name, f.signature)
-		table += fmt.Sprintf("%s: %[1]s%s,\n", f.name, l.name)
+		if l.of(f.name) == l {
+			stubs += fmt.Sprintf("\n//go:noescape\nfunc %s%s%s\n", f.name, l.name, f.signature)
+		}
+		table += fmt.Sprintf("%s: %[1]s%s,\n", f.name, l.of(f.name).name)
 	}
 	return table + "},\n", stubs
 }

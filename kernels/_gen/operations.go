@@ -102,7 +102,7 @@ func fuse(total, a, b vec) {
 
 // dotInto does total += dotW(a, b) in place.
 func dotInto(total, a, b vec) {
-	if !wide() {
+	if hasDots[functions[len(functions)-1].name] = true; target != vnni {
 		accumulate(VPADDD, total, dotW(a, b))
 		return
 	}

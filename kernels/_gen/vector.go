@@ -28,7 +28,7 @@ func (v vec) halves() (vec, vec) { return v[:len(v)/2], v[len(v)/2:] }
 
 func join(vs ...vec) vec { return slices.Concat(vs...) }
 
-func wide() bool { return target == avx512 }
+func wide() bool { return target.width == avx512.width }
 
 // lanes is the number of elements of a size in a vector.
 func lanes(size int) int { return target.width / size }

@@ -43,6 +43,25 @@ var versions = cpu.Versions[loops]{
 		maskFirst:        maskFirstAVX512,
 		maskLater:        maskLaterAVX512,
 	},
+	VNNI: &loops{
+		vectorBytes:      64,
+		columns8:         columns8VNNI,
+		columns16:        columns16VNNI,
+		approximateFirst: approximateFirstVNNI,
+		detailsFirst:     detailsFirstVNNI,
+		columnsLater:     columnsLaterAVX512,
+		columnsSecond:    columnsSecondVNNI,
+		approximateLater: approximateLaterAVX512,
+		detailsLater:     detailsLaterAVX512,
+		restoreFirst:     restoreFirstAVX512,
+		restoreLater:     restoreLaterAVX512,
+		weighFirst:       weighFirstAVX512,
+		weighLater:       weighLaterAVX512,
+		cubesFirst:       cubesFirstAVX512,
+		cubesLater:       cubesLaterAVX512,
+		maskFirst:        maskFirstAVX512,
+		maskLater:        maskLaterAVX512,
+	},
 }
 
 //go:noescape
@@ -140,3 +159,18 @@ func maskFirstAVX512(sums []uint64, weighed, masker []byte, above, here, below, 
 
 //go:noescape
 func maskLaterAVX512(sums []uint64, weighed, masker []byte, above, here, below, measured []int32, n, shift0, shift2 int, bias0, bias2 uint64) int
+
+//go:noescape
+func columns8VNNI(low, high []int16, a, b, c, d, e, f []byte, n, depth int, lowBias, half int32, middle uint16)
+
+//go:noescape
+func columns16VNNI(low, high []int16, a, b, c, d, e, f []byte, n, depth int, lowBias, half int32, middle uint16)
+
+//go:noescape
+func approximateFirstVNNI(out []int32, low []int16, n int)
+
+//go:noescape
+func detailsFirstVNNI(records []byte, low, high []int16, n int)
+
+//go:noescape
+func columnsSecondVNNI(low, high []float64, a, b, c, d []byte, n, pitch int, magic, zero float64)

@@ -2223,7 +2223,7 @@ skip2:
 	RET
 
 // func columns8AVX512(low []int16, high []int16, a []byte, b []byte, c []byte, d []byte, e []byte, f []byte, n int, depth int, lowBias int32, half int32, middle uint16)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VNNI, CMOV, MMX+
+// Requires: AVX, AVX512BW, AVX512F, CMOV, MMX+
 TEXT ·columns8AVX512(SB), NOSPLIT, $0-218
 	MOVQ         low_base+0(FP), AX
 	MOVQ         high_base+24(FP), CX
@@ -2254,31 +2254,35 @@ loop1:
 	VPMOVZXBW    (DI)(R12*1), Z5
 	VPUNPCKLWD   Z5, Z3, Z6
 	VPUNPCKHWD   Z5, Z3, Z3
-	VMOVUPS      Z0, Z5
-	VMOVUPS      Z0, Z7
-	VBROADCASTSD constant0<>+0(SB), Z8
-	VPDPWSSD     Z4, Z8, Z5
-	VPDPWSSD     Z2, Z8, Z7
+	VBROADCASTSD constant0<>+0(SB), Z5
+	VPMADDWD     Z5, Z4, Z7
+	VPMADDWD     Z5, Z2, Z5
+	VPADDD       Z0, Z7, Z7
+	VPADDD       Z0, Z5, Z5
 	VBROADCASTSD constant1<>+0(SB), Z8
-	VPDPWSSD     Z6, Z8, Z5
-	VPDPWSSD     Z3, Z8, Z7
+	VPMADDWD     Z8, Z6, Z9
+	VPMADDWD     Z8, Z3, Z8
+	VPADDD       Z9, Z7, Z7
+	VPADDD       Z8, Z5, Z5
 	VBROADCASTSS depth+200(FP), Z8
-	VPSRAVD      Z8, Z5, Z5
 	VPSRAVD      Z8, Z7, Z7
-	VPACKSSDW    Z7, Z5, Z5
+	VPSRAVD      Z8, Z5, Z5
+	VPACKSSDW    Z5, Z7, Z5
 	VMOVUPS      Z5, (AX)(R12*2)
-	VMOVUPS      Z1, Z5
-	VMOVUPS      Z1, Z7
-	VBROADCASTSD constant2<>+0(SB), Z8
-	VPDPWSSD     Z4, Z8, Z5
-	VPDPWSSD     Z2, Z8, Z7
-	VBROADCASTSD constant3<>+0(SB), Z2
-	VPDPWSSD     Z6, Z2, Z5
-	VPDPWSSD     Z3, Z2, Z7
-	VBROADCASTSS depth+200(FP), Z2
-	VPSRAVD      Z2, Z5, Z3
-	VPSRAVD      Z2, Z7, Z2
-	VPACKSSDW    Z2, Z3, Z2
+	VBROADCASTSD constant2<>+0(SB), Z5
+	VPMADDWD     Z5, Z4, Z4
+	VPMADDWD     Z5, Z2, Z2
+	VPADDD       Z1, Z4, Z4
+	VPADDD       Z1, Z2, Z2
+	VBROADCASTSD constant3<>+0(SB), Z5
+	VPMADDWD     Z5, Z6, Z6
+	VPMADDWD     Z5, Z3, Z3
+	VPADDD       Z6, Z4, Z4
+	VPADDD       Z3, Z2, Z2
+	VBROADCASTSS depth+200(FP), Z3
+	VPSRAVD      Z3, Z4, Z4
+	VPSRAVD      Z3, Z2, Z2
+	VPACKSSDW    Z2, Z4, Z2
 	VMOVUPS      Z2, (CX)(R12*2)
 	ADDQ         $+32, R12
 	CMPQ         R12, R10
@@ -2287,7 +2291,7 @@ loop1:
 	RET
 
 // func columns16AVX512(low []int16, high []int16, a []byte, b []byte, c []byte, d []byte, e []byte, f []byte, n int, depth int, lowBias int32, half int32, middle uint16)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VNNI, CMOV, MMX+
+// Requires: AVX, AVX512BW, AVX512F, CMOV, MMX+
 TEXT ·columns16AVX512(SB), NOSPLIT, $0-218
 	MOVQ         low_base+0(FP), AX
 	MOVQ         high_base+24(FP), CX
@@ -2322,31 +2326,35 @@ loop1:
 	VPSUBW       Z2, Z6, Z6
 	VPUNPCKLWD   Z6, Z4, Z7
 	VPUNPCKHWD   Z6, Z4, Z4
-	VMOVUPS      Z0, Z6
-	VMOVUPS      Z0, Z8
-	VBROADCASTSD constant0<>+0(SB), Z9
-	VPDPWSSD     Z5, Z9, Z6
-	VPDPWSSD     Z3, Z9, Z8
+	VBROADCASTSD constant0<>+0(SB), Z6
+	VPMADDWD     Z6, Z5, Z8
+	VPMADDWD     Z6, Z3, Z6
+	VPADDD       Z0, Z8, Z8
+	VPADDD       Z0, Z6, Z6
 	VBROADCASTSD constant1<>+0(SB), Z9
-	VPDPWSSD     Z7, Z9, Z6
-	VPDPWSSD     Z4, Z9, Z8
+	VPMADDWD     Z9, Z7, Z10
+	VPMADDWD     Z9, Z4, Z9
+	VPADDD       Z10, Z8, Z8
+	VPADDD       Z9, Z6, Z6
 	VBROADCASTSS depth+200(FP), Z9
-	VPSRAVD      Z9, Z6, Z6
 	VPSRAVD      Z9, Z8, Z8
-	VPACKSSDW    Z8, Z6, Z6
+	VPSRAVD      Z9, Z6, Z6
+	VPACKSSDW    Z6, Z8, Z6
 	VMOVUPS      Z6, (AX)(R12*2)
-	VMOVUPS      Z1, Z6
-	VMOVUPS      Z1, Z8
-	VBROADCASTSD constant2<>+0(SB), Z9
-	VPDPWSSD     Z5, Z9, Z6
-	VPDPWSSD     Z3, Z9, Z8
-	VBROADCASTSD constant3<>+0(SB), Z3
-	VPDPWSSD     Z7, Z3, Z6
-	VPDPWSSD     Z4, Z3, Z8
-	VBROADCASTSS depth+200(FP), Z3
-	VPSRAVD      Z3, Z6, Z4
-	VPSRAVD      Z3, Z8, Z3
-	VPACKSSDW    Z3, Z4, Z3
+	VBROADCASTSD constant2<>+0(SB), Z6
+	VPMADDWD     Z6, Z5, Z5
+	VPMADDWD     Z6, Z3, Z3
+	VPADDD       Z1, Z5, Z5
+	VPADDD       Z1, Z3, Z3
+	VBROADCASTSD constant3<>+0(SB), Z6
+	VPMADDWD     Z6, Z7, Z7
+	VPMADDWD     Z6, Z4, Z4
+	VPADDD       Z7, Z5, Z5
+	VPADDD       Z4, Z3, Z3
+	VBROADCASTSS depth+200(FP), Z4
+	VPSRAVD      Z4, Z5, Z5
+	VPSRAVD      Z4, Z3, Z3
+	VPACKSSDW    Z3, Z5, Z3
 	VMOVUPS      Z3, (CX)(R12*2)
 	ADDQ         $+32, R12
 	CMPQ         R12, R10
@@ -2355,7 +2363,7 @@ loop1:
 	RET
 
 // func approximateFirstAVX512(out []int32, low []int16, n int)
-// Requires: AVX, AVX512F, AVX512VNNI
+// Requires: AVX, AVX512BW, AVX512F
 TEXT ·approximateFirstAVX512(SB), NOSPLIT, $0-56
 	MOVQ out_base+0(FP), AX
 	MOVQ low_base+24(FP), CX
@@ -2363,15 +2371,21 @@ TEXT ·approximateFirstAVX512(SB), NOSPLIT, $0-56
 
 loop1:
 	VBROADCASTSD constant4<>+0(SB), Z0
-	VMOVUPS      Z0, Z1
-	VMOVUPS      Z0, Z0
-	VBROADCASTSD constant0<>+0(SB), Z2
-	VPDPWSSD     (CX), Z2, Z1
-	VPDPWSSD     64(CX), Z2, Z0
-	VBROADCASTSD constant1<>+0(SB), Z2
-	VPDPWSSD     4(CX), Z2, Z1
-	VPDPWSSD     68(CX), Z2, Z0
-	VPSRAD       $0x10, Z1, Z1
+	VBROADCASTSD constant0<>+0(SB), Z1
+	VMOVUPS      (CX), Z2
+	VPMADDWD     Z1, Z2, Z2
+	VMOVUPS      64(CX), Z3
+	VPMADDWD     Z1, Z3, Z1
+	VPADDD       Z0, Z2, Z2
+	VPADDD       Z0, Z1, Z0
+	VBROADCASTSD constant1<>+0(SB), Z1
+	VMOVUPS      4(CX), Z3
+	VPMADDWD     Z1, Z3, Z3
+	VMOVUPS      68(CX), Z4
+	VPMADDWD     Z1, Z4, Z1
+	VPADDD       Z3, Z2, Z2
+	VPADDD       Z1, Z0, Z0
+	VPSRAD       $0x10, Z2, Z1
 	VPSRAD       $0x10, Z0, Z0
 	VMOVUPS      Z1, (AX)
 	VMOVUPS      Z0, 64(AX)
@@ -2383,7 +2397,7 @@ loop1:
 	RET
 
 // func detailsFirstAVX512(records []byte, low []int16, high []int16, n int)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VNNI
+// Requires: AVX, AVX512BW, AVX512F
 TEXT ·detailsFirstAVX512(SB), NOSPLIT, $0-80
 	MOVQ records_base+0(FP), AX
 	MOVQ low_base+24(FP), CX
@@ -2392,41 +2406,59 @@ TEXT ·detailsFirstAVX512(SB), NOSPLIT, $0-80
 
 loop1:
 	VBROADCASTSD constant4<>+0(SB), Z0
-	VMOVUPS      Z0, Z1
-	VMOVUPS      Z0, Z0
-	VBROADCASTSD constant0<>+0(SB), Z2
-	VPDPWSSD     (DX), Z2, Z1
-	VPDPWSSD     64(DX), Z2, Z0
-	VBROADCASTSD constant1<>+0(SB), Z2
-	VPDPWSSD     4(DX), Z2, Z1
-	VPDPWSSD     68(DX), Z2, Z0
-	VPSRAD       $0x10, Z1, Z1
+	VBROADCASTSD constant0<>+0(SB), Z1
+	VMOVUPS      (DX), Z2
+	VPMADDWD     Z1, Z2, Z2
+	VMOVUPS      64(DX), Z3
+	VPMADDWD     Z1, Z3, Z1
+	VPADDD       Z0, Z2, Z2
+	VPADDD       Z0, Z1, Z0
+	VBROADCASTSD constant1<>+0(SB), Z1
+	VMOVUPS      4(DX), Z3
+	VPMADDWD     Z1, Z3, Z3
+	VMOVUPS      68(DX), Z4
+	VPMADDWD     Z1, Z4, Z1
+	VPADDD       Z3, Z2, Z2
+	VPADDD       Z1, Z0, Z0
+	VPSRAD       $0x10, Z2, Z1
 	VPSRAD       $0x10, Z0, Z0
 	VPACKSSDW    Z0, Z1, Z0
 	VMOVUPS      Z0, (AX)
 	VBROADCASTSD constant4<>+0(SB), Z0
-	VMOVUPS      Z0, Z1
-	VMOVUPS      Z0, Z0
-	VBROADCASTSD constant2<>+0(SB), Z2
-	VPDPWSSD     (CX), Z2, Z1
-	VPDPWSSD     64(CX), Z2, Z0
-	VBROADCASTSD constant3<>+0(SB), Z2
-	VPDPWSSD     4(CX), Z2, Z1
-	VPDPWSSD     68(CX), Z2, Z0
-	VPSRAD       $0x10, Z1, Z1
+	VBROADCASTSD constant2<>+0(SB), Z1
+	VMOVUPS      (CX), Z2
+	VPMADDWD     Z1, Z2, Z2
+	VMOVUPS      64(CX), Z3
+	VPMADDWD     Z1, Z3, Z1
+	VPADDD       Z0, Z2, Z2
+	VPADDD       Z0, Z1, Z0
+	VBROADCASTSD constant3<>+0(SB), Z1
+	VMOVUPS      4(CX), Z3
+	VPMADDWD     Z1, Z3, Z3
+	VMOVUPS      68(CX), Z4
+	VPMADDWD     Z1, Z4, Z1
+	VPADDD       Z3, Z2, Z2
+	VPADDD       Z1, Z0, Z0
+	VPSRAD       $0x10, Z2, Z1
 	VPSRAD       $0x10, Z0, Z0
 	VPACKSSDW    Z0, Z1, Z0
 	VMOVUPS      Z0, 64(AX)
 	VBROADCASTSD constant4<>+0(SB), Z0
-	VMOVUPS      Z0, Z1
-	VMOVUPS      Z0, Z0
-	VBROADCASTSD constant2<>+0(SB), Z2
-	VPDPWSSD     (DX), Z2, Z1
-	VPDPWSSD     64(DX), Z2, Z0
-	VBROADCASTSD constant3<>+0(SB), Z2
-	VPDPWSSD     4(DX), Z2, Z1
-	VPDPWSSD     68(DX), Z2, Z0
-	VPSRAD       $0x10, Z1, Z1
+	VBROADCASTSD constant2<>+0(SB), Z1
+	VMOVUPS      (DX), Z2
+	VPMADDWD     Z1, Z2, Z2
+	VMOVUPS      64(DX), Z3
+	VPMADDWD     Z1, Z3, Z1
+	VPADDD       Z0, Z2, Z2
+	VPADDD       Z0, Z1, Z0
+	VBROADCASTSD constant3<>+0(SB), Z1
+	VMOVUPS      4(DX), Z3
+	VPMADDWD     Z1, Z3, Z3
+	VMOVUPS      68(DX), Z4
+	VPMADDWD     Z1, Z4, Z1
+	VPADDD       Z3, Z2, Z2
+	VPADDD       Z1, Z0, Z0
+	VPSRAD       $0x10, Z2, Z1
 	VPSRAD       $0x10, Z0, Z0
 	VPACKSSDW    Z0, Z1, Z0
 	VMOVUPS      Z0, 128(AX)
@@ -2531,7 +2563,7 @@ loop1:
 	RET
 
 // func columnsSecondAVX512(low []float64, high []float64, a []byte, b []byte, c []byte, d []byte, n int, pitch int, magic float64, zero float64)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VNNI
+// Requires: AVX, AVX512BW, AVX512F
 TEXT ·columnsSecondAVX512(SB), NOSPLIT, $0-176
 	MOVQ         low_base+0(FP), AX
 	MOVQ         low_base+0(FP), CX
@@ -2560,7 +2592,8 @@ loop1:
 	VBROADCASTSD constant0<>+0(SB), Z5
 	VPMADDWD     Z5, Z3, Z5
 	VBROADCASTSD constant1<>+0(SB), Z6
-	VPDPWSSD     Z4, Z6, Z5
+	VPMADDWD     Z6, Z4, Z6
+	VPADDD       Z6, Z5, Z5
 	VBROADCASTSD constant5<>+0(SB), Z6
 	VPXORD       Z6, Z5, Z5
 	VBROADCASTSD constant6<>+0(SB), Z6
@@ -2575,7 +2608,8 @@ loop1:
 	VBROADCASTSD constant2<>+0(SB), Z5
 	VPMADDWD     Z5, Z3, Z3
 	VBROADCASTSD constant3<>+0(SB), Z5
-	VPDPWSSD     Z4, Z5, Z3
+	VPMADDWD     Z5, Z4, Z4
+	VPADDD       Z4, Z3, Z3
 	VBROADCASTSD constant5<>+0(SB), Z4
 	VPXORD       Z4, Z3, Z3
 	VBROADCASTSD constant6<>+0(SB), Z4
@@ -4133,5 +4167,284 @@ skip2:
 	VPADDQ        X0, X1, X1
 	VMOVQ         X1, 16(AX)
 	MOVQ          BX, ret+208(FP)
+	VZEROUPPER
+	RET
+
+// func columns8VNNI(low []int16, high []int16, a []byte, b []byte, c []byte, d []byte, e []byte, f []byte, n int, depth int, lowBias int32, half int32, middle uint16)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VNNI, CMOV, MMX+
+TEXT ·columns8VNNI(SB), NOSPLIT, $0-218
+	MOVQ         low_base+0(FP), AX
+	MOVQ         high_base+24(FP), CX
+	MOVQ         a_base+48(FP), DX
+	MOVQ         b_base+72(FP), BX
+	MOVQ         c_base+96(FP), SI
+	MOVQ         d_base+120(FP), DI
+	VBROADCASTSS lowBias+208(FP), Z0
+	VBROADCASTSS half+212(FP), Z1
+	VPBROADCASTW middle+216(FP), Z2
+	MOVQ         e_base+144(FP), R8
+	MOVQ         f_base+168(FP), R9
+	MOVQ         n+192(FP), R10
+	MOVQ         R10, R11
+	SUBQ         $+32, R11
+	MOVQ         $0x00000000, R12
+
+loop1:
+	CMPQ         R12, R11
+	CMOVQGT      R11, R12
+	PREFETCHT1   (R8)(R12*1)
+	PREFETCHT1   (R9)(R12*1)
+	VPMOVZXBW    (DX)(R12*1), Z2
+	VPMOVZXBW    (BX)(R12*1), Z3
+	VPUNPCKLWD   Z3, Z2, Z4
+	VPUNPCKHWD   Z3, Z2, Z2
+	VPMOVZXBW    (SI)(R12*1), Z3
+	VPMOVZXBW    (DI)(R12*1), Z5
+	VPUNPCKLWD   Z5, Z3, Z6
+	VPUNPCKHWD   Z5, Z3, Z3
+	VMOVUPS      Z0, Z5
+	VMOVUPS      Z0, Z7
+	VBROADCASTSD constant0<>+0(SB), Z8
+	VPDPWSSD     Z4, Z8, Z5
+	VPDPWSSD     Z2, Z8, Z7
+	VBROADCASTSD constant1<>+0(SB), Z8
+	VPDPWSSD     Z6, Z8, Z5
+	VPDPWSSD     Z3, Z8, Z7
+	VBROADCASTSS depth+200(FP), Z8
+	VPSRAVD      Z8, Z5, Z5
+	VPSRAVD      Z8, Z7, Z7
+	VPACKSSDW    Z7, Z5, Z5
+	VMOVUPS      Z5, (AX)(R12*2)
+	VMOVUPS      Z1, Z5
+	VMOVUPS      Z1, Z7
+	VBROADCASTSD constant2<>+0(SB), Z8
+	VPDPWSSD     Z4, Z8, Z5
+	VPDPWSSD     Z2, Z8, Z7
+	VBROADCASTSD constant3<>+0(SB), Z2
+	VPDPWSSD     Z6, Z2, Z5
+	VPDPWSSD     Z3, Z2, Z7
+	VBROADCASTSS depth+200(FP), Z2
+	VPSRAVD      Z2, Z5, Z3
+	VPSRAVD      Z2, Z7, Z2
+	VPACKSSDW    Z2, Z3, Z2
+	VMOVUPS      Z2, (CX)(R12*2)
+	ADDQ         $+32, R12
+	CMPQ         R12, R10
+	JL           loop1
+	VZEROUPPER
+	RET
+
+// func columns16VNNI(low []int16, high []int16, a []byte, b []byte, c []byte, d []byte, e []byte, f []byte, n int, depth int, lowBias int32, half int32, middle uint16)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VNNI, CMOV, MMX+
+TEXT ·columns16VNNI(SB), NOSPLIT, $0-218
+	MOVQ         low_base+0(FP), AX
+	MOVQ         high_base+24(FP), CX
+	MOVQ         a_base+48(FP), DX
+	MOVQ         b_base+72(FP), BX
+	MOVQ         c_base+96(FP), SI
+	MOVQ         d_base+120(FP), DI
+	VBROADCASTSS lowBias+208(FP), Z0
+	VBROADCASTSS half+212(FP), Z1
+	VPBROADCASTW middle+216(FP), Z2
+	MOVQ         e_base+144(FP), R8
+	MOVQ         f_base+168(FP), R9
+	MOVQ         n+192(FP), R10
+	MOVQ         R10, R11
+	SUBQ         $+32, R11
+	MOVQ         $0x00000000, R12
+
+loop1:
+	CMPQ         R12, R11
+	CMOVQGT      R11, R12
+	PREFETCHT1   (R8)(R12*2)
+	PREFETCHT1   (R9)(R12*2)
+	VMOVUPS      (DX)(R12*2), Z3
+	VPSUBW       Z2, Z3, Z3
+	VMOVUPS      (BX)(R12*2), Z4
+	VPSUBW       Z2, Z4, Z4
+	VPUNPCKLWD   Z4, Z3, Z5
+	VPUNPCKHWD   Z4, Z3, Z3
+	VMOVUPS      (SI)(R12*2), Z4
+	VPSUBW       Z2, Z4, Z4
+	VMOVUPS      (DI)(R12*2), Z6
+	VPSUBW       Z2, Z6, Z6
+	VPUNPCKLWD   Z6, Z4, Z7
+	VPUNPCKHWD   Z6, Z4, Z4
+	VMOVUPS      Z0, Z6
+	VMOVUPS      Z0, Z8
+	VBROADCASTSD constant0<>+0(SB), Z9
+	VPDPWSSD     Z5, Z9, Z6
+	VPDPWSSD     Z3, Z9, Z8
+	VBROADCASTSD constant1<>+0(SB), Z9
+	VPDPWSSD     Z7, Z9, Z6
+	VPDPWSSD     Z4, Z9, Z8
+	VBROADCASTSS depth+200(FP), Z9
+	VPSRAVD      Z9, Z6, Z6
+	VPSRAVD      Z9, Z8, Z8
+	VPACKSSDW    Z8, Z6, Z6
+	VMOVUPS      Z6, (AX)(R12*2)
+	VMOVUPS      Z1, Z6
+	VMOVUPS      Z1, Z8
+	VBROADCASTSD constant2<>+0(SB), Z9
+	VPDPWSSD     Z5, Z9, Z6
+	VPDPWSSD     Z3, Z9, Z8
+	VBROADCASTSD constant3<>+0(SB), Z3
+	VPDPWSSD     Z7, Z3, Z6
+	VPDPWSSD     Z4, Z3, Z8
+	VBROADCASTSS depth+200(FP), Z3
+	VPSRAVD      Z3, Z6, Z4
+	VPSRAVD      Z3, Z8, Z3
+	VPACKSSDW    Z3, Z4, Z3
+	VMOVUPS      Z3, (CX)(R12*2)
+	ADDQ         $+32, R12
+	CMPQ         R12, R10
+	JL           loop1
+	VZEROUPPER
+	RET
+
+// func approximateFirstVNNI(out []int32, low []int16, n int)
+// Requires: AVX, AVX512F, AVX512VNNI
+TEXT ·approximateFirstVNNI(SB), NOSPLIT, $0-56
+	MOVQ out_base+0(FP), AX
+	MOVQ low_base+24(FP), CX
+	MOVQ n+48(FP), DX
+
+loop1:
+	VBROADCASTSD constant4<>+0(SB), Z0
+	VMOVUPS      Z0, Z1
+	VMOVUPS      Z0, Z0
+	VBROADCASTSD constant0<>+0(SB), Z2
+	VPDPWSSD     (CX), Z2, Z1
+	VPDPWSSD     64(CX), Z2, Z0
+	VBROADCASTSD constant1<>+0(SB), Z2
+	VPDPWSSD     4(CX), Z2, Z1
+	VPDPWSSD     68(CX), Z2, Z0
+	VPSRAD       $0x10, Z1, Z1
+	VPSRAD       $0x10, Z0, Z0
+	VMOVUPS      Z1, (AX)
+	VMOVUPS      Z0, 64(AX)
+	ADDQ         $+128, AX
+	ADDQ         $+128, CX
+	SUBQ         $+32, DX
+	JG           loop1
+	VZEROUPPER
+	RET
+
+// func detailsFirstVNNI(records []byte, low []int16, high []int16, n int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VNNI
+TEXT ·detailsFirstVNNI(SB), NOSPLIT, $0-80
+	MOVQ records_base+0(FP), AX
+	MOVQ low_base+24(FP), CX
+	MOVQ high_base+48(FP), DX
+	MOVQ n+72(FP), BX
+
+loop1:
+	VBROADCASTSD constant4<>+0(SB), Z0
+	VMOVUPS      Z0, Z1
+	VMOVUPS      Z0, Z0
+	VBROADCASTSD constant0<>+0(SB), Z2
+	VPDPWSSD     (DX), Z2, Z1
+	VPDPWSSD     64(DX), Z2, Z0
+	VBROADCASTSD constant1<>+0(SB), Z2
+	VPDPWSSD     4(DX), Z2, Z1
+	VPDPWSSD     68(DX), Z2, Z0
+	VPSRAD       $0x10, Z1, Z1
+	VPSRAD       $0x10, Z0, Z0
+	VPACKSSDW    Z0, Z1, Z0
+	VMOVUPS      Z0, (AX)
+	VBROADCASTSD constant4<>+0(SB), Z0
+	VMOVUPS      Z0, Z1
+	VMOVUPS      Z0, Z0
+	VBROADCASTSD constant2<>+0(SB), Z2
+	VPDPWSSD     (CX), Z2, Z1
+	VPDPWSSD     64(CX), Z2, Z0
+	VBROADCASTSD constant3<>+0(SB), Z2
+	VPDPWSSD     4(CX), Z2, Z1
+	VPDPWSSD     68(CX), Z2, Z0
+	VPSRAD       $0x10, Z1, Z1
+	VPSRAD       $0x10, Z0, Z0
+	VPACKSSDW    Z0, Z1, Z0
+	VMOVUPS      Z0, 64(AX)
+	VBROADCASTSD constant4<>+0(SB), Z0
+	VMOVUPS      Z0, Z1
+	VMOVUPS      Z0, Z0
+	VBROADCASTSD constant2<>+0(SB), Z2
+	VPDPWSSD     (DX), Z2, Z1
+	VPDPWSSD     64(DX), Z2, Z0
+	VBROADCASTSD constant3<>+0(SB), Z2
+	VPDPWSSD     4(DX), Z2, Z1
+	VPDPWSSD     68(DX), Z2, Z0
+	VPSRAD       $0x10, Z1, Z1
+	VPSRAD       $0x10, Z0, Z0
+	VPACKSSDW    Z0, Z1, Z0
+	VMOVUPS      Z0, 128(AX)
+	ADDQ         $+640, AX
+	ADDQ         $+128, CX
+	ADDQ         $+128, DX
+	SUBQ         $+32, BX
+	JG           loop1
+	VZEROUPPER
+	RET
+
+// func columnsSecondVNNI(low []float64, high []float64, a []byte, b []byte, c []byte, d []byte, n int, pitch int, magic float64, zero float64)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VNNI
+TEXT ·columnsSecondVNNI(SB), NOSPLIT, $0-176
+	MOVQ         low_base+0(FP), AX
+	MOVQ         low_base+0(FP), CX
+	ADDQ         pitch+152(FP), CX
+	MOVQ         high_base+24(FP), DX
+	MOVQ         high_base+24(FP), BX
+	ADDQ         pitch+152(FP), BX
+	MOVQ         a_base+48(FP), SI
+	MOVQ         b_base+72(FP), DI
+	MOVQ         c_base+96(FP), R8
+	MOVQ         d_base+120(FP), R9
+	VBROADCASTSD magic+160(FP), Z0
+	VBROADCASTSD zero+168(FP), Z1
+	VBROADCASTSD constant14<>+0(SB), Z2
+	MOVQ         $0x00000000, R10
+
+loop1:
+	VPANDD       (SI)(R10*4), Z2, Z3
+	VMOVUPS      (DI)(R10*4), Z4
+	VPSLLD       $0x10, Z4, Z4
+	VPORD        Z4, Z3, Z3
+	VPANDD       (R8)(R10*4), Z2, Z4
+	VMOVUPS      (R9)(R10*4), Z5
+	VPSLLD       $0x10, Z5, Z5
+	VPORD        Z5, Z4, Z4
+	VBROADCASTSD constant0<>+0(SB), Z5
+	VPMADDWD     Z5, Z3, Z5
+	VBROADCASTSD constant1<>+0(SB), Z6
+	VPDPWSSD     Z4, Z6, Z5
+	VBROADCASTSD constant5<>+0(SB), Z6
+	VPXORD       Z6, Z5, Z5
+	VBROADCASTSD constant6<>+0(SB), Z6
+	VPANDD       Z6, Z5, Z6
+	VPSRLQ       $0x20, Z5, Z5
+	VPORD        Z0, Z6, Z6
+	VPORD        Z0, Z5, Z5
+	VSUBPD       Z1, Z6, Z6
+	VSUBPD       Z1, Z5, Z5
+	VMOVUPS      Z6, (AX)(R10*4)
+	VMOVUPS      Z5, (CX)(R10*4)
+	VBROADCASTSD constant2<>+0(SB), Z5
+	VPMADDWD     Z5, Z3, Z3
+	VBROADCASTSD constant3<>+0(SB), Z5
+	VPDPWSSD     Z4, Z5, Z3
+	VBROADCASTSD constant5<>+0(SB), Z4
+	VPXORD       Z4, Z3, Z3
+	VBROADCASTSD constant6<>+0(SB), Z4
+	VPANDD       Z4, Z3, Z4
+	VPSRLQ       $0x20, Z3, Z3
+	VPORD        Z0, Z4, Z4
+	VPORD        Z0, Z3, Z3
+	VSUBPD       Z1, Z4, Z4
+	VSUBPD       Z1, Z3, Z3
+	VMOVUPS      Z4, (DX)(R10*4)
+	VMOVUPS      Z3, (BX)(R10*4)
+	ADDQ         $+16, R10
+	CMPQ         R10, n+144(FP)
+	JL           loop1
 	VZEROUPPER
 	RET

@@ -48,7 +48,7 @@ func TestAssemblyRestoresAsGoDoes(t *testing.T) {
 	if cpu.Usable(0) == 0 {
 		t.Skip("this CPU has no instruction set with kernels")
 	}
-	for _, mask := range []cpu.Set{0, cpu.AVX512} {
+	for _, mask := range []cpu.Set{0, cpu.VNNI, cpu.AVX512} {
 		for _, limit := range []float64{1, 1.2, 3, 100} {
 			k := &simd{loops: versions.Best(cpu.Usable(mask)), scale: scale{GainLimits: [2]float64{limit}}}
 			k.records = cpu.Make[byte](recordVectors * k.vectorBytes)

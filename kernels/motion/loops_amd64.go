@@ -23,6 +23,15 @@ var versions = cpu.Versions[loops]{
 		blurDwords:  blurDwordsAVX512,
 		sumDwords:   sumDwordsAVX512,
 	},
+	VNNI: &loops{
+		vectorBytes: 64,
+		blurWords8:  blurWords8VNNI,
+		blurWords16: blurWords16VNNI,
+		sumWords:    sumWordsVNNI,
+		sumCarried:  sumCarriedVNNI,
+		blurDwords:  blurDwordsAVX512,
+		sumDwords:   sumDwordsAVX512,
+	},
 }
 
 //go:noescape
@@ -60,3 +69,15 @@ func blurDwordsAVX512(out []int32, past, now []byte, rows []int, n, shift int, h
 
 //go:noescape
 func sumDwordsAVX512(row []int32, n int) uint64
+
+//go:noescape
+func blurWords8VNNI(out, carries, newest, d0, d1, d2, d3 []int16, past, now []byte, n, depth int, half uint16) bool
+
+//go:noescape
+func blurWords16VNNI(out, carries, newest, d0, d1, d2, d3 []int16, past, now []byte, n, depth int, half uint16) bool
+
+//go:noescape
+func sumWordsVNNI(row, carries []int16, n int) uint64
+
+//go:noescape
+func sumCarriedVNNI(row, carries []int16, n int) uint64

@@ -577,7 +577,7 @@ DATA constant16<>+56(SB)/8, $0x0000000f0000000e
 GLOBL constant16<>(SB), RODATA|NOPTR, $64
 
 // func blurWords8AVX512(out []int16, carries []int16, newest []int16, d0 []int16, d1 []int16, d2 []int16, d3 []int16, past []byte, now []byte, n int, depth int, half uint16) bool
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VNNI, CMOV
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, CMOV
 TEXT ·blurWords8AVX512(SB), NOSPLIT, $0-241
 	MOVQ         out_base+0(FP), AX
 	MOVQ         carries_base+24(FP), CX
@@ -614,8 +614,10 @@ loop1:
 	VPUNPCKLWD   Z1, Z3, Z5
 	VPUNPCKHWD   Z1, Z3, Z3
 	VBROADCASTSD constant1<>+0(SB), Z6
-	VPDPWSSD     Z5, Z6, Z4
-	VPDPWSSD     Z3, Z6, Z2
+	VPMADDWD     Z6, Z5, Z5
+	VPMADDWD     Z6, Z3, Z3
+	VPADDD       Z5, Z4, Z4
+	VPADDD       Z3, Z2, Z2
 	VBROADCASTSS depth+224(FP), Z3
 	VPSRAVD      Z3, Z4, Z4
 	VPSRAVD      Z3, Z2, Z2
@@ -646,7 +648,7 @@ skip2:
 	RET
 
 // func blurWords16AVX512(out []int16, carries []int16, newest []int16, d0 []int16, d1 []int16, d2 []int16, d3 []int16, past []byte, now []byte, n int, depth int, half uint16) bool
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VNNI, CMOV
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, CMOV
 TEXT ·blurWords16AVX512(SB), NOSPLIT, $0-241
 	MOVQ         out_base+0(FP), AX
 	MOVQ         carries_base+24(FP), CX
@@ -683,8 +685,10 @@ loop1:
 	VPUNPCKLWD   Z1, Z3, Z5
 	VPUNPCKHWD   Z1, Z3, Z3
 	VBROADCASTSD constant1<>+0(SB), Z6
-	VPDPWSSD     Z5, Z6, Z4
-	VPDPWSSD     Z3, Z6, Z2
+	VPMADDWD     Z6, Z5, Z5
+	VPMADDWD     Z6, Z3, Z3
+	VPADDD       Z5, Z4, Z4
+	VPADDD       Z3, Z2, Z2
 	VBROADCASTSS depth+224(FP), Z3
 	VPSRAVD      Z3, Z4, Z4
 	VPSRAVD      Z3, Z2, Z2
@@ -715,7 +719,7 @@ skip2:
 	RET
 
 // func sumWordsAVX512(row []int16, carries []int16, n int) uint64
-// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VL, AVX512VNNI
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VL
 TEXT ·sumWordsAVX512(SB), NOSPLIT, $0-64
 	MOVQ   row_base+0(FP), AX
 	MOVQ   carries_base+24(FP), CX
@@ -731,13 +735,17 @@ loop1:
 	VBROADCASTSD constant4<>+0(SB), Z3
 	VBROADCASTSD constant5<>+0(SB), Z4
 	VMOVUPS      4(AX), Z5
-	VPDPWSSD     Z5, Z3, Z1
-	VPDPWSSD     Z5, Z4, Z2
+	VPMADDWD     Z3, Z5, Z3
+	VPADDD       Z3, Z1, Z1
+	VPMADDWD     Z4, Z5, Z3
+	VPADDD       Z3, Z2, Z2
 	VBROADCASTSD constant6<>+0(SB), Z3
 	VBROADCASTSD constant7<>+0(SB), Z4
 	VMOVUPS      8(AX), Z5
-	VPDPWSSD     Z5, Z3, Z1
-	VPDPWSSD     Z5, Z4, Z2
+	VPMADDWD     Z3, Z5, Z3
+	VPADDD       Z3, Z1, Z1
+	VPMADDWD     Z4, Z5, Z3
+	VPADDD       Z3, Z2, Z2
 	VBROADCASTSD constant8<>+0(SB), Z3
 	VPADDD       Z3, Z1, Z1
 	VPADDD       Z3, Z2, Z2
@@ -779,7 +787,7 @@ skip2:
 	RET
 
 // func sumCarriedAVX512(row []int16, carries []int16, n int) uint64
-// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VL, AVX512VNNI
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VL
 TEXT ·sumCarriedAVX512(SB), NOSPLIT, $0-64
 	MOVQ   row_base+0(FP), AX
 	MOVQ   carries_base+24(FP), CX
@@ -795,13 +803,17 @@ loop1:
 	VBROADCASTSD constant4<>+0(SB), Z3
 	VBROADCASTSD constant5<>+0(SB), Z4
 	VMOVUPS      4(AX), Z5
-	VPDPWSSD     Z5, Z3, Z1
-	VPDPWSSD     Z5, Z4, Z2
+	VPMADDWD     Z3, Z5, Z3
+	VPADDD       Z3, Z1, Z1
+	VPMADDWD     Z4, Z5, Z3
+	VPADDD       Z3, Z2, Z2
 	VBROADCASTSD constant6<>+0(SB), Z3
 	VBROADCASTSD constant7<>+0(SB), Z4
 	VMOVUPS      8(AX), Z5
-	VPDPWSSD     Z5, Z3, Z1
-	VPDPWSSD     Z5, Z4, Z2
+	VPMADDWD     Z3, Z5, Z3
+	VPADDD       Z3, Z1, Z1
+	VPMADDWD     Z4, Z5, Z3
+	VPADDD       Z3, Z2, Z2
 	VBROADCASTSD constant8<>+0(SB), Z3
 	VPADDD       Z3, Z1, Z1
 	VPADDD       Z3, Z2, Z2
@@ -820,13 +832,17 @@ loop1:
 	VBROADCASTSD constant4<>+0(SB), Z5
 	VBROADCASTSD constant5<>+0(SB), Z6
 	VMOVUPS      4(CX), Z7
-	VPDPWSSD     Z7, Z5, Z3
-	VPDPWSSD     Z7, Z6, Z4
+	VPMADDWD     Z5, Z7, Z5
+	VPADDD       Z5, Z3, Z3
+	VPMADDWD     Z6, Z7, Z5
+	VPADDD       Z5, Z4, Z4
 	VBROADCASTSD constant6<>+0(SB), Z5
 	VBROADCASTSD constant7<>+0(SB), Z6
 	VMOVUPS      8(CX), Z7
-	VPDPWSSD     Z7, Z5, Z3
-	VPDPWSSD     Z7, Z6, Z4
+	VPMADDWD     Z5, Z7, Z5
+	VPADDD       Z5, Z3, Z3
+	VPMADDWD     Z6, Z7, Z5
+	VPADDD       Z5, Z4, Z4
 	VPADDD       Z3, Z1, Z1
 	VPADDD       Z4, Z2, Z2
 
@@ -989,5 +1005,296 @@ skip2:
 	VPSHUFD       $0xee, X0, X1
 	VPADDQ        X1, X0, X0
 	VMOVQ         X0, ret+32(FP)
+	VZEROUPPER
+	RET
+
+// func blurWords8VNNI(out []int16, carries []int16, newest []int16, d0 []int16, d1 []int16, d2 []int16, d3 []int16, past []byte, now []byte, n int, depth int, half uint16) bool
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VNNI, CMOV
+TEXT ·blurWords8VNNI(SB), NOSPLIT, $0-241
+	MOVQ         out_base+0(FP), AX
+	MOVQ         carries_base+24(FP), CX
+	MOVQ         newest_base+48(FP), DX
+	MOVQ         past_base+168(FP), BX
+	MOVQ         now_base+192(FP), SI
+	MOVQ         d0_base+72(FP), DI
+	MOVQ         d1_base+96(FP), R8
+	MOVQ         d2_base+120(FP), R9
+	MOVQ         d3_base+144(FP), R10
+	VXORPS       Z0, Z0, Z0
+	VPBROADCASTW half+232(FP), Z1
+	MOVQ         n+216(FP), R11
+	MOVQ         R11, R12
+	SUBQ         $+32, R12
+	MOVQ         $0x00000000, R13
+
+loop1:
+	CMPQ         R13, R12
+	CMOVQGT      R12, R13
+	VPMOVZXBW    (BX)(R13*1), Z2
+	VPMOVZXBW    (SI)(R13*1), Z3
+	VPSUBW       Z3, Z2, Z2
+	VMOVUPS      Z2, (DX)(R13*2)
+	VPADDW       (DI)(R13*2), Z2, Z2
+	VMOVUPS      (R8)(R13*2), Z3
+	VPADDW       (R10)(R13*2), Z3, Z3
+	VPUNPCKLWD   Z3, Z2, Z4
+	VPUNPCKHWD   Z3, Z2, Z2
+	VBROADCASTSD constant0<>+0(SB), Z3
+	VPMADDWD     Z3, Z4, Z4
+	VPMADDWD     Z3, Z2, Z2
+	VMOVUPS      (R9)(R13*2), Z3
+	VPUNPCKLWD   Z1, Z3, Z5
+	VPUNPCKHWD   Z1, Z3, Z3
+	VBROADCASTSD constant1<>+0(SB), Z6
+	VPDPWSSD     Z5, Z6, Z4
+	VPDPWSSD     Z3, Z6, Z2
+	VBROADCASTSS depth+224(FP), Z3
+	VPSRAVD      Z3, Z4, Z4
+	VPSRAVD      Z3, Z2, Z2
+	VBROADCASTSD constant2<>+0(SB), Z3
+	VPANDD       Z3, Z4, Z5
+	VPANDD       Z3, Z2, Z3
+	VPACKUSDW    Z3, Z5, Z3
+	VPSRAD       $0x10, Z4, Z4
+	VPSRAD       $0x10, Z2, Z2
+	VPACKSSDW    Z2, Z4, Z2
+	VPSRAW       $0x0f, Z3, Z4
+	VPSUBW       Z4, Z2, Z2
+	VMOVUPS      Z3, (AX)(R13*2)
+	VMOVUPS      Z2, (CX)(R13*2)
+	VPORD        Z2, Z0, Z0
+	VMOVUPS      Z0, Z0
+	ADDQ         $+32, R13
+	CMPQ         R13, R11
+	JL           loop1
+	MOVB         $0x00, ret+240(FP)
+	VPTESTMD     Z0, Z0, K1
+	KORTESTW     K1, K1
+	JE           skip2
+	MOVB         $0x01, ret+240(FP)
+
+skip2:
+	VZEROUPPER
+	RET
+
+// func blurWords16VNNI(out []int16, carries []int16, newest []int16, d0 []int16, d1 []int16, d2 []int16, d3 []int16, past []byte, now []byte, n int, depth int, half uint16) bool
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VNNI, CMOV
+TEXT ·blurWords16VNNI(SB), NOSPLIT, $0-241
+	MOVQ         out_base+0(FP), AX
+	MOVQ         carries_base+24(FP), CX
+	MOVQ         newest_base+48(FP), DX
+	MOVQ         past_base+168(FP), BX
+	MOVQ         now_base+192(FP), SI
+	MOVQ         d0_base+72(FP), DI
+	MOVQ         d1_base+96(FP), R8
+	MOVQ         d2_base+120(FP), R9
+	MOVQ         d3_base+144(FP), R10
+	VXORPS       Z0, Z0, Z0
+	VPBROADCASTW half+232(FP), Z1
+	MOVQ         n+216(FP), R11
+	MOVQ         R11, R12
+	SUBQ         $+32, R12
+	MOVQ         $0x00000000, R13
+
+loop1:
+	CMPQ         R13, R12
+	CMOVQGT      R12, R13
+	VMOVUPS      (BX)(R13*2), Z2
+	VMOVUPS      (SI)(R13*2), Z3
+	VPSUBW       Z3, Z2, Z2
+	VMOVUPS      Z2, (DX)(R13*2)
+	VPADDW       (DI)(R13*2), Z2, Z2
+	VMOVUPS      (R8)(R13*2), Z3
+	VPADDW       (R10)(R13*2), Z3, Z3
+	VPUNPCKLWD   Z3, Z2, Z4
+	VPUNPCKHWD   Z3, Z2, Z2
+	VBROADCASTSD constant0<>+0(SB), Z3
+	VPMADDWD     Z3, Z4, Z4
+	VPMADDWD     Z3, Z2, Z2
+	VMOVUPS      (R9)(R13*2), Z3
+	VPUNPCKLWD   Z1, Z3, Z5
+	VPUNPCKHWD   Z1, Z3, Z3
+	VBROADCASTSD constant1<>+0(SB), Z6
+	VPDPWSSD     Z5, Z6, Z4
+	VPDPWSSD     Z3, Z6, Z2
+	VBROADCASTSS depth+224(FP), Z3
+	VPSRAVD      Z3, Z4, Z4
+	VPSRAVD      Z3, Z2, Z2
+	VBROADCASTSD constant2<>+0(SB), Z3
+	VPANDD       Z3, Z4, Z5
+	VPANDD       Z3, Z2, Z3
+	VPACKUSDW    Z3, Z5, Z3
+	VPSRAD       $0x10, Z4, Z4
+	VPSRAD       $0x10, Z2, Z2
+	VPACKSSDW    Z2, Z4, Z2
+	VPSRAW       $0x0f, Z3, Z4
+	VPSUBW       Z4, Z2, Z2
+	VMOVUPS      Z3, (AX)(R13*2)
+	VMOVUPS      Z2, (CX)(R13*2)
+	VPORD        Z2, Z0, Z0
+	VMOVUPS      Z0, Z0
+	ADDQ         $+32, R13
+	CMPQ         R13, R11
+	JL           loop1
+	MOVB         $0x00, ret+240(FP)
+	VPTESTMD     Z0, Z0, K1
+	KORTESTW     K1, K1
+	JE           skip2
+	MOVB         $0x01, ret+240(FP)
+
+skip2:
+	VZEROUPPER
+	RET
+
+// func sumWordsVNNI(row []int16, carries []int16, n int) uint64
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VL, AVX512VNNI
+TEXT ·sumWordsVNNI(SB), NOSPLIT, $0-64
+	MOVQ   row_base+0(FP), AX
+	MOVQ   carries_base+24(FP), CX
+	MOVQ   n+48(FP), CX
+	VXORPS Z0, Z0, Z0
+
+loop1:
+	VBROADCASTSD constant0<>+0(SB), Z1
+	VBROADCASTSD constant3<>+0(SB), Z2
+	VMOVUPS      (AX), Z3
+	VPMADDWD     Z1, Z3, Z1
+	VPMADDWD     Z2, Z3, Z2
+	VBROADCASTSD constant4<>+0(SB), Z3
+	VBROADCASTSD constant5<>+0(SB), Z4
+	VMOVUPS      4(AX), Z5
+	VPDPWSSD     Z5, Z3, Z1
+	VPDPWSSD     Z5, Z4, Z2
+	VBROADCASTSD constant6<>+0(SB), Z3
+	VBROADCASTSD constant7<>+0(SB), Z4
+	VMOVUPS      8(AX), Z5
+	VPDPWSSD     Z5, Z3, Z1
+	VPDPWSSD     Z5, Z4, Z2
+	VBROADCASTSD constant8<>+0(SB), Z3
+	VPADDD       Z3, Z1, Z1
+	VPADDD       Z3, Z2, Z2
+	VPSRAD       $0x10, Z1, Z1
+	VPSRAD       $0x10, Z2, Z2
+	VPABSD       Z1, Z1
+	VPABSD       Z2, Z2
+	CMPQ         CX, $0x20
+	JGE          skip2
+	VMOVQ        CX, X3
+	VBROADCASTSS X3, Z3
+	VPCMPGTD     constant9<>+0(SB), Z3, K1
+	VPMOVM2D     K1, Z4
+	VPCMPGTD     constant10<>+0(SB), Z3, K1
+	VPMOVM2D     K1, Z3
+	VPANDD       Z4, Z1, Z1
+	VPANDD       Z3, Z2, Z2
+	VMOVUPS      Z1, Z1
+	VMOVUPS      Z2, Z2
+
+skip2:
+	VPADDD        Z1, Z0, Z0
+	VPADDD        Z2, Z0, Z0
+	ADDQ          $+64, AX
+	SUBQ          $+32, CX
+	JG            loop1
+	VBROADCASTSD  constant11<>+0(SB), Z1
+	VPANDD        Z1, Z0, Z1
+	VPSRLQ        $0x20, Z0, Z0
+	VPADDQ        Z0, Z1, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VPADDQ        Y0, Y1, Y1
+	VEXTRACTF32X4 $0x01, Y1, X0
+	VPADDQ        X1, X0, X0
+	VPSHUFD       $0xee, X0, X1
+	VPADDQ        X1, X0, X0
+	VMOVQ         X0, ret+56(FP)
+	VZEROUPPER
+	RET
+
+// func sumCarriedVNNI(row []int16, carries []int16, n int) uint64
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VL, AVX512VNNI
+TEXT ·sumCarriedVNNI(SB), NOSPLIT, $0-64
+	MOVQ   row_base+0(FP), AX
+	MOVQ   carries_base+24(FP), CX
+	MOVQ   n+48(FP), DX
+	VXORPS Z0, Z0, Z0
+
+loop1:
+	VBROADCASTSD constant0<>+0(SB), Z1
+	VBROADCASTSD constant3<>+0(SB), Z2
+	VMOVUPS      (AX), Z3
+	VPMADDWD     Z1, Z3, Z1
+	VPMADDWD     Z2, Z3, Z2
+	VBROADCASTSD constant4<>+0(SB), Z3
+	VBROADCASTSD constant5<>+0(SB), Z4
+	VMOVUPS      4(AX), Z5
+	VPDPWSSD     Z5, Z3, Z1
+	VPDPWSSD     Z5, Z4, Z2
+	VBROADCASTSD constant6<>+0(SB), Z3
+	VBROADCASTSD constant7<>+0(SB), Z4
+	VMOVUPS      8(AX), Z5
+	VPDPWSSD     Z5, Z3, Z1
+	VPDPWSSD     Z5, Z4, Z2
+	VBROADCASTSD constant8<>+0(SB), Z3
+	VPADDD       Z3, Z1, Z1
+	VPADDD       Z3, Z2, Z2
+	VPSRAD       $0x10, Z1, Z1
+	VPSRAD       $0x10, Z2, Z2
+	VMOVUPS      (CX), Z3
+	VPORD        8(CX), Z3, Z3
+	VPTESTMD     Z3, Z3, K1
+	KORTESTW     K1, K1
+	JE           skip2
+	VBROADCASTSD constant0<>+0(SB), Z3
+	VBROADCASTSD constant3<>+0(SB), Z4
+	VMOVUPS      (CX), Z5
+	VPMADDWD     Z3, Z5, Z3
+	VPMADDWD     Z4, Z5, Z4
+	VBROADCASTSD constant4<>+0(SB), Z5
+	VBROADCASTSD constant5<>+0(SB), Z6
+	VMOVUPS      4(CX), Z7
+	VPDPWSSD     Z7, Z5, Z3
+	VPDPWSSD     Z7, Z6, Z4
+	VBROADCASTSD constant6<>+0(SB), Z5
+	VBROADCASTSD constant7<>+0(SB), Z6
+	VMOVUPS      8(CX), Z7
+	VPDPWSSD     Z7, Z5, Z3
+	VPDPWSSD     Z7, Z6, Z4
+	VPADDD       Z3, Z1, Z1
+	VPADDD       Z4, Z2, Z2
+
+skip2:
+	ADDQ         $+64, CX
+	VPABSD       Z1, Z1
+	VPABSD       Z2, Z2
+	CMPQ         DX, $0x20
+	JGE          skip3
+	VMOVQ        DX, X3
+	VBROADCASTSS X3, Z3
+	VPCMPGTD     constant9<>+0(SB), Z3, K1
+	VPMOVM2D     K1, Z4
+	VPCMPGTD     constant10<>+0(SB), Z3, K1
+	VPMOVM2D     K1, Z3
+	VPANDD       Z4, Z1, Z1
+	VPANDD       Z3, Z2, Z2
+	VMOVUPS      Z1, Z1
+	VMOVUPS      Z2, Z2
+
+skip3:
+	VPADDD        Z1, Z0, Z0
+	VPADDD        Z2, Z0, Z0
+	ADDQ          $+64, AX
+	SUBQ          $+32, DX
+	JG            loop1
+	VBROADCASTSD  constant11<>+0(SB), Z1
+	VPANDD        Z1, Z0, Z1
+	VPSRLQ        $0x20, Z0, Z0
+	VPADDQ        Z0, Z1, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VPADDQ        Y0, Y1, Y1
+	VEXTRACTF32X4 $0x01, Y1, X0
+	VPADDQ        X1, X0, X0
+	VPSHUFD       $0xee, X0, X1
+	VPADDQ        X1, X0, X0
+	VMOVQ         X0, ret+56(FP)
 	VZEROUPPER
 	RET

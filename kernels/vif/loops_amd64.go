@@ -41,6 +41,24 @@ var versions = cpu.Versions[loops]{
 		information:   informationAVX512,
 		logarithms:    logarithmsAVX512,
 	},
+	VNNI: &loops{
+		vectorBytes:   64,
+		columns8:      columns8VNNI,
+		columns15:     columns15VNNI,
+		columnsScale0: columnsScale0VNNI,
+		measureScale0: measureScale0VNNI,
+		columnsScale1: columnsScale1VNNI,
+		measureScale1: measureScale1VNNI,
+		halveScale1:   halveScale1VNNI,
+		columnsScale2: columnsScale2VNNI,
+		measureScale2: measureScale2VNNI,
+		halveScale2:   halveScale2VNNI,
+		columnsScale3: columnsScale3VNNI,
+		measureScale3: measureScale3VNNI,
+		halveScale3:   halveScale3VNNI,
+		information:   informationAVX512,
+		logarithms:    logarithmsAVX512,
+	},
 }
 
 //go:noescape
@@ -132,3 +150,42 @@ func informationAVX512(totals []int64, list []byte, gainLimit float64)
 
 //go:noescape
 func logarithmsAVX512(totals []int64, list []byte, table []uint16)
+
+//go:noescape
+func columns8VNNI(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth, up, down int, meanHalf, productHalf int32)
+
+//go:noescape
+func columns15VNNI(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth, up, down int, meanHalf, productHalf int32)
+
+//go:noescape
+func columnsScale0VNNI(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth, up, down int, meanHalf, productHalf int32)
+
+//go:noescape
+func measureScale0VNNI(totals []int64, list, row []byte, n int) int
+
+//go:noescape
+func columnsScale1VNNI(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth, up, down int, meanHalf, productHalf int32)
+
+//go:noescape
+func measureScale1VNNI(totals []int64, list, row []byte, n int) int
+
+//go:noescape
+func halveScale1VNNI(out, line []byte, n, ahead int)
+
+//go:noescape
+func columnsScale2VNNI(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth, up, down int, meanHalf, productHalf int32)
+
+//go:noescape
+func measureScale2VNNI(totals []int64, list, row []byte, n int) int
+
+//go:noescape
+func halveScale2VNNI(out, line []byte, n, ahead int)
+
+//go:noescape
+func columnsScale3VNNI(out, halved, window, ref, dis []byte, refStride, disStride, blocks, measure, depth, up, down int, meanHalf, productHalf int32)
+
+//go:noescape
+func measureScale3VNNI(totals []int64, list, row []byte, n int) int
+
+//go:noescape
+func halveScale3VNNI(out, line []byte, n, ahead int)

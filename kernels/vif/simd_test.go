@@ -12,7 +12,7 @@ func TestLogarithmsAreTheTable(t *testing.T) {
 	if cpu.Usable(0) == 0 {
 		t.Skip("this CPU has no instruction set with kernels")
 	}
-	for _, mask := range []cpu.Set{0, cpu.AVX512} {
+	for _, mask := range []cpu.Set{0, cpu.VNNI, cpu.AVX512} {
 		k := &simd{loops: versions.Best(cpu.Usable(mask))}
 		k.totals = cpu.Make[int64](totalCount * k.vectorBytes / 8)
 		entry, pixels := cpu.Make[uint32](entryVectors*k.vectorBytes/4), k.vectorBytes/2

@@ -30,7 +30,7 @@ type level struct {
 
 // levels are those that this CPU has, plain Go first.
 func levels() []level {
-	all := []level{{"Go", 0}, {"AVX2", cpu.AVX2}, {"AVX512", cpu.AVX2 | cpu.AVX512}, {"NEON", cpu.NEON}}
+	all := []level{{"Go", 0}, {"AVX2", cpu.AVX2}, {"AVX512", cpu.AVX2 | cpu.AVX512}, {"VNNI", cpu.AVX2 | cpu.AVX512 | cpu.VNNI}, {"NEON", cpu.NEON}}
 	return slices.DeleteFunc(all, func(l level) bool { return l.sets&^cpu.Usable(0) != 0 })
 }
 
