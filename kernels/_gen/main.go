@@ -55,7 +55,7 @@ var families = []struct {
 	{"motion", motionKernels, []level{avx2, avx512, vnni}},
 	{"ssim", ssimKernels, []level{avx2, avx512}},
 	{"xpsnr", xpsnrKernels, []level{avx2, avx512}},
-	{"ssimulacra2", ssimulacra2Kernels, []level{avx2}},
+	{"ssimulacra2", ssimulacra2Kernels, []level{avx2, avx512}},
 	{"ictcp", ictcpKernels, []level{avx2}},
 	{"cambi", cambiKernels, []level{avx2}},
 	{"convert", convertKernels, []level{avx2}},

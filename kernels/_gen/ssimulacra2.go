@@ -2,7 +2,9 @@ package main
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/mmcloughlin/avo/ir"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 	. "github.com/mmcloughlin/avo/x86"
@@ -56,7 +58,8 @@ func ssimulacra2Kernels() {
 	})
 	kernel("blurRows", "(out0, out1, feed0, feed1, bank []float32, head, runs, tail int)",
 		"is blurRow for two rows, as so many single outputs, runs and single outputs. Each step reads and writes a whole run.", blurRows)
-	kernel("measureRow", "(sums, before, last, left, entering []float32, stride int, a, b, bank []float32)", "is measureRow.", measureRow)
+	measureRows(1)
+	measureRows(2)
 }
 
 // sliceBytes is the size of a slice's header.
@@ -80,23 +83,27 @@ func planesOf(first pointer, n int) []pointer {
 	return planes
 }
 
-// inOrder turns the two vectors of a zip into consecutive ones. It is for AVX2.
+// inOrder turns the two vectors of a zip into consecutive ones.
 func inOrder(v vec) vec {
-	halves := func(which int) vec {
-		return fresh(1, func(_ int, out reg.VecVirtual) { emit(VPERM2I128(U8(which), v[1], v[0], out)) })
+	if wide() {
+		indices := load(join(pattern[uint64](0, 1, 8, 9, 2, 3, 10, 11), pattern[uint64](4, 5, 12, 13, 6, 7, 14, 15)))
+		return inPlace(VPERMI2Q)(indices, v.one(0), v.one(1))
 	}
-	return join(halves(0x20), halves(0x31))
+	return fresh(2, func(i int, out reg.VecVirtual) { emit(VPERM2I128(U8(0x20+0x11*i), v[1], v[0], out)) })
 }
 
-// narrowF rounds two vectors of float64 to one of float32, in order. It is for AVX2.
+// narrowF rounds each two vectors of float64 to one of float32, in order.
 func narrowF(v vec) vec {
-	return fresh(1, func(_ int, out reg.VecVirtual) {
-		upper := ctx.XMM()
-		emit(VCVTPD2PSY(v[0], out.AsX()))
-		emit(VCVTPD2PSY(v[1], upper))
-		emit(VINSERTF128(U8(1), upper, out, out))
+	return fresh(len(v)/2, func(i int, out reg.VecVirtual) {
+		convert, upper := either(VCVTPD2PSY, VCVTPD2PS), lowHalf(newVector())
+		emit(convert(v[2*i], lowHalf(out)))
+		emit(convert(v[2*i+1], upper))
+		emit(either(func(o ...Op) (*ir.Instruction, error) { return VINSERTF128(o[0], o[1], o[2], o[3]) }, VINSERTF64X4)(U8(1), upper, out, out))
 	})
 }
+
+// abreast is how many vectors a long chain of operations takes at a time, as far as the registers allow.
+func abreast() int { return target.width / avx2.width }
 
 // inPlace does a fused operation on total, whose operands are numbered as in the instruction's name: total, a and b.
 func inPlace(do instruction) func(total, a, b vec) vec {
@@ -118,27 +125,27 @@ var (
 var minS, truncateS = op2(VMINPS), op1(VCVTTPS2DQ)
 
 func linearRow(name string, sRGB bool) {
-	kernel(name, "(out []float32, luma, cb, cr []int32, mix []float64)", "is linearRow with one of the curves, for whole vectors.", func() {
+	kernel(name, "(out []float32, luma, cb, cr []int32, mix []float64)", "is linearRow with one of the curves, for whole pairs of vectors.", func() {
 		out, planes := start("out"), []pointer{start("luma"), start("cb"), start("cr")}
 		mix := op1(VBROADCASTSD)(start("mix").every(8, 4))
-		across(length("out"), lanes(4), func(x reg.Register) {
+		across(length("out"), abreast()*lanes(4), func(x reg.Register) {
 			exact := mix.one(3)
 			for i, plane := range planes {
-				exact = addF(mulF(op1(VCVTDQ2PD)(plane.indexed(x, 4).at(0, target.width/2)), mix.one(i)), exact)
+				exact = addF(mulF(op1(VCVTDQ2PD)(plane.indexed(x, 4).every(target.width/2, 2*abreast())), mix.one(i)), exact)
 			}
 			v := minS(narrowF(exact), floats(1))
 			polynomial := func(coefficients ...float32) vec {
-				sum := clone(floats(coefficients[0]))
+				sum := clone(slices.Repeat(floats(coefficients[0]), len(v)))
 				for _, c := range coefficients[1:] {
 					timesPlus(sum, v, floats(c))
 				}
 				return sum
 			}
-			to, bent := out.indexed(x, 4).at(0), lessS(floats(0.04045), v)
+			to, bent := out.indexed(x, 4).next(len(v)), lessS(floats(0.04045), v)
 			light := divS(polynomial(8.210152774e-01, 7.961564959e-01, 1.624820318e-01, 1.043637593e-02, 2.200248328e-04),
 				polynomial(6.521209011e-03, -5.512498495e-02, 4.987528350e-01, 1.076976492e+00, 2.631846970e-01))
 			store(to, light)
-			ifAny(xor(bent, dwords(-1)), func() {
+			ifAny(xor(fold(and, bent), dwords(-1)), func() {
 				if !sRGB {
 					v = deepShadow(exact)
 				}
@@ -156,28 +163,29 @@ func deepShadow(bent vec) vec {
 		square := mulS(r, r)
 		r = mulS(r, subS(floats(1.2), mulS(mulS(mulS(square, square), r), fifth)))
 	}
-	roots, lights := widenS(r), vec{}
-	for i := range roots {
-		root, square := roots.one(i), mulF(roots.one(i), roots.one(i))
-		light := mulF(x.one(i), mulF(root, subF(doubles(1.2), mulF(mulF(mulF(square, square), root), mulF(x.one(i), doubles(0.2))))))
-		lights = join(lights, mulF(mulF(mulF(light, light), light), doubles(12.92)))
+	var lights vec
+	for i := range r {
+		roots := widenS(r.one(i))
+		for j := range roots {
+			root, square, x := roots.one(j), mulF(roots.one(j), roots.one(j)), x.one(2*i+j)
+			light := mulF(x, mulF(root, subF(doubles(1.2), mulF(mulF(mulF(square, square), root), mulF(x, doubles(0.2))))))
+			lights = join(lights, mulF(mulF(mulF(light, light), light), doubles(12.92)))
+		}
 	}
 	return narrowF(lights)
 }
 
 func xybRow(name string, cones int) {
 	weights := [][3]float32{{0.3, 0.622, 0.078}, {0.23, 0.692, 0.078}, {0.24342269, 0.20476745, 0.55180985}}[:cones]
-	kernel(name, "(x, y, b, red, green, blue []float32)", fmt.Sprintf("is xybRow with %d channels, for whole vectors.", cones), func() {
+	kernel(name, "(x, y, b, red, green, blue []float32)", fmt.Sprintf("is xybRow with %d channels, for whole pairs of vectors.", cones), func() {
 		xyb, rgb := []pointer{start("x"), start("y"), start("b")}, []pointer{start("red"), start("green"), start("blue")}
-		across(length("red"), lanes(4), func(at reg.Register) {
-			var x vec
-			for range weights {
-				x = join(x, clone(floats(0.0037930734)))
-			}
+		n := abreast()
+		across(length("red"), n*lanes(4), func(at reg.Register) {
+			x := clone(slices.Repeat(floats(0.0037930734), n*cones))
 			for channel := 2; channel >= 0; channel-- {
-				light := load(rgb[channel].indexed(at, 4).at(0))
+				light := load(rgb[channel].indexed(at, 4).next(n))
 				for i, cone := range weights {
-					plusProduct(x.one(i), light, floats(cone[channel]))
+					plusProduct(x[i*n:][:n], light, floats(cone[channel]))
 				}
 			}
 			r, third := subD(dwords(0x54800000), mulD(rightUD(x, 23), dwords(1<<23/3))), mulS(x, floats(-1.0/3))
@@ -192,11 +200,12 @@ func xybRow(name string, cones int) {
 			power := fourth()
 			plusProduct(r, minusProduct(clone(r), x, power), floats(1.0/3))
 			responses := timesPlus(mulS(r, r), x, floats(-0.1559542))
-			y := mulS(addS(responses.one(0), responses.one(1)), floats(0.5))
-			store(xyb[0].indexed(at, 4).at(0), addS(mulS(subS(responses.one(0), responses.one(1)), floats(7)), floats(0.42)))
-			store(xyb[1].indexed(at, 4).at(0), addS(y, floats(0.01)))
+			long, medium := responses[:n], responses[n:2*n]
+			y := mulS(addS(long, medium), floats(0.5))
+			store(xyb[0].indexed(at, 4).next(n), addS(mulS(subS(long, medium), floats(7)), floats(0.42)))
+			store(xyb[1].indexed(at, 4).next(n), addS(y, floats(0.01)))
 			if cones == 3 {
-				store(xyb[2].indexed(at, 4).at(0), addS(subS(responses.one(2), y), floats(0.55)))
+				store(xyb[2].indexed(at, 4).next(n), addS(subS(responses[2*n:], y), floats(0.55)))
 			}
 		})
 	})
@@ -209,8 +218,10 @@ const (
 	resonatorRows
 )
 
-// blurRows has a row in each half of a vector.
+// blurRows has a row in each half of one of AVX2's vectors. Wider ones would wait for their shuffles.
 func blurRows() {
+	defer func(l level) { target = l }(target)
+	target = avx2
 	out, feed, bank := []pointer{start("out0"), start("out1")}, []pointer{start("feed0"), start("feed1")}, start("bank")
 	weights := func(row int) vec { return bank.plus(row*target.width).every(resonatorRows*target.width, 3) }
 	spread := func(v vec, lane int) vec { return op1(withImmediate(VPERMILPS, 0x55*lane))(v) }
@@ -245,38 +256,71 @@ func blurRows() {
 	steps("tail", 1)
 }
 
-func measureRow() {
-	sums, before, last, left, entering := start("sums"), start("before"), start("last"), start("left"), start("entering")
-	a, b, stride, bank := start("a"), start("b"), scalar(param("stride")), start("bank")
-	firsts := func(row int) vec {
-		return op1(VBROADCASTSS)(bank.plus(row*target.width).every(resonatorRows*target.width, 3))
-	}
-	gains, feedbacks := firsts(0), firsts(lastRow)
-	countDown(length("sums"), 6*lanes(4), func() {
-		var blurred []vec
-		at := number(0)
-		for range 5 {
-			input, now := addS(left.indexed(at, 4).at(0), entering.indexed(at, 4).at(0)), before.next(3)
-			outputs := plusProduct(productMinus(load(now), feedbacks, last.next(3)), gains, input)
-			store(now, outputs)
-			blurred = append(blurred, addS(outputs.one(0), addS(outputs.one(1), outputs.one(2))))
-			emit(ADDQ(stride, at))
-			before.advance(3 * target.width)
-			last.advance(3 * target.width)
-		}
-		meanA, meanB := blurred[0], blurred[1]
-		variances := addS(subS(blurred[2], mulS(meanA, meanA)), subS(blurred[3], mulS(meanB, meanB)))
-		covariance, apart := subS(blurred[4], mulS(meanA, meanB)), subS(meanA, meanB)
-		similarity := divS(mulS(subS(floats(1), mulS(apart, apart)), addS(addS(covariance, covariance), floats(0.0009))), addS(variances, floats(0.0009)))
-		edges := and(subS(join(meanA, meanB), join(a.at(0), b.at(0))), dwords(1<<31-1))
-		gained := divS(subS(edges.one(1), edges.one(0)), addS(edges.one(0), floats(1)))
-		terms := maxS(join(subS(floats(1), similarity), gained, subS(zeros(1), gained)), zeros(1))
-		accumulate(VADDPS, sums.next(3), terms)
-		squares := mulS(terms, terms)
-		accumulate(VADDPS, sums.plus(3*target.width).next(3), mulS(squares, squares))
-		sums.advance(6 * target.width)
-		for _, p := range []pointer{left, entering, a, b} {
-			p.advance(target.width)
-		}
-	})
+// group is the bytes of ssimulacra2.lanes columns.
+const group = 64
+
+func measureRows(rows int) {
+	name := map[int]string{1: "measureRow", 2: "measureRows"}[rows]
+	kernel(name, "(sums, state []float32, inputs [][]float32, stride int, bank []float32)",
+		fmt.Sprintf("is measureRow, %d at a time. inputs has left, entering, a and b for each.", rows), func() {
+			sums, state, stride, inputs := start("sums"), start("state"), scalar(param("stride")), slicesOf("inputs", 4*rows)
+			// The weights are spread over the stack, since AVX2 has no registers left for them.
+			bank, weights := start("bank"), pointer{ctx.AllocLocal(6 * target.width)}.next(6)
+			for i, row := range []int{0, lastRow} {
+				store(weights[3*i:][:3], op1(VBROADCASTSS)(bank.plus(row*avx2.width).every(resonatorRows*avx2.width, 3)))
+			}
+			if wide() {
+				weights = load(weights)
+			}
+			x := number(0)
+			countDown(length("sums"), 6*group/4, func() {
+				for part := 0; part < group; part += target.width {
+					blurred, at := make([]vec, rows), scalar(x)
+					for q := range 5 {
+						var fed, total vec
+						for row := range rows {
+							fed = join(fed, addS(inputs[4*row].indexed(at, 4).at(0), inputs[4*row+1].indexed(at, 4).at(0)))
+						}
+						for i := 2; i >= 0; i-- {
+							kept := state.plus(part+(3*q+i)*2*group).at(0, group)
+							outputs := load(kept)
+							for row := range rows {
+								now := outputs.one(row)
+								plusProduct(productMinus(now, outputs.one(1-row), weights.one(3+i)), fed.one(row), weights.one(i))
+							}
+							store(kept, vec{outputs[rows%2], outputs[1-rows%2]})
+							if total == nil {
+								total = outputs[:rows]
+							} else {
+								total = addS(outputs[:rows], total)
+							}
+						}
+						for row := range rows {
+							blurred[row] = join(blurred[row], total.one(row))
+						}
+						emit(ADDQ(stride, at))
+					}
+					for row := range rows {
+						addTerms(sums.plus(part), blurred[row], join(inputs[4*row+2].indexed(x, 4).at(0), inputs[4*row+3].indexed(x, 4).at(0)))
+					}
+					emit(ADDQ(U8(lanes(4)), x))
+				}
+				sums.advance(6 * group)
+				state.advance(30 * group)
+			})
+		})
+}
+
+// addTerms takes the blurred quantities, and the samples of both pictures.
+func addTerms(sums pointer, blurred, samples vec) {
+	meanA, meanB := blurred.one(0), blurred.one(1)
+	variances := addS(subS(blurred.one(2), mulS(meanA, meanA)), subS(blurred.one(3), mulS(meanB, meanB)))
+	covariance, apart := subS(blurred.one(4), mulS(meanA, meanB)), subS(meanA, meanB)
+	similarity := divS(mulS(subS(floats(1), mulS(apart, apart)), addS(addS(covariance, covariance), floats(0.0009))), addS(variances, floats(0.0009)))
+	edges := and(subS(join(meanA, meanB), samples), dwords(1<<31-1))
+	gained := divS(subS(edges.one(1), edges.one(0)), addS(edges.one(0), floats(1)))
+	terms := maxS(join(subS(floats(1), similarity), gained, subS(zeros(1), gained)), zeros(1))
+	accumulate(VADDPS, sums.every(group, 3), terms)
+	squares := mulS(terms, terms)
+	accumulate(VADDPS, sums.plus(3*group).every(group, 3), mulS(squares, squares))
 }

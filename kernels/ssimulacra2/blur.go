@@ -101,28 +101,30 @@ func blurRow(out, feed []float32, width int) {
 }
 
 // lanes is the number of columns whose state lies together, to suit the assembly.
-const lanes = 8
+const lanes = 16
 
 type (
-	// echoes are the outputs of the resonators that run down some columns.
-	echoes     [quantities][resonators][lanes]float32
+	// echoes are the last two outputs of the resonators that run down some columns.
+	echoes     [quantities][resonators]struct{ before, last [lanes]float32 }
 	columnSums [Terms][lanes]float32
 )
 
 // stability keeps the dissimilarity of flat areas finite.
 const stability = 0.0009
 
-// measureRow takes the resonators a row down, and leaves their outputs in before. It adds that row's terms to sums.
-func measureRow(sums []columnSums, before, last []echoes, left, entering []float32, stride int, a, b []float32) {
+// measureRow takes the resonators a row down, and adds that row's terms to sums.
+func measureRow(sums []columnSums, state []echoes, inputs [][]float32, stride int) {
+	left, entering, a, b := inputs[0], inputs[1], inputs[2], inputs[3]
 	for x := range lanes * len(sums) {
 		group, lane := x/lanes, x%lanes
 		var blurred [quantities]float32
 		for q := range blurred {
-			input, now := left[q*stride+x]+entering[q*stride+x], &before[group][q]
+			input, now := left[q*stride+x]+entering[q*stride+x], &state[group][q]
 			for i := range bank {
-				now[i][lane] = fused(input, bank[i].Inputs[0][0], fused(last[group][q][i][lane], bank[i].Last[0], -now[i][lane]))
+				before, last := &now[i].before[lane], &now[i].last[lane]
+				*before, *last = *last, fused(input, bank[i].Inputs[0][0], fused(*last, bank[i].Last[0], -*before))
 			}
-			blurred[q] = now[0][lane] + (now[1][lane] + now[2][lane])
+			blurred[q] = now[0].last[lane] + (now[1].last[lane] + now[2].last[lane])
 		}
 		meanA, meanB := blurred[0], blurred[1]
 		covariance := blurred[4] - float32(meanA*meanB)

@@ -1,6 +1,8 @@
 package ssimulacra2
 
 import (
+	"slices"
+
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels"
@@ -17,6 +19,8 @@ type pyramid struct {
 	levels  []*level
 	// bank is that of this package, with each run twice, for two rows in a vector.
 	bank [resonators][run + 2][2][run]float32
+	// inputs are those of measureRow, for two rows.
+	inputs [2 * 4][]float32
 }
 
 // reader brings one side's rows to linear RGB.
@@ -54,7 +58,7 @@ type errorMap struct {
 	place, channel int
 	// blurred are the last rows after the blur along them. Their columns start at lanes.
 	blurred [blurredRows][]float32
-	echoes  [2][]echoes
+	echoes  []echoes
 	sums    []columnSums
 }
 
@@ -81,15 +85,14 @@ func newPyramid(c Config) *pyramid {
 func newLevel(c Config, scale int) *level {
 	l := &level{}
 	l.width, l.height = c.size(scale)
-	l.padded = cpu.RoundUp(l.width, lanes)
+	l.padded = cpu.RoundUp(l.width, 2*lanes)
 	l.stride = l.padded + 2*lanes
 	newRow := func() []float32 { return cpu.Make[float32](quantities * l.stride) }
 	l.feeds, l.zeros = [2][]float32{newRow(), newRow()}, newRow()
 	needsB := false
 	for place, m := range c.Maps {
 		if groups := l.padded / lanes; m.Scale == scale {
-			e := &errorMap{place: place, channel: m.Channel, sums: cpu.Make[columnSums](groups)}
-			e.echoes = [2][]echoes{cpu.Make[echoes](groups), cpu.Make[echoes](groups)}
+			e := &errorMap{place: place, channel: m.Channel, sums: cpu.Make[columnSums](groups), echoes: cpu.Make[echoes](groups)}
 			for i := range e.blurred {
 				e.blurred[i] = newRow()
 			}
@@ -99,7 +102,7 @@ func newLevel(c Config, scale int) *level {
 	for side := range l.rgb {
 		for channel := range Channels {
 			for row := range l.rgb[side] {
-				l.rgb[side][row][channel] = cpu.Make[float32](l.padded + lanes)[:l.padded]
+				l.rgb[side][row][channel] = cpu.Make[float32](l.padded + 2*lanes)[:l.padded]
 			}
 			for row := 0; row < xybRows && (channel != B || needsB); row++ {
 				l.xyb[side][row][channel] = cpu.Make[float32](l.padded + 2*margin)
@@ -119,7 +122,7 @@ func (p *pyramid) run(in *kernels.Input, result []byte) {
 	for _, l := range p.levels {
 		for _, m := range l.maps {
 			for y := l.height; y < l.height+ahead; y++ {
-				p.measure(l, m, y)
+				p.measure(l, m, y, y)
 			}
 			strips := frame.As[stripSums](result)[p.firstStrip(m.place):]
 			for x := range l.width {
@@ -127,8 +130,7 @@ func (p *pyramid) run(in *kernels.Input, result []byte) {
 					strips[x/strip][term] += m.sums[x/lanes][term][x%lanes]
 				}
 			}
-			clear(m.echoes[0])
-			clear(m.echoes[1])
+			clear(m.echoes)
 		}
 	}
 }
@@ -196,16 +198,14 @@ func (p *pyramid) took(scale, y int) {
 	}
 	for _, m := range l.maps {
 		p.blur(l, m, y&^1, y)
-		for row := y &^ 1; row <= y; row++ {
-			p.measure(l, m, row)
-		}
+		p.measure(l, m, y&^1, y)
 	}
 	if scale+1 == len(p.levels) {
 		return
 	}
 	for side := range l.rgb {
 		for channel, out := range p.levels[scale+1].rgb[side][y/2%2] {
-			upper, lower := l.rgb[side][0][channel][:l.padded+lanes], l.rgb[side][y%2][channel][:l.padded+lanes]
+			upper, lower := l.rgb[side][0][channel][:l.padded+2*lanes], l.rgb[side][y%2][channel][:l.padded+2*lanes]
 			if upper[l.width], lower[l.width] = upper[l.width-1], lower[l.width-1]; p.simd != nil {
 				p.simd.halveRow(out, upper, lower)
 			} else {
@@ -262,24 +262,31 @@ func (p *pyramid) blur(l *level, m *errorMap, upper, lower int) {
 	}
 }
 
-// measure lets a row enter the blur down the columns, and measures the row that this completes.
-func (p *pyramid) measure(l *level, m *errorMap, entering int) {
+// measure lets one or two rows enter the blur down the columns, and measures the rows that this completes.
+func (p *pyramid) measure(l *level, m *errorMap, upper, lower int) {
 	row := func(y int) []float32 {
 		if y < 0 || y >= l.height {
 			return l.zeros[lanes:]
 		}
 		return m.blurred[y%blurredRows][lanes:]
 	}
-	y := entering - ahead
-	if y == 0 {
+	if upper == ahead {
 		clear(m.sums) // of the rows above the picture
 	}
-	a, b := l.xyb[0][max(y, 0)%xybRows][m.channel][margin:], l.xyb[1][max(y, 0)%xybRows][m.channel][margin:]
-	before, last := m.echoes[entering%2], m.echoes[1-entering%2]
-	if p.simd != nil {
-		p.simd.measureRow(floats(m.sums), floats(before), floats(last), row(y-behind), row(entering), l.stride, a, b, kernels.Flat[float32](&p.bank))
-	} else {
-		measureRow(m.sums, before, last, row(y-behind), row(entering), l.stride, a, b)
+	inputs := p.inputs[:0]
+	for y := upper - ahead; y <= lower-ahead; y++ {
+		at := max(y, 0) % xybRows
+		inputs = append(inputs, row(y-behind), row(y+ahead), l.xyb[0][at][m.channel][margin:], l.xyb[1][at][m.channel][margin:])
+	}
+	switch bank := kernels.Flat[float32](&p.bank); {
+	case p.simd == nil:
+		for each := range slices.Chunk(inputs, 4) {
+			measureRow(m.sums, m.echoes, each, l.stride)
+		}
+	case upper == lower:
+		p.simd.measureRow(floats(m.sums), floats(m.echoes), inputs, l.stride, bank)
+	default:
+		p.simd.measureRows(floats(m.sums), floats(m.echoes), inputs, l.stride, bank)
 	}
 }
 

@@ -11,20 +11,22 @@ type loops struct {
 	weighRows16 func(out []int32, rows [][]byte, weights []int32, offset int32)
 	// doubleRow is doubleRow, for whole pairs of vectors.
 	doubleRow func(out, in []int32)
-	// powerRow is linearRow with one of the curves, for whole vectors.
+	// powerRow is linearRow with one of the curves, for whole pairs of vectors.
 	powerRow func(out []float32, luma, cb, cr []int32, mix []float64)
-	// sRGBRow is linearRow with one of the curves, for whole vectors.
+	// sRGBRow is linearRow with one of the curves, for whole pairs of vectors.
 	sRGBRow func(out []float32, luma, cb, cr []int32, mix []float64)
 	// halveRow is halveRow, for whole vectors.
 	halveRow func(out, upper, lower []float32)
-	// xyRow is xybRow with 2 channels, for whole vectors.
+	// xyRow is xybRow with 2 channels, for whole pairs of vectors.
 	xyRow func(x, y, b, red, green, blue []float32)
-	// xybRow is xybRow with 3 channels, for whole vectors.
+	// xybRow is xybRow with 3 channels, for whole pairs of vectors.
 	xybRow func(x, y, b, red, green, blue []float32)
 	// feedRow is feedRow, for whole vectors.
 	feedRow func(feeds []float32, stride int, a, b []float32)
 	// blurRows is blurRow for two rows, as so many single outputs, runs and single outputs. Each step reads and writes a whole run.
 	blurRows func(out0, out1, feed0, feed1, bank []float32, head, runs, tail int)
-	// measureRow is measureRow.
-	measureRow func(sums, before, last, left, entering []float32, stride int, a, b, bank []float32)
+	// measureRow is measureRow, 1 at a time. inputs has left, entering, a and b for each.
+	measureRow func(sums, state []float32, inputs [][]float32, stride int, bank []float32)
+	// measureRows is measureRow, 2 at a time. inputs has left, entering, a and b for each.
+	measureRows func(sums, state []float32, inputs [][]float32, stride int, bank []float32)
 }

@@ -18,6 +18,22 @@ var versions = cpu.Versions[loops]{
 		feedRow:     feedRowAVX2,
 		blurRows:    blurRowsAVX2,
 		measureRow:  measureRowAVX2,
+		measureRows: measureRowsAVX2,
+	},
+	AVX512: &loops{
+		vectorBytes: 64,
+		weighRows8:  weighRows8AVX512,
+		weighRows16: weighRows16AVX512,
+		doubleRow:   doubleRowAVX512,
+		powerRow:    powerRowAVX512,
+		sRGBRow:     sRGBRowAVX512,
+		halveRow:    halveRowAVX512,
+		xyRow:       xyRowAVX512,
+		xybRow:      xybRowAVX512,
+		feedRow:     feedRowAVX512,
+		blurRows:    blurRowsAVX512,
+		measureRow:  measureRowAVX512,
+		measureRows: measureRowsAVX512,
 	},
 }
 
@@ -52,4 +68,43 @@ func feedRowAVX2(feeds []float32, stride int, a, b []float32)
 func blurRowsAVX2(out0, out1, feed0, feed1, bank []float32, head, runs, tail int)
 
 //go:noescape
-func measureRowAVX2(sums, before, last, left, entering []float32, stride int, a, b, bank []float32)
+func measureRowAVX2(sums, state []float32, inputs [][]float32, stride int, bank []float32)
+
+//go:noescape
+func measureRowsAVX2(sums, state []float32, inputs [][]float32, stride int, bank []float32)
+
+//go:noescape
+func weighRows8AVX512(out []int32, rows [][]byte, weights []int32, offset int32)
+
+//go:noescape
+func weighRows16AVX512(out []int32, rows [][]byte, weights []int32, offset int32)
+
+//go:noescape
+func doubleRowAVX512(out, in []int32)
+
+//go:noescape
+func powerRowAVX512(out []float32, luma, cb, cr []int32, mix []float64)
+
+//go:noescape
+func sRGBRowAVX512(out []float32, luma, cb, cr []int32, mix []float64)
+
+//go:noescape
+func halveRowAVX512(out, upper, lower []float32)
+
+//go:noescape
+func xyRowAVX512(x, y, b, red, green, blue []float32)
+
+//go:noescape
+func xybRowAVX512(x, y, b, red, green, blue []float32)
+
+//go:noescape
+func feedRowAVX512(feeds []float32, stride int, a, b []float32)
+
+//go:noescape
+func blurRowsAVX512(out0, out1, feed0, feed1, bank []float32, head, runs, tail int)
+
+//go:noescape
+func measureRowAVX512(sums, state []float32, inputs [][]float32, stride int, bank []float32)
+
+//go:noescape
+func measureRowsAVX512(sums, state []float32, inputs [][]float32, stride int, bank []float32)
