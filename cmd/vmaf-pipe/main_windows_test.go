@@ -30,7 +30,21 @@ func servePipe(t *testing.T, serve func(*os.File)) (name string, done chan struc
 	return name, done
 }
 
+// removeSingly removes the test's temporary files at its end, since os.RemoveAll fails under Wine 8.
+func removeSingly(t *testing.T) {
+	root := filepath.Dir(t.TempDir())
+	t.Cleanup(func() {
+		for _, pattern := range []string{"*/*", "*", ""} {
+			names, _ := filepath.Glob(filepath.Join(root, pattern))
+			for _, name := range names {
+				_ = os.Remove(name)
+			}
+		}
+	})
+}
+
 func TestWindowsPathsAndPipes(t *testing.T) {
+	removeSingly(t)
 	ref, dis := testkit.Y4M(t, small, 4, false), testkit.Y4M(t, small, 4, true)
 	video, err := os.ReadFile(dis)
 	testkit.Must(t, err)
@@ -60,8 +74,9 @@ func TestWindowsPathsAndPipes(t *testing.T) {
 	pipe, done := servePipe(t, func(f *os.File) { piped, _ = io.ReadAll(f) })
 	score(dis, pipe)
 	<-done
-	score(dis, odd)
-	if replaced, _ := os.ReadFile(odd); string(replaced) != want || string(piped) != want {
+	testkit.Must(t, os.WriteFile(odd+".csv", []byte("an earlier log"), 0o666))
+	score(dis, odd+".csv")
+	if replaced, _ := os.ReadFile(odd + ".csv"); string(replaced) != want || string(piped) != want {
 		t.Errorf("the replaced file has %.200q, and the pipe got %q", replaced, piped)
 	}
 	if page := score(dis, "NUL", "--html", "-"); !strings.Contains(page, "</html>") {
@@ -70,7 +85,10 @@ func TestWindowsPathsAndPipes(t *testing.T) {
 }
 
 func TestWindowsBreakEndsAStalledRun(t *testing.T) {
-	_, _, _ = windows.NewLazySystemDLL("kernel32.dll").NewProc("AllocConsole").Call() // it fails if there is one
+	removeSingly(t)
+	for _, step := range []string{"FreeConsole", "AllocConsole"} { // the event needs a console, and should reach no other
+		_, _, _ = windows.NewLazySystemDLL("kernel32.dll").NewProc(step).Call()
+	}
 	video, err := os.ReadFile(testkit.Y4M(t, small, 40, true))
 	testkit.Must(t, err)
 	folder := t.TempDir()
@@ -83,7 +101,9 @@ func TestWindowsBreakEndsAStalledRun(t *testing.T) {
 	_, err = stdin.Write(video) // more than a pipe holds, so the run is under way after it
 	testkit.Must(t, err)
 	// Go treats Ctrl-Break as Ctrl-C, which cannot be sent to one group alone.
-	testkit.Must(t, windows.GenerateConsoleCtrlEvent(windows.CTRL_BREAK_EVENT, uint32(cmd.Process.Pid)))
+	if err := windows.GenerateConsoleCtrlEvent(windows.CTRL_BREAK_EVENT, uint32(cmd.Process.Pid)); err != nil {
+		t.Skip("no console takes the event, as under Wine, where scripts/check-emulated sends Ctrl-C instead:", err)
+	}
 	_ = cmd.Wait()
 	partial, _ := filepath.Glob(filepath.Join(folder, "*.part"))
 	if code := cmd.ProcessState.ExitCode(); code != 130 || len(partial) > 0 {

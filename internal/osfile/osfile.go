@@ -5,6 +5,7 @@ import (
 	"context"
 	"io/fs"
 	"os"
+	"runtime"
 	"time"
 )
 
@@ -16,6 +17,11 @@ func Stat(name string) (fs.FileInfo, error) {
 		return stream(name), nil
 	}
 	return os.Stat(name)
+}
+
+// Same is os.SameFile, but takes nil for no file, and does not take any two pipes of Windows for one.
+func Same(a, b fs.FileInfo) bool {
+	return a != nil && b != nil && os.SameFile(a, b) && (runtime.GOOS != "windows" || a.Mode()&fs.ModeNamedPipe == 0)
 }
 
 // stream describes a pipe that is known by its name alone.

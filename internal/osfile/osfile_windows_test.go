@@ -1,6 +1,7 @@
 package osfile
 
 import (
+	"crypto/rand"
 	"os"
 	"path/filepath"
 	"testing"
@@ -8,7 +9,8 @@ import (
 )
 
 func TestWindowsReplacesAFileOnceItIsClosed(t *testing.T) {
-	from, to := filepath.Join(t.TempDir(), "new"), filepath.Join(t.TempDir(), "old")
+	from, to := filepath.Join(os.TempDir(), rand.Text()), filepath.Join(os.TempDir(), rand.Text())
+	defer func() { _, _ = os.Remove(from), os.Remove(to) }() // os.RemoveAll, and so t.TempDir, fails under Wine 8
 	if err := os.WriteFile(from, []byte("new"), 0o666); err != nil {
 		t.Fatal(err)
 	}

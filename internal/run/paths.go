@@ -20,16 +20,14 @@ func statInput(name string) fs.FileInfo {
 	return stat
 }
 
-func sameFile(a, b fs.FileInfo) bool { return a != nil && b != nil && os.SameFile(a, b) }
-
 // samePath also holds for two names of a file that is yet to be made.
 func samePath(a, b string) bool {
 	statA, errA := osfile.Stat(a)
 	statB, errB := osfile.Stat(b)
 	if errA == nil || errB == nil {
-		return sameFile(statA, statB) && statA.Mode().IsRegular()
+		return osfile.Same(statA, statB) && statA.Mode().IsRegular()
 	}
-	return filepath.Base(a) == filepath.Base(b) && (filepath.Clean(a) == filepath.Clean(b) || sameFile(statInput(filepath.Dir(a)), statInput(filepath.Dir(b))))
+	return filepath.Base(a) == filepath.Base(b) && (filepath.Clean(a) == filepath.Clean(b) || osfile.Same(statInput(filepath.Dir(a)), statInput(filepath.Dir(b))))
 }
 
 // checkOutputs refuses logs and other files that would destroy an input, a video or each other.
@@ -38,7 +36,7 @@ func checkOutputs(inputs []string, logs []report.Target, made string, others ...
 	var paths []string
 	check := func(name string, stat fs.FileInfo) error {
 		for _, in := range inputs {
-			if sameFile(stat, statInput(in)) && stat.Mode()&(fs.ModeCharDevice|fs.ModeSocket) == 0 {
+			if osfile.Same(stat, statInput(in)) && stat.Mode()&(fs.ModeCharDevice|fs.ModeSocket) == 0 {
 				return fault.Usage("the output %s would overwrite an input", fault.Name(name))
 			}
 		}
@@ -85,7 +83,7 @@ func (c *Call) checkPipes() error {
 			continue
 		}
 		for _, other := range inputs[:i] {
-			if in.Name != "" && (in.Name == other.Name || other.isPipe() && sameFile(statInput(in.Name), statInput(other.Name))) {
+			if in.Name != "" && (in.Name == other.Name || other.isPipe() && osfile.Same(statInput(in.Name), statInput(other.Name))) {
 				return fault.Usage("only one input can be %s", fault.Name(in.Title))
 			}
 		}
