@@ -8,7 +8,7 @@ WITH_FFMPEG := scripts/with-ffmpeg
 # The linter's cache holds paths, so one shared with another checkout gives that checkout's findings.
 export GOLANGCI_LINT_CACHE := $(abspath $(BUILD)/lint)
 
-.PHONY: all build models demo test devices test-go test-conformance test-arm64 race examples conformance static check-static check-ffmpegs dist cross kernels simd lint lint-generated lint-platforms lint-code bench clean
+.PHONY: all build models demo test devices test-go test-conformance test-arm64 race examples conformance static arm64 windows check-arm64 check-windows check-static check-ffmpegs dist cross kernels simd lint lint-generated lint-platforms lint-code bench clean
 
 all: build
 
@@ -53,11 +53,23 @@ conformance:
 
 # The Go tool would not notice that FFmpeg's libraries have changed, so the old binary goes first.
 # It names its commit wherever git can tell it, whatever GOFLAGS says.
+RELEASE = $(GO) build -trimpath -ldflags=-s -buildvcs=$$(git status >/dev/null 2>&1 && echo auto || echo false)
 static: models $(STATIC)/done
 	rm -f bin/vmaf-pipe-static
-	PKG_CONFIG_PATH=$(STATIC)/lib/pkgconfig CGO_CFLAGS="-O2 -I$(STATIC)/include" \
-		$(GO) build -tags libav -trimpath -ldflags=-s -buildvcs=$$(git status >/dev/null 2>&1 && echo auto || echo false) \
-		-o bin/vmaf-pipe-static ./cmd/vmaf-pipe
+	PKG_CONFIG_PATH=$(STATIC)/lib/pkgconfig CGO_CFLAGS="-O2 -I$(STATIC)/include" $(RELEASE) -tags libav -o bin/vmaf-pipe-static ./cmd/vmaf-pipe
+
+# These two decode through the ffmpeg program.
+arm64: models
+	CGO_ENABLED=0 GOOS=linux GOARCH=arm64 $(RELEASE) -tags= -o bin/vmaf-pipe-arm64 ./cmd/vmaf-pipe
+
+windows: models
+	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 $(RELEASE) -tags= -o bin/vmaf-pipe.exe ./cmd/vmaf-pipe
+
+check-arm64: arm64
+	$(WITH_FFMPEG) scripts/check-emulated arm64
+
+check-windows: windows
+	GO=$(GO) $(WITH_FFMPEG) scripts/check-emulated windows
 
 # The packaged binary must read what the built one reads.
 check-static: static
@@ -67,7 +79,7 @@ check-static: static
 check-ffmpegs:
 	GO=$(GO) $(WITH_FFMPEG) scripts/check-ffmpegs
 
-dist: static
+dist: static windows arm64
 	GO=$(GO) scripts/dist $(STATIC)
 
 $(STATIC)/done: scripts/build-static-ffmpeg
