@@ -6,7 +6,6 @@ import (
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/pipeline/pairing"
-	"github.com/vmaf-pipe/vmaf-pipe/report"
 )
 
 // Options describes a run. Only the two paths are needed; the zero value of
@@ -109,7 +108,7 @@ type Options struct {
 type Position = pairing.Position
 
 // Shard is part Index of Count, from 1. The zero value is the whole run.
-type Shard = report.Shard
+type Shard struct{ Index, Count int }
 
 // Size is a picture's size.
 type Size struct{ Width, Height int }

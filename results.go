@@ -24,19 +24,8 @@ var (
 
 // The fields and methods of these aliases are part of this package's API, and stay as it does.
 type (
-	// Model is a model of a run.
-	Model = report.Model
-	// Frame is the scores of one pair.
-	Frame = report.Frame
-	// FrameCounts is what became of one input's frames.
-	FrameCounts = report.FrameCounts
 	// Package is what a playlist states of a rendition, and what its segments show.
 	Package = report.Package
-	// Notice is something that the user should know of a run.
-	Notice = report.Notice
-	// Pooled is one metric over all frames.
-	Pooled = pool.Pooled
-
 	// Table compares renditions.
 	Table = table.Table
 	// Row is one rendition in a Table.
@@ -81,6 +70,31 @@ type InputInfo struct {
 func (in InputInfo) String() string {
 	return report.InputInfo{Format: frame.Format(in.Format), FrameRate: in.FrameRate, Codec: in.Codec}.String()
 }
+
+// Model is a model of a run.
+type Model struct {
+	// Key is that of its score, and Source its version or path.
+	Key, Source string
+}
+
+// Frame is the scores of one pair.
+type Frame struct {
+	// Index counts the pairs from the videos' start. RefIndex and DisIndex count each input's frames.
+	Index, RefIndex, DisIndex int
+	// Time is the distorted frame's, from the start of its video.
+	Time time.Duration
+	// Values has a value for each of Info.Keys.
+	Values []float64
+}
+
+// Notice is something that the user should know of a run. Its Kind is "note" or "warning".
+type Notice struct{ Kind, Text string }
+
+// FrameCounts is what became of one input's frames. LeftOver counts those after the other input's end, up to 250.
+type FrameCounts struct{ Read, Paired, LeftOver int }
+
+// Pooled is one metric over all frames.
+type Pooled struct{ Min, Max, Mean, HarmonicMean float64 }
 
 // Summary is the result of a run.
 type Summary struct {

@@ -41,7 +41,7 @@ func (o Options) call(renditions []Rendition) (c run.Call, err error) {
 		Models: o.Models, DefaultModel: defaultModel, Features: o.Features, NoPrediction: o.NoPrediction, Strict: o.Strict,
 		Frames: run.Frames{
 			Pair: o.Pair, AutoOffset: o.AutoOffset, Shortest: o.Shortest, Limit: o.FrameCount, Subsample: o.Subsample,
-			Excerpt: pairing.Excerpt{Start: o.Start, Length: o.Duration}, Samples: o.Samples, Shard: o.Shard,
+			Excerpt: pairing.Excerpt{Start: o.Start, Length: o.Duration}, Samples: o.Samples, Shard: report.Shard(o.Shard),
 		},
 		Scale: image.Pt(o.Scale.Width, o.Scale.Height), BitDepth: o.BitDepth, AsStored: o.AsStored, Color: color,
 		Hardware: run.Hardware{
@@ -49,7 +49,7 @@ func (o Options) call(renditions []Rendition) (c run.Call, err error) {
 			HWAccel: o.HWAccel, Decoders: o.Decoders, Batch: o.Batch, Threads: o.Threads,
 			PoolOnHost: o.CAMBIResidual == "host", CPU: cpu.Usable(cpu.Set(o.CPUMask)),
 		},
-		Spool: max(o.Spool, 0), HTML: o.HTML, Table: o.Table, Version: "vmaf-pipe " + Version(), OnNotice: o.OnNotice,
+		Spool: max(o.Spool, 0), HTML: o.HTML, Table: o.Table, Version: "vmaf-pipe " + Version(), OnNotice: onNotice(o.OnNotice),
 	}
 	if o.Offset != nil || o.OffsetTime != 0 {
 		c.Offset = &Position{Frames: *cmp.Or(o.Offset, new(0)), Time: o.OffsetTime}
@@ -61,11 +61,8 @@ func (o Options) call(renditions []Rendition) (c run.Call, err error) {
 		}
 		logs, logErr := targets(r.Logs)
 		c.Renditions = append(c.Renditions, run.Rendition{
-			Input: o.input(r.Distorted, "the distorted video"), Group: r.Group, Logs: logs, OnFrames: r.OnFrames,
+			Input: o.input(r.Distorted, "the distorted video"), Group: r.Group, Logs: logs, OnStart: onStart(r.OnStart), OnFrames: onFrames(r.OnFrames),
 		})
-		if r.OnStart != nil {
-			c.Renditions[len(c.Renditions)-1].OnStart = func(i report.Info) { r.OnStart(infoOf(i)) }
-		}
 		err = cmp.Or(err, o.checkInput(r.Distorted, "--frame_skip_dist"), logErr)
 	}
 	if err == nil {
@@ -79,8 +76,8 @@ func (o MergeOptions) call() (c run.Call, err error) {
 		return c, fault.Usage("there are no parts to merge, as in: vmaf-pipe merge --json -o all.json part*.json")
 	}
 	c = run.Call{
-		Renditions: []run.Rendition{{OnFrames: o.OnFrames}},
-		HTML:       o.HTML, Table: o.Table, Strict: o.Strict, Version: "vmaf-pipe " + Version(), OnNotice: o.OnNotice,
+		Renditions: []run.Rendition{{OnFrames: onFrames(o.OnFrames)}},
+		HTML:       o.HTML, Table: o.Table, Strict: o.Strict, Version: "vmaf-pipe " + Version(), OnNotice: onNotice(o.OnNotice),
 	}
 	if c.Rules, err = pool.Parse(o.Pools, o.Gates); err == nil {
 		c.Renditions[0].Logs, err = targets(o.Logs)

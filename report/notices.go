@@ -7,7 +7,7 @@ import (
 )
 
 // Notice is something that the user should know of a run.
-type Notice = struct {
+type Notice struct {
 	// Kind is "note" or "warning".
 	Kind string `json:"kind" xml:"kind,attr"`
 	Text string `json:"text" xml:",chardata"`

@@ -49,17 +49,17 @@ func (in InputInfo) String() string {
 }
 
 // Model is a model of a run.
-type Model = struct {
+type Model struct {
 	// Key is that of its score, and Source its version or path.
 	Key    string `json:"key" xml:"key,attr"`
 	Source string `json:"source" xml:"source,attr"`
 }
 
 // Shard is part Index of Count, from 1. The zero value is the whole run.
-type Shard = struct{ Index, Count int }
+type Shard struct{ Index, Count int }
 
 // Frame is the scores of one pair.
-type Frame = struct {
+type Frame struct {
 	// Index counts the pairs from the videos' start. RefIndex and DisIndex count each input's frames.
 	Index, RefIndex, DisIndex int
 	// Time is the distorted frame's, from the start of its video.
@@ -132,7 +132,7 @@ type Package struct {
 }
 
 // FrameCounts is what became of one input's frames.
-type FrameCounts = struct {
+type FrameCounts struct {
 	Read   int `json:"frames_read" xml:"frames_read,attr"`
 	Paired int `json:"frames_paired" xml:"frames_paired,attr"`
 	// LeftOver counts those after the other input's end, up to 250.

@@ -66,7 +66,7 @@ func batch(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	}
 	scores, err := session.ScoreBatch(ctx, s.Options, b)
 	if skipped > 0 {
-		status.notice(report.Note("%d pairs were done before and have not changed; without %s they are scored again", skipped, fault.Name(b.Journal)))
+		status.notice(vmafpipe.Notice{Kind: "note", Text: fmt.Sprintf("%d pairs were done before and have not changed; without %s they are scored again", skipped, fault.Name(b.Journal))})
 	}
 	if len(scores.Rows) == 0 || ctx.Err() != nil {
 		return err

@@ -11,11 +11,13 @@ import (
 	"strings"
 )
 
-//go:embed assets/*.js assets/*.css assets/*.html
+// The folder uplot holds release 1.6.32 of that chart library, unchanged.
+//
+//go:embed assets/*.js assets/*.css assets/*.html assets/uplot/*.min.*
 var assets embed.FS
 
 // scripts share one scope, in this order.
-var scripts = []string{"data.js", "chart.js", "timeline.js", "distribution.js", "ladder.js", "viewer.js", "main.js"}
+var scripts = []string{"uplot/uPlot.iife.min.js", "data.js", "chart.js", "timeline.js", "distribution.js", "ladder.js", "viewer.js", "main.js"}
 
 // Write writes the page.
 func Write(w io.Writer, r Report) error {
@@ -23,11 +25,11 @@ func Write(w io.Writer, r Report) error {
 	if err != nil {
 		return err
 	}
-	script, err := bundle("uPlot.min.js", scripts...)
+	script, err := bundle(scripts...)
 	if err != nil {
 		return err
 	}
-	style, err := bundle("uPlot.min.css", "page.css")
+	style, err := bundle("uplot/uPlot.min.css", "page.css")
 	if err != nil {
 		return err
 	}
@@ -47,13 +49,9 @@ func Write(w io.Writer, r Report) error {
 	return buffered.Flush()
 }
 
-// bundle joins a file of the library and some of ours.
-func bundle(theirs string, ours ...string) (string, error) {
-	text, err := library(theirs)
-	if err != nil {
-		return "", err
-	}
-	for _, name := range ours {
+// bundle joins some assets.
+func bundle(names ...string) (text string, _ error) {
+	for _, name := range names {
 		data, err := assets.ReadFile("assets/" + name)
 		if err != nil {
 			return "", err

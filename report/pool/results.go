@@ -10,7 +10,7 @@ import (
 )
 
 // Pooled is what libvmaf gives of one metric over all frames.
-type Pooled = struct {
+type Pooled struct {
 	Min, Max, Mean, HarmonicMean float64
 }
 
