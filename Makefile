@@ -8,7 +8,7 @@ WITH_FFMPEG := scripts/with-ffmpeg
 # The linter's cache holds paths, so one shared with another checkout gives that checkout's findings.
 export GOLANGCI_LINT_CACHE := $(abspath $(BUILD)/lint)
 
-.PHONY: all build models demo test devices test-go test-conformance test-arm64 race examples conformance static arm64 windows check-arm64 check-windows check-static check-ffmpegs dist cross kernels simd lint lint-generated lint-platforms lint-code bench clean
+.PHONY: all build models demo test devices test-go test-conformance test-arm64 race examples conformance static arm64 windows check-arm64 check-windows check-static check-released check-ffmpegs dist cross kernels simd lint lint-generated lint-platforms lint-code bench clean
 
 all: build
 
@@ -75,6 +75,10 @@ check-windows: windows
 check-static: static
 	for cases in inputs field faults; do \
 		$(WITH_FFMPEG) python3 ../shared/conformance/check-inputs bin/vmaf-pipe-static --cases ../shared/conformance/$$cases.toml -- --backend cpu || exit; done
+
+# What earlier releases stored must open, and their flags and Go API must remain. The last needs apidiff on PATH.
+check-released: build
+	$(WITH_FFMPEG) ../shared/released/check bin/vmaf-pipe
 
 check-ffmpegs:
 	GO=$(GO) $(WITH_FFMPEG) scripts/check-ffmpegs

@@ -16,6 +16,7 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/decode/internal/memory"
 	"github.com/vmaf-pipe/vmaf-pipe/decode/internal/source"
 	"github.com/vmaf-pipe/vmaf-pipe/decode/internal/yuv"
+	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/input"
 )
 
@@ -97,6 +98,11 @@ func (v *Video) openStream(in source.Input) (source.Source, error) {
 	s, err := openCompressed(v.ctx, in, v.spec.Child)
 	if err != nil {
 		return nil, cmp.Or(in.File.Failure(), err)
+	}
+	// FFmpeg opens a stream of which it has probed only a part. Whoever read it again would wait for the same outage.
+	if err := in.File.Failure(); errors.Is(err, fault.ErrEnvironment) {
+		_ = s.Close() // it was only read
+		return nil, err
 	}
 	return s, nil
 }

@@ -118,7 +118,7 @@ type Ending struct {
 	Offset, Dropped, Repeated, Missing int
 	Package                            *Package
 	Aggregates                         []extractors.Aggregate
-	// Frozen reports whether a pair's distorted picture stood still while its reference moved.
+	// Frozen reports whether a pair's distorted picture stood still while its reference moved. It may be nil.
 	Frozen func(index int) bool
 	// Share is the part of the video that samples covered; 0 unless the run is an estimate.
 	Share   float64

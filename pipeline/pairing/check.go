@@ -137,13 +137,13 @@ func (c *Check) sight(pair int) sighting {
 			s.setHint(i, towards)
 		}
 	}
-	s[0] |= hinted | c.likeness(pair, c.at(Ref, pair+nearest-shiftReach))
+	s[0] |= hinted | c.likeness(pair, nearest-shiftReach)
 	return s
 }
 
-// likeness returns unlike, unsure or 0 for a pair that is not confirmed. nearest is the reference in reach that fits best.
-func (c *Check) likeness(pair int, nearest *thumbnail.Thumbnail) byte {
-	ref, dis := c.at(Ref, pair), c.at(Dis, pair)
+// likeness returns unlike, unsure or 0 for a pair that is not confirmed. shift leads to the reference in reach that fits best.
+func (c *Check) likeness(pair, shift int) byte {
+	ref, dis, nearest := c.at(Ref, pair), c.at(Dis, pair), c.at(Ref, pair+shift)
 	least := distance(dis, nearest)
 	if least < nearDistance {
 		return 0
@@ -157,6 +157,10 @@ func (c *Check) likeness(pair int, nearest *thumbnail.Thumbnail) byte {
 		if 2*distance(dis, &mirrored) < least {
 			return unlike
 		}
+	}
+	// The worst encodes lag a little, and their artefacts drown their motion. At another time, little would favour this place.
+	if -2*motionLag <= shift && shift <= motionLag {
+		return unsure
 	}
 	// One scene at two times looks alike, but does not move alike. Motion, unlike grain, grows with time.
 	changes := [2]float64{c.change(Ref, pair, motionLag), c.change(Dis, pair, motionLag)}

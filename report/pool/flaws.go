@@ -34,7 +34,7 @@ const (
 )
 
 // Flaws lists, in the order of time, every stretch that misses one of the failed gates, or else the few worst.
-// frozen reports whether a pair's distorted picture stood still while its reference moved.
+// frozen, if not nil, reports whether a pair's distorted picture stood still while its reference moved.
 func (t *Tally) Flaws(gates []Gate, frozen func(index int) bool) (flaws []Flaw) {
 	add := func(key, rule string, spans []span) {
 		for _, s := range spans {
@@ -102,7 +102,7 @@ func (t *Tally) worstFew() []span {
 func (t *Tally) cause(s span, frozen func(index int) bool) (cause string) {
 	stood := 0
 	for _, place := range t.places[s.first:s.end] {
-		if frozen(place.Index) {
+		if frozen != nil && frozen(place.Index) {
 			stood++
 		}
 	}
