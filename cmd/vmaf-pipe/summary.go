@@ -81,7 +81,11 @@ func describe(s *vmafpipe.Summary, quiet bool) []byte {
 			fmt.Fprintf(w, "%s\t%.6f\t%.6f\t%.6f\t%.6f\n", fault.Name(key), p.Mean, p.Min, p.Max, p.HarmonicMean)
 		}
 		for _, key := range slices.Sorted(maps.Keys(s.Aggregates)) {
-			fmt.Fprintf(w, "%s\t%.6f\n", key, s.Aggregates[key])
+			label := key
+			if _, pooled := s.Pooled[key]; pooled {
+				label += " (aggregate)"
+			}
+			fmt.Fprintf(w, "%s\t%.6f\n", label, s.Aggregates[key])
 		}
 		if len(s.Pools)+len(s.Gates) > 0 {
 			fmt.Fprintln(w)
