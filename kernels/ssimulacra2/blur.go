@@ -112,6 +112,9 @@ type (
 // stability keeps the dissimilarity of flat areas finite.
 const stability = 0.0009
 
+// measureInputs is the rows that measureRow reads.
+const measureInputs = 4
+
 // measureRow takes the resonators a row down, and adds that row's terms to sums.
 func measureRow(sums []columnSums, state []echoes, inputs [][]float32, stride int) {
 	left, entering, a, b := inputs[0], inputs[1], inputs[2], inputs[3]

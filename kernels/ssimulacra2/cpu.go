@@ -1,8 +1,6 @@
 package ssimulacra2
 
 import (
-	"slices"
-
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/cpu"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels"
@@ -19,8 +17,8 @@ type pyramid struct {
 	levels  []*level
 	// bank is that of this package, with each run twice, for two rows in a vector.
 	bank [resonators][run + 2][2][run]float32
-	// inputs are those of measureRow, for two rows.
-	inputs [2 * 4][]float32
+	// inputs are those of measureRow, for each row of a tile.
+	inputs [tileRows * measureInputs][]float32
 }
 
 // reader brings one side's rows to linear RGB.
@@ -50,8 +48,10 @@ type level struct {
 const (
 	// margin is the zeros on either side of a row of XYB.
 	margin = 3 * lanes
-	// xybRows and blurredRows reach from the lower of two rows back to what the upper one needs.
-	xybRows, blurredRows = ahead + 2, ahead + behind + 2
+	// The blur down the columns takes tiles of so many rows and groups of lanes, whose state stays in the first cache.
+	tileRows, tileGroups = 8, 8
+	// xybRows and blurredRows reach from the last row of a tile back to what its first one needs.
+	xybRows, blurredRows = ahead + tileRows, ahead + behind + tileRows
 )
 
 type errorMap struct {
@@ -60,6 +60,16 @@ type errorMap struct {
 	blurred [blurredRows][]float32
 	echoes  []echoes
 	sums    []columnSums
+}
+
+// memory is about the size of a pyramid. Its levels together are twice as wide as the first.
+func (c Config) memory() int {
+	floats := 2 * c.Pictures[0].Format.Width * (2*(2+xybRows)*Channels + 3*quantities)
+	for _, m := range c.Maps {
+		width, _ := c.size(m.Scale)
+		floats += width * ((blurredRows+2*resonators)*quantities + Terms)
+	}
+	return 4 * floats
 }
 
 func newPyramid(c Config) *pyramid {
@@ -121,9 +131,7 @@ func (p *pyramid) run(in *kernels.Input, result []byte) {
 	}
 	for _, l := range p.levels {
 		for _, m := range l.maps {
-			for y := l.height; y < l.height+ahead; y++ {
-				p.measure(l, m, y, y)
-			}
+			p.measure(l, m, l.height, l.height+ahead-1)
 			strips := frame.As[stripSums](result)[p.firstStrip(m.place):]
 			for x := range l.width {
 				for term := range Terms {
@@ -197,8 +205,9 @@ func (p *pyramid) took(scale, y int) {
 		}
 	}
 	for _, m := range l.maps {
-		p.blur(l, m, y&^1, y)
-		p.measure(l, m, y&^1, y)
+		if p.blur(l, m, y&^1, y); y%tileRows == tileRows-1 || y == l.height-1 {
+			p.measure(l, m, y-y%tileRows, y)
+		}
 	}
 	if scale+1 == len(p.levels) {
 		return
@@ -262,7 +271,7 @@ func (p *pyramid) blur(l *level, m *errorMap, upper, lower int) {
 	}
 }
 
-// measure lets one or two rows enter the blur down the columns, and measures the rows that this completes.
+// measure lets the rows from upper to lower enter the blur down the columns, and measures the rows that this completes.
 func (p *pyramid) measure(l *level, m *errorMap, upper, lower int) {
 	row := func(y int) []float32 {
 		if y < 0 || y >= l.height {
@@ -270,23 +279,35 @@ func (p *pyramid) measure(l *level, m *errorMap, upper, lower int) {
 		}
 		return m.blurred[y%blurredRows][lanes:]
 	}
+	if upper < ahead && ahead <= lower {
+		p.measure(l, m, upper, ahead-1)
+		upper = ahead
+	}
 	if upper == ahead {
 		clear(m.sums) // of the rows above the picture
 	}
-	inputs := p.inputs[:0]
+	inputs, bank := p.inputs[:0], kernels.Flat[float32](&p.bank)
 	for y := upper - ahead; y <= lower-ahead; y++ {
 		at := max(y, 0) % xybRows
 		inputs = append(inputs, row(y-behind), row(y+ahead), l.xyb[0][at][m.channel][margin:], l.xyb[1][at][m.channel][margin:])
 	}
-	switch bank := kernels.Flat[float32](&p.bank); {
-	case p.simd == nil:
-		for each := range slices.Chunk(inputs, 4) {
-			measureRow(m.sums, m.echoes, each, l.stride)
+	for first := 0; first < len(m.sums); first += tileGroups {
+		end := min(first+tileGroups, len(m.sums))
+		sums, state := m.sums[first:end], m.echoes[first:end]
+		for rest := inputs; len(rest) > 0; rest = rest[measureInputs:] {
+			switch {
+			case p.simd == nil:
+				measureRow(sums, state, rest, l.stride)
+			case len(rest) == measureInputs:
+				p.simd.measureRow(floats(sums), floats(state), rest, l.stride, bank)
+			default:
+				p.simd.measureRows(floats(sums), floats(state), rest, l.stride, bank)
+				rest = rest[measureInputs:]
+			}
 		}
-	case upper == lower:
-		p.simd.measureRow(floats(m.sums), floats(m.echoes), inputs, l.stride, bank)
-	default:
-		p.simd.measureRows(floats(m.sums), floats(m.echoes), inputs, l.stride, bank)
+		for i := range inputs {
+			inputs[i] = inputs[i][(end-first)*lanes:]
+		}
 	}
 }
 

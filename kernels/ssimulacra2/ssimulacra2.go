@@ -53,8 +53,10 @@ type Config struct {
 }
 
 // Scales returns the number of levels of a picture that has at least MinSide.
-func Scales(f frame.Format) (n int) {
-	for n = 1; n < maxScales && min(halved(f.Width, n-1), halved(f.Height, n-1)) >= MinSide; n++ {
+func Scales(f frame.Format) int {
+	n := 1
+	for n < maxScales && halved(min(f.Width, f.Height), n-1) >= MinSide {
+		n++
 	}
 	return n
 }
@@ -98,6 +100,7 @@ func NewPass(c Config) kernels.Pass {
 	return kernels.Pass{
 		Key: fmt.Sprint("ssimulacra2", c), Ref: frame.AllPlanes, Dis: frame.AllPlanes,
 		ResultSize: c.firstStrip(len(c.Maps)) * kernels.SizeOf[stripSums](),
+		Memory:     c.memory(),
 		NewCPU:     func() kernels.CPUFunc { return newPyramid(c).run },
 		GPU:        c.program,
 	}
