@@ -11,6 +11,7 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/gpu/cuda"
 	"github.com/vmaf-pipe/vmaf-pipe/pipeline/pairing"
+	"github.com/vmaf-pipe/vmaf-pipe/pipeline/plan"
 )
 
 var hd = decode.Info{Format: frame.Format{Width: 1920, Height: 1080, BitDepth: 8, Chroma: frame.YUV420}, Rate: 25, Decoder: decode.Libav, NVDEC: true}
@@ -25,6 +26,10 @@ func (r reading) converter() string {
 }
 
 func TestFormatsAndConverters(t *testing.T) {
+	request, err := plan.DefaultLibrary().Resolve(t.Context(), nil, []string{"psnr"})
+	if err != nil {
+		t.Fatal(err)
+	}
 	for _, c := range []struct {
 		change func(*Call, *facts)
 		want   string // the format, and what converts each video
@@ -46,6 +51,9 @@ func TestFormatsAndConverters(t *testing.T) {
 		call, f := &Call{}, facts{infos: [2]decode.Info{hd, hd}}
 		c.change(call, &f)
 		terms, err := negotiate(call, f)
+		if err == nil {
+			terms, err = terms.serving(request, f)
+		}
 		format, notes := terms.format, fmt.Sprint(terms.notices)
 		got := fmt.Sprintf("%dx%d %d %s %s %s", format.Width, format.Height, format.BitDepth, format.Chroma, terms.readings[ref].converter(), terms.readings[dis].converter())
 		if err != nil || got != c.want || !strings.Contains(notes, c.note) || c.note == "" && terms.notices != nil {
