@@ -135,7 +135,7 @@ func (j *job) scalesTwice(side int) bool {
 	if !r.inPipeline || !j.sources[side].changed.Load() {
 		return false
 	}
-	shown := r.conversion.View.Of(j.facts.infos[side].Format)
+	shown := r.conversion.Of(j.facts.infos[side].Format)
 	return shown.Width != r.conversion.Format.Width || shown.Height != r.conversion.Format.Height
 }
 
