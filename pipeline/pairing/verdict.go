@@ -146,7 +146,9 @@ func (e *Evidence) Verdict(surplus int) Verdict {
 			e.shift = &Shift{run.first, shift, e.confirmed == 0}
 		}
 	}
-	return Verdict{e.shift, e.differences == 0, e.unlike > e.like && 4*e.unlike > e.like+e.unsure, e.frozen}
+	// Against any pair that matches, it takes as many frames as a shift does.
+	unrelated := e.unlike > e.like && 4*e.unlike > e.like+e.unsure && (e.like == 0 || e.unlike >= shiftRun)
+	return Verdict{e.shift, e.differences == 0, unrelated, e.frozen}
 }
 
 // Terms are how a run was paired, as far as the words for a shift depend on it.

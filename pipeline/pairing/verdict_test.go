@@ -78,3 +78,19 @@ func TestVerdicts(t *testing.T) {
 		}
 	}
 }
+
+func TestAFewUnlikeFramesOutweighNoneThatMatches(t *testing.T) {
+	ref, other := film(1, 20), film(2, 20)
+	for _, c := range []struct {
+		matching, frames int
+		unrelated        bool
+	}{{0, 2, true}, {1, 4, false}, {1, 20, true}} {
+		var check Check
+		for i, dis := range slices.Concat(ref[:c.matching], other[c.matching:c.frames]) {
+			check.Add(&[2]thumbnail.Thumbnail{ref[i], dis})
+		}
+		if check.End(nil); check.Verdict(0).Unrelated != c.unrelated {
+			t.Errorf("%+v: got the opposite", c)
+		}
+	}
+}
