@@ -44,7 +44,7 @@ func TestTheDocsCommands(t *testing.T) {
 					}
 					continue
 				}
-				cmd := exec.Command("sh", "-c", withModel(command))
+				cmd := exec.Command("sh", "-c", withStandIn(command))
 				cmd.Dir, cmd.Env = folder, append(os.Environ(), "RUN_AS_COMMAND=1", "PATH="+folder+"/bin:"+os.Getenv("PATH"))
 				output, err := cmd.CombinedOutput()
 				if err != nil || strings.Contains(command, "vmaf-pipe") && !regexp.MustCompile(`VMAF score: |Rendition|cambi`).Match(output) {
@@ -71,8 +71,8 @@ func commandsOf(t *testing.T, path string) (commands []string) {
 	return commands
 }
 
-// withModel gives a command a stand-in for the published models if this machine lacks them. That scores on another scale.
-func withModel(command string) string {
+// withStandIn gives a command a stand-in for the published models if this machine lacks them. That scores on another scale.
+func withStandIn(command string) string {
 	if !slices.ContainsFunc(vmafpipe.PublishedModels(), func(m vmafpipe.PublishedModel) bool { return m.Location == "" }) {
 		return command
 	}

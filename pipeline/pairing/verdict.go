@@ -146,8 +146,9 @@ func (e *Evidence) Verdict(surplus int) Verdict {
 			e.shift = &Shift{run.first, shift, e.confirmed == 0}
 		}
 	}
-	// Against any pair that matches, it takes as many frames as a shift does.
-	unrelated := e.unlike > e.like && 4*e.unlike > e.like+e.unsure && (e.like == 0 || e.unlike >= shiftRun)
+	// Unsure pairs count for less once the unlike ones are as many as a shift takes.
+	others := e.like + e.unsure
+	unrelated := e.unlike > others || e.unlike >= shiftRun && e.unlike > e.like && 4*e.unlike > others
 	return Verdict{e.shift, e.differences == 0, unrelated, e.frozen}
 }
 

@@ -79,17 +79,18 @@ func TestVerdicts(t *testing.T) {
 	}
 }
 
-func TestAFewUnlikeFramesOutweighNoneThatMatches(t *testing.T) {
-	ref, other := film(1, 20), film(2, 20)
+func TestWhatMakesVideosUnrelated(t *testing.T) {
 	for _, c := range []struct {
-		matching, frames int
-		unrelated        bool
-	}{{0, 2, true}, {1, 4, false}, {1, 20, true}} {
-		var check Check
-		for i, dis := range slices.Concat(ref[:c.matching], other[c.matching:c.frames]) {
-			check.Add(&[2]thumbnail.Thumbnail{ref[i], dis})
+		like, unsure, unlike, idle int
+		unrelated                  bool
+	}{{0, 0, 1, 20, true}, {0, 1, 1, 4, false}, {1, 1, 3, 0, true}, {0, 20, 8, 0, true}, {0, 40, 8, 0, false}, {9, 0, 8, 0, false}} {
+		var e Evidence
+		for flags, n := range map[byte]int{0: c.like, unsure: c.unsure, unlike: c.unlike, idle | unlike: c.idle} {
+			for range n {
+				e.add(sighting{flags})
+			}
 		}
-		if check.End(nil); check.Verdict(0).Unrelated != c.unrelated {
+		if e.Verdict(0).Unrelated != c.unrelated {
 			t.Errorf("%+v: got the opposite", c)
 		}
 	}
