@@ -47,6 +47,9 @@ func TestTheDocsCommands(t *testing.T) {
 				cmd := exec.Command("sh", "-c", withStandIn(command))
 				cmd.Dir, cmd.Env = folder, append(os.Environ(), "RUN_AS_COMMAND=1", "PATH="+folder+"/bin:"+os.Getenv("PATH"))
 				output, err := cmd.CombinedOutput()
+				if strings.Contains(command, "--gate 'cambi") && cmd.ProcessState.ExitCode() == exitGate {
+					err = nil // the generated clip's gradients do band
+				}
 				if err != nil || strings.Contains(command, "vmaf-pipe") && !regexp.MustCompile(`VMAF score: |Rendition|cambi`).Match(output) {
 					t.Errorf("%s: %v\n%s", command, err, output)
 				}
