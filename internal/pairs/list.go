@@ -43,7 +43,7 @@ var errNoHeadings = errors.New("it is neither NDJSON nor CSV that has the headin
 // name is the list's, and folder where it lies.
 func Read(r io.Reader, name, folder string) iter.Seq2[Pair, error] {
 	return func(yield func(Pair, error) bool) {
-		text := bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), longestLine)
+		text := bufio.NewReaderSize(&lineFeeds{Reader: transform.NewReader(r, unicode.BOMOverride(transform.Nop))}, longestLine)
 		l := &list{name: name, folder: folder, text: text}
 		var line string
 		var err error
@@ -86,6 +86,25 @@ func Gather(pairs iter.Seq2[Pair, error], err error) (_ iter.Seq2[Pair, error], 
 	}, len(all), nil
 }
 
+// lineFeeds ends every line with LF. Excel's "CSV (Macintosh)" ends them with CR, which encoding/csv does not know.
+type lineFeeds struct {
+	io.Reader
+	last byte
+}
+
+func (l *lineFeeds) Read(p []byte) (kept int, err error) {
+	n, err := l.Reader.Read(p)
+	for _, b := range p[:n] {
+		if b == '\r' {
+			p[kept], kept = '\n', kept+1
+		} else if b != '\n' || l.last != '\r' {
+			p[kept], kept = b, kept+1
+		}
+		l.last = b
+	}
+	return kept, err
+}
+
 type list struct {
 	name, folder string
 	text         *bufio.Reader
@@ -95,7 +114,7 @@ type list struct {
 func (l *list) nextLine() (string, error) {
 	line, err := l.text.ReadSlice('\n')
 	l.line++
-	return strings.Trim(string(line), " \r\n"), err
+	return strings.Trim(string(line), " \n"), err
 }
 
 func (l *list) blame(line int, err error) error {

@@ -28,7 +28,7 @@ func TestListsAsPeopleSaveThem(t *testing.T) {
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	for name, list := range map[string]string{
 		"clean": clean, "a BOM": "\ufeff" + clean, "UTF-16": utf16, "CRLF": strings.ReplaceAll(clean, "\n", "\r\n"),
-		"no last newline": strings.TrimSpace(clean), "blank rows": "\n" + clean + ",,\n\n",
+		"CR": strings.ReplaceAll(clean, "\n", "\r"), "no last newline": strings.TrimSpace(clean), "blank rows": "\n" + clean + ",,\n\n",
 		"semicolons":     "sep=;\nReference;Distorted;Group\né.mov;a, b.mp4;x\nc.mov;d.mp4;\n",
 		"tabs and notes": "Encodes\ngroup\tnote\t distorted \treference\nx\t\ta, b.mp4\té.mov\n\tslow\td.mp4\tc.mov\n",
 		"NDJSON":         `{"reference":"é.mov","distorted":"a, b.mp4","group":"x"}` + "\n\n" + `{"reference":"c.mov","distorted":"d.mp4"}`,
