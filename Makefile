@@ -8,7 +8,7 @@ WITH_FFMPEG := scripts/with-ffmpeg
 # The linter's cache holds paths, so one shared with another checkout gives that checkout's findings.
 export GOLANGCI_LINT_CACHE := $(abspath $(BUILD)/lint)
 
-.PHONY: all build models demo test devices test-go test-conformance test-arm64 race examples conformance static arm64 windows check-arm64 check-windows check-static check-released check-ffmpegs dist cross kernels simd lint lint-generated lint-platforms lint-code bench clean
+.PHONY: all build models demo test devices test-go test-conformance test-arm64 race examples conformance static arm64 windows check-arm64 check-windows check-static check-released check-ffmpegs check-page dist cross kernels simd lint lint-generated lint-platforms lint-code bench clean
 
 all: build
 
@@ -82,6 +82,19 @@ check-released: build
 
 check-ffmpegs:
 	GO=$(GO) $(WITH_FFMPEG) scripts/check-ffmpegs
+
+# The report page in real browsers. It needs Node.js 18 or later, npm, and those of BROWSERS.
+BROWSERS ?= chromium firefox
+PAGE := report/page/testdata/browser
+check-page: $(PAGE)/node_modules
+	mkdir -p $(BUILD)/page
+	$(WITH_FFMPEG) $(GO) test -vet=off ./report/page -count=1 -run Samples -samples $(abspath $(BUILD)/page)
+	$(PAGE)/node_modules/.bin/tsc -p $(PAGE)/jsconfig.json
+	BROWSERS='$(BROWSERS)' SAMPLES=$(abspath $(BUILD)/page) node $(PAGE)/check.js
+
+$(PAGE)/node_modules: $(PAGE)/package.json
+	cd $(PAGE) && npm install --no-package-lock --no-audit --no-fund --ignore-scripts
+	touch $@
 
 dist: static windows arm64
 	GO=$(GO) scripts/dist $(STATIC)

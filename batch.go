@@ -45,6 +45,7 @@ type Batch struct {
 
 // ScoreBatch scores many pairs with the same options, several at once. The options' inputs have no
 // Path, and say only how the videos are read. Each log's Path gets the distorted video's name, as in a ladder.
+// HTML is one page for the whole batch.
 //
 // A pair that fails stops no other, and has a row with its error. The error is ErrInput if every pair that
 // failed would do so again, and ErrGate if nothing but gates failed.
@@ -70,8 +71,8 @@ func (o Options) batchCall(b Batch) (call run.Call, err error) {
 	switch {
 	case sources != 1 || o.Reference.given() || o.Distorted.given():
 		return call, fault.Usage("a batch takes its pairs from one list or from two folders, as in: vmaf-pipe batch pairs.csv")
-	case o.HTML != "" || o.Shard != Shard{} || o.OnStart != nil || o.OnFrames != nil:
-		return call, fault.Usage("a batch has a table and logs, but no page, no shards, and no OnStart or OnFrames")
+	case o.Shard != Shard{} || o.OnStart != nil || o.OnFrames != nil:
+		return call, fault.Usage("a batch has a table, a page and logs, but no shards, and no OnStart or OnFrames")
 	case b.Jobs < 0 || b.Jobs > 256 || b.Memory < 0:
 		return call, fault.Usage("--jobs must be from 1 to 256, and --memory above 0")
 	}

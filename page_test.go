@@ -15,8 +15,9 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/internal/testkit"
 )
 
-var pagePicture = regexp.MustCompile(`<img alt="(\w+, frame \d+)"[^>]*base64,([^"]*)"`)
+var pagePicture = regexp.MustCompile(`alt="(\w+, frame \d+)"[^>]*base64,([^"]*)"`)
 
+// picturesOf returns a page's crops, which in a small video are whole frames.
 func picturesOf(t *testing.T, page string) map[string]image.Image {
 	pictures := map[string]image.Image{}
 	for _, m := range pagePicture.FindAllStringSubmatch(string(read(t, page)), -1) {
@@ -57,14 +58,14 @@ func TestThePageShowsTheWorstFrames(t *testing.T) {
 		try(t, o).mustFail(t, vmafpipe.ErrGate)
 		pictures := picturesOf(t, o.HTML)
 		mustShow(t, pictures["Reference, frame 43"], ref, 47)
-		if mustShow(t, pictures["Distorted, frame 43"], dis, 43); len(pictures) != 6 || !bytes.Contains(read(t, o.HTML), []byte("psnr_y.min&gt;35")) {
+		if mustShow(t, pictures["Distorted, frame 43"], dis, 43); len(pictures) != 2 || !bytes.Contains(read(t, o.HTML), []byte("psnr_y.min&gt;35")) {
 			t.Errorf("the page has %d pictures, or lacks the gate", len(pictures))
 		}
 	}
 
 	o.Gates, o.Distorted = nil, vmafpipe.Input{Reader: bytes.NewReader(read(t, dis))}
 	score(t, o)
-	if len(picturesOf(t, o.HTML)) != 3 || !bytes.Contains(read(t, o.HTML), []byte("no pictures of the distorted video: it can be read only once")) {
+	if len(picturesOf(t, o.HTML)) != 0 || !bytes.Contains(read(t, o.HTML), []byte("pictures of the distorted video are missing: it can be read only once")) {
 		t.Error("the page does not say why it lacks a pipe's pictures")
 	}
 }

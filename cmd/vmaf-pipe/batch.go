@@ -35,7 +35,7 @@ func batch(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	own.IntVarP(&b.Jobs, "jobs", "j", 0, "score up to `N` pairs at once")
 	own.Func("memory", "start no more pairs than fit into `SIZE` (default 4G, or half the machine's)", setSize(&b.Memory))
 	own.StringVar(&b.Journal, "journal", "", "remember what is done in `FILE`, or nowhere if that is empty (default: beside the table)")
-	groups := append([]flagGroup{{"Batch", own}}, s.groupsWithout(pipesAndShards, "input", "reference", "distorted", "group", "html")...)
+	groups := append([]flagGroup{{"Batch", own}}, s.groupsWithout(pipesAndShards, "input", "reference", "distorted", "group")...)
 	sources, err := s.parse(args, groups)
 	if err != nil || s.answer(stdout, batchIntroduction, groups) {
 		return err

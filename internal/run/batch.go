@@ -79,14 +79,15 @@ func (s *Session) ScoreBatch(ctx context.Context, call Call, given Batch) (_ tab
 		b.Jobs = min(max(call.Threads/2, 2), 8)
 	}
 	b.call.Threads = min(call.Threads, divideUp(2*call.Threads, b.Jobs))
-	b.call.Table, b.call.memory = "", newBudget(cmp.Or(b.Memory, min(4<<30, machineMemory()/2)))
+	b.call.Table, b.call.HTML, b.call.memory = "", "", newBudget(cmp.Or(b.Memory, min(4<<30, machineMemory()/2)))
 
 	err = b.run(ctx)
 	rows := slices.Concat(b.rows...)
+	scores := table.New(rows)
 	if err == nil && len(rows) > 0 {
-		err = p.writeRows(rows)
+		err = errors.Join(p.writeRows(rows), p.writeBatchPage(scores, m))
 	}
-	return table.New(rows), cmp.Or(err, b.verdict(rows))
+	return scores, cmp.Or(err, b.verdict(rows))
 }
 
 // run returns what has ended the batch early.

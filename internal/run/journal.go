@@ -8,9 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/vmaf-pipe/vmaf-pipe/decode"
@@ -131,7 +133,7 @@ func (j *journal) add(key string, c *Call, row table.Row) error {
 	if key == "" || row.Result == table.Failed {
 		return nil
 	}
-	for _, value := range row.Values {
+	for _, value := range slices.AppendSeq(slices.Collect(maps.Values(row.Values)), maps.Values(row.GateValues)) {
 		if math.IsNaN(float64(value - value)) {
 			return nil // JSON would not give it back
 		}

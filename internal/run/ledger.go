@@ -8,12 +8,14 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/thumbnail"
 	"github.com/vmaf-pipe/vmaf-pipe/pipeline/pairing"
 	"github.com/vmaf-pipe/vmaf-pipe/pipeline/plan"
+	"github.com/vmaf-pipe/vmaf-pipe/report/worst"
 )
 
 // ledger is what a job's attempts have achieved. They overlap a little, and each pair is entered once.
 type ledger struct {
 	shard  *shard.Recorder // nil for a whole run
 	replay *plan.Replay
+	scenes *worst.Scenes // nil unless there is a page
 	// excerpts has one entry for each that has been begun.
 	excerpts []*excerpt
 	// seen and emitted are the pairs after the last that was entered, and the last that was logged.
@@ -46,6 +48,9 @@ func newLedger(j *job, p *plan.Plan) (l *ledger, err error) {
 	if c := j.call; c.isShard() {
 		l.shard = shard.NewRecorder(c.Shard, j.facts.pairs, c.Subsample, aggregating)
 	}
+	if j.record.Paged {
+		l.scenes = &worst.Scenes{}
+	}
 	l.replay, err = plan.NewReplay(aggregating, p.Format)
 	return l, err
 }
@@ -72,6 +77,9 @@ func (l *ledger) enter(s *sighting) {
 	}
 	if l.shard != nil {
 		l.shard.Enter(s.pair, &s.thumbnails, s.summands)
+	}
+	if l.scenes != nil {
+		l.scenes.Add(s.pair, &s.thumbnails[ref])
 	}
 	if l.owns(s.pair) {
 		l.pairs++

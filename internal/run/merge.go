@@ -10,6 +10,7 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/internal/shard"
 	"github.com/vmaf-pipe/vmaf-pipe/report"
 	"github.com/vmaf-pipe/vmaf-pipe/report/page"
+	"github.com/vmaf-pipe/vmaf-pipe/report/worst"
 )
 
 // Merge joins the logs of shards, and reports them as the call's one rendition. Only the call's outputs and rules are used.
@@ -44,10 +45,10 @@ func Merge(ctx context.Context, parts []string, call Call) (*report.Summary, err
 	r.Summary, r.Err = record.Summarise(e)
 	closeRecord(record, &r, e)
 	if err = files.writeTable([]report.Result{r}); err == nil && files.page != nil && r.Summary != nil {
-		rendition := page.RenditionOf(record, r, mostMoments)
+		rendition := page.RenditionOf(record, r, worst.Choice{Scenes: &worst.Scenes{}, Most: mostMoments(1)})
 		rendition.Notices = append(rendition.Notices, report.Note("there are no pictures, since merging does not read the videos"))
 		err = files.page.fill(func(w io.Writer) error {
-			return page.Write(w, page.ReportOf(r.Summary, call.Version, []page.Rendition{rendition}))
+			return page.Write(w, page.ReportOf([]report.Result{r}, call.Rules, call.Version, []page.Rendition{rendition}))
 		})
 	}
 	return r.Summary, JoinErrors([]report.Result{r}, err)

@@ -9,13 +9,22 @@ import (
 	"time"
 
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
-	"github.com/vmaf-pipe/vmaf-pipe/report/pool"
 )
 
 var formats = template.FuncMap{
 	"number": number, "clock": clock, "rate": rate, "count": count, "margin": margin, "name": fault.Name, "short": shortName,
-	"text":   func(text string) string { return strings.ToValidUTF8(text, "\uFFFD") },
+	"text": text, "exact": func(value float64) string { return strconv.FormatFloat(value, 'g', 8, 64) },
 	"colour": func(index int) int { return index % colours },
+}
+
+func text(s string) string { return strings.ToValidUTF8(s, "\uFFFD") }
+
+// finite is nil for a value that JSON cannot hold.
+func finite(value float64) *float64 {
+	if math.IsNaN(value) || math.IsInf(value, 0) {
+		return nil
+	}
+	return &value
 }
 
 // colours is the number of those in page.css.
@@ -38,7 +47,7 @@ func numberBeside(value, other float64) string {
 }
 
 // margin is how far a gate's value is from its limit, or "" if that is no number.
-func margin(g pool.Gate) string {
+func margin(g Gate) string {
 	if distance := finite(math.Abs(g.Value - g.Limit)); distance != nil {
 		return numberBeside(*distance, g.Limit)
 	}
@@ -67,7 +76,9 @@ func rate(bits float64) string {
 }
 
 func count(n int, noun string) string {
-	if n != 1 {
+	if n != 1 && strings.HasSuffix(noun, "ch") {
+		noun += "es"
+	} else if n != 1 {
 		noun += "s"
 	}
 	digits := strconv.Itoa(n)

@@ -16,16 +16,25 @@ import (
 //go:embed assets/*.js assets/*.css assets/*.html assets/uplot/*.min.*
 var assets embed.FS
 
-// scripts share one scope, in this order.
-var scripts = []string{"uplot/uPlot.iife.min.js", "data.js", "chart.js", "timeline.js", "distribution.js", "ladder.js", "viewer.js", "main.js"}
-
 // Write writes the page.
 func Write(w io.Writer, r Report) error {
 	v, err := newView(r)
 	if err != nil {
 		return err
 	}
-	script, err := bundle(scripts...)
+	return write(w, "page.html", v, &v.shell, "series.js", "timeline.js", "cursor.js", "distribution.js", "gates.js", "viewer.js", "main.js")
+}
+
+// shell is what every page has around its content.
+type shell struct {
+	Policy string
+	Script template.JS
+	Style  template.CSS
+}
+
+// write fills a view's shell, and then its template. The scripts share one scope, in their order, after those that all pages have.
+func write(w io.Writer, name string, view any, s *shell, scripts ...string) error {
+	script, err := bundle(append([]string{"uplot/uPlot.iife.min.js", "common.js", "chart.js", "curves.js"}, scripts...)...)
 	if err != nil {
 		return err
 	}
@@ -35,15 +44,15 @@ func Write(w io.Writer, r Report) error {
 	}
 	// The browser itself then refuses any other script, and any request.
 	sum := sha256.Sum256([]byte(script))
-	v.Policy = fmt.Sprintf("default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-%s'", base64.StdEncoding.EncodeToString(sum[:]))
-	v.Script, v.Style = template.JS(script), template.CSS(style)
+	s.Policy = fmt.Sprintf("default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-%s'", base64.StdEncoding.EncodeToString(sum[:]))
+	s.Script, s.Style = template.JS(script), template.CSS(style)
 
-	page, err := template.New("page.html").Funcs(formats).ParseFS(assets, "assets/page.html")
+	page, err := template.New(name).Funcs(formats).ParseFS(assets, "assets/*.html")
 	if err != nil {
 		return err
 	}
 	buffered := bufio.NewWriter(w)
-	if err := page.Execute(buffered, v); err != nil {
+	if err := page.Execute(buffered, view); err != nil {
 		return err
 	}
 	return buffered.Flush()

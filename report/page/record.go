@@ -7,11 +7,15 @@ import (
 	"strings"
 
 	"github.com/vmaf-pipe/vmaf-pipe/report"
+	"github.com/vmaf-pipe/vmaf-pipe/report/pool"
+	"github.com/vmaf-pipe/vmaf-pipe/report/table"
+	"github.com/vmaf-pipe/vmaf-pipe/report/worst"
 )
 
-// ReportOf describes a run by the summary of one of its renditions.
-func ReportOf(s *report.Summary, version string, renditions []Rendition) Report {
-	r := Report{Reference: s.Reference.Path, Renditions: renditions}
+// ReportOf describes a run by its results, of which at least one has a summary.
+func ReportOf(results []report.Result, rules pool.Rules, version string, renditions []Rendition) Report {
+	s := results[slices.IndexFunc(results, func(r report.Result) bool { return r.Summary != nil })].Summary
+	r := Report{Reference: s.Reference.Path, Renditions: renditions, Table: table.New(table.RowsOf(results)), Limits: rules.Limits()}
 	fact := func(name, value string) { r.Facts = append(r.Facts, Fact{name, value}) }
 	fact("Reference", s.Reference.String())
 	fact("Scored as", s.Format.String())
@@ -26,8 +30,8 @@ func ReportOf(s *report.Summary, version string, renditions []Rendition) Report 
 	return r
 }
 
-// RenditionOf describes the result of a record that is Paged, with so many moments. Those lack pictures.
-func RenditionOf(record *report.Record, result report.Result, moments int) Rendition {
+// RenditionOf describes the result of a record that is Paged. Its moments lack pictures.
+func RenditionOf(record *report.Record, result report.Result, choice worst.Choice) Rendition {
 	r, s := Rendition{Name: result.Name, Notices: record.Notices()}, result.Summary
 	if r.Complete = s != nil && s.Complete; !r.Complete {
 		r.Error = result.Err.Error()
@@ -36,7 +40,7 @@ func RenditionOf(record *report.Record, result report.Result, moments int) Rendi
 		return r
 	}
 	tally, keys := record.Tally(), report.Headline(s.Info)
-	r.Description, r.BitRate, r.Gates = s.Distorted.String(), float64(s.BitRate), s.Gates
+	r.Description, r.BitRate, r.Gates = s.Distorted.String(), float64(s.BitRate), gatesOf(s, tally)
 	for _, place := range tally.Places() {
 		r.Frames, r.Times = append(r.Frames, place.Number), append(r.Times, place.Time)
 	}
@@ -56,8 +60,27 @@ func RenditionOf(record *report.Record, result report.Result, moments int) Rendi
 		}
 		r.Metrics = append(r.Metrics, m)
 	}
-	for _, i := range tally.WorstFrames(keys[0], moments) {
-		r.Moments = append(r.Moments, Moment{Frame: r.Frames[i], RefFrame: record.RefIndex(i), Time: r.Times[i], Key: keys[0], Value: r.Metrics[0].Values[i]})
+	for _, f := range choice.Frames(tally, s) {
+		i := f.Place
+		r.Moments = append(r.Moments, Moment{Frame: r.Frames[i], RefFrame: record.RefIndex(i), Time: r.Times[i], Key: f.Key, Value: tally.Values(f.Key)[i], Rules: f.Rules})
 	}
 	return r
+}
+
+func gatesOf(s *report.Summary, tally *pool.Tally) (gates []Gate) {
+	limits := tally.Limits()
+	for i, judged := range s.Gates {
+		g := Gate{Gate: judged}
+		if misses := limits[i].Misses; !g.Passed && misses != nil {
+			// A gate that is given twice has each of its stretches twice.
+			g.Flaws = slices.Compact(slices.DeleteFunc(slices.Clone(s.Flaws), func(f pool.Flaw) bool { return f.Rule != g.Rule }))
+			for _, value := range tally.Values(g.Metric) {
+				if misses(value) {
+					g.Missed++
+				}
+			}
+		}
+		gates = append(gates, g)
+	}
+	return gates
 }

@@ -2,11 +2,12 @@
 package page
 
 import (
-	"image"
 	"time"
 
 	"github.com/vmaf-pipe/vmaf-pipe/report"
 	"github.com/vmaf-pipe/vmaf-pipe/report/pool"
+	"github.com/vmaf-pipe/vmaf-pipe/report/still"
+	"github.com/vmaf-pipe/vmaf-pipe/report/table"
 )
 
 // Report is all that the page shows. Every string is shown as text, and any number may be NaN or infinite.
@@ -17,6 +18,9 @@ type Report struct {
 	Facts []Fact
 	// The page opens with the first metric of the first of these that has any.
 	Renditions []Rendition
+	// Table has a row for each rendition, or none. The rate-quality chart shows it, with the Limits of the gates.
+	Table  table.Table
+	Limits []pool.Limit
 }
 
 // Fact is a line of a description, such as {"Back end", "cuda"}.
@@ -37,9 +41,19 @@ type Rendition struct {
 	Times   []time.Duration
 	Metrics []Metric
 
-	Gates   []pool.Gate
+	Gates   []Gate
 	Moments []Moment
-	Notices []report.Notice
+	// Transfer is the transfer function of the moments' frames. The page says so if it is one of HDR.
+	Transfer string
+	Notices  []report.Notice
+}
+
+// Gate is how a gate went.
+type Gate struct {
+	pool.Gate
+	// Missed counts the frames that miss a gate that has failed, and Flaws has their stretches in the order of time.
+	Missed int
+	Flaws  []pool.Flaw
 }
 
 // Metric is the scores of one key.
@@ -64,7 +78,8 @@ type Moment struct {
 	Time            time.Duration
 	Key             string
 	Value           float64
-	// Reference and Distorted are shown as they are, at any size. Note that image.YCbCr
-	// means full-range BT.601, which video seldom is. Either may be nil.
-	Reference, Distorted image.Image
+	// Rules are the failed gates in whose stretches it lies.
+	Rules []string
+	// Study is nil if there are no pictures. A picture that several moments have is stored once.
+	Study *still.Study
 }

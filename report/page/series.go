@@ -1,27 +1,31 @@
 package page
 
 import (
+	"bytes"
+	"compress/zlib"
 	"encoding/base64"
 	"encoding/binary"
 	"html/template"
 	"math"
 	"time"
+
+	"github.com/vmaf-pipe/vmaf-pipe/report/pool"
 )
 
-// What the scripts read; data.js has the same types. Series are little-endian
-// arrays in base64, which load far faster than JSON and can hold NaN.
+// What the scripts read; series.js has the same types.
 
 type scriptRendition struct {
 	Label   string         `json:"label"`
-	BitRate *float64       `json:"bitRate"`
+	Frames  series         `json:"frames"`
+	Times   series         `json:"times"`
 	Metrics []scriptMetric `json:"metrics"`
 	Gates   []scriptGate   `json:"gates"`
 }
 
 type scriptMetric struct {
-	Key    string   `json:"key"`
-	Pool   string   `json:"pool"`
-	Pooled *float64 `json:"pooled"`
+	Key     string `json:"key"`
+	Highest bool   `json:"highest"`
+	Values  series `json:"values"`
 }
 
 type scriptGate struct {
@@ -29,53 +33,95 @@ type scriptGate struct {
 	Key    string   `json:"key"`
 	Limit  *float64 `json:"limit"`
 	Passed bool     `json:"passed"`
-	Start  float64  `json:"start"`
-	End    float64  `json:"end"`
+	// These have a number for each stretch that misses it.
+	Starts series `json:"starts"`
+	Ends   series `json:"ends"`
+	Firsts series `json:"firsts"`
+	Lasts  series `json:"lasts"`
+	Means  series `json:"means"`
 }
 
-func finite(value float64) *float64 {
-	if math.IsNaN(value) || math.IsInf(value, 0) {
-		return nil
-	}
-	return &value
+// series is a list of numbers among the packed bytes. Each is rounded to some decimals, and stored as a varint
+// of its step from the one before, which is zigzagged and raised by 1. A 0 says that a float64 follows instead.
+// Once deflated, times and frame numbers take next to nothing, and a score about a byte.
+type series struct {
+	At       int `json:"at"`
+	Length   int `json:"length"`
+	Decimals int `json:"decimals"`
 }
 
-// Data describes the renditions to the scripts.
-func (v *view) Data() []scriptRendition {
-	data := []scriptRendition{}
-	for _, row := range v.Rows {
-		r := scriptRendition{row.Label, finite(row.BitRate), []scriptMetric{}, []scriptGate{}}
-		for _, m := range row.Metrics {
-			metric := scriptMetric{Key: m.Key}
-			if len(m.Pooled) > 0 {
-				metric.Pool, metric.Pooled = m.Pooled[0].Name, finite(m.Pooled[0].Value)
-			}
-			r.Metrics = append(r.Metrics, metric)
+type packer struct {
+	data []byte
+	// places has the start of each series so far, since renditions mostly share their times.
+	places map[string]int
+}
+
+func (p *packer) add(values []float64, decimals int) series {
+	var data []byte
+	scale, last := math.Pow10(decimals), int64(0)
+	for _, value := range values {
+		units := math.Round(value * scale)
+		if !(math.Abs(units) < 1<<48) || units == 0 && value != 0 {
+			data = binary.LittleEndian.AppendUint64(append(data, 0), math.Float64bits(value))
+			continue
 		}
-		for _, g := range row.Gates {
-			r.Gates = append(r.Gates, scriptGate{g.Rule, g.Metric, finite(g.Limit), g.Passed, g.Where.Start.Seconds(), g.Where.End.Seconds()})
+		step := int64(units) - last
+		data, last = binary.AppendUvarint(data, uint64(step<<1^step>>63)+1), int64(units)
+	}
+	at, known := p.places[string(data)]
+	if !known {
+		at, p.data = len(p.data), append(p.data, data...)
+		p.places[string(data)] = at
+	}
+	return series{at, len(values), decimals}
+}
+
+// scores keeps the decimals that the page shows, and more if the chart would else be a flight of steps.
+func (p *packer) scores(values []float64) series {
+	low, high := math.Inf(1), math.Inf(-1)
+	for _, value := range values {
+		if !math.IsNaN(value - value) {
+			low, high = min(low, value), max(high, value)
 		}
-		data = append(data, r)
 	}
-	return data
-}
-
-func pack[From any, To int32 | float32 | float64](values []From, convert func(From) To) (template.HTML, error) {
-	converted := make([]To, len(values))
-	for i, value := range values {
-		converted[i] = convert(value)
+	decimals := 4
+	if max(high, -low) >= 10 {
+		decimals = 2
 	}
-	data, err := binary.Append(nil, binary.LittleEndian, converted)
-	return template.HTML(base64.StdEncoding.EncodeToString(data)), err
+	if (high-low)*math.Pow10(decimals) < 200 {
+		decimals += 2
+	}
+	return p.add(values, decimals)
 }
 
-func (r row) PackedFrames() (template.HTML, error) {
-	return pack(r.Frames, func(n int) int32 { return int32(n) })
+func (p *packer) times(times []time.Duration) series {
+	return p.add(each(times, func(t time.Duration) float64 { return t.Round(time.Millisecond).Seconds() }), 3)
 }
 
-func (r row) PackedTimes() (template.HTML, error) { return pack(r.Times, time.Duration.Seconds) }
+func (p *packer) frames(numbers []int) series {
+	return p.add(each(numbers, func(n int) float64 { return float64(n) }), 0)
+}
 
-// PackedValues keeps seven digits, which is more than the page shows.
-func (r row) PackedValues(metric int) (template.HTML, error) {
-	return pack(r.Metrics[metric].Values, func(value float64) float32 { return float32(value) })
+func (p *packer) gate(g Gate) scriptGate {
+	return scriptGate{
+		Text: g.Rule, Key: g.Metric, Limit: finite(g.Limit), Passed: g.Passed,
+		Starts: p.times(each(g.Flaws, func(f pool.Flaw) time.Duration { return f.Where.Start })),
+		Ends:   p.times(each(g.Flaws, func(f pool.Flaw) time.Duration { return f.Where.End })),
+		Firsts: p.frames(each(g.Flaws, func(f pool.Flaw) int { return f.Where.First })),
+		Lasts:  p.frames(each(g.Flaws, func(f pool.Flaw) int { return f.Where.Last })),
+		Means:  p.scores(each(g.Flaws, func(f pool.Flaw) float64 { return f.Where.Mean })),
+	}
+}
+
+func (v *view) packSeries() {
+	p := &packer{places: map[string]int{}}
+	metric := func(m Metric) scriptMetric { return scriptMetric{m.Key, pool.HigherIsWorse(m.Key), p.scores(m.Values)} }
+	v.Data = each(v.Rows, func(r row) scriptRendition {
+		return scriptRendition{r.Label, p.frames(r.Frames), p.times(r.Times), each(r.Metrics, metric), each(r.Gates, p.gate)}
+	})
+	var deflated bytes.Buffer
+	w := zlib.NewWriter(&deflated)
+	_, _ = w.Write(p.data) // a buffer cannot fail
+	_ = w.Close()
+	v.Series = template.HTML(base64.StdEncoding.EncodeToString(deflated.Bytes()))
 }

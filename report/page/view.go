@@ -1,31 +1,37 @@
 package page
 
 import (
+	"cmp"
 	"fmt"
 	"html/template"
 	"path/filepath"
 	"slices"
 
+	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 	"github.com/vmaf-pipe/vmaf-pipe/report"
+	"github.com/vmaf-pipe/vmaf-pipe/report/pool"
 )
 
 // view is a report as the template needs it.
 type view struct {
 	Report
+	shell
 	Rows []row
 	// Keys has every rendition's, and Pools the names of the headline's pooled values.
 	Keys, Pools []string
 	Headline    string
 	// Gates counts those of all renditions. Incomplete counts renditions.
 	Gates, Failed, Incomplete, Warnings int
+	Failures                            []failure
 	AllNotices                          []labelledNotice
-	// Lossy is set if the pictures are too many to be exact.
-	HasMoments, Lossy bool
+	HasMoments                          bool
+	// HDR names the transfer function of pictures that were tone-mapped, or is "".
+	HDR string
 
-	Policy string
-	Script template.JS
-	Style  template.CSS
+	Data   []scriptRendition
+	Series template.HTML
+	Curves *curves // nil if there are none
 }
 
 type row struct {
@@ -34,8 +40,14 @@ type row struct {
 	Label  string
 	Failed int
 	// Pools has the names of all its metrics' pooled values.
-	Pools    []string
-	Pictures [][2]picture // for each moment
+	Pools   []string
+	Figures []figure // for each moment
+}
+
+// failure is a gate, with the renditions that have failed it. Its figures are those of the first.
+type failure struct {
+	Gate
+	Labels []string
 }
 
 type labelledNotice struct {
@@ -46,7 +58,7 @@ type labelledNotice struct {
 func newView(r Report) (*view, error) {
 	v := &view{Report: r}
 	v.chooseHeadline()
-	labels := labelsOf(r.Renditions)
+	labels := labelsOf(each(r.Renditions, func(r Rendition) string { return r.Name }))
 	for i, rendition := range r.Renditions {
 		if err := rendition.check(); err != nil {
 			return nil, fault.Named(rendition.Name, err)
@@ -59,19 +71,62 @@ func newView(r Report) (*view, error) {
 				}
 			}
 		}
-		for _, g := range row.Gates {
-			if v.Gates++; !g.Passed {
-				v.Failed, row.Failed = v.Failed+1, row.Failed+1
-			}
-		}
+		v.countGates(&row)
 		if !row.Complete {
 			v.Incomplete++
 		}
 		v.Rows, v.HasMoments = append(v.Rows, row), v.HasMoments || len(row.Moments) > 0
+		v.HDR = cmp.Or(v.HDR, map[string]string{frame.PQ: "PQ", frame.HLG: "HLG"}[row.Transfer])
 	}
 	v.gatherNotices()
+	v.Curves = newCurves(r.Table, labels, r.Limits, true)
+	v.packSeries()
 	return v, v.encodePictures()
 }
+
+func (v *view) countGates(r *row) {
+	for _, g := range r.Gates {
+		if v.Gates++; g.Passed {
+			continue
+		}
+		v.Failed, r.Failed = v.Failed+1, r.Failed+1
+		i := slices.IndexFunc(v.Failures, func(f failure) bool { return f.Rule == g.Rule })
+		if i < 0 {
+			i, v.Failures = len(v.Failures), append(v.Failures, failure{Gate: g})
+		}
+		v.Failures[i].Labels = append(v.Failures[i].Labels, r.Label)
+	}
+}
+
+// Opened is the rendition whose worst frames show from the start: the first that has failed a gate, or else the first that has any.
+func (v *view) Opened() int {
+	if i := slices.IndexFunc(v.Rows, func(r row) bool { return r.Failed > 0 }); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(v.Rows, func(r row) bool { return len(r.Moments) > 0 })
+}
+
+// gateRow is a line of the table of gates.
+type gateRow struct {
+	Gate
+	Row *row
+	// Place is the gate's among its rendition's.
+	Place int
+}
+
+// GateRows has the failures first.
+func (v *view) GateRows() []gateRow {
+	byPassed := map[bool][]gateRow{}
+	for i := range v.Rows {
+		for place, g := range v.Rows[i].Gates {
+			byPassed[g.Passed] = append(byPassed[g.Passed], gateRow{g, &v.Rows[i], place})
+		}
+	}
+	return append(byPassed[false], byPassed[true]...)
+}
+
+// Listed are the stretches that the page lists from the start. A script adds the others when it is asked to.
+func (g gateRow) Listed() []pool.Flaw { return g.Flaws[:min(len(g.Flaws), 6)] }
 
 func (v *view) chooseHeadline() {
 	for _, r := range v.Renditions {
@@ -103,16 +158,24 @@ func appendNew(list []string, item string) []string {
 	return append(list, item)
 }
 
-// labelsOf leaves the folders out, unless they tell the renditions apart.
-func labelsOf(renditions []Rendition) []string {
-	var short, long []string
-	for _, r := range renditions {
-		short, long = appendNew(short, shortName(r.Name)), append(long, fault.Name(r.Name))
+func each[From, To any](list []From, convert func(From) To) []To {
+	converted := make([]To, len(list))
+	for i, item := range list {
+		converted[i] = convert(item)
 	}
-	if len(short) == len(long) {
-		return short
+	return converted
+}
+
+// labelsOf leaves the folders out, unless they tell the names apart.
+func labelsOf(names []string) []string {
+	long := map[string]string{}
+	for _, name := range names {
+		if other, taken := long[shortName(name)]; taken && other != name {
+			return each(names, fault.Name)
+		}
+		long[shortName(name)] = name
 	}
-	return long
+	return each(names, shortName)
 }
 
 func shortName(name string) string { return fault.Name(filepath.Base(name)) }

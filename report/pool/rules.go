@@ -137,6 +137,29 @@ func (r Rules) Check(keys []string) error {
 	return nil
 }
 
+// Limit is what a gate asks of the frames.
+type Limit struct {
+	// Rule is the gate as it was written, Metric the key in it, and Pool the name of its pool, such as "vmaf.p5".
+	Rule, Metric, Pool string
+	Value              float64
+	// Highest says that the worst frames have the highest values.
+	Highest bool
+	// Misses reports whether a frame's value misses the limit. It is nil for a gate on the deviation, which no frame misses.
+	Misses func(value float64) bool
+}
+
+// Limits has one for each gate, in their order.
+func (r Rules) Limits() (limits []Limit) {
+	for _, g := range r.gates {
+		l := Limit{Rule: g.text, Metric: g.metric, Pool: g.name, Value: g.limit, Highest: HigherIsWorse(g.metric)}
+		if g.method != "stddev" {
+			l.Highest, l.Misses = g.isCeiling(), func(value float64) bool { return !g.admits(value) }
+		}
+		limits = append(limits, l)
+	}
+	return limits
+}
+
 // HigherIsWorse reports whether a key measures a fault rather than a quality.
 func HigherIsWorse(key string) bool {
 	return strings.HasPrefix(key, "cambi") || strings.HasPrefix(key, "mse_")

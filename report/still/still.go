@@ -1,69 +1,93 @@
-// Package still turns a video's frame into a picture for people.
+// Package still turns a video's frames into pictures for people, and finds where a distorted frame is most damaged.
 package still
 
 import (
 	"image"
+	"image/color"
 
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 )
 
-// weights are the shares of red and blue in luma.
-var weights = map[string][2]float32{
-	"bt601": {0.299, 0.114}, "bt709": {0.2126, 0.0722}, "bt2020": {0.2627, 0.0593}, "fcc": {0.30, 0.11}, "smpte240m": {0.212, 0.087},
+// Still is a copy of a frame.
+type Still struct {
+	format frame.Format
+	planes [3]frame.Plane
+	show   display
 }
 
-// plane reads samples on an 8-bit scale, at the places of luma.
-type plane struct {
-	data         []byte
-	width, depth int
-	xStep, yStep int
-}
-
-func (p *plane) at(x, y int) float32 {
-	i := y/p.yStep*p.width + x/p.xStep
-	if p.depth == 8 {
-		return float32(p.data[i])
-	}
-	return float32(frame.As[uint16](p.data)[i]) / float32(int(1)<<(p.depth-8))
-}
-
-// RGB converts a frame that is not on a device, keeping every step-th sample of every step-th row.
-// A matrix that is not stated is guessed from the size, as players do. HDR is not tone-mapped.
-func RGB(f *frame.Frame, c frame.Color, step int) (image.Image, error) {
-	format := f.Format
-	var planes []plane
-	for i := range format.Planes() {
-		width, height := format.StoredSize(i)
-		p := plane{make([]byte, format.PlaneBytes(i)), width, format.BitDepth, (format.Width + width - 1) / width, (format.Height + height - 1) / height}
-		if err := f.ReadRows(p.data, i, 0); err != nil {
+// New copies a frame that is not on a device. A matrix that is not stated is guessed, as players do. HDR is tone-mapped.
+func New(f *frame.Frame, c frame.Color) (_ *Still, err error) {
+	s := &Still{format: f.Format, planes: frame.Packed(f.Format, make([]byte, f.Format.Bytes()))}
+	for i := range f.Format.Planes() {
+		if err := f.ReadRows(s.planes[i].Data, i, 0); err != nil {
 			return nil, err
 		}
-		planes = append(planes, p)
 	}
-	k, stated := weights[c.Matrix]
-	if !stated {
-		k = weights[map[bool]string{false: "bt601", true: "bt709"}[format.Height > 576]]
-	}
-	black, lumaGain, chromaGain := float32(16), float32(255)/219, float32(255)/224
-	if c.Range == "pc" {
-		black, lumaGain, chromaGain = 0, 1, 1
-	}
-
-	picture := image.NewRGBA(image.Rect(0, 0, (format.Width+step-1)/step, (format.Height+step-1)/step))
-	out := picture.Pix[:0]
-	for y := 0; y < format.Height; y += step {
-		for x := 0; x < format.Width; x += step {
-			luma := (planes[0].at(x, y) - black) * lumaGain
-			blue, red := luma, luma
-			if len(planes) > 1 {
-				blue += (planes[1].at(x, y) - 128) * chromaGain * 2 * (1 - k[1])
-				red += (planes[2].at(x, y) - 128) * chromaGain * 2 * (1 - k[0])
-			}
-			green := (luma - k[0]*red - k[1]*blue) / (1 - k[0] - k[1])
-			out = append(out, level(red), level(green), level(blue), 255)
-		}
-	}
-	return picture, nil
+	s.show, err = displayOf(c, f.Format)
+	return s, err
 }
 
-func level(value float32) uint8 { return uint8(min(max(value+0.5, 0), 255)) }
+// Bounds is the size of the frame.
+func (s *Still) Bounds() image.Rectangle { return image.Rect(0, 0, s.format.Width, s.format.Height) }
+
+// row reads the samples of a plane that lie under a row of pixels from x on. Grey has the chroma of no colour.
+func (s *Still) row(to []float32, plane, x, y int) {
+	xShift, yShift := s.format.Subsampling(plane)
+	switch data := s.planes[plane].Data[y>>yShift*s.planes[plane].Stride:]; {
+	case plane >= s.format.Planes():
+		for i := range to {
+			to[i] = float32(int(1) << (s.format.BitDepth - 1))
+		}
+	case s.format.BitDepth == 8:
+		widen(to, data, x, xShift)
+	default:
+		widen(to, frame.As[uint16](data), x, xShift)
+	}
+}
+
+func widen[T frame.Sample](to []float32, from []T, x, shift int) {
+	for i := range to {
+		to[i] = float32(from[(x+i)>>shift])
+	}
+}
+
+// Crop shows a part of the frame pixel for pixel. The picture has the part's bounds.
+func (s *Still) Crop(part image.Rectangle) *image.RGBA {
+	return s.render(part, 1, part)
+}
+
+// Overview shows the whole frame, reduced by the least whole factor that leaves no side longer than some pixels.
+func (s *Still) Overview(longest int) *image.RGBA {
+	step := divideUp(max(s.format.Width, s.format.Height), longest)
+	return s.render(s.Bounds(), step, image.Rect(0, 0, divideUp(s.format.Width, step), divideUp(s.format.Height, step)))
+}
+
+// render gives each pixel of a picture the mean of a square of the part's samples.
+func (s *Still) render(part image.Rectangle, step int, bounds image.Rectangle) *image.RGBA {
+	picture := image.NewRGBA(bounds)
+	row, sums := make([]float32, part.Dx()), make([][3]float32, bounds.Dx())
+	for y := range bounds.Dy() {
+		clear(sums)
+		height := min(step, part.Dy()-y*step)
+		for line := range height {
+			for plane := range 3 {
+				s.row(row, plane, part.Min.X, part.Min.Y+y*step+line)
+				for x := range sums {
+					for _, sample := range row[x*step : min((x+1)*step, len(row))] {
+						sums[x][plane] += sample
+					}
+				}
+			}
+		}
+		for x, sum := range sums {
+			count := float32(height * min(step, part.Dx()-x*step))
+			rgb := s.show([3]float32{sum[0] / count, sum[1] / count, sum[2] / count})
+			picture.SetRGBA(bounds.Min.X+x, bounds.Min.Y+y, color.RGBA{level(rgb[0]), level(rgb[1]), level(rgb[2]), 255})
+		}
+	}
+	return picture
+}
+
+func level(value float32) uint8 { return uint8(min(max(255*value+0.5, 0), 255)) }
+
+func divideUp(a, b int) int { return (a + b - 1) / b }

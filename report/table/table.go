@@ -34,10 +34,11 @@ type Row struct {
 	// Metrics are the keys whose means Values has, the one that matters most first. Values has the pools too, by their names.
 	Metrics []string               `json:"metrics,omitempty"`
 	Values  map[string]pool.Number `json:"values,omitempty"`
-	// Gates says whether each one passed, by its rule.
-	Gates  map[string]bool `json:"gates,omitempty"`
-	Result string          `json:"result"`
-	Error  string          `json:"error,omitempty"`
+	// Gates says whether each one passed, by its rule, and GateValues what was set against its limit.
+	Gates      map[string]bool        `json:"gates,omitempty"`
+	GateValues map[string]pool.Number `json:"gate_values,omitempty"`
+	Result     string                 `json:"result"`
+	Error      string                 `json:"error,omitempty"`
 	// OnHull marks a rendition on the convex hull of its reference's, by bit rate and the first metric.
 	OnHull bool `json:"on_hull"`
 }
@@ -57,7 +58,7 @@ func RowOf(r report.Result) Row {
 	}
 	in := s.Distorted
 	row.Codec, row.Width, row.Height, row.Frames, row.BitRate, row.Package = in.Codec, in.Format.Width, in.Format.Height, s.Frames, s.BitRate, s.Package
-	row.Values, row.Gates = map[string]pool.Number{}, map[string]bool{}
+	row.Values, row.Gates, row.GateValues = map[string]pool.Number{}, map[string]bool{}, map[string]pool.Number{}
 	if s.Frames > 0 {
 		row.Metrics = report.Headline(s.Info)
 	}
@@ -68,7 +69,7 @@ func RowOf(r report.Result) Row {
 		row.Values[name] = pool.Number(p.Value)
 	}
 	for _, g := range s.Gates {
-		row.Gates[g.Rule], row.Result = g.Passed, Passed
+		row.Gates[g.Rule], row.GateValues[g.Rule], row.Result = g.Passed, pool.Number(g.Value), Passed
 	}
 	if r.Err != nil {
 		row.Result = FailedGate

@@ -4,7 +4,7 @@
 /** @param {string} name A colour of page.css, all of which are #rrggbb. */
 const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 
-/** @param {Track} track */
+/** @param {{index: number}} track */
 const colourOf = (track) => colour(`c${track.index % 8}`);
 
 const FONT = "12px system-ui, sans-serif";
@@ -74,4 +74,36 @@ function annotate({ ctx }, text, x, y, align, ink) {
   ctx.strokeText(shown, x, y);
   ctx.fillText(shown, x, y);
   ctx.restore();
+}
+
+/**
+ * Draws a gate's limit across a chart, if it is in view.
+ * @param {uPlot} chart
+ * @param {number | null} limit
+ * @param {string} text
+ */
+function drawLimit(chart, limit, text) {
+  const { ctx, bbox } = chart, px = devicePixelRatio, y = limit === null ? NaN : chart.valToPos(limit, "y", true);
+  if (!(y >= bbox.top && y <= bbox.top + bbox.height)) return;
+  ctx.save();
+  Object.assign(ctx, { strokeStyle: colour("dim"), lineWidth: px }).setLineDash([5 * px, 4 * px]);
+  ctx.beginPath();
+  ctx.moveTo(bbox.left, y);
+  ctx.lineTo(bbox.left + bbox.width, y);
+  ctx.stroke();
+  ctx.restore();
+  annotate(chart, text, bbox.left + bbox.width - 4 * px, y + 9 * px, "right", colour("ink"));
+}
+
+/**
+ * Draws now, and again whenever the page's width or colours change.
+ * @param {() => void} show
+ */
+function keepDrawn(show) {
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", show);
+  let width = document.body.clientWidth;
+  new ResizeObserver(() => requestAnimationFrame(() => {
+    if (width !== (width = document.body.clientWidth)) show();
+  })).observe(document.body);
+  show();
 }

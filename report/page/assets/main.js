@@ -1,48 +1,38 @@
 // @ts-check
-// Joins the controls to the charts.
+// Joins the controls of a run's page to its charts.
 
 function startCharts() {
-  const metric = /** @type {HTMLSelectElement} */ (element("metric"));
-  const timeline = new Timeline();
+  const metric = selector("metric"), timeline = new Timeline(), cursor = new Cursor(timeline);
+  /** @param {number} index The only rendition has no box. */
+  const box = (index) => /** @type {HTMLInputElement | null} */ (element(`show-${index}`)) ?? { checked: true };
   const show = () => {
-    const tracks = tracksOf(metric.value);
-    const chosen = tracks.filter(({ index }) => /** @type {HTMLInputElement} */ (element(`show-${index}`)).checked);
-    showLadder(tracks); // first, since it takes room from the distribution
+    const tracks = tracksOf(metric.value), chosen = tracks.filter(({ index }) => box(index).checked);
     showDistribution(chosen, metric.value);
-    timeline.show(chosen);
+    timeline.show(tracks, chosen);
   };
   element("scores").addEventListener("change", show);
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", show);
-  let width = document.body.clientWidth;
-  new ResizeObserver(() => requestAnimationFrame(() => {
-    if (width !== (width = document.body.clientWidth)) show();
-  })).observe(document.body);
-
-  const buttons = {
-    earlier: () => timeline.pan(-0.5), later: () => timeline.pan(0.5),
-    closer: () => timeline.scale(1 / 3), farther: () => timeline.scale(3), whole: () => timeline.zoom(0, Infinity),
-  };
-  for (const [id, action] of Object.entries(buttons)) element(id).addEventListener("click", action);
+  keepDrawn(show);
 
   /** @param {DOMStringMap} link */
-  const follow = ({ key = "", start, end }) => {
+  const follow = ({ rendition, key = "", start, end }) => {
     if (tracksOf(key).length) metric.value = key;
+    box((timeline.lead = Number(rendition))).checked = true;
     show();
     if (start) {
       const around = Math.max(2, (Number(end) - Number(start)) / 2);
       timeline.zoom(Number(start) - around, Number(end) + around);
+      cursor.mark(Math.round(1000 * Number(start)) / 1000);
     }
+    element("timeline").focus({ preventScroll: true });
     element("scores").scrollIntoView();
   };
-  // The links and the other metrics follow this script.
-  addEventListener("DOMContentLoaded", () => {
-    metric.disabled = false;
-    for (const link of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-key]"))) {
-      link.addEventListener("click", () => follow(link.dataset));
-    }
+  document.body.addEventListener("click", ({ target }) => {
+    const button = /** @type {HTMLElement} */ (target).closest("button");
+    if (button?.dataset.key !== undefined) follow(button.dataset);
+    else if (button?.dataset.gate) listMore(button);
   });
-  show();
 }
 
-addEventListener("DOMContentLoaded", startViewer);
-if (element("metric")) startCharts();
+if (element("viewer")) new Viewer();
+startCurves();
+if (element("metric")) inflate().then(startCharts);
