@@ -2,6 +2,7 @@ package vmafpipe
 
 import (
 	"context"
+	"image"
 	"io"
 )
 
@@ -24,6 +25,9 @@ type Input struct {
 	Skip int
 	// Filter is an FFmpeg filter chain that is applied first, such as "crop=1920:800:0:140".
 	Filter string
+	// Crop, if not empty, is the part of the pictures that is scored. It needs Options.AsStored.
+	// Unlike a Filter, it leaves the decoding on the card.
+	Crop image.Rectangle
 	// Stream, if not nil, chooses among the video streams, or a master playlist's renditions, from 0.
 	// The default is the first stream that is no cover art.
 	Stream *int

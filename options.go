@@ -35,6 +35,9 @@ type Options struct {
 	Shortest bool
 	// Pair is "auto", "time" or "index".
 	Pair string
+	// FrameRate, if not 0, is that of both videos, whatever they state, so that their frames pair one for one.
+	// Unlike with Pair, pictures that do not match are still an error. Frame.Time stays the video's own.
+	FrameRate float64
 	// Offset, if not nil, says that the distorted video starts that many frames into the reference. It may be negative.
 	Offset *int
 	// OffsetTime, if not 0, says the same as a time.
@@ -47,6 +50,8 @@ type Options struct {
 	AsStored bool
 	// Scale, if not zero, is the size at which both videos are scored. The default is the reference's.
 	Scale Size
+	// NoEncodeFormat tells CAMBI the scored size and depth in place of the distorted video's own, as FFmpeg's filter does.
+	NoEncodeFormat bool
 	// These state the colours of a video that does not, as Y4M and raw video cannot. ColorTransfer is "pq", "hlg" or "bt709",
 	// ColorPrimaries "bt2020", "p3" or "bt709", ColorMatrix "bt2020", "bt709", "bt601" or "ictcp", and ColorRange "limited" or "full".
 	ColorTransfer, ColorPrimaries, ColorMatrix, ColorRange string

@@ -40,10 +40,10 @@ func (o Options) call(renditions []Rendition) (c run.Call, err error) {
 		Reference: o.input(o.Reference, "the reference"), Alone: alone,
 		Models: o.Models, DefaultModel: defaultModel, Features: o.Features, NoPrediction: o.NoPrediction, Strict: o.Strict,
 		Frames: run.Frames{
-			Pair: o.Pair, AutoOffset: o.AutoOffset, Shortest: o.Shortest, Limit: o.FrameCount, Subsample: o.Subsample,
+			Pair: o.Pair, Rate: o.FrameRate, AutoOffset: o.AutoOffset, Shortest: o.Shortest, Limit: o.FrameCount, Subsample: o.Subsample,
 			Excerpt: pairing.Excerpt{Start: o.Start, Length: o.Duration}, Samples: o.Samples, Shard: report.Shard(o.Shard),
 		},
-		Scale: image.Pt(o.Scale.Width, o.Scale.Height), BitDepth: o.BitDepth, AsStored: o.AsStored, Color: color,
+		Scale: image.Pt(o.Scale.Width, o.Scale.Height), BitDepth: o.BitDepth, AsStored: o.AsStored, NoEncodeFormat: o.NoEncodeFormat, Color: color,
 		Hardware: run.Hardware{
 			Device:  run.Device{Backend: o.Backend, Index: o.Device, Vulkan: vulkan.Handles(*cmp.Or(o.Vulkan, &VulkanDevice{}))},
 			HWAccel: o.HWAccel, Decoders: o.Decoders, Batch: o.Batch, Threads: o.Threads,
@@ -175,6 +175,8 @@ func (o *Options) checkFrames() error {
 	bad := func(p Position) bool { return p.Time < 0 || p.Time != 0 && p.Frames != 0 }
 	excerpt := o.Start != Position{} || o.Duration != Position{}
 	switch s := o.Shard; {
+	case !(o.FrameRate >= 0) || math.IsInf(o.FrameRate, 1) || o.FrameRate > 0 && o.Pair == "time":
+		return fault.Usage("FrameRate is %v, but must be 0, or else above 0 and without pairing by time", o.FrameRate)
 	case o.AutoOffset && (o.Offset != nil || o.OffsetTime != 0):
 		return fault.Usage("an offset is either given or found, not both")
 	case bad(o.Start) || bad(o.Duration) || o.Offset != nil && o.OffsetTime != 0:
@@ -198,7 +200,7 @@ func (in *Input) given() bool { return in.Path != "" || in.Reader != nil || in.P
 
 // input gives a video that has no path another name.
 func (o *Options) input(in Input, name string) run.Input {
-	to := run.Input{Reader: in.Reader, Passthrough: in.Passthrough, Skip: in.Skip, Spec: decode.Spec{
+	to := run.Input{Reader: in.Reader, Passthrough: in.Passthrough, Skip: in.Skip, Crop: in.Crop, Spec: decode.Spec{
 		Title: cmp.Or(decode.Redact(in.Path), name), Raw: (*frame.Format)(in.Raw), Child: o.Decoder == "ffmpeg",
 		Request: decode.Request{Filter: in.Filter, NoFilmGrain: o.NoFilmGrain},
 	}}
@@ -227,6 +229,8 @@ func (o *Options) checkInput(in Input, skipFlag string) error {
 		return fault.Usage("%s is %d, but must be from 0 to %d", skipFlag, in.Skip, unlimited)
 	case in.Stream != nil && (*in.Stream < 0 || *in.Stream >= unlimited):
 		return fault.Usage("streams are counted from 0, and no file has a stream %d", *in.Stream)
+	case !in.Crop.Empty() && !o.AsStored:
+		return fault.Usage("%s: a Crop needs AsStored, since the common area is otherwise found from the pictures", name)
 	case in.Raw != nil && badChroma(*in.Raw):
 		return fault.Usage("--pixel_format is %q, but must be one of %s", in.Raw.Chroma, strings.Join(frame.Chromas, ", "))
 	case o.Shard != Shard{} && !read.Rereadable():

@@ -43,9 +43,9 @@ type Call struct {
 	Strict       bool
 
 	Frames
-	Scale    image.Point
-	BitDepth int
-	AsStored bool
+	Scale                    image.Point
+	BitDepth                 int
+	AsStored, NoEncodeFormat bool
 	// Color fills in what the videos leave unstated.
 	Color frame.Color
 
@@ -64,6 +64,7 @@ type Call struct {
 // Frames says which frames are paired and scored.
 type Frames struct {
 	Pair string
+	Rate float64
 	// Offset is nil unless one is given.
 	Offset           *pairing.Position
 	AutoOffset       bool
@@ -90,6 +91,7 @@ type Input struct {
 	Reader      io.Reader
 	Passthrough io.Writer
 	Skip        int
+	Crop        image.Rectangle
 	// Bandwidth is what a manifest states of it, in bits a second, or 0.
 	Bandwidth int64
 

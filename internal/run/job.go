@@ -165,6 +165,15 @@ func (j *job) describePart(info report.Info) {
 	if c.AsStored {
 		set("--as-stored", true)
 	}
+	if c.Rate > 0 {
+		set("FrameRate", c.Rate)
+	}
+	if c.NoEncodeFormat {
+		set("NoEncodeFormat", true)
+	}
+	if j.facts.cropsGiven {
+		set("Crop", j.facts.Crops)
+	}
 	for side, in := range j.sources {
 		own, name := [2]report.InputInfo{info.Reference, info.Distorted}[side], [2]string{"ref", "dis"}[side]
 		p.Inputs[side] = shard.Input{Fingerprint: j.facts.fingerprints[side], Format: shard.FormatOf(own.Format), Rate: own.FrameRate, Codec: own.Codec, Decoder: own.Decoder}

@@ -69,6 +69,9 @@ func negotiate(c *Call, f facts) (t terms, _ error) {
 		Width: cmp.Or(c.Scale.X, kept[ref].Width), Height: cmp.Or(c.Scale.Y, kept[ref].Height),
 		BitDepth: max(kept[ref].BitDepth, kept[dis].BitDepth, c.BitDepth), Chroma: max(kept[ref].Chroma, kept[dis].Chroma),
 	}
+	if c.NoEncodeFormat {
+		t.encode = t.format
+	}
 	if err := t.format.Check(); err != nil {
 		return t, fault.Input("--scale: %w", err)
 	}
@@ -78,7 +81,7 @@ func negotiate(c *Call, f facts) (t terms, _ error) {
 		t.readings[side] = readingOf(info.Format, t.wanted[side])
 		t.readings[side].filter = f.Filters[side]
 	}
-	t.asYUV, t.rate, t.color = t.readings, cmp.Or(f.infos[dis].Rate, f.infos[ref].Rate), to[ref].Or(to[dis])
+	t.asYUV, t.rate, t.color = t.readings, cmp.Or(c.Rate, f.infos[dis].Rate, f.infos[ref].Rate), to[ref].Or(to[dis])
 	t.color.Range, t.color.Matrix = cmp.Or(to[ref].Range, to[dis].Range), cmp.Or(to[ref].Matrix, to[dis].Matrix)
 	if to[ref].RGB || to[dis].RGB {
 		t.color.Matrix = cmp.Or(t.color.Matrix, "bt601")
@@ -171,7 +174,8 @@ func describeChanges(f facts, side int, from frame.Format, c frame.Conversion) (
 	to, ranges, crop := c.Format, map[string]string{"": "limited", "tv": "limited", "pc": "full"}, f.Crops[side]
 	aspects := [2]float64{looking.DisplayAspect(shownInfo(f.infos[side])), looking.DisplayAspect(shownInfo(f.infos[1-side]))}
 	add(f.Filters[side] != "", "deinterlaced with %s, which the pictures show to match the other video", f.Filters[side])
-	add(!crop.Empty(), "cropped to %dx%d at %d,%d, the area that both videos show, since their aspects or bars differ", crop.Dx(), crop.Dy(), crop.Min.X, crop.Min.Y)
+	why := map[bool]string{false: ", the area that both videos show, since their aspects or bars differ"}[f.cropsGiven]
+	add(!crop.Empty(), "cropped to %dx%d at %d,%d%s", crop.Dx(), crop.Dy(), crop.Min.X, crop.Min.Y, why)
 	add(side == dis && f.Crops == [2]image.Rectangle{} && from != to && math.Abs(aspects[0]/aspects[1]-1) > 0.02,
 		"stretched from the display aspect %.3g to the reference's %.3g", aspects[0], aspects[1])
 	add(f.FullRange[side], "it states no range, and its pictures show the full one")
@@ -193,7 +197,7 @@ func ruleOf(c *Call, f facts) pairing.Rule {
 		Limit: c.Limit, Shortest: c.Shortest, NoHolding: c.AsStored, Found: f.Offset,
 	}
 	untimed := a.Clock == decode.Untimed || b.Clock == decode.Untimed || a.Decoder == decode.Native && b.Decoder == decode.Native
-	if c.Alone || c.Pair == "index" || c.Pair == "auto" && untimed {
+	if c.Alone || c.Pair == "index" || c.Pair == "auto" && (untimed || c.Rate > 0) {
 		r.Method = pairing.ByIndex
 	} else {
 		r.Ratio = pairing.FrameRatio(r.Rates)

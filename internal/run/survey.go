@@ -3,6 +3,7 @@ package run
 import (
 	"cmp"
 	"context"
+	"image"
 	"math"
 
 	"golang.org/x/sync/errgroup"
@@ -25,6 +26,7 @@ type facts struct {
 	offset  int // as given, in frames
 	sizes   [2]int64
 	looking.Findings
+	cropsGiven bool // by the inputs, and not found
 	// pairs estimates their number; 0 if it is unknown. It is counted if a shard or samples need it.
 	pairs        int
 	fingerprints [2]string // for a shard
@@ -94,6 +96,13 @@ func (s *surveyor) run(ctx context.Context) (f facts, err error) {
 	subject := looking.Subject{Videos: s.videos, Rule: ruleOf(s.Call, f), CPU: s.CPU, Threads: decoderThreads(s.Threads)}
 	if f.Findings, err = looking.Look(ctx, subject, s.AsStored || s.Alone); err != nil {
 		return f, err
+	}
+	for side, in := range s.sources {
+		if shown := s.videos[side].Info.Format; !in.Crop.In(image.Rect(0, 0, shown.Width, shown.Height)) {
+			return f, fault.Input("%s: the crop %v reaches outside its pictures of %dx%d", fault.Name(in.Title), in.Crop, shown.Width, shown.Height)
+		} else if !in.Crop.Empty() {
+			f.Crops[side], f.cropsGiven = in.Crop, true
+		}
 	}
 	for side, filter := range f.Filters {
 		if filter != "" {
