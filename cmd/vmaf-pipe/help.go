@@ -19,6 +19,8 @@ Commands:
   encode      run ffmpeg, and score the encode while it is made
   batch       score many pairs, from a list or two folders
   merge       join the logs of shards
+  ffmpeg      take FFmpeg's command line, and score its libvmaf and xpsnr filters
+  shim        make a link named ffmpeg, for ab-av1, Av1an and scripts
   devices     list the back ends, and why each can or cannot be used
   models      list the models
   bench       measure how fast this machine scores

@@ -31,6 +31,14 @@ const (
 var session vmafpipe.Session
 
 func main() {
+	if args, ok := ffmpegArgs(os.Args); ok {
+		os.Exit(standIn(args))
+	}
+	os.Exit(run(prepareProcess(), os.Args[1:], os.Stdout, os.Stderr))
+}
+
+// prepareProcess readies the process for scoring, and returns a context that a signal ends.
+func prepareProcess() context.Context {
 	// The heap is mostly frames, which hold no pointers and are reused, so collecting early costs little and saves much memory.
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(15)
@@ -48,7 +56,7 @@ func main() {
 		cancel(interrupted((<-signals).(syscall.Signal)))
 		signal.Stop(signals) // a second one kills
 	}()
-	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
+	return ctx
 }
 
 type interrupted syscall.Signal
@@ -57,14 +65,21 @@ func (i interrupted) Error() string { return "stopped by signal: " + syscall.Sig
 
 type command func(ctx context.Context, args []string, stdout, stderr io.Writer) error
 
-var commands = map[string]command{"encode": encode, "batch": batch, "merge": merge, "devices": listDevices, "models": listModels, "bench": bench}
+var commands = map[string]command{
+	"encode": encode, "batch": batch, "merge": merge, "devices": listDevices, "models": listModels, "bench": bench,
+	"ffmpeg": explainFFmpeg, "shim": shim,
+}
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	do := command(score)
 	if len(args) > 0 && commands[args[0]] != nil {
 		do, args = commands[args[0]], args[1:]
 	}
-	err := do(ctx, args, stdout, stderr)
+	return exitCode(ctx, do(ctx, args, stdout, stderr), stderr)
+}
+
+// exitCode prints the error, if there is one.
+func exitCode(ctx context.Context, err error, stderr io.Writer) int {
 	if err == nil {
 		return 0
 	}

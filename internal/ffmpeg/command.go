@@ -1,11 +1,10 @@
-// Package ffmpeg runs the ffmpeg program, for the child decoder and the encoder.
+// Package ffmpeg runs the ffmpeg program, for the child decoder, the encoder and the stand-in.
 // It is the only package that uses ffmpeg-go.
 package ffmpeg
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"runtime"
@@ -38,17 +37,18 @@ func (c Call) Command(ctx context.Context) (*exec.Cmd, error) {
 }
 
 func newCommand(ctx context.Context, args []string) (*exec.Cmd, error) {
-	name := os.Getenv("VMAF_FFMPEG")
-	if name == "" {
-		name = "ffmpeg"
-	}
-	path, err := exec.LookPath(name)
+	return Command(ctx, append([]string{"-hide_banner", "-nostdin", "-nostats"}, args...))
+}
+
+// Command prepares a run with just these arguments, for Start. The end of ctx kills it. It fails with ErrMissing.
+func Command(ctx context.Context, args []string) (*exec.Cmd, error) {
+	path, err := Find()
 	if err != nil {
-		return nil, fault.Environment(fmt.Errorf("%w: install ffmpeg %s or later, or name it in VMAF_FFMPEG", ErrMissing, Oldest))
+		return nil, err
 	}
-	cmd := exec.CommandContext(ctx, path, append([]string{"-hide_banner", "-nostdin", "-nostats"}, args...)...)
+	cmd := exec.CommandContext(ctx, path, args...)
 	// The child reads URLs from this process, and must not ask a proxy for them.
-	cmd.Env = append(os.Environ(), "AV_LOG_FORCE_NOCOLOR=1", "no_proxy=127.0.0.1,"+os.Getenv("no_proxy"))
+	cmd.Env = append(Environment(path), "AV_LOG_FORCE_NOCOLOR=1", "no_proxy=127.0.0.1,"+os.Getenv("no_proxy"))
 	tie(cmd)
 	return cmd, nil
 }
