@@ -3,11 +3,13 @@ package vmafpipe_test
 import (
 	"bytes"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"image"
 	"image/png"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -63,10 +65,38 @@ func TestThePageShowsTheWorstFrames(t *testing.T) {
 		}
 	}
 
-	o.Gates, o.Distorted = nil, vmafpipe.Input{Reader: bytes.NewReader(read(t, dis))}
-	score(t, o)
-	if len(picturesOf(t, o.HTML)) != 0 || !bytes.Contains(read(t, o.HTML), []byte("pictures of the distorted video are missing: it can be read only once")) {
-		t.Error("the page does not say why it lacks a pipe's pictures")
+	for _, piped := range [][2]bool{{false, true}, {true, false}, {true, true}} {
+		o.Reference, o.Distorted = inputOf(t, ref, piped[0]), inputOf(t, dis, piped[1])
+		try(t, o).mustFail(t, vmafpipe.ErrGate)
+		pictures := picturesOf(t, o.HTML)
+		mustShow(t, pictures["Reference, frame 43"], ref, 47)
+		mustShow(t, pictures["Distorted, frame 43"], dis, 43)
+	}
+}
+
+func inputOf(t *testing.T, path string, piped bool) vmafpipe.Input {
+	if piped {
+		return vmafpipe.Input{Reader: bytes.NewReader(read(t, path))}
+	}
+	return vmafpipe.Input{Path: path}
+}
+
+func TestThePageOfABatch(t *testing.T) {
+	x264, ref := encoder(t, 4)
+	o := pair("", "", "psnr")
+	o.Gates, o.HTML = []string{"psnr_y.min>35"}, filepath.Join(t.TempDir(), "page.html")
+	pairs := []vmafpipe.Pair{{Reference: ref, Distorted: x264("-crf 5")}, {Reference: ref, Distorted: x264("-crf 45")}, {Reference: ref, Distorted: "<b>.mp4"}}
+	session := &vmafpipe.Session{}
+	defer session.Close()
+	var pages [2]string
+	for i, journal := 0, filepath.Join(t.TempDir(), "journal"); i < len(pages); i++ {
+		if _, err := session.ScoreBatch(t.Context(), o, vmafpipe.Batch{Pairs: slices.Values(pairs), Journal: journal}); !errors.Is(err, vmafpipe.ErrInput) {
+			t.Fatal(err)
+		}
+		pages[i] = string(read(t, o.HTML))
+	}
+	if !regexp.MustCompile(`(?s)&lt;b&gt;\.mp4.*>error<.*>failed<.*>passed<.*"limit":35.*"values":\[\d`).MatchString(pages[0]) || pages[1] != pages[0] {
+		t.Error("the page lacks the failures first or the gate's values, or differs when the rows come from the journal")
 	}
 }
 

@@ -5,7 +5,7 @@ func (r *run) startCPU(items <-chan *item, measured chan<- *item) {
 	r.stage(r.Threads, func() {
 		w := &cpuWorker{hostPasses: hostPasses{plan: r.Plan, readings: r.readings}}
 		for it := range items {
-			ok := r.try(func() error { return w.measure(it, r.loaders) })
+			ok := r.try(func() error { return w.measure(it, r) })
 			if it.release(); ok {
 				measured <- it
 			}
@@ -20,11 +20,11 @@ type cpuWorker struct {
 	residual residualWorker
 }
 
-func (w *cpuWorker) measure(it *item, loaders [2][]*loader) error {
+func (w *cpuWorker) measure(it *item, r *run) error {
 	if w.results == nil {
 		w.results = w.newResults()
 	}
-	if err := it.load(loaders); err != nil {
+	if err := it.load(r); err != nil {
 		return err
 	}
 	w.run(it, w.results)

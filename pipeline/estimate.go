@@ -40,11 +40,17 @@ func Estimate(c Config, sources [2]frame.Format) int64 {
 			}
 		}
 	}
+	var held int64
+	for side, holds := range c.Hold {
+		if holds {
+			held += int64(c.window()+c.Plan.Ahead) * int64(sources[side].Bytes())
+		}
+	}
 	if c.Device == nil {
-		return int64(workers)*int64(perWorker+results) + int64(pairs+lag)*int64(perPair)
+		return held + int64(workers)*int64(perWorker+results) + int64(pairs+lag)*int64(perPair)
 	}
 	if len(onHost) > 0 {
 		pairs += (slots + 1) * c.Batch // frames in host memory are held until their batch is over
 	}
-	return int64(workers)*int64(perWorker+2*maxChunk) + int64(pairs+lag)*int64(perPair) + int64(slots*c.Batch)*int64(results)
+	return held + int64(workers)*int64(perWorker+2*maxChunk) + int64(pairs+lag)*int64(perPair) + int64(slots*c.Batch)*int64(results)
 }

@@ -52,7 +52,7 @@ func (c *Config) uploaders() int {
 func (r *run) upload(items <-chan *item, uploaded chan<- *item) {
 	host := hostPasses{plan: r.Plan, readings: r.readings, besideDevice: true}
 	for it := range items {
-		if r.try(func() error { return it.load(r.loaders) }) {
+		if r.try(func() error { return it.load(r) }) {
 			if it.fromCPU == nil {
 				it.fromCPU = host.newResults()
 			}

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 
@@ -38,7 +39,7 @@ type seam struct {
 }
 
 func newIntake(r *run) *Intake {
-	in := &Intake{run: r, items: make(chan *item, 1), window: semaphore.NewWeighted(Window), open: map[*seam]bool{}}
+	in := &Intake{run: r, items: make(chan *item, 1), window: semaphore.NewWeighted(int64(r.window())), open: map[*seam]bool{}}
 	for _, p := range r.Plan.Passes {
 		in.lag, in.keepsDis = max(in.lag, p.Lag), in.keepsDis || p.Lag > 0 && p.Dis != 0
 	}
@@ -88,6 +89,9 @@ type Stretch struct {
 // Reserve returns the next count pairs, at most Window, once the pairs before them are far enough.
 // One goroutine calls it.
 func (in *Intake) Reserve(ctx context.Context, count int) (*Stretch, error) {
+	if in.run.held != nil {
+		return nil, errors.New("a run that holds its frames cannot be fed in stretches")
+	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	defer context.AfterFunc(in.run.ctx, func() { cancel(context.Cause(in.run.ctx)) })()
@@ -112,6 +116,7 @@ func (s *Stretch) Add(pair Pair) error {
 	in, r := s.intake, s.intake.run
 	it, _ := r.spent.Get(func() (*item, error) { return &item{}, nil })
 	it.Scored, it.sampled = Scored{Index: s.next, Origin: pair.Origin}, r.Sampled(s.next)
+	r.held.take(it, pair)
 	if it.pictures[1] = newVersions(pair.Dis, r.loaders[1], it.sampled); pair.Shared == nil {
 		it.pictures[0] = newVersions(pair.Ref, r.loaders[0], it.sampled)
 	} else {

@@ -124,17 +124,17 @@ type item struct {
 	fromCPU [][]byte                 // on a device, the results of the passes that have no kernel
 }
 
-func (it *item) load(loaders [2][]*loader) error {
+func (it *item) load(r *run) error {
 	for _, p := range [...]*pictures{&it.pictures, &it.past[0], &it.past[1]} {
-		for side := range loaders {
-			for version, l := range loaders[side] {
+		for side := range r.loaders {
+			for version, l := range r.loaders[side] {
 				if err := p[side][version].load(l); err != nil {
 					return err
 				}
 			}
 		}
 	}
-	return nil
+	return r.held.load(it)
 }
 
 // release lets go of the pictures. The scores go on.

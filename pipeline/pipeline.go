@@ -47,6 +47,10 @@ type Config struct {
 	Sampled func(index int) bool
 	// Emit receives the scores in order, a batch at a time, and may keep them.
 	Emit func([]Scored) error
+	// Hold says whether the reference's frames, and the distorted input's, are kept until their scores are known. Review is
+	// then shown each pair that will be emitted, in order. That costs a copy of each frame, and the feed must use Intake.All.
+	Hold   [2]bool
+	Review func(Scored, Fetch) error
 }
 
 // Origin says where in the inputs a pair comes from.
@@ -85,6 +89,7 @@ type run struct {
 	readings []reading
 	// spent holds the items that have left the pipeline.
 	spent frame.Pool[*item]
+	held  *holding // nil unless Hold asks for it
 }
 
 // Run scores all that feed gives it. When it returns, its goroutines have ended,
@@ -100,6 +105,10 @@ func Run(ctx context.Context, c Config, feed Feed) (err error) {
 	}
 	if err := r.addLoaders(); err != nil {
 		return err
+	}
+	if c.Hold != [2]bool{} {
+		r.held = &holding{run: r, pairs: map[int]*[2]*frame.Frame{}}
+		defer r.held.close()
 	}
 	r.ctx, r.cancel = context.WithCancelCause(ctx)
 	defer r.cancel(nil)

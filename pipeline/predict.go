@@ -17,6 +17,7 @@ func (r *run) predict(measured <-chan *item, scored chan<- Scored, intake *Intak
 		for ; completed < end && r.ctx.Err() == nil; completed++ {
 			it := recent[completed%len(recent)]
 			if r.Plan.Complete(completed, it.sampled, rows); it.sampled {
+				r.held.review(it)
 				scored <- it.Scored
 			}
 		}

@@ -121,7 +121,7 @@ func workloadOf(legs []*leg) (w workload, err error) {
 			pairs = math.Inf(1)
 		}
 		w.pixels = max(w.pixels, pairs*float64(format.Width*format.Height))
-		w.serial = w.serial || l.terms.rule.Method == pairing.ByPicture && !l.mayGuess()
+		w.serial = w.serial || l.ledger.shortlist != nil || l.terms.rule.Method == pairing.ByPicture && !l.mayGuess()
 		w.passes = w.passes || l.needed() > 0 || l.terms.excerpts[l.excerpt].Start != pairing.Position{}
 	}
 	if m.CUDA != nil && w.HWAccel != "none" && slices.ContainsFunc(w.videos, func(s stream) bool { return s.Decoder == decode.Libav }) {

@@ -98,6 +98,8 @@ type Input struct {
 	// excerpted marks a reference of which an excerpt was encoded, after start frames. Unlike Skip, those are no choice of the pairing.
 	start     int
 	excerpted bool
+	// saved marks the stream of an encode, whose file can be read afterwards.
+	saved bool
 }
 
 func (in *Input) isPipe() bool { return in.Reader != nil || decode.IsPipe(in.Name) }

@@ -57,7 +57,7 @@ func (s *Session) draft(ctx context.Context, call Call, job encode.Job) (d *draf
 		return d, nil
 	}
 	if e.Stream != nil {
-		d.Renditions[0].Reader = e.Stream
+		d.Renditions[0].Reader, d.Renditions[0].saved = e.Stream, true
 		pipes := startPipes(ctx, &d.Call, true, func(error) {})
 		d.judged = s.measure(ctx, d.prepared, pipes)
 		_ = pipes.close(ctx, nil) // nothing is passed through

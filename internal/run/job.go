@@ -18,6 +18,7 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/pipeline/pairing"
 	"github.com/vmaf-pipe/vmaf-pipe/pipeline/plan"
 	"github.com/vmaf-pipe/vmaf-pipe/report"
+	"github.com/vmaf-pipe/vmaf-pipe/report/worst"
 )
 
 // job is a rendition that has been negotiated. Only its ledger changes.
@@ -67,7 +68,10 @@ func newJob(ctx context.Context, p *prepared, m *machine, place int, sources [2]
 	if j.ledger, err = newLedger(j, trial); err != nil {
 		return nil, err
 	}
-	return j, j.announce(trial)
+	if err = j.announce(trial); err == nil && j.holds() != [2]bool{} {
+		j.ledger.shortlist = worst.NewShortlist[[2]*frame.Frame](j.record.Info(), p.Rules.Limits(), j.ledger.scenes)
+	}
+	return j, err
 }
 
 // bind returns a plan for an attempt. It must be closed.
@@ -87,7 +91,7 @@ func (j *job) bind() (*plan.Plan, error) {
 // config describes the pipeline of an attempt, as one of so many that run at once.
 func (j *job) config(p *plan.Plan, runs int) pipeline.Config {
 	return pipeline.Config{
-		Plan: p, Device: j.machine.Device, Batch: j.call.Batch, Subsample: j.call.Subsample, CPU: j.call.CPU,
+		Plan: p, Device: j.machine.Device, Batch: j.call.Batch, Subsample: j.call.Subsample, CPU: j.call.CPU, Hold: j.holds(),
 		Convert: [2]frame.Conversion{j.terms.readings[ref].forPipeline(), j.terms.readings[dis].forPipeline()},
 		// Twice its share of the cores lets a run use those that the others leave.
 		Threads: min(j.call.Threads, divideUp(2*j.call.Threads, runs)),

@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 
 	"github.com/vmaf-pipe/vmaf-pipe/decode"
+	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/shard"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/thumbnail"
 	"github.com/vmaf-pipe/vmaf-pipe/pipeline/pairing"
@@ -16,6 +17,8 @@ type ledger struct {
 	shard  *shard.Recorder // nil for a whole run
 	replay *plan.Replay
 	scenes *worst.Scenes // nil unless there is a page
+	// shortlist is nil unless the page needs frames that cannot be read again.
+	shortlist *worst.Shortlist[[2]*frame.Frame]
 	// excerpts has one entry for each that has been begun.
 	excerpts []*excerpt
 	// seen and emitted are the pairs after the last that was entered, and the last that was logged.

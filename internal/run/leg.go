@@ -63,6 +63,7 @@ func (l *leg) pipeline(feed pairing.Config, runs int) (pipeline.Config, error) {
 		return pair >= from && pair%l.call.Subsample == 0 && l.ledger.owns(pair)
 	}
 	c.Emit = func(batch []pipeline.Scored) error { return l.emit(batch, p.Columns) }
+	c.Review = func(s pipeline.Scored, fetch pipeline.Fetch) error { return l.review(s, p.Columns, fetch) }
 	return c, nil
 }
 

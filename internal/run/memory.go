@@ -12,6 +12,7 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 	"github.com/vmaf-pipe/vmaf-pipe/pipeline"
 	"github.com/vmaf-pipe/vmaf-pipe/pipeline/plan"
+	"github.com/vmaf-pipe/vmaf-pipe/report/worst"
 )
 
 // machineMemory is that of the container, or else of the machine.
@@ -26,7 +27,13 @@ func machineMemory() int64 {
 func (j *job) estimateMemory(p *plan.Plan) int64 {
 	c := j.config(p, 1)
 	c.Threads = min(c.Threads, cmp.Or(j.facts.pairs, c.Threads))
-	return pipeline.Estimate(c, [2]frame.Format{j.facts.infos[ref].Format, j.facts.infos[dis].Format})
+	bytes := pipeline.Estimate(c, [2]frame.Format{j.facts.infos[ref].Format, j.facts.infos[dis].Format})
+	for side, holds := range c.Hold {
+		if holds {
+			bytes += int64(worst.MostKept(len(j.call.Rules.Limits()))) * int64(j.facts.infos[side].Format.Bytes())
+		}
+	}
+	return bytes
 }
 
 // checkMemory refuses a run that the machine cannot hold.

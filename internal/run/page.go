@@ -22,7 +22,9 @@ func (p *prepared) writePage(ctx context.Context, all []judged, results []report
 	for i, result := range results {
 		choice, j := worst.Choice{Most: mostMoments(len(results))}, all[i].job
 		if j != nil {
-			choice.Scenes = j.ledger.scenes
+			if choice.Scenes = j.ledger.scenes; j.ledger.shortlist != nil {
+				choice.Has = j.ledger.shortlist.Has
+			}
 		}
 		r := &renditions[i]
 		*r = page.RenditionOf(p.records[i], result, choice)

@@ -10,6 +10,7 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 	"github.com/vmaf-pipe/vmaf-pipe/kernels/convert"
+	"github.com/vmaf-pipe/vmaf-pipe/pipeline"
 	"github.com/vmaf-pipe/vmaf-pipe/pipeline/pairing"
 	"github.com/vmaf-pipe/vmaf-pipe/report"
 	"github.com/vmaf-pipe/vmaf-pipe/report/page"
@@ -39,21 +40,27 @@ func illustrate(ctx context.Context, sittings []sitting) {
 		if s.call.Alone {
 			reference = still.NewReference(nil)
 		} else if s.moment.RefFrame != shown {
-			picture := s.pick(ctx, references, s.moment.RefFrame)
+			picture := s.pick(ctx, references)
 			if picture == nil {
 				continue
 			}
 			reference, shown = still.NewReference(picture), s.moment.RefFrame
 		}
-		if picture := s.pick(ctx, renditions[s.job], s.moment.Frame); picture != nil {
+		if picture := s.pick(ctx, renditions[s.job]); picture != nil {
 			s.moment.Study = reference.Study(picture, strings.HasPrefix(s.moment.Key, "cambi"))
 		}
 	}
 }
 
-// pick returns nil, and notes why, if the frame cannot be had.
-func (s sitting) pick(ctx context.Context, from *picker, index int) *still.Still {
-	picture, err := from.pick(ctx, index)
+// pick returns the moment's frame of a picker's side. It returns nil, and notes why, if that cannot be had.
+func (s sitting) pick(ctx context.Context, from *picker) (picture *still.Still) {
+	var err error
+	if s.holds()[from.side] {
+		held, _ := s.ledger.shortlist.Of(s.moment.Pair)
+		picture, err = s.stillOf(held[from.side], from.side)
+	} else {
+		picture, err = from.pick(ctx, [2]int{s.moment.RefFrame, s.moment.Frame}[from.side])
+	}
 	if err == nil {
 		return picture
 	}
@@ -80,10 +87,8 @@ func (p *picker) pick(ctx context.Context, index int) (picture *still.Still, _ e
 	if p.err != nil {
 		return nil, p.err
 	}
-	color := p.terms.color
-	color.RGB = false // it is read as YUV
 	p.err = pairing.Pick(ctx, p.video.Video, p.next, []int{index}, func(_ int, f *frame.Frame) (err error) {
-		picture, err = stillOf(f, p.terms.asYUV[p.side], color)
+		picture, err = p.stillOf(f, p.side)
 		return err
 	})
 	p.next = index + 1
@@ -111,13 +116,39 @@ func (p *picker) approach(ctx context.Context, index int) error {
 
 func (p *picker) close() { p.video.close() }
 
-// stillOf copies a frame that a decoder has delivered for some reading.
-func stillOf(f *frame.Frame, r reading, color frame.Color) (_ *still.Still, err error) {
-	if r.inPipeline {
+// stillOf copies a frame that a side's decoder has delivered as YUV.
+func (j *job) stillOf(f *frame.Frame, side int) (_ *still.Still, err error) {
+	if r := j.terms.asYUV[side]; r.inPipeline {
 		if f, err = convert.Frame(f, r.conversion); err != nil {
 			return nil, err
 		}
 		defer f.Release()
 	}
+	color := j.terms.color
+	color.RGB = false
 	return still.New(f, color)
+}
+
+// holds reports, for each side, whether the page needs its worst frames to be kept as the run goes.
+func (j *job) holds() (sides [2]bool) {
+	for side, in := range j.sources {
+		sides[side] = j.record.Paged && in.tape != nil && !in.saved && !j.terms.readings[side].conversion.KeepRGB && (side == dis || !j.call.Alone)
+	}
+	return sides
+}
+
+// review offers a pair to the shortlist. columns has the place in its row of each key.
+func (l *leg) review(s pipeline.Scored, columns []int, fetch pipeline.Fetch) error {
+	f := report.Frame{Index: l.outcome.First + s.Index, Time: s.Time, Values: make([]float64, len(columns))}
+	for i, column := range columns {
+		f.Values[i] = s.Row[column]
+	}
+	return l.ledger.shortlist.Offer(f, func() (pair [2]*frame.Frame, err error) {
+		for side, held := range l.holds() {
+			if held && err == nil {
+				pair[side], err = fetch(side)
+			}
+		}
+		return pair, err
+	})
 }

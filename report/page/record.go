@@ -62,7 +62,10 @@ func RenditionOf(record *report.Record, result report.Result, choice worst.Choic
 	}
 	for _, f := range choice.Frames(tally, s) {
 		i := f.Place
-		r.Moments = append(r.Moments, Moment{Frame: r.Frames[i], RefFrame: record.RefIndex(i), Time: r.Times[i], Key: f.Key, Value: tally.Values(f.Key)[i], Rules: f.Rules})
+		r.Moments = append(r.Moments, Moment{
+			Frame: r.Frames[i], RefFrame: record.RefIndex(i), Pair: tally.Places()[i].Index, Time: r.Times[i],
+			Key: f.Key, Value: tally.Values(f.Key)[i], Rules: f.Rules,
+		})
 	}
 	return r
 }

@@ -73,11 +73,11 @@ type Pooled struct {
 
 // Moment is one of the worst frames.
 type Moment struct {
-	// Frame is its number in the distorted video, and RefFrame its partner's.
-	Frame, RefFrame int
-	Time            time.Duration
-	Key             string
-	Value           float64
+	// Frame is its number in the distorted video, RefFrame its partner's, and Pair the index of the two.
+	Frame, RefFrame, Pair int
+	Time                  time.Duration
+	Key                   string
+	Value                 float64
 	// Rules are the failed gates in whose stretches it lies.
 	Rules []string
 	// Study is nil if there are no pictures. A picture that several moments have is stored once.

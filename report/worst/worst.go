@@ -12,8 +12,12 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/report/pool"
 )
 
-// scenesShown is how many scenes have their worst frame shown.
-const scenesShown = 3
+const (
+	// scenesShown is how many scenes have their worst frame shown.
+	scenesShown = 3
+	// A further frame of one scene must lie stretchesApart from the others if it misses a gate, and else dipsApart.
+	stretchesApart, dipsApart = time.Second, 10 * time.Second
+)
 
 // Frame is one that was chosen.
 type Frame struct {
@@ -146,8 +150,7 @@ func (c *chooser) addStretches(lead measure, limits []pool.Limit) {
 		return cmp.Or(cmp.Compare(a.Rule, b.Rule), cmp.Compare(m.badness(b.Where.Mean), m.badness(a.Where.Mean)))
 	})
 	for _, f := range flaws {
-		// A stretch that misses no gate adds little to a frame that is near it in the same scene.
-		apart := map[bool]time.Duration{false: time.Second, true: 10 * time.Second}[f.Rule == ""]
+		apart := map[bool]time.Duration{false: stretchesApart, true: dipsApart}[f.Rule == ""]
 		if first, end := c.bounds(f.Where); len(c.chosen) < c.Most && !c.shows(first, end) {
 			c.add(measures[f.Rule], first, end, func(a, b pool.Place) bool {
 				return (a.Time-b.Time).Abs() < apart && c.Scenes.Of(a.Index) == c.Scenes.Of(b.Index)

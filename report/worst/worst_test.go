@@ -3,6 +3,7 @@ package worst_test
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 	"time"
@@ -94,6 +95,37 @@ func TestChoice(t *testing.T) {
 	} {
 		if got := fmt.Sprint(c.choose(t, worst.Choice{Scenes: &worst.Scenes{}, Most: c.most}, nil)); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+// Whatever the scores, a run that can be read only once shows the same scenes, and the worst frame by each failed gate.
+func TestTheShortlistHasWhatWouldBeChosen(t *testing.T) {
+	for seed := range uint64(20) {
+		random, scores := rand.New(rand.NewPCG(seed, 0)), make([][]float64, 600)
+		for i := range scores {
+			scores[i] = []float64{100*random.Float64() - float64(i*int(seed%2)), 10 * random.Float64()}
+		}
+		r := run{len(scores), 75 + random.IntN(100), []string{"cambi.max<9.9", "vmaf.stddev<1000"}, func(i int) []float64 { return scores[i] }}
+		var list *worst.Shortlist[int]
+		scenes, copies := &worst.Scenes{}, 0
+		got := r.choose(t, worst.Choice{Scenes: scenes, Most: 3, Has: func(pair int) bool { return list.Has(pair) }}, func(record *report.Record, f report.Frame) {
+			if list == nil {
+				list = worst.NewShortlist[int](record.Info(), record.Tally().Limits(), scenes)
+			}
+			testkit.Must(t, list.Offer(f, func() (int, error) { copies++; return f.Index, nil }))
+		})
+		if want := r.choose(t, worst.Choice{Scenes: &worst.Scenes{}, Most: 3}, nil); fmt.Sprint(got) != fmt.Sprint(want) {
+			t.Errorf("seed %d: got %v, want %v", seed, got, want)
+		}
+		kept := 0
+		for pair := range scores {
+			if item, ok := list.Of(pair); ok && item == pair {
+				kept++
+			}
+		}
+		if kept < len(got) || kept > worst.MostKept(2) || copies > len(scores)/4 {
+			t.Errorf("seed %d: %d frames are kept, after %d copies", seed, kept, copies)
 		}
 	}
 }
