@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -26,16 +25,10 @@ that fails a gate is kept as out.rejected.mp4.
 
 const encodeExample = "vmaf-pipe encode -i src.mp4 out.mp4 -- -c:v libx264 -crf 23"
 
-// ffmpegOption matches the usual ones, which would else be read as several of our short flags.
-var ffmpegOption = regexp.MustCompile(`^-([a-z]+:[vas](:\d+)?|[av]codec|crf|qp|cq|preset|tune|pix_fmt|vf|an|map|movflags|maxrate|bufsize|[\w-]+-params)$`)
-
 func encode(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	s, encoding := &settings{}, vmafpipe.Encoding{}
 	if i := slices.Index(args, "--"); i >= 0 {
 		args, encoding.Args = args[:i], args[i+1:]
-	}
-	if i := slices.IndexFunc(args, ffmpegOption.MatchString); i >= 0 {
-		return fault.Usage("%s is an option of FFmpeg's, and those follow --, as in: %s", args[i], encodeExample)
 	}
 	own := pflag.NewFlagSet("Encode", pflag.ContinueOnError)
 	own.BoolVarP(&encoding.Overwrite, "overwrite", "y", false, "replace the output if it exists")

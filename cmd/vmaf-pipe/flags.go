@@ -164,9 +164,12 @@ func (s *settings) parse(args []string, groups []flagGroup) ([]string, error) {
 	if slices.Equal(args, []string{"-h"}) || slices.Equal(args, []string{"help"}) {
 		args = []string{"--help"} // among other flags, -h is libvmaf's height
 	}
-	if err := all.Parse(args); err != nil {
+	if err := checkHabits(args, all); err != nil {
+		return nil, err
+	} else if err := all.Parse(args); err != nil {
 		return nil, fault.Usage("%w%s; see --help", err, suggestFlag(err, all))
 	}
+	s.Models, s.Features = splitAtBars(s.Models), featuresOf(s.Features)
 	if s.gpuMask != 0 && (s.Backend == "" || s.Backend == "auto") {
 		s.Backend = "cpu"
 	}

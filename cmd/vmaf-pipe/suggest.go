@@ -16,9 +16,12 @@ func suggestFlag(err error, flags *pflag.FlagSet) string {
 	if !errors.As(err, &unknown) {
 		return ""
 	}
-	var names []string
+	return fault.Suggestion(cmp.Or(unknown.GetSpecifiedShortnames(), unknown.GetSpecifiedName()), longNames(flags))
+}
+
+func longNames(flags *pflag.FlagSet) (names []string) {
 	flags.VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
-	return fault.Suggestion(cmp.Or(unknown.GetSpecifiedShortnames(), unknown.GetSpecifiedName()), names)
+	return names
 }
 
 func suggestCommand(typed string) string {
