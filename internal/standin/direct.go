@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	vmafpipe "github.com/vmaf-pipe/vmaf-pipe"
@@ -107,7 +108,7 @@ func (s *scoring) checkDirect() error {
 	}
 	for _, in := range s.line.Inputs {
 		names := directInputs
-		if format, _ := in.Options.Last("f"); format == "rawvideo" {
+		if format := formatOf(in); format == "rawvideo" {
 			names = slices.Concat(rawInputs, names)
 		} else if format != "" && format != "yuv4mpegpipe" {
 			return indirect("-f " + format)
@@ -123,6 +124,15 @@ func (s *scoring) checkDirect() error {
 		return indirect("both inputs being standard input")
 	}
 	return cmp.Or(allowed(s.line.Global, directGlobals...), allowed(s.line.Outputs[0].Options, directOutputs...))
+}
+
+// formatOf returns the demuxer that an input is given, also by the extension of raw video.
+func formatOf(file cmdline.File) string {
+	format, given := file.Options.Last("f")
+	if !given && strings.HasSuffix(file.URL, ".yuv") {
+		return "rawvideo"
+	}
+	return format
 }
 
 func isStdin(url string) bool { return url == "-" || url == "pipe:" || url == "pipe:0" || url == "fd:" }
@@ -191,14 +201,18 @@ func (s *scoring) open(ctx context.Context, number, stream int) (p picture, err 
 	p = picture{number: number, Input: vmafpipe.Input{Path: path, Stream: &stream}}
 	reason := indirect("the format of " + fault.Name(file.URL))
 	spec := decode.Spec{Title: path, Child: s.base.Decoder == "ffmpeg", Request: decode.Request{Name: path, Stream: stream + 1}}
-	format, _ := file.Options.Last("f")
-	if rate, given := file.Options.Last("r", "framerate"); given || format == "rawvideo" {
+	rate, _ := file.Options.Last("r")
+	isRaw := formatOf(file) == "rawvideo"
+	if stated, _ := file.Options.Last("framerate"); isRaw {
+		rate = cmp.Or(rate, stated, "25")
+	}
+	if rate != "" {
 		var ok bool
-		if p.restamped, ok = cmdline.Rate(cmp.Or(rate, "25")); !ok {
+		if p.restamped, ok = cmdline.Rate(rate); !ok {
 			return p, indirect("the rate " + rate)
 		}
 	}
-	if format == "rawvideo" {
+	if isRaw {
 		size, _ := file.Options.Last("s", "video_size")
 		layout, _ := file.Options.Last("pix_fmt", "pixel_format")
 		raw, known := layoutOf(cmp.Or(layout, "yuv420p"))
@@ -209,7 +223,7 @@ func (s *scoring) open(ctx context.Context, number, stream int) (p picture, err 
 	}
 	if isStdin(file.URL) {
 		header, err := s.peekY4M(ctx)
-		if header == nil {
+		if header == nil || isRaw {
 			return p, cmp.Or[error](err, reason)
 		}
 		p.Path, p.Reader, spec.Bytes = "-", s.stdin, func(context.Context) io.Reader { return bytes.NewReader(header) }
@@ -271,13 +285,18 @@ func meet(o *vmafpipe.Options, m *meter, pads [2]picture) error {
 	switch {
 	case first.restamped > 0 && first.restamped == second.restamped:
 		o.FrameRate = first.restamped
-	case first.restamped > 0 || second.restamped > 0 || pairing.FrameRatio([2]float64{first.info.Rate, second.info.Rate}) != 1:
+	case first.Raw != nil && second.restamped == 0 && sameRate(first.restamped, second.info.Rate),
+		second.Raw != nil && first.restamped == 0 && sameRate(second.restamped, first.info.Rate):
+		o.FrameRate = max(first.restamped, second.restamped)
+	case first.restamped > 0 || second.restamped > 0 || !sameRate(first.info.Rate, second.info.Rate):
 		return indirect("the inputs' different frame rates")
 	case m.sync.mode == "default":
 		return indirect("ts_sync_mode=default")
 	}
 	return nil
 }
+
+func sameRate(a, b float64) bool { return a > 0 && b > 0 && pairing.FrameRatio([2]float64{a, b}) == 1 }
 
 var layoutName = regexp.MustCompile(`^yuv(420|422|444)p(?:(10|12|16)(?:le)?)?$`)
 

@@ -72,10 +72,7 @@ func (s *scoring) newFeed(m *meter, streams []nut.Stream) *feed {
 				return p, nil
 			}
 		}
-		rate := cmp.Or(streams[rateTap].Rate, streams[firstTap].Rate) // as xpsnr chooses
-		if m.Kind() != xpsnr {
-			rate = streams[firstTap].Rate
-		}
+		rate := cmp.Or(streams[rateTap].Rate, streams[firstTap].Rate)
 		f.videos[pad] = vmafpipe.Input{
 			Path:     cmp.Or(s.origin(m, pad), m.Kind()+[2]string{"'s first input", "'s second input"}[pad]),
 			Pictures: &vmafpipe.Pictures{Format: vmafpipe.Format(format), FrameRate: rate, Next: next},

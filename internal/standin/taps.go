@@ -15,7 +15,7 @@ const (
 	secondTap
 	// A frame of markTap numbers the pair's frames: the first input's in its Cb plane, and the second's in its Y plane.
 	markTap
-	// rateTap is there only for its header, which has the second input's frame rate.
+	// rateTap is there only for its header, which has the frame rate that xpsnr goes by: its second input's.
 	rateTap
 	taps
 )
@@ -72,17 +72,21 @@ func (m *meter) pairingGraph(l limits, shortest bool) string {
 	}
 	const tiny = "crop=2:2:0:0,scale,format=yuv444p"
 	mark := fmt.Sprintf("'%d+mod(N,%d)'", leastMark, markPeriod)
+	// Only xpsnr goes by the rate. The tap that shows it ends at once, and FFmpeg's last status line has the time of that end.
+	marks, branches := ",split[@tap2][@tap3]", "[@whole][@b2]"
+	if m.Kind() == xpsnr {
+		marks, branches = "[@tap2];[@b3]trim=end_frame=1,"+tiny+"[@tap3]", "=3[@whole][@b2][@b3]"
+	}
 	return strings.Join([]string{
 		"[@a0][@b0]psnr=enable=0" + sync + ",split[@out][@first]",
 		"[@a1][@b1]blend=all_opacity=0" + sync + "," + limit + "[@tap1]",
 		"[@first]" + limit + "[@tap0]",
 		"[@in0]settb=AVTB,split=3[@a0][@a1][@a2]",
-		"[@in1]settb=AVTB,split[@whole][@b2]",
+		"[@in1]settb=AVTB,split" + branches,
 		"[@whole]null" + padPicture + early + ",split[@b0][@b1]",
-		"[@a2]" + tiny + ",geq=lum=0:cb=" + mark + ":cr=0,split[@am][@a3]",
-		"[@b2]" + tiny + ",geq=lum=" + mark + ":cb=0:cr=0" + padMark + early + ",split[@bm][@b3]",
-		"[@am][@bm]blend=c0_opacity=0" + sync + "," + limit + "[@tap2]",
-		"[@b3][@a3]blend=shortest=1," + limit + "[@tap3]",
+		"[@a2]" + tiny + ",geq=lum=0:cb=" + mark + ":cr=0[@am]",
+		"[@b2]" + tiny + ",geq=lum=" + mark + ":cb=0:cr=0" + padMark + early + "[@bm]",
+		"[@am][@bm]blend=c0_opacity=0" + sync + "," + limit + marks,
 	}, ";")
 }
 
@@ -147,8 +151,8 @@ func (s *scoring) tappedArgs(url string) ([]string, error) {
 			output = append(output, "-map", "["+tapLabel(number, tap)+"]")
 		}
 	}
-	// The muxer is to pass each frame on at once, and no two are to get the same time.
-	output = append(output, "-c:v", "rawvideo", "-fps_mode", "passthrough", "-enc_time_base", "1:1000000",
+	// The muxer is to pass each frame on at once. It refuses times that are equal or negative.
+	output = append(output, "-c:v", "rawvideo", "-fps_mode", "passthrough", "-enc_time_base", "1:1000000", "-output_ts_offset", "1000000",
 		"-map_metadata", "-1", "-map_chapters", "-1", "-max_interleave_delta", "1", "-write_index", "0", "-f", "nut", url)
 	// The child has a process group of its own, and so must not read the terminal.
 	return slices.Concat([]string{"-nostdin"}, slices.Insert(args, s.line.Outputs[len(s.line.Outputs)-1].At+1, output...)), nil
