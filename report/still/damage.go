@@ -48,29 +48,59 @@ func Compare(reference, distorted *Still, banding bool) *Damage {
 	bounds := distorted.Bounds()
 	d := &Damage{bounds: bounds, columns: divideUp(bounds.Dx(), side), rows: divideUp(bounds.Dy(), side)}
 	d.blocks = make([]block, d.columns*d.rows)
-	ref, dis := make([]float32, bounds.Dx()), make([]float32, bounds.Dx())
-	refStep, disStep := math.Ldexp(1, 8-reference.format.BitDepth), math.Ldexp(1, 8-distorted.format.BitDepth)
-	for y := range bounds.Dy() {
-		blocks := d.blocks[y/side*d.columns:]
-		for plane := range 3 {
-			reference.row(ref, plane, 0, y)
-			distorted.row(dis, plane, 0, y)
-			for x := range ref {
-				b, was, is := &blocks[x/side], refStep*float64(ref[x]), disStep*float64(dis[x])
-				if b.errors += (was - is) * (was - is); plane > 0 {
-					continue
+	inParallel(d.rows, func(row int) {
+		blocks, ref, dis := d.blocks[row*d.columns:][:d.columns], make([]float32, bounds.Dx()), make([]float32, bounds.Dx())
+		for y := row * side; y < min((row+1)*side, bounds.Dy()); y++ {
+			for plane := range 3 {
+				reference.row(ref, plane, 0, y)
+				distorted.row(dis, plane, 0, y)
+				if addErrors(blocks, ref, dis); plane == 0 {
+					addLuma(blocks, ref)
 				}
-				b.pixels, b.luma, b.squares = b.pixels+1, b.luma+was, b.squares+was*was
-				if rise := math.Abs(is - disStep*float64(dis[max(x-1, 0)])); rise == 0 {
-					b.same, b.near = b.same+1, b.near+1
-				} else if rise <= 2 {
-					b.near++
+				if plane == 0 && banding {
+					addSteps(blocks, dis)
 				}
 			}
 		}
-	}
+	})
 	d.sum(map[bool]func(*block) float64{false: (*block).harm, true: (*block).banding}[banding])
 	return d
+}
+
+// partOf returns the samples of a row that lie in one of its blocks.
+func partOf(row []float32, block int) []float32 {
+	return row[block*side : min((block+1)*side, len(row))]
+}
+
+func addErrors(blocks []block, ref, dis []float32) {
+	for i := range blocks {
+		sum, is := float32(0), partOf(dis, i)
+		for x, was := range partOf(ref, i) {
+			sum += (was - is[x]) * (was - is[x])
+		}
+		blocks[i].errors += float64(sum)
+	}
+}
+
+func addLuma(blocks []block, ref []float32) {
+	for i := range blocks {
+		var sum, squares float32
+		for _, luma := range partOf(ref, i) {
+			sum, squares = sum+luma, squares+luma*luma
+		}
+		b := &blocks[i]
+		b.pixels, b.luma, b.squares = b.pixels+float64(len(partOf(ref, i))), b.luma+float64(sum), b.squares+float64(squares)
+	}
+}
+
+func addSteps(blocks []block, dis []float32) {
+	for x, luma := range dis {
+		if b, rise := &blocks[x/side], luma-dis[max(x-1, 0)]; rise == 0 {
+			b.same, b.near = b.same+1, b.near+1
+		} else if rise*rise <= 4 {
+			b.near++
+		}
+	}
 }
 
 func (d *Damage) sum(weigh func(*block) float64) {
