@@ -64,7 +64,7 @@ func (h *holding) load(it *item) (err error) {
 			continue
 		}
 		l := h.copies[side]
-		if err := l.prepare(f.Format); err != nil {
+		if err = l.prepare(f.Format); err != nil {
 			return err
 		} else if f.Place == frame.OnDevice {
 			held[side], err = l.toDevice(f, frame.AllPlanes)
