@@ -143,9 +143,8 @@ func crop(p, _ *picture, options map[string]string) bool {
 	shiftX, shiftY := f.Subsampling(1)
 	axis := func(length, place string, whole, shift int) (from, to int, ok bool) {
 		n, known := evaluate(cmp.Or(options[length], "i"+length), names)
-		n = n >> shift << shift
 		at, placed := int(math.RoundToEven(float64(whole-n)/2)), true
-		if options[place] != "" {
+		if n = n >> shift << shift; options[place] != "" {
 			at, placed = evaluate(options[place], names)
 		}
 		at = max(min(at, whole-n), 0) >> shift << shift

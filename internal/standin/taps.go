@@ -107,7 +107,11 @@ func (s *scoring) tapped(g *filterGraph) (graph.Graph, error) {
 		if err != nil {
 			return graph.Graph{}, err
 		}
-		pairing.Filters[0].Name += fmt.Sprintf("@%s_%d", m.Kind(), m.place) // for FFmpeg's complaints about the inputs
+		for i, f := range pairing.Filters {
+			if f.Name == "psnr" || f.Name == "blend" { // FFmpeg's complaints about the inputs then name the meter
+				pairing.Filters[i].Name += fmt.Sprintf("@%s_%d_%d", m.Kind(), number, i)
+			}
+		}
 		own, sources := filters[m.place][0], g.Sources(m.place)
 		for pad := range 2 {
 			entry := []graph.Filter{{Name: "format", Args: m.pixelFormats(), Outputs: []string{fmt.Sprint(prefix, "in", pad)}}}
