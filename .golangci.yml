@@ -57,6 +57,7 @@ linters:
           files: ["${config-path}/{gpu,internal/fault,internal/atomicfile,internal/osfile,internal/cpu,frame,internal/model,internal/input,internal/ffmpeg,decode,kernels,extractors,internal/encode,internal/synth,pipeline,report,internal/backend,internal/crosscheck,internal/bench,internal/shard,internal/survey,internal/pairs,internal/search,internal/run}/**", "!$test"]
           deny:
             - pkg: github.com/vmaf-pipe/vmaf-pipe$
+            - pkg: github.com/vmaf-pipe/vmaf-pipe/internal/standin
             - pkg: github.com/vmaf-pipe/vmaf-pipe/internal/testkit
   exclusions:
     presets:

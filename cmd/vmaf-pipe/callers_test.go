@@ -105,6 +105,8 @@ var calls = []struct {
 		`[1:v]format=yuv420p,setpts=PTS-STARTPTS,settb=AVTB[ref];[dis][ref]` + abAV1Options, scores: "87.899002"},
 	{name: "ab-av1 vmaf, deeper and scaled", line: `ffmpeg -r 25 -i deep.mp4 -r 25 -i ref.mp4 -filter_complex '[0:v]format=yuv420p10le,scale=-1:192:flags=BICUBIC,setpts=PTS-STARTPTS,settb=AVTB[dis];` +
 		`[1:v]format=yuv420p10le,scale=-1:192:flags=BICUBIC,setpts=PTS-STARTPTS,settb=AVTB[ref];[dis][ref]` + abAV1Options, scores: "76.545158"},
+	{name: "ab-av1 vmaf, filtered", piped: true, line: `ffmpeg -i dis.mkv -i ref.mp4 -filter_complex '[0:v]format=yuv420p,setpts=PTS-STARTPTS,settb=AVTB[dis];` +
+		`[1:v]format=yuv420p,vflip,vflip,setpts=PTS-STARTPTS,settb=AVTB[ref];[dis][ref]` + abAV1Options, scores: "87.899002"},
 	{name: "Av1an", line: av1anInputs + `"[0:v]` + av1anScale + `[distorted];[1:v]` + av1anScale + `[ref];[distorted][ref]libvmaf=log_fmt='json':eof_action=endall:log_path=LOG` +
 		`:model='version=vmaf_v0.6.1\:motion.motion_force_zero=true':n_threads=2" -f null -`, scores: "72.642311"},
 	{name: "Av1an, every second frame", piped: true, line: strings.Replace(av1anInputs, "dis.mkv", "half.mp4", 1) + `"[0:v]` + av1anScale + `[distorted];[1:v]select=not(mod(n\,2)),setpts=0.5000*PTS,` + av1anScale +

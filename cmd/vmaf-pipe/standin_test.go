@@ -33,8 +33,8 @@ func TestXPSNRAndPSNRAreFFmpegsOwn(t *testing.T) {
 		{piped: true, line: pairOf("-r 60 -t 9", "ref.mp4", "dis.mp4", "xpsnr=stats") + " && cat stats"},
 		{piped: true, line: pairOf("", "ref.mp4", "dis.mp4", "[0]format=rgb24[a];[1]format=rgb24[b];[a][b]xpsnr")},
 		{piped: true, line: pairOf("", "ref.mp4", "deep.mp4", "[0]format=gray10le[a];[1]format=gray10le[b];[a][b]xpsnr")},
-		{piped: true, without: "libvmaf=model=path=" + absolute(t, model), line: pairOf("-r 25", "ref.mp4", "low.mp4", "[0]split=3[r1][r2][r3];[1]scale=128:96,split=3[d1][d2][d3];"+
-			"[d1][r1]libvmaf=model=path="+absolute(t, model)+";[d2][r2]psnr='stats':shortest=1:repeatlast=0;[d3][r3]ssim='more':shortest=1:repeatlast=0") + " && cat stats more"},
+		{piped: true, without: "libvmaf=model=path=" + modelFile(t), line: pairOf("-r 25", "ref.mp4", "low.mp4", "[0]split=3[r1][r2][r3];[1]scale=128:96,split=3[d1][d2][d3];"+
+			"[d1][r1]libvmaf=model=path="+modelFile(t)+";[d2][r2]psnr='stats':shortest=1:repeatlast=0;[d3][r3]ssim='more':shortest=1:repeatlast=0") + " && cat stats more"},
 	} {
 		theirs := c.line
 		if c.without != "" {
@@ -49,7 +49,7 @@ func TestXPSNRAndPSNRAreFFmpegsOwn(t *testing.T) {
 	}
 }
 
-func absolute(t *testing.T, model string) string {
+func modelFile(t *testing.T) string {
 	path, err := filepath.Abs(strings.TrimPrefix(model, "path="))
 	testkit.Must(t, err)
 	return path
@@ -71,7 +71,7 @@ func TestTheStandInsOutputAndExitCodes(t *testing.T) {
 	other := t.TempDir()
 	printed(t, "shim", other)
 	wrapper := script(t, `exec '`+os.Args[0]+`' ffmpeg "$@"`)
-	names := strings.NewReplacer("VMAF ", "libvmaf=model=path="+absolute(t, model)+" ", "VMAF:", "libvmaf=model=path="+absolute(t, model)+":",
+	names := strings.NewReplacer("VMAF ", "libvmaf=model=path="+modelFile(t)+" ", "VMAF:", "libvmaf=model=path="+modelFile(t)+":",
 		"WITHOUT", "VMAF_FFMPEG="+without, "WITH", "VMAF_FFMPEG="+with, "DETOURS", other+":"+filepath.Dir(wrapper)+":"+filepath.Dir(without), "OTHER", other)
 	const both, null = "ffmpeg -i dis.mp4 -i ref.mp4 ", " -f null -"
 	for _, c := range []struct {
@@ -134,7 +134,7 @@ func TestTheStandInsOutputAndExitCodes(t *testing.T) {
 
 func TestTheStandInAndSignals(t *testing.T) {
 	f := newStandInFolder(t)
-	score := "-lavfi libvmaf=model=path=" + absolute(t, model) + " -f null -"
+	score := "-lavfi libvmaf=model=path=" + modelFile(t) + " -f null -"
 	for line, c := range map[string]struct {
 		started string
 		code    int
@@ -191,7 +191,7 @@ func TestDirectRunsEqualFFmpegsFilters(t *testing.T) {
 			"scale=" + pick("-1:"+side(), "1"+side()+":-4", "0:"+side(), "1"+side()+"x1"+side()) + ":flags=" + exactBicubic +
 				pick("", ":force_original_aspect_ratio=decrease", ":force_original_aspect_ratio=increase:force_divisible_by=6"),
 		}, ",")
-		graph := "[0]" + chain + "[a];[1]" + chain + "[b];[a][b]libvmaf=model=path=" + absolute(t, model) + ":feature=name=psnr:log_fmt=csv:log_path=/dev/stdout"
+		graph := "[0]" + chain + "[a];[1]" + chain + "[b];[a][b]libvmaf=model=path=" + modelFile(t) + ":feature=name=psnr:log_fmt=csv:log_path=/dev/stdout"
 		got, notes := f.mustRun(t, "", pairOf("", "dis.mp4", "ref.mp4", graph))
 		want, _ := f.mustRun(t, "", pairOf("-t 9", "dis.mp4", "ref.mp4", graph))
 		if got != want || got == "" || strings.Contains(notes, pipedNote) {

@@ -58,6 +58,11 @@ func realHas(filters []string) bool {
 	return !slices.ContainsFunc(filters, func(name string) bool { return !filterRow(name).MatchString(list) })
 }
 
+func realHasOption(filter, option string) bool {
+	help, _, _ := ask("-hide_banner", "-h", "filter="+filter)
+	return strings.Contains(help, " "+option+" ")
+}
+
 // isProbe reports whether a command is one by which programs and people find out whether FFmpeg has libvmaf.
 func isProbe(line cmdline.Line) bool {
 	query, _ := line.Query()

@@ -54,10 +54,18 @@ func (m *meter) pairingGraph(l limits, shortest bool) string {
 	if shortest {
 		sync += ":shortest=1"
 	}
+	// FFmpeg pairs with the second input's last frame that is not later. Moving that input earlier makes it reach forward.
 	early, padPicture, padMark := "", "", ""
-	if m.sync.mode != "" {
-		sync += ":ts_sync_mode=" + m.sync.mode
-	} else if early = fmt.Sprintf(",setpts=PTS-%d", roundingMicroseconds); shortest || m.sync.stops() {
+	switch {
+	case m.sync.mode == "":
+		early = fmt.Sprintf(",setpts=PTS-%d", roundingMicroseconds)
+	case m.sync.mode == "default":
+	case realHasOption("psnr", "ts_sync_mode"):
+		sync += ":ts_sync_mode=nearest"
+	default: // FFmpeg 5.1
+		early = fmt.Sprintf(",setpts='PTS-if(isnan(FR),%d,500000/FR-2)'", roundingMicroseconds)
+	}
+	if early != "" && (shortest || m.sync.stops()) {
 		// A second input that ended that much earlier would lose its last pair. The frame that prolongs it has no mark.
 		padPicture, padMark = ",tpad=stop=1:stop_mode=clone", ",tpad=stop=1"
 	}
