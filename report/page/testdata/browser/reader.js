@@ -1,6 +1,7 @@
 // A sample page, opened as a file and used as a person would.
 
 import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 
 export const DESKTOP = { width: 1280, height: 900 }, PHONE = { width: 360, height: 740, deviceScaleFactor: 2, hasTouch: true };
@@ -50,7 +51,8 @@ class Reader {
     for (const part of [0.5, 1]) {
       for (const [i, [from, to]] of fingers.entries()) if (from !== to) await touches[i].move(...await this.at(selector, from + part * (to - from)));
     }
-    await this.settle();
+    // The fingers rest before they lift. Chromium would else take them for a fling, and the next tap for stopping that.
+    if (fingers.some(([from, to]) => from !== to)) await sleep(200);
     for (const touch of touches) await touch.end();
   }
 
@@ -88,6 +90,10 @@ export async function read(browser, sample, screen, check) {
   page.on("dialog", (dialog) => (faults.push(dialog.message()), dialog.dismiss()));
   page.on("request", (request) => request.url() === url || request.url().startsWith("data:") || faults.push(request.url()));
   try {
+    // Firefox tells its driver of neither a request that the page's policy has refused nor one for a file.
+    await page.evaluateOnNewDocument(() => {
+      for (const type of ["securitypolicyviolation", "error"]) addEventListener(type, (event) => console.error(`${type}: ${event.blockedURI ?? event.target.src}`), true);
+    });
     await page.setViewport(screen);
     await page.goto(url);
     await page.waitForFunction(() => !document.getElementById("timeline") || document.querySelector("#timeline canvas"));
