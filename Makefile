@@ -8,7 +8,7 @@ WITH_FFMPEG := scripts/with-ffmpeg
 # The linter's cache holds paths, so one shared with another checkout gives that checkout's findings.
 export GOLANGCI_LINT_CACHE := $(abspath $(BUILD)/lint)
 
-.PHONY: all build models demo test devices test-go test-conformance test-arm64 race examples conformance static arm64 windows check-arm64 check-windows check-static check-released check-ffmpegs check-page dist cross kernels simd lint lint-generated lint-platforms lint-code bench clean
+.PHONY: all build models demo test devices test-go test-conformance test-arm64 race examples conformance static arm64 windows check-arm64 check-windows check-static check-released check-ffmpegs check-callers check-page dist cross kernels simd lint lint-generated lint-platforms lint-code bench clean
 
 all: build
 
@@ -95,6 +95,11 @@ check-page: $(PAGE)/node_modules
 $(PAGE)/node_modules: $(PAGE)/package.json
 	cd $(PAGE) && npm install --no-package-lock --no-audit --no-fund --ignore-scripts
 	touch $@
+
+# For example: make check-callers FFMPEG=/opt/ffmpeg, which has libvmaf. docs/ffmpeg.md names the programs that it runs.
+check-callers: build
+	$(WITH_FFMPEG) scripts/check-callers --ffmpeg '$(FFMPEG)' $(BENCHFLAGS) $(CLIPS)
+	LIBVMAF_FFMPEG='$(abspath $(FFMPEG))' $(WITH_FFMPEG) $(GO) test -vet=off -count=1 -run TestRecordedCalls ./cmd/vmaf-pipe
 
 dist: static windows arm64
 	GO=$(GO) scripts/dist $(STATIC)

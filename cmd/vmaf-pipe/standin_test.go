@@ -189,7 +189,7 @@ func TestDirectRunsEqualFFmpegsFilters(t *testing.T) {
 			pick("null", "format=yuv420p10le"),
 			pick("null", "crop="+side()+":"+side(), "crop=iw-"+pick("3", "10")+":"+side()+":"+pick("5", "40")+":7"),
 			"scale=" + pick("-1:"+side(), "1"+side()+":-4", "0:"+side(), "1"+side()+"x1"+side()) + ":flags=" + exactBicubic +
-				pick("", ":force_original_aspect_ratio=decrease", ":force_original_aspect_ratio=increase:force_divisible_by=6"),
+				pick("", ":force_original_aspect_ratio=decrease", ":force_original_aspect_ratio=increase"),
 		}, ",")
 		graph := "[0]" + chain + "[a];[1]" + chain + "[b];[a][b]libvmaf=model=path=" + modelFile(t) + ":feature=name=psnr:log_fmt=csv:log_path=/dev/stdout"
 		got, notes := f.mustRun(t, "", pairOf("", "dis.mp4", "ref.mp4", graph))

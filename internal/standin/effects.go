@@ -38,7 +38,7 @@ type effect struct {
 
 var (
 	keep     = func(_, _ *picture, _ map[string]string) bool { return true }
-	resizing = &effect{[]string{"w", "h", "flags", "s", "force_original_aspect_ratio", "force_divisible_by"}, scale}
+	resizing = &effect{[]string{"w", "h", "flags", "s", "force_original_aspect_ratio"}, scale}
 	effects  = map[string]*effect{
 		"null": {nil, keep}, "copy": {nil, keep}, "fifo": {nil, keep}, "hwupload_cuda": {nil, keep},
 		"split": {[]string{"outputs"}, keep}, "setsar": {[]string{"sar"}, keep}, "setdar": {[]string{"dar"}, keep},
@@ -176,13 +176,12 @@ func scale(p, other *picture, options map[string]string) bool {
 	}
 	width, okW := evaluate(w, names)
 	height, okH := evaluate(h, names)
-	multiple, okMultiple := evaluate(cmp.Or(options["force_divisible_by"], "1"), nil)
 	fit := cmp.Or(options["force_original_aspect_ratio"], "disable")
-	if !okW || !okH || !okMultiple || multiple < 1 || !slices.Contains([]string{"disable", "decrease", "increase"}, fit) {
+	if !okW || !okH || !slices.Contains([]string{"disable", "decrease", "increase"}, fit) {
 		return false
 	}
 	from, wasResized := p.format, p.resized
-	p.format.Width, p.format.Height = fitSize(image.Pt(from.Width, from.Height), width, height, fit, multiple)
+	p.format.Width, p.format.Height = fitSize(image.Pt(from.Width, from.Height), width, height, fit)
 	p.resized, p.negotiable = wasResized || p.format != from, true
 	return p.format == from || !wasResized && p.format.Check() == nil && isBicubic(options["flags"])
 }
@@ -195,7 +194,7 @@ func isBicubic(flags string) bool {
 }
 
 // fitSize resolves the size that scale is given. 0 is the input's length, and -n the multiple of n that best keeps the aspect.
-func fitSize(from image.Point, width, height int, fit string, multiple int) (_, _ int) {
+func fitSize(from image.Point, width, height int, fit string) (_, _ int) {
 	nearest := func(numerator, denominator, step int) int {
 		return (2*numerator + denominator*step) / (2 * denominator * step) * step
 	}
@@ -209,11 +208,11 @@ func fitSize(from image.Point, width, height int, fit string, multiple int) (_, 
 	case height < 0:
 		height = heightFor(width, -height)
 	}
-	switch w, h := widthFor(height, multiple), heightFor(width, multiple); fit {
+	switch w, h := widthFor(height, 1), heightFor(width, 1); fit {
 	case "decrease":
-		return min(w, width) / multiple * multiple, min(h, height) / multiple * multiple
+		return min(w, width), min(h, height)
 	case "increase":
-		return (max(w, width) + multiple - 1) / multiple * multiple, (max(h, height) + multiple - 1) / multiple * multiple
+		return max(w, width), max(h, height)
 	}
 	return width, height
 }
