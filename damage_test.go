@@ -52,6 +52,31 @@ func TestDamageIsFoundWithAnyNumberOfThreads(t *testing.T) {
 	}
 }
 
+// FFmpeg takes a slice that ends early for whole, and the rest of the picture is then whatever its buffer held.
+func TestDamagedHEVCIsRefusedOrScoredAlike(t *testing.T) {
+	if vmafpipe.FFmpegVersion() == "" {
+		t.Skip("needs the build tag libav")
+	}
+	good := testkit.FFmpeg(t, "testsrc2=s=322x242:d=0.8", "-f lavfi INPUT -c:v libx265 -preset ultrafast -x265-params log-level=none:qp=20 -movflags +faststart", "v.mp4")
+	found := 0
+	for seed := range uint64(20) {
+		o := pair(good, overwritten(t, good, seed), "psnr")
+		o.Threads = 1
+		want := try(t, o)
+		o.Threads = 8
+		if got := try(t, o); (got.err == nil) != (want.err == nil) {
+			t.Errorf("seed %d gives %v, but on one thread %v", seed, got.err, want.err)
+		} else if got.err == nil {
+			got.mustEqual(t, want, "seed", seed)
+		} else {
+			found++
+		}
+	}
+	if found < 5 { // the rest decodes to the end of its picture
+		t.Errorf("only %d were found", found)
+	}
+}
+
 func TestAWrongChecksumIsDamage(t *testing.T) {
 	good := testkit.FFmpeg(t, testkit.Y4M(t, small, 10, false), "-c:v ffv1 -level 3", "v.mkv")
 	eachDecoder(t, func(t *testing.T, decoder string) {

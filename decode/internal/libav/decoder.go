@@ -158,7 +158,7 @@ func (d *decoder) send(packet *astiav.Packet) error {
 }
 
 func (d *decoder) accept(f *astiav.Frame) error {
-	if d.started = true; isDamaged(f) {
+	if d.started = true; isDamaged(d.codec, f) {
 		return errors.New("a frame has errors")
 	} else if m, ok := frameMatrix(f); ok && d.track.oriented && m != d.track.matrix {
 		return errors.New("its rotation changes midway, which only --decoder ffmpeg follows")

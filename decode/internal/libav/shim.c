@@ -3,6 +3,7 @@
 #include "shim.h"
 
 #include <libavutil/hwcontext.h>
+#include <libavutil/imgutils.h>
 #include <libavformat/avformat.h>
 #include <stdio.h>
 #include <string.h>
@@ -25,10 +26,33 @@ static _Atomic uintptr_t frames, damaged[DAMAGED_FRAMES];
 static _Thread_local uintptr_t decoding;
 static _Thread_local const AVFrame *newest;
 
+// A bit error can end an HEVC slice early. FFmpeg does not notice, and leaves what the buffer held before.
+// So each row of blocks ends in a mark, which decoding overwrites.
+static const uint8_t mark[8] = {0xf7, 0x0b, 0xe3, 0x9d, 0x15, 0xc6, 0x4a, 0xb8};
+enum { BLOCK = 16 };
+
+static uint8_t *mark_at(const AVFrame *frame, int width, int y) {
+    return frame->data[0] + (ptrdiff_t)y * frame->linesize[0] + av_image_get_linesize(frame->format, width, 0) - sizeof mark;
+}
+
+static int is_marked(const AVCodecContext *codec, const AVFrame *frame, int width) {
+    return codec->codec_id == AV_CODEC_ID_HEVC && !frame->hw_frames_ctx && width >= BLOCK;
+}
+
+int shim_unfinished(const AVCodecContext *codec, const AVFrame *frame) {
+    if (!is_marked(codec, frame, frame->width)) return 0;
+    for (int y = BLOCK / 4; y < frame->height; y += BLOCK)
+        if (!memcmp(mark_at(frame, frame->width, y), mark, sizeof mark)) return 1;
+    return 0;
+}
+
 static int numbered_buffer(AVCodecContext *codec, AVFrame *frame, int flags) {
     frame->opaque = (void *)(decoding = ++frames);
     newest = frame;
-    return avcodec_default_get_buffer2(codec, frame, flags);
+    const int error = avcodec_default_get_buffer2(codec, frame, flags);
+    if (!error && is_marked(codec, frame, codec->width))
+        for (int y = BLOCK / 4; y < codec->height; y += BLOCK) memcpy(mark_at(frame, codec->width, y), mark, sizeof mark);
+    return error;
 }
 
 const AVFrame *shim_newest_frame(void) { return newest; }

@@ -111,9 +111,9 @@ func flushCodec(c *astiav.CodecContext) { C.avcodec_flush_buffers(rawCodec(c)) }
 
 func bestEffortTime(f *astiav.Frame) int64 { return int64(rawFrame(f).best_effort_timestamp) }
 
-func isDamaged(f *astiav.Frame) bool {
+func isDamaged(c *astiav.CodecContext, f *astiav.Frame) bool {
 	raw := rawFrame(f)
-	return raw.decode_error_flags != 0 || raw.flags&C.AV_FRAME_FLAG_CORRUPT != 0 || C.shim_logged_damage(raw) != 0
+	return raw.decode_error_flags != 0 || raw.flags&C.AV_FRAME_FLAG_CORRUPT != 0 || C.shim_logged_damage(raw) != 0 || C.shim_unfinished(rawCodec(c), raw) != 0
 }
 
 func frameNumber(f *astiav.Frame) uintptr { return *(*uintptr)(unsafe.Pointer(&rawFrame(f).opaque)) }

@@ -13,6 +13,9 @@ void shim_install_log(void);
 void shim_watch_log(AVCodecContext *codec);
 int shim_logged_damage(const AVFrame *frame);
 
+// Whether such a decoder has left a part of a frame undecoded.
+int shim_unfinished(const AVCodecContext *codec, const AVFrame *frame);
+
 // Decoders run on whichever thread Go gives them, so with an arena for each
 // thread, what one frees is seldom used again: that costs hundreds of megabytes.
 void shim_limit_arenas(void);
