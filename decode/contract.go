@@ -15,6 +15,8 @@ import (
 type (
 	// Source yields frames in the order of display.
 	Source = source.Source
+	// Peeker is a Source that can show its first picture cheaply.
+	Peeker = source.Peeker
 	// Splitter is a Source whose video can be decoded in pieces.
 	Splitter = source.Splitter
 	// Group is the compressed data of some consecutive frames.

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/vmaf-pipe/vmaf-pipe/decode"
+	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/osfile"
 	looking "github.com/vmaf-pipe/vmaf-pipe/internal/survey"
@@ -68,7 +69,11 @@ func shownInfo(info decode.Info) decode.Info {
 }
 
 func (s *source) shown(ctx context.Context) looking.Video {
-	return looking.Video{Name: s.Title, Info: shownInfo(s.info), Spec: s.spec(""), Pipe: s.tape != nil}.Ready(ctx)
+	video := looking.Video{Name: s.Title, Info: shownInfo(s.info), Spec: s.spec(""), Pipe: s.tape != nil}
+	if s.waiting != nil && s.info.View == (frame.View{}) { // it leaves its view to the pipeline
+		video.Opened, _ = s.waiting.Source.(decode.Peeker)
+	}
+	return video.Ready(ctx)
 }
 
 type surveyor struct {

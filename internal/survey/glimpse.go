@@ -72,6 +72,13 @@ func (v Video) interval() time.Duration {
 
 // firstPicture returns nil if the video's first frame cannot be decoded.
 func firstPicture(ctx context.Context, v Video) (first *Picture) {
+	if v.Opened != nil {
+		if f := v.Opened.Peek(); f != nil {
+			defer f.Release()
+			first, _ = newPicture(f)
+			return first
+		}
+	}
 	read(ctx, v, decode.Position{}, 1, func(_ int, _ time.Duration, picture func() *Picture) bool {
 		first = picture()
 		return false

@@ -28,6 +28,8 @@ type Video struct {
 	// Spec opens it so. A pipe's reaches only some way from its start.
 	Spec decode.Spec
 	Pipe bool
+	// Opened, if not nil, is the video, unread. It saves opening it again for its first picture.
+	Opened decode.Peeker
 
 	first func() *Picture
 	// outage is a failure of the network or the machine. Reading again would only wait for it again.
@@ -122,16 +124,24 @@ func (s *Subject) findOffset(ctx context.Context, crops [2]image.Rectangle) (*in
 	}
 	// Thumbnails are alike whatever the pictures' size, so nothing needs converting.
 	c := pairing.Config{Rule: s.Rule, CPU: s.CPU}
+	var opening errgroup.Group
 	for side, video := range s.Videos {
-		opened, err := decode.Open(ctx, video.Spec)
-		if err != nil {
-			return nil, err
+		c.Views[side].Crop = crops[side]
+		opening.Go(func() (err error) {
+			if c.Videos[side], err = decode.Open(ctx, video.Spec); err != nil {
+				return err
+			}
+			return c.Videos[side].Start(decode.Settings{Threads: min(s.Threads, 8)}) // more threads delay the first frames
+		})
+	}
+	err := opening.Wait()
+	for _, video := range c.Videos {
+		if video != nil {
+			defer video.Close()
 		}
-		defer opened.Close()
-		if err := opened.Start(decode.Settings{Threads: s.Threads}); err != nil {
-			return nil, err
-		}
-		c.Videos[side], c.Views[side].Crop = opened, crops[side]
+	}
+	if err != nil {
+		return nil, err
 	}
 	offset, err := pairing.FindOffset(ctx, c)
 	return &offset, err

@@ -111,11 +111,12 @@ func FindOffset(ctx context.Context, c Config) (offset int, err error) {
 	}
 	// Damage is left for the run to report, with the frames before it.
 	failure := func() error { return cmp.Or(context.Cause(ctx), streams[Ref].looker.err, streams[Dis].looker.err) }
-	for frames := 64; ; frames = min(2*frames, searchFrames) {
+	for frames := 16; ; frames = min(2*frames, searchFrames) {
 		read(Ref, frames)
 		read(Dis, frames)
 		best := bestOffset(thumbnails, c.Ratio)
-		if best.certain || failure() != nil || streams[Ref].ended && streams[Dis].ended {
+		// Among a few frames, something that swings could come near at the wrong time.
+		if best.certain && (frames >= 64 || best.cost < math.Log(nearDistance/8.0)) || failure() != nil || streams[Ref].ended && streams[Dis].ended {
 			return best.offset, failure()
 		} else if frames < searchFrames {
 			continue

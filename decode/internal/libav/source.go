@@ -8,13 +8,15 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/asticode/go-astiav"
+
 	"github.com/vmaf-pipe/vmaf-pipe/decode/internal/source"
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/input"
 )
 
-// Source is a compressed video. It is a source.Splitter, a source.Converter and a source.Seeker.
+// Source is a compressed video. It is a source.Peeker, a source.Splitter, a source.Converter and a source.Seeker.
 type Source struct {
 	demuxer    *demuxer
 	track      *track
@@ -55,6 +57,31 @@ func (s *Source) File() *input.File { return s.demuxer.file }
 func (s *Source) Convert(c frame.Conversion) error {
 	s.track.conversion, s.track.converted, s.info.Format = c, true, c.Format
 	return nil
+}
+
+// Peek implements source.Peeker.
+func (s *Source) Peek() *frame.Frame {
+	if s.track.filters != "" || s.info.Interlaced || s.info.Clock != source.Timed { // a packet might be half a frame
+		return nil
+	}
+	d, err := newDecoder(s.track, source.Settings{Threads: 1})
+	r := &reader{decoder: d}
+	defer r.close()
+	if err != nil {
+		return nil
+	}
+	// Told that the stream ends there, the decoder does not wait for the frames that might be shown earlier.
+	read := s.demuxer.peeker()
+	first, err := r.next(func() (*astiav.Packet, error) {
+		once := read
+		read = func() (*astiav.Packet, error) { return nil, io.EOF }
+		return once()
+	})
+	if err != nil {
+		return nil
+	}
+	f, _ := r.deliver(first) // reading meets any error again
+	return f
 }
 
 // Start implements source.Source.

@@ -103,9 +103,6 @@ func (s *Source) BitRate() int64 {
 	return s.demuxer.format.BitRate()
 }
 
-// HardwareDecodes implements source.Splitter.
-func (s *Source) HardwareDecodes() bool { return s.info.NVDEC }
-
 func doubt(format string, args ...any) error {
 	return fmt.Errorf("%w: %w", source.ErrSerial, fmt.Errorf(format, args...))
 }

@@ -139,6 +139,12 @@ type Source interface {
 // ErrSerial is wrapped by errors that say no more than that the video must be decoded from its start, in one piece.
 var ErrSerial = errors.New("the video cannot be decoded in pieces")
 
+// Peeker is a Source that can show its first picture cheaply.
+type Peeker interface {
+	// Peek comes before Start, and uses nothing up. It returns nil unless the first packet alone gives a frame.
+	Peek() *frame.Frame
+}
+
 // Splitter is a Source whose video can be decoded in pieces. Only Resume leads from that use to the other.
 type Splitter interface {
 	Source
@@ -151,8 +157,6 @@ type Splitter interface {
 	Resume(groups []Group, skip int) error
 	// BitRate is an estimate, in bits a second; 0 if unknown.
 	BitRate() int64
-	// HardwareDecodes is Info.NVDEC.
-	HardwareDecodes() bool
 	// NextGroup reads, without decoding, up to the next place where decoding
 	// can start. It returns io.EOF at the end, and ErrSerial past either limit.
 	NextGroup(maxFrames, maxBytes int) (Group, error)
