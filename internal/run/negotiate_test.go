@@ -14,7 +14,7 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/pipeline/plan"
 )
 
-var hd = decode.Info{Format: frame.Format{Width: 1920, Height: 1080, BitDepth: 8, Chroma: frame.YUV420}, Rate: 25, Decoder: decode.Libav, NVDEC: true}
+var hd = decode.Info{Format: frame.Format{Width: 1920, Height: 1080, BitDepth: 8, Chroma: frame.YUV420}, Rate: 25, Codec: "h264", Decoder: decode.Libav, NVDEC: true}
 
 func (r reading) converter() string {
 	if r.byDecoder() {
@@ -76,14 +76,30 @@ func describe(lanes ...pairing.Lane) string {
 }
 
 func TestDecoders(t *testing.T) {
+	rung := func(height int, bitRate int64) stream {
+		s := stream{hd, true, bitRate}
+		s.Format.Width, s.Format.Height = height*16/9, height
+		return s
+	}
+	hevc := rung(2160, 20e6)
+	hevc.Codec, hevc.Format.BitDepth = "hevc", 10
 	for name, c := range map[string]struct {
 		change func(*workload)
 		want   string
 	}{
-		"long files":       {func(*workload) {}, "GG GG GG GG Gc Gc"},
-		"a pipe":           {func(w *workload) { w.pixels = math.Inf(1) }, "GG GG GG GG Gc Gc"},
-		"a few frames":     {func(w *workload) { w.pixels = 2e7 }, "serial cc"},
-		"a ProRes master":  {func(w *workload) { w.videos[ref].NVDEC = false }, "cG cG cG cG cG cG cG cG"},
+		"long files":      {func(*workload) {}, "Gc Gc Gc Gc Gc GG"},
+		"a pipe":          {func(w *workload) { w.pixels, w.videos[dis].bitRate = math.Inf(1), 0 }, "Gc Gc Gc Gc GG GG"},
+		"a short clip":    {func(w *workload) { w.pixels = 1e9 }, "Gc Gc Gc Gc"},
+		"a few frames":    {func(w *workload) { w.pixels = 2e7 }, "serial cc"},
+		"a ProRes master": {func(w *workload) { w.videos[ref].NVDEC = false }, "cG cG cG"},
+		"a heavy encode":  {func(w *workload) { w.videos[dis].bitRate = 80e6 }, "cG cG cG GG GG GG"},
+		"a small rung":    {func(w *workload) { w.videos[ref] = rung(2160, 85e6) }, "Gc Gc Gc Gc Gc Gc Gc"},
+		"a ladder": {func(w *workload) {
+			w.videos = []stream{rung(2160, 85e6), rung(2160, 20e6), rung(1440, 9e6), rung(1080, 5e6), rung(720, 3e6), rung(540, 2e6)}
+		}, "GGcccc GGcccc GGcccc GGcccc"},
+		"10-bit HEVC":      {func(w *workload) { w.pixels, w.videos = 15e9, []stream{hevc, hevc} }, "GG GG GG GG"},
+		"two cores":        {func(w *workload) { w.Threads = 2 }, "GG GG GG GG"},
+		"another card":     {func(w *workload) { w.card.CUDA, w.engines = nil, 0 }, "cc cc cc"},
 		"a filter":         {func(w *workload) { w.videos[dis].splits = false }, "serial GG"},
 		"--decoders 2":     {func(w *workload) { w.Decoders = 2 }, "GG GG"},
 		"little memory":    {func(w *workload) { w.freeMemory = 100 << 20 }, "serial GG"},

@@ -44,7 +44,8 @@ func (s *strand) advance() { s.ahead, s.live = s.next() }
 // Its feed fails with decode.ErrSerial on anything unexpected, damage included; all that was emitted
 // by then is what Serial would have given. It must be closed.
 type Parallel struct {
-	lanes   []Lane
+	lanes   []Lane // those that have not been started
+	start   func(Lane)
 	ref     *timeline
 	strands []*strand
 	// disLeads says that the stretches are cut at the keyframes of the only rendition, which costs more to decode.
@@ -54,6 +55,7 @@ type Parallel struct {
 }
 
 // NewParallel takes the configs of renditions of one reference. All their videos must be Splitters.
+// A video of few stretches uses only the first lanes.
 func NewParallel(configs []Config, lanes []Lane) *Parallel {
 	p := &Parallel{lanes: lanes, ref: configs[0].newTimeline(Ref), budget: semaphore.NewWeighted(packetBudget), work: make(chan assignment)}
 	for i := range configs {
@@ -70,9 +72,7 @@ func (p *Parallel) Feed(ctx context.Context, intakes []*pipeline.Intake) error {
 		s.intake = intakes[i]
 	}
 	group, ctx := errgroup.WithContext(ctx)
-	for _, lane := range p.lanes {
-		group.Go(func() error { return p.runLane(ctx, lane) })
-	}
+	p.start = func(lane Lane) { group.Go(func() error { return p.runLane(ctx, lane) }) }
 	group.Go(func() error {
 		defer close(p.work)
 		return p.plan(ctx)
@@ -324,7 +324,10 @@ func (p *Parallel) assign(ctx context.Context, a assignment) error {
 		part := &a.parts[i]
 		part.stretch, _ = part.intake.Reserve(ctx, len(part.slots))
 	}
-	a.share()
+	if a.share(); len(p.lanes) > 0 {
+		p.start(p.lanes[0])
+		p.lanes = p.lanes[1:]
+	}
 	select {
 	case p.work <- a:
 		return nil

@@ -1,0 +1,157 @@
+package run
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/vmaf-pipe/vmaf-pipe/pipeline/pairing"
+)
+
+// These costs were measured on an H200 and its Xeon cores. They choose only the kinds and the number of lanes:
+// each lane takes the next stretch when it is free, so the work follows the rates that they really reach.
+const (
+	// Seconds of one of the card's engines for a pixel, and of a core for a decoded byte and for a coded bit.
+	h264PixelTime, newerPixelTime = 1.03e-9, 0.42e-9
+	byteTime, bitTime             = 1.17e-9, 22e-9
+	// sessionTime is what a session adds to a run, since they open and close in turn.
+	sessionTime = 0.05
+	// A software decoder keeps about two thirds of its threads busy, and gains little from more than laneThreads.
+	busyShare, laneThreads = 2.0 / 3, 8
+
+	// What decoders may take for each rendition, of device memory and of the host's.
+	deviceMemory, hostMemory = 5632 << 20, 1536 << 20
+	// What a session takes: bytes for each pixel on the host, and frames on the device, besides those that it holds ready.
+	sessionHostBytes, sessionDeviceFrames = 15, 23
+	// What a software decoder takes, in frames.
+	softwareFrames, framesPerThread = 14, 2
+)
+
+func (s stream) pixels() float64 { return float64(s.Format.Width * s.Format.Height) }
+
+// cardTime and coreTime are the seconds that a frame takes one engine, and one core.
+func (s stream) cardTime() float64 {
+	if s.Codec == "h264" {
+		return h264PixelTime * s.pixels()
+	}
+	return newerPixelTime * s.pixels()
+}
+
+func (s stream) coreTime() float64 {
+	bits := s.pixels() / 10 // a usual encode's, for a stream that states no rate
+	if s.bitRate > 0 && s.Rate > 0 {
+		bits = float64(s.bitRate) / s.Rate
+	}
+	return byteTime*float64(s.Format.Bytes()) + bitTime*bits
+}
+
+// lanePlanner shares the card's engines and the cores out among lanes.
+type lanePlanner struct {
+	workload
+	onCard []bool // the videos that the card can decode
+}
+
+func (p *lanePlanner) lane(onCard []bool, threads func(stream) int) pairing.Lane {
+	lane := make(pairing.Lane, len(onCard))
+	for i, video := range p.videos {
+		if onCard[i] {
+			lane[i] = p.card
+		}
+		lane[i].Threads, lane[i].Spare = decoderThreads(threads(video)), p.onCard[i] && !onCard[i]
+	}
+	return lane
+}
+
+// even returns n lanes that decode on the card all that it can, and have equal shares of the cores.
+func (p *lanePlanner) even(n int) []pairing.Lane {
+	return slices.Repeat([]pairing.Lane{p.lane(p.onCard, func(stream) int { return divideUp(p.Threads, n) })}, n)
+}
+
+// laneKind is one way to set a lane up, with what it gives and takes when nothing else runs.
+type laneKind struct {
+	pairing.Lane
+	rate, engines, cores float64
+	sessions             int
+	host, device         int64
+}
+
+// kind gives each software decoder the threads that keep up with the lane's slowest.
+func (p *lanePlanner) kind(onCard []bool) (k laneKind) {
+	var period float64
+	for i, video := range p.videos {
+		if onCard[i] {
+			period = max(period, video.cardTime())
+		} else {
+			period = max(period, video.coreTime()/busyShare/float64(min(laneThreads, p.Threads)))
+		}
+	}
+	k.rate = 1 / period
+	k.Lane = p.lane(onCard, func(video stream) int { return int(math.Ceil(video.coreTime()/busyShare/period - 1e-9)) })
+	for i, video := range p.videos {
+		if bytes := int64(video.Format.Bytes()); onCard[i] {
+			k.engines, k.sessions = k.engines+video.cardTime()/period, k.sessions+1
+			k.host, k.device = k.host+int64(sessionHostBytes*video.pixels()), k.device+int64(sessionDeviceFrames+k.Ahead(i))*bytes
+		} else {
+			k.cores += video.coreTime() / period
+			k.host += int64(softwareFrames+framesPerThread*k.Lane[i].Threads) * bytes
+		}
+	}
+	return k
+}
+
+// helped lists the kinds of lane in which the cores take the lightest video off the card, then the two lightest, and so on.
+func (p *lanePlanner) helped() (kinds []laneKind) {
+	var places []int
+	for i, onCard := range slices.Backward(p.onCard) {
+		if onCard {
+			places = append(places, i)
+		}
+	}
+	slices.SortStableFunc(places, func(a, b int) int { return cmp.Compare(p.videos[a].coreTime(), p.videos[b].coreTime()) })
+	onCard := slices.Clone(p.onCard)
+	// A few cores are needed to feed the card.
+	for ; len(places) > 1 && p.Threads >= 4; places = places[1:] {
+		onCard[places[0]] = false
+		kinds = append(kinds, p.kind(onCard))
+	}
+	return kinds
+}
+
+// best returns the lanes that are expected to finish first, or nil if decoding in one piece is.
+func (p *lanePlanner) best() (lanes []pairing.Lane) {
+	plain, limit := p.kind(p.onCard), mostLanes(p.pixels)
+	least := p.duration(plain, 1, laneKind{}, 0)
+	for _, helped := range append([]laneKind{{}}, p.helped()...) {
+		for total := 2; total <= limit; total++ {
+			for m := 0; m == 0 || m <= total && helped.Lane != nil; m++ {
+				// More lanes must gain more than the estimate's noise.
+				if d := p.duration(plain, total-m, helped, m); d < 0.99*least {
+					least = d
+					lanes = slices.Concat(slices.Repeat([]pairing.Lane{helped.Lane}, m), slices.Repeat([]pairing.Lane{plain.Lane}, total-m))
+				}
+			}
+		}
+	}
+	return lanes
+}
+
+// duration estimates the seconds that n lanes of one kind and m of another take. It is infinite if they do not fit in memory.
+func (p *lanePlanner) duration(a laneKind, n int, b laneKind, m int) float64 {
+	// Half of the device's memory is left for the passes, and for other jobs.
+	renditions := int64(len(p.videos) - 1)
+	if int64(n)*a.host+int64(m)*b.host > hostMemory*renditions || int64(n)*a.device+int64(m)*b.device > min(p.freeMemory/2, deviceMemory*renditions) {
+		return math.Inf(1)
+	}
+	// Lanes that wait for the cores count as fewer.
+	counts := [2]float64{float64(n), float64(m)}
+	share := min(1, float64(p.Threads)/(counts[0]*a.cores+counts[1]*b.cores))
+	if counts[1] *= share; a.cores > 0 {
+		counts[0] *= share
+	}
+	// It takes a little more than a session for each engine to keep them all busy.
+	rate := (counts[0]*a.rate + counts[1]*b.rate) * min(1, (float64(p.engines)+0.5)/(counts[0]*a.engines+counts[1]*b.engines))
+	const long = 1e5 // frames
+	return min(p.pixels/p.videos[ref].pixels(), long)/rate + sessionTime*float64(n*a.sessions+m*b.sessions)
+}
+
+func divideUp(a, b int) int { return (a + b - 1) / b }
