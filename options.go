@@ -73,7 +73,7 @@ type Options struct {
 	Decoders int
 	// CAMBIResidual is "device" or "host": where a GPU back end pools CAMBI.
 	CAMBIResidual string
-	// Batch is the number of frames in a batch, by default 8.
+	// Batch is the number of frames in a batch, by default 8, or down to 4 in a ladder.
 	Batch int
 	// Threads is the number of workers, by default one for each usable core.
 	Threads int

@@ -108,7 +108,7 @@ func (o *Options) complete() error {
 		value                *int
 		initial, least, most int
 	}{
-		{"--batch", &o.Batch, 8, 1, 256},
+		{"--batch", &o.Batch, 0, 0, 256},
 		{"--threads", &o.Threads, runtime.GOMAXPROCS(0), 1, 1024},
 		{"--subsample", &o.Subsample, 1, 1, unlimited},
 		{"--score-depth", &o.BitDepth, 8, 8, 16},

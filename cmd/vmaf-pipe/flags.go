@@ -120,7 +120,7 @@ func (s *settings) groups() (groups []flagGroup) {
 	f.StringVar(&s.Decoder, "decoder", "", "the `NAME` of what decodes: auto, libav or ffmpeg")
 	f.StringVar(&s.HWAccel, "hwaccel", "", "the `NAME` of the hardware decoder: auto, none or cuda")
 	f.IntVar(&s.Decoders, "decoders", 0, "decode `N` stretches of a file at once")
-	f.IntVar(&s.Batch, "batch", 0, "`N` frames in a batch (default 8)")
+	f.IntVar(&s.Batch, "batch", 0, "`N` frames in a batch (default 8, fewer in a ladder)")
 	f.IntVar(&s.Threads, "threads", 0, "`N` workers (default: all cores)")
 	f.StringVar(&s.CAMBIResidual, "cambi-residual", "", "the `PLACE` where CAMBI is pooled: device or host")
 	f.Uint64VarP(&s.CPUMask, "cpumask", "c", 0, "libvmaf's `MASK` of instruction sets not to use")

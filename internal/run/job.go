@@ -90,8 +90,10 @@ func (j *job) bind() (*plan.Plan, error) {
 
 // config describes the pipeline of an attempt, as one of so many that run at once.
 func (j *job) config(p *plan.Plan, runs int) pipeline.Config {
+	// Runs together fill the device with smaller batches, which take less of its memory.
+	batch := cmp.Or(j.call.Batch, min(max(16/runs, 4), 8))
 	return pipeline.Config{
-		Plan: p, Device: j.machine.Device, Batch: j.call.Batch, Subsample: j.call.Subsample, CPU: j.call.CPU, Hold: j.holds(),
+		Plan: p, Device: j.machine.Device, Batch: batch, Subsample: j.call.Subsample, CPU: j.call.CPU, Hold: j.holds(),
 		Convert: [2]frame.Conversion{j.terms.readings[ref].forPipeline(), j.terms.readings[dis].forPipeline()},
 		// Twice its share of the cores lets a run use those that the others leave.
 		Threads: min(j.call.Threads, divideUp(2*j.call.Threads, runs)),

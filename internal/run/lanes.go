@@ -11,16 +11,19 @@ import (
 // These costs were measured on an H200 and its Xeon cores. They choose only the kinds and the number of lanes:
 // each lane takes the next stretch when it is free, so the work follows the rates that they really reach.
 const (
-	// Seconds of one of the card's engines for a pixel, and of a core for a decoded byte and for a coded bit.
-	h264PixelTime, newerPixelTime = 1.03e-9, 0.42e-9
-	byteTime, bitTime             = 1.17e-9, 22e-9
+	// Seconds of one of the card's engines for a pixel and for a coded bit of H.264. Newer codecs take a share of that.
+	cardPixelTime, cardBitTime, newerShare = 0.59e-9, 0.9e-9, 0.55
+	// Seconds of a core for a decoded byte and for a coded bit, while all cores are busy.
+	coreByteTime, coreBitTime = 2e-9, 26e-9
 	// sessionTime is what a session adds to a run, since they open and close in turn.
-	sessionTime = 0.05
+	sessionTime = 0.04
+	// A lane idles at the start and the end of each stretch, and some cores are needed to feed the card.
+	workingShare, decodingShare = 0.8, 0.8
 	// A software decoder keeps about two thirds of its threads busy, and gains little from more than laneThreads.
 	busyShare, laneThreads = 2.0 / 3, 8
 
-	// What decoders may take for each rendition, of device memory and of the host's.
-	deviceMemory, hostMemory = 5632 << 20, 1536 << 20
+	// What decoders may take of device memory and of the host's, and of the host's for each further rendition.
+	deviceMemory, hostMemory, renditionMemory = 5632 << 20, 1536 << 20, 192 << 20
 	// What a session takes: bytes for each pixel on the host, and frames on the device, besides those that it holds ready.
 	sessionHostBytes, sessionDeviceFrames = 15, 23
 	// What a software decoder takes, in frames.
@@ -29,20 +32,26 @@ const (
 
 func (s stream) pixels() float64 { return float64(s.Format.Width * s.Format.Height) }
 
-// cardTime and coreTime are the seconds that a frame takes one engine, and one core.
-func (s stream) cardTime() float64 {
-	if s.Codec == "h264" {
-		return h264PixelTime * s.pixels()
+// bits is the mean size of a coded frame.
+func (s stream) bits() float64 {
+	if s.bitRate == 0 || s.Rate == 0 {
+		return s.pixels() / 10 // a usual encode's
 	}
-	return newerPixelTime * s.pixels()
+	return float64(s.bitRate) / s.Rate
 }
 
-func (s stream) coreTime() float64 {
-	bits := s.pixels() / 10 // a usual encode's, for a stream that states no rate
-	if s.bitRate > 0 && s.Rate > 0 {
-		bits = float64(s.bitRate) / s.Rate
+// cardTime is the seconds that a frame takes one engine.
+func (s stream) cardTime() float64 {
+	seconds := cardPixelTime*s.pixels() + cardBitTime*s.bits()
+	if s.Codec != "h264" {
+		seconds *= newerShare
 	}
-	return byteTime*float64(s.Format.Bytes()) + bitTime*bits
+	return seconds
+}
+
+// coreTime is the seconds that a frame takes one core.
+func (s stream) coreTime() float64 {
+	return coreByteTime*float64(s.Format.Bytes()) + coreBitTime*s.bits()
 }
 
 // lanePlanner shares the card's engines and the cores out among lanes.
@@ -85,14 +94,14 @@ func (p *lanePlanner) kind(onCard []bool) (k laneKind) {
 			period = max(period, video.coreTime()/busyShare/float64(min(laneThreads, p.Threads)))
 		}
 	}
-	k.rate = 1 / period
+	k.rate = workingShare / period
 	k.Lane = p.lane(onCard, func(video stream) int { return int(math.Ceil(video.coreTime()/busyShare/period - 1e-9)) })
 	for i, video := range p.videos {
 		if bytes := int64(video.Format.Bytes()); onCard[i] {
-			k.engines, k.sessions = k.engines+video.cardTime()/period, k.sessions+1
+			k.engines, k.sessions = k.engines+video.cardTime()*k.rate, k.sessions+1
 			k.host, k.device = k.host+int64(sessionHostBytes*video.pixels()), k.device+int64(sessionDeviceFrames+k.Ahead(i))*bytes
 		} else {
-			k.cores += video.coreTime() / period
+			k.cores += video.coreTime() * k.rate
 			k.host += int64(softwareFrames+framesPerThread*k.Lane[i].Threads) * bytes
 		}
 	}
@@ -109,7 +118,6 @@ func (p *lanePlanner) helped() (kinds []laneKind) {
 	}
 	slices.SortStableFunc(places, func(a, b int) int { return cmp.Compare(p.videos[a].coreTime(), p.videos[b].coreTime()) })
 	onCard := slices.Clone(p.onCard)
-	// A few cores are needed to feed the card.
 	for ; len(places) > 1 && p.Threads >= 4; places = places[1:] {
 		onCard[places[0]] = false
 		kinds = append(kinds, p.kind(onCard))
@@ -128,6 +136,9 @@ func (p *lanePlanner) best() (lanes []pairing.Lane) {
 				if d := p.duration(plain, total-m, helped, m); d < 0.99*least {
 					least = d
 					lanes = slices.Concat(slices.Repeat([]pairing.Lane{helped.Lane}, m), slices.Repeat([]pairing.Lane{plain.Lane}, total-m))
+					if helped.rate < plain.rate { // the first lanes may be all that a short video uses
+						slices.Reverse(lanes)
+					}
 				}
 			}
 		}
@@ -138,13 +149,13 @@ func (p *lanePlanner) best() (lanes []pairing.Lane) {
 // duration estimates the seconds that n lanes of one kind and m of another take. It is infinite if they do not fit in memory.
 func (p *lanePlanner) duration(a laneKind, n int, b laneKind, m int) float64 {
 	// Half of the device's memory is left for the passes, and for other jobs.
-	renditions := int64(len(p.videos) - 1)
-	if int64(n)*a.host+int64(m)*b.host > hostMemory*renditions || int64(n)*a.device+int64(m)*b.device > min(p.freeMemory/2, deviceMemory*renditions) {
+	host, device := hostMemory+renditionMemory*int64(len(p.videos)-2), min(p.freeMemory/2, deviceMemory)
+	if int64(n)*a.host+int64(m)*b.host > host || int64(n)*a.device+int64(m)*b.device > device {
 		return math.Inf(1)
 	}
 	// Lanes that wait for the cores count as fewer.
 	counts := [2]float64{float64(n), float64(m)}
-	share := min(1, float64(p.Threads)/(counts[0]*a.cores+counts[1]*b.cores))
+	share := min(1, decodingShare*float64(p.Threads)/(counts[0]*a.cores+counts[1]*b.cores))
 	if counts[1] *= share; a.cores > 0 {
 		counts[0] *= share
 	}

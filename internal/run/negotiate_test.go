@@ -87,18 +87,19 @@ func TestDecoders(t *testing.T) {
 		change func(*workload)
 		want   string
 	}{
-		"long files":      {func(*workload) {}, "Gc Gc Gc Gc Gc GG"},
-		"a pipe":          {func(w *workload) { w.pixels, w.videos[dis].bitRate = math.Inf(1), 0 }, "Gc Gc Gc Gc GG GG"},
-		"a short clip":    {func(w *workload) { w.pixels = 1e9 }, "Gc Gc Gc Gc"},
+		"long files":      {func(*workload) {}, "GG GG GG GG Gc Gc Gc"},
+		"a pipe":          {func(w *workload) { w.pixels, w.videos[dis].bitRate = math.Inf(1), 0 }, "GG GG GG GG Gc Gc Gc"},
+		"a short clip":    {func(w *workload) { w.pixels = 1e9 }, "GG Gc Gc Gc"},
 		"a few frames":    {func(w *workload) { w.pixels = 2e7 }, "serial cc"},
 		"a ProRes master": {func(w *workload) { w.videos[ref].NVDEC = false }, "cG cG cG"},
-		"a heavy encode":  {func(w *workload) { w.videos[dis].bitRate = 80e6 }, "cG cG cG GG GG GG"},
-		"a small rung":    {func(w *workload) { w.videos[ref] = rung(2160, 85e6) }, "Gc Gc Gc Gc Gc Gc Gc"},
+		"a heavy encode":  {func(w *workload) { w.videos[dis].bitRate = 80e6 }, "GG GG GG GG GG cG cG cG"},
+		"a small rung":    {func(w *workload) { w.videos[ref] = rung(2160, 85e6) }, "Gc Gc Gc Gc Gc Gc Gc Gc GG"},
 		"a ladder": {func(w *workload) {
 			w.videos = []stream{rung(2160, 85e6), rung(2160, 20e6), rung(1440, 9e6), rung(1080, 5e6), rung(720, 3e6), rung(540, 2e6)}
-		}, "GGcccc GGcccc GGcccc GGcccc"},
+		}, "GGGccc GGGccc GGGccc GGGccc GGGccc"},
 		"10-bit HEVC":      {func(w *workload) { w.pixels, w.videos = 15e9, []stream{hevc, hevc} }, "GG GG GG GG"},
-		"two cores":        {func(w *workload) { w.Threads = 2 }, "GG GG GG GG"},
+		"a deep sample":    {func(w *workload) { w.pixels, w.videos[dis].Format.BitDepth = 1e9, 10 }, "GG GG Gc Gc Gc"},
+		"two cores":        {func(w *workload) { w.Threads = 2 }, "GG GG GG GG GG GG"},
 		"another card":     {func(w *workload) { w.card.CUDA, w.engines = nil, 0 }, "cc cc cc"},
 		"a filter":         {func(w *workload) { w.videos[dis].splits = false }, "serial GG"},
 		"--decoders 2":     {func(w *workload) { w.Decoders = 2 }, "GG GG"},
