@@ -3,6 +3,7 @@ package vmafpipe_test
 import (
 	"bytes"
 	"errors"
+	"image"
 	"os"
 	"path/filepath"
 	"strings"
@@ -61,6 +62,16 @@ func TestWrongOptionsAreUsageErrors(t *testing.T) {
 		o.Models = strings.Fields(model)
 		try(t, o).mustFail(t, vmafpipe.ErrUsage, message)
 	}
+}
+
+func TestAWrongCropOrFrameRate(t *testing.T) {
+	o := generated(t, small, 2, "psnr")
+	o.Reference.Crop = image.Rect(2, 2, small.Width+2, 40)
+	try(t, o).mustFail(t, vmafpipe.ErrUsage, "AsStored")
+	o.AsStored = true
+	try(t, o).mustFail(t, vmafpipe.ErrInput, "ref.y4m", "reaches outside")
+	o.FrameRate = -25
+	try(t, o).mustFail(t, vmafpipe.ErrUsage, "FrameRate")
 }
 
 func TestBackendSuffixesNameThePlainFeature(t *testing.T) {

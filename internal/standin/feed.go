@@ -3,7 +3,9 @@ package standin
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
+	"slices"
 	"sync"
 
 	vmafpipe "github.com/vmaf-pipe/vmaf-pipe"
@@ -123,7 +125,12 @@ func (f *feed) add(ctx context.Context, tap int, picture []byte) error {
 }
 
 // judge looks at the lengths, once all frames have arrived.
-func (f *feed) judge() error { return cmp.Or(f.judgeLength(0), f.judgeLength(1)) }
+func (f *feed) judge() error {
+	if len(slices.Concat(f.waiting[:]...)) > 0 {
+		return fault.Environment(errors.New("ffmpeg has not sent both frames of every pair"))
+	}
+	return cmp.Or(f.judgeLength(0), f.judgeLength(1))
+}
 
 func (f *feed) judgeLength(pad int) error {
 	// As in a direct run, the tolerance is in frames of the slower video.
