@@ -75,7 +75,9 @@ func (s *slot) start() error {
 		}
 		s.lists = append(s.lists, list)
 	}
-	if len(jobs) > 0 {
+	if s.result == 0 { // every pass runs on the host
+		return nil
+	} else if len(jobs) > 0 {
 		s.queue.Upload(s.jobsAt, frame.BytesOf(jobs))
 	}
 	s.queue.Clear(s.resultAt, int(s.scratchAt-s.resultAt))
