@@ -17,7 +17,7 @@ var Definition = extractors.Definition{
 	New:      newExtractor,
 }
 
-func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extractor, error) {
+func newExtractor(_ extractors.Options, s extractors.Setting) (*extractors.Extractor, error) {
 	f := s.Format
 	peak, ceiling := float64(int(1)<<f.BitDepth-1)/float64(int(1)<<(f.BitDepth-8)), float64(6*f.BitDepth+12)
 	return &extractors.Extractor{

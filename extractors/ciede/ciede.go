@@ -16,7 +16,7 @@ var Definition = extractors.Definition{
 	New:      newExtractor,
 }
 
-func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extractor, error) {
+func newExtractor(_ extractors.Options, s extractors.Setting) (*extractors.Extractor, error) {
 	f := s.Format
 	return &extractors.Extractor{
 		Passes: []kernels.Pass{kernel.NewPass(f, s.CPU)},

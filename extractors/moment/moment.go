@@ -18,7 +18,7 @@ var Definition = extractors.Definition{
 	New:      newExtractor,
 }
 
-func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extractor, error) {
+func newExtractor(_ extractors.Options, s extractors.Setting) (*extractors.Extractor, error) {
 	area, extraBits := float64(s.Format.Width*s.Format.Height), s.Format.BitDepth-8
 	return &extractors.Extractor{
 		Passes: []kernels.Pass{kernel.NewPass(s.Format, s.CPU)},

@@ -122,7 +122,7 @@ func addAggregates(e *extractors.Extractor, planes []plane, peak float64) {
 	}
 }
 
-func newFloatExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extractor, error) {
+func newFloatExtractor(_ extractors.Options, s extractors.Setting) (*extractors.Extractor, error) {
 	f := s.Format
 	peak := math.Ldexp(float64(int(1)<<f.BitDepth-1), 8-f.BitDepth)
 	return &extractors.Extractor{

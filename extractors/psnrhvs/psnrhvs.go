@@ -18,7 +18,7 @@ var Definition = extractors.Definition{
 	New:      newExtractor,
 }
 
-func newExtractor(o extractors.Options, s extractors.Setting) (*extractors.Extractor, error) {
+func newExtractor(_ extractors.Options, s extractors.Setting) (*extractors.Extractor, error) {
 	f := s.Format
 	if f.BitDepth > kernel.MaxDepth {
 		return nil, extractors.Unfit("the pictures have %d bits, and it is defined for at most %d", f.BitDepth, kernel.MaxDepth)

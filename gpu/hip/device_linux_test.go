@@ -35,7 +35,7 @@ func open(t *testing.T, warp int) *hip.Device {
 func TestFailuresNameTheirCause(t *testing.T) {
 	t.Setenv("VMAF_EMULATED_MEMORY", "1")
 	device := open(t, 64)
-	if free := must(device.FreeMemory()); free != 1<<20 || device.Info() != (gpu.Info{Name: "host emulation", Memory: free}) {
+	if free := must(device.FreeMemory()); free != 1<<20 || device.Info().Name != "host emulation" || device.Info().Memory != free {
 		t.Errorf("%d bytes free on %+v", free, device.Info())
 	}
 	if _, err := device.Alloc(2 << 20); !errors.Is(err, gpu.ErrOutOfMemory) {

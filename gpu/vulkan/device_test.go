@@ -105,8 +105,8 @@ func TestADeviceThatLacksSomethingIsRefusedWithTheReason(t *testing.T) {
 	driver, index := usable(t)
 	for want, spoil := range map[string]func(p *physical){
 		"lacks Vulkan 1.2: it has 1.1": func(p *physical) { p.api = 1<<22 | 1<<12 },
-		"lacks shaderFloat64, subgroup ballots": func(p *physical) {
-			p.features.core.shaderFloat64, p.more.subgroupOperations = 0, subgroupBasic|subgroupArithmetic
+		"lacks shaderInt64, subgroup ballots": func(p *physical) {
+			p.features.core.shaderInt64, p.more.subgroupOperations = 0, subgroupBasic|subgroupArithmetic
 		},
 		"lacks workgroups of 256 invocations": func(p *physical) { p.invocations = 128 },
 		"lacks 32768 bytes of shared memory":  func(p *physical) { p.sharedMemory = 16384 },

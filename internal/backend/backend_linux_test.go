@@ -168,7 +168,8 @@ func TestKnownAnswersGuardTheFirstUse(t *testing.T) {
 	}
 	shaders, _ := fs.Glob(compiled.Vulkan(), "*.spv")
 	for _, shader := range shaders {
-		if _, ok := right.asked.Load(strings.TrimSuffix(shader, ".spv")); !ok {
+		kernel, _, _ := strings.Cut(shader, ".") // a variant has its kernel's name
+		if _, ok := right.asked.Load(kernel); !ok {
 			t.Errorf("the check does not run %s", shader)
 		}
 	}

@@ -43,6 +43,9 @@ func address(c gotypes.Component) Mem {
 // param is where a scalar argument lies.
 func param(name string) Mem { return address(ctx.Param(name)) }
 
+// partOf names an argument through a register, so that go vet lets an instruction read only its low bytes.
+func partOf(argument Op) Mem { return pointer{argument.(Mem)}.fork().Mem }
+
 // result is where the first result goes.
 func result() Mem { return address(ctx.ReturnIndex(0)) }
 

@@ -83,7 +83,7 @@ func shift(do, byLane instruction, spread func(Op) vec) func(a vec, count any) v
 		case !isOperand:
 			by = U8(count.(int))
 		case byLane != nil:
-			return op2(byLane)(a, spread(by))
+			return op2(byLane)(a, spread(partOf(by)))
 		default:
 			x := ctx.XMM()
 			emit(VMOVQ(by, x))

@@ -84,7 +84,7 @@ func (c vifColumnFilter) blocks(filter func(out, halved, centre pointer)) {
 }
 
 func (c vifColumnFilter) take(to pointer, pairs [2]vec) {
-	w, middle := target.width, splatW(param("meanHalf"))
+	w, middle := target.width, splatW(partOf(param("meanHalf")))
 	centred := [2]vec{subW(pairs[0], middle), subW(pairs[1], middle)}
 	store(to.next(4), join(centred[:]...))
 	for i, f := range vifFactors {

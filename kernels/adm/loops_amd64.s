@@ -42,7 +42,8 @@ loop1:
 	VPMADDWD     constant1<>+0(SB), Y3, Y9
 	VPADDD       Y8, Y5, Y5
 	VPADDD       Y9, Y7, Y7
-	VBROADCASTSS depth+200(FP), Y8
+	LEAQ         depth+200(FP), R13
+	VBROADCASTSS (R13), Y8
 	VPSRAVD      Y8, Y5, Y5
 	VPSRAVD      Y8, Y7, Y7
 	VPACKSSDW    Y7, Y5, Y5
@@ -55,7 +56,8 @@ loop1:
 	VPMADDWD     constant3<>+0(SB), Y3, Y3
 	VPADDD       Y5, Y4, Y4
 	VPADDD       Y3, Y2, Y2
-	VBROADCASTSS depth+200(FP), Y3
+	LEAQ         depth+200(FP), R13
+	VBROADCASTSS (R13), Y3
 	VPSRAVD      Y3, Y4, Y4
 	VPSRAVD      Y3, Y2, Y2
 	VPACKSSDW    Y2, Y4, Y2
@@ -150,7 +152,8 @@ loop1:
 	VPMADDWD     constant1<>+0(SB), Y4, Y10
 	VPADDD       Y9, Y6, Y6
 	VPADDD       Y10, Y8, Y8
-	VBROADCASTSS depth+200(FP), Y9
+	LEAQ         depth+200(FP), R13
+	VBROADCASTSS (R13), Y9
 	VPSRAVD      Y9, Y6, Y6
 	VPSRAVD      Y9, Y8, Y8
 	VPACKSSDW    Y8, Y6, Y6
@@ -163,7 +166,8 @@ loop1:
 	VPMADDWD     constant3<>+0(SB), Y4, Y4
 	VPADDD       Y6, Y5, Y5
 	VPADDD       Y4, Y3, Y3
-	VBROADCASTSS depth+200(FP), Y4
+	LEAQ         depth+200(FP), R13
+	VBROADCASTSS (R13), Y4
 	VPSRAVD      Y4, Y5, Y5
 	VPSRAVD      Y4, Y3, Y3
 	VPACKSSDW    Y3, Y5, Y3
@@ -1851,7 +1855,8 @@ loop1:
 	VPSHUFD      $0xf5, Y4, Y5
 	VPMULUDQ     Y4, Y4, Y6
 	VPMULUDQ     Y5, Y5, Y7
-	VBROADCASTSD squareShift+80(FP), Y8
+	LEAQ         squareShift+80(FP), BX
+	VBROADCASTSD (BX), Y8
 	VPSRLVQ      Y8, Y6, Y6
 	VPSRLVQ      Y8, Y7, Y7
 	VPADDQ       constant40<>+0(SB), Y6, Y6
@@ -1861,7 +1866,8 @@ loop1:
 	VBROADCASTSD half+96(FP), Y6
 	VPADDQ       Y6, Y4, Y4
 	VPADDQ       Y6, Y5, Y5
-	VBROADCASTSD cubeShift+88(FP), Y6
+	LEAQ         cubeShift+88(FP), BX
+	VBROADCASTSD (BX), Y6
 	VPSRLVQ      Y6, Y4, Y4
 	VPSRLVQ      Y6, Y5, Y5
 	VPADDQ       Y4, Y0, Y0
@@ -1871,7 +1877,8 @@ loop1:
 	VPSHUFD      $0xf5, Y4, Y5
 	VPMULUDQ     Y4, Y4, Y6
 	VPMULUDQ     Y5, Y5, Y7
-	VBROADCASTSD squareShift+80(FP), Y8
+	LEAQ         squareShift+80(FP), BX
+	VBROADCASTSD (BX), Y8
 	VPSRLVQ      Y8, Y6, Y6
 	VPSRLVQ      Y8, Y7, Y7
 	VPADDQ       constant40<>+0(SB), Y6, Y6
@@ -1881,7 +1888,8 @@ loop1:
 	VBROADCASTSD half+96(FP), Y6
 	VPADDQ       Y6, Y4, Y4
 	VPADDQ       Y6, Y5, Y5
-	VBROADCASTSD cubeShift+88(FP), Y6
+	LEAQ         cubeShift+88(FP), BX
+	VBROADCASTSD (BX), Y6
 	VPSRLVQ      Y6, Y4, Y4
 	VPSRLVQ      Y6, Y5, Y5
 	VPADDQ       Y4, Y1, Y1
@@ -1891,7 +1899,8 @@ loop1:
 	VPSHUFD      $0xf5, Y3, Y4
 	VPMULUDQ     Y3, Y3, Y5
 	VPMULUDQ     Y4, Y4, Y6
-	VBROADCASTSD squareShift+80(FP), Y7
+	LEAQ         squareShift+80(FP), BX
+	VBROADCASTSD (BX), Y7
 	VPSRLVQ      Y7, Y5, Y5
 	VPSRLVQ      Y7, Y6, Y6
 	VPADDQ       constant40<>+0(SB), Y5, Y5
@@ -1901,7 +1910,8 @@ loop1:
 	VBROADCASTSD half+96(FP), Y5
 	VPADDQ       Y5, Y3, Y3
 	VPADDQ       Y5, Y4, Y4
-	VBROADCASTSD cubeShift+88(FP), Y5
+	LEAQ         cubeShift+88(FP), BX
+	VBROADCASTSD (BX), Y5
 	VPSRLVQ      Y5, Y3, Y3
 	VPSRLVQ      Y5, Y4, Y4
 	VPADDQ       Y3, Y2, Y2
@@ -2000,7 +2010,8 @@ loop1:
 	VBROADCASTSD bias0+192(FP), Y7
 	VPADDQ       Y7, Y4, Y4
 	VPADDQ       Y7, Y6, Y6
-	VBROADCASTSD shift0+176(FP), Y7
+	LEAQ         shift0+176(FP), R10
+	VBROADCASTSD (R10), Y7
 	VPSRLVQ      Y7, Y4, Y4
 	VPSRLVQ      Y7, Y6, Y6
 	VPADDQ       Y4, Y0, Y0
@@ -2017,7 +2028,8 @@ loop1:
 	VBROADCASTSD bias0+192(FP), Y6
 	VPADDQ       Y6, Y5, Y5
 	VPADDQ       Y6, Y4, Y4
-	VBROADCASTSD shift0+176(FP), Y6
+	LEAQ         shift0+176(FP), R10
+	VBROADCASTSD (R10), Y6
 	VPSRLVQ      Y6, Y5, Y5
 	VPSRLVQ      Y6, Y4, Y4
 	VPADDQ       Y5, Y1, Y1
@@ -2034,7 +2046,8 @@ loop1:
 	VBROADCASTSD bias2+200(FP), Y5
 	VPADDQ       Y5, Y3, Y3
 	VPADDQ       Y5, Y4, Y4
-	VBROADCASTSD shift2+184(FP), Y5
+	LEAQ         shift2+184(FP), R10
+	VBROADCASTSD (R10), Y5
 	VPSRLVQ      Y5, Y3, Y3
 	VPSRLVQ      Y5, Y4, Y4
 	VPADDQ       Y3, Y2, Y2
@@ -2155,7 +2168,8 @@ loop1:
 	VBROADCASTSD bias0+192(FP), Y7
 	VPADDQ       Y7, Y4, Y4
 	VPADDQ       Y7, Y6, Y6
-	VBROADCASTSD shift0+176(FP), Y7
+	LEAQ         shift0+176(FP), R10
+	VBROADCASTSD (R10), Y7
 	VPSRLVQ      Y7, Y4, Y4
 	VPSRLVQ      Y7, Y6, Y6
 	VPADDQ       Y4, Y0, Y0
@@ -2172,7 +2186,8 @@ loop1:
 	VBROADCASTSD bias0+192(FP), Y6
 	VPADDQ       Y6, Y5, Y5
 	VPADDQ       Y6, Y4, Y4
-	VBROADCASTSD shift0+176(FP), Y6
+	LEAQ         shift0+176(FP), R10
+	VBROADCASTSD (R10), Y6
 	VPSRLVQ      Y6, Y5, Y5
 	VPSRLVQ      Y6, Y4, Y4
 	VPADDQ       Y5, Y1, Y1
@@ -2189,7 +2204,8 @@ loop1:
 	VBROADCASTSD bias2+200(FP), Y5
 	VPADDQ       Y5, Y3, Y3
 	VPADDQ       Y5, Y4, Y4
-	VBROADCASTSD shift2+184(FP), Y5
+	LEAQ         shift2+184(FP), R10
+	VBROADCASTSD (R10), Y5
 	VPSRLVQ      Y5, Y3, Y3
 	VPSRLVQ      Y5, Y4, Y4
 	VPADDQ       Y3, Y2, Y2
@@ -2264,7 +2280,8 @@ loop1:
 	VPMADDWD     Z8, Z3, Z8
 	VPADDD       Z9, Z7, Z7
 	VPADDD       Z8, Z5, Z5
-	VBROADCASTSS depth+200(FP), Z8
+	LEAQ         depth+200(FP), R13
+	VBROADCASTSS (R13), Z8
 	VPSRAVD      Z8, Z7, Z7
 	VPSRAVD      Z8, Z5, Z5
 	VPACKSSDW    Z5, Z7, Z5
@@ -2279,7 +2296,8 @@ loop1:
 	VPMADDWD     Z5, Z3, Z3
 	VPADDD       Z6, Z4, Z4
 	VPADDD       Z3, Z2, Z2
-	VBROADCASTSS depth+200(FP), Z3
+	LEAQ         depth+200(FP), R13
+	VBROADCASTSS (R13), Z3
 	VPSRAVD      Z3, Z4, Z4
 	VPSRAVD      Z3, Z2, Z2
 	VPACKSSDW    Z2, Z4, Z2
@@ -2336,7 +2354,8 @@ loop1:
 	VPMADDWD     Z9, Z4, Z9
 	VPADDD       Z10, Z8, Z8
 	VPADDD       Z9, Z6, Z6
-	VBROADCASTSS depth+200(FP), Z9
+	LEAQ         depth+200(FP), R13
+	VBROADCASTSS (R13), Z9
 	VPSRAVD      Z9, Z8, Z8
 	VPSRAVD      Z9, Z6, Z6
 	VPACKSSDW    Z6, Z8, Z6
@@ -2351,7 +2370,8 @@ loop1:
 	VPMADDWD     Z6, Z4, Z4
 	VPADDD       Z7, Z5, Z5
 	VPADDD       Z4, Z3, Z3
-	VBROADCASTSS depth+200(FP), Z4
+	LEAQ         depth+200(FP), R13
+	VBROADCASTSS (R13), Z4
 	VPSRAVD      Z4, Z5, Z5
 	VPSRAVD      Z4, Z3, Z3
 	VPACKSSDW    Z3, Z5, Z3
@@ -3808,7 +3828,8 @@ loop1:
 	VPSHUFD       $0xf5, Z4, Z5
 	VPMULUDQ      Z4, Z4, Z6
 	VPMULUDQ      Z5, Z5, Z7
-	VBROADCASTSD  squareShift+80(FP), Z8
+	LEAQ          squareShift+80(FP), BX
+	VBROADCASTSD  (BX), Z8
 	VPSRLVQ       Z8, Z6, Z6
 	VPSRLVQ       Z8, Z7, Z7
 	VBROADCASTSD  constant40<>+0(SB), Z8
@@ -3819,7 +3840,8 @@ loop1:
 	VBROADCASTSD  half+96(FP), Z6
 	VPADDQ        Z6, Z4, Z4
 	VPADDQ        Z6, Z5, Z5
-	VBROADCASTSD  cubeShift+88(FP), Z6
+	LEAQ          cubeShift+88(FP), BX
+	VBROADCASTSD  (BX), Z6
 	VPSRLVQ       Z6, Z4, Z4
 	VPSRLVQ       Z6, Z5, Z5
 	VPADDQ        Z4, Z0, Z0
@@ -3829,7 +3851,8 @@ loop1:
 	VPSHUFD       $0xf5, Z4, Z5
 	VPMULUDQ      Z4, Z4, Z6
 	VPMULUDQ      Z5, Z5, Z7
-	VBROADCASTSD  squareShift+80(FP), Z8
+	LEAQ          squareShift+80(FP), BX
+	VBROADCASTSD  (BX), Z8
 	VPSRLVQ       Z8, Z6, Z6
 	VPSRLVQ       Z8, Z7, Z7
 	VBROADCASTSD  constant40<>+0(SB), Z8
@@ -3840,7 +3863,8 @@ loop1:
 	VBROADCASTSD  half+96(FP), Z6
 	VPADDQ        Z6, Z4, Z4
 	VPADDQ        Z6, Z5, Z5
-	VBROADCASTSD  cubeShift+88(FP), Z6
+	LEAQ          cubeShift+88(FP), BX
+	VBROADCASTSD  (BX), Z6
 	VPSRLVQ       Z6, Z4, Z4
 	VPSRLVQ       Z6, Z5, Z5
 	VPADDQ        Z4, Z1, Z1
@@ -3850,7 +3874,8 @@ loop1:
 	VPSHUFD       $0xf5, Z3, Z4
 	VPMULUDQ      Z3, Z3, Z5
 	VPMULUDQ      Z4, Z4, Z6
-	VBROADCASTSD  squareShift+80(FP), Z7
+	LEAQ          squareShift+80(FP), BX
+	VBROADCASTSD  (BX), Z7
 	VPSRLVQ       Z7, Z5, Z5
 	VPSRLVQ       Z7, Z6, Z6
 	VBROADCASTSD  constant40<>+0(SB), Z7
@@ -3861,7 +3886,8 @@ loop1:
 	VBROADCASTSD  half+96(FP), Z5
 	VPADDQ        Z5, Z3, Z3
 	VPADDQ        Z5, Z4, Z4
-	VBROADCASTSD  cubeShift+88(FP), Z5
+	LEAQ          cubeShift+88(FP), BX
+	VBROADCASTSD  (BX), Z5
 	VPSRLVQ       Z5, Z3, Z3
 	VPSRLVQ       Z5, Z4, Z4
 	VPADDQ        Z3, Z2, Z2
@@ -3959,7 +3985,8 @@ loop1:
 	VBROADCASTSD bias0+192(FP), Z7
 	VPADDQ       Z7, Z4, Z4
 	VPADDQ       Z7, Z6, Z6
-	VBROADCASTSD shift0+176(FP), Z7
+	LEAQ         shift0+176(FP), R10
+	VBROADCASTSD (R10), Z7
 	VPSRLVQ      Z7, Z4, Z4
 	VPSRLVQ      Z7, Z6, Z6
 	VPADDQ       Z4, Z0, Z0
@@ -3977,7 +4004,8 @@ loop1:
 	VBROADCASTSD bias0+192(FP), Z6
 	VPADDQ       Z6, Z5, Z5
 	VPADDQ       Z6, Z4, Z4
-	VBROADCASTSD shift0+176(FP), Z6
+	LEAQ         shift0+176(FP), R10
+	VBROADCASTSD (R10), Z6
 	VPSRLVQ      Z6, Z5, Z5
 	VPSRLVQ      Z6, Z4, Z4
 	VPADDQ       Z5, Z1, Z1
@@ -3995,7 +4023,8 @@ loop1:
 	VBROADCASTSD bias2+200(FP), Z5
 	VPADDQ       Z5, Z3, Z3
 	VPADDQ       Z5, Z4, Z4
-	VBROADCASTSD shift2+184(FP), Z5
+	LEAQ         shift2+184(FP), R10
+	VBROADCASTSD (R10), Z5
 	VPSRLVQ      Z5, Z3, Z3
 	VPSRLVQ      Z5, Z4, Z4
 	VPADDQ       Z3, Z2, Z2
@@ -4095,7 +4124,8 @@ loop1:
 	VBROADCASTSD bias0+192(FP), Z7
 	VPADDQ       Z7, Z4, Z4
 	VPADDQ       Z7, Z6, Z6
-	VBROADCASTSD shift0+176(FP), Z7
+	LEAQ         shift0+176(FP), R10
+	VBROADCASTSD (R10), Z7
 	VPSRLVQ      Z7, Z4, Z4
 	VPSRLVQ      Z7, Z6, Z6
 	VPADDQ       Z4, Z0, Z0
@@ -4113,7 +4143,8 @@ loop1:
 	VBROADCASTSD bias0+192(FP), Z6
 	VPADDQ       Z6, Z5, Z5
 	VPADDQ       Z6, Z4, Z4
-	VBROADCASTSD shift0+176(FP), Z6
+	LEAQ         shift0+176(FP), R10
+	VBROADCASTSD (R10), Z6
 	VPSRLVQ      Z6, Z5, Z5
 	VPSRLVQ      Z6, Z4, Z4
 	VPADDQ       Z5, Z1, Z1
@@ -4131,7 +4162,8 @@ loop1:
 	VBROADCASTSD bias2+200(FP), Z5
 	VPADDQ       Z5, Z3, Z3
 	VPADDQ       Z5, Z4, Z4
-	VBROADCASTSD shift2+184(FP), Z5
+	LEAQ         shift2+184(FP), R10
+	VBROADCASTSD (R10), Z5
 	VPSRLVQ      Z5, Z3, Z3
 	VPSRLVQ      Z5, Z4, Z4
 	VPADDQ       Z3, Z2, Z2
@@ -4210,7 +4242,8 @@ loop1:
 	VBROADCASTSD constant1<>+0(SB), Z8
 	VPDPWSSD     Z6, Z8, Z5
 	VPDPWSSD     Z3, Z8, Z7
-	VBROADCASTSS depth+200(FP), Z8
+	LEAQ         depth+200(FP), R13
+	VBROADCASTSS (R13), Z8
 	VPSRAVD      Z8, Z5, Z5
 	VPSRAVD      Z8, Z7, Z7
 	VPACKSSDW    Z7, Z5, Z5
@@ -4223,7 +4256,8 @@ loop1:
 	VBROADCASTSD constant3<>+0(SB), Z2
 	VPDPWSSD     Z6, Z2, Z5
 	VPDPWSSD     Z3, Z2, Z7
-	VBROADCASTSS depth+200(FP), Z2
+	LEAQ         depth+200(FP), R13
+	VBROADCASTSS (R13), Z2
 	VPSRAVD      Z2, Z5, Z3
 	VPSRAVD      Z2, Z7, Z2
 	VPACKSSDW    Z2, Z3, Z2
@@ -4278,7 +4312,8 @@ loop1:
 	VBROADCASTSD constant1<>+0(SB), Z9
 	VPDPWSSD     Z7, Z9, Z6
 	VPDPWSSD     Z4, Z9, Z8
-	VBROADCASTSS depth+200(FP), Z9
+	LEAQ         depth+200(FP), R13
+	VBROADCASTSS (R13), Z9
 	VPSRAVD      Z9, Z6, Z6
 	VPSRAVD      Z9, Z8, Z8
 	VPACKSSDW    Z8, Z6, Z6
@@ -4291,7 +4326,8 @@ loop1:
 	VBROADCASTSD constant3<>+0(SB), Z3
 	VPDPWSSD     Z7, Z3, Z6
 	VPDPWSSD     Z4, Z3, Z8
-	VBROADCASTSS depth+200(FP), Z3
+	LEAQ         depth+200(FP), R13
+	VBROADCASTSS (R13), Z3
 	VPSRAVD      Z3, Z6, Z4
 	VPSRAVD      Z3, Z8, Z3
 	VPACKSSDW    Z3, Z4, Z3

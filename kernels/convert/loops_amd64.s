@@ -104,7 +104,8 @@ loop2:
 	ADDQ         $+64, DX
 	SUBQ         $+1, R11
 	JG           loop2
-	VBROADCASTSS shift+80(FP), Y0
+	LEAQ         shift+80(FP), SI
+	VBROADCASTSS (SI), Y0
 	VPSRAVD      Y0, Y2, Y1
 	VPSRAVD      Y0, Y3, Y0
 	VPACKSSDW    Y0, Y1, Y0
@@ -189,7 +190,8 @@ loop5:
 	VPHADDD      Y1, Y0, Y0
 	VPHADDD      Y3, Y2, Y1
 	VPHADDD      Y1, Y0, Y0
-	VBROADCASTSS shift+80(FP), Y1
+	LEAQ         shift+80(FP), SI
+	VBROADCASTSS (SI), Y1
 	VPSRAVD      Y1, Y0, Y0
 	VPACKSSDW    Y0, Y0, Y0
 	VPERMQ       $0xd8, Y0, Y0
@@ -273,7 +275,8 @@ loop2:
 	ADDQ         $+12, DI
 	SUBQ         $+3, R8
 	JG           loop2
-	VBROADCASTSS shift+80(FP), Y5
+	LEAQ         shift+80(FP), SI
+	VBROADCASTSS (SI), Y5
 	VPSRAVD      Y5, Y1, Y1
 	VPSRAVD      Y5, Y2, Y2
 	VPSRAVD      Y5, Y3, Y3
@@ -334,7 +337,8 @@ loop2:
 	ADDQ         $+12, DI
 	SUBQ         $+3, R8
 	JG           loop2
-	VBROADCASTSS shift+80(FP), Y6
+	LEAQ         shift+80(FP), SI
+	VBROADCASTSS (SI), Y6
 	VPSRAVD      Y6, Y2, Y2
 	VPSRAVD      Y6, Y3, Y3
 	VPSRAVD      Y6, Y4, Y4

@@ -44,7 +44,8 @@ loop1:
 	VPMADDWD     Y6, Y3, Y3
 	VPADDD       Y5, Y4, Y4
 	VPADDD       Y3, Y2, Y2
-	VBROADCASTSS depth+224(FP), Y3
+	LEAQ         depth+224(FP), R14
+	VBROADCASTSS (R14), Y3
 	VPSRAVD      Y3, Y4, Y4
 	VPSRAVD      Y3, Y2, Y2
 	VPAND        constant2<>+0(SB), Y4, Y3
@@ -143,7 +144,8 @@ loop1:
 	VPMADDWD     Y6, Y3, Y3
 	VPADDD       Y5, Y4, Y4
 	VPADDD       Y3, Y2, Y2
-	VBROADCASTSS depth+224(FP), Y3
+	LEAQ         depth+224(FP), R14
+	VBROADCASTSS (R14), Y3
 	VPSRAVD      Y3, Y4, Y4
 	VPSRAVD      Y3, Y2, Y2
 	VPAND        constant2<>+0(SB), Y4, Y3
@@ -470,7 +472,8 @@ loop1:
 	VPADDD       Y2, Y0, Y0
 	VPADDD       Y1, Y0, Y0
 	VPADDD       Y3, Y0, Y0
-	VBROADCASTSS shift+104(FP), Y1
+	LEAQ         shift+104(FP), R15
+	VBROADCASTSS (R15), Y1
 	VPSRAVD      Y1, Y0, Y0
 	VMOVUPS      Y0, (AX)(R14*4)
 	ADDQ         $+8, R14
@@ -618,7 +621,8 @@ loop1:
 	VPMADDWD     Z6, Z3, Z3
 	VPADDD       Z5, Z4, Z4
 	VPADDD       Z3, Z2, Z2
-	VBROADCASTSS depth+224(FP), Z3
+	LEAQ         depth+224(FP), R14
+	VBROADCASTSS (R14), Z3
 	VPSRAVD      Z3, Z4, Z4
 	VPSRAVD      Z3, Z2, Z2
 	VBROADCASTSD constant2<>+0(SB), Z3
@@ -689,7 +693,8 @@ loop1:
 	VPMADDWD     Z6, Z3, Z3
 	VPADDD       Z5, Z4, Z4
 	VPADDD       Z3, Z2, Z2
-	VBROADCASTSS depth+224(FP), Z3
+	LEAQ         depth+224(FP), R14
+	VBROADCASTSS (R14), Z3
 	VPSRAVD      Z3, Z4, Z4
 	VPSRAVD      Z3, Z2, Z2
 	VBROADCASTSD constant2<>+0(SB), Z3
@@ -944,7 +949,8 @@ loop1:
 	VPADDD       Z2, Z0, Z0
 	VPADDD       Z1, Z0, Z0
 	VPADDD       Z3, Z0, Z0
-	VBROADCASTSS shift+104(FP), Z1
+	LEAQ         shift+104(FP), R15
+	VBROADCASTSS (R15), Z1
 	VPSRAVD      Z1, Z0, Z0
 	VMOVUPS      Z0, (AX)(R14*4)
 	ADDQ         $+16, R14
@@ -1048,7 +1054,8 @@ loop1:
 	VBROADCASTSD constant1<>+0(SB), Z6
 	VPDPWSSD     Z5, Z6, Z4
 	VPDPWSSD     Z3, Z6, Z2
-	VBROADCASTSS depth+224(FP), Z3
+	LEAQ         depth+224(FP), R14
+	VBROADCASTSS (R14), Z3
 	VPSRAVD      Z3, Z4, Z4
 	VPSRAVD      Z3, Z2, Z2
 	VBROADCASTSD constant2<>+0(SB), Z3
@@ -1117,7 +1124,8 @@ loop1:
 	VBROADCASTSD constant1<>+0(SB), Z6
 	VPDPWSSD     Z5, Z6, Z4
 	VPDPWSSD     Z3, Z6, Z2
-	VBROADCASTSS depth+224(FP), Z3
+	LEAQ         depth+224(FP), R14
+	VBROADCASTSS (R14), Z3
 	VPSRAVD      Z3, Z4, Z4
 	VPSRAVD      Z3, Z2, Z2
 	VBROADCASTSD constant2<>+0(SB), Z3
