@@ -27,10 +27,10 @@ test: test-go test-conformance
 devices: build
 	bin/vmaf-pipe devices
 
-# Compiling FFmpeg's bindings again for the race detector takes a minute, so that is left to `race`.
+# Compiling everything again for the race detector takes minutes, so all but the pipeline is left to `race`.
 test-go: devices
 	$(WITH_FFMPEG) $(GO) test -vet=off ./...
-	$(WITH_FFMPEG) $(GO) test -vet=off -tags= -race -run 'Concurrent(St|Fail|Block|Runs)' -skip /vulkan . ./pipeline
+	$(WITH_FFMPEG) $(GO) test -vet=off -tags= -race -run 'Concurrent(St|Fail|Block|Runs)' -skip /vulkan ./pipeline
 
 test-conformance: devices
 	@$(MAKE) --no-print-directory conformance
@@ -39,7 +39,7 @@ test-conformance: devices
 test-arm64:
 	CGO_ENABLED=0 GOOS=linux GOARCH=arm64 QEMU_LD_PREFIX=/usr/aarch64-linux-gnu $(GO) test -tags= -vet=off -exec qemu-aarch64 \
 		./internal/cpu ./kernels/vif ./kernels/adm ./kernels/convert ./kernels/internal/simdtest \
-		-skip 'Allocate|Level/^(.*ssim.*|float_.*|thumbnail|moment|ansnr|ciede|.*psnr_hvs|xpsnr|ssimulacra2.*|ictcp)$$'
+		-skip 'Allocate|FFmpeg|Level/^(.*ssim.*|float_.*|thumbnail|moment|ansnr|ciede|.*psnr_hvs|xpsnr|ssimulacra2.*|ictcp)$$'
 
 # The race detector makes pixel work ten times as slow, so it gets only the tests of concurrency.
 race: build
