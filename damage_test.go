@@ -30,50 +30,36 @@ func overwritten(t *testing.T, path string, seed uint64) string {
 	return write(t, filepath.Join(t.TempDir(), "damaged"+filepath.Ext(path)), data)
 }
 
+// FFmpeg takes an HEVC slice that ends early for whole, and the rest of the picture is then whatever its buffer held.
 func TestDamageIsFoundWithAnyNumberOfThreads(t *testing.T) {
 	if vmafpipe.FFmpegVersion() == "" {
 		t.Skip("needs the build tag libav")
 	}
-	good := testkit.FFmpeg(t, "testsrc2=s=320x240:d=1.6", "-f lavfi INPUT -c:v libx264 -qp 20 -movflags +faststart", "v.mp4")
-	found := 0
-	for seed := range uint64(30) {
-		o := pair(good, overwritten(t, good, seed), "psnr")
-		o.Threads = 1
-		want := try(t, o)
-		o.Threads = 16
-		if got := try(t, o); (got.err == nil) != (want.err == nil) {
-			t.Errorf("seed %d gives %v, but on one thread %v", seed, got.err, want.err)
-		} else if got.err != nil {
-			found++
+	for _, c := range []struct {
+		clip, codec  string
+		seeds, least uint64 // the rest happens to decode
+	}{
+		{"s=320x240:d=1.6", "libx264 -qp 20", 30, 15},
+		{"s=322x242:d=0.8", "libx265 -preset ultrafast -x265-params log-level=none:qp=20", 20, 5},
+	} {
+		good := testkit.FFmpeg(t, "testsrc2="+c.clip, "-f lavfi INPUT -movflags +faststart -c:v "+c.codec, "v.mp4")
+		var found uint64
+		for seed := range c.seeds {
+			o := pair(good, overwritten(t, good, seed), "psnr")
+			o.Threads = 1
+			want := try(t, o)
+			o.Threads = 16
+			if got := try(t, o); (got.err == nil) != (want.err == nil) {
+				t.Errorf("%s, seed %d gives %v, but on one thread %v", c.codec, seed, got.err, want.err)
+			} else if got.err == nil {
+				got.mustEqual(t, want, c.codec, seed)
+			} else {
+				found++
+			}
 		}
-	}
-	if found < 15 { // the rest happens to decode
-		t.Errorf("only %d were found", found)
-	}
-}
-
-// FFmpeg takes a slice that ends early for whole, and the rest of the picture is then whatever its buffer held.
-func TestDamagedHEVCIsRefusedOrScoredAlike(t *testing.T) {
-	if vmafpipe.FFmpegVersion() == "" {
-		t.Skip("needs the build tag libav")
-	}
-	good := testkit.FFmpeg(t, "testsrc2=s=322x242:d=0.8", "-f lavfi INPUT -c:v libx265 -preset ultrafast -x265-params log-level=none:qp=20 -movflags +faststart", "v.mp4")
-	found := 0
-	for seed := range uint64(20) {
-		o := pair(good, overwritten(t, good, seed), "psnr")
-		o.Threads = 1
-		want := try(t, o)
-		o.Threads = 8
-		if got := try(t, o); (got.err == nil) != (want.err == nil) {
-			t.Errorf("seed %d gives %v, but on one thread %v", seed, got.err, want.err)
-		} else if got.err == nil {
-			got.mustEqual(t, want, "seed", seed)
-		} else {
-			found++
+		if found < c.least {
+			t.Errorf("%s: only %d were found", c.codec, found)
 		}
-	}
-	if found < 5 { // the rest decodes to the end of its picture
-		t.Errorf("only %d were found", found)
 	}
 }
 
