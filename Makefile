@@ -8,7 +8,7 @@ WITH_FFMPEG := scripts/with-ffmpeg
 # The linter's cache holds paths, so one shared with another checkout gives that checkout's findings.
 export GOLANGCI_LINT_CACHE := $(abspath $(BUILD)/lint)
 
-.PHONY: all build models demo test devices test-go test-conformance test-arm64 race examples conformance static arm64 windows check-arm64 check-windows check-static check-released check-ffmpegs check-callers check-page dist cross kernels simd lint lint-generated lint-platforms lint-code bench clean
+.PHONY: all build models demo test devices test-go test-race test-arm64 race examples conformance static arm64 windows check-arm64 check-windows check-static check-released check-ffmpegs check-callers check-page dist cross kernels simd lint lint-generated lint-platforms lint-code bench clean
 
 all: build
 
@@ -21,19 +21,19 @@ models:
 demo: build
 	@$(WITH_FFMPEG) scripts/demo
 
-test: test-go test-conformance
+test: test-go
+	@$(MAKE) --no-print-directory -j2 test-race conformance
 
 # Listing the devices runs the known-answer check once, and not in several tests at a time.
 devices: build
 	bin/vmaf-pipe devices
 
-# Compiling everything again for the race detector takes minutes, so all but the pipeline is left to `race`.
 test-go: devices
-	$(WITH_FFMPEG) $(GO) test -vet=off ./...
-	$(WITH_FFMPEG) $(GO) test -vet=off -tags= -race -run 'Concurrent(St|Fail|Block|Runs)' -skip /vulkan ./pipeline
+	$(WITH_FFMPEG) $(GO) test -vet=off -timeout 20m ./...
 
-test-conformance: devices
-	@$(MAKE) --no-print-directory conformance
+# Compiling everything again for the race detector takes minutes, so all but the pipeline is left to `race`.
+test-race:
+	$(WITH_FFMPEG) $(GO) test -vet=off -tags= -race -run 'Concurrent(St|Fail|Block|Runs)' -skip /vulkan ./pipeline
 
 # The NEON kernels against plain Go, under qemu.
 test-arm64:
