@@ -129,11 +129,11 @@ lint-generated: simd
 lint-platforms:
 	CGO_ENABLED=0 GOOS=windows GOARCH=arm64 $(GO) vet -gcflags='all=-N -l -dwarf=false' ./...
 
-# All of this has FFmpeg's C flags, tag or no tag, so that dependencies are compiled once.
+# All of this has FFmpeg's C flags, tag or no tag, so that dependencies are compiled once. Only decode has the tag.
 lint-code:
 	@test -z "$$(gofmt -l $$(git ls-files '*.go'))" || { gofmt -d $$(git ls-files '*.go'); exit 1; }
 	$(WITH_FFMPEG) $(GO) vet -tags libav ./...
-	$(WITH_FFMPEG) $(GO) vet -tags= ./...
+	$(WITH_FFMPEG) $(GO) vet -tags= ./decode/...
 	$(WITH_FFMPEG) golangci-lint run --allow-parallel-runners --build-tags libav
 	GOFLAGS= golangci-lint run --allow-parallel-runners --fast-only ./decode
 	cd examples/temporal && ../../$(WITH_FFMPEG) sh -c '$(GO) vet . && golangci-lint run --allow-parallel-runners --fast-only'
