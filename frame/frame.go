@@ -114,3 +114,11 @@ func BytesOf[T any](values []T) []byte {
 	var zero T
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(zero)))
 }
+
+// ReadPlanes copies a frame that is not on a device into planes that Packed has made.
+func (f *Frame) ReadPlanes(to [3]Plane) (err error) {
+	for plane := 0; plane < f.Format.Planes() && err == nil; plane++ {
+		err = f.ReadRows(to[plane].Data, plane, 0)
+	}
+	return err
+}

@@ -70,21 +70,13 @@ func (h *holding) load(it *item) (err error) {
 			held[side], err = l.toDevice(f, frame.AllPlanes)
 		} else {
 			held[side] = l.hostFrames.Get()
-			err = copyFrame(held[side], f)
+			err = f.ReadPlanes(held[side].Planes)
 		}
 		if f.Release(); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// copyFrame fills a packed frame from one that is not on a device.
-func copyFrame(to, from *frame.Frame) (err error) {
-	for plane := 0; plane < to.Format.Planes() && err == nil; plane++ {
-		err = from.ReadRows(to.Planes[plane].Data, plane, 0)
-	}
-	return err
 }
 
 // review shows a sampled pair, whose scores are complete, to Config.Review, and lets go of its frames.
@@ -98,7 +90,7 @@ func (h *holding) review(it *item) {
 			f := held[side]
 			own := &frame.Frame{Format: f.Format, Planes: frame.Packed(f.Format, make([]byte, f.Format.Bytes()))}
 			if f.Place != frame.OnDevice {
-				return own, copyFrame(own, f)
+				return own, f.ReadPlanes(own.Planes)
 			}
 			return own, h.copies[side].device.use(func(c *copier) error { return c.download(own, f, frame.AllPlanes) })
 		})

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/vmaf-pipe/vmaf-pipe/decode"
 	"github.com/vmaf-pipe/vmaf-pipe/pipeline/pairing"
 )
 
@@ -29,6 +30,11 @@ const (
 	// What a software decoder takes, in frames.
 	softwareFrames, framesPerThread = 14, 2
 )
+
+// softwareMemory is what a video's decoder on the cores takes of the host's memory.
+func softwareMemory(video decode.Info, threads int) int64 {
+	return int64(softwareFrames+framesPerThread*threads) * int64(video.Format.Bytes())
+}
 
 func (s stream) pixels() float64 { return float64(s.Format.Width * s.Format.Height) }
 
@@ -97,12 +103,12 @@ func (p *lanePlanner) kind(onCard []bool) (k laneKind) {
 	k.rate = workingShare / period
 	k.Lane = p.lane(onCard, func(video stream) int { return int(math.Ceil(video.coreTime()/busyShare/period - 1e-9)) })
 	for i, video := range p.videos {
-		if bytes := int64(video.Format.Bytes()); onCard[i] {
+		if onCard[i] {
 			k.engines, k.sessions = k.engines+video.cardTime()*k.rate, k.sessions+1
-			k.host, k.device = k.host+int64(sessionHostBytes*video.pixels()), k.device+int64(sessionDeviceFrames+k.Ahead(i))*bytes
+			k.host, k.device = k.host+int64(sessionHostBytes*video.pixels()), k.device+int64(sessionDeviceFrames+k.Ahead(i))*int64(video.Format.Bytes())
 		} else {
 			k.cores += video.coreTime() * k.rate
-			k.host += int64(softwareFrames+framesPerThread*k.Lane[i].Threads) * bytes
+			k.host += softwareMemory(video.Info, k.Lane[i].Threads)
 		}
 	}
 	return k
@@ -128,10 +134,10 @@ func (p *lanePlanner) helped() (kinds []laneKind) {
 // best returns the lanes that are expected to finish first, or nil if decoding in one piece is.
 func (p *lanePlanner) best() (lanes []pairing.Lane) {
 	plain, limit := p.kind(p.onCard), mostLanes(p.pixels)
-	least := p.duration(plain, 1, laneKind{}, 0)
-	for _, helped := range append([]laneKind{{}}, p.helped()...) {
+	least := p.duration(plain, 1, plain, 0)
+	for _, helped := range append([]laneKind{plain}, p.helped()...) {
 		for total := 2; total <= limit; total++ {
-			for m := 0; m == 0 || m <= total && helped.Lane != nil; m++ {
+			for m := range total + 1 {
 				// More lanes must gain more than the estimate's noise.
 				if d := p.duration(plain, total-m, helped, m); d < 0.99*least {
 					least = d

@@ -48,7 +48,7 @@ func (j *job) checkMemory() error {
 // decoderMemory estimates what a job's decoders take of the host's memory.
 func (j *job) decoderMemory() (bytes int64) {
 	for _, info := range j.facts.infos {
-		bytes += int64(softwareFrames+framesPerThread*decoderThreads(j.call.Threads)) * int64(info.Format.Bytes())
+		bytes += softwareMemory(info, decoderThreads(j.call.Threads))
 	}
 	if j.machine.Device == nil {
 		return bytes

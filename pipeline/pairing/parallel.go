@@ -324,7 +324,8 @@ func (p *Parallel) assign(ctx context.Context, a assignment) error {
 		part := &a.parts[i]
 		part.stretch, _ = part.intake.Reserve(ctx, len(part.slots))
 	}
-	if a.share(); len(p.lanes) > 0 {
+	a.share()
+	if len(p.lanes) > 0 {
 		p.start(p.lanes[0])
 		p.lanes = p.lanes[1:]
 	}

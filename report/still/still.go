@@ -20,10 +20,8 @@ type Still struct {
 // New copies a frame that is not on a device. A matrix that is not stated is guessed, as players do. HDR is tone-mapped.
 func New(f *frame.Frame, c frame.Color) (_ *Still, err error) {
 	s := &Still{format: f.Format, planes: frame.Packed(f.Format, make([]byte, f.Format.Bytes()))}
-	for i := range f.Format.Planes() {
-		if err := f.ReadRows(s.planes[i].Data, i, 0); err != nil {
-			return nil, err
-		}
+	if err := f.ReadPlanes(s.planes); err != nil {
+		return nil, err
 	}
 	s.show, err = displayOf(c, f.Format)
 	return s, err

@@ -30,13 +30,13 @@ func (s *Source) describe() error {
 		s.info.Frames = int(math.Round(s.info.Duration.Seconds() * s.info.Rate))
 	}
 	if !s.headersSuffice() {
-		if err := s.withFirstFrame(s.describeStored); err != nil {
+		if err := s.withFirstFrame(d.peeker(), s.describeStored); err != nil {
 			return err
 		}
 	}
 	s.info.View, t.native, t.converted, t.oriented = t.placeView(), t.stored, !t.planar, true
 	if t.filters != "" || !t.planar {
-		if err := s.withFirstFrame(s.describeFiltered); err != nil {
+		if err := s.withFirstFrame(d.peeker(), s.describeFiltered); err != nil {
 			return err
 		}
 	}
@@ -62,15 +62,15 @@ func (s *Source) headersSuffice() bool {
 	return !bitstream.NewEntries(s.info.Codec, s.track.parameters.ExtraData()).AltersPictures(packetBytes(first))
 }
 
-// withFirstFrame lends use the first frame after the track's filters. The demuxer stays at its start.
-func (s *Source) withFirstFrame(use func(*reader, timed) error) error {
+// withFirstFrame lends use the first frame after the track's filters. read comes from the demuxer's peeker.
+func (s *Source) withFirstFrame(read func() (*astiav.Packet, error), use func(*reader, timed) error) error {
 	d, err := newDecoder(s.track, source.Settings{Threads: 1})
 	r := &reader{decoder: d}
 	defer r.close()
 	if err != nil {
 		return err
 	}
-	first, err := r.next(s.demuxer.peeker())
+	first, err := r.next(read)
 	if errors.Is(err, io.EOF) {
 		return source.ErrNoFrames
 	} else if err != nil {

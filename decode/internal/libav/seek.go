@@ -22,7 +22,7 @@ func (s *Source) Seek(to source.Position) (landing source.Landing, err error) {
 	if uncountable || !t.hasEntries() && (t.codecName() != "mpeg2video" || t.request.Filter != "") {
 		return landing, nil
 	}
-	if err := s.withFirstFrame(func(_ *reader, first timed) error {
+	if err := s.withFirstFrame(s.demuxer.peeker(), func(_ *reader, first timed) error {
 		landing.Origin = first.time
 		return nil
 	}); err != nil {

@@ -60,27 +60,23 @@ func (s *Source) Convert(c frame.Conversion) error {
 }
 
 // Peek implements source.Peeker.
-func (s *Source) Peek() *frame.Frame {
+func (s *Source) Peek() (f *frame.Frame) {
 	if s.track.filters != "" || s.info.Interlaced || s.info.Clock != source.Timed { // a packet might be half a frame
 		return nil
 	}
-	d, err := newDecoder(s.track, source.Settings{Threads: 1})
-	r := &reader{decoder: d}
-	defer r.close()
-	if err != nil {
-		return nil
-	}
 	// Told that the stream ends there, the decoder does not wait for the frames that might be shown earlier.
-	read := s.demuxer.peeker()
-	first, err := r.next(func() (*astiav.Packet, error) {
-		once := read
-		read = func() (*astiav.Packet, error) { return nil, io.EOF }
-		return once()
-	})
-	if err != nil {
-		return nil
+	sent := false
+	onePacket := func() (*astiav.Packet, error) {
+		if sent {
+			return nil, io.EOF
+		}
+		sent = true
+		return s.demuxer.peeker()()
 	}
-	f, _ := r.deliver(first) // reading meets any error again
+	_ = s.withFirstFrame(onePacket, func(r *reader, first timed) (err error) { // reading meets any error again
+		f, err = r.deliver(timed{first.Clone(), first.time})
+		return err
+	})
 	return f
 }
 
