@@ -118,6 +118,20 @@ func TestFilmGrainIsNotForNVDEC(t *testing.T) {
 	}
 }
 
+func TestColourThatOnlyTheBitstreamStatesIsRead(t *testing.T) {
+	original := testkit.Y4M(t, small, 2, false)
+	const hdr = "-vf setparams=colorspace=bt2020nc:color_trc=smpte2084:color_primaries=bt2020 -c:v "
+	const untagged = "-c copy -colorspace unknown -color_trc unknown -color_primaries unknown"
+	for _, codec := range []string{"prores", "libx264", "mpeg2video"} {
+		path := testkit.FFmpeg(t, testkit.FFmpeg(t, original, hdr+codec, "tagged.mov"), untagged, "untagged.mov")
+		eachDecoder(t, func(d decoder) {
+			if got := d.open(path).Info().Color; got.Matrix != "bt2020" || got.Primaries != "bt2020" || got.Transfer != "smpte2084" {
+				d.Errorf("%s: got %+v", codec, got)
+			}
+		})
+	}
+}
+
 func TestSeekingKeepsNumbersAndTimes(t *testing.T) {
 	original := testkit.Y4M(t, small, 100, false)
 	const uneven = `-vf select=not(between(n\,11\,17)) -fps_mode vfr `

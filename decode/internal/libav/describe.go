@@ -49,7 +49,8 @@ func (s *Source) describe() error {
 func (s *Source) headersSuffice() bool {
 	// Streams without a header are probed over many frames, and described by the last of them.
 	// Filters go by a frame's field order, which a header may lack or contradict. AV1's grain is in its sequence header.
-	if s.info.Clock != source.Timed || s.info.Interlaced || s.info.Codec == "av1" {
+	// ProRes tells its colour to each frame, and not to the stream.
+	if s.info.Clock != source.Timed || s.info.Interlaced || s.info.Codec == "av1" || s.info.Codec == "prores" {
 		return false
 	} else if s.info.Codec != "h264" && s.info.Codec != "hevc" {
 		return statedProgressive(s.track.parameters)
