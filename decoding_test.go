@@ -33,6 +33,30 @@ func TestDecodersGiveTheSamplesOfEveryFormat(t *testing.T) {
 	}
 }
 
+// The ffmpeg program always decodes every plane.
+func TestAMastersChromaIsDecodedForWhateverReadsIt(t *testing.T) {
+	if vmafpipe.FFmpegVersion() == "" {
+		t.Skip("needs FFmpeg's libraries")
+	}
+	clips := generated(t, format(192, 128, 10, frame.YUV422), 3)
+	master := testkit.FFmpeg(t, clips.Reference.Path, "-vf setparams=colorspace=bt709 -c:v prores", "master.mov")
+	for name, c := range map[string]struct{ feature, matrix, filter string }{
+		"luma alone":        {"vif", "bt709", ""},
+		"a metric":          {"psnr", "bt709", ""},
+		"a derived picture": {"ssimulacra2", "bt709", ""},
+		"another matrix":    {"vif", "bt470bg", ""},
+		"a filter":          {"vif", "bt709", "format=gbrp10le,lutrgb=r=0,format=yuv422p10le"},
+	} {
+		o := pair(master, testkit.FFmpeg(t, clips.Distorted.Path, "-vf setparams=colorspace="+c.matrix+" -c:v ffv1", "dis.mkv"), c.feature)
+		o.Reference.Filter, o.Decoder = c.filter, "ffmpeg"
+		want := score(t, o)
+		o.Decoder = "libav"
+		for _, o.Decoders = range []int{1, 2} {
+			score(t, o).mustEqual(t, want, name, o.Decoders)
+		}
+	}
+}
+
 // encodings pairs FFmpeg's arguments for the reference and for the distorted video.
 // serial marks those that cannot be proved safe to split, and that must then say so.
 var encodings = map[string]struct {

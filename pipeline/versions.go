@@ -18,6 +18,13 @@ func (c *Config) scored(side int) frame.Conversion {
 	return conversion
 }
 
+// ReadsChroma reports whether the run needs more than the luma of a side's frames.
+func (c *Config) ReadsChroma(side int) bool {
+	return c.Hold[side] || slices.ContainsFunc(c.Plan.Passes, func(p kernels.Pass) bool {
+		return [2]frame.PlaneSet{p.Ref, p.Dis}[side]&frame.ChromaPlanes != 0 || p.Derived[side] != frame.Conversion{}
+	})
+}
+
 // addLoaders gives each side a loader of the scored picture, and one of each picture that passes derive.
 func (r *run) addLoaders() error {
 	var device *transfers

@@ -76,6 +76,11 @@ func runLegs(ctx context.Context, legs []*leg) error {
 		}
 		defer func() { l.err = errors.Join(l.err, runs[i].Plan.Close()) }()
 	}
+	// The distorted video is decoded whole, since a viewer would see damage to its chroma.
+	lumaOnly := !legs[0].call.Alone && !slices.ContainsFunc(runs, func(c pipeline.Config) bool { return c.ReadsChroma(ref) })
+	for _, lane := range d.all() {
+		lane[ref].LumaOnly = lumaOnly
+	}
 	// A pipe could not go back if a seek turned out wrong.
 	if !legs[0].unsought && !slices.ContainsFunc(legs, (*leg).hasPipe) {
 		if err := pairing.Seek(feeds); err != nil {
@@ -146,7 +151,7 @@ func explainSoftware(legs []*leg, d decoding) {
 		if d.whyNotCard[place] != "" {
 			tell(d.whyNotCard[place])
 		}
-		for _, lane := range append(d.lanes[:len(d.lanes):len(d.lanes)], d.serial) {
+		for _, lane := range d.all() {
 			lane[place].Software = tell
 		}
 	}

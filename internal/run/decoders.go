@@ -45,6 +45,8 @@ type decoding struct {
 	whyNotCard []string
 }
 
+func (d decoding) all() []pairing.Lane { return append(slices.Clip(d.lanes), d.serial) }
+
 // chooseDecoders is the part of Negotiate that concerns an attempt's videos together.
 func chooseDecoders(w workload) (d decoding, _ error) {
 	d.whyNotCard = make([]string, len(w.videos))

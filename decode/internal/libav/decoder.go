@@ -69,8 +69,12 @@ func openCodec(t *track, codec *astiav.Codec, threads int, prepare func(*astiav.
 
 func (d *decoder) openSoftware() error {
 	open := func() (err error) {
-		d.codec, err = openCodec(d.track, astiav.FindDecoder(d.track.parameters.CodecID()), d.settings.Threads,
-			func(*astiav.CodecContext) error { return nil })
+		d.codec, err = openCodec(d.track, astiav.FindDecoder(d.track.parameters.CodecID()), d.settings.Threads, func(c *astiav.CodecContext) error {
+			if d.settings.LumaOnly && d.track.canSkipChroma() {
+				c.SetFlags(c.Flags().Add(astiav.CodecContextFlagGray))
+			}
+			return nil
+		})
 		return err
 	}
 	if d.settings.Spare {

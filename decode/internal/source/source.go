@@ -116,6 +116,8 @@ type Settings struct {
 	Threads int
 	// Spare marks a decoder that only helps the card, and must not take the cores from the threads that feed it.
 	Spare bool
+	// LumaOnly says that nothing reads the frames' chroma, which may then hold anything.
+	LumaOnly bool
 	// CUDA, if not nil, decodes on the card where it can. The frames stay there.
 	CUDA *cuda.Device
 	// Sessions, if not nil, lends and takes back decoders on that card.
