@@ -130,7 +130,9 @@ func workloadOf(legs []*leg) (w workload, err error) {
 		w.passes = w.passes || l.needed() > 0 || l.terms.excerpts[l.excerpt].Start != pairing.Position{}
 	}
 	if m.CUDA != nil && w.HWAccel != "none" && slices.ContainsFunc(w.videos, func(s stream) bool { return s.Decoder == decode.Libav }) {
-		w.card, w.engines = decode.Settings{CUDA: m.CUDA, Sessions: m.decoders}, m.CUDA.VideoEngines()
+		// A session's first attempt is usually its only one. Decoders that close while others still work do not delay the exit.
+		last := m.attempts.Add(1) == 1 && len(first.terms.excerpts) == 1
+		w.card, w.engines = decode.Settings{CUDA: m.CUDA, Sessions: m.decoders, Last: last}, m.engines()
 		w.freeMemory, err = m.CUDA.FreeMemory()
 	}
 	return w, err

@@ -45,8 +45,16 @@ func (s *Session) measure(ctx context.Context, p *prepared, pipes *pipes) []judg
 	})
 	inputs := open(ctx, p, pipes)
 	defer inputs.close()
+	surveying, endSurvey := context.WithCancel(ctx)
+	var warming sync.WaitGroup
+	warming.Go(func() {
+		if opening.Wait(); machineErr == nil && p.HWAccel != "none" {
+			m.warm(surveying, inputs.reference)
+		}
+	})
 	surveys := survey(ctx, p, inputs)
-	opening.Wait()
+	endSurvey()
+	warming.Wait()
 
 	all := make([]judged, len(surveys))
 	var jobs []*job

@@ -3,6 +3,7 @@ package run
 import (
 	"errors"
 	"sync"
+	"sync/atomic"
 
 	"github.com/vmaf-pipe/vmaf-pipe/decode"
 	"github.com/vmaf-pipe/vmaf-pipe/gpu/vulkan"
@@ -30,10 +31,15 @@ type Device struct {
 type machine struct {
 	*backend.Backend
 	decoders *decode.Sessions
+	// engines counts the video decoders of NVIDIA's card.
+	engines func() int
+	// attempts counts those that may have used them.
+	attempts atomic.Int64
 }
 
 func (d Device) open() (m *machine, err error) {
 	m = &machine{decoders: decode.NewSessions()}
+	m.engines = sync.OnceValue(func() int { return m.CUDA.VideoEngines() })
 	if d.Vulkan != (vulkan.Handles{}) {
 		m.Backend, err = backend.AdoptVulkan(d.Vulkan)
 	} else {

@@ -213,8 +213,11 @@ func (d *decoder) closeCodec() {
 
 func (d *decoder) close() {
 	if t := d.track; d.card != nil && d.card.proven && d.settings.Sessions != nil {
-		d.reset()
-		source.Park(d.settings.Sessions, sessionKind(t, d.settings.CUDA), d.card, sessionFrames*int64(t.stored.Bytes()))
+		if d.reset(); d.settings.Last {
+			source.Retire(d.settings.Sessions, d.card)
+		} else {
+			source.Park(d.settings.Sessions, sessionKind(t, d.settings.CUDA), d.card, sessionFrames*int64(t.stored.Bytes()))
+		}
 		d.codec, d.card = nil, nil
 	}
 	d.closeCodec()

@@ -15,6 +15,8 @@ type Sessions struct {
 	parked []parked // the oldest first
 	bytes  int64
 	closed bool
+
+	closing sync.WaitGroup
 }
 
 // Session is an idle decoder.
@@ -28,15 +30,14 @@ type parked struct {
 
 // Park takes over a decoder that holds so much device memory.
 func Park(s *Sessions, kind string, session Session, bytes int64) {
-	if s == nil {
-		session.Close()
-		return
-	}
 	s.mu.Lock()
 	s.parked, s.bytes = append(s.parked, parked{session, kind, bytes}), s.bytes+bytes
 	s.mu.Unlock()
 	s.trim()
 }
+
+// Retire takes over a decoder and closes it, while the caller goes on.
+func Retire(s *Sessions, session Session) { s.closing.Go(session.Close) }
 
 // Unpark returns an idle decoder of a kind, or nil.
 func Unpark(s *Sessions, kind string) Session {
@@ -72,4 +73,5 @@ func (s *Sessions) Close() {
 	s.closed = true
 	s.mu.Unlock()
 	s.trim()
+	s.closing.Wait()
 }

@@ -122,6 +122,8 @@ type Settings struct {
 	CUDA *cuda.Device
 	// Sessions, if not nil, lends and takes back decoders on that card.
 	Sessions *Sessions
+	// Last says that no later video is expected to want the decoder.
+	Last bool
 	// Software is told why the card does not decode the video.
 	Software func(reason string)
 }
@@ -145,6 +147,12 @@ var ErrSerial = errors.New("the video cannot be decoded in pieces")
 type Peeker interface {
 	// Peek comes before Start, and uses nothing up. It returns nil unless the first packet alone gives a frame.
 	Peek() *frame.Frame
+}
+
+// Warmer is a Source that can open a decoder on the card before it is needed.
+type Warmer interface {
+	// Warm may run beside Peek. done leaves the decoder in Settings.Sessions, and comes before any other use of the Source.
+	Warm(Settings) (done func())
 }
 
 // Splitter is a Source whose video can be decoded in pieces. Only Resume leads from that use to the other.
