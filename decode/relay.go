@@ -50,11 +50,7 @@ func (r *relay) Read(data []byte) (int, error) {
 		r.pending.WriteString("FRAME\n")
 		r.pending.Grow(f.Format.Bytes())
 		packed := r.pending.AvailableBuffer()[:f.Format.Bytes()]
-		for plane, p := range frame.Packed(f.Format, packed) {
-			if p.Data != nil && err == nil {
-				err = f.ReadRows(p.Data, plane, 0)
-			}
-		}
+		err = f.ReadPlanes(frame.Packed(f.Format, packed))
 		r.pending.Write(packed)
 	}
 	r.mu.Lock()

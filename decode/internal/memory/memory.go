@@ -72,9 +72,7 @@ func (s *Source) Next() (*frame.Frame, error) {
 		lent := f
 		defer lent.Release()
 		f = s.pool.Get()
-		for plane := range f.Format.Planes() {
-			_ = lent.ReadRows(f.Planes[plane].Data, plane, 0) // memory cannot fail
-		}
+		_ = lent.ReadPlanes(f.Planes) // memory cannot fail
 	}
 	if s.video.Rate > 0 {
 		f.Time = time.Duration(float64(s.count) / s.video.Rate * float64(time.Second))
