@@ -63,7 +63,17 @@ var opening = slices.Concat(
 
 func mustRead(t *testing.T, pieces []piece, frames int, complaint string) {
 	t.Helper()
-	text, l := printed(slices.Concat(opening, pieces)), newLog()
+	text := printed(slices.Concat(opening, pieces))
+	mustReadText(t, text, frames, complaint)
+	mustReadText(t, asOnWindows.Replace(text), frames, complaint)
+}
+
+var asOnWindows = strings.NewReplacer("\n", "\r\n", "@ 0x1]", "@ 000001d4c8a0f3c0]",
+	"["+filterName+"m", "[0;310m", "["+verboseText+"m", "[0;310m", "["+warningText+"m", "[0;314m", "["+errorText+"m", "[0;312m", "["+fatalText+"m", "[0;312m")
+
+func mustReadText(t *testing.T, text string, frames int, complaint string) {
+	t.Helper()
+	l := newLog()
 	l.read(t.Context(), strings.NewReader(text), "v.mkv")
 	var got, want []time.Duration
 	for f := range l.frames {
@@ -91,6 +101,11 @@ func TestThreadsThatLogAtOnceLoseNothing(t *testing.T) {
 			mustRead(t, interleaved(random, append(described(describer, 0), later...), []piece{problem}), 3, complaint)
 		}
 	}
+}
+
+func TestVerboseTextNamesNoFilter(t *testing.T) {
+	remark := piece{"", verboseText, "showinfo is in the graph\n"}
+	mustRead(t, slices.Insert(described(describer, 0), 2, remark), 1, "")
 }
 
 func TestAUsersOwnShowinfoDescribesNoFrame(t *testing.T) {

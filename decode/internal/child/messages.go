@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"io"
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -19,6 +20,25 @@ const (
 	fatalText   = "4;31"
 	filterName  = "1;32"
 )
+
+// speaker is the piece that names who speaks.
+var speaker = regexp.MustCompile(`^\[\S+ @ \w+\] $`)
+
+// usualColour translates the codes of FFmpeg for Windows, which has one green for a filter's name and for verbose text.
+func usualColour(colour, text string) string {
+	switch colour {
+	case "0;312":
+		return errorText
+	case "0;314":
+		return warningText
+	case "0;310":
+		if speaker.MatchString(text) {
+			return filterName
+		}
+		return verboseText
+	}
+	return colour
+}
 
 // inColour returns the environment in which FFmpeg logs in those colours.
 func inColour(environment []string) []string {
@@ -41,7 +61,7 @@ func messages(stderr io.Reader) iter.Seq2[string, string] {
 						line, piece = "", line
 					}
 				}
-				if piece != "" && !yield(colour, piece) {
+				if piece != "" && !yield(usualColour(colour, piece), piece) {
 					return
 				}
 				if text = rest; changes {
