@@ -125,30 +125,6 @@ func TestTheCardDecodesAsSoftwareDoes(t *testing.T) {
 	checkParallelDecoding(t, format(322, 182, 8, frame.YUV420), "libx264", func(o *vmafpipe.Options) { o.Backend, o.HWAccel = "cuda", "cuda" })
 }
 
-// With the device open already, sessions open while the survey looks for the offset.
-func TestTheCardDecodesAlikeInSessionsThatOpenedEarly(t *testing.T) {
-	testkit.NeedGPU(t)
-	clips := generated(t, format(480, 270, 8, frame.YUV420), 220)
-	for _, codec := range []string{"libx264 -preset veryfast -g 30", "libx265 -preset ultrafast -x265-params keyint=30:log-level=0"} {
-		encode := "-vf scale=1920:1080 -c:v " + codec
-		o := pair(testkit.FFmpeg(t, clips.Reference.Path, encode, "ref.mp4"), testkit.FFmpeg(t, clips.Distorted.Path, encode, "dis.mp4"), "psnr", "motion")
-		o.Backend, o.AutoOffset = "cuda", true
-		for _, o.Decoders = range []int{0, 1} {
-			var session vmafpipe.Session
-			var results [2]result
-			for i, hwaccel := range []string{"none", "cuda"} {
-				o.HWAccel, o.OnFrames = hwaccel, results[i].collect
-				results[i].Summary, results[i].err = session.Score(t.Context(), o)
-				testkit.Must(t, results[i].err)
-			}
-			testkit.Must(t, session.Close())
-			if results[1].mustEqual(t, results[0], codec, o.Decoders); strings.Contains(results[1].notices(), "in software") {
-				t.Error(results[1].Notices)
-			}
-		}
-	}
-}
-
 // A fault that shows only after frames were emitted must not repeat or lose any.
 func TestDamageMidwayEndsParallelDecodingAsSerial(t *testing.T) {
 	if vmafpipe.FFmpegVersion() == "" {

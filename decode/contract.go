@@ -17,8 +17,6 @@ type (
 	Source = source.Source
 	// Peeker is a Source that can show its first picture cheaply.
 	Peeker = source.Peeker
-	// Warmer is a Source that can open a decoder on the card before it is needed.
-	Warmer = source.Warmer
 	// Splitter is a Source whose video can be decoded in pieces.
 	Splitter = source.Splitter
 	// Group is the compressed data of some consecutive frames.

@@ -45,16 +45,8 @@ func (s *Session) measure(ctx context.Context, p *prepared, pipes *pipes) []judg
 	})
 	inputs := open(ctx, p, pipes)
 	defer inputs.close()
-	surveying, endSurvey := context.WithCancel(ctx)
-	var warming sync.WaitGroup
-	warming.Go(func() {
-		if opening.Wait(); machineErr == nil && p.HWAccel != "none" {
-			m.warm(surveying, inputs.reference)
-		}
-	})
 	surveys := survey(ctx, p, inputs)
-	endSurvey()
-	warming.Wait()
+	opening.Wait()
 
 	all := make([]judged, len(surveys))
 	var jobs []*job

@@ -55,7 +55,12 @@ func (s *Source) headersSuffice() bool {
 	} else if s.info.Codec != "h264" && s.info.Codec != "hevc" {
 		return statedProgressive(s.track.parameters)
 	}
-	return s.first == nil || !bitstream.NewEntries(s.info.Codec, s.track.parameters.ExtraData()).AltersPictures(packetBytes(s.first))
+	first, err := s.demuxer.peeker()()
+	if err != nil {
+		return true // reading meets the error again
+	}
+	defer first.Free()
+	return !bitstream.NewEntries(s.info.Codec, s.track.parameters.ExtraData()).AltersPictures(packetBytes(first))
 }
 
 // withFirstFrame lends use the first frame after the track's filters. read comes from the demuxer's peeker.

@@ -16,13 +16,12 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/internal/input"
 )
 
-// Source is a compressed video. It is a source.Peeker, Warmer, Splitter, Converter and Seeker.
+// Source is a compressed video. It is a source.Peeker, a source.Splitter, a source.Converter and a source.Seeker.
 type Source struct {
 	demuxer    *demuxer
 	track      *track
 	info       source.Info
 	rereadable bool
-	first      *astiav.Packet // nil if it cannot be read
 
 	reader *reader
 	count  int // the number of the next frame
@@ -41,7 +40,6 @@ func Open(ctx context.Context, in source.Input) (*Source, error) {
 		return nil, errors.Join(err, d.close())
 	}
 	s := &Source{demuxer: d, track: t, rereadable: in.File == nil && !input.IsURL(in.Name) || in.File != nil && in.File.Reopen != nil}
-	s.first, _ = d.peeker()() // reading meets any error again
 	if err := s.describe(); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -66,35 +64,20 @@ func (s *Source) Peek() (f *frame.Frame) {
 	if s.track.filters != "" || s.info.Interlaced || s.info.Clock != source.Timed { // a packet might be half a frame
 		return nil
 	}
-	_ = s.withFirstFrame(s.onlyFirst(), func(r *reader, first timed) (err error) { // reading meets any error again
-		f, err = r.deliver(timed{first.Clone(), first.time})
-		return err
-	})
-	return f
-}
-
-// onlyFirst reads the first packet alone. Told that the stream ends there,
-// a decoder does not wait for the frames that might be shown earlier.
-func (s *Source) onlyFirst() func() (*astiav.Packet, error) {
-	sent := s.first == nil
-	return func() (*astiav.Packet, error) {
+	// Told that the stream ends there, the decoder does not wait for the frames that might be shown earlier.
+	sent := false
+	onePacket := func() (*astiav.Packet, error) {
 		if sent {
 			return nil, io.EOF
 		}
 		sent = true
-		return s.first.Clone(), nil
+		return s.demuxer.peeker()()
 	}
-}
-
-// Warm implements source.Warmer.
-func (s *Source) Warm(settings source.Settings) (done func()) {
-	d, err := newDecoder(s.track, settings)
-	if err == nil && d.card != nil {
-		if f, err := d.next(s.onlyFirst()); err == nil { // decoding meets any error again
-			f.Free()
-		}
-	}
-	return d.close
+	_ = s.withFirstFrame(onePacket, func(r *reader, first timed) (err error) { // reading meets any error again
+		f, err = r.deliver(timed{first.Clone(), first.time})
+		return err
+	})
+	return f
 }
 
 // Start implements source.Source.
@@ -135,9 +118,6 @@ func (s *Source) Close() error {
 	}
 	if freeAll(s.ahead); s.peeked != nil {
 		s.peeked.Free()
-	}
-	if s.first != nil {
-		s.first.Free()
 	}
 	s.track.parameters.Free()
 	return s.demuxer.close()

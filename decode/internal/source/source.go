@@ -149,12 +149,6 @@ type Peeker interface {
 	Peek() *frame.Frame
 }
 
-// Warmer is a Source that can open a decoder on the card before it is needed.
-type Warmer interface {
-	// Warm may run beside Peek. done leaves the decoder in Settings.Sessions, and comes before any other use of the Source.
-	Warm(Settings) (done func())
-}
-
 // Splitter is a Source whose video can be decoded in pieces. Only Resume leads from that use to the other.
 type Splitter interface {
 	Source
