@@ -18,7 +18,7 @@ const (
 	coreByteTime, coreBitTime = 2e-9, 26e-9
 	// sessionTime is what a session adds to a run, since they open and close in turn.
 	sessionTime = 0.04
-	// A lane idles at the start and the end of each stretch, and some cores are needed to feed the card.
+	// A lane idles at the start and the end of each stretch, and lanes that are all on the card need some cores to feed it.
 	workingShare, decodingShare = 0.8, 0.8
 	// A software decoder keeps about two thirds of its threads busy, and gains little from more than laneThreads.
 	busyShare, laneThreads = 2.0 / 3, 8
@@ -101,7 +101,7 @@ func (p *lanePlanner) kind(onCard []bool) (k laneKind) {
 		}
 	}
 	k.rate = workingShare / period
-	k.Lane = p.lane(onCard, func(video stream) int { return int(math.Ceil(video.coreTime()/busyShare/period - 1e-9)) })
+	k.Lane = p.lane(onCard, func(video stream) int { return max(int(math.Round(video.coreTime()/busyShare/period)), 1) })
 	for i, video := range p.videos {
 		if onCard[i] {
 			k.engines, k.sessions = k.engines+video.cardTime()*k.rate, k.sessions+1
@@ -161,7 +161,11 @@ func (p *lanePlanner) duration(a laneKind, n int, b laneKind, m int) float64 {
 	}
 	// Lanes that wait for the cores count as fewer.
 	counts := [2]float64{float64(n), float64(m)}
-	share := min(1, decodingShare*float64(p.Threads)/(counts[0]*a.cores+counts[1]*b.cores))
+	cores := float64(p.Threads)
+	if a.cores == 0 {
+		cores *= decodingShare
+	}
+	share := min(1, cores/(counts[0]*a.cores+counts[1]*b.cores))
 	if counts[1] *= share; a.cores > 0 {
 		counts[0] *= share
 	}

@@ -91,7 +91,7 @@ func TestDecoders(t *testing.T) {
 		"a pipe":          {func(w *workload) { w.pixels, w.videos[dis].bitRate = math.Inf(1), 0 }, "GG GG GG GG Gc Gc Gc"},
 		"a short clip":    {func(w *workload) { w.pixels = 1e9 }, "GG Gc Gc Gc"},
 		"a few frames":    {func(w *workload) { w.pixels = 2e7 }, "serial cc"},
-		"a ProRes master": {func(w *workload) { w.videos[ref].NVDEC = false }, "cG cG cG"},
+		"a ProRes master": {func(w *workload) { w.videos[ref].NVDEC = false }, "cG cG cG cG"},
 		"a heavy encode":  {func(w *workload) { w.videos[dis].bitRate = 80e6 }, "GG GG GG GG GG cG cG cG"},
 		"a small rung":    {func(w *workload) { w.videos[ref] = rung(2160, 85e6) }, "Gc Gc Gc Gc Gc Gc Gc Gc GG"},
 		"a ladder": {func(w *workload) {
