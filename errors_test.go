@@ -167,3 +167,19 @@ func TestAFailedRunLeavesAnEarlierLog(t *testing.T) {
 	o.Logs[0].Path = filepath.Join(log, "log.xml")
 	try(t, o).mustFail(t, syscall.ENOTDIR, "cannot write the log", o.Logs[0].Path)
 }
+
+func TestASessionOpensItsDeviceBeforeACall(t *testing.T) {
+	var session vmafpipe.Session
+	o := generated(t, small, 2, "psnr")
+	if err := session.Open(vmafpipe.Options{Backend: "abacus"}); !errors.Is(err, vmafpipe.ErrUsage) {
+		t.Errorf("for an unknown back end, got %v", err)
+	}
+	if err := session.Open(vmafpipe.Options{Device: 99}); err == nil || !strings.Contains(err.Error(), "device 99") {
+		t.Errorf("for a missing device, got %v", err)
+	}
+	testkit.Must(t, session.Open(o))
+	if summary, err := session.Score(t.Context(), o); err != nil || summary.Frames != 2 {
+		t.Errorf("got %v, %v", summary, err)
+	}
+	testkit.Must(t, session.Close())
+}

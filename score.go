@@ -20,6 +20,15 @@ import (
 // It serves any number of calls, also at once, and must be closed once they have returned.
 type Session struct{ shared run.Session }
 
+// Open opens the device that the options choose, so that the first call need not wait for it,
+// and a service knows at its start that it works. Any call opens its own device otherwise.
+func (s *Session) Open(options Options) error {
+	if err := options.complete(); err != nil {
+		return err
+	}
+	return s.shared.Open(options.device())
+}
+
 // Close frees the devices.
 func (s *Session) Close() error { return s.shared.Close() }
 

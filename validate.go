@@ -45,8 +45,7 @@ func (o Options) call(renditions []Rendition) (c run.Call, err error) {
 		},
 		Scale: image.Pt(o.Scale.Width, o.Scale.Height), BitDepth: o.BitDepth, AsStored: o.AsStored, NoEncodeFormat: o.NoEncodeFormat, Color: color,
 		Hardware: run.Hardware{
-			Device:  run.Device{Backend: o.Backend, Index: o.Device, Vulkan: vulkan.Handles(*cmp.Or(o.Vulkan, &VulkanDevice{}))},
-			HWAccel: o.HWAccel, Decoders: o.Decoders, Batch: o.Batch, Threads: o.Threads,
+			Device: o.device(), HWAccel: o.HWAccel, Decoders: o.Decoders, Batch: o.Batch, Threads: o.Threads,
 			PoolOnHost: o.CAMBIResidual == "host", CPU: cpu.Usable(cpu.Set(o.CPUMask)),
 		},
 		Spool: max(o.Spool, 0), HTML: o.HTML, Table: o.Table, Version: "vmaf-pipe " + Version(), OnNotice: onNotice(o.OnNotice),
@@ -129,6 +128,10 @@ func (o *Options) complete() error {
 		o.Models = []string{model.Default}
 	}
 	return cmp.Or(o.checkHardware(), o.checkFrames())
+}
+
+func (o *Options) device() run.Device {
+	return run.Device{Backend: o.Backend, Index: o.Device, Vulkan: vulkan.Handles(*cmp.Or(o.Vulkan, &VulkanDevice{}))}
 }
 
 // color takes FFmpeg's names too.

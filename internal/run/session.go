@@ -57,6 +57,12 @@ func (s *Session) models() *plan.Library {
 	return s.library
 }
 
+// Open opens a device before a call needs it.
+func (s *Session) Open(d Device) error {
+	_, err := s.machine(d)
+	return err
+}
+
 // machine opens a device, or waits for the call that is opening it. A failure is not remembered.
 func (s *Session) machine(d Device) (*machine, error) {
 	s.mu.Lock()

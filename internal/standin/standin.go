@@ -12,6 +12,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	vmafpipe "github.com/vmaf-pipe/vmaf-pipe"
 	"github.com/vmaf-pipe/vmaf-pipe/internal/fault"
@@ -161,6 +162,10 @@ func (j *Job) Run(ctx context.Context, session *vmafpipe.Session, base vmafpipe.
 			c.print(cmdline.Warning, "%s %s\n", m.tag(), text)
 		}
 	}
+	// The device opens while the inputs are described. Scoring meets any error again.
+	var opening sync.WaitGroup
+	opening.Go(func() { _ = session.Open(base) })
+	defer opening.Wait()
 	s := &scoring{Job: j, session: session, base: base, console: c, stdin: os.Stdin}
 	summaries, err := s.directly(ctx)
 	if why := (indirect("")); errors.As(err, &why) {
