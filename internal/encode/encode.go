@@ -167,7 +167,7 @@ func (e *Encode) start(job Job, args arguments) error {
 		return e.offer(encoder, follow(e.path, encoder.done))
 	case slices.Contains(indexedAtEnd, format):
 		var err error
-		if why, err = e.startTee(job, args); why == "" {
+		if why, err = e.startTee(job, args); why == "" || err != nil {
 			return err
 		}
 	}

@@ -168,6 +168,17 @@ func TestFullDisk(t *testing.T) {
 	})
 }
 
+// FFmpeg would leave a rehearsal's file as it is, and exit with 0.
+func TestNothingIsEncodedUnlessTheRehearsalIsClearedAway(t *testing.T) {
+	source, folder, remover := plainSource(t), t.TempDir(), filepath.Join(t.TempDir(), "ffmpeg")
+	testkit.Must(t, os.WriteFile(remover, []byte("#!/bin/sh\nrm -rf \"$FOLDER\"\nexit 1\n"), 0o777))
+	t.Setenv("VMAF_FFMPEG", remover)
+	t.Setenv("FOLDER", folder)
+	if err := run(t, encode.Job{Source: source, Output: filepath.Join(folder, "out.mp4"), Args: quick}); !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	source := plainSource(t)
 	t.Chdir(t.TempDir())
