@@ -57,7 +57,8 @@ func newOutput(name string, overwrite bool, inputs []string) (*output, error) {
 	if input.IsURL(beside) {
 		beside = "./" + beside
 	}
-	o.path = beside + ".vmaf-pipe-" + rand.Text()[:12] + ".part" + string(filepath.Separator) + "encode" + filepath.Ext(name)
+	// FFmpeg puts DASH's segments in the folder before the last slash, even on Windows.
+	o.path = beside + ".vmaf-pipe-" + rand.Text()[:12] + ".part/encode" + filepath.Ext(name)
 	o.written = o.path
 	if err := os.Mkdir(o.folder(), 0o777); err != nil {
 		return nil, fault.Named(name, err)
