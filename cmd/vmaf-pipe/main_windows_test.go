@@ -30,21 +30,7 @@ func servePipe(t *testing.T, serve func(*os.File)) (name string, done chan struc
 	return name, done
 }
 
-// removeSingly removes the test's temporary files at its end, since os.RemoveAll fails under Wine 8.
-func removeSingly(t *testing.T) {
-	root := filepath.Dir(t.TempDir())
-	t.Cleanup(func() {
-		for _, pattern := range []string{"*/*", "*", ""} {
-			names, _ := filepath.Glob(filepath.Join(root, pattern))
-			for _, name := range names {
-				_ = os.Remove(name)
-			}
-		}
-	})
-}
-
 func TestWindowsPathsAndPipes(t *testing.T) {
-	removeSingly(t)
 	ref, dis := testkit.Y4M(t, small, 4, false), testkit.Y4M(t, small, 4, true)
 	video, err := os.ReadFile(dis)
 	testkit.Must(t, err)
@@ -85,7 +71,6 @@ func TestWindowsPathsAndPipes(t *testing.T) {
 }
 
 func TestWindowsBreakEndsAStalledRun(t *testing.T) {
-	removeSingly(t)
 	for _, step := range []string{"FreeConsole", "AllocConsole"} { // the event needs a console, and should reach no other
 		_, _, _ = windows.NewLazySystemDLL("kernel32.dll").NewProc(step).Call()
 	}

@@ -1,7 +1,6 @@
 package encode
 
 import (
-	"os"
 	"path"
 	"path/filepath"
 	"testing"
@@ -12,7 +11,6 @@ import (
 func TestWindowsSegmentsAreWrittenInTheHiddenFolder(t *testing.T) {
 	o, err := newOutput(filepath.Join(t.TempDir(), "out.mpd"), false, nil)
 	testkit.Must(t, err)
-	defer os.Remove(o.folder())
 	_, err = o.stage(nil, arguments{}, "dash")
 	testkit.Must(t, err)
 	if asFFmpegSeesIt := path.Dir(o.written); !sameFile(asFFmpegSeesIt, o.folder()) {

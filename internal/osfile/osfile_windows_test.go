@@ -1,7 +1,6 @@
 package osfile
 
 import (
-	"crypto/rand"
 	"os"
 	"path/filepath"
 	"testing"
@@ -9,8 +8,7 @@ import (
 )
 
 func TestWindowsReplacesAFileOnceItIsClosed(t *testing.T) {
-	from, to := filepath.Join(os.TempDir(), rand.Text()), filepath.Join(os.TempDir(), rand.Text())
-	defer func() { _, _ = os.Remove(from), os.Remove(to) }() // os.RemoveAll, and so t.TempDir, fails under Wine 8
+	from, to := filepath.Join(t.TempDir(), "new"), filepath.Join(t.TempDir(), "old")
 	if err := os.WriteFile(from, []byte("new"), 0o666); err != nil {
 		t.Fatal(err)
 	}
