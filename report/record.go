@@ -85,7 +85,7 @@ func (r *Record) Frames() int {
 	if r.tally == nil {
 		return 0
 	}
-	return len(r.tally.Places())
+	return r.tally.Len()
 }
 
 // RefIndex is the reference frame of the i-th frame of a record that is Paged.

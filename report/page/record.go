@@ -41,7 +41,8 @@ func RenditionOf(record *report.Record, result report.Result, choice worst.Choic
 	}
 	tally, keys := record.Tally(), report.Headline(s.Info)
 	r.Description, r.BitRate, r.Gates = s.Distorted.String(), float64(s.BitRate), gatesOf(s, tally)
-	for _, place := range tally.Places() {
+	for i := range tally.Len() {
+		place := tally.Place(i)
 		r.Frames, r.Times = append(r.Frames, place.Number), append(r.Times, place.Time)
 	}
 	for _, g := range s.Gates {
@@ -63,7 +64,7 @@ func RenditionOf(record *report.Record, result report.Result, choice worst.Choic
 	for _, f := range choice.Frames(tally, s) {
 		i := f.Place
 		r.Moments = append(r.Moments, Moment{
-			Frame: r.Frames[i], RefFrame: record.RefIndex(i), Pair: tally.Places()[i].Index, Time: r.Times[i],
+			Frame: r.Frames[i], RefFrame: record.RefIndex(i), Pair: tally.Place(i).Index, Time: r.Times[i],
 			Key: f.Key, Value: tally.Values(f.Key)[i], Rules: f.Rules,
 		})
 	}

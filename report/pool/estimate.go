@@ -4,14 +4,14 @@ import "math"
 
 // StartExcerpt says that the next frame does not follow the last one in the video.
 func (t *Tally) StartExcerpt() {
-	if n := len(t.starts); len(t.places) == 0 || n > 0 && t.starts[n-1] == len(t.places) {
+	if n := len(t.starts); t.Len() == 0 || n > 0 && t.starts[n-1] == t.Len() {
 		return
 	}
 	sums := make([]float64, len(t.keys))
 	for i, r := range t.running {
 		sums[i] = r.sum
 	}
-	t.starts, t.sums = append(t.starts, len(t.places)), append(t.sums, sums)
+	t.starts, t.sums = append(t.starts, t.Len()), append(t.sums, sums)
 }
 
 // Margins returns, for each key, how far the whole video's mean may lie from that of the excerpts, at 95%
@@ -21,7 +21,7 @@ func (t *Tally) Margins(share float64) map[string]float64 {
 	for i, key := range t.keys {
 		var means []float64
 		first, before := 0, 0.0
-		for n := 0; first < len(t.places); n++ {
+		for n := 0; first < t.Len(); n++ {
 			_, end := t.excerpt(first)
 			sum := t.running[i].sum
 			if n < len(t.sums) {

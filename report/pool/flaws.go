@@ -60,7 +60,7 @@ func (t *timeline) runs(values []float64, bad func(float64) bool) (spans []span)
 			continue
 		}
 		if n := len(spans) - 1; n >= 0 {
-			if first, _ := t.excerpt(i); spans[n].end > first && t.places[i].Time-t.places[spans[n].end].Time < bridge {
+			if first, _ := t.excerpt(i); spans[n].end > first && t.times[i]-t.times[spans[n].end] < bridge {
 				spans[n].end = i + 1
 				continue
 			}
@@ -101,8 +101,8 @@ func (t *Tally) worstFew() []span {
 
 func (t *Tally) cause(s span, frozen func(index int) bool) (cause string) {
 	stood := 0
-	for _, place := range t.places[s.first:s.end] {
-		if frozen != nil && frozen(place.Index) {
+	for i := s.first; i < s.end; i++ {
+		if frozen != nil && frozen(t.Place(i).Index) {
 			stood++
 		}
 	}

@@ -90,6 +90,31 @@ func TestWrongRules(t *testing.T) {
 	}
 }
 
+func TestATimelineGivesBackEveryPlace(t *testing.T) {
+	for seed := range uint64(200) {
+		r := rand.New(rand.NewPCG(seed, 4))
+		var line timeline
+		var want []Place
+		place, step, jumps := Place{r.IntN(9), r.IntN(9), 0}, 1+r.IntN(3), 0
+		for range r.IntN(60) {
+			if r.IntN(8) == 0 {
+				place.Index, place.Number, jumps = place.Index+r.IntN(3), place.Number+r.IntN(3), jumps+1
+			}
+			place = Place{place.Index + step, place.Number + step, place.Time + time.Duration(r.IntN(1e8))}
+			line.add(place)
+			want = append(want, place)
+		}
+		for i, place := range want {
+			if got := line.Place(i); got != place {
+				t.Fatalf("seed %d: frame %d is at %+v, want %+v", seed, i, got, place)
+			}
+		}
+		if line.Len() != len(want) || len(line.strides) > 1+2*jumps {
+			t.Errorf("seed %d: %d frames of %d, in %d strides for %d jumps", seed, line.Len(), len(want), len(line.strides), jumps)
+		}
+	}
+}
+
 func TestTheWorstStretchIsThatOfAFullSearch(t *testing.T) {
 	for seed := range uint64(300) {
 		r := rand.New(rand.NewPCG(seed, 3))
@@ -97,7 +122,7 @@ func TestTheWorstStretchIsThatOfAFullSearch(t *testing.T) {
 		var values []float64
 		step, at := 1+r.IntN(3), time.Duration(0)
 		for i := range 1 + r.IntN(40) {
-			line.places = append(line.places, Place{Index: i * step, Time: at})
+			line.add(Place{Index: i * step, Time: at})
 			values, at = append(values, 100*r.Float64()), at+time.Duration(10+r.IntN(90))*time.Millisecond
 		}
 		l := length{time: time.Duration(1+r.IntN(100)) * 10 * time.Millisecond}
@@ -107,7 +132,7 @@ func TestTheWorstStretchIsThatOfAFullSearch(t *testing.T) {
 		want := math.Inf(1)
 		for first := range values {
 			for end := first + 1; end <= len(values); end++ {
-				if (end-first)*step >= l.frames && line.after(end-1).Time-line.places[first].Time >= l.time-time.Millisecond {
+				if (end-first)*step >= l.frames && line.after(end-1).Time-line.times[first] >= l.time-time.Millisecond {
 					want = min(want, mean(values[first:end]))
 					break
 				}

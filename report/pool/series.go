@@ -3,6 +3,7 @@ package pool
 import (
 	"math"
 	"slices"
+	"sort"
 	"time"
 )
 
@@ -15,14 +16,46 @@ type Place struct {
 
 // timeline holds the places of the scored frames, which come in one excerpt or in several.
 type timeline struct {
-	places []Place
-	starts []int // of each excerpt after the first
+	times   []time.Duration
+	strides []stride
+	starts  []int // of each excerpt after the first
+}
+
+// stride gives the index and the number of the frames from first on, which rise by even steps. Most runs need only one.
+type stride struct{ first, index, number, indexStep, numberStep int }
+
+func (s *stride) at(i int) (index, number int) {
+	return s.index + (i-s.first)*s.indexStep, s.number + (i-s.first)*s.numberStep
+}
+
+func (t *timeline) add(p Place) {
+	i := t.Len()
+	if t.times = append(t.times, p.Time); i > 0 {
+		last := &t.strides[len(t.strides)-1]
+		if i == last.first+1 {
+			last.indexStep, last.numberStep = p.Index-last.index, p.Number-last.number
+		}
+		if index, number := last.at(i); index == p.Index && number == p.Number {
+			return
+		}
+	}
+	t.strides = append(t.strides, stride{first: i, index: p.Index, number: p.Number})
+}
+
+// Len returns the number of frames.
+func (t *timeline) Len() int { return len(t.times) }
+
+// Place returns the place of a frame.
+func (t *timeline) Place(i int) Place {
+	later := sort.Search(len(t.strides), func(n int) bool { return t.strides[n].first > i })
+	index, number := t.strides[later-1].at(i)
+	return Place{index, number, t.times[i]}
 }
 
 // excerpt returns the bounds of the excerpt that holds a frame.
 func (t *timeline) excerpt(i int) (first, end int) {
 	n, _ := slices.BinarySearch(t.starts, i+1)
-	if end = len(t.places); n < len(t.starts) {
+	if end = t.Len(); n < len(t.starts) {
 		end = t.starts[n]
 	}
 	if n > 0 {
@@ -35,9 +68,9 @@ func (t *timeline) excerpt(i int) (first, end int) {
 func (t *timeline) after(i int) Place {
 	first, end := t.excerpt(i)
 	if i+1 < end {
-		return t.places[i+1]
+		return t.Place(i+1)
 	}
-	last, before := t.places[i], t.places[max(i-1, first)]
+	last, before := t.Place(i), t.Place(max(i-1, first))
 	return Place{Index: last.Index + max(last.Index-before.Index, 1), Time: 2*last.Time - before.Time}
 }
 
@@ -47,12 +80,12 @@ func (t *timeline) spans(first, end int, l length) bool {
 	if end <= first {
 		return false
 	}
-	from, to := t.places[first], t.after(end-1)
+	from, to := t.Place(first), t.after(end-1)
 	return to.Index-from.Index >= l.frames && to.Time-from.Time >= l.time-rounding
 }
 
 func (t *timeline) stretch(values []float64, s span) Stretch {
-	first, last := t.places[s.first], t.places[s.end-1]
+	first, last := t.Place(s.first), t.Place(s.end-1)
 	return Stretch{first.Number, last.Number, first.Time, t.after(s.end - 1).Time, mean(values[s.first:s.end])}
 }
 

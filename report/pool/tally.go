@@ -28,7 +28,8 @@ type series struct{ values, sorted []float64 }
 
 func (s *series) sort() []float64 {
 	if len(s.sorted) != len(s.values) {
-		s.sorted = slices.Sorted(slices.Values(s.values))
+		s.sorted = slices.Clone(s.values)
+		slices.Sort(s.sorted)
 	}
 	return s.sorted
 }
@@ -75,7 +76,7 @@ func (t *Tally) Add(place Place, values []float64) {
 			t.kept[i].values = append(t.kept[i].values, value)
 		}
 	}
-	t.places = append(t.places, place)
+	t.timeline.add(place)
 }
 
 // Pooled returns libvmaf's pools of a key.

@@ -70,8 +70,8 @@ func (m measure) badness(value float64) float64 {
 // scenes, and the worst of some other bad stretches.
 func (how Choice) Frames(t *pool.Tally, s *report.Summary) []Frame {
 	c := &chooser{Choice: how, tally: t, summary: s}
-	lead, places := leadOf(c.summary.Info), c.tally.Places()
-	c.add(lead, 0, len(places), nil)
+	lead := leadOf(c.summary.Info)
+	c.add(lead, 0, t.Len(), nil)
 	limits := c.tally.Limits()
 	for i, g := range c.summary.Gates {
 		if !g.Passed {
@@ -79,13 +79,13 @@ func (how Choice) Frames(t *pool.Tally, s *report.Summary) []Frame {
 		}
 	}
 	for len(c.chosen) < min(scenesShown, c.Most) {
-		if !c.add(lead, 0, len(places), func(a, b pool.Place) bool { return c.Scenes.Of(a.Index) == c.Scenes.Of(b.Index) }) {
+		if !c.add(lead, 0, t.Len(), func(a, b pool.Place) bool { return c.Scenes.Of(a.Index) == c.Scenes.Of(b.Index) }) {
 			break
 		}
 	}
 	c.addStretches(lead, limits)
 	for i, f := range c.chosen {
-		number := places[f.Place].Number
+		number := t.Place(f.Place).Number
 		for _, flaw := range c.summary.Flaws {
 			if rules := &c.chosen[i].Rules; flaw.Rule != "" && flaw.Where.First <= number && number <= flaw.Where.Last && !slices.Contains(*rules, flaw.Rule) {
 				*rules = append(*rules, flaw.Rule)
@@ -97,12 +97,12 @@ func (how Choice) Frames(t *pool.Tally, s *report.Summary) []Frame {
 
 // add chooses the worst frame from first up to end, but none that is too like one that has been chosen. alike may be nil.
 func (c *chooser) add(m measure, first, end int, alike func(a, b pool.Place) bool) bool {
-	values, places, found := c.tally.Values(m.key), c.tally.Places(), -1
+	values, place, found := c.tally.Values(m.key), c.tally.Place, -1
 	for i := first; i < end; i++ {
-		if found >= 0 && m.badness(values[i]) <= m.badness(values[found]) || c.Has != nil && !c.Has(places[i].Index) {
+		if found >= 0 && m.badness(values[i]) <= m.badness(values[found]) || c.Has != nil && !c.Has(place(i).Index) {
 			continue
 		}
-		if alike == nil || !slices.ContainsFunc(c.chosen, func(f Frame) bool { return alike(places[f.Place], places[i]) }) {
+		if alike == nil || !slices.ContainsFunc(c.chosen, func(f Frame) bool { return alike(place(f.Place), place(i)) }) {
 			found = i
 		}
 	}
@@ -118,9 +118,8 @@ func (c *chooser) shows(first, end int) bool {
 
 // bounds returns the places of a stretch.
 func (c *chooser) bounds(s pool.Stretch) (first, end int) {
-	places := c.tally.Places()
 	from := func(number int) int {
-		return sort.Search(len(places), func(i int) bool { return places[i].Number >= number })
+		return sort.Search(c.tally.Len(), func(i int) bool { return c.tally.Place(i).Number >= number })
 	}
 	return from(s.First), from(s.Last + 1)
 }
@@ -134,7 +133,7 @@ func (c *chooser) addGate(g pool.Gate, m measure) {
 		}
 	}
 	if first, end := c.bounds(place); !c.add(m, first, end, nil) {
-		c.add(m, 0, len(c.tally.Places()), nil)
+		c.add(m, 0, c.tally.Len(), nil)
 	}
 }
 
