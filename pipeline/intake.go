@@ -84,6 +84,7 @@ type Stretch struct {
 	before, after *seam
 	head          []*item    // the first pairs, until there are as many as look back past the start
 	recent        []pictures // the last pairs, oldest first
+	allowances
 }
 
 // Reserve returns the next count pairs, at most Window, once the pairs before them are far enough.
@@ -99,7 +100,9 @@ func (in *Intake) Reserve(ctx context.Context, count int) (*Stretch, error) {
 		return nil, context.Cause(ctx)
 	}
 	s := &Stretch{intake: in, first: in.next, next: in.next, before: in.nextSeam, after: in.newSeam()}
-	in.next, in.nextSeam = in.next+count, s.after
+	if in.next, in.nextSeam = in.next+count, s.after; in.run.Device != nil {
+		s.allowances = newAllowances(in.run.Batch)
+	}
 	return s, nil
 }
 
@@ -139,6 +142,7 @@ func (s *Stretch) Add(pair Pair) error {
 		s.recent = slices.Delete(s.recent, 0, 1)
 	}
 	if s.next-s.first > in.lag {
+		it.allowances = s.allowances.take()
 		in.items <- it
 	} else if s.head = append(s.head, it); len(s.head) == in.lag {
 		s.sendHead()

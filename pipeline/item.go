@@ -122,9 +122,11 @@ type item struct {
 	past    [kernels.MaxLag]pictures // the pairs before, latest first
 	claims  []claim                  // on a device, the passes whose results it shares with other runs
 	fromCPU [][]byte                 // on a device, the results of the passes that have no kernel
+	allowances
 }
 
 func (it *item) load(r *run) error {
+	defer it.unloaded.giveBack()
 	for _, p := range [...]*pictures{&it.pictures, &it.past[0], &it.past[1]} {
 		for side := range r.loaders {
 			for version, l := range r.loaders[side] {
@@ -143,6 +145,8 @@ func (it *item) release() {
 		p.release()
 	}
 	it.pictures, it.past = pictures{}, [kernels.MaxLag]pictures{}
+	it.unloaded.giveBack()
+	it.unmeasured.giveBack()
 }
 
 // runs reports whether a pass has work to do on the item.

@@ -20,9 +20,9 @@ func (c *Config) scored(side int) frame.Conversion {
 
 // ReadsChroma reports whether the run needs more than the luma of a side's frames.
 func (c *Config) ReadsChroma(side int) bool {
-	return c.Hold[side] || slices.ContainsFunc(c.Plan.Passes, func(p kernels.Pass) bool {
-		return [2]frame.PlaneSet{p.Ref, p.Dis}[side]&frame.ChromaPlanes != 0 || p.Derived[side] != frame.Conversion{}
-	})
+	ref, dis := c.Plan.Planes(true)
+	return c.Hold[side] || [2]frame.PlaneSet{ref, dis}[side]&frame.ChromaPlanes != 0 ||
+		slices.ContainsFunc(c.Plan.Passes, func(p kernels.Pass) bool { return p.Derived[side] != frame.Conversion{} })
 }
 
 // addLoaders gives each side a loader of the scored picture, and one of each picture that passes derive.

@@ -79,7 +79,7 @@ func runLegs(ctx context.Context, legs []*leg) error {
 	// The distorted video is decoded whole, since a viewer would see damage to its chroma.
 	lumaOnly := !legs[0].call.Alone && !slices.ContainsFunc(runs, func(c pipeline.Config) bool { return c.ReadsChroma(ref) })
 	for _, lane := range d.all() {
-		lane[ref].LumaOnly = lumaOnly
+		lane.Decoders[ref].LumaOnly = lumaOnly
 	}
 	// A pipe could not go back if a seek turned out wrong.
 	if !legs[0].unsought && !slices.ContainsFunc(legs, (*leg).hasPipe) {
@@ -130,8 +130,9 @@ func workloadOf(legs []*leg) (w workload, err error) {
 		w.passes = w.passes || l.needed() > 0 || l.terms.excerpts[l.excerpt].Start != pairing.Position{}
 	}
 	if m.CUDA != nil && w.HWAccel != "none" && slices.ContainsFunc(w.videos, func(s stream) bool { return s.Decoder == decode.Libav }) {
+		attempts := m.attempts.Add(1)
 		// A session's first attempt is usually its only one. Decoders that close while others still work do not delay the exit.
-		last := m.attempts.Add(1) == 1 && len(first.terms.excerpts) == 1
+		last := attempts == 1 && len(first.terms.excerpts) == 1
 		w.card, w.engines = decode.Settings{CUDA: m.CUDA, Sessions: m.decoders, Last: last}, m.engines()
 		w.freeMemory, err = m.CUDA.FreeMemory()
 	}
@@ -154,13 +155,13 @@ func explainSoftware(legs []*leg, d decoding) {
 			tell(d.whyNotCard[place])
 		}
 		for _, lane := range d.all() {
-			lane[place].Software = tell
+			lane.Decoders[place].Software = tell
 		}
 	}
 }
 
 func runInPieces(ctx context.Context, legs []*leg, runs []pipeline.Config, feeds []pairing.Config, lanes []pairing.Lane) []error {
-	pieces := pairing.NewParallel(feeds, lanes)
+	pieces := pairing.NewParallel(feeds, lanes, hostMemory(len(legs))+packetMemory)
 	defer pieces.Close()
 	errs := pipeline.RunTogether(ctx, runs, pieces.Feed)
 	if !slices.ContainsFunc(errs, func(err error) bool { return errors.Is(err, decode.ErrSerial) }) {
@@ -176,9 +177,9 @@ func runInPieces(ctx context.Context, legs []*leg, runs []pipeline.Config, feeds
 	return errs
 }
 
-func runSerially(ctx context.Context, runs []pipeline.Config, feeds []pairing.Config, settings pairing.Lane) []error {
+func runSerially(ctx context.Context, runs []pipeline.Config, feeds []pairing.Config, lane pairing.Lane) []error {
 	start := func(video *decode.Video, place int) error {
-		if err := video.Start(settings[place]); err != nil {
+		if err := video.Start(lane.Decoders[place]); err != nil {
 			return fault.InFile(video.Name, err)
 		}
 		return nil

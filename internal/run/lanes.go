@@ -23,17 +23,22 @@ const (
 	// A software decoder keeps about two thirds of its threads busy, and gains little from more than laneThreads.
 	busyShare, laneThreads = 2.0 / 3, 8
 
-	// What decoders may take of device memory and of the host's, and of the host's for each further rendition.
-	deviceMemory, hostMemory, renditionMemory = 5632 << 20, 1536 << 20, 192 << 20
+	// What decoders may take of device memory, and the least that compressed data gets of the host's.
+	deviceMemory, packetMemory = 5632 << 20, 256 << 20
 	// What a session takes: bytes for each pixel on the host, and frames on the device, besides those that it holds ready.
 	sessionHostBytes, sessionDeviceFrames = 15, 23
-	// What a software decoder takes, in frames.
-	softwareFrames, framesPerThread = 14, 2
 )
+
+// hostMemory is what the decoders of a reference and some renditions may take.
+// With packetMemory and the rest of the process, a pair stays under 2 GB and a ladder of five under 3 GB.
+func hostMemory(renditions int) int64 { return (1280 + 192*int64(renditions-1)) << 20 }
 
 // softwareMemory is what a video's decoder on the cores takes of the host's memory.
 func softwareMemory(video decode.Info, threads int) int64 {
-	return int64(softwareFrames+framesPerThread*threads) * int64(video.Format.Bytes())
+	// A reference has its motion vectors beside it. VP9 and AV1 keep eight, and HEVC seldom more.
+	const referenceSize, usualReferences, framesPerThread, framesInFlight = 1.4, 8, 2, 4
+	frames := referenceSize*float64(cmp.Or(video.References, usualReferences)) + float64(framesPerThread*threads+framesInFlight)
+	return int64(frames * float64(video.Format.Bytes()))
 }
 
 func (s stream) pixels() float64 { return float64(s.Format.Width * s.Format.Height) }
@@ -67,14 +72,14 @@ type lanePlanner struct {
 }
 
 func (p *lanePlanner) lane(onCard []bool, threads func(stream) int) pairing.Lane {
-	lane := make(pairing.Lane, len(onCard))
+	decoders := make([]decode.Settings, len(onCard))
 	for i, video := range p.videos {
 		if onCard[i] {
-			lane[i] = p.card
+			decoders[i] = p.card
 		}
-		lane[i].Threads, lane[i].Spare = decoderThreads(threads(video)), p.onCard[i] && !onCard[i]
+		decoders[i].Threads, decoders[i].Spare = decoderThreads(threads(video)), p.onCard[i] && !onCard[i]
 	}
-	return lane
+	return pairing.Lane{Decoders: decoders}
 }
 
 // even returns n lanes that decode on the card all that it can, and have equal shares of the cores.
@@ -87,7 +92,7 @@ type laneKind struct {
 	pairing.Lane
 	rate, engines, cores float64
 	sessions             int
-	host, device         int64
+	device               int64
 }
 
 // kind gives each software decoder the threads that keep up with the lane's slowest.
@@ -105,10 +110,10 @@ func (p *lanePlanner) kind(onCard []bool) (k laneKind) {
 	for i, video := range p.videos {
 		if onCard[i] {
 			k.engines, k.sessions = k.engines+video.cardTime()*k.rate, k.sessions+1
-			k.host, k.device = k.host+int64(sessionHostBytes*video.pixels()), k.device+int64(sessionDeviceFrames+k.Ahead(i))*int64(video.Format.Bytes())
+			k.Bytes, k.device = k.Bytes+int64(sessionHostBytes*video.pixels()), k.device+int64(sessionDeviceFrames+k.Ahead(i))*int64(video.Format.Bytes())
 		} else {
 			k.cores += video.coreTime() * k.rate
-			k.host += softwareMemory(video.Info, k.Lane[i].Threads)
+			k.Bytes += softwareMemory(video.Info, k.Decoders[i].Threads)
 		}
 	}
 	return k
@@ -155,8 +160,8 @@ func (p *lanePlanner) best() (lanes []pairing.Lane) {
 // duration estimates the seconds that n lanes of one kind and m of another take. It is infinite if they do not fit in memory.
 func (p *lanePlanner) duration(a laneKind, n int, b laneKind, m int) float64 {
 	// Half of the device's memory is left for the passes, and for other jobs.
-	host, device := hostMemory+renditionMemory*int64(len(p.videos)-2), min(p.freeMemory/2, deviceMemory)
-	if int64(n)*a.host+int64(m)*b.host > host || int64(n)*a.device+int64(m)*b.device > device {
+	host, device := hostMemory(len(p.videos)-1), min(p.freeMemory/2, deviceMemory)
+	if int64(n)*a.Bytes+int64(m)*b.Bytes > host || int64(n)*a.device+int64(m)*b.device > device {
 		return math.Inf(1)
 	}
 	// Lanes that wait for the cores count as fewer.

@@ -54,7 +54,7 @@ func (j *job) decoderMemory() (bytes int64) {
 		return bytes
 	}
 	pixels := float64(cmp.Or(j.expectedPairs(), math.MaxInt32)) * float64(j.terms.format.Width*j.terms.format.Height)
-	return max(bytes, min(bytes*int64(mostLanes(pixels)), hostMemory))
+	return max(bytes, min(bytes*int64(mostLanes(pixels)), hostMemory(1)+packetMemory))
 }
 
 // budget is the memory that the calls of a batch share.

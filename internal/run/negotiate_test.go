@@ -67,7 +67,7 @@ func describe(lanes ...pairing.Lane) string {
 	var words []string
 	for _, lane := range lanes {
 		word := ""
-		for _, settings := range lane {
+		for _, settings := range lane.Decoders {
 			word += map[bool]string{true: "G", false: "c"}[settings.CUDA != nil]
 		}
 		words = append(words, word)
@@ -93,7 +93,7 @@ func TestDecoders(t *testing.T) {
 		"a few frames":    {func(w *workload) { w.pixels = 2e7 }, "serial cc"},
 		"a ProRes master": {func(w *workload) { w.videos[ref].NVDEC = false }, "cG cG cG cG"},
 		"a heavy encode":  {func(w *workload) { w.videos[dis].bitRate = 80e6 }, "GG GG GG GG GG cG cG cG"},
-		"a small rung":    {func(w *workload) { w.videos[ref] = rung(2160, 85e6) }, "Gc Gc Gc Gc Gc Gc Gc Gc GG"},
+		"a small rung":    {func(w *workload) { w.videos[ref] = rung(2160, 85e6) }, "Gc Gc Gc Gc Gc Gc Gc"},
 		"a ladder": {func(w *workload) {
 			w.videos = []stream{rung(2160, 85e6), rung(2160, 20e6), rung(1440, 9e6), rung(1080, 5e6), rung(720, 3e6), rung(540, 2e6)}
 		}, "GGGccc GGGccc GGGccc GGGccc GGGccc"},

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/sync/semaphore"
 
 	"github.com/vmaf-pipe/vmaf-pipe/decode"
 	"github.com/vmaf-pipe/vmaf-pipe/frame"
@@ -16,8 +15,8 @@ import (
 )
 
 const (
-	// packetBudget bounds the compressed data that lanes hold, and again what a pipe keeps in case they fail.
-	packetBudget = 384 << 20
+	// pipeBudget bounds the compressed data that a pipe keeps in case the lanes fail. Most of it is what they hold anyway.
+	pipeBudget = 384 << 20
 
 	// A stretch ends at the first good cut after minStretch reference frames, or at any cut once it is long or large.
 	minStretch   = 24
@@ -44,20 +43,19 @@ func (s *strand) advance() { s.ahead, s.live = s.next() }
 // Its feed fails with decode.ErrSerial on anything unexpected, damage included; all that was emitted
 // by then is what Serial would have given. It must be closed.
 type Parallel struct {
-	lanes   []Lane // those that have not been started
 	start   func(Lane)
 	ref     *timeline
 	strands []*strand
 	// disLeads says that the stretches are cut at the keyframes of the only rendition, which costs more to decode.
 	disLeads bool
-	budget   *semaphore.Weighted
+	budget   *budget
 	work     chan assignment
 }
 
 // NewParallel takes the configs of renditions of one reference. All their videos must be Splitters.
-// A video of few stretches uses only the first lanes.
-func NewParallel(configs []Config, lanes []Lane) *Parallel {
-	p := &Parallel{lanes: lanes, ref: configs[0].newTimeline(Ref), budget: semaphore.NewWeighted(packetBudget), work: make(chan assignment)}
+// The lanes and the compressed data share so many bytes of memory, so a video of few stretches, or of large ones, uses only the first lanes.
+func NewParallel(configs []Config, lanes []Lane, bytes int64) *Parallel {
+	p := &Parallel{ref: configs[0].newTimeline(Ref), budget: newBudget(lanes, bytes), work: make(chan assignment)}
 	for i := range configs {
 		line := configs[i].newTimeline(Dis)
 		p.strands = append(p.strands, &strand{schedule: newSchedule(&configs[i], &p.ref.reel, &line.reel), line: line, place: i + 1})
@@ -236,7 +234,7 @@ func (p *Parallel) trim() {
 // waitForPipes holds the planning up while a pipe keeps too much for stretches that are not yet scored.
 func (p *Parallel) waitForPipes(ctx context.Context) error {
 	busy := func(s *strand) bool { return len(s.started) > 2 && !s.intake.Stopped() }
-	full := func(t *timeline) bool { return t.isPipe() && size(t.groups) > packetBudget }
+	full := func(t *timeline) bool { return t.isPipe() && size(t.groups) > pipeBudget }
 	for p.trim(); ctx.Err() == nil && slices.ContainsFunc(p.strands, busy) && slices.ContainsFunc(p.timelines(), full); p.trim() {
 		time.Sleep(5 * time.Millisecond)
 	}
@@ -310,13 +308,17 @@ func (p *Parallel) cut(live []*strand) (a assignment) {
 		a.parts, a.bytes = append(a.parts, part), a.bytes+int64(size(part.groups))
 	}
 	a.ref = p.ref.piece(first, end)
-	a.bytes = min(a.bytes+int64(size(a.ref.groups)), packetBudget)
+	a.bytes += int64(size(a.ref.groups))
 	return a
 }
 
 // assign hands a stretch to the next free lane.
 func (p *Parallel) assign(ctx context.Context, a assignment) error {
-	if p.failure() != nil || p.budget.Acquire(ctx, a.bytes) != nil {
+	if p.failure() != nil {
+		return context.Cause(ctx)
+	}
+	lane, err := p.budget.admit(ctx, &a)
+	if err != nil {
 		return context.Cause(ctx)
 	}
 	for i := range a.parts {
@@ -325,9 +327,8 @@ func (p *Parallel) assign(ctx context.Context, a assignment) error {
 		part.stretch, _ = part.intake.Reserve(ctx, len(part.slots))
 	}
 	a.share()
-	if len(p.lanes) > 0 {
-		p.start(p.lanes[0])
-		p.lanes = p.lanes[1:]
+	if lane != nil {
+		p.start(*lane)
 	}
 	select {
 	case p.work <- a:

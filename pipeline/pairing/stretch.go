@@ -14,16 +14,21 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/pipeline"
 )
 
-// Lane is the settings of a decoder for the reference and for each rendition. A lane decodes one stretch at a time.
-type Lane []decode.Settings
+// Lane decodes one stretch at a time.
+type Lane struct {
+	// Decoders has the settings for the reference and for each rendition.
+	Decoders []decode.Settings
+	// Bytes is what they will take of the host's memory.
+	Bytes int64
+}
 
 // Ahead is how many frames the decoder at a place may hold ready. The card's wait in device memory, and keep
 // its session busy while the lane's other decoders lag, as a software one does at each keyframe.
 func (l Lane) Ahead(place int) int {
 	switch {
-	case l[place].CUDA == nil:
+	case l.Decoders[place].CUDA == nil:
 		return 1
-	case slices.ContainsFunc(l, func(s decode.Settings) bool { return s.CUDA == nil }):
+	case slices.ContainsFunc(l.Decoders, func(s decode.Settings) bool { return s.CUDA == nil }):
 		return 12
 	}
 	return 4
@@ -76,7 +81,7 @@ type worker struct {
 }
 
 func (p *Parallel) runLane(ctx context.Context, lane Lane) error {
-	w := worker{p, lane, make([]decode.GroupDecoder, len(lane)), []*looker{p.strands[0].newLooker(Ref)}}
+	w := worker{p, lane, make([]decode.GroupDecoder, len(lane.Decoders)), []*looker{p.strands[0].newLooker(Ref)}}
 	for _, s := range p.strands {
 		w.lookers = append(w.lookers, s.newLooker(Dis))
 	}
@@ -90,7 +95,7 @@ func (p *Parallel) runLane(ctx context.Context, lane Lane) error {
 	for a := range p.work {
 		err := w.decode(ctx, a)
 		a.release()
-		if p.budget.Release(a.bytes); err != nil {
+		if p.budget.free.Release(a.bytes); err != nil {
 			return err
 		}
 	}
@@ -126,7 +131,7 @@ func (w *worker) start(ctx context.Context, group *errgroup.Group, place int, vi
 	group.Go(func() (err error) {
 		defer close(frames)
 		if w.decoders[place] == nil {
-			if w.decoders[place], err = video.splitter.NewDecoder(w.lane[place]); err != nil {
+			if w.decoders[place], err = video.splitter.NewDecoder(w.lane.Decoders[place]); err != nil {
 				return err
 			}
 		}

@@ -213,7 +213,8 @@ func (d *decoder) closeCodec() {
 
 func (d *decoder) close() {
 	if t := d.track; d.card != nil && d.card.proven && d.settings.Sessions != nil {
-		if d.reset(); d.settings.Last {
+		d.reset()
+		if d.settings.Last {
 			source.Retire(d.settings.Sessions, d.card)
 		} else {
 			source.Park(d.settings.Sessions, sessionKind(t, d.settings.CUDA), d.card, sessionFrames*int64(t.stored.Bytes()))

@@ -25,7 +25,9 @@ func (s *Source) describe() error {
 		Rate: t.rate.Float64(), StatedFrames: int(d.stream.NbFrames()), Duration: d.duration(), Codec: t.codecName(), Decoder: source.Libav,
 		IntraOnly: isIntraOnly(t.parameters), Clock: source.ClockOf(d.format.InputFormat().Name()), PixelAspect: t.aspect.Float64(),
 	}
-	describeStream(&s.info, t.parameters)
+	if describeStream(&s.info, t.parameters); s.info.Codec == "h264" {
+		s.info.References = bitstream.H264References(int(t.parameters.Level()), t.stored.Width, t.stored.Height)
+	}
 	if s.info.Frames = s.info.StatedFrames; s.info.Frames == 0 {
 		s.info.Frames = int(math.Round(s.info.Duration.Seconds() * s.info.Rate))
 	}

@@ -28,6 +28,8 @@ type Info struct {
 	WhyNotNVDEC string
 	// IntraOnly says that every frame of the codec is decoded on its own.
 	IntraOnly bool
+	// References is the most frames that a decoder keeps to predict others from; 0 if unknown.
+	References int
 
 	Clock Clock
 	Color frame.Color
