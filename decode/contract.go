@@ -17,6 +17,8 @@ type (
 	Source = source.Source
 	// Peeker is a Source that can show its first picture cheaply.
 	Peeker = source.Peeker
+	// Warmer is a Source whose sessions on a card can open before they are needed.
+	Warmer = source.Warmer
 	// Splitter is a Source whose video can be decoded in pieces.
 	Splitter = source.Splitter
 	// Group is the compressed data of some consecutive frames.

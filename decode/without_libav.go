@@ -12,9 +12,6 @@ import (
 // LibavVersion is the version of the FFmpeg libraries in this build, or "".
 func LibavVersion() string { return "" }
 
-// LimitArenas does nothing without FFmpeg's libraries.
-func LimitArenas() {}
-
 func openLibav(context.Context, source.Input) (source.Source, error) {
 	return nil, errors.ErrUnsupported
 }

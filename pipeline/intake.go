@@ -76,6 +76,10 @@ func (s *seam) release() {
 // MinStretch is the fewest pairs in a stretch other than the last.
 const MinStretch = kernels.MaxLag
 
+// mostUnloaded bounds a stretch's pairs that wait for the device. A decoder keeps every frame that it has
+// ever allocated, so each of many would otherwise come to hold enough for all the uploaders.
+const mostUnloaded = 4
+
 // Stretch is a run of consecutive pairs. One goroutine fills it, in order, and must close it.
 type Stretch struct {
 	intake        *Intake
@@ -84,7 +88,8 @@ type Stretch struct {
 	before, after *seam
 	head          []*item    // the first pairs, until there are as many as look back past the start
 	recent        []pictures // the last pairs, oldest first
-	allowances
+	// unloaded has a place for each pair that is yet to reach the device; nil if there is no bound.
+	unloaded chan struct{}
 }
 
 // Reserve returns the next count pairs, at most Window, once the pairs before them are far enough.
@@ -101,7 +106,7 @@ func (in *Intake) Reserve(ctx context.Context, count int) (*Stretch, error) {
 	}
 	s := &Stretch{intake: in, first: in.next, next: in.next, before: in.nextSeam, after: in.newSeam()}
 	if in.next, in.nextSeam = in.next+count, s.after; in.run.Device != nil {
-		s.allowances = newAllowances(in.run.Batch)
+		s.unloaded = make(chan struct{}, mostUnloaded)
 	}
 	return s, nil
 }
@@ -142,7 +147,9 @@ func (s *Stretch) Add(pair Pair) error {
 		s.recent = slices.Delete(s.recent, 0, 1)
 	}
 	if s.next-s.first > in.lag {
-		it.allowances = s.allowances.take()
+		if it.unloaded = s.unloaded; s.unloaded != nil {
+			s.unloaded <- struct{}{}
+		}
 		in.items <- it
 	} else if s.head = append(s.head, it); len(s.head) == in.lag {
 		s.sendHead()

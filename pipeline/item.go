@@ -119,14 +119,14 @@ type item struct {
 	Scored
 	sampled bool
 	pictures
-	past    [kernels.MaxLag]pictures // the pairs before, latest first
-	claims  []claim                  // on a device, the passes whose results it shares with other runs
-	fromCPU [][]byte                 // on a device, the results of the passes that have no kernel
-	allowances
+	past     [kernels.MaxLag]pictures // the pairs before, latest first
+	claims   []claim                  // on a device, the passes whose results it shares with other runs
+	fromCPU  [][]byte                 // on a device, the results of the passes that have no kernel
+	unloaded chan struct{}            // its stretch's, until it is loaded; or nil
 }
 
 func (it *item) load(r *run) error {
-	defer it.unloaded.giveBack()
+	defer it.leaveUnloaded()
 	for _, p := range [...]*pictures{&it.pictures, &it.past[0], &it.past[1]} {
 		for side := range r.loaders {
 			for version, l := range r.loaders[side] {
@@ -139,14 +139,20 @@ func (it *item) load(r *run) error {
 	return r.held.load(it)
 }
 
+func (it *item) leaveUnloaded() {
+	if it.unloaded != nil {
+		<-it.unloaded
+		it.unloaded = nil
+	}
+}
+
 // release lets go of the pictures. The scores go on.
 func (it *item) release() {
 	for _, p := range [...]pictures{it.pictures, it.past[0], it.past[1]} {
 		p.release()
 	}
 	it.pictures, it.past = pictures{}, [kernels.MaxLag]pictures{}
-	it.unloaded.giveBack()
-	it.unmeasured.giveBack()
+	it.leaveUnloaded()
 }
 
 // runs reports whether a pass has work to do on the item.

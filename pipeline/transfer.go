@@ -16,6 +16,9 @@ const (
 	maxChunk = 2 << 20
 )
 
+// Frames in device memory are allocated in slabs of so many bytes, or frames if those are fewer.
+const slabBytes, slabFrames = 32 << 20, 16
+
 // devicePool recycles packed frames in device memory.
 type devicePool struct {
 	scope  *gpu.Scope
@@ -33,6 +36,7 @@ func (d *devicePool) get() (*frame.Frame, error) {
 	return f, err
 }
 
+// allocate makes several frames at once, since an allocation stalls all work on the card while a decoder's session opens.
 func (d *devicePool) allocate() (*frame.Frame, error) {
 	var arena kernels.Arena
 	var offsets [3]uint64
@@ -41,10 +45,19 @@ func (d *devicePool) allocate() (*frame.Frame, error) {
 			offsets[plane] = arena.Reserve(d.format.PlaneBytes(plane))
 		}
 	}
-	memory, err := d.scope.Alloc(int(arena))
+	size := int(arena)
+	count := min(max(slabBytes/max(size, 1), 1), slabFrames)
+	memory, err := d.scope.Alloc(count * size)
 	if err != nil {
 		return nil, err
 	}
+	for i := 1; i < count; i++ {
+		d.pool.Put(d.frameAt(memory+gpu.Ptr(i*size), offsets))
+	}
+	return d.frameAt(memory, offsets), nil
+}
+
+func (d *devicePool) frameAt(memory gpu.Ptr, offsets [3]uint64) *frame.Frame {
 	f := &frame.Frame{Format: d.format, Place: frame.OnDevice}
 	for plane := range d.format.Planes() {
 		f.Device[plane] = frame.DevicePlane{Data: memory + gpu.Ptr(offsets[plane]), Pitch: int32(d.format.RowBytes(plane)), Step: 1}
@@ -53,7 +66,7 @@ func (d *devicePool) allocate() (*frame.Frame, error) {
 		d.pool.Put(f)
 		_ = d.scope.Close() // fails only if the device does, which the runs report
 	}
-	return f, nil
+	return f
 }
 
 // transfers is the way between host and device, for any number of goroutines.

@@ -13,7 +13,6 @@ import (
 	"syscall"
 
 	vmafpipe "github.com/vmaf-pipe/vmaf-pipe"
-	"github.com/vmaf-pipe/vmaf-pipe/decode"
 	"github.com/vmaf-pipe/vmaf-pipe/gpu/cuda"
 	"github.com/vmaf-pipe/vmaf-pipe/report"
 )
@@ -43,7 +42,6 @@ func prepareProcess() context.Context {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(15)
 	}
-	decode.LimitArenas()
 	cuda.LimitConnections()
 	ctx, cancel := context.WithCancelCause(context.Background())
 	signals := make(chan os.Signal, 1)

@@ -111,15 +111,7 @@ func videosOf(legs []*leg) []*feeding {
 
 func workloadOf(legs []*leg) (w workload, err error) {
 	first := legs[0]
-	m := first.machine
-	w = workload{Hardware: first.call.Hardware, serial: first.serial || first.call.Alone, gpu: m.Device != nil}
-	for _, video := range videosOf(legs) {
-		s := stream{Info: video.Info()}
-		if splitter, ok := video.Source.(decode.Splitter); ok {
-			s.splits, s.bitRate = splitter.CanSplit() || splitter.CanResume(), splitter.BitRate()
-		}
-		w.videos = append(w.videos, s)
-	}
+	w = workload{Hardware: first.call.Hardware, videos: streamsOf(videosOf(legs)), serial: first.serial || first.call.Alone}
 	for _, l := range legs {
 		pairs, format := float64(l.expectedPairs()/len(l.terms.excerpts)), w.videos[ref].Format
 		if l.facts.pairs == 0 && pairs == 0 {
@@ -129,12 +121,10 @@ func workloadOf(legs []*leg) (w workload, err error) {
 		w.serial = w.serial || l.ledger.shortlist != nil || l.terms.rule.Method == pairing.ByPicture && !l.mayGuess()
 		w.passes = w.passes || l.needed() > 0 || l.terms.excerpts[l.excerpt].Start != pairing.Position{}
 	}
-	if m.CUDA != nil && w.HWAccel != "none" && slices.ContainsFunc(w.videos, func(s stream) bool { return s.Decoder == decode.Libav }) {
-		attempts := m.attempts.Add(1)
+	if err = w.use(first.machine); w.card.CUDA != nil {
+		attempts := first.machine.attempts.Add(1)
 		// A session's first attempt is usually its only one. Decoders that close while others still work do not delay the exit.
-		last := attempts == 1 && len(first.terms.excerpts) == 1
-		w.card, w.engines = decode.Settings{CUDA: m.CUDA, Sessions: m.decoders, Last: last}, m.engines()
-		w.freeMemory, err = m.CUDA.FreeMemory()
+		w.card.Last = attempts == 1 && len(first.terms.excerpts) == 1
 	}
 	return w, err
 }

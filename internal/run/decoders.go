@@ -36,6 +36,27 @@ type stream struct {
 	bitRate int64
 }
 
+func streamsOf(videos []*feeding) (streams []stream) {
+	for _, video := range videos {
+		s := stream{Info: video.Info()}
+		if splitter, ok := video.Source.(decode.Splitter); ok {
+			s.splits, s.bitRate = splitter.CanSplit() || splitter.CanResume(), splitter.BitRate()
+		}
+		streams = append(streams, s)
+	}
+	return streams
+}
+
+// use fills in what a machine offers to the videos.
+func (w *workload) use(m *machine) (err error) {
+	w.gpu = m.Device != nil
+	if m.CUDA != nil && w.HWAccel != "none" && slices.ContainsFunc(w.videos, func(s stream) bool { return s.Decoder == decode.Libav }) {
+		w.card, w.engines = decode.Settings{CUDA: m.CUDA, Sessions: m.decoders}, m.engines()
+		w.freeMemory, err = m.CUDA.FreeMemory()
+	}
+	return err
+}
+
 // decoding is the decoders of an attempt.
 type decoding struct {
 	// lanes is nil if each video is decoded in one piece, with the settings of serial.

@@ -23,8 +23,8 @@ const (
 	// A software decoder keeps about two thirds of its threads busy, and gains little from more than laneThreads.
 	busyShare, laneThreads = 2.0 / 3, 8
 
-	// What decoders may take of device memory, and the least that compressed data gets of the host's.
-	deviceMemory, packetMemory = 5632 << 20, 256 << 20
+	// packetMemory is the least that compressed data gets of the host's memory.
+	packetMemory = 256 << 20
 	// What a session takes: bytes for each pixel on the host, and frames on the device, besides those that it holds ready.
 	sessionHostBytes, sessionDeviceFrames = 15, 23
 )
@@ -32,6 +32,9 @@ const (
 // hostMemory is what the decoders of a reference and some renditions may take.
 // With packetMemory and the rest of the process, a pair stays under 2 GB and a ladder of five under 3 GB.
 func hostMemory(renditions int) int64 { return (1280 + 192*int64(renditions-1)) << 20 }
+
+// deviceMemory is what they may take of the card's. With the passes of each rendition, a run stays under 8 GB.
+func deviceMemory(renditions int) int64 { return max(6912-320*int64(renditions-1), 4096) << 20 }
 
 // softwareMemory is what a video's decoder on the cores takes of the host's memory.
 func softwareMemory(video decode.Info, threads int) int64 {
@@ -72,14 +75,30 @@ type lanePlanner struct {
 }
 
 func (p *lanePlanner) lane(onCard []bool, threads func(stream) int) pairing.Lane {
-	decoders := make([]decode.Settings, len(onCard))
+	decoders, ahead := make([]decode.Settings, len(onCard)), make([]int, len(onCard))
 	for i, video := range p.videos {
 		if onCard[i] {
 			decoders[i] = p.card
 		}
 		decoders[i].Threads, decoders[i].Spare = decoderThreads(threads(video)), p.onCard[i] && !onCard[i]
+		ahead[i] = framesAhead(video, i, onCard)
 	}
-	return pairing.Lane{Decoders: decoders}
+	return pairing.Lane{Decoders: decoders, Ahead: ahead}
+}
+
+// framesAhead is how many a video's decoder may hold ready. The card's wait in device memory, and keep its session busy while
+// the lane's other decoders lag: a software one does at each keyframe, and a session opens later than the reference's.
+func framesAhead(video stream, place int, onCard []bool) int {
+	const headStartBytes = 192 << 20
+	switch {
+	case !onCard[place]:
+		return 1
+	case slices.Contains(onCard, false):
+		return 12
+	case place == ref:
+		return min(max(headStartBytes/video.Format.Bytes(), 4), 64)
+	}
+	return 4
 }
 
 // even returns n lanes that decode on the card all that it can, and have equal shares of the cores.
@@ -110,7 +129,7 @@ func (p *lanePlanner) kind(onCard []bool) (k laneKind) {
 	for i, video := range p.videos {
 		if onCard[i] {
 			k.engines, k.sessions = k.engines+video.cardTime()*k.rate, k.sessions+1
-			k.Bytes, k.device = k.Bytes+int64(sessionHostBytes*video.pixels()), k.device+int64(sessionDeviceFrames+k.Ahead(i))*int64(video.Format.Bytes())
+			k.Bytes, k.device = k.Bytes+int64(sessionHostBytes*video.pixels()), k.device+int64(sessionDeviceFrames+k.Ahead[i])*int64(video.Format.Bytes())
 		} else {
 			k.cores += video.coreTime() * k.rate
 			k.Bytes += softwareMemory(video.Info, k.Decoders[i].Threads)
@@ -160,7 +179,7 @@ func (p *lanePlanner) best() (lanes []pairing.Lane) {
 // duration estimates the seconds that n lanes of one kind and m of another take. It is infinite if they do not fit in memory.
 func (p *lanePlanner) duration(a laneKind, n int, b laneKind, m int) float64 {
 	// Half of the device's memory is left for the passes, and for other jobs.
-	host, device := hostMemory(len(p.videos)-1), min(p.freeMemory/2, deviceMemory)
+	host, device := hostMemory(len(p.videos)-1), min(p.freeMemory/2, deviceMemory(len(p.videos)-1))
 	if int64(n)*a.Bytes+int64(m)*b.Bytes > host || int64(n)*a.device+int64(m)*b.device > device {
 		return math.Inf(1)
 	}

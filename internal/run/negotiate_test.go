@@ -75,6 +75,35 @@ func describe(lanes ...pairing.Lane) string {
 	return strings.Join(words, " ")
 }
 
+func twoLongFiles() workload {
+	return workload{
+		Hardware: Hardware{HWAccel: "auto", Threads: 16}, videos: []stream{{hd, true, 20e6}, {hd, true, 4e6}}, pixels: 6e9,
+		gpu: true, card: decode.Settings{CUDA: &cuda.Device{}}, engines: 7, freeMemory: 70 << 30,
+	}
+}
+
+func TestOnlySessionsThatWillBeUsedAreWarmed(t *testing.T) {
+	for name, c := range map[string]struct {
+		change       func(*workload)
+		frames, want int
+	}{
+		"long files":      {func(*workload) {}, 3000, 4},
+		"two long GOPs":   {func(*workload) {}, 500, 2},
+		"a short clip":    {func(*workload) {}, 100, 1},
+		"a few frames":    {func(*workload) {}, 10, 0},
+		"a filter":        {func(w *workload) { w.videos[dis].splits = false }, 3000, 1},
+		"--decoders 2":    {func(w *workload) { w.Decoders = 2 }, 3000, 2},
+		"--hwaccel none":  {func(w *workload) { w.HWAccel = "none" }, 3000, 0},
+		"a ProRes master": {func(w *workload) { w.videos[ref].NVDEC = false }, 3000, 0},
+	} {
+		w := twoLongFiles()
+		w.pixels = float64(c.frames) * w.videos[ref].pixels()
+		if c.change(&w); w.warmSessions(c.frames) != c.want {
+			t.Errorf("%s: %d sessions, want %d", name, w.warmSessions(c.frames), c.want)
+		}
+	}
+}
+
 func TestDecoders(t *testing.T) {
 	rung := func(height int, bitRate int64) stream {
 		s := stream{hd, true, bitRate}
@@ -97,7 +126,7 @@ func TestDecoders(t *testing.T) {
 		"a ladder": {func(w *workload) {
 			w.videos = []stream{rung(2160, 85e6), rung(2160, 20e6), rung(1440, 9e6), rung(1080, 5e6), rung(720, 3e6), rung(540, 2e6)}
 		}, "GGGccc GGGccc GGGccc GGGccc GGGccc"},
-		"10-bit HEVC":      {func(w *workload) { w.pixels, w.videos = 15e9, []stream{hevc, hevc} }, "GG GG GG GG"},
+		"10-bit HEVC":      {func(w *workload) { w.pixels, w.videos = 15e9, []stream{hevc, hevc} }, "GG GG GG GG GG"},
 		"a deep sample":    {func(w *workload) { w.pixels, w.videos[dis].Format.BitDepth = 1e9, 10 }, "GG GG Gc Gc Gc"},
 		"two cores":        {func(w *workload) { w.Threads = 2 }, "GG GG GG GG GG GG"},
 		"another card":     {func(w *workload) { w.card.CUDA, w.engines = nil, 0 }, "cc cc cc"},
@@ -107,10 +136,7 @@ func TestDecoders(t *testing.T) {
 		"no GPU":           {func(w *workload) { w.gpu, w.card.CUDA = false, nil }, "serial cc"},
 		"no GPU, and late": {func(w *workload) { w.gpu, w.card.CUDA, w.passes = false, nil, true }, "cc"},
 	} {
-		w := workload{
-			Hardware: Hardware{HWAccel: "auto", Threads: 16}, videos: []stream{{hd, true, 20e6}, {hd, true, 4e6}}, pixels: 6e9,
-			gpu: true, card: decode.Settings{CUDA: &cuda.Device{}}, engines: 7, freeMemory: 70 << 30,
-		}
+		w := twoLongFiles()
 		c.change(&w)
 		d, err := chooseDecoders(w)
 		got := describe(d.lanes...)

@@ -38,13 +38,17 @@ func (s *Session) measure(ctx context.Context, p *prepared, pipes *pipes) []judg
 	var m *machine
 	var machineErr error
 	var opening sync.WaitGroup
+	warm := make(chan func(*machine), 1)
 	opening.Go(func() {
 		if m, machineErr = s.machine(p.Device); machineErr != nil {
 			fail(machineErr) // a pipe may be long in coming
+		} else {
+			(<-warm)(m)
 		}
 	})
 	inputs := open(ctx, p, pipes)
 	defer inputs.close()
+	warm <- p.warmer(inputs)
 	surveys := survey(ctx, p, inputs)
 	opening.Wait()
 

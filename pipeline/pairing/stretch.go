@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -18,20 +17,10 @@ import (
 type Lane struct {
 	// Decoders has the settings for the reference and for each rendition.
 	Decoders []decode.Settings
+	// Ahead is how many frames each may hold ready.
+	Ahead []int
 	// Bytes is what they will take of the host's memory.
 	Bytes int64
-}
-
-// Ahead is how many frames the decoder at a place may hold ready. The card's wait in device memory, and keep
-// its session busy while the lane's other decoders lag, as a software one does at each keyframe.
-func (l Lane) Ahead(place int) int {
-	switch {
-	case l.Decoders[place].CUDA == nil:
-		return 1
-	case slices.ContainsFunc(l.Decoders, func(s decode.Settings) bool { return s.CUDA == nil }):
-		return 12
-	}
-	return 4
 }
 
 // assignment is a stretch for a lane to decode.
@@ -127,7 +116,7 @@ func (w *worker) decode(ctx context.Context, a assignment) error {
 
 // start decodes a piece into a window.
 func (w *worker) start(ctx context.Context, group *errgroup.Group, place int, video *timeline, p piece) *window {
-	frames := make(chan *frame.Frame, w.lane.Ahead(place))
+	frames := make(chan *frame.Frame, w.lane.Ahead[place])
 	group.Go(func() (err error) {
 		defer close(frames)
 		if w.decoders[place] == nil {

@@ -6,6 +6,7 @@ package libav
 import "C"
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -36,6 +37,11 @@ type session struct {
 	fed       bool
 	// surfaces are those of the frames that have not been received yet.
 	surfaces []C.ShimSurface
+	// pool is nil before the first frame. Another session may take a frame that this one drops, so whatever
+	// may have made one waits for the queue.
+	pool *framePool
+	// warm, if not nil, is yet to say whether Source.Warm has opened it.
+	warm chan bool
 }
 
 // sessionKind is the same for videos that one session can decode one after the other.
@@ -43,11 +49,25 @@ func sessionKind(t *track, device *cuda.Device) string {
 	return fmt.Sprintf("%p %s %v %v %v %v %x", device, t.codecName(), t.stored, t.timeBase, t.matrix, t.request.NoFilmGrain, t.parameters.ExtraData())
 }
 
-func openSession(t *track, settings source.Settings) (_ *session, err error) {
+// openSession returns a parked session, or else a new one.
+func openSession(t *track, settings source.Settings) (*session, error) {
 	if s, ok := source.Unpark(settings.Sessions, sessionKind(t, settings.CUDA)).(*session); ok {
-		s.inherited = true
-		return s, nil
+		if s.inherited = s.awaitWarming(); s.inherited {
+			return s, nil
+		}
+		s.Close()
 	}
+	return newSession(t, settings)
+}
+
+// awaitWarming reports whether the session can be used.
+func (s *session) awaitWarming() bool {
+	warm := s.warm
+	s.warm = nil
+	return warm == nil || <-warm
+}
+
+func newSession(t *track, settings source.Settings) (_ *session, err error) {
 	s := &session{context: settings.CUDA.Context()}
 	if s.queue, err = settings.CUDA.NewQueue(); err != nil {
 		return nil, err
@@ -64,7 +84,9 @@ func openSession(t *track, settings source.Settings) (_ *session, err error) {
 
 // Close implements source.Session.
 func (s *session) Close() {
+	s.awaitWarming()
 	capture(s.codec.Free)
+	s.pool.leave()
 	_ = s.queue.Close() // a card that has failed says so elsewhere
 }
 
@@ -81,7 +103,7 @@ func (s *session) send(t *track, packet *astiav.Packet) error {
 		}
 	}
 	return explained(func() error {
-		err := s.codec.SendPacket(packet)
+		err := cmp.Or(s.codec.SendPacket(packet), s.queue.Wait())
 		if err != nil || t.codecName() != "h264" && t.codecName() != "hevc" { // NVDEC has a status only for these
 			return err
 		}
@@ -95,10 +117,21 @@ func (s *session) send(t *track, packet *astiav.Packet) error {
 	})
 }
 
-// check waits for a frame, and fails unless it is the one that software would give.
+// received waits for a frame that the codec has given.
+func (s *session) received(f *astiav.Frame) error {
+	if onDevice(f) {
+		if s.pool == nil {
+			s.pool = joinPool(s.context, f)
+		}
+		s.pool.supply(f)
+	}
+	return s.queue.Wait()
+}
+
+// check fails unless a frame is the one that software would give.
 func (s *session) check(t *track, f *astiav.Frame) error {
 	v, err := view(f)
-	if err = errors.Join(err, s.queue.Wait()); err != nil {
+	if err != nil {
 		return err
 	}
 	i := slices.IndexFunc(s.surfaces, func(s C.ShimSurface) bool { return uintptr(s.frame) == frameNumber(f) })

@@ -99,7 +99,7 @@ func (d *decoder) fallBack(reason error) error {
 func (d *decoder) next(read func() (*astiav.Packet, error)) (*astiav.Frame, error) {
 	f := astiav.AllocFrame()
 	for {
-		err := explained(func() error { return d.codec.ReceiveFrame(f) })
+		err := explained(func() error { return d.receive(f) })
 		if errors.Is(err, astiav.ErrEagain) {
 			packet, readErr := d.nextPacket(read)
 			if readErr != nil && !errors.Is(readErr, io.EOF) {
@@ -128,6 +128,16 @@ func (d *decoder) next(read func() (*astiav.Packet, error)) (*astiav.Frame, erro
 		f.Free()
 		return nil, err
 	}
+}
+
+func (d *decoder) receive(f *astiav.Frame) error {
+	err := d.codec.ReceiveFrame(f)
+	if err == nil && d.card != nil {
+		if err = d.card.received(f); err != nil {
+			f.Unref()
+		}
+	}
+	return err
 }
 
 func (d *decoder) nextPacket(read func() (*astiav.Packet, error)) (*astiav.Packet, error) {
@@ -185,7 +195,7 @@ func (d *decoder) reset() {
 			// The HEVC decoder keeps the frames that were ready but not yet taken.
 			f := astiav.AllocFrame()
 			defer f.Free()
-			for d.codec.ReceiveFrame(f) == nil {
+			for d.receive(f) == nil {
 				f.Unref()
 			}
 		})

@@ -7,9 +7,6 @@
 #include <libavformat/avformat.h>
 #include <stdio.h>
 #include <string.h>
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
 // These stand in for cuda.h, which the build must not need.
 #define CUDA_VERSION 0
@@ -80,12 +77,6 @@ static void on_log(void *owner, int level, const char *format, va_list arguments
 }
 
 void shim_install_log(void) { av_log_set_callback(on_log); }
-
-void shim_limit_arenas(void) {
-#ifdef __GLIBC__
-    mallopt(M_ARENA_MAX, 1);
-#endif
-}
 
 void shim_capture_begin(int demuxer) {
     capturing = 1;

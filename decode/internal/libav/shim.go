@@ -29,9 +29,6 @@ func Version() string { return C.GoString(C.av_version_info()) }
 
 var setUp = sync.OnceFunc(func() { C.shim_install_log() })
 
-// LimitArenas is explained in shim.h.
-func LimitArenas() { C.shim_limit_arenas() }
-
 // capture runs calls to FFmpeg, and returns the first error that they log.
 func capture(calls func()) string { return captureFrom(0, calls) }
 

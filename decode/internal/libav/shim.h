@@ -16,12 +16,11 @@ int shim_logged_damage(const AVFrame *frame);
 // Whether such a decoder has left a part of a frame undecoded.
 int shim_unfinished(const AVCodecContext *codec, const AVFrame *frame);
 
-// Decoders run on whichever thread Go gives them, so with an arena for each
-// thread, what one frees is seldom used again: that costs hundreds of megabytes.
-void shim_limit_arenas(void);
-
 // Makes a decoder give frames in a CUDA context, ordered on a stream, or else fail.
 int shim_use_cuda(AVCodecContext *codec, uintptr_t context, uintptr_t stream);
+
+// Returns a pool of device buffers like a frame's, which are cut from slabs of so many; or NULL.
+AVBufferPool *shim_new_slab_pool(const AVFrame *frame, int buffers);
 
 // The layout of a frame's samples, also when they are on a device.
 enum AVPixelFormat shim_layout(const AVFrame *frame);

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 
 	"github.com/asticode/go-astiav"
 
@@ -16,12 +17,15 @@ import (
 	"github.com/vmaf-pipe/vmaf-pipe/internal/input"
 )
 
-// Source is a compressed video. It is a source.Peeker, a source.Splitter, a source.Converter and a source.Seeker.
+// Source is a compressed video. It is a source.Peeker, a source.Warmer, a source.Splitter, a source.Converter and a source.Seeker.
 type Source struct {
 	demuxer    *demuxer
 	track      *track
 	info       source.Info
 	rereadable bool
+
+	keyframe *astiav.Packet // the first packet, or nil
+	warming  sync.WaitGroup
 
 	reader *reader
 	count  int // the number of the next frame
@@ -43,6 +47,7 @@ func Open(ctx context.Context, in source.Input) (*Source, error) {
 	if err := s.describe(); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
+	s.keepKeyframe()
 	d.owned = in.File
 	return s, nil
 }
@@ -113,6 +118,9 @@ func (s *Source) Next() (*frame.Frame, error) {
 
 // Close implements source.Source.
 func (s *Source) Close() error {
+	if s.warming.Wait(); s.keyframe != nil {
+		s.keyframe.Free()
+	}
 	if s.reader != nil {
 		s.reader.close()
 	}

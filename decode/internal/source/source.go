@@ -151,6 +151,12 @@ type Peeker interface {
 	Peek() *frame.Frame
 }
 
+// Warmer is a Source whose sessions on a card can open before they are needed.
+type Warmer interface {
+	// Warm starts to open some, for the decoders that will have these settings. It may run beside Peek.
+	Warm(settings Settings, sessions int)
+}
+
 // Splitter is a Source whose video can be decoded in pieces. Only Resume leads from that use to the other.
 type Splitter interface {
 	Source
