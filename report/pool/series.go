@@ -68,7 +68,7 @@ func (t *timeline) excerpt(i int) (first, end int) {
 func (t *timeline) after(i int) Place {
 	first, end := t.excerpt(i)
 	if i+1 < end {
-		return t.Place(i+1)
+		return t.Place(i + 1)
 	}
 	last, before := t.Place(i), t.Place(max(i-1, first))
 	return Place{Index: last.Index + max(last.Index-before.Index, 1), Time: 2*last.Time - before.Time}

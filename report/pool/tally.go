@@ -76,7 +76,7 @@ func (t *Tally) Add(place Place, values []float64) {
 			t.kept[i].values = append(t.kept[i].values, value)
 		}
 	}
-	t.timeline.add(place)
+	t.add(place)
 }
 
 // Pooled returns libvmaf's pools of a key.
